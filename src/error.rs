@@ -1,0 +1,129 @@
+//! The one error type: a cause, where it was found, and what to do next.
+
+use std::fmt;
+use std::path::Path;
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The broad class of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is not what was asked for, or is beyond a limit.
+    Input,
+    /// A recipe, or one of its parameters, is wrong.
+    Recipe,
+    /// A secret is in the way and cannot be opened or sealed.
+    Secret,
+    /// The edit was understood, and is not safe to make.
+    Refused,
+    /// The file system or the Pulumi CLI failed, and the state is as it was.
+    Failed,
+    /// Some of the work was done and some was not.
+    Partial,
+}
+
+/// Why something could not be done. It never holds the content of a secret.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Parts>);
+
+#[derive(Clone, Debug)]
+struct Parts {
+    kind: ErrorKind,
+    message: String,
+    details: Vec<String>,
+    hints: Vec<String>,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Parts { kind, message: message.into(), details: Vec::new(), hints: Vec::new() }))
+    }
+
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    pub(crate) fn recipe(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Recipe, message)
+    }
+
+    pub(crate) fn refused(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Refused, message)
+    }
+
+    pub(crate) fn failed(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Failed, message)
+    }
+
+    /// A failure to `action` (such as "read") the file or folder at `path`.
+    pub(crate) fn io(action: &str, path: &Path, cause: &std::io::Error) -> Self {
+        use std::io::ErrorKind as Io;
+        let hint = match cause.kind() {
+            Io::NotFound | Io::NotADirectory => "Check the path.",
+            Io::IsADirectory => "Name a file, not a folder.",
+            Io::StorageFull | Io::QuotaExceeded | Io::FileTooLarge => {
+                "Free some space, or use -o and --backup-dir to write to another disk."
+            }
+            _ if action == "read" => "Check the file's permissions.",
+            _ => "Check the folder's permissions, or use -o and --backup-dir to write elsewhere.",
+        };
+        Self::failed(format!("cannot {action} {}: {cause}", path.display())).hint(hint)
+    }
+
+    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hints.push(hint.into());
+        self
+    }
+
+    pub(crate) fn hint_if(self, hint: Option<String>) -> Self {
+        hint.into_iter().fold(self, Self::hint)
+    }
+
+    pub(crate) fn with_details(mut self, lines: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.0.details.extend(lines.into_iter().map(Into::into));
+        self
+    }
+
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// Puts a place, such as a file or a resource, in front of the message.
+    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
+        self.0.message = format!("{place}: {}", self.0.message);
+        self
+    }
+
+    /// The broad class of the error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The location and the cause, in one sentence.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Lines that go under the message: a source snippet, a list, or Pulumi's own words.
+    pub fn details(&self) -> &[String] {
+        &self.0.details
+    }
+
+    /// What to do next.
+    pub fn hints(&self) -> &[String] {
+        &self.0.hints
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())?;
+        self.details().iter().try_for_each(|line| write!(f, "\n  {line}"))?;
+        self.hints().iter().try_for_each(|hint| write!(f, "\nhint: {hint}"))
+    }
+}
+
+impl std::error::Error for Error {}

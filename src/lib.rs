@@ -1,0 +1,5 @@
+mod error;
+mod parallel;
+mod state;
+mod words;
+pub use state::State;

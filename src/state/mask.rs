@@ -1,0 +1,108 @@
+//! What a report may show of a resource's values.
+
+use std::collections::HashSet;
+
+use super::fields::property_fields;
+use super::json::{Json, Kind};
+use super::path::{PropertyPath, Segment};
+use super::special::MASK;
+use super::urn::provided_package;
+
+/// A secret shorter than this is hidden only where it is a whole value.
+const SHORTEST_FRAGMENT: usize = 4;
+
+/// Hides secrets, a provider's settings, and any value that is secret elsewhere in the resource.
+#[derive(Default)]
+pub struct Mask {
+    reveal: bool,
+    provider: bool,
+    /// Whole paths that hold a secret.
+    places: HashSet<Vec<Segment>>,
+    /// The same without `inputs`, `outputs` or `outputs.__inputs` in front.
+    properties: HashSet<Vec<Segment>>,
+    contents: HashSet<String>,
+}
+
+impl Mask {
+    /// A mask for a resource of type `token`; with `reveal`, one that hides only what is closed.
+    pub fn new(token: &str, reveal: bool) -> Self {
+        Self { reveal, provider: provided_package(token).is_some(), ..Self::default() }
+    }
+
+    /// Learns what is secret in one version of the resource. A preview's mask counts as a secret.
+    pub fn learn(&mut self, resource: &Json) {
+        for name in resource.list("additionalSecretOutputs").iter().filter_map(Json::as_str) {
+            self.properties.insert(PropertyPath::of(&[name]).0);
+        }
+        for (field, value) in property_fields().filter_map(|field| Some((field, resource.get(field)?))) {
+            value.walk(&mut PropertyPath::of(&[field]), &mut |path, node| {
+                if node.as_secret().is_none() && node.as_str() != Some(MASK) {
+                    return true;
+                }
+                self.places.insert(path.0.clone());
+                // Providers wrap `__inputs` whatever it holds, which says nothing of the copies.
+                if path.is_inputs_copy() {
+                    return true;
+                }
+                self.properties.extend(path.property().map(<[Segment]>::to_vec));
+                node.walk(&mut PropertyPath::default(), &mut |_, inner| {
+                    if let Kind::String(text) | Kind::Number(text) = inner.kind() {
+                        self.contents.insert(text.clone());
+                    }
+                    true
+                });
+                false
+            });
+        }
+        self.contents.remove("");
+    }
+
+    /// Whether whatever stands at `path` is hidden.
+    pub fn hides(&self, path: &PropertyPath) -> bool {
+        let starts_in = |set: &HashSet<Vec<Segment>>, path: &[Segment]| {
+            !set.is_empty() && (1..=path.len()).any(|end| set.contains(&path[..end]))
+        };
+        let setting =
+            |property: &[Segment]| self.provider && property.first().is_some_and(|key| key.key() != Some("version"));
+        !self.reveal
+            && (starts_in(&self.places, path)
+                || path.property().is_some_and(|property| setting(property) || starts_in(&self.properties, property)))
+    }
+
+    /// `value`, which stands at `path`, with `[secret]` for each part that is hidden.
+    pub fn apply(&self, path: &PropertyPath, value: &Json) -> Json {
+        if self.hides(path) || (value.as_secret().is_some() && !self.reveal) {
+            return MASK.into();
+        }
+        let repeats_secret = |text: &str| {
+            self.contents.contains(text)
+                || self.contents.iter().any(|secret| secret.len() >= SHORTEST_FRAGMENT && text.contains(secret))
+        };
+        let Ok(value) = value.revealed() else { return MASK.into() };
+        match value.kind() {
+            Kind::String(text) | Kind::Number(text)
+                if !self.reveal && path.property().is_some() && repeats_secret(text) =>
+            {
+                MASK.into()
+            }
+            Kind::Array(items) => {
+                items.iter().enumerate().map(|(at, item)| self.apply(&path.index(at), item)).collect::<Vec<_>>().into()
+            }
+            // A secret that lost its signature is a secret still.
+            Kind::Object(object)
+                if !self.reveal && object.len() <= 2 && object.get("plaintext").is_some() && path.len() > 1 =>
+            {
+                MASK.into()
+            }
+            Kind::Object(object) => {
+                Json::object(object.entries().map(|(key, value)| (key, self.apply(&path.key(key), value))))
+            }
+            _ => value.clone(),
+        }
+    }
+
+    /// [`Mask::apply`] as one line of JSON.
+    pub fn show(&self, path: &PropertyPath, value: Option<&Json>) -> Option<String> {
+        value.map(|value| self.apply(path, value).compact())
+    }
+}

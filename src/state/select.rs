@@ -1,0 +1,165 @@
+//! Choosing resources by target, type and id.
+
+use std::collections::HashSet;
+
+use wildmatch::WildMatchPattern;
+
+use super::State;
+use super::resource::{Resource, Serial};
+use super::urn::{Urn, displayed_type};
+use crate::error::{Error, Result};
+use crate::words::{at_most, count, near_misses};
+
+/// Noncharacters stand for the wildcards, so that a `*` in data stays a plain `*`.
+const MANY: char = '\u{fdd0}';
+const ONE: char = '\u{fdd1}';
+
+/// A pattern in which `*` is any text, `?` is one character, and a backslash makes either plain.
+#[derive(Clone, Debug)]
+pub struct Glob(WildMatchPattern<MANY, ONE>);
+
+impl Glob {
+    pub fn new(pattern: &str) -> Self {
+        let (mut translated, mut chars) = (String::new(), pattern.chars().peekable());
+        while let Some(c) = chars.next() {
+            translated.push(match c {
+                '*' => MANY,
+                '?' => ONE,
+                '\\' => chars.next_if(|next| matches!(next, '*' | '?' | '\\')).unwrap_or('\\'),
+                c => c,
+            });
+        }
+        Self(WildMatchPattern::new(&translated))
+    }
+
+    /// A pattern that matches `text` and nothing else.
+    pub fn escape(text: &str) -> String {
+        text.replace('\\', "\\\\").replace('*', "\\*").replace('?', "\\?")
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        self.0.matches(text)
+    }
+
+    /// Whether it matches a type token, or the shorter form in which Pulumi displays it.
+    pub fn matches_type(&self, token: &str) -> bool {
+        self.matches(token) || self.matches(&displayed_type(token))
+    }
+}
+
+/// Which resources an edit may touch. A resource must meet each kind of condition that is given.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// URNs, URN globs or unique names.
+    pub targets: Vec<String>,
+    pub types: Vec<String>,
+    pub ids: Vec<String>,
+}
+
+impl Selection {
+    pub fn is_empty(&self) -> bool {
+        self.targets.is_empty() && self.types.is_empty() && self.ids.is_empty()
+    }
+
+    /// The chosen resources, pending ones included; `None` if there is no condition.
+    pub fn resolve(&self, state: &State) -> Result<Option<HashSet<Serial>>> {
+        if self.is_empty() {
+            return Ok(None);
+        }
+        let all: Vec<&Resource> = state.with_pending().collect();
+        let mut chosen = all.clone();
+        let mut narrow =
+            |wanted: &[String], find: for<'r> fn(&[&'r Resource], &str) -> Result<Vec<&'r Resource>>| -> Result<()> {
+                let mut found: HashSet<Serial> = HashSet::new();
+                for word in wanted {
+                    found.extend(find(&all, word)?.into_iter().map(|resource| resource.serial));
+                }
+                chosen.retain(|resource| wanted.is_empty() || found.contains(&resource.serial));
+                Ok(())
+            };
+        narrow(&self.targets, by_target)?;
+        narrow(&self.types, by_type)?;
+        narrow(&self.ids, by_id)?;
+        if chosen.is_empty() {
+            return Err(Error::refused("no resource meets -t, --type and --id together").hint(LIST));
+        }
+        Ok(Some(chosen.into_iter().map(|resource| resource.serial).collect()))
+    }
+}
+
+const LIST: &str = "`stackmend list STATE` shows the resources.";
+
+fn those<'r>(all: &[&'r Resource], test: impl Fn(&Resource) -> bool) -> Vec<&'r Resource> {
+    all.iter().copied().filter(|resource| test(resource)).collect()
+}
+
+fn nothing(what: &str, near: impl IntoIterator<Item = impl Into<String>>) -> Error {
+    let near: Vec<String> = near.into_iter().map(Into::into).collect();
+    let lead = if near.is_empty() { "" } else { "; the nearest are" };
+    Error::refused(format!("no resource {what}{lead}")).with_details(at_most(8, near)).hint(LIST)
+}
+
+fn distinct_urns<'r>(resources: &[&'r Resource]) -> Vec<&'r Urn> {
+    let mut seen = HashSet::new();
+    resources.iter().map(|resource| &resource.urn).filter(|urn| seen.insert(*urn)).collect()
+}
+
+fn ambiguous(target: &str, urns: &[&Urn]) -> Error {
+    Error::refused(format!("`{target}` is ambiguous: it fits {}", count(urns.len(), "resource")))
+        .with_details(at_most(8, urns.iter().map(ToString::to_string)))
+        .hint("Give the whole URN, in single quotes.")
+}
+
+fn by_target<'r>(all: &[&'r Resource], target: &str) -> Result<Vec<&'r Resource>> {
+    let exact = those(all, |resource| resource.urn.as_str() == target);
+    if !exact.is_empty() {
+        return Ok(exact);
+    }
+    let named = those(all, |resource| resource.urn.name() == target);
+    match distinct_urns(&named).as_slice() {
+        [] => {}
+        [_] => return Ok(named),
+        urns => return Err(ambiguous(target, urns)),
+    }
+    let glob = Glob::new(target);
+    let matched = those(all, |resource| glob.matches(resource.urn.as_str()) || glob.matches(resource.urn.name()));
+    if !matched.is_empty() {
+        return Ok(matched);
+    }
+    let name = Urn::new(target).name().replace('*', "");
+    let near = near_misses(&name, all.iter().map(|resource| resource.urn.name()));
+    let near = near.into_iter().flat_map(|name| distinct_urns(&those(all, |resource| resource.urn.name() == name)));
+    Err(nothing(&format!("matches `{target}`"), near.map(Urn::as_str)))
+}
+
+fn by_type<'r>(all: &[&'r Resource], pattern: &str) -> Result<Vec<&'r Resource>> {
+    let glob = Glob::new(pattern);
+    let mut tokens: HashSet<&str> = all.iter().map(|resource| resource.token.as_str()).collect();
+    if !tokens.iter().any(|token| glob.matches_type(token)) {
+        let shown: Vec<String> = tokens.into_iter().map(displayed_type).collect();
+        let near = near_misses(&displayed_type(&pattern.replace('*', "")), shown.iter().map(String::as_str));
+        return Err(nothing(&format!("has the type `{pattern}`"), near));
+    }
+    tokens.retain(|token| glob.matches_type(token));
+    Ok(those(all, |resource| tokens.contains(resource.token.as_str())))
+}
+
+fn by_id<'r>(all: &[&'r Resource], id: &str) -> Result<Vec<&'r Resource>> {
+    let found = those(all, |resource| resource.id == id);
+    if found.is_empty() {
+        return Err(nothing(
+            &format!("has the id `{id}`"),
+            near_misses(id, all.iter().map(|resource| resource.id.as_str())),
+        ));
+    }
+    Ok(found)
+}
+
+/// The position of the one resource that `target` names: the live copy, where there are several.
+pub fn one(resources: &[Resource], target: &str) -> Result<usize> {
+    let found = by_target(&resources.iter().collect::<Vec<_>>(), target)?;
+    let urns = distinct_urns(&found);
+    let live = found.iter().min_by_key(|resource| resource.delete).filter(|_| urns.len() == 1);
+    live.and_then(|live| resources.iter().position(|resource| resource.serial == live.serial))
+        .ok_or_else(|| ambiguous(target, &urns))
+}

@@ -1,0 +1,77 @@
+//! Wording that every layer's messages share: counts, near misses and shell quoting.
+
+use std::borrow::Cow;
+
+/// "1 resource", "2 resources".
+pub fn count(n: usize, noun: &str) -> String {
+    match (n, noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) if !stem.ends_with('e') => format!("{n} {stem}ies"),
+        _ => format!("{n} {noun}s"),
+    }
+}
+
+/// The candidates that `word` may be a slip for, nearest first.
+pub fn near_misses<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let word = word.to_lowercase();
+    let allowed = (word.len() / 3).clamp(1, 4);
+    let mut near: Vec<(usize, &str)> = candidates
+        .into_iter()
+        .filter_map(|candidate| {
+            let lower = candidate.to_lowercase();
+            let distance = (lower.len().abs_diff(word.len()) <= allowed && word.len() < 512)
+                .then(|| strsim::osa_distance(&word, &lower))
+                .filter(|distance| *distance <= allowed);
+            let within = (word.len() > 2 && lower.contains(&word)).then_some(allowed + 1);
+            Some((distance.or(within)?, candidate))
+        })
+        .collect();
+    near.sort_unstable();
+    near.dedup();
+    near.into_iter().map(|(_, candidate)| candidate).take(5).collect()
+}
+
+/// "Did you mean `x`?", if a candidate is near enough.
+pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    near_misses(word, candidates).first().map(|near| format!("Did you mean `{near}`?"))
+}
+
+/// The first `most` lines, then a line that counts the rest.
+pub fn at_most(most: usize, lines: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut lines = lines.into_iter();
+    let mut shown: Vec<String> = lines.by_ref().take(most).collect();
+    match lines.count() {
+        0 => {}
+        rest => shown.push(format!("and {rest} more")),
+    }
+    shown
+}
+
+/// `word` as one argument of a POSIX shell command.
+pub fn quoted(word: &str) -> Cow<'_, str> {
+    let harmless = |c: char| c.is_ascii_alphanumeric() || "_-./:=@+,".contains(c);
+    if !word.is_empty() && word.chars().all(harmless) {
+        return Cow::Borrowed(word);
+    }
+    // Single quotes only: inside double quotes an interactive shell still expands `!`.
+    Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_word_reaches_the_command_unchanged() {
+        for word in ["", "a b", "a$b::c", "it's", "`x`;!y", "a\\b\"", "*"] {
+            assert_eq!(shlex::split(&quoted(word)), Some(vec![word.to_owned()]));
+        }
+    }
+
+    #[test]
+    fn near_misses_are_slips_and_fragments() {
+        assert_eq!(near_misses("protetc", ["parent", "protect"]), ["protect"]);
+        assert_eq!(near_misses("subnet", ["gke-subnet", "assets"]), ["gke-subnet"]);
+        assert!(near_misses("zzz", ["id", "urn"]).is_empty());
+    }
+}
