@@ -1,0 +1,184 @@
+//! Every finding's stable code, severity, consequence and hint. `docs/findings.md` is made from this.
+
+use super::finding::Severity::{self, Error, Note, Warning};
+
+#[derive(Debug)]
+pub struct Code {
+    pub name: &'static str,
+    pub severity: Severity,
+    /// When it is raised.
+    pub meaning: &'static str,
+    /// What follows if nothing is done; it ends the finding's message.
+    pub consequence: &'static str,
+    pub hint: &'static str,
+    /// The built-in recipe that mends it.
+    pub recipe: Option<&'static str>,
+}
+
+macro_rules! codes {
+    ($($id:ident $name:literal $severity:ident $meaning:literal, $consequence:expr, $hint:expr $(, $recipe:literal)?;)*) => {
+        $(pub const $id: Code = Code {
+            name: $name,
+            severity: $severity,
+            meaning: $meaning,
+            consequence: $consequence,
+            hint: $hint,
+            recipe: codes!(@recipe $($recipe)?),
+        };)*
+        pub const ALL: &[Code] = &[$($id),*];
+    };
+    (@recipe) => { None };
+    (@recipe $recipe:literal) => { Some($recipe) };
+}
+
+const REJECTED: &str = "Import rejects the file.";
+const EARLIER: &str = "Take the value from an earlier export; `stackmend diff OLD NEW` finds what changed.";
+const NO_EDIT: &str = "No state edit is needed.";
+
+#[rustfmt::skip]
+codes! {
+    UNREADABLE "unreadable" Error "The file cannot be read as a state.",
+        "", "Follow the message, which names what the file is and where it goes wrong.";
+    WRONG_TYPE "wrong-type" Error "A field has the wrong JSON type.",
+        REJECTED, "Correct the value in an editor, then run `stackmend check STATE` again.";
+    BAD_TIMESTAMP "bad-timestamp" Error "A time is not RFC 3339.",
+        REJECTED, "Write a valid time, or remove the field; Pulumi only displays it.";
+    DUPLICATE_FIELD "duplicate-field" Error "A field stands twice, perhaps in different case.",
+        "Import keeps the last or merges the two, and says nothing.", "Remove the wrong one in an editor, then run `stackmend check STATE` again.";
+    DUPLICATE_KEY "duplicate-key" Warning "A key stands twice among the properties.",
+        "Import keeps only the last value.", "Remove the wrong one in an editor.";
+    FIELD_CASE "field-case" Warning "A field's name is in the wrong case.",
+        "Pulumi reads it anyway, but other tools do not.", "Spell it as Pulumi does; the next import also corrects it.";
+    UNKNOWN_FIELD "unknown-field" Warning "A field is not one that Pulumi 3.260 writes.",
+        "stackmend keeps it, but a CLI that does not know it drops it on import.", "Correct it if it is a slip. If a newer Pulumi wrote it, import with that version.";
+    UNKNOWN_FEATURE "unknown-feature" Warning "`features` names one that Pulumi 3.260 does not have.",
+        "stackmend keeps it but cannot follow references that it adds, and a CLI that lacks it rejects the file.", "Import with the Pulumi version that wrote the file, and upgrade stackmend before a graph edit.";
+    UNDECODABLE_VALUE "undecodable-value" Error "A number is beyond a float's range, or a string holds half a surrogate pair.",
+        "Import rejects or alters it.", EARLIER;
+    TOO_DEEP "too-deep" Warning "A resource nests more than 128 levels; an error beyond Pulumi's own limit of 10,000.",
+        "Its properties were not checked, and it cannot be edited.", "Look at it with another tool.";
+    MISPLACED_RESOURCES "misplaced-resources" Error "The resources stand under another key than `deployment.resources`.",
+        "Import ignores them and empties the stack, protected resources too.", "Put the list back at `deployment.resources`.";
+    NO_RESOURCES "no-resources" Warning "The state has no resources.",
+        "Importing it empties the stack, protected resources too.", "That is right only for a stack that was never deployed or was destroyed. Otherwise export again.";
+    NO_MANIFEST "no-manifest" Warning "The deployment has no `manifest`.",
+        "Import takes it, but Pulumi always writes one, so other parts may be lost too.", EARLIER;
+    BAD_MAGIC "bad-magic" Error "`manifest.magic` is not the SHA-256 of `manifest.version`.",
+        REJECTED, "The magic covers no content, so it is safe to mend.", "fix-integrity";
+    BAD_SNIPPET "bad-snippet" Error "A snippet's `uuid` is missing or repeated.",
+        REJECTED, EARLIER;
+    PENDING_CREATE "pending-create" Error "An update was interrupted while it created a resource.",
+        "Import drops the record, and the next `up` may create it a second time.", "Look in the cloud. If the object is there, adopt it by its id; if not, clear the record.", "adopt-pending-create";
+    PENDING_OPERATION "pending-operation" Warning "An update was interrupted while it changed, read or deleted a resource.",
+        "Import drops the record, and the state may no longer match the cloud.", "Run `pulumi refresh`, which settles it without an edit.", "clear-pending-operations";
+    MISSING_FIELD "missing-field" Error "A resource has no `urn` or no `type`.",
+        REJECTED, EARLIER;
+    MALFORMED_URN "malformed-urn" Error "A URN is not `urn:pulumi:STACK::PROJECT::TYPE::NAME`.",
+        "Pulumi rejects the file or panics.", EARLIER;
+    EMPTY_NAME "empty-name" Warning "A URN has no name.",
+        "No program declares it, so the next `up` deletes it.", "Name it: `stackmend apply STATE -t URN -e 'rename: NAME'`.";
+    TYPE_MISMATCH "type-mismatch" Warning "`type` differs from the type in the URN.",
+        "Pulumi matches the program by one and calls the provider with the other.", "Make both right at once with the `retype` step.";
+    PARENT_MISMATCH "parent-mismatch" Warning "The types in a URN are not those of its parents.",
+        "If the program gives it another URN, the next `up` deletes and recreates it.", "Preview first. If that plans a delete, give it the program's parent with the `reparent` step.";
+    MIXED_STACKS "mixed-stacks" Error "URNs name more than one stack.",
+        REJECTED, "Give every URN the same stack.", "rename-stack";
+    MIXED_PROJECTS "mixed-projects" Error "URNs name more than one project.",
+        "The next `up` deletes these resources and creates them again.", "Give every URN the same project.", "rename-stack";
+    NO_ROOT "no-root" Warning "No resource has the type `pulumi:pulumi:Stack`.",
+        "The stack's outputs are lost until the next `up`.", "Run `pulumi preview` after importing; it should only create the stack resource.";
+    SEVERAL_ROOTS "several-roots" Warning "More than one resource has the type `pulumi:pulumi:Stack`.",
+        "Stack outputs may come from the wrong one.", "Reparent the children of the wrong one, then forget it, with the `reparent` and `delete` steps.";
+    ROOT_NAME "root-name" Warning "The root is not named `PROJECT-STACK`, as after a careless search and replace.",
+        "If the URNs name another project than Pulumi.yaml does, the next `up` recreates everything.", "Give the stack and project that are right.", "rename-stack";
+    ID_WITHOUT_CUSTOM "id-without-custom" Error "A resource has an `id` but is not `custom`.",
+        REJECTED, "For a component, `-e 'remove: $.id'`; for a cloud resource, `-e 'set: {path: $.custom, value: true}'`.";
+    MISSING_ID "missing-id" Error "A custom resource or a provider has no `id`.",
+        "Pulumi panics at the next preview.", "Give it its cloud id: `stackmend apply STATE -t URN -e 'set: {path: $.id, value: ID}'`.";
+    DUPLICATE_URN "duplicate-urn" Error "A URN has more than one live copy.",
+        REJECTED, "Keep one copy; `stackmend show STATE URN` prints them all.", "fix-integrity";
+    DELETE_SHADOWS_LIVE "delete-shadows-live" Error "A copy marked `delete` has the id of the live resource.",
+        "The preview looks clean, and then `up` deletes the live object.", "Forget the marked copy.", "drop-stuck-deletes";
+    SHARED_ID "shared-id" Warning "Two URNs have one type, provider and id.",
+        "When the program drops either, `up` deletes the object that the other still manages.", "Unless the program declares both, forget the stale one: `stackmend apply STATE -t URN -e 'delete: {}'`.";
+    MISSING_PARENT "missing-parent" Error "A `parent` is not in the state.",
+        REJECTED, "Drop the reference. The children keep their URNs, so nothing is recreated.", "fix-integrity";
+    MISSING_DEPENDENCY "missing-dependency" Error "A dependency, `deletedWith` or `replaceWith` is not in the state.",
+        REJECTED, "Drop the reference; the next `up` records the program's dependencies again.", "fix-integrity";
+    MISSING_PROVIDER "missing-provider" Error "No provider has the URN and id that a resource names.",
+        REJECTED, "Name another provider of the package, with the same account and region.", "repoint-provider";
+    OUT_OF_ORDER "out-of-order" Error "A resource comes after one that needs it.",
+        REJECTED, "Sort the resources.", "fix-integrity";
+    CYCLE "cycle" Error "Resources need each other, so no order is valid.",
+        REJECTED, "Remove the link that the program does not have, with the `remove` or `reparent` step.";
+    DANGLING_REFERENCE "dangling-reference" Warning "A resource reference among the properties, or `viewOf`, names no resource.",
+        "A program that reads it fails.", "The next `up` rewrites it. If the resource was renamed by hand, use the `rename` step instead.";
+    NO_PROVIDER "no-provider" Warning "A custom resource names no provider.",
+        "Pulumi falls back to a default provider, perhaps for another account or version.", "Name its provider.", "repoint-provider";
+    WRONG_PROVIDER "wrong-provider" Warning "A resource's provider belongs to another package.",
+        "That provider cannot read, update or delete it.", "Name a provider of its own package.", "repoint-provider";
+    BAD_PROVIDER_VERSION "bad-provider-version" Warning "A provider's `version` is not a version.",
+        "Pulumi cannot load its plugin.", "Set the version that the program uses.", "set-provider-version";
+    MALFORMED_SECRET "malformed-secret" Error "A secret has both payloads or neither, damaged ciphertext, or plaintext that is not JSON.",
+        "Import rejects the file or panics.", "A secret holds `ciphertext`, or `plaintext` as JSON text such as \"\\\"word\\\"\". Take it from an earlier export.";
+    SECRET_EXTRA_KEY "secret-extra-key" Warning "A key stands beside a secret's payload.",
+        "Import drops it, so that edit does nothing.", "Remove the key, and edit inside the secret with the `set` step.";
+    LOST_SIGNATURE "lost-signature" Warning "An object looks like a secret but lacks the signature.",
+        "Pulumi treats it as plain data and hands the envelope to the provider.", EARLIER;
+    NO_SECRETS_PROVIDER "no-secrets-provider" Error "The state has secrets and no `secrets_providers`.",
+        "Import rejects the file or panics.", "Copy the `secrets_providers` block from an earlier export of this stack.";
+    BAD_SECRETS_PROVIDER "bad-secrets-provider" Error "`secrets_providers` has an unknown type or a malformed salt.",
+        REJECTED, "Copy the block from an earlier export. The salt is also `encryptionsalt` in Pulumi.STACK.yaml.";
+    WRONG_PASSPHRASE "wrong-passphrase" Error "The passphrase that is set does not open the state's salt.",
+        "No secret was checked, and import with this passphrase fails.", "Correct or unset PULUMI_CONFIG_PASSPHRASE (or _FILE), or check the output of `pulumi stack export --show-secrets`.";
+    UNOPENABLE_SECRET "unopenable-secret" Error "With the right passphrase, a ciphertext does not open.",
+        REJECTED, "It is damaged, or was copied from another stack; `stackmend move` re-encrypts. Take it from an earlier export.";
+    NULL_SECRETS "null-secrets" Error "Every secret is the plaintext `null`; a warning if there is only one.",
+        "Some CLI versions export this after a wrong passphrase, and importing it erases every secret.", "Export again with the right passphrase.";
+    MALFORMED_SPECIAL "malformed-special" Error "A special value has an unknown signature or lacks a part.",
+        REJECTED, EARLIER;
+    STALE_ASSET_HASH "stale-asset-hash" Warning "A text asset's `hash` is not that of its `text`.",
+        "Pulumi compares hashes only, so it does not see the edit.", "Change the asset in the program instead.";
+    PREVIEW_MARKER "preview-marker" Warning "A value is a preview's marker for an unknown or a secret.",
+        "The real value is lost.", "Run `pulumi refresh`, or take the value from an earlier export.";
+    PLAINTEXT_SECRETS "plaintext-secrets" Note "The file holds secrets in plaintext.",
+        "Import encrypts them.", "Keep the file out of version control, and delete it when you are done.";
+    STUCK_DELETE "stuck-delete" Note "A resource is marked `delete` or `pendingReplacement`.",
+        "The next `up` tries to finish that.", "Let it. Only if it keeps failing and the object is gone, forget the leftover.", "drop-stuck-deletes";
+    RECIPE_APPLIES "recipe-applies" Note "The state shows the fault that a recipe repairs.",
+        "", "Read the recipe, then preview it with `--dry-run`.";
+    KNOWN_SYMPTOM "known-symptom" Note "A diff is a recipe's symptom.",
+        "", "Read the recipe, then preview it with `--dry-run`.";
+    CASE_ONLY "case-only" Note "A diff is in letter case only.",
+        "The values differ only in letter case.", "If the service ignores case, spell it in the program as the state has it. If case matters here, this is a real change.";
+    ORDER_ONLY "order-only" Note "A diff is in a list's order only.",
+        "The lists hold the same items in another order.", "If order means nothing here, give the program the state's order. For ordered rules, this is a real change.";
+    WHITESPACE_ONLY "whitespace-only" Note "A diff is in white space only.",
+        "The values differ only in white space.", "Match the state's spacing in the program; look for line ends and a final newline.";
+    EQUIVALENT_JSON "equivalent-json" Note "Two strings hold the same JSON.",
+        "The strings hold the same JSON, written differently.", "Serialise it in the program as the state has it.";
+    SELF_LINK "self-link" Note "One value is a link whose end is the other.",
+        "One is a full link and the other its short name.", "If both mean the same object, use the state's form in the program.";
+    NULL_OR_EMPTY "null-or-empty" Note "One value is null or absent, and the other empty.",
+        "One side is null or absent, and the other is empty.", "Use the state's form in the program.";
+    NUMBER_OR_STRING "number-or-string" Note "A number or boolean stands against its string.",
+        "It is the same value, once as a string.", "Use the state's type in the program.";
+    SERVER_ADDED "server-added" Note "The state has an input that the program never sent.",
+        "The program never set this input; it came from the cloud or the provider.", "If someone set it in the cloud, that is real drift: put it in the program, or let `up` remove it. Ignore it only if the server owns it.";
+    OUTPUT_LOST "output-lost" Note "The input is unchanged, and its output is empty.",
+        "The program is unchanged, but the state's output is empty: the provider lost it, or it was removed in the cloud.", "Look in the cloud. If it is gone there, let `up` restore it. If not, upgrade the provider and refresh.";
+    KNOCK_ON "knock-on" Note "A diff follows from another resource's change.",
+        "", "Deal with that resource; this diff goes with it.";
+    LIKELY_RENAME "likely-rename" Note "A delete and a create look like one resource.",
+        "", "If it is one resource, add an alias in the program, which needs no state edit, or make the same change in the state.";
+    PROVIDER_CHANGED "provider-changed" Note "A resource changes its provider, or a provider changes.",
+        "", "If that is not meant, restore the provider in the program. If both reach the same account, the `use-provider` step repoints the state.";
+    COMPUTED_VALUE "computed-value" Note "A diff is in a value that the program does not set.",
+        "The program does not set this; the provider computes it.", NO_EDIT;
+    MASKED_BY_SECRET "masked-by-secret" Note "A secret hides the values of a diff.",
+        "A secret masks the values, so stackmend cannot tell whether this is a real change.", "Treat it as real until you have compared the secret with its source.";
+    REAL_CHANGE "real-change" Note "Nothing suggests that a diff is false.",
+        "This looks like a real change.", "Do not edit the state. Run `pulumi up` if you want it, or change the program if not.";
+    PREVIEW_FAILED "preview-failed" Warning "The preview ended with an error.",
+        "Its steps may be incomplete.", "`stackmend recipes list WORDS` searches the recipes for words of the message.";
+}

@@ -1,0 +1,81 @@
+//! Findings about one thing that the state holds twice: by URN, or by cloud id.
+
+use std::collections::HashMap;
+
+use super::codes::{DELETE_SHADOWS_LIVE, DUPLICATE_URN, SHARED_ID, STUCK_DELETE};
+use super::finding::{Cure, Finding, Findings, Instance};
+use crate::state::graph::Graph;
+use crate::state::json::{Json, Scope, differences};
+use crate::state::references::Link;
+use crate::state::resource::Resource;
+use crate::state::urn::package;
+
+pub fn check(graph: &Graph<'_>, found: &mut Findings) {
+    for copies in graph.repeated() {
+        let live: Vec<&Resource> = copies.live.iter().map(|at| &graph.resources[*at]).collect();
+        if live.len() > 1 && !live[0].urn.as_str().is_empty() {
+            found.push(duplicate(&live));
+        }
+    }
+    let mut owners: HashMap<(&str, Option<&str>, &str), &Resource> = HashMap::with_capacity(graph.resources.len());
+    let (live, old): (Vec<&Resource>, Vec<&Resource>) = graph.resources.iter().partition(|resource| !resource.delete);
+    for resource in live.into_iter().chain(old) {
+        let provider = resource.link(Link::Provider).and_then(|provider| provider.id.as_deref());
+        let first =
+            owns_its_id(resource).then(|| *owners.entry((&resource.token, provider, &resource.id)).or_insert(resource));
+        let rival = first.filter(|first| first.serial != resource.serial && !first.delete);
+        let forget = || [Cure::recipe("drop-stuck-deletes").on(&resource.urn)];
+        match rival {
+            Some(_) if resource.delete && !resource.retain => {
+                let fact = format!("A copy marked for deletion has the live resource's id, `{}`.", resource.id);
+                found.push(Finding::new(&DELETE_SHADOWS_LIVE, &fact).on(resource, "delete").cured_by(forget()));
+            }
+            Some(first) if first.urn != resource.urn && !resource.delete => {
+                let fact = format!("It has the id `{}`, like {}.", resource.id, first.urn.label());
+                found.merge(first.urn.as_str(), Finding::new(&SHARED_ID, &fact).on(resource, "id"));
+            }
+            _ if resource.delete || resource.pending_replacement => {
+                let flag = if resource.delete { "delete" } else { "pendingReplacement" };
+                let fact = format!("An unfinished replacement left it marked `{flag}`.");
+                found.merge(flag, Finding::new(&STUCK_DELETE, &fact).on(resource, flag).cured_by(forget()));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether deleting the resource would delete a cloud object that its id names.
+fn owns_its_id(resource: &Resource) -> bool {
+    resource.custom
+        && !resource.external
+        && !resource.is_provider()
+        && !matches!(resource.id.as_str(), "" | "-" | "none" | "id" | "static")
+        // These packages keep nothing in a cloud, and a patch shares its object by design.
+        && !matches!(package(&resource.token), "random" | "null" | "time" | "tls" | "pulumi")
+        && !(package(&resource.token) == "kubernetes" && resource.token.ends_with("Patch"))
+}
+
+fn duplicate(live: &[&Resource]) -> Finding {
+    let tree = |resource: &Resource| (!resource.too_deep).then(|| Json::lazy(resource.text.clone(), Scope::default()));
+    let differing = live[1..].iter().find_map(|other| match tree(live[0]).zip(tree(other)) {
+        Some((first, other)) => differences(&first, &other).first()?.path.field().map(str::to_owned),
+        None => Some("depth".to_owned()),
+    });
+    let mut finding = match differing {
+        None => Finding::new(&DUPLICATE_URN, &format!("The URN has {} live copies, all alike.", live.len())),
+        Some(field) => {
+            let keep = |(at, copy): (usize, &&Resource)| {
+                let number = (at + 1).to_string();
+                let label = format!("Keep copy {number}, with the id `{}`", copy.id);
+                Cure::recipe("keep-duplicate").on(&copy.urn).with("copy", &number).labelled(label)
+            };
+            Finding::new(&DUPLICATE_URN, &format!("The URN has {} live copies, which differ in `{field}`.", live.len()))
+                .cured_by(live.iter().enumerate().take(8).map(keep))
+        }
+    }
+    .on(live[0], "urn");
+    let instance =
+        |copy: &&Resource| Instance { family: DUPLICATE_URN.name, serial: Some(copy.serial), detail: String::new() };
+    finding.instances = live.iter().map(instance).collect();
+    finding
+}

@@ -1,0 +1,114 @@
+//! Findings about the references that import enforces: missing targets, wrong order and cycles.
+
+use std::collections::{HashMap, HashSet};
+
+use super::codes::{CYCLE, MISSING_DEPENDENCY, MISSING_PARENT, MISSING_PROVIDER, OUT_OF_ORDER};
+use super::finding::{Finding, Findings, Instance};
+use super::providers::repointing;
+use crate::state::graph::Graph;
+use crate::state::order;
+use crate::state::references::{Link, Reference};
+use crate::state::urn::{Urn, provided_package};
+use crate::words::{at_most, count};
+
+/// A reference, and the position of the resource that holds it.
+type Held<'a> = (usize, &'a Reference);
+
+/// Returns the URNs that were reported missing.
+pub fn check<'a>(graph: &Graph<'a>, found: &mut Findings) -> HashSet<&'a Urn> {
+    let mut missing: HashMap<&Urn, Vec<Held<'_>>> = HashMap::new();
+    let mut forward: Vec<(usize, Held<'_>)> = Vec::new();
+    for (from, resource) in graph.resources.iter().enumerate() {
+        for reference in graph.binding(from) {
+            match graph.prerequisite(from, reference) {
+                None => missing.entry(&reference.urn).or_default().push((from, reference)),
+                Some(to) if to >= from => forward.push((to, (from, reference))),
+                Some(_) => {}
+            }
+        }
+        // A pending replacement's provider may be gone, but the reference must still parse.
+        let unparsable = |provider: &&Reference| provided_package(provider.urn.token()).is_none();
+        if let Some(provider) =
+            resource.link(Link::Provider).filter(|_| resource.pending_replacement).filter(unparsable)
+        {
+            missing.entry(&provider.urn).or_default().push((from, provider));
+        }
+    }
+    let mut groups: Vec<&Vec<Held<'_>>> = missing.values().collect();
+    groups.sort_by_key(|held| (held[0].0, &held[0].1.path));
+    let providers: Vec<usize> = (0..graph.resources.len()).filter(|at| graph.resources[*at].is_provider()).collect();
+    groups.into_iter().for_each(|held| found.push(absent(graph, &providers, held)));
+    if !forward.is_empty() {
+        disorder(graph, forward, found);
+    }
+    missing.into_keys().collect()
+}
+
+fn holders(held: &[Held<'_>]) -> String {
+    count(held.iter().map(|(from, _)| from).collect::<HashSet<_>>().len(), "resource")
+}
+
+fn absent(graph: &Graph<'_>, providers: &[usize], held: &[Held<'_>]) -> Finding {
+    let (from, first) = held.iter().min_by_key(|(_, reference)| reference.link).unwrap_or(&held[0]);
+    let (urn, users) = (&first.urn, holders(held));
+    let mut finding = match first.link {
+        Link::Provider => {
+            let fact = match graph.find(urn) {
+                Some(_) => format!(
+                    "The provider `{urn}` has another id than `{}`, named by {users}.",
+                    first.id.as_deref().unwrap_or_default()
+                ),
+                None => format!("The provider `{urn}`, named by {users}, is not in the state."),
+            };
+            Finding::new(&MISSING_PROVIDER, &fact).cured_by(repointing(graph, providers, &graph.resources[*from], None))
+        }
+        link => {
+            let code = if link == Link::Parent { &MISSING_PARENT } else { &MISSING_DEPENDENCY };
+            Finding::new(code, &format!("The {} `{urn}`, named by {users}, is not in the state.", link.noun()))
+        }
+    }
+    .on(&graph.resources[*from], &first.path);
+    // Known by type and name, since renaming the stack changes even a dangling URN.
+    let instance = |(from, reference): &Held<'_>| Instance {
+        family: reference.link.noun(),
+        serial: Some(graph.resources[*from].serial),
+        detail: format!("{}::{}", urn.token(), urn.name()),
+    };
+    finding.instances = held.iter().map(instance).collect();
+    finding
+}
+
+fn disorder(graph: &Graph<'_>, mut forward: Vec<(usize, Held<'_>)>, found: &mut Findings) {
+    let instance = |family: &'static str, at: usize| Instance {
+        family,
+        serial: Some(graph.resources[at].serial),
+        detail: String::new(),
+    };
+    let needs = graph.prerequisites();
+    let group = order::groups(&needs);
+    for cycle in order::cycles(&needs, &group) {
+        let names = cycle.iter().chain(cycle.first()).map(|at| graph.resources[*at].urn.name().to_owned());
+        let next = cycle.get(1).unwrap_or(&cycle[0]);
+        let link = graph.binding(cycle[0]).find(|reference| graph.prerequisite(cycle[0], reference) == Some(*next));
+        let fact = format!("Each of these needs the next: {}.", at_most(12, names).join(" -> "));
+        let mut finding = Finding::new(&CYCLE, &fact)
+            .on(&graph.resources[cycle[0]], &link.map(|link| link.path.clone()).unwrap_or_default());
+        finding.instances = cycle.iter().map(|at| instance(CYCLE.name, *at)).collect();
+        found.push(finding);
+    }
+    forward.retain(|(to, (from, _))| group[*to] != group[*from]);
+    forward.sort_by_key(|(to, _)| *to);
+    for late in forward.chunk_by(|a, b| a.0 == b.0) {
+        let held: Vec<Held<'_>> = late.iter().map(|(_, held)| *held).collect();
+        let (from, first) = held[0];
+        let fact = format!(
+            "The {} {} comes after {} that it must precede.",
+            first.link.noun(),
+            first.urn.label(),
+            holders(&held)
+        );
+        let mut finding = Finding::new(&OUT_OF_ORDER, &fact).on(&graph.resources[from], &first.path);
+        finding.instances = held.iter().map(|(from, _)| instance(OUT_OF_ORDER.name, *from)).collect();
+        found.push(finding);
+    }
+}
