@@ -1,5 +1,7 @@
+mod check;
 mod error;
 mod parallel;
+mod recipe;
 mod state;
 mod words;
 pub use state::State;

@@ -306,3 +306,10 @@ impl From<Vec<Json>> for Json {
         Kind::Array(items.into_iter().map(Json::lifted).collect()).into()
     }
 }
+
+impl Json {
+    /// A list around `only`, which keeps its layout for when it is taken out again.
+    pub fn list_of(only: Self) -> Self {
+        Kind::Array(vec![only]).into()
+    }
+}

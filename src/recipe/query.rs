@@ -1,0 +1,183 @@
+//! JSONPath over a tree. jsonpath-rust only selects; its results become paths of our own.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use jsonpath_rust::parser::model::{JpQuery, Segment as Hop, Selector};
+use jsonpath_rust::query::JsonPathEvalContext;
+use jsonpath_rust::query::queryable::Queryable;
+
+use super::params::Bindings;
+use super::vetting;
+use super::yaml::Node;
+use crate::error::{Error, Result};
+use crate::state::json::Json;
+use crate::state::path::{PropertyPath, Segment};
+
+#[derive(Debug)]
+pub struct Query {
+    /// As the author wrote it.
+    pub text: String,
+    parsed: JpQuery,
+    /// Keeps the query's regular expressions compiled.
+    context: Mutex<JsonPathEvalContext>,
+}
+
+impl Query {
+    pub fn path(node: &Node, bindings: &Bindings<'_>) -> Result<Self> {
+        let text = node.text()?.trim();
+        if !text.starts_with('$') {
+            return Err(node.error("a path starts with `$`, which is the resource").hint(format!("Write `$.{text}`.")));
+        }
+        Self::compile(node, text, text, bindings)
+    }
+
+    /// A filter to try on one value with [`Query::holds`].
+    pub fn condition(node: &Node, bindings: &Bindings<'_>) -> Result<Self> {
+        let text = node.text()?.trim();
+        let query = Self::compile(node, text, &format!("$[?{text}]"), bindings)?;
+        match query.parsed.segments.as_slice() {
+            [Hop::Selector(Selector::Filter(_))] => Ok(query),
+            _ => Err(node.error("this is not one filter").hint("Write one such as `@.inputs.size > 3`.")),
+        }
+    }
+
+    fn compile(node: &Node, text: &str, whole: &str, bindings: &Bindings<'_>) -> Result<Self> {
+        let parsed = vetting::parse(node, whole, text != whole, bindings)?;
+        Ok(Self { text: text.to_owned(), parsed, context: Mutex::new(JsonPathEvalContext::with_regex_cache()) })
+    }
+
+    fn run<'j>(&self, query: &JpQuery, root: &'j Json) -> Vec<(&'j Json, String)> {
+        let mut context = self.context.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let found = query.execute_with_context(root, &mut context).unwrap_or_default();
+        found.into_iter().map(|found| (found.val, found.path)).collect()
+    }
+
+    /// Whether a condition holds for `value`, which is handed back with what was parsed or opened.
+    pub fn holds(&self, value: &mut Json) -> bool {
+        let mut list = Json::list_of(std::mem::take(value));
+        let holds = !self.run(&self.parsed, &list).is_empty();
+        *value = list.array_mut().and_then(Vec::pop).unwrap_or_default();
+        holds
+    }
+
+    /// The paths that the query selects, each once. It is an error to pass through a secret that
+    /// stays closed, except in a `..` search or a filter's own tests.
+    pub fn select(&self, root: &Json) -> Result<Vec<PropertyPath>> {
+        let hops = &self.parsed.segments;
+        let before_search =
+            hops.iter().position(|hop| matches!(hop, Hop::Descendant(_))).map_or(hops.len(), |at| at + 1);
+        for length in 0..before_search {
+            for (node, path) in self.run(&JpQuery { segments: hops[..length].to_vec() }, root) {
+                node.revealed().map_err(|closed| Error::from(closed).at(root.public_part(&own_path(&path))))?;
+            }
+        }
+        let mut seen = HashSet::new();
+        let found = self.run(&self.parsed, root).into_iter().filter(|(_, path)| seen.insert(path.clone()));
+        Ok(found.map(|(_, path)| own_path(&path)).collect())
+    }
+
+    /// The one path that the query names, if it has no wildcard, filter or search.
+    pub fn fixed_path(&self) -> Option<PropertyPath> {
+        let segment = |hop: &Hop| match hop {
+            Hop::Selector(Selector::Name(key)) => Some(Segment::Key(key.clone())),
+            Hop::Selector(Selector::Index(index)) => usize::try_from(*index).ok().map(Segment::Index),
+            _ => None,
+        };
+        self.parsed.segments.iter().map(segment).collect::<Option<_>>().map(PropertyPath)
+    }
+
+    /// The keys that the query starts with, where it names them.
+    pub fn first_keys(&self) -> Vec<&str> {
+        let selectors = match self.parsed.segments.first() {
+            Some(Hop::Selector(selector)) => std::slice::from_ref(selector),
+            Some(Hop::Selectors(selectors)) => selectors,
+            _ => &[],
+        };
+        selectors
+            .iter()
+            .filter_map(|selector| if let Selector::Name(key) = selector { Some(key.as_str()) } else { None })
+            .collect()
+    }
+}
+
+/// Reads a normalized path, such as `$['a'][0]`.
+fn own_path(normalized: &str) -> PropertyPath {
+    let (mut segments, mut chars) = (Vec::new(), normalized.chars());
+    while chars.any(|c| c == '[') {
+        if !chars.as_str().starts_with('\'') {
+            segments.extend(chars.by_ref().take_while(|c| *c != ']').collect::<String>().parse().map(Segment::Index));
+            continue;
+        }
+        chars.next();
+        let mut key = String::new();
+        while let Some(c) = chars.next().filter(|c| *c != '\'') {
+            key.extend(match (c == '\\').then(|| chars.next()).flatten() {
+                None => Some(c),
+                Some('b') => Some('\u{8}'),
+                Some('f') => Some('\u{c}'),
+                Some('n') => Some('\n'),
+                Some('r') => Some('\r'),
+                Some('t') => Some('\t'),
+                Some('u') => {
+                    u32::from_str_radix(&chars.by_ref().take(4).collect::<String>(), 16).ok().and_then(char::from_u32)
+                }
+                escaped => escaped,
+            });
+        }
+        segments.push(Segment::Key(key));
+    }
+    PropertyPath(segments)
+}
+
+impl Queryable for Json {
+    fn get(&self, key: &str) -> Option<&Self> {
+        Json::get(self, key)
+    }
+
+    fn as_array(&self) -> Option<&Vec<Self>> {
+        Json::as_array(self)
+    }
+
+    fn as_object(&self) -> Option<Vec<(&str, &Self)>> {
+        Json::as_object(self).map(|object| object.entries().collect())
+    }
+
+    fn as_str(&self) -> Option<&str> {
+        Json::as_str(self)
+    }
+
+    fn as_i64(&self) -> Option<i64> {
+        self.as_number()?.parse().ok()
+    }
+
+    fn as_f64(&self) -> Option<f64> {
+        self.as_number()?.parse().ok()
+    }
+
+    fn as_bool(&self) -> Option<bool> {
+        Json::as_bool(self)
+    }
+
+    fn null() -> Self {
+        Self::default()
+    }
+
+    fn extension_custom(name: &str, args: Vec<Cow<'_, Self>>) -> Self {
+        match (name, args.as_slice()) {
+            ("exposed", values) => values.iter().any(|value| is_exposed(value)),
+            ("is", [value, wanted]) => Json::as_str(wanted) == Some(value.type_name()),
+            _ => false,
+        }
+        .into()
+    }
+}
+
+/// Whether any non-empty string in `value` stands outside every secret.
+fn is_exposed(value: &Json) -> bool {
+    value.as_secret().is_none()
+        && (Json::as_str(value).is_some_and(|text| !text.is_empty())
+            || value.items().iter().any(is_exposed)
+            || value.members().iter().any(|member| is_exposed(&member.value)))
+}
