@@ -1,6 +1,7 @@
 mod check;
 mod error;
 mod parallel;
+mod plan;
 mod recipe;
 mod state;
 mod words;

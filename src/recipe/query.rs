@@ -11,8 +11,9 @@ use jsonpath_rust::query::queryable::Queryable;
 use super::params::Bindings;
 use super::vetting;
 use super::yaml::Node;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::state::json::Json;
+use crate::state::keyring::Closed;
 use crate::state::path::{PropertyPath, Segment};
 
 #[derive(Debug)]
@@ -64,13 +65,13 @@ impl Query {
 
     /// The paths that the query selects, each once. It is an error to pass through a secret that
     /// stays closed, except in a `..` search or a filter's own tests.
-    pub fn select(&self, root: &Json) -> Result<Vec<PropertyPath>> {
+    pub fn select(&self, root: &Json) -> Result<Vec<PropertyPath>, (PropertyPath, Closed)> {
         let hops = &self.parsed.segments;
         let before_search =
             hops.iter().position(|hop| matches!(hop, Hop::Descendant(_))).map_or(hops.len(), |at| at + 1);
         for length in 0..before_search {
             for (node, path) in self.run(&JpQuery { segments: hops[..length].to_vec() }, root) {
-                node.revealed().map_err(|closed| Error::from(closed).at(root.public_part(&own_path(&path))))?;
+                node.revealed().map_err(|closed| (own_path(&path), closed))?;
             }
         }
         let mut seen = HashSet::new();

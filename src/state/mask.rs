@@ -69,6 +69,16 @@ impl Mask {
                 || path.property().is_some_and(|property| setting(property) || starts_in(&self.properties, property)))
     }
 
+    /// How many segments of `path` are outside every secret: keys inside one are secret too.
+    pub fn public_length(&self, path: &PropertyPath) -> usize {
+        let is_secret = |prefix: PropertyPath| match prefix.property() {
+            Some(property) => self.properties.contains(property),
+            None => self.places.contains(&prefix.0),
+        };
+        let first = (1..path.len()).find(|end| !self.reveal && is_secret(PropertyPath(path[..*end].to_vec())));
+        first.unwrap_or(path.len())
+    }
+
     /// `value`, which stands at `path`, with `[secret]` for each part that is hidden.
     pub fn apply(&self, path: &PropertyPath, value: &Json) -> Json {
         if self.hides(path) || (value.as_secret().is_some() && !self.reveal) {

@@ -137,15 +137,15 @@ impl State {
     }
 
     /// Adds `tree` as the last resource, in this state's layout and under its keys.
-    pub(crate) fn push(&mut self, tree: Json) -> Result<Serial> {
+    pub(crate) fn push(&mut self, tree: Json) -> Result<Resource> {
         if self.shell.placeholder().is_none() {
             self.shell = self.shell.with_room()?;
         }
         let text = tree.lifted().write(&self.keys, &self.shell.resource_layout())?;
-        let serial = Serial(self.serials_used);
+        let resource = Resource::scan(Serial(self.serials_used), Span::new(text));
         self.serials_used += 1;
-        self.resources.push(Resource::scan(serial, Span::new(text)));
-        Ok(serial)
+        self.resources.push(resource.clone());
+        Ok(resource)
     }
 
     /// The resources, then those of the pending operations.

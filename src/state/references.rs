@@ -132,3 +132,21 @@ pub fn rewrite(tree: &mut Json, fates: &[(Reference, Fate)]) {
     let dropped = fates.iter().filter(|(_, fate)| matches!(fate, Fate::Drop));
     tree.remove_all(dropped.map(|(reference, _)| &reference.path));
 }
+
+/// The references of a deployment's snippets, with paths from the top of `export`.
+pub fn in_snippets(export: &Json) -> Vec<Reference> {
+    let list = PropertyPath::of(&["deployment", "snippets"]);
+    let mut found = Vec::new();
+    for (at, snippet) in export.at(&list).map_or(&[][..], Json::items).iter().enumerate() {
+        for member in snippet.get("references").map_or(&[][..], Json::members) {
+            let path = list.index(at).key("references").key(&member.key);
+            found.extend(member.value.as_str().map(|urn| Reference {
+                link: Link::Value,
+                path,
+                urn: Urn::new(urn),
+                id: None,
+            }));
+        }
+    }
+    found
+}
