@@ -1,3 +1,5 @@
-fn main() {
-    println!("Hello, world!");
+//! The `stackmend` command.
+
+fn main() -> std::process::ExitCode {
+    stackmend::cli::main()
 }

@@ -33,7 +33,6 @@ macro_rules! codes {
 
 const REJECTED: &str = "Import rejects the file.";
 const EARLIER: &str = "Take the value from an earlier export; `stackmend diff OLD NEW` finds what changed.";
-const NO_EDIT: &str = "No state edit is needed.";
 
 #[rustfmt::skip]
 codes! {
@@ -151,6 +150,8 @@ codes! {
         "", "Read the recipe, then preview it with `--dry-run`.";
     CASE_ONLY "case-only" Note "A diff is in letter case only.",
         "The values differ only in letter case.", "If the service ignores case, spell it in the program as the state has it. If case matters here, this is a real change.";
+    CASE_AND_SPACES "case-and-spaces" Note "A diff is in letter case and spaces only, as between a display name and a code.",
+        "The values differ only in letter case and spaces.", "If both name the same thing, spell it in the program as the state has it.";
     ORDER_ONLY "order-only" Note "A diff is in a list's order only.",
         "The lists hold the same items in another order.", "If order means nothing here, give the program the state's order. For ordered rules, this is a real change.";
     WHITESPACE_ONLY "whitespace-only" Note "A diff is in white space only.",
@@ -174,7 +175,9 @@ codes! {
     PROVIDER_CHANGED "provider-changed" Note "A resource changes its provider, or a provider changes.",
         "", "If that is not meant, restore the provider in the program. If both reach the same account, the `use-provider` step repoints the state.";
     COMPUTED_VALUE "computed-value" Note "A diff is in a value that the program does not set.",
-        "The program does not set this; the provider computes it.", NO_EDIT;
+        "The program does not set this; the provider computes it.", "Look at the resource's other diffs, which it usually follows. Do not edit it in the state.";
+    NO_OPERATION "no-operation" Note "A diff is shown or counted, and no operation goes with it.",
+        "Nothing in the cloud would change.", "Do not edit the state. `stackmend recipes show refresh-noise` explains.";
     MASKED_BY_SECRET "masked-by-secret" Note "A secret hides the values of a diff.",
         "A secret masks the values, so stackmend cannot tell whether this is a real change.", "Treat it as real until you have compared the secret with its source.";
     REAL_CHANGE "real-change" Note "Nothing suggests that a diff is false.",

@@ -76,6 +76,9 @@ pub struct Extra {
     /// The `ignoreChanges` option, ready to paste.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ignore_changes: Option<String>,
+    /// Of two previews, the one that has it: `old` or `new`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only_in: Option<&'static str>,
 }
 
 /// One way to mend a finding: a recipe or a step, and what to run it on.
@@ -89,7 +92,7 @@ pub struct Cure {
     pub params: Vec<(String, String)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Remedy {
     Recipe(String),
     /// Steps as inline YAML, to run in order.

@@ -5,7 +5,7 @@ pub(crate) mod change;
 mod engine;
 mod forget;
 mod identity;
-mod matching;
+pub(crate) mod matching;
 mod mend;
 mod pending;
 mod place;

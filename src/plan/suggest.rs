@@ -22,29 +22,39 @@ pub fn suggestions(state: &State, recipes: &[Recipe]) -> Vec<Finding> {
 
 fn suggestion(state: &State, recipe: &Recipe, versions: &Versions) -> Option<Finding> {
     let narrower = recipe.about.suggest.as_ref()?;
-    let mut engine = Engine::new(state.clone());
-    engine.probed = Some(Serials::new());
-    engine.begin(recipe);
-    let candidate = |resource: &Resource| {
-        !resource.too_deep
-            && recipe
-                .rules
-                .iter()
-                .any(|rule| rule.matcher.types.is_empty() || rule.matcher.admits_type(&resource.token))
-            && !is_fixed(recipe, versions.get(resource).as_ref())
-    };
-    let scope: Serials =
-        matching::matches(&mut engine, narrower, candidate).ok()?.iter().map(|resource| resource.serial).collect();
-    engine.run(recipe, Some(&scope)).ok()?;
-    let probed = engine.probed?;
-    let affected: Vec<&Resource> = state
-        .resources
-        .iter()
-        .filter(|resource| probed.contains(&resource.serial) && scope.contains(&resource.serial))
-        .collect();
+    let mut engine = prober(state, recipe);
+    let candidate =
+        |resource: &Resource| is_for(recipe, resource) && !is_fixed(recipe, versions.get(resource).as_ref());
+    let scope = matching::matches(&mut engine, narrower, candidate).ok()?;
+    let probed = probe(state, recipe, &scope.iter().map(|resource| resource.serial).collect());
+    let affected: Vec<&Resource> =
+        state.resources.iter().filter(|resource| probed.contains(&resource.serial)).collect();
     let fact = format!("{} ({}).", summary(recipe), count(affected.len(), "resource"));
     let cure = affected.iter().fold(Cure::recipe(&recipe.name), |cure, resource| cure.on(&resource.urn));
     Some(offer(Finding::new(&RECIPE_APPLIES, &fact).on(affected.first()?, ""), recipe, cure))
+}
+
+/// Whether one of the recipe's rules is for this resource's type and identity.
+pub fn is_for(recipe: &Recipe, resource: &Resource) -> bool {
+    !resource.too_deep
+        && recipe
+            .rules
+            .iter()
+            .any(|rule| rule.matcher.admits_type(&resource.token) && rule.matcher.admits_identity(resource))
+}
+
+fn prober(state: &State, recipe: &Recipe) -> Engine {
+    let mut engine = Engine::new(state.clone());
+    engine.probed = Some(Serials::new());
+    engine.begin(recipe);
+    engine
+}
+
+/// Those of `scope` that `recipe` would change, or as advice would match.
+pub fn probe(state: &State, recipe: &Recipe, scope: &Serials) -> Serials {
+    let mut engine = prober(state, recipe);
+    let ran = !scope.is_empty() && engine.run(recipe, Some(scope)).is_ok();
+    engine.probed.into_iter().flatten().filter(|serial| ran && scope.contains(serial)).collect()
 }
 
 /// Whether a provider of this version no longer has the recipe's fault.

@@ -1,5 +1,6 @@
 //! Finding recipes: the built-ins, which are the files under `recipes/`, and a user's own.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{MAX_RECIPE_BYTES, Recipe};
@@ -23,7 +24,33 @@ impl Embedded {
 }
 
 pub fn builtins() -> Result<Vec<Recipe>> {
-    EMBEDDED.iter().map(Embedded::load).collect()
+    crate::parallel::jobs(2, EMBEDDED, Embedded::load).into_iter().collect()
+}
+
+pub fn is_builtin(recipe: &Recipe) -> bool {
+    EMBEDDED.iter().any(|embedded| embedded.name == recipe.name && embedded.text == recipe.node.source_text())
+}
+
+/// The built-ins that mention the words of `query`, best first. A rare word counts for more.
+pub fn search(query: &str) -> Vec<&'static Embedded> {
+    let query = query.to_lowercase();
+    let words: BTreeSet<&str> =
+        query.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| word.len() > 2).collect();
+    let texts: Vec<String> = EMBEDDED
+        .iter()
+        .map(|it| format!("{} {}", it.group, it.text.split("\ntests:").next().unwrap_or_default()).to_lowercase())
+        .collect();
+    let weighed: Vec<(&str, f64)> = words
+        .iter()
+        .map(|word| (*word, 1.0 / texts.iter().filter(|text| text.contains(word)).count().max(1) as f64))
+        .collect();
+    let score =
+        |text: &String| weighed.iter().filter(|(word, _)| text.contains(word)).map(|(_, weight)| weight).sum::<f64>();
+    let mut scored: Vec<(f64, &Embedded)> = texts.iter().map(score).zip(EMBEDDED).collect();
+    let best = scored.iter().map(|(score, _)| *score).fold(0.0, f64::max);
+    scored.retain(|(score, _)| query.trim().is_empty() || (*score > 0.0 && *score >= best / 2.0));
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then((b.1.group == query).cmp(&(a.1.group == query))));
+    scored.into_iter().map(|(_, embedded)| embedded).collect()
 }
 
 pub fn find(name: &str) -> Result<Recipe> {

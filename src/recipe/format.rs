@@ -45,6 +45,7 @@ pub const JSON_TYPES: &[&str] = &["string", "number", "boolean", "list", "object
 /// The general causes that a symptom can ask for; each is also a finding's code.
 const CAUSES: &[&str] = &[
     "case-only",
+    "case-and-spaces",
     "order-only",
     "whitespace-only",
     "equivalent-json",

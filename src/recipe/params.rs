@@ -6,7 +6,7 @@ use std::fmt;
 
 use super::yaml::{Node, Value};
 use crate::error::{Error, Result};
-use crate::state::json::{Form, Json, Scope};
+use crate::state::json::{Form, Json, Scope, literal};
 use crate::words::did_you_mean;
 
 #[derive(Clone, Debug, Default)]
@@ -98,6 +98,11 @@ impl Param {
             }
         }
     }
+}
+
+/// `text` as a YAML string in which no `${` starts a parameter.
+pub fn data(text: &str) -> String {
+    literal(&text.replace("${", "$${"))
 }
 
 fn is_name(text: &str) -> bool {

@@ -167,8 +167,10 @@ impl Queryable for Json {
 
     fn extension_custom(name: &str, args: Vec<Cow<'_, Self>>) -> Self {
         match (name, args.as_slice()) {
-            ("exposed", values) => values.iter().any(|value| is_exposed(value)),
-            ("is", [value, wanted]) => Json::as_str(wanted) == Some(value.type_name()),
+            (vetting::EXPOSED, values) => values.iter().any(|value| is_exposed(value)),
+            (vetting::IS, [values @ .., wanted]) => {
+                values.iter().any(|value| Json::as_str(wanted) == Some(value.type_name()))
+            }
             _ => false,
         }
         .into()

@@ -22,7 +22,7 @@ pub fn parse(node: &Node, text: &str, is_condition: bool, bindings: &Bindings<'_
             .error(format!("the query nests more than {MAX_NESTING} levels, which is the limit"))
             .hint("Split it up with `each`."));
     }
-    let mut query = jsonpath_rust::parser::parse_json_path(text).map_err(|_| {
+    let mut query = jsonpath_rust::parser::parse_json_path(&with_carriers(text)).map_err(|_| {
         node.error("this is not valid JSONPath").hint(if text.contains("${") {
             "A parameter goes inside quotes: `$.inputs['${key}']`, or `@.name == '${name}'`."
         } else {
@@ -36,6 +36,35 @@ pub fn parse(node: &Node, text: &str, is_condition: bool, bindings: &Bindings<'_
     }
     Vetting { node, bindings, is_condition }.segments(&mut query.segments)?;
     Ok(query)
+}
+
+/// The crate's grammar has a fixed list of functions, so ours travel under two of its spare names.
+pub const IS: &str = "in";
+pub const EXPOSED: &str = "nin";
+
+fn with_carriers(text: &str) -> String {
+    let (mut out, mut quote, mut escaped) = (String::new(), None, false);
+    for c in text.chars() {
+        match (quote, c) {
+            _ if escaped => escaped = false,
+            (Some(_), '\\') => escaped = true,
+            (Some(open), _) if open == c => quote = None,
+            (None, '\'' | '"') => quote = Some(c),
+            (None, '(') => {
+                let name = out.split_off(out.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '_').len());
+                out += &match name.as_str() {
+                    "is" => format!("{IS}("),
+                    "exposed" => format!("{EXPOSED}(null, "),
+                    IS | EXPOSED => "any_of(".to_owned(),
+                    _ => format!("{name}("),
+                };
+                continue;
+            }
+            _ => {}
+        }
+        out.push(c);
+    }
+    out
 }
 
 fn nesting(text: &str) -> usize {
@@ -173,12 +202,14 @@ impl Vetting<'_> {
                 "Write `match(@.name, 'a.*')`.",
             ),
             TestFunction::Custom(name, arguments) => match (name.as_str(), arguments.as_mut_slice()) {
-                ("exposed", [subject]) => self.argument(subject),
-                ("is", [subject, FnArg::Literal(Literal::String(kind))]) if JSON_TYPES.contains(&kind.as_str()) => {
+                (EXPOSED, [_, subject]) => self.argument(subject),
+                (IS, [subject, FnArg::Literal(Literal::String(kind))])
+                    if kind == "secret" || JSON_TYPES.contains(&kind.as_str()) =>
+                {
                     self.argument(subject)
                 }
                 _ => self.refuse(
-                    &format!("`{name}` with these arguments is not a function"),
+                    "this function is unknown, or has the wrong arguments",
                     "The functions are length, count, value, match, search, exposed(@.a) and is(@.a, 'string').",
                 ),
             },

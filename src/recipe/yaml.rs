@@ -188,6 +188,11 @@ impl Node {
         self.to_json(&|_, text| Ok(text.into()))
     }
 
+    /// The file's path, or whatever else errors call the text.
+    pub fn origin(&self) -> &str {
+        &self.source.name
+    }
+
     /// The text of the whole file or argument that the node is from.
     pub fn source_text(&self) -> &str {
         &self.source.text

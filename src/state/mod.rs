@@ -1,5 +1,6 @@
 //! A stack's state: decoding it, its resources and their references, its secrets, and writing it back.
 
+pub(crate) mod compare;
 pub(crate) mod container;
 pub(crate) mod fields;
 pub(crate) mod flaws;

@@ -1,6 +1,6 @@
 //! Choosing resources by target, type and id.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use wildmatch::WildMatchPattern;
 
@@ -162,4 +162,42 @@ pub fn one(resources: &[Resource], target: &str) -> Result<usize> {
     let live = found.iter().min_by_key(|resource| resource.delete).filter(|_| urns.len() == 1);
     live.and_then(|live| resources.iter().position(|resource| resource.serial == live.serial))
         .ok_or_else(|| ambiguous(target, &urns))
+}
+
+/// The shortest targets that name a state's resources.
+pub struct Names<'a>(HashMap<&'a str, Vec<&'a Urn>>);
+
+impl<'a> Names<'a> {
+    pub fn of(state: &'a State) -> Self {
+        let mut names: HashMap<&str, Vec<&Urn>> = HashMap::new();
+        for urn in distinct_urns(&state.with_pending().collect::<Vec<_>>()) {
+            names.entry(urn.name()).or_default().push(urn);
+        }
+        Self(names)
+    }
+
+    /// The name, if no other resource has it and it cannot pass for a flag.
+    pub fn unique(&self, urn: &Urn) -> Option<&'a str> {
+        let (name, urns) = self.0.get_key_value(urn.name())?;
+        (urns.as_slice() == [urn] && !name.is_empty() && !name.starts_with('-')).then_some(name)
+    }
+
+    /// Whether the name and type together still fit more than one resource.
+    pub fn is_ambiguous(&self, urn: &Urn) -> bool {
+        self.0
+            .get(urn.name())
+            .is_some_and(|urns| urns.iter().any(|other| *other != urn && other.token() == urn.token()))
+    }
+
+    /// A target that names the resource in any stack of its project.
+    pub fn portable(&self, urn: &Urn) -> String {
+        self.unique(urn).map_or_else(|| in_any_stack(urn), str::to_owned)
+    }
+}
+
+/// A glob for `urn` with any stack's name in it.
+fn in_any_stack(urn: &Urn) -> String {
+    urn.as_str()
+        .split_once("::")
+        .map_or_else(|| urn.to_string(), |(_, rest)| format!("urn:pulumi:*::{}", Glob::escape(rest)))
 }

@@ -1,0 +1,36 @@
+version: 1
+name: set-provider-config
+summary: Replace one of a provider's stored settings, such as a rotated `kubeconfig`
+safety: review
+description: >
+  `refresh` and `destroy` say that the cluster is unreachable or that you are
+  unauthorized: they use the provider's settings from the last `up`. This replaces one
+  setting in its inputs and outputs.
+
+  Give a secret with `--set-file value=PATH`. A setting that was secret stays secret.
+risk: If the new setting reaches another cluster or account, a refresh finds nothing there and forgets the resources.
+advice: >
+  Try `pulumi refresh --run-program` first (CLI 3.160.0), which needs no edit. Give the
+  program the same value, or the next `up` changes it back.
+references:
+  - https://github.com/pulumi/pulumi-kubernetes/issues/887
+  - https://github.com/pulumi/pulumi-kubernetes/issues/1814
+needs-target: true
+params:
+  key: {description: "The setting's name, such as `kubeconfig`."}
+  value: {description: "Its new text."}
+rules:
+  - match: {type: "pulumi:providers:*"}
+    steps:
+      - set: {path: "$.inputs['${key}']", value: "${value}"}
+      - set: {path: "$.outputs['${key}']", value: "${value}"}
+tests:
+  - name: replaces both copies
+    target: r1
+    set: {key: kubeconfig, value: new}
+    before: {type: "pulumi:providers:kubernetes", inputs: {kubeconfig: old}, outputs: {kubeconfig: old}}
+    after: {inputs: {kubeconfig: new}, outputs: {kubeconfig: new}}
+  - name: leaves a resource that is no provider alone
+    target: r1
+    set: {key: kubeconfig, value: new}
+    before: {type: "eks:index:VpcCni", inputs: {kubeconfig: old}}

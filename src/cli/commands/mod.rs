@@ -1,0 +1,13 @@
+//! One file for each command.
+
+pub mod apply;
+pub mod check;
+pub mod completions;
+pub mod diff;
+pub mod history;
+pub mod list;
+pub mod recipes;
+pub mod repair;
+pub mod show;
+pub mod transfer;
+pub mod undo;

@@ -1,0 +1,194 @@
+//! Where a plan's result goes, and what is said once it is there.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::args::Backups;
+use super::output::doc::Tone;
+use super::output::report::Report;
+use super::subject::{Loaded, Subject, argument};
+use super::terminal::{shielded, working};
+use crate::error::{Error, Result};
+use crate::plan::Plan;
+use crate::pulumi::Stack;
+use crate::state::State;
+use crate::state::container::Container;
+use crate::store::backups::{Contents, Original};
+use crate::store::file::{self, Target};
+use crate::store::{Intent, Receipt, Store, live};
+use crate::words::{count, quoted};
+
+pub enum Sink {
+    /// `replaced` is what an output file other than the input holds now.
+    File {
+        given: PathBuf,
+        target: Target,
+        in_place: bool,
+        replaced: Option<Contents>,
+    },
+    Pipe(Store),
+    Stack(Stack, Store),
+}
+
+/// A write that is locked and backed up, and has changed nothing yet.
+pub enum Prepared<'a> {
+    File(Box<file::Prepared<'a>>),
+    Pipe(&'a Store, Original<'a>),
+    Stack(live::Prepared<'a>),
+}
+
+pub fn intent(command: &'static str, plan: &Plan) -> Intent {
+    let mut recipes: Vec<String> =
+        plan.runs.iter().filter(|run| run.changed).map(|run| run.recipe.name.clone()).collect();
+    recipes.dedup();
+    Intent { command, recipes, restores: None }
+}
+
+/// Whether the result would be imported, as opposed to written.
+pub fn is_import(subject: &Subject, output: Option<&Path>) -> bool {
+    subject.stack().is_some() && output.is_none()
+}
+
+pub fn is_pipe(subject: &Subject, output: Option<&Path>) -> bool {
+    output.map_or(matches!(subject, Subject::Stdin), |path| path == Path::new("-"))
+}
+
+/// Says what an import into a live stack would end for good.
+pub fn warn_of_pending(report: &mut Report, state: &State) {
+    if !state.pending.is_empty() {
+        let text = format!(
+            "The import ends {}. No import can bring those back, so `undo` restores only the resources.",
+            count(state.pending.len(), "pending operation")
+        );
+        report.doc.gap();
+        report.doc.labelled(0, Tone::Warn, "warning:", text);
+    }
+}
+
+impl Sink {
+    pub fn new(loaded: &Loaded, output: Option<&Path>, backups: &Backups) -> Result<Self> {
+        let folder = backups.backup_dir.as_deref();
+        let given = match (&loaded.subject, output) {
+            (subject, _) if is_pipe(subject, output) => return Ok(Self::Pipe(Store::of_pipe(folder))),
+            (Subject::Stack(stack), None) => {
+                return Ok(Self::Stack(
+                    stack.clone(),
+                    working("Asking Pulumi which stack this is", || Store::of_stack(stack, folder))?,
+                ));
+            }
+            (Subject::File(path), None) => path,
+            (_, path) => path.unwrap_or(Path::new("-")),
+        };
+        let target = Target::new(given, folder)?;
+        let in_place = matches!(&loaded.subject, Subject::File(input) if target.is_file(input));
+        let state = &loaded.state;
+        if let Some(form) =
+            state.foreign_form().filter(|_| in_place && (state.container != Container::Export || state.input.gzipped))
+        {
+            return Err(Error::refused(format!(
+                "{} is {form}, and the result is always a plain export, so it cannot be edited in place",
+                given.display()
+            ))
+            .hint("Add `-o export.json`, then import that file."));
+        }
+        let replaced = if in_place { None } else { target.contents()? };
+        Ok(Self::File { given: given.to_owned(), target, in_place, replaced })
+    }
+
+    /// `input` is the state as it was read, and `after` the one to write.
+    pub fn prepare<'a>(&'a self, input: &'a State, after: &State) -> Result<Prepared<'a>> {
+        working("Backing up", || match self {
+            Self::File { target, in_place, replaced, .. } => {
+                let input = Original::of(input);
+                let before = if *in_place { Some(input) } else { replaced.as_ref().map(Contents::original) };
+                Ok(Prepared::File(Box::new(target.prepare(input, before, &bytes(after))?)))
+            }
+            Self::Pipe(store) => Ok(Prepared::Pipe(store, Original::of(input))),
+            Self::Stack(stack, store) => store.prepare(stack, input).map(Prepared::Stack),
+        })
+    }
+
+    /// Says where the result and the backup are, and how to import it and to go back.
+    pub fn conclude(&self, report: &mut Report, after: &State, receipt: &Receipt, backups: &Backups) {
+        report.doc.gap();
+        let (done, undo) = match self {
+            Self::File { given, .. } => (format!("Wrote {}.", given.display()), Some(argument(given))),
+            Self::Pipe(_) => ("Wrote the state to standard output.".to_owned(), None),
+            Self::Stack(..) => {
+                (format!("Imported into {}, and read it back.", report.name), Some(report.arguments.clone()))
+            }
+        };
+        report.doc.labelled(0, Tone::Good, "Done:", done);
+        tell_backups(report, receipt);
+        if let Self::File { given, .. } = self {
+            report.set("output", &given.to_string_lossy());
+            report.doc.say(0, "Import it, then preview:");
+            report.doc.command(2, import_command(given, after));
+            report.set("import", &import_command(given, after));
+        }
+        report.doc.say(0, "To go back:");
+        let folder =
+            backups.backup_dir.iter().map(|folder| format!(" --backup-dir {}", argument(folder))).collect::<String>();
+        match (undo, receipt.backups.first()) {
+            (Some(state), _) => report.doc.command(2, format!("stackmend undo {state}{folder}")),
+            (None, backup) => backup.iter().for_each(|backup| {
+                report.doc.command(2, format!("pulumi stack import --file {}", argument(&backup.path)))
+            }),
+        }
+    }
+}
+
+impl Prepared<'_> {
+    /// Refuses unless what would be replaced is still what was read.
+    pub fn verify(&self) -> Result<()> {
+        match self {
+            Self::File(prepared) => prepared.verify(),
+            Self::Pipe(..) => Ok(()),
+            Self::Stack(prepared) => working("Exporting again", || prepared.verify()),
+        }
+    }
+
+    /// For a live stack, also returns its export afterwards.
+    pub fn commit(self, after: &State, intent: &Intent) -> Result<(Receipt, Option<State>)> {
+        match self {
+            Self::File(prepared) => Ok((working("Writing", || prepared.commit(intent))?, None)),
+            Self::Pipe(store, input) => {
+                let pieces = bytes(after);
+                let send = || {
+                    let mut out = std::io::BufWriter::with_capacity(1 << 18, std::io::stdout().lock());
+                    pieces.iter().try_for_each(|piece| out.write_all(piece)).and_then(|()| out.flush())
+                };
+                Ok((store.pipe(input, &pieces, intent, send)?, None))
+            }
+            Self::Stack(prepared) => shielded(|| working("Importing", || prepared.commit(after, intent, false)))
+                .map(|(receipt, now)| (receipt, Some(now))),
+        }
+    }
+}
+
+fn bytes(state: &State) -> Vec<&[u8]> {
+    state.pieces().into_iter().map(str::as_bytes).collect()
+}
+
+pub fn import_command(file: &Path, state: &State) -> String {
+    let stack = state.stack_and_project().map(|(stack, _)| format!(" --stack {}", quoted(stack))).unwrap_or_default();
+    format!("pulumi stack import --file {}{stack}", argument(file))
+}
+
+pub fn tell_backups(report: &mut Report, receipt: &Receipt) {
+    report.set("written", &true);
+    report.set("entry", &receipt.id);
+    report.set("backup", &receipt.backups.first().map(|backup| backup.path.to_string_lossy()));
+    let mut warnings = receipt.warnings.clone();
+    for backup in &receipt.backups {
+        report.doc.labelled(0, Tone::Plain, "Backup:", backup.path.display().to_string());
+        warnings.extend(backup.plaintext.then(|| {
+            format!(
+                "The backup holds secrets in plaintext. When you no longer need it: `rm {}`.",
+                argument(&backup.path)
+            )
+        }));
+    }
+    warnings.iter().for_each(|warning| report.doc.labelled(0, Tone::Warn, "warning:", warning));
+    report.set("warnings", &warnings);
+}

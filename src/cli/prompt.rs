@@ -1,0 +1,100 @@
+//! Questions at a terminal. Esc and Ctrl-C cancel the command at each of them.
+
+use std::io;
+
+use dialoguer::console::{Key, Term, truncate_str};
+use dialoguer::theme::{ColorfulTheme, Theme};
+use dialoguer::{Confirm, FuzzySelect, MultiSelect, Select};
+use zeroize::Zeroizing;
+
+use super::output::doc::escape;
+use super::terminal::{cancelled, go_on, shielded};
+use crate::error::Result;
+
+const PAGE: usize = 12;
+
+fn ask<T>(question: impl FnOnce(&Term, &ColorfulTheme) -> io::Result<Option<T>>) -> Result<T> {
+    shielded(|| {
+        go_on()?;
+        let term = Term::stderr();
+        let answer = question(&term, &ColorfulTheme::default());
+        // dialoguer leaves the cursor hidden when it is interrupted.
+        let _ = term.show_cursor();
+        go_on()?;
+        answer.ok().flatten().ok_or_else(|| {
+            let _ = term.write_line("");
+            cancelled()
+        })
+    })
+}
+
+/// Text on one row, since a menu is redrawn by counting rows.
+fn row(term: &Term, text: &str, margin: usize) -> String {
+    truncate_str(&escape(text), usize::from(term.size().1).saturating_sub(margin).max(20), "…").into_owned()
+}
+
+fn rows(term: &Term, items: &[impl AsRef<str>]) -> Vec<String> {
+    items.iter().map(|item| row(term, item.as_ref(), 6)).collect()
+}
+
+pub fn select(question: &str, items: &[impl AsRef<str>], default: usize) -> Result<usize> {
+    ask(|term, theme| {
+        let menu = Select::with_theme(theme).with_prompt(row(term, question, 6)).items(rows(term, items));
+        Ok(menu.default(default).max_length(PAGE).interact_on_opt(term)?)
+    })
+}
+
+pub fn search(question: &str, items: &[impl AsRef<str>]) -> Result<usize> {
+    ask(|term, theme| {
+        Ok(FuzzySelect::with_theme(theme)
+            .with_prompt(question)
+            .items(rows(term, items))
+            .default(0)
+            .max_length(PAGE)
+            .interact_on_opt(term)?)
+    })
+}
+
+pub fn several(question: &str, items: &[impl AsRef<str>]) -> Result<Vec<usize>> {
+    ask(|term, theme| {
+        Ok(MultiSelect::with_theme(theme)
+            .with_prompt(question)
+            .items(rows(term, items))
+            .report(false)
+            .max_length(PAGE)
+            .interact_on_opt(term)?)
+    })
+}
+
+/// Defaults to no, and waits for Enter, so that a stray key writes nothing.
+pub fn confirm(question: &str) -> Result<bool> {
+    ask(|term, theme| {
+        Ok(Confirm::with_theme(theme)
+            .with_prompt(row(term, question, 16))
+            .default(false)
+            .wait_for_newline(true)
+            .interact_on_opt(term)?)
+    })
+}
+
+/// A line of text. dialoguer's own `Input` and `Password` cannot be left with Esc.
+pub fn line(question: &str, hidden: bool) -> Result<Zeroizing<String>> {
+    ask(|term, theme| {
+        let mut lead = String::new();
+        theme.format_input_prompt(&mut lead, &row(term, question, 24), None).map_err(io::Error::other)?;
+        term.write_str(&lead)?;
+        let mut typed = Zeroizing::new(String::new());
+        loop {
+            match term.read_key_raw()? {
+                Key::Enter => return term.write_line("").map(|()| Some(typed)),
+                Key::Escape | Key::CtrlC | Key::Char('\u{4}') => return Ok(None),
+                Key::Backspace if typed.pop().is_some() && !hidden => term.clear_chars(1)?,
+                Key::Char(c) if !c.is_control() => {
+                    typed.push(c);
+                    term.write_str(&if hidden { String::new() } else { c.to_string() })?;
+                }
+                _ => {}
+            }
+        }
+    })
+}

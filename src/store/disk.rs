@@ -1,0 +1,82 @@
+//! Durable, private files. Whatever differs between systems is here.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+const BUFFER: usize = 1 << 18;
+const SUFFIX: &str = ".tmp";
+
+fn or_here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Opens a file for reading and appending; a new one is for its owner only.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).append(true).create(true).open(path)
+}
+
+/// Makes a rename or a new name durable. Windows cannot open a folder, and needs no such step.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(or_here(folder))?.sync_all() } else { Ok(()) }
+}
+
+/// A synced temporary file in `folder`, with the mode and owner of `like`, or else 0600. The caller
+/// holds the lock for `tag`, so any earlier file with that tag was left by a kill, and is removed.
+pub fn temporary(folder: &Path, tag: &str, pieces: &[&[u8]], like: Option<&fs::Metadata>) -> io::Result<NamedTempFile> {
+    let (folder, prefix) = (or_here(folder), format!(".stackmend-{tag}-"));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|name| name.starts_with(&prefix) && name.ends_with(SUFFIX)) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    let file = tempfile::Builder::new().prefix(&prefix).suffix(SUFFIX).tempfile_in(folder)?;
+    let mut writer = BufWriter::with_capacity(BUFFER, file.as_file());
+    pieces.iter().try_for_each(|piece| writer.write_all(piece))?;
+    writer.flush()?;
+    drop(writer);
+    if let Some(like) = like {
+        // Only root may give a file away; for anyone else the new file is their own.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(file.as_file(), Some(like.uid()), Some(like.gid()))
+                .or_else(|_| fchown(file.as_file(), None, Some(like.gid())));
+        }
+        file.as_file().set_permissions(like.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+/// Whether the file holds exactly `expected`; for `None`, whether there is no file.
+pub fn holds(path: &Path, expected: Option<&[u8]>) -> io::Result<bool> {
+    let (file, mut rest) = match (File::open(path), expected) {
+        (Ok(file), Some(expected)) => (file, expected),
+        (Ok(_), None) => return Ok(false),
+        (Err(cause), _) if cause.kind() == io::ErrorKind::NotFound => return Ok(expected.is_none()),
+        (Err(cause), _) => return Err(cause),
+    };
+    let mut reader = BufReader::with_capacity(BUFFER, file);
+    loop {
+        let chunk = reader.fill_buf()?;
+        let length = chunk.len();
+        match rest.strip_prefix(chunk) {
+            Some(after) if length > 0 => rest = after,
+            after => return Ok(after.is_some_and(<[u8]>::is_empty)),
+        }
+        reader.consume(length);
+    }
+}

@@ -1,0 +1,261 @@
+//! The journal: one JSON line for each edit, before it is made, and one when it is known to be made.
+
+use std::collections::HashMap;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::backups::Original;
+use super::{Intent, Step, Store, disk};
+use crate::error::{Error, Result};
+
+pub const FILE: &str = "journal.jsonl";
+const VERSION: u64 = 1;
+
+/// A line of format version 1. Released files hold it: add optional fields only.
+#[derive(Serialize, Deserialize)]
+struct Line {
+    version: u64,
+    subject: String,
+    id: u64,
+    #[serde(flatten)]
+    event: Event,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+enum Event {
+    Edit {
+        time: String,
+        command: String,
+        recipes: Vec<String>,
+        input: String,
+        before: Option<String>,
+        after: String,
+        restores: Option<u64>,
+        plaintext: Vec<String>,
+    },
+    /// The write took place. For a live stack, `result` is the export that followed.
+    Done { result: Option<String> },
+    /// The write is known not to have taken place.
+    Failed,
+    /// The backups of this entry and all earlier ones may be deleted.
+    Released,
+}
+
+/// One edit, with what later lines add to it.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    pub subject: String,
+    pub id: u64,
+    pub time: String,
+    pub command: String,
+    pub recipes: Vec<String>,
+    /// The hashes of the state that was read, of what it replaced, and of what was written.
+    pub input: String,
+    pub before: Option<String>,
+    pub after: String,
+    pub result: Option<String>,
+    pub restores: Option<u64>,
+    /// The backups that hold plaintext secrets.
+    pub plaintext: Vec<String>,
+    /// `None` if the run ended before it could say.
+    pub landed: Option<bool>,
+    pub(super) released: bool,
+}
+
+impl Entry {
+    /// What undoing it restores: the file that it replaced, or else its input.
+    pub fn starting_point(&self) -> &str {
+        self.before.as_deref().unwrap_or(&self.input)
+    }
+
+    pub fn backups(&self) -> impl Iterator<Item = &str> {
+        [Some(&self.input), self.before.as_ref(), self.result.as_ref()].into_iter().flatten().map(String::as_str)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct History {
+    pub entries: Vec<Entry>,
+    /// The numbers of lines that cannot be read, as a kill leaves them.
+    pub torn: Vec<usize>,
+}
+
+impl History {
+    /// The last edit that took place.
+    pub fn latest(&self) -> Option<&Entry> {
+        self.entries.iter().rfind(|entry| entry.landed != Some(false))
+    }
+
+    /// The edits that are in effect, oldest first. Each plain `undo` takes the last one back.
+    pub fn in_effect(&self) -> Vec<&Entry> {
+        let mut stack: Vec<&Entry> = Vec::new();
+        for entry in self.entries.iter().filter(|entry| entry.landed != Some(false)) {
+            match stack.iter().rposition(|earlier| Some(earlier.id) == entry.restores) {
+                Some(at) => stack.truncate(at),
+                None => stack.push(entry),
+            }
+        }
+        stack
+    }
+
+    /// The entry to take back: number `to`, or the last one in effect.
+    pub fn to_undo(&self, to: Option<u64>) -> Result<&Entry> {
+        let list = "`stackmend history STATE` lists the entries; `--to ID` restores the state from before one.";
+        match to {
+            _ if self.entries.is_empty() => Err(Error::refused("there is nothing to undo: no edit is on record").hint(
+                "If the edit used --backup-dir, give the same one here. After `-o FILE`, the history is that file's.",
+            )),
+            Some(id) => self
+                .entries
+                .iter()
+                .find(|entry| entry.id == id)
+                .ok_or_else(|| Error::refused(format!("there is no entry {id}")).hint(list)),
+            None => self
+                .in_effect()
+                .pop()
+                .ok_or_else(|| Error::refused("there is nothing to undo: no edit is in effect").hint(list)),
+        }
+    }
+}
+
+impl Store {
+    /// The subject's entries. `current` is the hash of what it holds now, which settles whether
+    /// a run that was killed got as far as its write.
+    pub fn history(&self, current: Option<&str>) -> Result<History> {
+        let mut history = self.journal()?;
+        history.entries.retain(|entry| entry.subject == self.subject);
+        let mut next = current.map(str::to_owned);
+        for entry in history.entries.iter_mut().rev() {
+            let unchanged = next == entry.before && next.as_ref() != Some(&entry.after);
+            entry.landed = entry.landed.or(Some(!unchanged));
+            next.clone_from(&entry.before);
+        }
+        Ok(history)
+    }
+
+    /// The entries of every subject.
+    pub(super) fn journal(&self) -> Result<History> {
+        let path = self.folder.join(FILE);
+        let bytes = match std::fs::read(&path) {
+            Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Vec::new(),
+            read => read.map_err(|cause| Error::io("read", &path, &cause))?,
+        };
+        let (mut history, mut places) = (History::default(), HashMap::<String, Vec<usize>>::new());
+        for (at, text) in
+            bytes.split(|byte| *byte == b'\n').enumerate().filter(|(_, text)| !text.trim_ascii().is_empty())
+        {
+            let value: serde_json::Value = serde_json::from_slice(text).unwrap_or_default();
+            if value["version"].as_u64().is_some_and(|version| version > VERSION) {
+                return Err(Error::failed(format!(
+                    "{}, line {}: a newer stackmend wrote this journal",
+                    path.display(),
+                    at + 1
+                ))
+                .hint("Upgrade stackmend, or use another --backup-dir."));
+            }
+            match serde_json::from_value(value).ok().filter(is_sound) {
+                Some(line) => take(line, &mut history.entries, &mut places),
+                None => history.torn.push(at + 1),
+            }
+        }
+        Ok(history)
+    }
+
+    /// Records, durably, an edit that is about to be made. Returns its number.
+    pub(super) fn announce(
+        &self,
+        intent: &Intent,
+        input: Original<'_>,
+        before: Option<Original<'_>>,
+        after: &str,
+    ) -> Result<u64> {
+        let journal = self.journal()?;
+        let id = journal
+            .entries
+            .iter()
+            .filter(|entry| entry.subject == self.subject)
+            .map(|entry| entry.id)
+            .max()
+            .unwrap_or(0)
+            .saturating_add(1);
+        let mut plaintext: Vec<String> =
+            [Some(input), before].iter().flatten().filter(|it| it.plaintext).map(|it| it.sha256.to_owned()).collect();
+        plaintext.dedup();
+        let event = Event::Edit {
+            time: format!("{:.0}", jiff::Timestamp::now()),
+            command: intent.command.to_owned(),
+            recipes: intent.recipes.clone(),
+            input: input.sha256.to_owned(),
+            before: before.map(|before| before.sha256.to_owned()),
+            after: after.to_owned(),
+            restores: intent.restores,
+            plaintext,
+        };
+        self.append(Step::Journal, id, event).map(|()| id)
+    }
+
+    /// Records how an edit ended. Without this line `history` works it out, so a failure is no error.
+    pub(super) fn conclude(&self, id: u64, landed: bool, result: Option<&str>) {
+        let event = if landed { Event::Done { result: result.map(str::to_owned) } } else { Event::Failed };
+        let _ = self.append(Step::Confirm, id, event);
+    }
+
+    pub(super) fn release(&self, id: u64) -> Result<()> {
+        self.append(Step::Journal, id, Event::Released)
+    }
+
+    fn append(&self, step: Step, id: u64, event: Event) -> Result<()> {
+        let path = self.folder.join(FILE);
+        let write = || -> io::Result<()> {
+            self.step(step)?;
+            let mut file = disk::open_private(&path)?;
+            let mut last = [b'\n'];
+            let is_new = file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last)).is_err();
+            let line = serde_json::to_string(&Line { version: VERSION, subject: self.subject.clone(), id, event })?;
+            // A torn line is ended first, so that it cannot spoil this one.
+            file.write_all(format!("{}{line}\n", if last == [b'\n'] { "" } else { "\n" }).as_bytes())?;
+            file.sync_all()?;
+            if is_new { disk::sync_folder(&self.folder) } else { Ok(()) }
+        };
+        write().map_err(|cause| Error::io("write", &path, &cause))
+    }
+}
+
+/// A hash becomes a file name, so nothing else may stand in its place.
+fn is_sound(line: &Line) -> bool {
+    let is_hash = |text: &String| text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match &line.event {
+        Event::Edit { input, before, after, .. } => [input, after].into_iter().chain(before).all(is_hash),
+        Event::Done { result } => result.iter().all(is_hash),
+        Event::Failed | Event::Released => true,
+    }
+}
+
+fn take(line: Line, entries: &mut Vec<Entry>, places: &mut HashMap<String, Vec<usize>>) {
+    let Line { subject, id, event, .. } = line;
+    let own = places.entry(subject.clone()).or_default();
+    let upto = own.iter().rposition(|at| entries[*at].id == id).map_or(&[][..], |last| &own[..=last]);
+    match (event, upto.last()) {
+        (Event::Edit { time, command, recipes, input, before, after, restores, plaintext }, _) => {
+            own.push(entries.len());
+            entries.push(Entry {
+                subject,
+                id,
+                time,
+                command,
+                recipes,
+                input,
+                before,
+                after,
+                restores,
+                plaintext,
+                ..Entry::default()
+            });
+        }
+        (Event::Done { result }, Some(at)) => (entries[*at].landed, entries[*at].result) = (Some(true), result),
+        (Event::Failed, Some(at)) => entries[*at].landed = Some(false),
+        _ => upto.iter().for_each(|at| entries[*at].released = true),
+    }
+}

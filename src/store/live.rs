@@ -1,0 +1,138 @@
+//! The write protocol for live stacks.
+
+use std::path::Path;
+
+use super::backups::Original;
+use super::journal::Entry;
+use super::{Intent, Lock, Receipt, Store};
+use crate::error::{Error, ErrorKind, Result};
+use crate::pulumi::Stack;
+use crate::state::State;
+use crate::state::compare::{Delta, compare};
+use crate::state::input::sha256;
+use crate::state::json::{Difference, Json};
+use crate::words::at_most;
+
+/// A stack that is locked against other stackmends, and backed up.
+pub struct Prepared<'a> {
+    store: &'a Store,
+    stack: &'a Stack,
+    /// The ciphertext export that the edit was planned on.
+    before: &'a State,
+    receipt: Receipt,
+    _lock: Lock,
+}
+
+impl Store {
+    pub fn of_stack(stack: &Stack, backup_dir: Option<&Path>) -> Result<Self> {
+        let (backend, name) = stack.identity()?;
+        // A backend's URL may hold a password.
+        let backend: String = sha256([backend]).chars().take(16).collect();
+        Ok(Self::new(&stack.project_folder(), backup_dir, format!("stack:{backend}:{name}")))
+    }
+
+    pub fn prepare<'a>(&'a self, stack: &'a Stack, before: &'a State) -> Result<Prepared<'a>> {
+        let lock = self.lock(false)?;
+        let receipt = Receipt { backups: vec![self.back_up(Original::of(before))?], ..Receipt::default() };
+        Ok(Prepared { store: self, stack, before, receipt, _lock: lock })
+    }
+
+    /// Whether the stack, whose export is `now`, is not what `latest` left. Import encrypts every
+    /// secret anew, so other bytes may have the same meaning.
+    pub fn changed_since(&self, latest: &Entry, now: &State) -> bool {
+        let Some(result) = &latest.result else { return true };
+        let same_meaning = || {
+            let mut then = State::from_bytes(self.read_backup(result).ok()?).ok()?;
+            if let Some(passphrase) = &now.keys.passphrase {
+                then = then.with_passphrase(passphrase.clone());
+            }
+            let comparison = compare(&then, now).ok()?;
+            let time = |state: &State| state.shell.get("manifest").map(|manifest| manifest.text("time").to_owned());
+            // An update that changed only secrets which stay closed shows in the manifest's time.
+            let unseen = comparison.uncertain > 0 && time(&then) != time(now);
+            Some(comparison.deltas.is_empty() && comparison.deployment.is_empty() && now.pending.is_empty() && !unseen)
+        };
+        *result != now.input_sha256 && same_meaning() != Some(true)
+    }
+}
+
+impl Prepared<'_> {
+    /// Refuses unless the stack is still what was exported.
+    pub fn verify(&self) -> Result<()> {
+        if self.stack.export()?.input_sha256 == self.before.input_sha256 {
+            return Ok(());
+        }
+        Err(Error::refused("the stack changed after it was exported, so nothing was imported")
+            .hint("Someone else is working on it. When they are done, run the command again."))
+    }
+
+    /// Imports `after` and reads it back; returns that export too. `force` is for a backup of a broken state only.
+    pub fn commit(mut self, after: &State, intent: &Intent, force: bool) -> Result<(Receipt, State)> {
+        let (store, before) = (self.store, Original::of(self.before));
+        let pieces = after.pieces();
+        let backup = format!("The state from before is in {}.", store.backup_path(before.sha256).display());
+        let id = store.announce(intent, before, Some(before), &sha256(&pieces))?;
+        self.verify().inspect_err(|_| store.conclude(id, false, None)).map_err(|error| error.hint(&backup))?;
+        let imported = self.stack.import(&pieces, force);
+        let partial = |error: Error| error.with_kind(ErrorKind::Partial).hint(&backup);
+        let now = match (self.stack.export(), &imported) {
+            (Ok(now), _) => now,
+            (Err(error), Ok(())) => {
+                store.conclude(id, true, None);
+                return Err(partial(
+                    error
+                        .at("the import succeeded, but it cannot be read back")
+                        .hint("Run `stackmend check STATE` when Pulumi answers again."),
+                ));
+            }
+            (Err(_), Err(error)) => {
+                return Err(partial(error.clone().hint("The stack cannot be exported, so whether it changed is unknown. Run `stackmend history STATE` when Pulumi answers again.")));
+            }
+        };
+        if let Err(error) = &imported
+            && now.input_sha256 == before.sha256
+        {
+            store.conclude(id, false, None);
+            return Err(error.clone().hint(format!("The stack is as it was. {backup}")));
+        }
+        let kept = store.back_up(Original::of(&now)).is_ok();
+        store.conclude(id, true, kept.then_some(&now.input_sha256));
+        let strays = strays(after, &now)?;
+        if !strays.is_empty() {
+            let error = imported.err().unwrap_or_else(|| Error::failed("the import succeeded"));
+            let error =
+                error.at("the stack is neither as it was nor as it was meant to be").with_details(at_most(10, strays));
+            return Err(partial(error.hint(
+                "Pulumi dropped something, or someone else wrote at the same time. `stackmend undo STATE` goes back.",
+            )));
+        }
+        let complaint = |error: Error| {
+            format!(
+                "Pulumi reported a failure, and the stack holds the edit all the same: {}",
+                error.details().join(" ")
+            )
+        };
+        self.receipt.warnings.extend(imported.err().map(complaint));
+        Ok((Receipt { id, ..self.receipt }, now))
+    }
+}
+
+/// The places where the stack is not what was imported. No value is named.
+fn strays(meant: &State, now: &State) -> Result<Vec<String>> {
+    // Pulumi reads every number as a float, and some versions drop a null property.
+    let matters = |difference: &&Difference| {
+        let (before, after) = (difference.before.as_ref(), difference.after.as_ref());
+        let float = |value: Option<&Json>| value?.as_number()?.parse::<f64>().ok();
+        let same_float = float(before).is_some() && float(before) == float(after);
+        !same_float && !(before.is_none_or(Json::is_null) && after.is_none_or(Json::is_null))
+    };
+    let describe = |delta: Delta| match delta {
+        Delta::Added(resource) => Some(format!("{} was not in the import", resource.urn.label())),
+        Delta::Removed(resource) => Some(format!("{} is missing", resource.urn.label())),
+        Delta::Changed { new, differences, .. } => {
+            let field = differences.iter().find(matters)?.path.field().unwrap_or_default();
+            Some(format!("{} differs in `{field}`", new.urn.label()))
+        }
+    };
+    Ok(compare(meant, now)?.deltas.into_iter().filter_map(describe).collect())
+}

@@ -1,0 +1,86 @@
+//! The write protocol, with a failure at each of its steps.
+
+use std::fs;
+use std::path::Path;
+
+use super::backups::Contents;
+use super::file::Target;
+use super::{Intent, Receipt, Step};
+use crate::error::Result;
+
+const STEPS: [Step; 7] =
+    [Step::Lock, Step::Backup, Step::Temporary, Step::Journal, Step::Rename, Step::SyncFolder, Step::Confirm];
+
+fn write(target: &Target, text: &str) -> Result<Receipt> {
+    let old = target.contents()?.unwrap();
+    target.prepare(old.original(), Some(old.original()), &[text.as_bytes()])?.commit(&Intent::default())
+}
+
+fn start(folder: &Path) -> Target {
+    fs::write(folder.join("s.json"), "old").unwrap();
+    Target::new(&folder.join("s.json"), None).unwrap()
+}
+
+/// What a plain `undo` would restore.
+fn undoable(target: &Target) -> Option<Vec<u8>> {
+    let history = target.store.history(target.contents().unwrap().as_ref().map(Contents::sha256)).unwrap();
+    Some(target.store.read_backup(history.to_undo(None).ok()?.starting_point()).unwrap())
+}
+
+#[test]
+fn a_failure_at_any_step_leaves_the_old_file_or_an_edit_that_undo_knows() {
+    for step in STEPS {
+        let folder = tempfile::tempdir().unwrap();
+        let target = start(folder.path());
+        let mut faulty = target.clone();
+        faulty.store.fault = Some(step);
+        let written = write(&faulty, "new").is_ok();
+        assert_eq!(written, matches!(step, Step::SyncFolder | Step::Confirm), "{step:?}");
+        assert_eq!(fs::read_to_string(&target.path).unwrap(), if written { "new" } else { "old" }, "{step:?}");
+        assert_eq!(undoable(&target), written.then(|| b"old".to_vec()), "{step:?}");
+        let left = fs::read_dir(folder.path())
+            .unwrap()
+            .flatten()
+            .any(|file| file.path().extension().is_some_and(|it| it == "tmp"));
+        assert!(!left, "{step:?}");
+
+        write(&target, "newer").unwrap();
+        assert_eq!(undoable(&target).unwrap(), if written { b"new" } else { b"old" }, "{step:?}");
+    }
+}
+
+#[test]
+fn an_entry_whose_run_was_killed_before_the_rename_is_not_undone() {
+    let folder = tempfile::tempdir().unwrap();
+    let target = start(folder.path());
+    write(&target, "new").unwrap();
+    let now = target.contents().unwrap().unwrap();
+    target.store.announce(&Intent::default(), now.original(), Some(now.original()), &"0".repeat(64)).unwrap();
+    assert_eq!(undoable(&target).unwrap(), b"old");
+}
+
+#[test]
+fn a_file_that_changed_between_plan_and_write_is_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let target = start(folder.path());
+    let old = target.contents().unwrap().unwrap();
+    let prepared = target.prepare(old.original(), Some(old.original()), &[b"new"]).unwrap();
+    fs::write(&target.path, "olden").unwrap();
+    assert!(prepared.commit(&Intent::default()).unwrap_err().message().contains("changed after it was read"));
+    assert_eq!(fs::read_to_string(&target.path).unwrap(), "olden");
+    assert_eq!(undoable(&target), None);
+}
+
+#[test]
+fn a_second_writer_is_refused_whichever_backup_folder_it_uses() {
+    let folder = tempfile::tempdir().unwrap();
+    let target = start(folder.path());
+    let old = target.contents().unwrap().unwrap();
+    let first = target.prepare(old.original(), Some(old.original()), &[b"first"]).unwrap();
+    let elsewhere = Target::new(&target.path, Some(&folder.path().join("other"))).unwrap();
+    for second in [Some(&target), cfg!(unix).then_some(&elsewhere)].into_iter().flatten() {
+        assert!(write(second, "second").unwrap_err().message().contains("another stackmend"));
+    }
+    first.commit(&Intent::default()).unwrap();
+    assert_eq!(fs::read_to_string(&target.path).unwrap(), "first");
+}
