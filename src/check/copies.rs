@@ -1,6 +1,6 @@
 //! Findings about one thing that the state holds twice: by URN, or by cloud id.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::codes::{DELETE_SHADOWS_LIVE, DUPLICATE_URN, SHARED_ID, STUCK_DELETE};
 use super::finding::{Cure, Finding, Findings, Instance};

@@ -203,7 +203,6 @@ impl Findings {
         }
     }
 
-    /// The findings, worst first.
     pub fn finish(mut self) -> Vec<Finding> {
         for at in self.causes.into_values() {
             let finding = &mut self.list[at];
@@ -211,7 +210,6 @@ impl Findings {
                 finding.message += &format!(" It is the same in {}.", count(finding.instances.len() - 1, "more place"));
             }
         }
-        self.list.sort_by_key(|finding| finding.severity);
         self.list
     }
 }

@@ -11,6 +11,8 @@ use crate::state::references::{Link, Reference};
 use crate::state::urn::{Urn, provided_package};
 use crate::words::{at_most, count};
 
+const MOST_APART: usize = 3;
+
 /// A reference, and the position of the resource that holds it.
 type Held<'a> = (usize, &'a Reference);
 
@@ -98,6 +100,8 @@ fn disorder(graph: &Graph<'_>, mut forward: Vec<(usize, Held<'_>)>, found: &mut 
     }
     forward.retain(|(to, (from, _))| group[*to] != group[*from]);
     forward.sort_by_key(|(to, _)| *to);
+    // Many resources out of place have one cause, such as a sorted or reversed list.
+    let is_shuffled = forward.chunk_by(|a, b| a.0 == b.0).count() > MOST_APART;
     for late in forward.chunk_by(|a, b| a.0 == b.0) {
         let held: Vec<Held<'_>> = late.iter().map(|(_, held)| *held).collect();
         let (from, first) = held[0];
@@ -109,6 +113,6 @@ fn disorder(graph: &Graph<'_>, mut forward: Vec<(usize, Held<'_>)>, found: &mut 
         );
         let mut finding = Finding::new(&OUT_OF_ORDER, &fact).on(&graph.resources[from], &first.path);
         finding.instances = held.iter().map(|(from, _)| instance(OUT_OF_ORDER.name, *from)).collect();
-        found.push(finding);
+        if is_shuffled { found.merge("", finding) } else { found.push(finding) }
     }
 }

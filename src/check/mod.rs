@@ -26,14 +26,24 @@ pub fn check(state: &State) -> Vec<Finding> {
 
 fn check_with(state: &State, keys: &Arc<Keyring>) -> Vec<Finding> {
     let graph = Graph::new(&state.resources);
-    let mut found = Findings::default();
-    deployment::check(state, &mut found);
-    fields::check(state, &mut found);
-    identity::check(state, &graph, &mut found);
-    copies::check(&graph, &mut found);
-    let missing = links::check(&graph, &mut found);
-    providers::check(state, &graph, &mut found);
-    let census = values::check(state, keys, &graph, &missing, &mut found);
-    secrets::check(keys, &census, &mut found);
-    found.finish()
+    let who = || {
+        let mut found = Findings::default();
+        deployment::check(state, &mut found);
+        fields::check(state, &mut found);
+        identity::check(state, &graph, &mut found);
+        copies::check(&graph, &mut found);
+        found.finish()
+    };
+    let what = || {
+        let mut found = Findings::default();
+        let missing = links::check(&graph, &mut found);
+        providers::check(state, &graph, &mut found);
+        let census = values::check(state, keys, &graph, &missing, &mut found);
+        secrets::check(keys, &census, &mut found);
+        found.finish()
+    };
+    let (mut found, more) = crate::parallel::both(who, what);
+    found.extend(more);
+    found.sort_by_key(|finding| finding.severity);
+    found
 }

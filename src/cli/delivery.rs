@@ -13,7 +13,8 @@ use crate::plan::Plan;
 use crate::pulumi::Stack;
 use crate::state::State;
 use crate::state::container::Container;
-use crate::store::backups::{Contents, Original};
+use crate::state::input::Input;
+use crate::store::backups::Original;
 use crate::store::file::{self, Target};
 use crate::store::{Intent, Receipt, Store, live};
 use crate::words::{count, quoted};
@@ -24,7 +25,7 @@ pub enum Sink {
         given: PathBuf,
         target: Target,
         in_place: bool,
-        replaced: Option<Contents>,
+        replaced: Option<Input>,
     },
     Pipe(Store),
     Stack(Stack, Store),
@@ -51,6 +52,16 @@ pub fn is_import(subject: &Subject, output: Option<&Path>) -> bool {
 
 pub fn is_pipe(subject: &Subject, output: Option<&Path>) -> bool {
     output.map_or(matches!(subject, Subject::Stdin), |path| path == Path::new("-"))
+}
+
+/// The store that a write of a file or of standard input will use.
+pub fn store_ahead(subject: &Subject, output: Option<&Path>, backups: &Backups) -> Option<Store> {
+    let folder = backups.backup_dir.as_deref();
+    match subject {
+        _ if is_pipe(subject, output) => Some(Store::of_pipe(folder)),
+        Subject::File(path) => Target::new(output.unwrap_or(path), folder).ok().map(|target| target.store),
+        _ => Target::new(output?, folder).ok().map(|target| target.store),
+    }
 }
 
 /// Says what an import into a live stack would end for good.
@@ -95,16 +106,16 @@ impl Sink {
         Ok(Self::File { given: given.to_owned(), target, in_place, replaced })
     }
 
-    /// `input` is the state as it was read, and `after` the one to write.
-    pub fn prepare<'a>(&'a self, input: &'a State, after: &State) -> Result<Prepared<'a>> {
+    pub fn prepare<'a>(&'a self, loaded: &'a Loaded, after: &State) -> Result<Prepared<'a>> {
+        let original = || Original { draft: loaded.draft.as_deref(), ..Original::of(&loaded.state) };
         working("Backing up", || match self {
             Self::File { target, in_place, replaced, .. } => {
-                let input = Original::of(input);
-                let before = if *in_place { Some(input) } else { replaced.as_ref().map(Contents::original) };
+                let input = original();
+                let before = if *in_place { Some(input) } else { replaced.as_ref().map(Original::of_file) };
                 Ok(Prepared::File(Box::new(target.prepare(input, before, &bytes(after))?)))
             }
-            Self::Pipe(store) => Ok(Prepared::Pipe(store, Original::of(input))),
-            Self::Stack(stack, store) => store.prepare(stack, input).map(Prepared::Stack),
+            Self::Pipe(store) => Ok(Prepared::Pipe(store, original())),
+            Self::Stack(stack, store) => store.prepare(stack, &loaded.state).map(Prepared::Stack),
         })
     }
 

@@ -3,6 +3,7 @@
 use super::delivery::Sink;
 use super::output::doc::Tone;
 use super::output::report::Report;
+use super::subject::Loaded;
 use super::terminal::{go_on, shielded, working};
 use crate::check::check;
 use crate::check::finding::Severity;
@@ -41,7 +42,8 @@ pub fn rehearse(report: &mut Report, stack: &Stack, before: &State, after: &Stat
 pub fn write(
     report: &mut Report,
     sink: &Sink,
-    [before, after]: [&State; 2],
+    loaded: &Loaded,
+    after: &State,
     intent: &Intent,
     verify: bool,
 ) -> Result<Receipt> {
@@ -51,7 +53,7 @@ pub fn write(
         None
     };
     go_on()?;
-    let (receipt, now) = sink.prepare(before, after)?.commit(after, intent)?;
+    let (receipt, now) = sink.prepare(loaded, after)?.commit(after, intent)?;
     let Some(((stack, store, old), now)) = live.zip(now) else { return Ok(receipt) };
     shielded(|| {
         let new = preview(stack).unwrap_or_else(|error| Preview {
@@ -63,9 +65,9 @@ pub fn write(
         if !outcome.did_harm() {
             return Ok(receipt);
         }
-        let backup = store.backup_path(&before.input_sha256);
+        let backup = store.backup_path(loaded.state.input.sha256());
         report.set("backup", &backup.to_string_lossy());
-        Err(match restore(stack, store, &now, receipt.id, &before.input_sha256) {
+        Err(match restore(stack, store, &now, receipt.id, loaded.state.input.sha256()) {
             Ok(_) => {
                 Error::refused(format!("the edit {}, so it was rolled back; the stack is as it was", harm(&outcome)))
                     .with_details(outcome.broken)

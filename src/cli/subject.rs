@@ -1,6 +1,7 @@
 //! What a command works on, and reading it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::terminal::working;
 use crate::error::{Error, ErrorKind, Result};
@@ -9,6 +10,8 @@ use crate::pulumi::Stack;
 use crate::state::State;
 use crate::state::input::{self, Input, MAX_STATE_BYTES};
 use crate::state::keyring::{Closed, Passphrase};
+use crate::store::Store;
+use crate::store::backups::Draft;
 use crate::words::quoted;
 
 const MAX_PASSPHRASE_BYTES: u64 = 1 << 20;
@@ -25,6 +28,7 @@ pub enum Subject {
 pub struct Loaded {
     pub subject: Subject,
     pub state: State,
+    pub draft: Option<Arc<Draft>>,
 }
 
 /// A path as one argument of a command, where it cannot pass for a flag.
@@ -89,25 +93,34 @@ impl Subject {
     }
 
     pub fn load(&self) -> Result<Loaded> {
-        self.load_with(passphrase()?)
+        self.load_with(passphrase()?, None)
     }
 
-    pub fn load_with(&self, passphrase: Option<Passphrase>) -> Result<Loaded> {
+    /// `store` is where the state is about to be backed up.
+    pub fn load_with(&self, passphrase: Option<Passphrase>, store: Option<Store>) -> Result<Loaded> {
+        let parse = |input: Input| {
+            let draft = store.and_then(|store| store.draft(&input)).map(Arc::new);
+            Ok(Loaded { draft, ..self.parse(input)? })
+        };
         let loaded = match self {
             Self::Stack(stack) => {
                 let state = working(&format!("Exporting {}", self.name()), || stack.export())
                     .map_err(|error| error.at(self.name()))?;
-                Loaded { subject: self.clone(), state }
+                Loaded { subject: self.clone(), state, draft: None }
             }
             // Whatever feeds the pipe may be asking a question on this terminal.
-            Self::Stdin => self.parse(self.read()?)?,
-            Self::File(_) => working("Reading", || self.parse(self.read()?))?,
+            Self::Stdin => self.read().and_then(|input| working("Reading", || parse(input)))?,
+            Self::File(_) => working("Reading", || parse(self.read()?))?,
         };
         Ok(passphrase.into_iter().fold(loaded, Loaded::with_passphrase))
     }
 
     pub fn parse(&self, input: Input) -> Result<Loaded> {
-        Ok(Loaded { subject: self.clone(), state: State::from_input(input).map_err(|error| error.at(self.name()))? })
+        Ok(Loaded {
+            subject: self.clone(),
+            state: State::from_input(input).map_err(|error| error.at(self.name()))?,
+            draft: None,
+        })
     }
 }
 

@@ -43,6 +43,8 @@ pub struct Engine {
     pub by_id: bool,
     /// Set while `check` only asks where a recipe would act: the resources where it would.
     pub probed: Option<Serials>,
+    /// While probing: something else already shows the fault, so a closed secret does not hide it.
+    pub has_evidence: bool,
     runs: Vec<Run>,
     /// Which of `runs` is under way.
     current: usize,
@@ -56,6 +58,7 @@ impl Engine {
             state,
             by_id: false,
             probed: None,
+            has_evidence: false,
             runs: Vec::new(),
             current: 0,
             records: Vec::new(),
@@ -129,7 +132,9 @@ impl Engine {
             });
             match (outcome, &mut self.probed) {
                 // Behind a closed secret, only a condition that held shows that there is a fault.
-                (Err(error), Some(probed)) if error.kind() != ErrorKind::Secret || rule.matcher.condition.is_some() => {
+                (Err(error), Some(probed))
+                    if error.kind() != ErrorKind::Secret || rule.matcher.condition.is_some() || self.has_evidence =>
+                {
                     probed.insert(self.state.resources[at].serial);
                 }
                 (Err(error), None) => return Err(error),

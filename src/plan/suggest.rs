@@ -26,7 +26,7 @@ fn suggestion(state: &State, recipe: &Recipe, versions: &Versions) -> Option<Fin
     let candidate =
         |resource: &Resource| is_for(recipe, resource) && !is_fixed(recipe, versions.get(resource).as_ref());
     let scope = matching::matches(&mut engine, narrower, candidate).ok()?;
-    let probed = probe(state, recipe, &scope.iter().map(|resource| resource.serial).collect());
+    let probed = probe(state, recipe, &scope.iter().map(|resource| resource.serial).collect(), false);
     let affected: Vec<&Resource> =
         state.resources.iter().filter(|resource| probed.contains(&resource.serial)).collect();
     let fact = format!("{} ({}).", summary(recipe), count(affected.len(), "resource"));
@@ -51,8 +51,9 @@ fn prober(state: &State, recipe: &Recipe) -> Engine {
 }
 
 /// Those of `scope` that `recipe` would change, or as advice would match.
-pub fn probe(state: &State, recipe: &Recipe, scope: &Serials) -> Serials {
+pub fn probe(state: &State, recipe: &Recipe, scope: &Serials, has_evidence: bool) -> Serials {
     let mut engine = prober(state, recipe);
+    engine.has_evidence = has_evidence;
     let ran = !scope.is_empty() && engine.run(recipe, Some(scope)).is_ok();
     engine.probed.into_iter().flatten().filter(|serial| ran && scope.contains(serial)).collect()
 }

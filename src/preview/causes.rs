@@ -92,6 +92,8 @@ pub fn weigh<'a>(step: &'a Step, diff: &Diff) -> Evidence<'a> {
     } else if let Some(cause) = general(old, new) {
         // What can be seen is harmless; the secret beside it may not be.
         if has(old, MASK) || has(new, MASK) { &codes::MASKED_BY_SECRET } else { cause }
+    } else if is_reordered(step, path) {
+        &codes::ORDER_ONLY
     } else if is_server_added(step, path, old_in, new_in) {
         &codes::SERVER_ADDED
     } else {
@@ -99,6 +101,20 @@ pub fn weigh<'a>(step: &'a Step, diff: &Diff) -> Evidence<'a> {
     };
     let copy = step.old.get("outputs").and_then(|outputs| outputs.get(INPUTS_COPY));
     Evidence { old, new, cause, unseen: old_in.or(new_in).is_none() && copy.and_then(Json::as_str) == Some(MASK) }
+}
+
+/// Whether `path` is inside a list whose items only changed places; providers report those one by one.
+fn is_reordered(step: &Step, path: &PropertyPath) -> bool {
+    let mut lists = (0..path.len()).filter(|at| path[*at].key().is_none()).map(|at| PropertyPath(path[..at].to_vec()));
+    lists.any(|list| {
+        let (old, new) = lists_at(step, &list);
+        !has(old, MASK) && general(old, new).is_some_and(|cause| cause.name == codes::ORDER_ONLY.name)
+    })
+}
+
+fn lists_at<'a>(step: &'a Step, list: &PropertyPath) -> (Option<&'a Json>, Option<&'a Json>) {
+    let (old, new) = (side(&step.old, "inputs", list), side(&step.new, "inputs", list));
+    (if differ(old, new) { old } else { side(&step.old, "outputs", list) }, new)
 }
 
 /// Whether nothing but a secret can differ.
@@ -116,11 +132,12 @@ fn is_server_added(step: &Step, path: &PropertyPath, old_in: Option<&Json>, new_
     let appeared =
         if step.is_refresh { old_in.is_none() && new_in.is_some() } else { old_in.is_some() && new_in.is_none() };
     let sent = step.old.get("propertyDependencies").filter(|sent| !sent.is_empty());
-    let never_sent = sent.zip(path.field()).is_some_and(|(sent, key)| sent.get(key).is_none());
+    let never_sent =
+        sent.zip(path.field().filter(|_| path.len() == 1)).is_some_and(|(sent, key)| sent.get(key).is_none());
     appeared && (never_sent || is_server_owned(path))
 }
 
-fn is_server_owned(path: &PropertyPath) -> bool {
+pub fn is_server_owned(path: &PropertyPath) -> bool {
     path.last().and_then(|last| last.key()).is_some_and(|key| SERVER_OWNED.contains(&key))
 }
 

@@ -175,9 +175,10 @@ impl Diagnosis<'_> {
             }
             None => Finding::new(evidence.cause, ""),
         };
-        let ignorable = recipes.first().map_or(is(&codes::SERVER_ADDED), |recipe| {
-            recipe.about.symptom.as_ref().is_some_and(|symptom| symptom.ignore_changes)
-        });
+        let ignorable =
+            recipes.first().map_or(is(&codes::SERVER_ADDED) && causes::is_server_owned(&diff.path), |recipe| {
+                recipe.about.symptom.as_ref().is_some_and(|symptom| symptom.ignore_changes)
+            });
         finding.extra.ignore_changes = ignorable.then(|| ignore::option(self.context.runtime, &path));
         if diff.replaces && step.destroys() {
             finding.message += " It forces the replacement.";

@@ -31,16 +31,17 @@ impl Symptom {
 }
 
 impl<'a> Symptoms<'a> {
-    /// A recipe is tried on `state`, or on the preview's own copy of each resource. A refresh is
-    /// judged by the state that it would leave.
+    /// A recipe is tried on `state`, or on the preview's own copy of each resource. A preview with
+    /// a refresh is judged by the state that the refresh would leave.
     pub fn new(preview: &Preview, state: Option<&State>, recipes: &'a [Recipe]) -> Self {
         let recipes = recipes.iter().filter(|recipe| recipe.about.symptom.is_some());
         let mut reaches: Vec<Reach<'a>> = recipes.map(|recipe| Reach { recipe, acts: HashMap::new() }).collect();
+        let has_refresh = preview.steps.iter().any(|step| step.is_refresh);
         for is_refresh in [false, true] {
             let steps: Vec<&Step> =
                 preview.changes().filter(|step| step.is_refresh == is_refresh && !step.diffs.is_empty()).collect();
             let wanted: HashSet<&Urn> = steps.iter().map(|step| &step.urn).collect();
-            let own = state.filter(|_| !is_refresh).cloned().or_else(|| state_of(&steps));
+            let own = state.filter(|_| !has_refresh).cloned().or_else(|| state_of(&steps));
             let Some(own) = own.filter(|_| !steps.is_empty()) else { continue };
             let versions = Versions::of(state.unwrap_or(&own));
             for Reach { recipe, acts } in &mut reaches {
@@ -50,7 +51,7 @@ impl<'a> Symptoms<'a> {
                         && !is_fixed(recipe, versions.get(resource).as_ref())
                 };
                 let candidates: Vec<&Resource> = own.resources.iter().filter(fits).collect();
-                let probed = probe(&own, recipe, &candidates.iter().map(|resource| resource.serial).collect());
+                let probed = probe(&own, recipe, &candidates.iter().map(|resource| resource.serial).collect(), true);
                 let cannot_try = recipe.params.iter().any(|param| param.default.is_none());
                 acts.extend(candidates.iter().map(|resource| {
                     ((resource.urn.clone(), is_refresh), cannot_try || probed.contains(&resource.serial))

@@ -6,10 +6,12 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 use serde_json::value::RawValue;
 
 use super::json::{Json, Kind, Scope};
-use super::misfit;
+use super::resource::{Resource, Serial};
 use super::sieve::Key;
 use super::span::{Span, leading_space, trailing_space};
+use super::{misfit, stride};
 use crate::error::{Error, Result};
+use crate::parallel;
 
 /// What stands in a shell's `resources` list in place of the resources.
 pub const PLACEHOLDER: i64 = 0;
@@ -29,13 +31,18 @@ pub struct Parts {
     pub text: Span,
     /// The export's text with a placeholder for its resources.
     pub shell: String,
-    pub resources: Vec<Span>,
+    pub resources: Vec<Resource>,
     pub version: i64,
 }
 
 /// Takes any container apart, converting it to an export first if it is not one.
 pub fn read(text: &Span) -> Result<Parts> {
-    let (shell, resources) = split(text)?;
+    let (shell, resources) = match split_by_indentation(text) {
+        Some(parts) => parts,
+        None => split(text).map(|(shell, spans)| {
+            (shell, scan(&spans, |serial, span| Some(Resource::scan(serial, span))).unwrap_or_default())
+        })?,
+    };
     let document = Json::lazy(trimmed(&Span::new(shell.clone())), Scope::default());
     let has = |key: &str| document.field(key).is_some();
     if has("deployment") {
@@ -103,6 +110,25 @@ fn wrap(whole: &Json, version: i64, deployment: Option<&Json>, depth: usize) -> 
     let features = features.map(|text| format!("\"features\"{colon}{},{line}", &**text)).unwrap_or_default();
     let last = if end.contains('\r') { "\r\n" } else { "\n" };
     format!("{{{line}\"version\"{colon}{version},{line}{features}\"deployment\"{colon}{body}{end}}}{last}")
+}
+
+fn scan(spans: &[Span], scan: impl Fn(Serial, Span) -> Option<Resource> + Sync) -> Option<Vec<Resource>> {
+    let numbered: Vec<(usize, &Span)> = spans.iter().enumerate().collect();
+    let placed = |(at, span): &(usize, &Span)| {
+        let mut resource = scan(Serial(*at), (*span).clone())?;
+        resource.slot = Some(span.range());
+        Some(resource)
+    };
+    parallel::map(&numbered, placed).into_iter().collect()
+}
+
+/// What `split` and a scan would give, in one pass where there would be two.
+fn split_by_indentation(text: &Span) -> Option<(String, Vec<Resource>)> {
+    let spans: Vec<Span> = stride::guess(text)?.into_iter().map(|place| text.of(&text[place])).collect();
+    let (first, last) = (spans.first()?, spans.last()?);
+    let (shell, found) = split(&Span::new(format!("{}{PLACEHOLDER}{}", first.before(), last.after()))).ok()?;
+    let is_the_list = matches!(found.as_slice(), [only] if only.range().start == first.range().start);
+    Some((shell, is_the_list.then(|| scan(&spans, Resource::scan_sound))??))
 }
 
 /// Checks the syntax of `text` and cuts `deployment.resources` out of it, in one pass.

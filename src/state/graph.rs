@@ -1,6 +1,6 @@
 //! Which resource each reference means.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::references::{Link, Reference};
 use super::resource::Resource;

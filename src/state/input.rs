@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
@@ -13,6 +13,8 @@ use crate::error::{Error, Result};
 
 /// The largest state or preview, after decompression.
 pub const MAX_STATE_BYTES: u64 = 1 << 30;
+/// From this size on, a state is worth a second thread to read or to back up.
+pub const LARGE: usize = 16 << 20;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// A file's bytes, and the text that they hold.
@@ -22,9 +24,15 @@ pub struct Input {
     pub gzipped: bool,
     /// The bytes, where they are not simply the text.
     encoded: Option<Arc<Vec<u8>>>,
+    sha256: Arc<OnceLock<String>>,
 }
 
 impl Input {
+    /// Bytes that need not be text, such as a file that is about to be replaced.
+    pub fn opaque(bytes: Vec<u8>) -> Self {
+        Self { text: Span::default(), gzipped: false, encoded: Some(Arc::new(bytes)), sha256: Arc::default() }
+    }
+
     pub fn decode(bytes: Vec<u8>, limit: u64) -> Result<Self> {
         let gzipped = bytes.starts_with(&GZIP_MAGIC);
         let inflated = gzipped.then(|| inflate(&bytes, limit)).transpose()?;
@@ -44,11 +52,16 @@ impl Input {
             (None, Some(inflated)) => (take(inflated), Some(bytes)),
             (None, None) => (take(bytes), None),
         };
-        Ok(Self { text: Span::new(text), gzipped, encoded: encoded.map(Arc::new) })
+        Ok(Self { text: Span::new(text), gzipped, encoded: encoded.map(Arc::new), sha256: Arc::default() })
     }
 
     pub fn bytes(&self) -> &[u8] {
         self.encoded.as_ref().map_or(self.text.as_bytes(), |bytes| bytes)
+    }
+
+    /// The hash of the bytes, worked out when it is first asked for.
+    pub fn sha256(&self) -> &str {
+        self.sha256.get_or_init(|| sha256([self.bytes()]))
     }
 
     /// Whether the bytes are plain UTF-8, the only encoding that Pulumi reads.
@@ -62,7 +75,24 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let file = File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     within(size, limit).map_err(|error| error.at(path.display()))?;
+    #[cfg(unix)]
+    if let Some(bytes) = read_in_halves(&file, size) {
+        return Ok(bytes);
+    }
     read_all(file, size, limit, path)
+}
+
+/// Most of a large read is the system handing out fresh memory, which two cores do in half the time.
+#[cfg(unix)]
+fn read_in_halves(file: &File, size: u64) -> Option<Vec<u8>> {
+    use std::os::unix::fs::FileExt;
+    let length = usize::try_from(size)
+        .ok()
+        .filter(|length| *length >= LARGE && Vec::<u8>::new().try_reserve_exact(*length).is_ok())?;
+    let mut bytes = vec![0; length];
+    let (front, back) = bytes.split_at_mut(length / 2);
+    let (first, second) = crate::parallel::both(|| file.read_exact_at(front, 0), || file.read_exact_at(back, size / 2));
+    (first.and(second).is_ok() && file.read_at(&mut [0], size).ok()? == 0).then_some(bytes)
 }
 
 /// Reads a text file of at most `limit` bytes.

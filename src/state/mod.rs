@@ -19,6 +19,7 @@ pub(crate) mod shell;
 pub(crate) mod sieve;
 pub(crate) mod span;
 pub(crate) mod special;
+mod stride;
 pub(crate) mod urn;
 
 use std::collections::HashMap;
@@ -32,14 +33,12 @@ use self::resource::{Resource, Serial};
 use self::shell::{Pending, Shell};
 use self::span::Span;
 use crate::error::Result;
-use crate::parallel;
 
 /// The state of one stack. Clones are cheap: they share the text that was read.
 #[derive(Clone, Debug)]
 pub struct State {
     /// The file that was read, whatever has been edited since.
     pub(crate) input: Input,
-    pub(crate) input_sha256: String,
     pub(crate) container: Container,
     pub(crate) version: i64,
     pub(crate) shell: Shell,
@@ -59,21 +58,14 @@ impl State {
     }
 
     pub(crate) fn from_input(input: Input) -> Result<Self> {
-        let (parts, input_sha256) = parallel::both(|| container::read(&input.text), || input::sha256([input.bytes()]));
-        let parts = parts?;
-        let numbered: Vec<(usize, Span)> = parts.resources.into_iter().enumerate().collect();
-        let resources = parallel::map(&numbered, |(at, span)| {
-            let mut resource = Resource::scan(Serial(*at), span.clone());
-            resource.slot = Some(span.range());
-            resource
-        });
+        let parts = container::read(&input.text)?;
+        let resources = parts.resources;
         let shell = Shell::new(parts.shell)?;
         let pending = shell.pending(resources.len());
         // Before version 3, Pulumi does not read `secrets_providers`.
         let provider = if parts.version < 3 { SecretsProvider::None } else { shell.secrets_provider() };
         Ok(Self {
             input,
-            input_sha256,
             container: parts.container,
             version: parts.version,
             serials_used: resources.len() + pending.len(),

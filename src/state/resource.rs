@@ -74,6 +74,15 @@ impl Resource {
         Self { serial, slot: None, head: Arc::new(head) }
     }
 
+    /// Like [`Resource::scan`] for any text; `None` unless it is one ordinary JSON object.
+    pub fn scan_sound(serial: Serial, text: Span) -> Option<Self> {
+        let flat = Span::new(super::stride::unindented(&text));
+        let (mut head, mut parser) = (Head::default(), sieve::parser(&flat));
+        parser.deserialize_map(Scan { text: &flat, head: &mut head, sift: true }).and_then(|()| parser.end()).ok()?;
+        head.text = text;
+        Some(Self { serial, slot: None, head: Arc::new(head) })
+    }
+
     /// This resource with the content of `tree`.
     pub fn rewritten(&self, tree: &Json, keys: &Keyring) -> Result<Self> {
         let text = tree.write(keys, &Layout::default()).map_err(|closed| Error::from(closed).at(self.urn.label()))?;

@@ -63,7 +63,7 @@ impl Urn {
 
 /// `split_once("::")`, without building a substring searcher for each of a million calls.
 fn split_at_colons(text: &str) -> Option<(&str, &str)> {
-    let at = text.as_bytes().windows(2).position(|pair| pair == b"::")?;
+    let at = memchr::memchr_iter(b':', text.as_bytes()).find(|at| text.as_bytes().get(at + 1) == Some(&b':'))?;
     Some((&text[..at], &text[at + 2..]))
 }
 

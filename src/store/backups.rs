@@ -1,53 +1,63 @@
 //! Backups: a state's original bytes, named by their SHA-256.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
 use std::path::PathBuf;
+use std::sync::Mutex;
+use std::thread::JoinHandle;
+use std::{fs, io};
+
+use tempfile::NamedTempFile;
 
 use super::journal::Entry;
 use super::{Step, Store, disk};
 use crate::error::{Error, Result};
 use crate::state::State;
-use crate::state::input::{MAX_STATE_BYTES, read_file, sha256};
+use crate::state::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
 
 /// Bytes that must be safe before anything is written.
 #[derive(Clone, Copy)]
 pub struct Original<'a> {
-    pub bytes: &'a [u8],
-    pub sha256: &'a str,
+    pub input: &'a Input,
     pub plaintext: bool,
+    pub draft: Option<&'a Draft>,
+}
+
+/// A backup that is being written while its state is parsed, since the disk is idle then. It gets
+/// its name only when a write needs it, and is removed otherwise.
+pub struct Draft(Mutex<Option<JoinHandle<io::Result<NamedTempFile>>>>);
+
+impl Draft {
+    fn take(&self) -> Option<NamedTempFile> {
+        self.0.lock().ok()?.take()?.join().ok()?.ok()
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        self.take();
+    }
 }
 
 impl<'a> Original<'a> {
     /// The file that `state` was read from; `state` must not have been edited.
     pub fn of(state: &'a State) -> Self {
-        Self { bytes: state.input.bytes(), sha256: &state.input_sha256, plaintext: state.has_plaintext_secrets() }
-    }
-}
-
-/// Any file's bytes, which need not be a state.
-pub struct Contents {
-    bytes: Vec<u8>,
-    sha256: String,
-}
-
-impl Contents {
-    pub fn new(bytes: Vec<u8>) -> Self {
-        Self { sha256: sha256([&bytes]), bytes }
+        Self { input: &state.input, plaintext: state.has_plaintext_secrets(), draft: None }
     }
 
-    pub fn sha256(&self) -> &str {
-        &self.sha256
+    /// Any file, which need not be a state.
+    pub fn of_file(input: &'a Input) -> Self {
+        let has = |word: &[u8]| memchr::memmem::find(input.bytes(), word).is_some();
+        // Gzip and UTF-16 hide the word, and always hold a zero byte.
+        let state = (has(b"plaintext") || has(b"\0")).then(|| State::from_bytes(input.bytes().to_vec()).ok()).flatten();
+        Self {
+            input,
+            plaintext: state.map_or_else(|| has(b"plaintext"), |state| state.has_plaintext_secrets()),
+            draft: None,
+        }
     }
 
-    pub fn original(&self) -> Original<'_> {
-        let text = String::from_utf8_lossy(&self.bytes);
-        // Only a file that is gzipped, is in UTF-16 or has the word can hold any.
-        let may = text.contains("plaintext") || text.contains(char::REPLACEMENT_CHARACTER);
-        let plaintext = may
-            && State::from_bytes(self.bytes.clone())
-                .map_or(text.contains("plaintext"), |state| state.has_plaintext_secrets());
-        Original { bytes: &self.bytes, sha256: &self.sha256, plaintext }
+    pub fn sha256(self) -> &'a str {
+        self.input.sha256()
     }
 }
 
@@ -62,13 +72,25 @@ impl Store {
         self.folder.join(format!("{sha256}.json"))
     }
 
+    /// Starts on the backup of a large input. If that fails, the write makes it the usual way.
+    pub fn draft(&self, input: &Input) -> Option<Draft> {
+        let (store, input) = (self.clone(), Some(input).filter(|input| input.bytes().len() >= LARGE)?.clone());
+        let write = move || {
+            store.create().and_then(|()| {
+                disk::temporary(&store.folder, &format!("draft-{}", store.tag()), &[input.bytes()], None)
+            })
+        };
+        Some(Draft(Mutex::new(std::thread::Builder::new().spawn(write).ok())))
+    }
+
     /// A backup that is there already is compared, and written again if it is damaged.
     pub(super) fn back_up(&self, original: Original<'_>) -> Result<Saved> {
-        let path = self.backup_path(original.sha256);
+        let path = self.backup_path(original.sha256());
         let save = || {
             self.step(Step::Backup)?;
-            if !disk::holds(&path, Some(original.bytes))? {
-                disk::temporary(&self.folder, &format!("backup-{}", self.tag()), &[original.bytes], None)?
+            let is_drafted = original.draft.and_then(Draft::take).is_some_and(|draft| draft.persist(&path).is_ok());
+            if !is_drafted && !disk::holds(&path, Some(original.input.bytes()))? {
+                disk::temporary(&self.folder, &format!("backup-{}", self.tag()), &[original.input.bytes()], None)?
                     .persist(&path)?;
             }
             disk::sync_folder(&self.folder)

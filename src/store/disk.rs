@@ -3,10 +3,14 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
+use std::sync::mpsc;
 
 use tempfile::NamedTempFile;
 
+use crate::parallel;
+
 const BUFFER: usize = 1 << 18;
+const STRETCH: usize = 8 << 20;
 const SUFFIX: &str = ".tmp";
 
 fn or_here(folder: &Path) -> &Path {
@@ -43,10 +47,7 @@ pub fn temporary(folder: &Path, tag: &str, pieces: &[&[u8]], like: Option<&fs::M
         }
     }
     let file = tempfile::Builder::new().prefix(&prefix).suffix(SUFFIX).tempfile_in(folder)?;
-    let mut writer = BufWriter::with_capacity(BUFFER, file.as_file());
-    pieces.iter().try_for_each(|piece| writer.write_all(piece))?;
-    writer.flush()?;
-    drop(writer);
+    fill(file.as_file(), pieces)?;
     if let Some(like) = like {
         // Only root may give a file away; for anyone else the new file is their own.
         #[cfg(unix)]
@@ -59,6 +60,25 @@ pub fn temporary(folder: &Path, tag: &str, pieces: &[&[u8]], like: Option<&fs::M
     }
     file.as_file().sync_all()?;
     Ok(file)
+}
+
+/// Writes `pieces`. The disk starts on each stretch of a large file while the next is being copied.
+fn fill(file: &File, pieces: &[&[u8]]) -> io::Result<()> {
+    let (ready, stretches) = mpsc::sync_channel::<()>(1);
+    let write = move || {
+        let (mut writer, mut unsynced) = (BufWriter::with_capacity(BUFFER, file), 0);
+        for chunk in pieces.iter().flat_map(|piece| piece.chunks(STRETCH)) {
+            writer.write_all(chunk)?;
+            unsynced += chunk.len();
+            if unsynced >= STRETCH {
+                (_, unsynced) = (ready.try_send(()), 0);
+            }
+        }
+        writer.flush()
+    };
+    // The system reports a failed write to one sync only, so no result may be dropped.
+    let (written, synced) = parallel::both(write, move || stretches.iter().try_for_each(|()| file.sync_data()));
+    written.and(synced)
 }
 
 /// Whether the file holds exactly `expected`; for `None`, whether there is no file.

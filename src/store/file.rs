@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::backups::{Contents, Original, Saved};
+use super::backups::{Original, Saved};
 use super::{Intent, Lock, Receipt, Step, Store, busy, disk};
 use crate::error::{Error, Result};
 use crate::parallel;
-use crate::state::input::{MAX_STATE_BYTES, read_file, sha256};
+use crate::state::input::{Input, MAX_STATE_BYTES, read_file, sha256};
 
 const MOST_LINKS: usize = 40;
 
@@ -58,8 +58,8 @@ impl Target {
     }
 
     /// What the file holds now, if it exists.
-    pub fn contents(&self) -> Result<Option<Contents>> {
-        self.path.exists().then(|| read_file(&self.path, MAX_STATE_BYTES).map(Contents::new)).transpose()
+    pub fn contents(&self) -> Result<Option<Input>> {
+        self.path.exists().then(|| read_file(&self.path, MAX_STATE_BYTES).map(Input::opaque)).transpose()
     }
 
     /// Locks, backs up `input` and `before` (what the file must still hold), and writes `pieces` beside the file.
@@ -82,9 +82,10 @@ impl Target {
             let folder = self.path.parent().unwrap_or(Path::new(""));
             disk::temporary(folder, tag.get(..16).unwrap_or_default(), pieces, fs::metadata(&self.path).ok().as_ref())
         };
-        let originals = [Some(input), before.filter(|before| before.sha256 != input.sha256)];
-        let back_up =
-            || originals.into_iter().flatten().map(|original| store.back_up(original)).collect::<Result<Vec<_>>>();
+        let back_up = || {
+            let originals = [Some(input), before.filter(|before| before.sha256() != input.sha256())];
+            originals.into_iter().flatten().map(|original| store.back_up(original)).collect::<Result<Vec<_>>>()
+        };
         let (backups, (temporary, after)) = parallel::both(back_up, || parallel::both(write, || sha256(pieces)));
         let backups = backups?;
         let temporary = temporary.map_err(|cause| Error::io("write", &self.path, &cause))?;
@@ -96,7 +97,9 @@ impl Prepared<'_> {
     /// Refuses unless the file is still what was read.
     pub fn verify(&self) -> Result<()> {
         let path = &self.target.path;
-        if disk::holds(path, self.before.map(|before| before.bytes)).map_err(|cause| Error::io("read", path, &cause))? {
+        if disk::holds(path, self.before.map(|before| before.input.bytes()))
+            .map_err(|cause| Error::io("read", path, &cause))?
+        {
             return Ok(());
         }
         Err(Error::refused(format!("{} changed after it was read, so it was left alone", path.display()))

@@ -181,14 +181,14 @@ impl Store {
             .unwrap_or(0)
             .saturating_add(1);
         let mut plaintext: Vec<String> =
-            [Some(input), before].iter().flatten().filter(|it| it.plaintext).map(|it| it.sha256.to_owned()).collect();
+            [Some(input), before].iter().flatten().filter(|it| it.plaintext).map(|it| it.sha256().to_owned()).collect();
         plaintext.dedup();
         let event = Event::Edit {
             time: format!("{:.0}", jiff::Timestamp::now()),
             command: intent.command.to_owned(),
             recipes: intent.recipes.clone(),
-            input: input.sha256.to_owned(),
-            before: before.map(|before| before.sha256.to_owned()),
+            input: input.sha256().to_owned(),
+            before: before.map(|before| before.sha256().to_owned()),
             after: after.to_owned(),
             restores: intent.restores,
             plaintext,

@@ -52,14 +52,14 @@ impl Store {
             let unseen = comparison.uncertain > 0 && time(&then) != time(now);
             Some(comparison.deltas.is_empty() && comparison.deployment.is_empty() && now.pending.is_empty() && !unseen)
         };
-        *result != now.input_sha256 && same_meaning() != Some(true)
+        *result != now.input.sha256() && same_meaning() != Some(true)
     }
 }
 
 impl Prepared<'_> {
     /// Refuses unless the stack is still what was exported.
     pub fn verify(&self) -> Result<()> {
-        if self.stack.export()?.input_sha256 == self.before.input_sha256 {
+        if self.stack.export()?.input.sha256() == self.before.input.sha256() {
             return Ok(());
         }
         Err(Error::refused("the stack changed after it was exported, so nothing was imported")
@@ -70,7 +70,7 @@ impl Prepared<'_> {
     pub fn commit(mut self, after: &State, intent: &Intent, force: bool) -> Result<(Receipt, State)> {
         let (store, before) = (self.store, Original::of(self.before));
         let pieces = after.pieces();
-        let backup = format!("The state from before is in {}.", store.backup_path(before.sha256).display());
+        let backup = format!("The state from before is in {}.", store.backup_path(before.sha256()).display());
         let id = store.announce(intent, before, Some(before), &sha256(&pieces))?;
         self.verify().inspect_err(|_| store.conclude(id, false, None)).map_err(|error| error.hint(&backup))?;
         let imported = self.stack.import(&pieces, force);
@@ -90,13 +90,13 @@ impl Prepared<'_> {
             }
         };
         if let Err(error) = &imported
-            && now.input_sha256 == before.sha256
+            && now.input.sha256() == before.sha256()
         {
             store.conclude(id, false, None);
             return Err(error.clone().hint(format!("The stack is as it was. {backup}")));
         }
         let kept = store.back_up(Original::of(&now)).is_ok();
-        store.conclude(id, true, kept.then_some(&now.input_sha256));
+        store.conclude(id, true, kept.then_some(now.input.sha256()));
         let strays = strays(after, &now)?;
         if !strays.is_empty() {
             let error = imported.err().unwrap_or_else(|| Error::failed("the import succeeded"));

@@ -3,17 +3,20 @@
 use std::fs;
 use std::path::Path;
 
-use super::backups::Contents;
+use super::backups::Original;
 use super::file::Target;
 use super::{Intent, Receipt, Step};
 use crate::error::Result;
+use crate::state::input::Input;
 
 const STEPS: [Step; 7] =
     [Step::Lock, Step::Backup, Step::Temporary, Step::Journal, Step::Rename, Step::SyncFolder, Step::Confirm];
 
 fn write(target: &Target, text: &str) -> Result<Receipt> {
     let old = target.contents()?.unwrap();
-    target.prepare(old.original(), Some(old.original()), &[text.as_bytes()])?.commit(&Intent::default())
+    target
+        .prepare(Original::of_file(&old), Some(Original::of_file(&old)), &[text.as_bytes()])?
+        .commit(&Intent::default())
 }
 
 fn start(folder: &Path) -> Target {
@@ -23,7 +26,7 @@ fn start(folder: &Path) -> Target {
 
 /// What a plain `undo` would restore.
 fn undoable(target: &Target) -> Option<Vec<u8>> {
-    let history = target.store.history(target.contents().unwrap().as_ref().map(Contents::sha256)).unwrap();
+    let history = target.store.history(target.contents().unwrap().as_ref().map(Input::sha256)).unwrap();
     Some(target.store.read_backup(history.to_undo(None).ok()?.starting_point()).unwrap())
 }
 
@@ -55,7 +58,10 @@ fn an_entry_whose_run_was_killed_before_the_rename_is_not_undone() {
     let target = start(folder.path());
     write(&target, "new").unwrap();
     let now = target.contents().unwrap().unwrap();
-    target.store.announce(&Intent::default(), now.original(), Some(now.original()), &"0".repeat(64)).unwrap();
+    target
+        .store
+        .announce(&Intent::default(), Original::of_file(&now), Some(Original::of_file(&now)), &"0".repeat(64))
+        .unwrap();
     assert_eq!(undoable(&target).unwrap(), b"old");
 }
 
@@ -64,7 +70,7 @@ fn a_file_that_changed_between_plan_and_write_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let target = start(folder.path());
     let old = target.contents().unwrap().unwrap();
-    let prepared = target.prepare(old.original(), Some(old.original()), &[b"new"]).unwrap();
+    let prepared = target.prepare(Original::of_file(&old), Some(Original::of_file(&old)), &[b"new"]).unwrap();
     fs::write(&target.path, "olden").unwrap();
     assert!(prepared.commit(&Intent::default()).unwrap_err().message().contains("changed after it was read"));
     assert_eq!(fs::read_to_string(&target.path).unwrap(), "olden");
@@ -76,7 +82,7 @@ fn a_second_writer_is_refused_whichever_backup_folder_it_uses() {
     let folder = tempfile::tempdir().unwrap();
     let target = start(folder.path());
     let old = target.contents().unwrap().unwrap();
-    let first = target.prepare(old.original(), Some(old.original()), &[b"first"]).unwrap();
+    let first = target.prepare(Original::of_file(&old), Some(Original::of_file(&old)), &[b"first"]).unwrap();
     let elsewhere = Target::new(&target.path, Some(&folder.path().join("other"))).unwrap();
     for second in [Some(&target), cfg!(unix).then_some(&elsewhere)].into_iter().flatten() {
         assert!(write(second, "second").unwrap_err().message().contains("another stackmend"));

@@ -9,7 +9,7 @@ use crate::cli::delivery::{self, Sink};
 use crate::cli::output::changes;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::report::{Exit, Printer, Report};
-use crate::cli::subject::{Loaded, Subject};
+use crate::cli::subject::{self, Loaded, Subject};
 use crate::cli::{prompt, proof, terminal};
 use crate::error::{Error, Result};
 use crate::plan::{Options, Plan, plan};
@@ -108,7 +108,12 @@ impl Args {
         } else {
             terminal::each("Applying", self.many.jobs, &subjects, |subject| {
                 let (report, work) = stage(subject);
-                self.finish(report, work.as_ref())
+                let report = self.finish(report, work.as_ref());
+                // Freeing a large state takes longer than checking it, and the process is about to end.
+                if let Some((Loaded { state, .. }, planned)) = work.filter(|_| subjects.len() == 1) {
+                    std::mem::forget((state, planned));
+                }
+                report
             })
         };
         let worst = printer.print_all(&reports);
@@ -176,16 +181,19 @@ impl Args {
     /// Plans one state, and returns what is to be written.
     fn stage(&self, report: &mut Report, subject: &Subject, recipes: &[Recipe]) -> Result<Option<(Loaded, Plan)>> {
         terminal::go_on()?;
-        let loaded = subject.load()?;
-        let (output, hash) = (self.output.as_deref(), &loaded.state.input_sha256);
+        let store =
+            delivery::store_ahead(subject, self.output.as_deref(), &self.backups).filter(|_| !self.looks_only());
+        let loaded = subject.load_with(subject::passphrase()?, store)?;
+        let (output, hash) = (self.output.as_deref(), || loaded.state.input.sha256());
         report.introduce(&loaded.state);
         report.set("written", &false);
         if !self.expect_sha256.is_empty()
-            && !self.expect_sha256.iter().any(|expected| expected.eq_ignore_ascii_case(hash))
+            && !self.expect_sha256.iter().any(|expected| expected.eq_ignore_ascii_case(hash()))
         {
             return Err(Error::refused(format!(
-                "{} is not the state that was reviewed: its SHA-256 is {hash}",
-                report.name
+                "{} is not the state that was reviewed: its SHA-256 is {}",
+                report.name,
+                hash()
             ))
             .hint("Review it again with --dry-run."));
         }
@@ -223,8 +231,9 @@ impl Args {
                 0,
                 Tone::Note,
                 "Dry run:",
-                format!("nothing was written. To apply this to just this input, pass `--expect-sha256 {hash}`."),
+                format!("nothing was written. To apply this to just this input, pass `--expect-sha256 {}`.", hash()),
             );
+            report.set("sha256", &hash());
         } else if !is_changed && !is_copied {
             report.doc.say(0, "Nothing was written.");
         }
@@ -252,14 +261,10 @@ impl Args {
         let Some((loaded, planned)) = work else { return report };
         report.with(|report| {
             let sink = Sink::new(loaded, self.output.as_deref(), &self.backups)?;
-            let receipt = proof::write(
-                report,
-                &sink,
-                [&loaded.state, &planned.after],
-                &delivery::intent("apply", planned),
-                self.verify,
-            )?;
+            let receipt =
+                proof::write(report, &sink, loaded, &planned.after, &delivery::intent("apply", planned), self.verify)?;
             sink.conclude(report, &planned.after, &receipt, &self.backups);
+            report.set("sha256", &loaded.state.input.sha256());
             report.status += ", written";
             Ok(())
         })

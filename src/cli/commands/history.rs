@@ -60,9 +60,9 @@ impl Args {
         let folder = self.backups.backup_dir.as_deref();
         match subject {
             Subject::Stdin => Ok((Store::of_pipe(folder), None)),
-            Subject::Stack(stack) => {
-                working("Asking Pulumi", || Ok((Store::of_stack(stack, folder)?, Some(stack.export()?.input_sha256))))
-            }
+            Subject::Stack(stack) => working("Asking Pulumi", || {
+                Ok((Store::of_stack(stack, folder)?, Some(stack.export()?.input.sha256().to_owned())))
+            }),
             Subject::File(path) => {
                 let target = Target::new(path, folder)?;
                 let current = working("Reading", || target.contents())?.map(|contents| contents.sha256().to_owned());

@@ -57,7 +57,7 @@ impl Args {
         }
         let passphrase = subject::passphrase_in(DESTINATION_PASSPHRASE)?.or(subject::passphrase()?);
         // From here on, everything is in the order of writing: the destination, then the source.
-        let sides = [destination.load_with(passphrase)?, source.load()?];
+        let sides = [destination.load_with(passphrase, None)?, source.load()?];
         let plans = self.plan(&sides)?;
         let mut reports = [0, 1].map(|at| {
             let mut report = Report::of(&sides[at].subject);
@@ -133,7 +133,7 @@ impl Args {
             consent(self.yes, &format!("Move from {} to {}?", reports[1].name, reports[0].name))?;
         }
         let (into, from) =
-            (sinks[0].prepare(&sides[0].state, &plans[0].after)?, sinks[1].prepare(&sides[1].state, &plans[1].after)?);
+            (sinks[0].prepare(&sides[0], &plans[0].after)?, sinks[1].prepare(&sides[1], &plans[1].after)?);
         from.verify()?;
         let (receipt, _) = into
             .commit(&plans[0].after, &delivery::intent("move", &plans[0]))

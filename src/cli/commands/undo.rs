@@ -14,7 +14,8 @@ use crate::cli::subject::Subject;
 use crate::cli::terminal::working;
 use crate::error::{Error, Result};
 use crate::state::State;
-use crate::store::backups::Contents;
+use crate::state::input::Input;
+use crate::store::backups::Original;
 use crate::store::file::Target;
 use crate::store::journal::{Entry, History};
 use crate::store::{Intent, Store};
@@ -81,17 +82,17 @@ impl Args {
     fn file(&self, report: &mut Report, path: &Path) -> Result<()> {
         let target = Target::new(path, self.backups.backup_dir.as_deref())?;
         let now = target.contents()?;
-        let current = now.as_ref().map(Contents::sha256);
+        let current = now.as_ref().map(Input::sha256);
         let history = target.store.history(current)?;
         let entry = self.choose(&history, &report.name, |expected| current != Some(&expected.after))?;
-        let backup = Contents::new(target.store.read_backup(entry.starting_point())?);
-        let (before, restored) = (now.as_ref().map(Contents::original), backup.original());
+        let backup = Input::opaque(target.store.read_backup(entry.starting_point())?);
+        let (before, restored) = (now.as_ref().map(Original::of_file), Original::of_file(&backup));
         let intent = Intent { command: "undo", restores: Some(entry.id), ..Intent::default() };
-        let receipt = target.prepare(before.unwrap_or(restored), before, &[restored.bytes])?.commit(&intent)?;
+        let receipt = target.prepare(before.unwrap_or(restored), before, &[restored.input.bytes()])?.commit(&intent)?;
         report.doc.labelled(0, Tone::Good, "Done:", format!("Restored {} to {}.", report.name, describe(entry)));
         tell_backups(report, &receipt);
         if let Some(state) =
-            State::from_bytes(restored.bytes.to_vec()).ok().filter(|state| state.foreign_form().is_none())
+            State::from_bytes(restored.input.bytes().to_vec()).ok().filter(|state| state.foreign_form().is_none())
         {
             report.doc.say(0, "If you had imported the edit, import this too:");
             report.doc.command(2, import_command(path, &state));
@@ -105,7 +106,7 @@ impl Args {
         let store = working("Asking Pulumi which stack this is", || {
             Store::of_stack(stack, self.backups.backup_dir.as_deref())
         })?;
-        let history = store.history(Some(&loaded.state.input_sha256))?;
+        let history = store.history(Some(loaded.state.input.sha256()))?;
         let entry = self.choose(&history, &report.name, |expected| store.changed_since(expected, &loaded.state))?;
         let backup = State::from_bytes(store.read_backup(entry.starting_point())?)?;
         report.introduce(&loaded.state);

@@ -63,7 +63,6 @@ impl Report {
         let names =
             state.stack_and_project().map(|(stack, project)| format!("{project}/{stack}, ")).unwrap_or_default();
         self.doc.heading(format!("{}: {names}{}", self.name, count(state.resources.len(), "resource")));
-        self.set("sha256", &state.input_sha256);
     }
 
     /// Adds a key to the JSON form.

@@ -2,15 +2,15 @@
 
 use crate::state::json::Json;
 use crate::state::path::PropertyPath;
-use crate::state::special::MASK;
+use crate::state::special::{MASK, UNKNOWN};
 
 const LONGEST: usize = 72;
 /// How much of what two values share is kept before their first difference.
 const LEAD: usize = 20;
 
-/// JSON text as a report shows it: the mask without its quotes.
+/// JSON text as a report shows it: Pulumi's markers as words.
 pub fn whole(json: &str) -> String {
-    json.replace(&format!("\"{MASK}\""), MASK)
+    json.replace(&format!("\"{MASK}\""), MASK).replace(&format!("\"{UNKNOWN}\""), "[unknown]")
 }
 
 fn window(text: &str, start: usize) -> String {

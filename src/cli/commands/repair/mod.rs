@@ -138,7 +138,8 @@ impl Args {
             let receipt = proof::write(
                 report,
                 &sink,
-                [&session.loaded.state, &planned.after],
+                &session.loaded,
+                &planned.after,
                 &delivery::intent("repair", &planned),
                 verify,
             )?;
