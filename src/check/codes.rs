@@ -6,7 +6,8 @@ use super::finding::Severity::{self, Error, Note, Warning};
 pub struct Code {
     pub name: &'static str,
     pub severity: Severity,
-    /// When it is raised.
+    /// When it is raised; only the manual shows this.
+    #[cfg(test)]
     pub meaning: &'static str,
     /// What follows if nothing is done; it ends the finding's message.
     pub consequence: &'static str,
@@ -20,11 +21,13 @@ macro_rules! codes {
         $(pub const $id: Code = Code {
             name: $name,
             severity: $severity,
+            #[cfg(test)]
             meaning: $meaning,
             consequence: $consequence,
             hint: $hint,
             recipe: codes!(@recipe $($recipe)?),
         };)*
+        #[cfg(test)]
         pub const ALL: &[Code] = &[$($id),*];
     };
     (@recipe) => { None };

@@ -1,1 +1,102 @@
-//! x
+//! Keeps the manual true: makes its generated pages, and holds the others to the code.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use clap::CommandFactory;
+
+use super::Cli;
+use crate::check::codes::ALL;
+use crate::recipe::catalog::EMBEDDED;
+use crate::recipe::format::{RECIPE, RULE, STEPS};
+
+fn page(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name)
+}
+
+fn is_current(name: &str, text: &str) {
+    if std::env::var_os("STACKMEND_WRITE_DOCS").is_some() {
+        std::fs::write(page(name), text).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(page(name)).unwrap().replace('\r', "") == text,
+        "docs/{name} is out of date: run `make docs`"
+    );
+}
+
+#[test]
+fn the_findings_page_is_current() {
+    let mut text = "# Findings\n\n<!-- Made from src/check/codes.rs by `make docs`. -->\n\n\
+        An **error** means that import rejects the file or that it loses data. A **warning** means that import takes it\n\
+        but it is wrong. A **note** is advice. A preview's finding is a warning where its step replaces or deletes.\n"
+        .to_owned();
+    let (of_states, of_previews) = ALL.split_at(ALL.iter().position(|code| code.name == "known-symptom").unwrap());
+    for (title, codes) in [("In a state", of_states), ("In a preview", of_previews)] {
+        write!(text, "\n## {title}\n\n| Code | Severity | When, and what follows | What to do |\n|---|---|---|---|\n")
+            .unwrap();
+        for code in codes {
+            let recipe = code.recipe.map(|name| format!(" Recipe: [`{name}`](catalog.md#{name}).")).unwrap_or_default();
+            let consequence = if title == "In a state" { code.consequence } else { "" };
+            let when = format!("{} {consequence}", code.meaning);
+            writeln!(text, "| `{}` | {} | {} | {}{recipe} |", code.name, code.severity.name(), when.trim(), code.hint)
+                .unwrap();
+        }
+    }
+    is_current("findings.md", &text);
+}
+
+#[test]
+fn the_catalog_page_is_current() {
+    let mut text = "# Built-in recipes\n\n<!-- Made from recipes/ by `make docs`. -->\n\n\
+        The edits are read from the providers' source and from the threads named. None was run against a real provider\n\
+        or cloud, so preview after the import, or use `--rehearse`. `stackmend recipes show NAME` also prints the rules.\n\n\
+        | Recipe | For | Safety | Summary |\n|---|---|---|---|\n"
+        .to_owned();
+    let mut sections = String::new();
+    for embedded in EMBEDDED {
+        let recipe = embedded.load().unwrap();
+        let (name, about) = (embedded.name, &recipe.about);
+        writeln!(text, "| [`{name}`](#{name}) | {} | {} | {} |", embedded.group, about.safety.name(), about.summary)
+            .unwrap();
+        write!(sections, "\n## {name}\n\n{}\n\n", about.description.replace('\n', "\n\n")).unwrap();
+        recipe
+            .params
+            .iter()
+            .for_each(|param| writeln!(sections, "- **`--set {}=`** {}", param.name, param.description).unwrap());
+        let target = if about.needs_target { "`-t`, `--type` or `--id`." } else { "" };
+        let references = about.references.iter().map(|link| format!("<{link}>")).collect::<Vec<_>>().join(", ");
+        let facts = [("Needs", target), ("Risk", &about.risk), ("Advice", &about.advice), ("See", &references)];
+        facts
+            .iter()
+            .filter(|(_, fact)| !fact.is_empty())
+            .for_each(|(label, fact)| writeln!(sections, "- **{label}:** {fact}").unwrap());
+    }
+    is_current("catalog.md", &(text + &sections));
+}
+
+#[test]
+fn every_command_has_an_example_and_every_flag_is_in_the_manual() {
+    let manual = std::fs::read_to_string(page("commands.md")).unwrap();
+    let mut commands = vec![Cli::command()];
+    Cli::command().debug_assert();
+    while let Some(command) = commands.pop() {
+        let name = command.get_name();
+        assert!(command.get_after_help().is_some_and(|help| help.to_string().contains("Example")), "{name}");
+        for flag in command.get_arguments().filter_map(clap::Arg::get_long) {
+            assert!(manual.contains(&format!("--{flag}")), "{name} --{flag}");
+        }
+        commands.extend(command.get_subcommands().cloned());
+    }
+}
+
+#[test]
+fn every_key_and_step_of_a_recipe_is_in_the_manual() {
+    let manual = std::fs::read_to_string(page("recipes.md")).unwrap();
+    for key in RECIPE.iter().chain(RULE).chain(STEPS) {
+        assert!(
+            manual.contains(&format!("`{}`", key.name)) || manual.contains(&format!("`{}:", key.name)),
+            "{}",
+            key.name
+        );
+    }
+}

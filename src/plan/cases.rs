@@ -170,3 +170,37 @@ fn compare(case: &Node, planned: &Plan, first: usize) -> Result<Vec<String>> {
     fates.extend(news.map(|new| format!("{} is new, and was not expected", new.urn.label())));
     Ok([failure, fates].concat())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::recipe::catalog::EMBEDDED;
+
+    /// Running a case also checks its result, and that a second run changes nothing.
+    #[test]
+    fn every_built_in_keeps_the_same_laws() {
+        assert!(EMBEDDED.len() >= 25);
+        for embedded in EMBEDDED {
+            let (recipe, name) = (embedded.load().unwrap(), embedded.name);
+            let (about, outcomes) = (&recipe.about, run(&recipe));
+            assert_eq!(recipe.name, name);
+            assert_eq!(EMBEDDED.iter().filter(|other| other.name == name).count(), 1, "{name}");
+            assert!([&about.summary, &about.description, &about.advice].iter().all(|text| !text.is_empty()), "{name}");
+            assert!(!about.references.is_empty(), "{name} has no references");
+            assert!(about.safety != Safety::Review || !about.risk.is_empty(), "{name} states no risk");
+            outcomes
+                .iter()
+                .for_each(|case| assert!(case.failure.is_empty(), "{name}: {}: {:#?}", case.name, case.failure));
+            assert!(outcomes.iter().any(|case| case.acted), "{name} has no case that it repairs");
+            assert!(outcomes.iter().any(|case| !case.acted), "{name} has no near miss");
+        }
+    }
+
+    #[test]
+    fn every_recipe_that_a_finding_names_exists() {
+        crate::check::codes::ALL
+            .iter()
+            .filter_map(|code| code.recipe)
+            .for_each(|name| drop(Recipe::builtin(name).unwrap()));
+    }
+}

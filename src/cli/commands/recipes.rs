@@ -179,7 +179,14 @@ fn test(names: &[String]) -> Result<Exit> {
                 (Tone::Bad, "FAIL  ", &mut failed)
             };
             *counter += 1;
-            doc.line(0, [(tone, word.to_owned()), (Tone::Plain, format!("{}: {}", recipe.name, outcome.name))]);
+            doc.line(
+                0,
+                [
+                    (tone, word.to_owned()),
+                    (Tone::Plain, format!("{}: {}", recipe.name, outcome.name)),
+                    (Tone::Dim, if outcome.acted { "" } else { " (changes nothing)" }.to_owned()),
+                ],
+            );
             outcome.failure.iter().for_each(|line| doc.line(8, [(Tone::Plain, line)]));
         }
     }

@@ -1,0 +1,58 @@
+CARGO ?= cargo
+PREFIX ?= $(HOME)/.local
+# Public states and damaged cases, which are not ours to publish: corpus/, cases/ and tools/.
+SAMPLES ?= ../shared
+KILLS ?= 1000
+TOOLS := $(CURDIR)/target/tools
+WITH_TOOLS := STACKMEND_TOOLS="$(TOOLS)" PATH="$(TOOLS)/bin:$$PATH"
+
+.PHONY: build test lint e2e corpus soak bench docs install install-check
+
+build:
+	$(CARGO) build --release --locked
+
+test:
+	$(CARGO) test --locked
+
+lint:
+	$(CARGO) fmt --check
+	$(CARGO) clippy --locked --all-targets --test e2e --test corpus --test soak -- -D warnings
+	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --lib
+	tests/rig/tools.sh "$(TOOLS)" ruff
+	$(WITH_TOOLS) ruff check --no-cache tests
+	$(WITH_TOOLS) ruff format --no-cache --check tests
+
+e2e:
+	tests/rig/tools.sh "$(TOOLS)" pulumi venv
+	$(WITH_TOOLS) $(CARGO) test --locked --test e2e
+
+corpus:
+	tests/rig/tools.sh "$(TOOLS)" pulumi
+	$(WITH_TOOLS) STACKMEND_SAMPLES="$(abspath $(SAMPLES))" $(CARGO) test --locked --test corpus
+
+soak:
+	STACKMEND_KILLS=$(KILLS) $(CARGO) test --locked --test soak -- --nocapture
+
+bench:
+	tests/rig/tools.sh "$(TOOLS)" pulumi jq jaq time
+	$(WITH_TOOLS) $(CARGO) bench --locked --bench speed
+
+# Rewrites the pages of docs/ that are made from the code and the recipes.
+docs:
+	STACKMEND_WRITE_DOCS=1 $(CARGO) test --locked --lib manual
+
+install:
+	$(CARGO) install --locked --path . --root "$(PREFIX)"
+	"$(PREFIX)/bin/stackmend" man "$(PREFIX)/share/man/man1"
+	mkdir -p "$(PREFIX)/share/bash-completion/completions"
+	"$(PREFIX)/bin/stackmend" completions bash >"$(PREFIX)/share/bash-completion/completions/stackmend"
+
+# Installs from the packaged archive, and does the main job with it in an empty folder.
+install-check:
+	$(CARGO) package --locked --allow-dirty --no-verify
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	tar -xzf target/package/stackmend-*.crate -C "$$scratch"; \
+	$(CARGO) install --locked --debug --path "$$scratch"/stackmend-* --root "$$scratch" --target-dir target/install-check; \
+	rm -r "$$scratch"/stackmend-*; mkdir "$$scratch/empty"; cd "$$scratch/empty"; \
+	../bin/stackmend apply - -r strip-fingerprint-inputs --expect 1 -o fixed.json <"$(CURDIR)/fixtures/drifted-show-secrets.json"; \
+	../bin/stackmend apply fixed.json -r strip-fingerprint-inputs --expect-no-changes

@@ -1,0 +1,10 @@
+//! The real Pulumi CLI, offline: a file backend, passphrase secrets and a stand-in provider. Run with `make e2e`.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod files;
+mod live;
+mod rig;
+mod surgery;
+mod verdicts;

@@ -1,0 +1,203 @@
+//! `repair`, driven through a pseudo-terminal.
+
+use rexpect::session::{Options, PtySession, spawn_with_options};
+use serde_json::{Value, json};
+
+use crate::common::*;
+
+const ENTER: &str = "\r";
+const UP: &str = "\x1b[A";
+const DOWN: &str = "\x1b[B";
+
+struct Terminal {
+    session: PtySession,
+    seen: String,
+}
+
+impl Terminal {
+    /// A shell reports the exit code and the terminal's settings afterwards.
+    fn open(place: &Place, line: &str) -> Self {
+        let script = format!("trap : INT; stty echo cols 200 rows 50; \"$0\" {line}; echo \"exit=$?\"; stty -a");
+        let mut command = place.program("/bin/sh", "-c");
+        command.args([&script, BINARY]).env("TERM", "xterm").env("NO_COLOR", "1");
+        let options = Options::new().timeout_ms(Some(30_000));
+        Self { session: spawn_with_options(command, options).unwrap(), seen: String::new() }
+    }
+
+    /// Waits for `text`, then types `keys` once the prompt is reading them.
+    #[track_caller]
+    fn at(mut self, text: &str, keys: &str) -> Self {
+        self.seen += &self.session.exp_string(text).unwrap();
+        self.seen += text;
+        std::thread::sleep(std::time::Duration::from_millis(150));
+        self.session.send(keys).unwrap();
+        self.session.flush().unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn ends(mut self, code: i32) -> String {
+        self.seen += &self.session.exp_eof().unwrap();
+        let (shown, settings) = self.seen.rsplit_once("exit=").unwrap();
+        assert!(settings.starts_with(&code.to_string()), "{}", self.seen);
+        assert!(settings.contains(" echo ") && settings.contains(" icanon "), "{settings}");
+        assert!(shown.rfind("\x1b[?25l") <= shown.rfind("\x1b[?25h"), "the cursor is hidden");
+        shown.to_owned()
+    }
+
+    fn writes(self) -> String {
+        self.at("What next?", ENTER).at("(y/n)", "y\r").ends(0)
+    }
+}
+
+/// The printed command and the saved recipe each give the guided result.
+fn reproduce(place: &Place, shown: &str, extra: &str) {
+    let command = shown
+        .split("without questions:")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .nth(1)
+        .unwrap()
+        .trim()
+        .strip_prefix("stackmend ")
+        .unwrap();
+    for line in [
+        command.replace("out.json", "again.json").replace("=PATH", "=value"),
+        format!("apply s.json -r saved.yaml -o again.json {extra}"),
+    ] {
+        place.run(&line).ok();
+        assert_eq!(place.read("again.json"), place.read("out.json"), "{line}");
+        std::fs::remove_file(place.path("again.json")).unwrap();
+    }
+}
+
+#[test]
+fn accepting_declining_and_choosing_resources_is_reproduced_exactly() {
+    let place = Place::with("drifted-show-secrets.json");
+    place.write("p.json", fixture("preview-broken-helm.json"));
+    let shown = Terminal::open(&place, "repair s.json --preview p.json -o out.json --save-recipe saved.yaml")
+        .at("Which way?", ENTER)
+        .at("2 changes to 1 resource?", &format!("{UP}{ENTER}"))
+        .at("1 change to 1 resource?", ENTER)
+        .at("strip-fingerprint-inputs:", "")
+        .at("2 changes to 1 resource?", ENTER)
+        .at("4 changes to 2 resources?", &format!("{DOWN}{ENTER}"))
+        .at("Which of 2 resources?", &format!(" {ENTER}"))
+        .at("2 changes to 1 resource?", &format!("{UP}{ENTER}"))
+        .writes();
+    let state = place.json("out.json");
+    let has = |name: &str, key: &str| named(&state, name)["inputs"].get(key).is_some();
+    assert_eq!(
+        [
+            has("gke-subnet", "fingerprint"),
+            has("linkerd-crds", "resourceNames"),
+            has("linkerd-control-plane", "resourceNames")
+        ],
+        [false, false, true]
+    );
+    assert_eq!(named(&state, "web-cert")["outputs"]["selfManaged"], Value::Null);
+    assert!(
+        shown.contains("pulumi stack import --file out.json")
+            && shown.contains("stackmend undo out.json")
+            && !shown.contains("hunter2")
+    );
+    reproduce(&place, &shown, "");
+}
+
+fn only_fingerprint() -> Place {
+    let place = Place::with("drifted.json");
+    place.run("apply s.json -r match-location-case -r restore-certificate-outputs").ok();
+    place
+}
+
+#[test]
+fn a_wrong_passphrase_is_asked_again_and_none_is_shown() {
+    let place = only_fingerprint();
+    let shown = Terminal::open(&place, "repair s.json")
+        .at("secrets are in the way", ENTER)
+        .at("Passphrase (hidden)", "battery\r")
+        .at("Wrong passphrase", &format!("{PASSPHRASE}\r"))
+        .at("2 changes to 1 resource?", ENTER)
+        .writes();
+    assert!(!shown.contains("battery") && !shown.contains(PASSPHRASE));
+    place.unlocked().run("apply s.json -r strip-fingerprint-inputs --expect-no-changes").ok();
+}
+
+#[test]
+fn no_is_the_default_and_escape_and_ctrl_c_leave_everything_alone() {
+    let place = only_fingerprint();
+    let before = place.read("s.json");
+    for key in ["\x03", "\x1b"] {
+        Terminal::open(&place, "repair s.json").at("secrets are in the way", key).ends(2);
+        Terminal::open(&place, "repair s.json")
+            .at("secrets are in the way", ENTER)
+            .at("Passphrase (hidden)", key)
+            .ends(2);
+    }
+    let place = place.unlocked();
+    for key in [ENTER, "\x03"] {
+        let shown = Terminal::open(&place, "repair s.json")
+            .at("1 resource?", ENTER)
+            .at("What next?", ENTER)
+            .at("(y/n)", key)
+            .ends(2);
+        assert!(shown.contains("nothing was written"));
+    }
+    assert_eq!(place.read("s.json"), before);
+    place.run("repair s.json").refuses("stackmend apply s.json");
+}
+
+#[test]
+fn a_property_is_found_by_search_and_a_secret_value_stays_out_of_the_recipe() {
+    let place = Place::with("drifted-show-secrets.json");
+    place.run(&format!("apply s.json {FOUR}")).ok();
+    let shown = Terminal::open(&place, "repair s.json -o out.json --save-recipe saved.yaml")
+        .at("What next?", ENTER)
+        .at("Which resource?", "shop-dev\r")
+        .at("Which property?", "dbPassword\r")
+        .at("Remove it", &format!("{DOWN}{ENTER}"))
+        .at("(hidden)", "swordfish\r")
+        .at("1 change to 1 resource?", &format!("{UP}{ENTER}"))
+        .writes();
+    assert_eq!(
+        named(&place.json("out.json"), "shop-dev")["outputs"]["dbPassword"],
+        stacks::secret(&json!("swordfish"))
+    );
+    assert!(!shown.contains("swordfish") && !place.read("saved.yaml").contains("swordfish"));
+    place.write("value", "swordfish");
+    reproduce(&place, &shown, "--set-file value-1=value");
+}
+
+#[test]
+fn a_pending_create_and_conflicting_duplicates_are_decided_one_by_one() {
+    let mut state = parse(&fixture("pending-create.json"));
+    let mut copy = named(&state, "ci-editor").clone();
+    copy["id"] = json!("second");
+    resources(&mut state).push(copy);
+    let place = Place::holding(format!("{state:#}")).unlocked();
+    let shown = Terminal::open(&place, "repair s.json -o out.json --save-recipe saved.yaml")
+        .at("It exists in the cloud", ENTER)
+        .at("would take it.", "db/1\r")
+        .at("resource?", &format!("{UP}{ENTER}"))
+        .at("Keep copy 2", &format!("{DOWN}{ENTER}"))
+        .at("1 change to 1 resource?", &format!("{UP}{ENTER}"))
+        .writes();
+    let state = place.json("out.json");
+    assert_eq!([&named(&state, "orders-db")["id"], &named(&state, "ci-editor")["id"]], ["db/1", "second"]);
+    reproduce(&place, &shown, "");
+}
+
+#[test]
+fn a_live_repair_asks_before_the_preview_and_offers_a_proof() {
+    let place = crate::live::backend(&only_fingerprint().read("s.json")).unlocked();
+    place.write("backend/preview.2", json!({"steps": []}).to_string());
+    let shown = Terminal::open(&place, "repair --stack dev")
+        .at("It runs your program.", "n\r")
+        .at("1 resource?", ENTER)
+        .at("What next?", ENTER)
+        .at("Prove the repair?", &format!("{DOWN}{ENTER}"))
+        .at("(y/n)", "y\r")
+        .ends(0);
+    assert!(shown.contains("4 cured") && shown.contains("stackmend apply --stack dev -r strip-fingerprint-inputs"));
+}

@@ -1,0 +1,21 @@
+//! Everything that needs only Rust: whole journeys through the binary, and properties of the library.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod apply;
+mod check;
+mod graph;
+#[cfg(unix)]
+mod guided;
+mod inputs;
+#[cfg(unix)]
+mod live;
+mod looking;
+mod manual;
+mod moving;
+mod preview;
+mod properties;
+mod recipes;
+mod safety;
+mod secrets;
