@@ -128,7 +128,7 @@ fn split_by_indentation(text: &Span) -> Option<(String, Vec<Resource>)> {
     let (first, last) = (spans.first()?, spans.last()?);
     let (shell, found) = split(&Span::new(format!("{}{PLACEHOLDER}{}", first.before(), last.after()))).ok()?;
     let is_the_list = matches!(found.as_slice(), [only] if only.range().start == first.range().start);
-    Some((shell, is_the_list.then(|| scan(&spans, Resource::scan_sound))??))
+    Some((shell, is_the_list.then(|| scan(&spans, Resource::scan_unchecked))??))
 }
 
 /// Checks the syntax of `text` and cuts `deployment.resources` out of it, in one pass.

@@ -17,6 +17,7 @@ pub(crate) mod resource;
 pub(crate) mod select;
 pub(crate) mod shell;
 pub(crate) mod sieve;
+mod skim;
 pub(crate) mod span;
 pub(crate) mod special;
 mod stride;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::fields::{self, RESOURCE, Shape};
@@ -15,6 +15,7 @@ use super::keyring::Keyring;
 use super::path::PropertyPath;
 use super::references::{self, Link, Reference};
 use super::sieve::{self, Key, MAX_DEPTH, Sieve};
+use super::skim;
 use super::span::Span;
 use super::urn::{self, ROOT_TYPE, Urn};
 use crate::error::{Error, Result};
@@ -56,30 +57,14 @@ pub struct Head {
 impl Resource {
     /// Reads the identity fields of `text`, which is valid JSON, and sifts the properties.
     pub fn scan(serial: Serial, text: Span) -> Self {
-        let mut head = Head::default();
-        if text.starts_with('{') {
-            let scan =
-                |sift: bool, head: &mut Head| sieve::parser(&text).deserialize_map(Scan { text: &text, head, sift });
-            if let Err(error) = scan(true, &mut head) {
-                // The properties are not an object, or hold a value that cannot be decoded.
-                head = Head { special: true, too_deep: nesting(&text) > MAX_DEPTH, ..Head::default() };
-                let _ = scan(false, &mut head);
-                if error.is_syntax() {
-                    let cause = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
-                    head.flaws.push(Flaw { path: PropertyPath::default(), kind: FlawKind::Undecodable { cause } });
-                }
-            }
-        }
-        head.text = text;
+        let head = Head::skimmed(&text).unwrap_or_else(|| Head::sifted(&text));
         Self { serial, slot: None, head: Arc::new(head) }
     }
 
-    /// Like [`Resource::scan`] for any text; `None` unless it is one ordinary JSON object.
-    pub fn scan_sound(serial: Serial, text: Span) -> Option<Self> {
-        let flat = Span::new(super::stride::unindented(&text));
-        let (mut head, mut parser) = (Head::default(), sieve::parser(&flat));
-        parser.deserialize_map(Scan { text: &flat, head: &mut head, sift: true }).and_then(|()| parser.end()).ok()?;
-        head.text = text;
+    /// Like [`Resource::scan`] for any text; `None` unless it is valid JSON.
+    pub fn scan_unchecked(serial: Serial, text: Span) -> Option<Self> {
+        let valid = || serde_json::from_str::<IgnoredAny>(&text).ok().map(|_| Head::sifted(&text));
+        let head = Head::skimmed(&text).or_else(valid)?;
         Some(Self { serial, slot: None, head: Arc::new(head) })
     }
 
@@ -204,6 +189,44 @@ impl<'de> Visitor<'de> for Scan<'_> {
 }
 
 impl Head {
+    fn skimmed(text: &Span) -> Option<Self> {
+        let (fields, mut head) = (skim::fields(text)?, Self { text: text.clone(), ..Self::default() });
+        let mut members = Vec::with_capacity(fields.len());
+        for skim::Field { key, value, special } in fields {
+            members.push(match fields::lookup(RESOURCE, key) {
+                Some((_, Shape::Properties)) if !value.starts_with('{') => return None,
+                Some((_, Shape::Properties | Shape::Value)) => {
+                    head.special |= special;
+                    (key, None)
+                }
+                field => {
+                    let value = Json::lazy(text.of(value), Scope::default());
+                    field.into_iter().for_each(|(name, _)| head.take(name, &value));
+                    (key, Some(value))
+                }
+            });
+        }
+        head.flaws = Inspection::of(RESOURCE, members.iter().map(|(key, value)| (*key, value.as_ref()))).flaws;
+        Some(head)
+    }
+
+    fn sifted(text: &Span) -> Self {
+        let mut head = Head::default();
+        if text.starts_with('{') {
+            let scan = |sift: bool, head: &mut Head| sieve::parser(text).deserialize_map(Scan { text, head, sift });
+            if let Err(error) = scan(true, &mut head) {
+                // The properties are not an object, or hold a value that cannot be decoded.
+                head = Head { special: true, too_deep: nesting(text) > MAX_DEPTH, ..Head::default() };
+                let _ = scan(false, &mut head);
+                if error.is_syntax() {
+                    let cause = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+                    head.flaws.push(Flaw { path: PropertyPath::default(), kind: FlawKind::Undecodable { cause } });
+                }
+            }
+        }
+        Self { text: text.clone(), ..head }
+    }
+
     fn take(&mut self, field: &str, value: &Json) {
         let text = || value.as_str().unwrap_or_default();
         let flag = || value.as_bool() == Some(true);

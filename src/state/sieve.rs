@@ -23,6 +23,23 @@ pub struct Sieve<'de> {
     keys: Vec<Cow<'de, str>>,
 }
 
+pub fn is_special_text(text: &str) -> bool {
+    is_marker(text) || text == SECRET
+}
+
+pub fn is_special_key(key: &str) -> bool {
+    matches!(key, SIGNATURE_KEY | "ciphertext" | "plaintext")
+}
+
+/// Pulumi writes keys in order, which shows at once that none repeats.
+pub fn has_repeat(keys: &mut [impl Ord]) -> bool {
+    if keys.is_sorted_by(|a, b| a < b) {
+        return false;
+    }
+    keys.sort_unstable();
+    keys.windows(2).any(|pair| pair[0] == pair[1])
+}
+
 /// A parser for use with a [`Sieve`], which keeps the depth in bounds itself.
 pub fn parser(text: &str) -> serde_json::Deserializer<serde_json::de::StrRead<'_>> {
     let mut parser = serde_json::Deserializer::from_str(text);
@@ -84,7 +101,7 @@ impl<'de> Visitor<'de> for &mut Sieve<'de> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        self.special |= is_marker(text) || text == SECRET;
+        self.special |= is_special_text(text);
         Ok(())
     }
 
@@ -101,16 +118,11 @@ impl<'de> Visitor<'de> for &mut Sieve<'de> {
         self.too_deep |= self.depth > MAX_DEPTH;
         let first = self.keys.len();
         while let Some(Key(key)) = members.next_key()? {
-            self.special |= matches!(&*key, SIGNATURE_KEY | "ciphertext" | "plaintext");
+            self.special |= is_special_key(&key);
             self.keys.push(key);
             members.next_value_seed(&mut *self)?;
         }
-        let keys = &mut self.keys[first..];
-        // Pulumi writes keys in order, which shows at once that none repeats.
-        if !keys.is_sorted_by(|a, b| a < b) {
-            keys.sort_unstable();
-            self.special |= keys.windows(2).any(|pair| pair[0] == pair[1]);
-        }
+        self.special |= has_repeat(&mut self.keys[first..]);
         self.keys.truncate(first);
         self.depth -= 1;
         Ok(())

@@ -81,6 +81,25 @@ fn fill(file: &File, pieces: &[&[u8]]) -> io::Result<()> {
     written.and(synced)
 }
 
+/// What any write to a file, or its replacement, changes: its number and the time of its last change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Stamp(u64, i64, i64);
+
+impl Stamp {
+    /// `None` where the system keeps no such time, or keeps it only to the second.
+    #[cfg(unix)]
+    pub fn of(path: &Path) -> Option<Self> {
+        use std::os::unix::fs::MetadataExt;
+        let file = fs::metadata(path).ok().filter(|file| file.ctime_nsec() != 0)?;
+        Some(Self(file.ino(), file.ctime(), file.ctime_nsec()))
+    }
+
+    #[cfg(not(unix))]
+    pub fn of(_: &Path) -> Option<Self> {
+        None
+    }
+}
+
 /// Whether the file holds exactly `expected`; for `None`, whether there is no file.
 pub fn holds(path: &Path, expected: Option<&[u8]>) -> io::Result<bool> {
     let (file, mut rest) = match (File::open(path), expected) {

@@ -10,7 +10,7 @@ use super::backups::{Original, Saved};
 use super::{Intent, Lock, Receipt, Step, Store, busy, disk};
 use crate::error::{Error, Result};
 use crate::parallel;
-use crate::state::input::{Input, MAX_STATE_BYTES, read_file, sha256};
+use crate::state::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
 
 const MOST_LINKS: usize = 40;
 
@@ -28,6 +28,8 @@ pub struct Prepared<'a> {
     before: Option<Original<'a>>,
     temporary: NamedTempFile,
     after: String,
+    /// For a large file: its stamp when its content was last found unchanged.
+    seen: Option<disk::Stamp>,
     backups: Vec<Saved>,
     _locks: (Lock, Option<File>),
 }
@@ -86,10 +88,16 @@ impl Target {
             let originals = [Some(input), before.filter(|before| before.sha256() != input.sha256())];
             originals.into_iter().flatten().map(|original| store.back_up(original)).collect::<Result<Vec<_>>>()
         };
-        let (backups, (temporary, after)) = parallel::both(back_up, || parallel::both(write, || sha256(pieces)));
+        // Comparing a large file takes a while, so it is done while the disk is busy.
+        let look = || {
+            let (bytes, stamp) = (before?.input.bytes(), disk::Stamp::of(&self.path)?);
+            (bytes.len() >= LARGE && disk::holds(&self.path, Some(bytes)).ok()?).then_some(stamp)
+        };
+        let ((backups, seen), (temporary, after)) =
+            parallel::both(|| (back_up(), look()), || parallel::both(write, || sha256(pieces)));
         let backups = backups?;
         let temporary = temporary.map_err(|cause| Error::io("write", &self.path, &cause))?;
-        Ok(Prepared { target: self, input, before, temporary, after, backups, _locks: (lock, guard) })
+        Ok(Prepared { target: self, input, before, temporary, after, seen, backups, _locks: (lock, guard) })
     }
 }
 
@@ -97,8 +105,10 @@ impl Prepared<'_> {
     /// Refuses unless the file is still what was read.
     pub fn verify(&self) -> Result<()> {
         let path = &self.target.path;
-        if disk::holds(path, self.before.map(|before| before.input.bytes()))
-            .map_err(|cause| Error::io("read", path, &cause))?
+        let is_as_seen = self.seen.is_some() && self.seen == disk::Stamp::of(path);
+        if is_as_seen
+            || disk::holds(path, self.before.map(|before| before.input.bytes()))
+                .map_err(|cause| Error::io("read", path, &cause))?
         {
             return Ok(());
         }

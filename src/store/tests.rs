@@ -78,6 +78,19 @@ fn a_file_that_changed_between_plan_and_write_is_left_alone() {
 }
 
 #[test]
+fn a_large_file_that_changed_after_its_backup_is_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let target = start(folder.path());
+    let size = crate::state::input::LARGE;
+    fs::write(&target.path, "a".repeat(size)).unwrap();
+    let old = target.contents().unwrap().unwrap();
+    let prepared = target.prepare(Original::of_file(&old), Some(Original::of_file(&old)), &[b"new"]).unwrap();
+    fs::write(&target.path, "b".repeat(size)).unwrap();
+    assert!(prepared.commit(&Intent::default()).is_err());
+    assert_eq!(fs::read(&target.path).unwrap().last(), Some(&b'b'));
+}
+
+#[test]
 fn a_second_writer_is_refused_whichever_backup_folder_it_uses() {
     let folder = tempfile::tempdir().unwrap();
     let target = start(folder.path());

@@ -61,7 +61,7 @@ fn a_competing_write_between_plan_and_import_wins() {
 fn a_rehearsal_leaves_the_stack_the_project_and_the_login_alone() {
     let rig = Rig::drifted();
     let snapshot = || {
-        let files = files_under(&rig.path("")).into_iter().filter(|file| !file.starts_with(rig.path("home/logs")));
+        let files = files_under(&rig.path("")).into_iter();
         files
             .map(|file| (std::fs::read(&file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).unwrap(), file))
             .collect::<Vec<_>>()

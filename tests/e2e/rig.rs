@@ -55,7 +55,11 @@ impl Rig {
             .env("USER", "rig")
             .env("PULUMI_HOME", home)
             .env("PULUMI_BACKEND_URL", backend);
-        let place = place.env("FAKE_CLOUD", cloud).env("PULUMI_PYTHON_CMD", python).env("PYTHONDONTWRITEBYTECODE", "1");
+        let place = place
+            .env("FAKE_CLOUD", cloud)
+            .env("PULUMI_PYTHON_CMD", python)
+            .env("PYTHONDONTWRITEBYTECODE", "1")
+            .env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
         Self(place.env("PULUMI_SKIP_UPDATE_CHECK", "true").env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true"))
     }
 

@@ -63,6 +63,8 @@ fn an_adopted_create_is_not_made_twice() {
     }
     rig.sh(&format!("kill -KILL -- -{}", up.id())).ok();
     up.wait().unwrap();
+    // The language host has a process group of its own, and outlives the engine.
+    rig.sh(r#"grep -las -e "-root=$PWD" /proc/[0-9]*/cmdline | cut -d/ -f3 | xargs -r kill"#);
     rig.sh("pulumi cancel --yes && pulumi stack export | stackmend check -").exits(1).says("pending-create");
     rig.pipe("-r adopt-pending-create --set id=databaseinstances/orders-db");
     rig.sh(&format!(

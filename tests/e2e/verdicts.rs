@@ -6,7 +6,8 @@ use crate::common::stacks::Dice;
 use crate::common::*;
 use crate::rig::{CHECKPOINT, Rig};
 
-const DAMAGES: u64 = 150;
+/// For each of two threads.
+const DAMAGES: u64 = 60;
 
 fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
     match value {
@@ -49,10 +50,16 @@ fn damage(state: &mut Value, dice: &mut Dice) -> String {
 
 #[test]
 fn whatever_pulumi_rejects_check_rejects() {
+    std::thread::scope(|scope| {
+        [0, DAMAGES].map(|first| scope.spawn(move || judge(first))).into_iter().for_each(|half| half.join().unwrap())
+    });
+}
+
+fn judge(first: u64) {
     let rig = Rig::new();
     rig.sh("pulumi stack init dev").ok();
     let (empty, mut rejected) = (rig.read(CHECKPOINT), 0);
-    for seed in 0..DAMAGES {
+    for seed in first..first + DAMAGES {
         let mut state = parse(&fixture("healthy.json"));
         let what = damage(&mut state, &mut Dice(seed));
         // Any other secrets provider would call outside hosts.

@@ -25,6 +25,7 @@ provide() {
         conda "$@"
         found=$folder/$1/bin/$1
     fi
+    [ "$found" != "$folder/bin/$1" ] || return 0
     # Pulumi looks for its language plugins beside its own file, so this is no link.
     printf '#!/bin/sh\nexec "%s" "$@"\n' "$found" >"$folder/bin/$1"
     chmod +x "$folder/bin/$1"

@@ -70,6 +70,7 @@ fn a_file_that_is_something_else_is_named() {
         (format!("{state}{state}"), "text after the JSON"),
         (state.replacen("    \"deployment", "<<<<<<< HEAD\n    \"deployment", 1), "line 3: it holds a merge conflict"),
         (state.replacen("\"custom\": true,", "\"custom\": true,,", 1), "it is not valid JSON"),
+        (state.replacen("\n            },", "\n            },\u{c}", 1), "it is not valid JSON"),
         (state.replacen("\"version\": 3", "\"version\": 5", 1), "schema version 5"),
     ] {
         Place::holding(text).run("check s.json").refuses(what);

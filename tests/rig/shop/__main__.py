@@ -21,9 +21,12 @@ def provider(package, name, inputs):
 
 
 def certificate():
-    key = resource("tls:index/privateKey:PrivateKey", "issuer-key", {"algorithm": "RSA"}, ["privateKeyPem"], protect=True)
+    key = resource(
+        "tls:index/privateKey:PrivateKey", "issuer-key", {"algorithm": "RSA"}, ["privateKeyPem"], protect=True
+    )
     resource(
-        "gcp:certificatemanager/certificate:Certificate", "web-cert",
+        "gcp:certificatemanager/certificate:Certificate",
+        "web-cert",
         {"selfManaged": {"pemCertificate": "not-a-real-certificate\n", "pemPrivateKey": key.privateKeyPem}},
     )
 
@@ -34,45 +37,68 @@ def shop():
 
     net = ComponentResource(SHOP.get("netType", "shop:net:Network"), "core")
     vpc = resource(
-        "google-native:compute/v1:Network", SHOP.get("vpc", "core-vpc"),
-        {"autoCreateSubnetworks": False, "mtu": 1460}, ["selfLink"], parent=net, provider=west,
+        "google-native:compute/v1:Network",
+        SHOP.get("vpc", "core-vpc"),
+        {"autoCreateSubnetworks": False, "mtu": 1460},
+        ["selfLink"],
+        parent=net,
+        provider=west,
     )
     subnet = resource(
-        "google-native:compute/v1:Subnetwork", "gke-subnet",
+        "google-native:compute/v1:Subnetwork",
+        "gke-subnet",
         {"network": vpc.selfLink, "region": "us-west1", "ipCidrRange": "10.102.128.0/22"},
-        parent=vpc, provider=west, ignore_changes=SHOP.get("ignore"),
+        parent=vpc,
+        provider=west,
+        ignore_changes=SHOP.get("ignore"),
     )
     net.register_outputs({"vpc": vpc, "subnetId": subnet.id})  # `vpc` is stored as a resource reference.
 
     places = ["australia-southeast1", "australia-southeast2"]
     bucket = resource(
-        "gcp:storage/bucket:Bucket", "assets",
+        "gcp:storage/bucket:Bucket",
+        "assets",
         {
-            "name": "shop-assets", "location": "AU", "labels": {"team": "r&d <café>"},
+            "name": "shop-assets",
+            "location": "AU",
+            "labels": {"team": "r&d <café>"},
             "customPlacementConfig": {"dataLocations": [p.upper() if SHOP.get("upper") else p for p in places]},
         },
         parent=net if SHOP.get("reparent") else None,
     )
     resource(
-        "gcp:storage/bucketObject:BucketObject", "index",
-        {"bucket": bucket.id, "source": pulumi.StringAsset("<h1>shop</h1>")}, deleted_with=bucket,
+        "gcp:storage/bucketObject:BucketObject",
+        "index",
+        {"bucket": bucket.id, "source": pulumi.StringAsset("<h1>shop</h1>")},
+        deleted_with=bucket,
     )
     resource(
-        "gcp:projects/iAMMember:IAMMember", "ci-editor",
-        {"role": "roles/editor", "member": "serviceAccount:ci@shop.invalid"}, retain_on_delete=True,
+        "gcp:projects/iAMMember:IAMMember",
+        "ci-editor",
+        {"role": "roles/editor", "member": "serviceAccount:ci@shop.invalid"},
+        retain_on_delete=True,
     )
     if not SHOP.get("noCertificate"):
         certificate()
 
     mesh = ComponentResource("shop:k8s:Mesh", "mesh", None, ResourceOptions(providers=[cluster]))
     crds = resource(
-        "kubernetes:helm.sh/v3:Release", "linkerd-crds",
-        {"chart": "linkerd-crds", "version": "1.4.0"}, parent=mesh, depends_on=[subnet],
+        "kubernetes:helm.sh/v3:Release",
+        "linkerd-crds",
+        {"chart": "linkerd-crds", "version": "1.4.0"},
+        parent=mesh,
+        depends_on=[subnet],
     )
     resource(
-        "kubernetes:helm.sh/v3:Release", "linkerd-control-plane",
-        {"chart": "linkerd-control-plane", "version": "1.9.3", "values": Output.secret({"db": {"password": "hunter2"}})},
-        parent=mesh, depends_on=[crds],
+        "kubernetes:helm.sh/v3:Release",
+        "linkerd-control-plane",
+        {
+            "chart": "linkerd-control-plane",
+            "version": "1.9.3",
+            "values": Output.secret({"db": {"password": "hunter2"}}),
+        },
+        parent=mesh,
+        depends_on=[crds],
     )
     mesh.register_outputs({})
 
