@@ -23,12 +23,12 @@ rules:
   - match:
       type: "gcp:certificatemanager/certificate:Certificate"
       where: >-
-        (is(@.inputs.selfManaged, 'secret')
-        || @.inputs.selfManaged.pemCertificate && @.inputs.selfManaged.pemCertificate != ''
-        && @.inputs.selfManaged.pemPrivateKey && @.inputs.selfManaged.pemPrivateKey != ''
-        || @.inputs.selfManaged.certificatePem && @.inputs.selfManaged.certificatePem != ''
-        && @.inputs.selfManaged.privateKeyPem && @.inputs.selfManaged.privateKeyPem != '')
-        && !is(@.outputs.selfManaged, 'secret')
+        (is(@.inputs.selfManaged, 'closed')
+        || (exposed(@.inputs.selfManaged.pemCertificate) || is(@.inputs.selfManaged.pemCertificate, 'secret'))
+        && (exposed(@.inputs.selfManaged.pemPrivateKey) || is(@.inputs.selfManaged.pemPrivateKey, 'secret'))
+        || (exposed(@.inputs.selfManaged.certificatePem) || is(@.inputs.selfManaged.certificatePem, 'secret'))
+        && (exposed(@.inputs.selfManaged.privateKeyPem) || is(@.inputs.selfManaged.privateKeyPem, 'secret')))
+        && !is(@.outputs.selfManaged, 'closed')
         && !@.outputs.selfManaged[?@ != null && length(@) != 0]
     steps:
       - copy: {from: $.inputs.selfManaged, to: $.outputs.selfManaged}

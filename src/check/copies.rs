@@ -46,13 +46,11 @@ pub fn check(graph: &Graph<'_>, found: &mut Findings) {
 
 /// Whether deleting the resource would delete a cloud object that its id names.
 fn owns_its_id(resource: &Resource) -> bool {
-    resource.custom
-        && !resource.external
-        && !resource.is_provider()
-        && !matches!(resource.id.as_str(), "" | "-" | "none" | "id" | "static")
-        // These packages keep nothing in a cloud, and a patch shares its object by design.
-        && !matches!(package(&resource.token), "random" | "null" | "time" | "tls" | "pulumi")
-        && !(package(&resource.token) == "kubernetes" && resource.token.ends_with("Patch"))
+    let is_constant = matches!(resource.id.as_str(), "" | "-" | "none" | "id" | "static");
+    let is_local = matches!(package(&resource.token), "random" | "null" | "time" | "tls" | "pulumi");
+    // A patch shares its object by design.
+    let is_patch = package(&resource.token) == "kubernetes" && resource.token.ends_with("Patch");
+    resource.custom && !(resource.external || resource.is_provider() || is_constant || is_local || is_patch)
 }
 
 fn duplicate(live: &[&Resource]) -> Finding {

@@ -134,8 +134,9 @@ impl Sink {
         if let Self::File { given, .. } = self {
             report.set("output", &given.to_string_lossy());
             report.doc.say(0, "Import it, then preview:");
-            report.doc.command(2, import_command(given, after));
-            report.set("import", &import_command(given, after));
+            let import = import_command(given, after);
+            report.set("import", &import);
+            report.doc.command(2, import);
         }
         report.doc.say(0, "To go back:");
         let folder =

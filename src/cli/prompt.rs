@@ -1,5 +1,6 @@
 //! Questions at a terminal. Esc and Ctrl-C cancel the command at each of them.
 
+use std::collections::HashMap;
 use std::io;
 
 use dialoguer::console::{Key, Term, truncate_str};
@@ -34,24 +35,41 @@ fn row(term: &Term, text: &str, margin: usize) -> String {
 }
 
 fn rows(term: &Term, items: &[impl AsRef<str>]) -> Vec<String> {
-    items.iter().map(|item| row(term, item.as_ref(), 6)).collect()
+    items.iter().map(|item| row(term, item.as_ref(), 8)).collect()
+}
+
+/// Leaves the answer on one row, with a gap below it.
+fn recall(term: &Term, theme: &ColorfulTheme, question: &str, answer: Option<&String>) -> io::Result<()> {
+    let Some(answer) = answer else { return Ok(()) };
+    let mut line = String::new();
+    theme.format_select_prompt_selection(&mut line, question, answer).map_err(io::Error::other)?;
+    term.write_line(&format!("{}\n", truncate_str(&line, usize::from(term.size().1).max(20) - 1, "…")))
 }
 
 pub fn select(question: &str, items: &[impl AsRef<str>], default: usize) -> Result<usize> {
     ask(|term, theme| {
-        let menu = Select::with_theme(theme).with_prompt(row(term, question, 6)).items(rows(term, items));
-        Ok(menu.default(default).max_length(PAGE).interact_on_opt(term)?)
+        let (question, items) = (row(term, question, 6), rows(term, items));
+        let menu = Select::with_theme(theme).with_prompt(&question).items(&items).report(false);
+        let picked = menu.default(default).max_length(PAGE).interact_on_opt(term)?;
+        recall(term, theme, &question, picked.and_then(|at| items.get(at))).map(|()| picked)
     })
 }
 
 pub fn search(question: &str, items: &[impl AsRef<str>]) -> Result<usize> {
     ask(|term, theme| {
-        Ok(FuzzySelect::with_theme(theme)
-            .with_prompt(question)
-            .items(rows(term, items))
-            .default(0)
-            .max_length(PAGE)
-            .interact_on_opt(term)?)
+        // dialoguer tells the picked item by its text, so no two may be alike.
+        let mut seen: HashMap<String, usize> = HashMap::new();
+        let apart = |row: String| match seen.entry(row.clone()).and_modify(|times| *times += 1).or_insert(1) {
+            1 => row,
+            times => format!("{row} {times}"),
+        };
+        let items: Vec<String> = rows(term, items).into_iter().map(apart).collect();
+        let menu = FuzzySelect::with_theme(theme)
+            .with_prompt(format!("{question} Type to search"))
+            .items(&items)
+            .report(false);
+        let picked = menu.default(0).max_length(PAGE).interact_on_opt(term)?;
+        recall(term, theme, question, picked.and_then(|at| items.get(at))).map(|()| picked)
     })
 }
 

@@ -21,9 +21,9 @@ pub fn lift(root: &Json, from: &PropertyPath, to: &PropertyPath) -> Option<Json>
 /// Sets `path`, creating the objects on the way that are missing or null.
 pub fn put(root: &mut Json, path: &PropertyPath, value: Json) -> Result<()> {
     let mut deepest = 0;
-    value.walk(&mut PropertyPath::default(), &mut |below, _| {
+    value.walk(&mut PropertyPath::default(), &mut |below, node| {
         deepest = deepest.max(below.len());
-        true
+        node.as_secret().is_none()
     });
     if path.len() + deepest >= MAX_DEPTH {
         return Err(Error::refused(format!(

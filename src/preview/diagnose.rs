@@ -201,14 +201,19 @@ fn knock_on(source: &Urn, op: &str) -> Finding {
 
 /// `first` is named, and every one of `recipes` is a cure.
 fn known(step: &Step, first: &Recipe, recipes: &[&Recipe], cause: &Code) -> Finding {
-    let is_harmless = ![&codes::REAL_CHANGE, &codes::COMPUTED_VALUE, &codes::MASKED_BY_SECRET]
+    let is_telling = ![&codes::REAL_CHANGE, &codes::COMPUTED_VALUE, &codes::MASKED_BY_SECRET]
         .iter()
         .any(|other| other.name == cause.name);
-    let why = if is_harmless && cause.name != codes::OUTPUT_LOST.name { cause.consequence } else { "" };
+    let why = match cause.name {
+        name if name == codes::OUTPUT_LOST.name => "The program is unchanged, and the state lost the output.",
+        _ if is_telling => cause.consequence,
+        _ => "",
+    };
     let cure = |recipe: &Recipe| Cure::recipe(&recipe.name).on(&step.urn).labelled(summary(recipe));
     let fact = format!(
-        "{why} This is a known fault{}.",
-        if first.about.safety == Safety::Advice { " of the display" } else { " with a recipe" }
+        "{why} `{}` {} this known fault.",
+        first.name,
+        if first.about.safety == Safety::Advice { "explains" } else { "repairs" }
     );
     let mut finding = offer(Finding::new(&codes::KNOWN_SYMPTOM, &fact), first, cure(first));
     finding.cures.extend(

@@ -93,7 +93,7 @@ impl Preview {
     /// Refuses a preview that was made for another stack than `state`.
     pub fn must_be_of(&self, state: &State) -> Result<()> {
         // After a change of project, a preview names both.
-        let named = || self.steps.iter().filter_map(|step| step.urn.parts()).map(|parts| (parts.stack, parts.project));
+        let named = || self.steps.iter().filter_map(|step| step.urn.home());
         match (named().next(), state.stack_and_project()) {
             (Some((stack, project)), Some(own)) if !named().any(|names| names == own) => Err(Error::input(format!(
                 "the preview is of `{project}/{stack}`, and the state is of `{}/{}`",

@@ -168,9 +168,11 @@ impl Queryable for Json {
     fn extension_custom(name: &str, args: Vec<Cow<'_, Self>>) -> Self {
         match (name, args.as_slice()) {
             (vetting::EXPOSED, values) => values.iter().any(|value| is_exposed(value)),
-            (vetting::IS, [values @ .., wanted]) => {
-                values.iter().any(|value| Json::as_str(wanted) == Some(value.type_name()))
-            }
+            (vetting::IS, [values @ .., wanted]) => values.iter().any(|value| match Json::as_str(wanted) {
+                Some("secret") => value.as_secret().is_some(),
+                Some("closed") => value.revealed().is_err(),
+                wanted => wanted == Some(value.type_name()),
+            }),
             _ => false,
         }
         .into()

@@ -204,7 +204,7 @@ impl Vetting<'_> {
             TestFunction::Custom(name, arguments) => match (name.as_str(), arguments.as_mut_slice()) {
                 (EXPOSED, [_, subject]) => self.argument(subject),
                 (IS, [subject, FnArg::Literal(Literal::String(kind))])
-                    if kind == "secret" || JSON_TYPES.contains(&kind.as_str()) =>
+                    if matches!(kind.as_str(), "secret" | "closed") || JSON_TYPES.contains(&kind.as_str()) =>
                 {
                     self.argument(subject)
                 }

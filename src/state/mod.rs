@@ -149,15 +149,18 @@ impl State {
 
     /// The stack and project that most URNs name.
     pub(crate) fn stack_and_project(&self) -> Option<(&str, &str)> {
-        // Boyer and Moore's majority vote: one pass, and no table.
-        let names =
-            self.resources.iter().filter_map(|resource| resource.urn.parts()).map(|parts| (parts.stack, parts.project));
-        let vote = |(leader, lead): (Option<_>, usize), name| match leader {
-            Some(leader) if leader == name => (Some(leader), lead + 1),
-            Some(_) if lead > 0 => (leader, lead - 1),
-            _ => (Some(name), 1),
-        };
-        names.fold((None, 0), vote).0
+        // Boyer and Moore's majority vote, which can stop once the lead is more than all that is left.
+        let (mut leader, mut lead) = (None, 0);
+        for (at, resource) in self.resources.iter().enumerate() {
+            match (leader, resource.urn.home()) {
+                _ if lead > self.resources.len() - at => break,
+                (_, None) => {}
+                (Some(_), name) if name == leader => lead += 1,
+                (Some(_), _) if lead > 0 => lead -= 1,
+                (_, name) => (leader, lead) = (name, 1),
+            }
+        }
+        leader
     }
 
     /// Whether any secret is stored as plaintext.

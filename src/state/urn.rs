@@ -42,6 +42,12 @@ impl Urn {
         Some(UrnParts { stack, project, chain, name })
     }
 
+    /// The stack and the project.
+    pub fn home(&self) -> Option<(&str, &str)> {
+        let (stack, rest) = split_at_colons(self.0.strip_prefix(PREFIX)?)?;
+        Some((stack, split_at_colons(rest)?.0))
+    }
+
     /// The name, or all of a malformed URN.
     pub fn name(&self) -> &str {
         self.parts().map_or(self.as_str(), |parts| parts.name)

@@ -31,7 +31,7 @@ pub struct Prepared<'a> {
     /// For a large file: its stamp when its content was last found unchanged.
     seen: Option<disk::Stamp>,
     backups: Vec<Saved>,
-    _locks: (Lock, Option<File>),
+    locks: (Lock, Option<File>),
 }
 
 impl Target {
@@ -97,7 +97,7 @@ impl Target {
             parallel::both(|| (back_up(), look()), || parallel::both(write, || sha256(pieces)));
         let backups = backups?;
         let temporary = temporary.map_err(|cause| Error::io("write", &self.path, &cause))?;
-        Ok(Prepared { target: self, input, before, temporary, after, seen, backups, _locks: (lock, guard) })
+        Ok(Prepared { target: self, input, before, temporary, after, seen, backups, locks: (lock, guard) })
     }
 }
 
@@ -123,6 +123,9 @@ impl Prepared<'_> {
         let rename = || store.step(Step::Rename).and_then(|()| Ok(self.temporary.persist(path)?));
         let renamed = verified.and_then(|()| rename().map_err(|cause| Error::io("write", path, &cause)));
         renamed.inspect_err(|_| store.conclude(id, false, None))?;
+        // The last handle on the old file takes a while to close, as the system drops its cached pages.
+        let (_lock, old_file) = self.locks;
+        let _ = std::thread::Builder::new().spawn(|| drop(old_file));
         let synced =
             store.step(Step::SyncFolder).and_then(|()| disk::sync_folder(path.parent().unwrap_or(Path::new(""))));
         store.conclude(id, true, None);

@@ -124,7 +124,7 @@ fn strays(meant: &State, now: &State) -> Result<Vec<String>> {
         let (before, after) = (difference.before.as_ref(), difference.after.as_ref());
         let float = |value: Option<&Json>| value?.as_number()?.parse::<f64>().ok();
         let same_float = float(before).is_some() && float(before) == float(after);
-        !same_float && !(before.is_none_or(Json::is_null) && after.is_none_or(Json::is_null))
+        !same_float && [before, after].into_iter().flatten().any(|value| !value.is_null())
     };
     let describe = |delta: Delta| match delta {
         Delta::Added(resource) => Some(format!("{} was not in the import", resource.urn.label())),

@@ -33,7 +33,7 @@ fn only_the_edited_secret_is_encrypted_anew_each_time_with_a_new_nonce() {
 #[test]
 fn a_secret_is_copied_unopened_and_a_search_counts_what_stayed_closed() {
     let place = Place::with("drifted.json");
-    place.run("apply s.json -r restore-certificate-outputs").ok();
+    place.run("apply s.json -r restore-certificate-outputs").ok().hides("stayed closed");
     let state = place.json("s.json");
     let certificate = named(&state, "web-cert");
     assert_eq!(certificate["outputs"]["selfManaged"], certificate["inputs"]["selfManaged"]);

@@ -54,7 +54,7 @@ fn aim(session: &Session<'_>, choice: &mut Choice) -> Result<Option<Resource>> {
     let label = |resource: &Resource| {
         format!("{}{}", resource.urn.label(), if resource.delete { ", to be deleted" } else { "" })
     };
-    let Some(resource) = find("Which resource? Type to search", all.iter().map(label))?.map(|at| &all[at]) else {
+    let Some(resource) = find("Which resource?", all.iter().map(label))?.map(|at| &all[at]) else {
         return Ok(None);
     };
     choice.targets = session.targets(&[resource.urn.to_string()]);
@@ -64,8 +64,7 @@ fn aim(session: &Session<'_>, choice: &mut Choice) -> Result<Option<Resource>> {
 
 fn recipe(session: &mut Session<'_>) -> Result<()> {
     let all = &session.shelf.recipes;
-    let Some(at) =
-        find("Which recipe? Type to search", all.iter().map(|recipe| format!("{}: {}", recipe.name, summary(recipe))))?
+    let Some(at) = find("Which recipe?", all.iter().map(|recipe| format!("{}: {}", recipe.name, summary(recipe))))?
     else {
         return Ok(());
     };
@@ -110,10 +109,8 @@ fn edit(session: &mut Session<'_>) -> Result<()> {
         true
     });
     places.sort_by_key(|(path, _)| path.property().is_none());
-    let Some(at) = find(
-        "Which property? Type to search",
-        places.iter().map(|(path, value)| format!("{path} = {}", values::short(value))),
-    )?
+    let Some(at) =
+        find("Which property?", places.iter().map(|(path, value)| format!("{path} = {}", values::short(value))))?
     else {
         return Ok(());
     };

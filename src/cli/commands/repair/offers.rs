@@ -121,14 +121,18 @@ pub fn go_through(session: &mut Session<'_>, diagnosed: &[Finding]) -> Result<()
 
 fn introduce(doc: &mut Doc, session: &Session<'_>, offer: &Offer) {
     let first = &offer.findings[0];
-    let recipe = first.recipe.as_ref().filter(|_| offer.cures.len() == 1).and_then(|name| session.shelf.get(name).ok());
-    let label = first.urn.as_deref().map(|urn| Urn::new(urn).label()).unwrap_or_default();
+    let recipe = first.recipe.as_ref().and_then(|name| session.shelf.get(name).ok());
+    let resources: HashSet<&String> = offer.findings.iter().filter_map(|finding| finding.urn.as_ref()).collect();
+    let labels = first
+        .urn
+        .iter()
+        .map(|urn| Urn::new(urn.as_str()).label())
+        .chain(resources.iter().skip(1).map(|_| String::new()));
+    let only = recipe.as_ref().filter(|_| offer.cures.len() == 1);
     doc.heading(
-        recipe
-            .as_ref()
-            .map_or(format!("{}: {label}", first.code), |recipe| format!("{}: {}", recipe.name, summary(recipe))),
+        only.map_or_else(|| at_most(1, labels).join(" "), |recipe| format!("{}: {}", recipe.name, summary(recipe))),
     );
-    if first.extra.op.is_some() && recipe.is_none() {
+    if first.extra.op.is_some() && only.is_none() {
         findings::diff(doc, first);
     }
     let is_known = [codes::RECIPE_APPLIES.name, codes::KNOWN_SYMPTOM.name].contains(&first.code);
