@@ -18,7 +18,7 @@ references:
 needs-target: true
 params:
   key: {description: "The setting's name, such as `kubeconfig`."}
-  value: {description: "Its new text."}
+  value: {description: "Its new text.", hidden: true}
 rules:
   - match: {type: "pulumi:providers:*"}
     steps:

@@ -123,6 +123,8 @@ codes! {
         "Pulumi cannot load its plugin.", "Set the version that the program uses.", "set-provider-version";
     MALFORMED_SECRET "malformed-secret" Error "A secret has both payloads or neither, damaged ciphertext, or plaintext that is not JSON.",
         "Import rejects the file or panics.", "A secret holds `ciphertext`, or `plaintext` as JSON text such as \"\\\"word\\\"\". Take it from an earlier export.";
+    SECRET_PROPERTIES "secret-properties" Error "A resource's `inputs` or `outputs` is one secret.",
+        "Import takes the envelope's two keys for the properties, and the real ones are lost.", "Only single properties can be secret: copy or mark them one by one.";
     SECRET_EXTRA_KEY "secret-extra-key" Warning "A key stands beside a secret's payload.",
         "Import drops it, so that edit does nothing.", "Remove the key, and edit inside the secret with the `set` step.";
     LOST_SIGNATURE "lost-signature" Warning "An object looks like a secret but lacks the signature.",
@@ -185,6 +187,8 @@ codes! {
         "A secret masks the values, so stackmend cannot tell whether this is a real change.", "Treat it as real until you have compared the secret with its source.";
     REAL_CHANGE "real-change" Note "Nothing suggests that a diff is false.",
         "This looks like a real change.", "Do not edit the state. Run `pulumi up` if you want it, or change the program if not.";
+    STALE_PREVIEW "stale-preview" Note "The state no longer has the value that the preview compared.",
+        "The state has changed here since the preview was made.", "Import the state if you have not, and preview again.";
     PREVIEW_FAILED "preview-failed" Warning "The preview ended with an error.",
         "Its steps may be incomplete.", "`stackmend recipes list WORDS` searches the recipes for words of the message.";
 }

@@ -65,7 +65,10 @@ fn duplicate(live: &[&Resource]) -> Finding {
             let keep = |(at, copy): (usize, &&Resource)| {
                 let number = (at + 1).to_string();
                 let label = format!("Keep copy {number}, with the id `{}`", copy.id);
-                Cure::recipe("keep-duplicate").on(&copy.urn).with("copy", &number).labelled(label)
+                Cure {
+                    is_single: true,
+                    ..Cure::recipe("keep-duplicate").on(&copy.urn).with("copy", &number).labelled(label)
+                }
             };
             Finding::new(&DUPLICATE_URN, &format!("The URN has {} live copies, which differ in `{field}`.", live.len()))
                 .cured_by(live.iter().enumerate().take(8).map(keep))

@@ -90,6 +90,8 @@ pub struct Cure {
     /// URNs; none for the whole state.
     pub targets: Vec<String>,
     pub params: Vec<(String, String)>,
+    /// It is a decision about one resource, which says nothing of the next.
+    pub is_single: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -22,7 +22,7 @@ impl Verdict {
     /// Checks `after` against `before`. No key is derived for this alone.
     pub fn of(before: &State, after: &State) -> Self {
         let faults = |state: &State| {
-            let mut findings = check_with(state, &after.keys.without_deriving());
+            let mut findings = check_with(state, &state.keys.without_deriving());
             findings.retain(|finding| finding.severity != Severity::Note);
             findings
         };

@@ -64,10 +64,10 @@ pub fn check(keys: &Keyring, census: &Census, found: &mut Findings) {
             let fact = format!("The state has {} and no secrets provider.", count(census.total, "secret"));
             found.push(about_provider(&NO_SECRETS_PROVIDER, &fact));
         }
-        SecretsProvider::Passphrase { salt } if split_salt(salt).is_none() => {
+        SecretsProvider::Passphrase { .. } if !keys.provider.is_usable() => {
             found.push(about_provider(&BAD_SECRETS_PROVIDER, "The salt is not `v1:SALT:v1:NONCE:CHECK`."));
         }
-        SecretsProvider::Other(kind) if !matches!(kind.as_str(), "service" | "cloud") => {
+        SecretsProvider::Other(kind) if !keys.provider.is_usable() => {
             found.push(about_provider(&BAD_SECRETS_PROVIDER, &format!("`{kind}` is not a kind of secrets provider.")));
         }
         _ if census.wrong_passphrase => {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use base64::Engine;
 
 use super::codes::{
-    Code, DANGLING_REFERENCE, DUPLICATE_KEY, LOST_SIGNATURE, MALFORMED_SPECIAL, PREVIEW_MARKER, STALE_ASSET_HASH,
+    Code, DANGLING_REFERENCE, DUPLICATE_KEY, LOST_SIGNATURE, MALFORMED_SPECIAL, PREVIEW_MARKER, SECRET_PROPERTIES,
+    STALE_ASSET_HASH,
 };
 use super::finding::{Finding, Findings};
 use super::secrets::{self, Census};
@@ -60,6 +61,9 @@ fn inspect(resource: &Resource, keys: &Arc<Keyring>, dangles: impl Fn(&Urn) -> b
     for (field, value) in property_fields().filter_map(|field| Some((field, tree.get(field)?))) {
         value.walk(&mut PropertyPath::of(&[field]), &mut |path, node| {
             let fault = match node.kind() {
+                Kind::Secret(_) if path.property().is_some_and(<[_]>::is_empty) && !path.is_inputs_copy() => {
+                    Some((&SECRET_PROPERTIES, format!("`{field}` as a whole is a secret.")))
+                }
                 Kind::Secret(secret) => secrets::inspect(secret, keys, &mut census),
                 Kind::String(text) if special::is_marker(text) => {
                     Some((&PREVIEW_MARKER, format!("The value is the marker `{text}`.")))

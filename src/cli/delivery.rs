@@ -39,8 +39,18 @@ pub enum Prepared<'a> {
 }
 
 pub fn intent(command: &'static str, plan: &Plan) -> Intent {
-    let mut recipes: Vec<String> =
-        plan.runs.iter().filter(|run| run.changed).map(|run| run.recipe.name.clone()).collect();
+    let mut recipes: Vec<String> = plan
+        .runs
+        .iter()
+        .filter(|run| run.changed)
+        .map(|run| {
+            if run.recipe.about.inline {
+                format!("{} ({})", run.recipe.name, run.recipe.about.summary)
+            } else {
+                run.recipe.name.clone()
+            }
+        })
+        .collect();
     recipes.dedup();
     Intent { command, recipes, restores: None }
 }
@@ -71,6 +81,14 @@ pub fn warn_of_pending(report: &mut Report, state: &State) {
             "The import ends {}. No import can bring those back, so `undo` restores only the resources.",
             count(state.pending.len(), "pending operation")
         );
+        report.doc.gap();
+        report.doc.labelled(0, Tone::Warn, "warning:", text);
+    }
+}
+
+pub fn warn_of_plaintext(report: &mut Report, before: &State, after: &State) {
+    if after.has_plaintext_secrets() && !before.has_plaintext_secrets() {
+        let text = "With no passphrase at hand, the result holds a new secret in plaintext until import encrypts it. Keep it out of version control.";
         report.doc.gap();
         report.doc.labelled(0, Tone::Warn, "warning:", text);
     }
@@ -119,34 +137,40 @@ impl Sink {
         })
     }
 
-    /// Says where the result and the backup are, and how to import it and to go back.
-    pub fn conclude(&self, report: &mut Report, after: &State, receipt: &Receipt, backups: &Backups) {
-        report.doc.gap();
-        let (done, undo) = match self {
-            Self::File { given, .. } => (format!("Wrote {}.", given.display()), Some(argument(given))),
-            Self::Pipe(_) => ("Wrote the state to standard output.".to_owned(), None),
-            Self::Stack(..) => {
-                (format!("Imported into {}, and read it back.", report.name), Some(report.arguments.clone()))
-            }
+    /// Says where the result and the backup are, and how to import it.
+    pub fn announce(&self, report: &mut Report, after: &State, receipt: &Receipt) {
+        let done = match self {
+            Self::File { given, .. } => format!("Wrote {}.", given.display()),
+            Self::Pipe(_) => "Wrote the state to standard output.".to_owned(),
+            Self::Stack(..) => format!("Imported into {}, and read it back.", report.name),
         };
+        report.doc.gap();
         report.doc.labelled(0, Tone::Good, "Done:", done);
         tell_backups(report, receipt);
         if let Self::File { given, .. } = self {
-            report.set("output", &given.to_string_lossy());
-            report.doc.say(0, "Import it, then preview:");
             let import = import_command(given, after);
+            report.set("output", &given.to_string_lossy());
             report.set("import", &import);
+            report.doc.say(0, "Import it, then preview:");
             report.doc.command(2, import);
         }
-        report.doc.say(0, "To go back:");
+    }
+
+    /// The command that takes the write back.
+    pub fn way_back(&self, loaded: &Loaded, backups: &Backups) -> String {
         let folder =
             backups.backup_dir.iter().map(|folder| format!(" --backup-dir {}", argument(folder))).collect::<String>();
-        match (undo, receipt.backups.first()) {
-            (Some(state), _) => report.doc.command(2, format!("stackmend undo {state}{folder}")),
-            (None, backup) => backup.iter().for_each(|backup| {
-                report.doc.command(2, format!("pulumi stack import --file {}", argument(&backup.path)))
-            }),
+        match self {
+            Self::File { given, .. } => format!("stackmend undo {}{folder}", argument(given)),
+            Self::Stack(..) => format!("stackmend undo {}{folder}", loaded.subject.arguments()),
+            Self::Pipe(store) => import_command(&store.backup_path(loaded.state.input.sha256()), &loaded.state),
         }
+    }
+
+    pub fn conclude(&self, report: &mut Report, loaded: &Loaded, after: &State, receipt: &Receipt, backups: &Backups) {
+        self.announce(report, after, receipt);
+        report.doc.say(0, "To go back:");
+        report.doc.command(2, self.way_back(loaded, backups));
     }
 }
 
@@ -172,7 +196,7 @@ impl Prepared<'_> {
                 };
                 Ok((store.pipe(input, &pieces, intent, send)?, None))
             }
-            Self::Stack(prepared) => shielded(|| working("Importing", || prepared.commit(after, intent, false)))
+            Self::Stack(prepared) => shielded(|| working("Importing", || prepared.commit(after, intent)))
                 .map(|(receipt, now)| (receipt, Some(now))),
         }
     }
@@ -182,12 +206,14 @@ fn bytes(state: &State) -> Vec<&[u8]> {
     state.pieces().into_iter().map(str::as_bytes).collect()
 }
 
+/// It always names the stack: the selected one may be another, and an empty state fits any.
 pub fn import_command(file: &Path, state: &State) -> String {
-    let stack = state.stack_and_project().map(|(stack, _)| format!(" --stack {}", quoted(stack))).unwrap_or_default();
-    format!("pulumi stack import --file {}{stack}", argument(file))
+    let stack = state.stack_and_project().map_or("STACK".into(), |(stack, _)| quoted(stack));
+    format!("pulumi stack import --file {} --stack {stack}", argument(file))
 }
 
 pub fn tell_backups(report: &mut Report, receipt: &Receipt) {
+    report.has_written = true;
     report.set("written", &true);
     report.set("entry", &receipt.id);
     report.set("backup", &receipt.backups.first().map(|backup| backup.path.to_string_lossy()));

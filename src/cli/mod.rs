@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod delivery;
+mod evidence;
 #[cfg(test)]
 mod manual;
 mod output;

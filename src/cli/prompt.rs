@@ -9,8 +9,8 @@ use dialoguer::{Confirm, FuzzySelect, MultiSelect, Select};
 use zeroize::Zeroizing;
 
 use super::output::doc::escape;
-use super::terminal::{cancelled, go_on, shielded};
-use crate::error::Result;
+use super::terminal::{can_ask, cancelled, go_on, shielded};
+use crate::error::{Error, Result};
 
 const PAGE: usize = 12;
 
@@ -115,4 +115,14 @@ pub fn line(question: &str, hidden: bool) -> Result<Zeroizing<String>> {
             }
         }
     })
+}
+
+/// Every write to a live stack asks, or takes `--yes`.
+pub fn consent(yes: bool, question: &str) -> Result<()> {
+    match yes {
+        true => Ok(()),
+        false if !can_ask() => Err(Error::refused("there is no terminal to ask on, so nothing was imported")
+            .hint("If the plan is right, pass --yes.")),
+        false => confirm(question)?.then_some(()).ok_or_else(cancelled),
+    }
 }

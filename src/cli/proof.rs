@@ -5,8 +5,6 @@ use super::output::doc::Tone;
 use super::output::report::Report;
 use super::subject::Loaded;
 use super::terminal::{go_on, shielded, working};
-use crate::check::check;
-use crate::check::finding::Severity;
 use crate::error::{Error, ErrorKind, Result};
 use crate::preview::Preview;
 use crate::preview::compare::{Item, Outcome};
@@ -56,10 +54,9 @@ pub fn write(
     let (receipt, now) = sink.prepare(loaded, after)?.commit(after, intent)?;
     let Some(((stack, store, old), now)) = live.zip(now) else { return Ok(receipt) };
     shielded(|| {
-        let new = preview(stack).unwrap_or_else(|error| Preview {
-            errors: vec![error.message().replace("; nothing was written", "")],
-            ..Preview::default()
-        });
+        // A preview that is interrupted or cannot be read proves nothing, so the edit does not stay.
+        let new = working("Running `pulumi preview`", || stack.preview())
+            .unwrap_or_else(|error| Preview { errors: vec![error.message().to_owned()], ..Preview::default() });
         let outcome = Outcome::of(&old, &new);
         tell(report, "verification", "Verification", &outcome);
         if !outcome.did_harm() {
@@ -86,15 +83,7 @@ pub fn write(
 
 /// Imports the backup `hash` over `now`, taking back entry `id`.
 pub fn restore(stack: &Stack, store: &Store, now: &State, id: u64, hash: &str) -> Result<Receipt> {
-    let backup = State::from_bytes(store.read_backup(hash)?)?;
-    // Only this verified copy of a state that was broken already is ever forced on Pulumi.
-    let was_broken = check(&backup)
-        .iter()
-        .any(|finding| finding.severity == Severity::Error && finding.code != crate::check::codes::PENDING_CREATE.name);
-    let backup = now.keys.passphrase.iter().cloned().fold(backup, State::with_passphrase);
-    let intent = Intent { command: "undo", restores: Some(id), ..Intent::default() };
-    let import = || store.prepare(stack, now)?.commit(&backup, &intent, was_broken);
-    shielded(|| working("Restoring the backup", import)).map(|(receipt, _)| receipt)
+    shielded(|| working("Restoring the backup", || store.restore(stack, now, id, hash)))
 }
 
 fn harm(outcome: &Outcome) -> String {

@@ -86,7 +86,10 @@ impl Subject {
     /// The text of a file or of standard input, whatever it holds.
     pub fn read(&self) -> Result<Input> {
         let bytes = match self {
-            Self::File(path) => input::read_file(path, MAX_STATE_BYTES)?,
+            Self::File(path) => input::read_file(path, MAX_STATE_BYTES).map_err(|error| {
+                let may_be_stack = !path.exists() && path.extension().is_none() && path.components().count() == 1;
+                error.hint_if(may_be_stack.then(|| format!("For a live stack, write `--stack {}`.", argument(path))))
+            })?,
             _ => input::read_all(std::io::stdin().lock(), 0, MAX_STATE_BYTES, Path::new("standard input"))?,
         };
         Input::decode(bytes, MAX_STATE_BYTES).map_err(|error| error.at(self.name()))

@@ -42,8 +42,10 @@ fn judge(recipe: &Recipe, case: &Node) -> Result<(bool, Vec<String>)> {
         case.get("set").map(Node::pairs).transpose()?.unwrap_or_default().iter().map(given).collect::<Result<_>>()?;
     let targets =
         case.get("target").map_or(&[][..], Node::one_or_many).iter().map(Node::text).collect::<Result<Vec<_>>>()?;
-    let options = Options { show_secrets: true, ..targets.into_iter().fold(Options::default(), Options::target) };
     let (state, first) = build(case)?;
+    let own = state.resources.iter().skip(first).map(|resource| resource.urn.as_str());
+    let targets = if targets.is_empty() && recipe.about.needs_target { own.collect() } else { targets };
+    let options = Options { show_secrets: true, ..targets.into_iter().fold(Options::default(), Options::target) };
     let run = |state: &State| {
         let planned = plan(state, &[recipe.bind(&values)?], &options)?;
         planned

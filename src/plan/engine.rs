@@ -1,6 +1,7 @@
 //! Runs rules and their steps on a working copy of the state, and keeps the rules that hold for every recipe.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::change::{self, Change, Record};
 use super::{Plan, Run, matching, property};
@@ -27,6 +28,10 @@ pub struct Chosen {
 }
 
 impl Chosen {
+    pub fn named(serials: Serials) -> Self {
+        Self { serials, narrowed: true }
+    }
+
     pub fn has(&self, resource: &Resource) -> bool {
         self.serials.contains(&resource.serial)
     }
@@ -78,9 +83,9 @@ impl Engine {
         });
     }
 
-    pub fn run(&mut self, recipe: &Recipe, scope: Option<&Serials>) -> Result<()> {
+    pub fn run(&mut self, recipe: &Recipe, scope: Option<&Chosen>) -> Result<()> {
         let recipe = &if recipe.values.is_some() { recipe.clone() } else { recipe.bind(&Values::new())? };
-        if recipe.about.needs_target && scope.is_none() {
+        if recipe.about.needs_target && !scope.is_some_and(|scope| scope.narrowed) {
             let what = if recipe.about.inline { "a step given with -e" } else { &recipe.name };
             return Err(Error::refused(format!("{what} needs to be told which resources to change"))
                 .hint("Add -t NAME, --type GLOB or --id ID. `stackmend list STATE` shows the resources."));
@@ -94,7 +99,7 @@ impl Engine {
         Ok(())
     }
 
-    fn rule(&mut self, recipe: &Recipe, rule: &Rule, scope: Option<&Serials>) -> Result<()> {
+    fn rule(&mut self, recipe: &Recipe, rule: &Rule, scope: Option<&Chosen>) -> Result<()> {
         let chosen = matching::choose(self, recipe, rule, scope)?;
         if let Some(expected) = rule.expect.filter(|expected| *expected != chosen.serials.len()) {
             return Err(Error::refused(format!(
@@ -106,7 +111,12 @@ impl Engine {
             .hint("Compare the rule's `match` with `stackmend list STATE`, or narrow it with -t."));
         }
         if let Some(used) = &rule.uses {
-            return self.run(used, chosen.narrowed.then_some(&chosen.serials));
+            // What the used recipe adds, such as an adopted resource, is in reach only if nothing is left out.
+            let is_all = !chosen.narrowed && chosen.serials.len() == self.state.with_pending().count();
+            return self.run(used, (!is_all).then_some(&chosen));
+        }
+        if chosen.serials.is_empty() && !self.state.resources.is_empty() {
+            return Ok(());
         }
         let both_property = |a: &Step, b: &Step| matches!((a, b), (Step::Property(_), Step::Property(_)));
         for steps in rule.steps.chunk_by(both_property) {
@@ -141,6 +151,12 @@ impl Engine {
                 _ => {}
             }
         }
+        let first = self.state.resources.iter().find(|resource| chosen.has(resource));
+        let run = &self.runs[self.current];
+        if let Some(resource) = first.filter(|_| run.recipe.about.inline && !run.changed) {
+            let tree = resource.open(&self.state.keys)?;
+            steps.iter().filter_map(|step| property::slip(step, &tree)).for_each(|slip| self.warn(slip));
+        }
         Ok(())
     }
 
@@ -158,7 +174,7 @@ impl Engine {
             GraphStep::KeepCopy(number) => forget::keep_copy(self, chosen, *number),
             GraphStep::UseProvider { target, only_lost } => providers::repoint(self, chosen, target, *only_lost),
             GraphStep::ProviderVersion(version) => providers::set_version(self, chosen, version),
-            GraphStep::Mend(parts) => parts.iter().try_for_each(|part| mend::mend(self, chosen, part)),
+            GraphStep::Mend(parts) => parts.iter().try_for_each(|part| mend::mend(self, chosen, *part)),
             GraphStep::ClearPending => pending::clear(self, chosen),
             GraphStep::AdoptPending { id } => pending::adopt(self, chosen, id),
             GraphStep::Deployment(steps) => self.edit_deployment(|deployment| {
@@ -207,7 +223,17 @@ impl Engine {
             .hint("Use a rule's own steps, or `clear-pending`."));
         }
         if !found.is_empty() {
+            let keys = Arc::clone(&self.state.keys);
             self.state.set_shell(&document)?;
+            if keys.provider.is_usable()
+                && keys.provider != self.state.keys.provider
+                && self.state.has_secret("ciphertext")
+            {
+                return Err(Error::refused(
+                    "with another secrets provider or salt, no secret of this state would open",
+                )
+                .hint("Use `pulumi stack change-secrets-provider`, which encrypts them anew."));
+            }
             self.record(Record::Deployment(found));
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use semver::Version;
 
-use super::engine::{Chosen, Engine, Serials};
+use super::engine::{Chosen, Engine};
 use crate::error::Result;
 use crate::recipe::Recipe;
 use crate::recipe::rule::{Matcher, Rule};
@@ -43,11 +43,12 @@ impl Versions {
     }
 }
 
-pub fn choose(engine: &mut Engine, recipe: &Recipe, rule: &Rule, scope: Option<&Serials>) -> Result<Chosen> {
+pub fn choose(engine: &mut Engine, recipe: &Recipe, rule: &Rule, scope: Option<&Chosen>) -> Result<Chosen> {
     let targets = Selection { targets: rule.targets.clone(), ..Selection::default() }.resolve(&engine.state);
     let targets = targets.map_err(|error| error.at(&recipe.name))?;
-    let within =
-        |resource: &Resource| [scope, targets.as_ref()].iter().flatten().all(|set| set.contains(&resource.serial));
+    let within = |resource: &Resource| {
+        [scope.map(|scope| &scope.serials), targets.as_ref()].iter().flatten().all(|set| set.contains(&resource.serial))
+    };
     let chosen = matches(engine, &rule.matcher, within)?;
     if let Some(fixed_in) = recipe.about.fixed_in.as_ref().filter(|_| !chosen.is_empty()) {
         let versions = Versions::of(&engine.state);
@@ -61,7 +62,7 @@ pub fn choose(engine: &mut Engine, recipe: &Recipe, rule: &Rule, scope: Option<&
     }
     Ok(Chosen {
         serials: chosen.iter().map(|resource| resource.serial).collect(),
-        narrowed: scope.is_some() || targets.is_some() || !rule.matcher.is_open(),
+        narrowed: scope.is_some_and(|scope| scope.narrowed) || targets.is_some() || !rule.matcher.is_open(),
     })
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::engine::{Chosen, Engine};
 use super::{forget, place, relink};
 use crate::error::Result;
+use crate::recipe::step::Part;
 use crate::state::graph::Graph;
 use crate::state::json::Json;
 use crate::state::path::PropertyPath;
@@ -12,12 +13,12 @@ use crate::state::path::PropertyPath;
 /// A URN with more differing copies than this needs a person anyway.
 const MOST_VARIANTS: usize = 16;
 
-pub fn mend(engine: &mut Engine, chosen: &Chosen, part: &str) -> Result<()> {
+pub fn mend(engine: &mut Engine, chosen: &Chosen, part: Part) -> Result<()> {
     match part {
-        "duplicates" => duplicates(engine, chosen),
-        "references" => relink::prune(engine, |resource, _| chosen.has(resource)),
-        "magic" => magic(engine),
-        _ => {
+        Part::Duplicates => duplicates(engine, chosen),
+        Part::References => relink::prune(engine, |resource, _| chosen.has(resource)),
+        Part::Magic => magic(engine),
+        Part::Order => {
             relink::restore_order(engine);
             Ok(())
         }

@@ -19,7 +19,7 @@ pub(crate) mod transfer;
 use std::collections::HashSet;
 
 use self::change::Change;
-use self::engine::Engine;
+use self::engine::{Chosen, Engine};
 use crate::check::finding::Finding;
 use crate::check::gate::Verdict;
 use crate::error::Result;
@@ -69,7 +69,7 @@ pub(crate) struct Run {
 
 /// Runs `recipes` on `state`, in order. Nothing is written: see [`Plan::into_state`].
 pub fn plan(state: &State, recipes: &[Recipe], options: &Options) -> Result<Plan> {
-    let scope = options.selection.resolve(state)?;
+    let scope = options.selection.resolve(state)?.map(Chosen::named);
     let mut engine = Engine::new(state.clone());
     engine.by_id = !options.selection.ids.is_empty();
     for recipe in recipes {

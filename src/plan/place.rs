@@ -48,13 +48,14 @@ pub fn put(root: &mut Json, path: &PropertyPath, value: Json) -> Result<()> {
         Error::refused(format!("below {place}, the path names a list item that is not there"))
             .hint("Set the whole list instead.")
     };
-    let mut built = value;
+    // Older providers panic unless their copy of the inputs is a secret.
+    let hidden_if_copy = |path: &[Segment], value: Json| {
+        let is_bare_copy = PropertyPath(path.to_vec()).is_inputs_copy() && value.as_secret().is_none();
+        if is_bare_copy { Json::secret(value, Form::Best) } else { value }
+    };
+    let mut built = hidden_if_copy(path, value);
     for depth in (reached + 1..path.len()).rev() {
-        built = Json::object([(path[depth].key().ok_or_else(no_item)?, built)]);
-        // Older providers panic unless their copy of the inputs is a secret.
-        if PropertyPath(path[..depth].to_vec()).is_inputs_copy() {
-            built = Json::secret(built, Form::Best);
-        }
+        built = hidden_if_copy(&path[..depth], Json::object([(path[depth].key().ok_or_else(no_item)?, built)]));
     }
     let (key, was_null) = (first.key().ok_or_else(no_item)?, holder.is_null());
     if !was_null && holder.as_object().is_none() {

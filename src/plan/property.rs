@@ -8,6 +8,7 @@ use crate::recipe::step::{Action, PropertyStep};
 use crate::state::json::{Form, Json, Layout, Scope};
 use crate::state::keyring::Keyring;
 use crate::state::path::PropertyPath;
+use crate::words::did_you_mean;
 
 /// Runs `step` with `$` bound to the value at `base` of `root`.
 pub fn run(step: &PropertyStep, root: &mut Json, base: &PropertyPath) -> Result<()> {
@@ -22,14 +23,12 @@ pub fn run(step: &PropertyStep, root: &mut Json, base: &PropertyPath) -> Result<
             Ok(())
         }
         Action::Set(value) => {
-            let created = step.paths.iter().filter_map(Query::fixed_path).map(|path| base.join(&path));
+            let created = step.paths.iter().filter_map(Query::fixed_paths).flatten().map(|path| base.join(&path));
             let created = created.filter(|path| step.only.is_empty() && root.at(path).is_none()).collect::<Vec<_>>();
             paths.iter().rev().chain(&created).try_for_each(|path| put(root, path, value.clone()))
         }
         Action::Copy { to, remove } => copy(step, root, base, &paths, to, *remove),
-        Action::Each(steps) => {
-            paths.iter().rev().try_for_each(|path| steps.iter().try_for_each(|step| run(step, root, path)))
-        }
+        Action::Each(steps) => each(steps, root, &paths),
         Action::Json(steps) => paths.iter().rev().try_for_each(|path| inside_json(steps, root, path)),
         Action::MarkSecret => paths.iter().try_for_each(|path| mark_secret(root, path)),
         action => {
@@ -54,6 +53,37 @@ pub fn run(step: &PropertyStep, root: &mut Json, base: &PropertyPath) -> Result<
             Ok(())
         }
     }
+}
+
+/// Items that the steps remove go together at the end, since each removal shifts all the rest.
+fn each(steps: &[PropertyStep], root: &mut Json, paths: &[PropertyPath]) -> Result<()> {
+    let mut doomed = Vec::new();
+    for path in paths.iter().rev() {
+        for step in steps {
+            if matches!(step.action, Action::Remove) && !path.is_empty() && selected(step, root, path)?.contains(path) {
+                doomed.push(path);
+                break;
+            }
+            run(step, root, path)?;
+        }
+    }
+    root.remove_all(doomed);
+    Ok(())
+}
+
+/// The key that a path of `step` seems to misspell, outside any secret.
+pub fn slip(step: &PropertyStep, root: &Json) -> Option<String> {
+    step.paths.iter().filter_map(Query::fixed_paths).flatten().find_map(|path| {
+        let missing = (0..path.len()).find(|at| root.at(&path[..=*at]).is_none())?;
+        let holder = root.at(&path[..missing]).filter(|_| root.secrets_above(&path).next().is_none())?;
+        let key = path[missing].key()?;
+        let keys = holder
+            .members()
+            .iter()
+            .map(|member| member.key.as_str())
+            .filter(|other| other.len().abs_diff(key.len()) < 3);
+        did_you_mean(key, keys).map(|near| format!("There is no `{key}`. {near}"))
+    })
 }
 
 fn select(query: &Query, root: &Json, base: &PropertyPath) -> Result<Vec<PropertyPath>> {
@@ -107,7 +137,9 @@ fn copy(
             .hint("To do it in each item of a list, put the step inside `each`."));
         }
     };
-    let mut targets = to.fixed_path().map_or_else(|| select(to, root, base), |path| Ok(vec![base.join(&path)]))?;
+    let mut targets = to
+        .fixed_paths()
+        .map_or_else(|| select(to, root, base), |paths| Ok(paths.iter().map(|path| base.join(path)).collect()))?;
     if remove && targets.is_empty() {
         return Err(Error::refused(format!("`{}` matches nothing, so `move` would lose the value", to.text))
             .hint("Give `to` a path with no wildcard."));

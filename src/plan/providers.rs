@@ -137,8 +137,10 @@ fn default_urn(provider: &Resource, old: Option<&Version>, new: &Version) -> Opt
         .into_iter()
         .flatten()
         .map(|version| default_provider_name(&version));
+    // Without a version, anything after `default` is a download URL; else the name is the program's own.
+    let is_bare = parts.name == "default" || (old.is_none() && provider.text.contains("pluginDownloadURL"));
     let rest = stems
-        .chain(["default".to_owned()])
+        .chain(is_bare.then(|| "default".to_owned()))
         .find_map(|stem| parts.name.strip_prefix(&stem).filter(|rest| rest.is_empty() || rest.starts_with('_')))?;
     let rest = old.map_or(rest.to_owned(), |old| rest.replace(&old.to_string(), &new.to_string()));
     let urn = UrnParts { name: &format!("{}{rest}", default_provider_name(new)), ..parts }.join();

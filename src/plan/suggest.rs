@@ -1,6 +1,6 @@
 //! Which recipes a state itself calls for.
 
-use super::engine::{Engine, Serials};
+use super::engine::{Chosen, Engine, Serials};
 use super::matching::{self, Versions};
 use crate::check::codes::RECIPE_APPLIES;
 use crate::check::finding::{Cure, Finding};
@@ -54,7 +54,7 @@ fn prober(state: &State, recipe: &Recipe) -> Engine {
 pub fn probe(state: &State, recipe: &Recipe, scope: &Serials, has_evidence: bool) -> Serials {
     let mut engine = prober(state, recipe);
     engine.has_evidence = has_evidence;
-    let ran = !scope.is_empty() && engine.run(recipe, Some(scope)).is_ok();
+    let ran = !scope.is_empty() && engine.run(recipe, Some(&Chosen::named(scope.clone()))).is_ok();
     engine.probed.into_iter().flatten().filter(|serial| ran && scope.contains(serial)).collect()
 }
 

@@ -108,7 +108,10 @@ pub fn plan_move(source: &State, destination: &State, request: &Request<'_>) -> 
 
 fn begin(state: &State) -> Result<Engine> {
     let mut engine = Engine::new(state.clone());
-    engine.begin(&Recipe::parse("move", "{version: 1, name: move, safety: advice, rules: [{}]}")?);
+    engine.begin(&Recipe::parse(
+        "move",
+        "{version: 1, name: move, summary: Move resources between stacks, safety: advice, rules: [{}]}",
+    )?);
     Ok(engine)
 }
 
@@ -208,7 +211,9 @@ fn identities(
 fn collision(resource: &Resource, rival: &Resource) -> Error {
     let error = Error::refused(format!("the destination already has {}", rival.urn.label()));
     if resource.is_provider() {
-        error.hint(format!("Its settings differ, or are encrypted. Set both passphrases (the second in {DESTINATION_PASSPHRASE}), or rename one provider first."))
+        // Opening their secrets may yet show the two to be equal.
+        let kind = if resource.special || rival.special { ErrorKind::Secret } else { ErrorKind::Refused };
+        error.with_kind(kind).hint(format!("Its settings differ, or are encrypted. Set both passphrases (the second in {DESTINATION_PASSPHRASE}), or rename one provider first."))
     } else if resource.id == rival.id {
         error.hint("If an earlier move stopped halfway, finish it: `stackmend apply SOURCE -t NAME -e 'delete: {detach: true}'`.")
     } else {

@@ -117,6 +117,22 @@ fn lists_at<'a>(step: &'a Step, list: &PropertyPath) -> (Option<&'a Json>, Optio
     (if differ(old, new) { old } else { side(&step.old, "outputs", list) }, new)
 }
 
+/// Whether `resource`, as a state has it now, differs at `path` from what the preview started with.
+pub fn is_stale(step: &Step, path: &PropertyPath, resource: &Json) -> bool {
+    let is_hidden = |value: &Option<Json>| {
+        value.as_ref().is_some_and(|value| value.as_secret().is_some() || value.as_str() == Some(MASK))
+    };
+    ["inputs", "outputs"].into_iter().filter(|field| step.old.get(field).is_some()).any(|field| {
+        let whole = PropertyPath::of(&[field]).join(path);
+        let (then, now) = (side(&step.old, field, path), resource.at(&whole));
+        let (then, now) = (then.cloned().unwrap_or_default(), now.cloned().unwrap_or_default());
+        // A preview may shorten an asset or a resource reference.
+        let is_comparable =
+            resource.secrets_above(&whole).next().is_none() && !now.any(|part| part.signature().is_some());
+        is_comparable && leaves(&then, &now).iter().any(|leaf| !is_hidden(&leaf.before) && !is_hidden(&leaf.after))
+    })
+}
+
 /// Whether nothing but a secret can differ.
 fn is_masked(old: Option<&Json>, new: Option<&Json>) -> bool {
     let is_mask = |value: &Option<Json>| value.as_ref().and_then(Json::as_str) == Some(MASK);

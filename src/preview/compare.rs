@@ -42,7 +42,7 @@ impl Outcome {
         let items = |preview: &Preview| preview.changes().flat_map(Item::of).collect::<Vec<_>>();
         let (old, now) = (items(before), items(after));
         let (was, is): (HashSet<&Item>, HashSet<&Item>) = (old.iter().collect(), now.iter().collect());
-        let no_baseline = !before.errors.is_empty() && old.is_empty();
+        let no_baseline = before.is_void();
         // A replacement that became an update of the same path is an improvement.
         let milder = |item: &Item| {
             item.op == "update" && was.contains(&Item { op: "replace".to_owned(), destroys: true, ..item.clone() })

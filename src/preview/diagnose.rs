@@ -13,6 +13,7 @@ use crate::state::State;
 use crate::state::json::{Json, literal};
 use crate::state::mask::Mask;
 use crate::state::path::PropertyPath;
+use crate::state::resource::Resource;
 use crate::state::urn::{ProviderRef, Urn, provided_package};
 use crate::words::count;
 
@@ -31,16 +32,20 @@ struct Diagnosis<'a> {
     symptoms: Symptoms<'a>,
     /// The operation planned for each resource that changes.
     ops: HashMap<&'a str, &'a str>,
+    /// The state's live resources, unless a refresh made the preview start from others.
+    stored: HashMap<&'a Urn, &'a Resource>,
 }
 
 /// Failures first, then replacements and deletes, then the rest in the preview's order.
 pub fn diagnose(preview: &Preview, context: Context<'_>) -> Vec<Finding> {
     let steps: Vec<&Step> = preview.changes().collect();
     let planned = || steps.iter().filter(|step| !step.is_refresh && step.op != "same");
+    let stored = context.state.filter(|_| !preview.has_refresh()).into_iter().flat_map(|state| &state.resources);
     let diagnosis = Diagnosis {
         context,
         symptoms: Symptoms::new(preview, context.state, context.recipes),
         ops: planned().map(|step| (step.urn.as_str(), step.op.as_str())).collect(),
+        stored: stored.filter(|resource| !resource.delete).map(|resource| (&resource.urn, resource)).collect(),
     };
     let mut pairs = renames::pairs(&steps);
     // Parents first, so that their cures can run in this order.
@@ -95,7 +100,12 @@ impl Diagnosis<'_> {
         let mut diffs: Vec<&Diff> =
             step.diffs.iter().filter(|diff| diff.path.field() != Some("provider") || found.len() == start).collect();
         diffs.sort_by_key(|diff| !diff.replaces);
-        found.extend(diffs.into_iter().map(|diff| self.diff(step, diff, &mask)));
+        let stored = self
+            .context
+            .state
+            .zip(self.stored.get(&step.urn))
+            .and_then(|(state, it)| it.open(&state.keys.without_deriving()).ok());
+        found.extend(diffs.into_iter().map(|diff| self.diff(step, diff, &mask, stored.as_ref())));
         if found.len() == start {
             found.push(placed(self.whole(step), step, None));
         }
@@ -146,12 +156,15 @@ impl Diagnosis<'_> {
         changing.min_by_key(|(_, op)| *op != "replace")
     }
 
-    fn diff(&self, step: &Step, diff: &Diff, mask: &Mask) -> Finding {
+    fn diff(&self, step: &Step, diff: &Diff, mask: &Mask, stored: Option<&Json>) -> Finding {
         let evidence = causes::weigh(step, diff);
         let is = |code: &Code| evidence.cause.name == code.name;
         let path = diff.path.to_string();
-        let recipes = if is(&codes::KNOCK_ON) { Vec::new() } else { self.symptoms.shown_by(step, diff, &evidence) };
+        let is_stale = stored.is_some_and(|resource| causes::is_stale(step, &diff.path, resource));
+        let recipes =
+            if is_stale || is(&codes::KNOCK_ON) { Vec::new() } else { self.symptoms.shown_by(step, diff, &evidence) };
         let mut finding = match recipes.first() {
+            _ if is_stale => Finding::new(&codes::STALE_PREVIEW, ""),
             Some(first) => known(step, first, &recipes, evidence.cause),
             None if is(&codes::KNOCK_ON) => {
                 let own = step
@@ -175,13 +188,14 @@ impl Diagnosis<'_> {
             }
             None => Finding::new(evidence.cause, ""),
         };
-        let ignorable =
-            recipes.first().map_or(is(&codes::SERVER_ADDED) && causes::is_server_owned(&diff.path), |recipe| {
+        let ignorable = recipes
+            .first()
+            .map_or(!is_stale && is(&codes::SERVER_ADDED) && causes::is_server_owned(&diff.path), |recipe| {
                 recipe.about.symptom.as_ref().is_some_and(|symptom| symptom.ignore_changes)
             });
         finding.extra.ignore_changes = ignorable.then(|| ignore::option(self.context.runtime, &path));
         if diff.replaces && step.destroys() {
-            finding.message += " It forces the replacement.";
+            finding.message.insert_str(0, "This forces the replacement. ");
         }
         let place = PropertyPath::of(&["inputs"]).join(&diff.path);
         (finding.extra.old, finding.extra.new) =
@@ -209,7 +223,9 @@ fn known(step: &Step, first: &Recipe, recipes: &[&Recipe], cause: &Code) -> Find
         _ if is_telling => cause.consequence,
         _ => "",
     };
-    let cure = |recipe: &Recipe| Cure::recipe(&recipe.name).on(&step.urn).labelled(summary(recipe));
+    let cure = |recipe: &Recipe| {
+        Cure::recipe(&recipe.name).on(&step.urn).labelled(format!("{}: {}", recipe.name, summary(recipe)))
+    };
     let fact = format!(
         "{why} `{}` {} this known fault.",
         first.name,

@@ -90,6 +90,15 @@ impl Preview {
         })
     }
 
+    pub fn has_refresh(&self) -> bool {
+        self.steps.iter().any(|step| step.is_refresh)
+    }
+
+    /// Whether it failed before it showed any change.
+    pub fn is_void(&self) -> bool {
+        !self.errors.is_empty() && self.changes().next().is_none()
+    }
+
     /// Refuses a preview that was made for another stack than `state`.
     pub fn must_be_of(&self, state: &State) -> Result<()> {
         // After a change of project, a preview names both.

@@ -4,11 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use super::causes::Evidence;
 use super::{Diff, Preview, Step};
+use crate::check::codes;
+use crate::check::finding::{Cure, Finding};
 use crate::plan::matching::Versions;
-use crate::plan::suggest::{is_fixed, is_for, probe};
-use crate::recipe::{Recipe, Symptom};
+use crate::plan::suggest::{is_fixed, is_for, offer, probe};
+use crate::recipe::{Recipe, Safety, Symptom};
 use crate::state::State;
-use crate::state::json::Json;
+use crate::state::compare::{Comparison, Delta};
+use crate::state::json::{Difference, Json};
 use crate::state::path::PropertyPath;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
@@ -36,7 +39,7 @@ impl<'a> Symptoms<'a> {
     pub fn new(preview: &Preview, state: Option<&State>, recipes: &'a [Recipe]) -> Self {
         let recipes = recipes.iter().filter(|recipe| recipe.about.symptom.is_some());
         let mut reaches: Vec<Reach<'a>> = recipes.map(|recipe| Reach { recipe, acts: HashMap::new() }).collect();
-        let has_refresh = preview.steps.iter().any(|step| step.is_refresh);
+        let has_refresh = preview.has_refresh();
         for is_refresh in [false, true] {
             let steps: Vec<&Step> =
                 preview.changes().filter(|step| step.is_refresh == is_refresh && !step.diffs.is_empty()).collect();
@@ -96,4 +99,33 @@ fn state_of(steps: &[&Step]) -> Option<State> {
     };
     let deployment = Json::object([("resources", steps.iter().map(resource).collect::<Vec<_>>().into())]);
     State::from_bytes(Json::object([("version", 3_i64.into()), ("deployment", deployment)]).compact().into_bytes()).ok()
+}
+
+/// The advice whose symptom is the only difference between two states.
+pub fn only_noise(comparison: &Comparison, recipes: &[Recipe]) -> Option<Finding> {
+    let explains = |recipe: &&Recipe| {
+        let is_symptom = |difference: &Difference| {
+            let path = difference.path.property().filter(|_| difference.path.field() == Some("outputs"));
+            recipe
+                .about
+                .symptom
+                .as_ref()
+                .zip(path)
+                .is_some_and(|(symptom, path)| symptom.covers(&PropertyPath(path.to_vec())))
+        };
+        comparison.deltas.iter().all(|delta| match delta {
+            // A refresh also stamps what it changed.
+            Delta::Changed { new, differences, .. } => {
+                is_for(recipe, new)
+                    && differences.iter().any(is_symptom)
+                    && differences.iter().all(|it| is_symptom(it) || it.path.field() == Some("modified"))
+            }
+            _ => false,
+        })
+    };
+    let Some(Delta::Changed { new, .. }) = comparison.deltas.first() else { return None };
+    let recipe = recipes.iter().filter(|recipe| recipe.about.safety == Safety::Advice).find(explains)?;
+    let finding =
+        Finding::new(&codes::KNOWN_SYMPTOM, &format!("The states differ only in what `{}` explains.", recipe.name));
+    Some(offer(finding.on(new, ""), recipe, Cure::recipe(&recipe.name)))
 }

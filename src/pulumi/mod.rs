@@ -129,19 +129,7 @@ impl Stack {
             return Ok(output.stdout);
         }
         let said = words(&output.stderr);
-        let mentions = |signs: &[&str]| said.iter().any(|line| signs.iter().any(|sign| line.contains(sign)));
-        let hint = if mentions(&["locked", "update is currently in progress"]) {
-            "Wait for that update. If nothing is running, `pulumi cancel` releases the stack."
-        } else if mentions(&["PULUMI_ACCESS_TOKEN", "pulumi login", "not logged in"]) {
-            "Run `pulumi login`."
-        } else if mentions(&["no stack named", "no Pulumi.yaml", "no current project", "pass the fully qualified name"])
-        {
-            "`pulumi stack ls` lists the stacks; --cwd names the project's folder."
-        } else if mentions(&["passphrase"]) {
-            "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase."
-        } else {
-            "Mend what Pulumi names, then run the command again."
-        };
+        let hint = next_step(&said);
         let command: Vec<&str> = args.iter().copied().take_while(|arg| !arg.starts_with('-')).collect();
         Err(Error::failed(format!("`pulumi {}` failed ({})", command.join(" "), output.status))
             .with_details(said)
@@ -175,6 +163,22 @@ impl Stack {
                 .map(|mut stdin| input.iter().try_for_each(|piece| stdin.write_all(piece.as_bytes())))
         };
         parallel::both(|| child.wait_with_output(), feed).0.map_err(cannot)
+    }
+}
+
+/// What to do about a failure that Pulumi describes in these lines.
+pub fn next_step(said: &[String]) -> &'static str {
+    let mentions = |signs: &[&str]| said.iter().any(|line| signs.iter().any(|sign| line.contains(sign)));
+    if mentions(&["locked", "update is currently in progress"]) {
+        "Wait for that update. If nothing is running, `pulumi cancel` releases the stack."
+    } else if mentions(&["PULUMI_ACCESS_TOKEN", "pulumi login", "not logged in"]) {
+        "Run `pulumi login`."
+    } else if mentions(&["no stack named", "no Pulumi.yaml", "no current project", "pass the fully qualified name"]) {
+        "`pulumi stack ls` lists the stacks; --cwd names the project's folder."
+    } else if mentions(&["passphrase"]) {
+        "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase."
+    } else {
+        "Mend what Pulumi names, then run the command again."
     }
 }
 

@@ -68,7 +68,9 @@ pub fn load(name_or_path: &str) -> Result<Vec<Recipe>> {
     let is_builtin = EMBEDDED.iter().any(|embedded| embedded.name == name_or_path);
     let looks_like_path = path.extension().is_some() || path.components().count() > 1;
     if is_builtin || !(looks_like_path || path.exists()) {
-        return Ok(vec![find(name_or_path)?]);
+        let file = ["yaml", "yml"].iter().map(|extension| path.with_extension(extension)).find(|file| file.is_file());
+        let near = |error: Error| error.hint_if(file.map(|file| format!("Did you mean `{}`?", file.display())));
+        return Ok(vec![find(name_or_path).map_err(near)?]);
     }
     let files = if path.is_dir() { files_in(path)? } else { vec![path.to_owned()] };
     if files.is_empty() {

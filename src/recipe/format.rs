@@ -127,6 +127,7 @@ const PARAM: &[Key] = &[
     may("type", Word(&["string", "number", "boolean", "json"]), "Its JSON type where it is a whole value"),
     may("pattern", Text, "A regular expression that the whole value must match"),
     may("secret", Flag, "Store it as a secret, and ask for it without echo"),
+    may("hidden", Flag, "Ask for it without echo and never repeat it, but store it as it is"),
 ];
 
 const SYMPTOM: &[Key] = &[

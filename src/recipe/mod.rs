@@ -181,7 +181,9 @@ impl Recipe {
         params.retain(|param| used.contains_key(&param.name));
         let needs_target =
             rule.matcher.is_open() && rule.targets.is_empty() && !rule.steps.iter().all(Step::is_stack_wide);
-        let about = About { needs_target, inline: true, ..About::default() };
+        let steps = node.get("steps").unwrap_or(&node).one_or_many().iter();
+        let summary = steps.filter_map(|step| Some(format::validate_step(step).ok()?.0)).collect::<Vec<_>>().join(", ");
+        let about = About { summary, needs_target, inline: true, ..About::default() };
         Ok(Self {
             name: EDIT.to_owned(),
             about: Arc::new(about),

@@ -3,9 +3,11 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::Path;
 
 use super::yaml::{Node, Value};
 use crate::error::{Error, Result};
+use crate::state::input::read_text;
 use crate::state::json::{Form, Json, Scope, literal};
 use crate::words::did_you_mean;
 
@@ -15,6 +17,7 @@ pub struct Param {
     pub description: String,
     pub default: Option<String>,
     pub secret: bool,
+    pub hidden: bool,
     json_type: String,
     pattern: String,
 }
@@ -54,6 +57,7 @@ impl Param {
                     param.description = details.text_at("description")?;
                     param.default = details.get("default").map(Node::text).transpose()?.map(str::to_owned);
                     param.secret = details.flag_at("secret")?;
+                    param.hidden = details.flag_at("hidden")?;
                     param.json_type = details.text_at("type")?;
                     param.pattern = details.text_at("pattern")?;
                     details.get("pattern").map(|pattern| super::regex_at(pattern, &param.pattern)).transpose()?;
@@ -103,6 +107,14 @@ impl Param {
 /// `text` as a YAML string in which no `${` starts a parameter.
 pub fn data(text: &str) -> String {
     literal(&text.replace("${", "$${"))
+}
+
+/// A parameter's value from a file. An editor ends a token's one line with a line end that is no
+/// part of it; a longer text is kept whole.
+pub fn read_value(path: &Path) -> Result<String> {
+    let text = read_text(path, super::MAX_RECIPE_BYTES)?;
+    let line = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).filter(|line| !line.contains('\n'));
+    Ok(line.map(str::to_owned).unwrap_or(text))
 }
 
 fn is_name(text: &str) -> bool {

@@ -16,6 +16,9 @@ use crate::state::json::Json;
 use crate::state::keyring::Closed;
 use crate::state::path::{PropertyPath, Segment};
 
+/// A query that spells out more paths than this only selects what is there.
+const MOST_FIXED: usize = 1024;
+
 #[derive(Debug)]
 pub struct Query {
     /// As the author wrote it.
@@ -79,27 +82,36 @@ impl Query {
         Ok(found.map(|(_, path)| own_path(&path)).collect())
     }
 
-    /// The one path that the query names, if it has no wildcard, filter or search.
-    pub fn fixed_path(&self) -> Option<PropertyPath> {
-        let segment = |hop: &Hop| match hop {
-            Hop::Selector(Selector::Name(key)) => Some(Segment::Key(key.clone())),
-            Hop::Selector(Selector::Index(index)) => usize::try_from(*index).ok().map(Segment::Index),
+    /// The paths that the query spells out, if it has no wildcard, filter or search.
+    pub fn fixed_paths(&self) -> Option<Vec<PropertyPath>> {
+        let segment = |selector: &Selector| match selector {
+            Selector::Name(key) => Some(Segment::Key(key.clone())),
+            Selector::Index(index) => usize::try_from(*index).ok().map(Segment::Index),
             _ => None,
         };
-        self.parsed.segments.iter().map(segment).collect::<Option<_>>().map(PropertyPath)
+        self.parsed.segments.iter().try_fold(vec![PropertyPath::default()], |paths, hop| {
+            let next: Vec<Segment> =
+                Some(selectors(hop)).filter(|all| !all.is_empty())?.iter().map(segment).collect::<Option<_>>()?;
+            let longer =
+                paths.iter().flat_map(|path| next.iter().map(|segment| path.join(std::slice::from_ref(segment))));
+            (paths.len() * next.len() <= MOST_FIXED).then(|| longer.collect())
+        })
     }
 
     /// The keys that the query starts with, where it names them.
     pub fn first_keys(&self) -> Vec<&str> {
-        let selectors = match self.parsed.segments.first() {
-            Some(Hop::Selector(selector)) => std::slice::from_ref(selector),
-            Some(Hop::Selectors(selectors)) => selectors,
-            _ => &[],
-        };
-        selectors
-            .iter()
+        let first = self.parsed.segments.first().map_or(&[][..], selectors).iter();
+        first
             .filter_map(|selector| if let Selector::Name(key) = selector { Some(key.as_str()) } else { None })
             .collect()
+    }
+}
+
+fn selectors(hop: &Hop) -> &[Selector] {
+    match hop {
+        Hop::Selector(selector) => std::slice::from_ref(selector),
+        Hop::Selectors(selectors) => selectors,
+        Hop::Descendant(_) => &[],
     }
 }
 

@@ -72,10 +72,19 @@ pub enum GraphStep {
     ProviderVersion(semver::Version),
     RenameStack { stack: Option<String>, project: Option<String> },
     KeepCopy(usize),
-    Mend(Vec<String>),
+    Mend(Vec<Part>),
     ClearPending,
     AdoptPending { id: String },
     Deployment(Vec<PropertyStep>),
+}
+
+/// What `mend` can mend.
+#[derive(Clone, Copy, Debug)]
+pub enum Part {
+    Duplicates,
+    References,
+    Order,
+    Magic,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -313,9 +322,18 @@ fn graph_step(name: &str, argument: &Node, bindings: &Bindings<'_>) -> Result<Op
         "keep-copy" => GraphStep::KeepCopy(
             text()?.parse().map_err(|_| invalid("a copy's number", "Count the live copies from 1."))?,
         ),
-        "mend" => GraphStep::Mend(
-            argument.one_or_many().iter().map(|part| part.text().map(str::to_owned)).collect::<Result<_>>()?,
-        ),
+        "mend" => {
+            let parts = [
+                ("duplicates", Part::Duplicates),
+                ("references", Part::References),
+                ("order", Part::Order),
+                ("magic", Part::Magic),
+            ];
+            let part = |node: &Node| {
+                parts.iter().find(|(name, _)| node.text().is_ok_and(|text| text == *name)).map(|(_, part)| *part)
+            };
+            GraphStep::Mend(argument.one_or_many().iter().filter_map(part).collect())
+        }
         "clear-pending" => GraphStep::ClearPending,
         "adopt-pending" => GraphStep::AdoptPending { id: filled(argument.require("id")?, bindings)? },
         "deployment" => GraphStep::Deployment(PropertyStep::compile_all(argument, bindings)?),

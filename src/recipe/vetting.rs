@@ -43,45 +43,45 @@ pub const IS: &str = "in";
 pub const EXPOSED: &str = "nin";
 
 fn with_carriers(text: &str) -> String {
-    let (mut out, mut quote, mut escaped) = (String::new(), None, false);
-    for c in text.chars() {
-        match (quote, c) {
-            _ if escaped => escaped = false,
-            (Some(_), '\\') => escaped = true,
-            (Some(open), _) if open == c => quote = None,
-            (None, '\'' | '"') => quote = Some(c),
-            (None, '(') => {
-                let name = out.split_off(out.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '_').len());
-                out += &match name.as_str() {
-                    "is" => format!("{IS}("),
-                    "exposed" => format!("{EXPOSED}(null, "),
-                    IS | EXPOSED => "any_of(".to_owned(),
-                    _ => format!("{name}("),
-                };
-                continue;
-            }
-            _ => {}
+    characters(text).fold(String::new(), |mut out, (c, is_syntax)| {
+        if !is_syntax || c != '(' {
+            out.push(c);
+            return out;
         }
-        out.push(c);
-    }
-    out
+        let name = out.split_off(out.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '_').len());
+        match name.as_str() {
+            "is" => out + IS + "(",
+            "exposed" => out + EXPOSED + "(null, ",
+            IS | EXPOSED => out + "any_of(",
+            _ => out + &name + "(",
+        }
+    })
 }
 
 fn nesting(text: &str) -> usize {
-    let (mut depth, mut deepest, mut quote, mut escaped) = (0_usize, 0, None, false);
-    for c in text.chars() {
-        match (quote, c) {
-            _ if escaped => escaped = false,
-            (Some(_), '\\') => escaped = true,
-            (Some(open), _) if open == c => quote = None,
-            (None, '\'' | '"') => quote = Some(c),
-            (None, '(' | '[') => depth += 1,
-            (None, ')' | ']') => depth = depth.saturating_sub(1),
+    let depths = characters(text).scan(0_usize, |depth, character| {
+        match character {
+            ('(' | '[', true) => *depth += 1,
+            (')' | ']', true) => *depth = depth.saturating_sub(1),
             _ => {}
         }
-        deepest = deepest.max(depth);
-    }
-    deepest
+        Some(*depth)
+    });
+    depths.max().unwrap_or_default()
+}
+
+/// Each character of a query, and whether it stands outside quotes.
+fn characters(text: &str) -> impl Iterator<Item = (char, bool)> {
+    text.chars().scan((None, false), |(quote, escaped), c| {
+        match (*quote, c) {
+            _ if *escaped => *escaped = false,
+            (Some(_), '\\') => *escaped = true,
+            (Some(open), _) if open == c => *quote = None,
+            (None, '\'' | '"') => *quote = Some(c),
+            _ => {}
+        }
+        Some((c, quote.is_none()))
+    })
 }
 
 struct Vetting<'a> {

@@ -133,7 +133,9 @@ impl Node {
         match &self.value {
             Value::Map(pairs) => Ok(pairs),
             Value::Null => Ok(&[]),
-            _ => Err(self.error("expected `key: value` pairs here").hint("A colon needs a space after it.")),
+            _ => Err(self
+                .error("expected `key: value` pairs here")
+                .hint("Write a key, a colon and a space before each value, as in `rename: NAME`.")),
         }
     }
 

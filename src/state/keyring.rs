@@ -105,6 +105,17 @@ pub enum SecretsProvider {
     Other(String),
 }
 
+impl SecretsProvider {
+    /// Whether Pulumi could open anything with it.
+    pub fn is_usable(&self) -> bool {
+        match self {
+            Self::None => false,
+            Self::Passphrase { salt } => split_salt(salt).is_some(),
+            Self::Other(kind) => matches!(kind.as_str(), "service" | "cloud"),
+        }
+    }
+}
+
 /// A state's secrets provider, with the passphrase if there is one.
 #[derive(Default)]
 pub struct Keyring {

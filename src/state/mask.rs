@@ -1,15 +1,24 @@
 //! What a report may show of a resource's values.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+use super::State;
 use super::fields::property_fields;
 use super::json::{Json, Kind};
+use super::keyring::Closed;
 use super::path::{PropertyPath, Segment};
+use super::resource::Resource;
 use super::special::MASK;
 use super::urn::provided_package;
+use crate::error::{Error, Result};
 
 /// A secret shorter than this is hidden only where it is a whole value.
 const SHORTEST_FRAGMENT: usize = 4;
+/// Up to this many secrets are looked for one by one.
+const FEW: usize = 64;
 
 /// Hides secrets, a provider's settings, and any value that is secret elsewhere in the resource.
 #[derive(Default)]
@@ -21,6 +30,8 @@ pub struct Mask {
     /// The same without `inputs`, `outputs` or `outputs.__inputs` in front.
     properties: HashSet<Vec<Segment>>,
     contents: HashSet<String>,
+    /// Finds any of many `contents` in a text. It is built after the last `learn`.
+    fragments: OnceLock<Option<AhoCorasick>>,
 }
 
 impl Mask {
@@ -55,6 +66,7 @@ impl Mask {
             });
         }
         self.contents.remove("");
+        self.fragments.take();
     }
 
     /// Whether whatever stands at `path` is hidden.
@@ -84,14 +96,10 @@ impl Mask {
         if self.hides(path) || (value.as_secret().is_some() && !self.reveal) {
             return MASK.into();
         }
-        let repeats_secret = |text: &str| {
-            self.contents.contains(text)
-                || self.contents.iter().any(|secret| secret.len() >= SHORTEST_FRAGMENT && text.contains(secret))
-        };
         let Ok(value) = value.revealed() else { return MASK.into() };
         match value.kind() {
             Kind::String(text) | Kind::Number(text)
-                if !self.reveal && path.property().is_some() && repeats_secret(text) =>
+                if !self.reveal && may_repeat(path) && self.repeats_secret(text) =>
             {
                 MASK.into()
             }
@@ -111,8 +119,34 @@ impl Mask {
         }
     }
 
+    fn repeats_secret(&self, text: &str) -> bool {
+        let long = || self.contents.iter().filter(|secret| secret.len() >= SHORTEST_FRAGMENT);
+        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(long()).ok();
+        let is_within = || match self.contents.len() {
+            0..=FEW => long().any(|secret| text.contains(secret)),
+            _ => self.fragments.get_or_init(build).as_ref().is_none_or(|all| all.is_match(text)),
+        };
+        self.contents.contains(text) || is_within()
+    }
+
     /// [`Mask::apply`] as one line of JSON.
     pub fn show(&self, path: &PropertyPath, value: Option<&Json>) -> Option<String> {
         value.map(|value| self.apply(path, value).compact())
     }
+}
+
+/// Whether the field holds what a provider or a program wrote, as opposed to URNs and flags.
+fn may_repeat(path: &PropertyPath) -> bool {
+    path.field().is_some_and(|field| {
+        ["id", "importID", "initErrors"].contains(&field) || property_fields().any(|other| other == field)
+    })
+}
+
+/// `resource` with what may not be seen masked. With `reveal`, a secret that stays closed is an error.
+pub fn masked(state: &State, resource: &Resource, reveal: bool) -> Result<Json> {
+    let (tree, mut mask) = (resource.open(&state.keys)?, Mask::new(&resource.token, reveal));
+    mask.learn(&tree);
+    let masked = mask.apply(&PropertyPath::default(), &tree);
+    let closed = tree.stayed_closed().into_iter().find(|closed| reveal && *closed != Closed::Damaged);
+    closed.map_or(Ok(masked), |closed| Err(Error::from(closed).at(resource.urn.label())))
 }

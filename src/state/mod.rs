@@ -163,13 +163,17 @@ impl State {
         leader
     }
 
-    /// Whether any secret is stored as plaintext.
     pub(crate) fn has_plaintext_secrets(&self) -> bool {
-        self.with_pending().filter(|resource| resource.special).any(|resource| {
+        self.has_secret("plaintext")
+    }
+
+    /// Whether any secret is stored under `payload`: `plaintext` or `ciphertext`.
+    pub(crate) fn has_secret(&self, payload: &str) -> bool {
+        self.with_pending().filter(|resource| resource.special && resource.text.contains(payload)).any(|resource| {
             let mut found = false;
             if let Ok(tree) = resource.open(&self.keys) {
                 tree.walk(&mut Default::default(), &mut |_, node| {
-                    found |= node.as_secret().is_some_and(|secret| secret.envelope.get("plaintext").is_some());
+                    found |= node.as_secret().is_some_and(|secret| secret.envelope.get(payload).is_some());
                     !found && node.as_secret().is_none()
                 });
             }

@@ -62,24 +62,35 @@ impl Selection {
     }
 
     /// The chosen resources, pending ones included; `None` if there is no condition.
-    pub fn resolve(&self, state: &State) -> Result<Option<HashSet<Serial>>> {
+    pub fn resolve<'s>(&self, state: &'s State) -> Result<Option<HashSet<Serial>>> {
         if self.is_empty() {
             return Ok(None);
         }
         let all: Vec<&Resource> = state.with_pending().collect();
         let mut chosen = all.clone();
-        let mut narrow =
-            |wanted: &[String], find: for<'r> fn(&[&'r Resource], &str) -> Result<Vec<&'r Resource>>| -> Result<()> {
-                let mut found: HashSet<Serial> = HashSet::new();
-                for word in wanted {
-                    found.extend(find(&all, word)?.into_iter().map(|resource| resource.serial));
-                }
-                chosen.retain(|resource| wanted.is_empty() || found.contains(&resource.serial));
-                Ok(())
-            };
-        narrow(&self.targets, by_target)?;
-        narrow(&self.types, by_type)?;
-        narrow(&self.ids, by_id)?;
+        let mut narrow = |wanted: &[String], find: &dyn Fn(&str) -> Result<Vec<&'s Resource>>| -> Result<()> {
+            let mut found: HashSet<Serial> = HashSet::new();
+            for word in wanted {
+                found.extend(find(word)?.into_iter().map(|resource| resource.serial));
+            }
+            chosen.retain(|resource| wanted.is_empty() || found.contains(&resource.serial));
+            Ok(())
+        };
+        // With many targets, each is first looked for among the few resources that could have it as a URN or a name.
+        let mut by_name: HashMap<&str, Vec<&Resource>> = HashMap::new();
+        all.iter()
+            .filter(|_| self.targets.len() > 1)
+            .for_each(|resource| by_name.entry(resource.urn.name()).or_default().push(resource));
+        let likely = |target: &str| {
+            let (by_urn, plain) = (
+                Urn::new(target.replace(ANY_STACK, "urn:pulumi:-::")),
+                !target.trim_start_matches(ANY_STACK).contains(['*', '?']),
+            );
+            by_target(by_name.get(by_urn.name()).filter(|_| plain)?, target).ok()
+        };
+        narrow(&self.targets, &|target| likely(target).map_or_else(|| by_target(&all, target), Ok))?;
+        narrow(&self.types, &|pattern| by_type(&all, pattern))?;
+        narrow(&self.ids, &|id| by_id(&all, id))?;
         if chosen.is_empty() {
             return Err(Error::refused("no resource meets -t, --type and --id together").hint(LIST));
         }
@@ -87,6 +98,7 @@ impl Selection {
     }
 }
 
+const ANY_STACK: &str = "urn:pulumi:*::";
 const LIST: &str = "`stackmend list STATE` shows the resources.";
 
 fn those<'r>(all: &[&'r Resource], test: impl Fn(&Resource) -> bool) -> Vec<&'r Resource> {
@@ -145,7 +157,7 @@ fn by_type<'r>(all: &[&'r Resource], pattern: &str) -> Result<Vec<&'r Resource>>
 }
 
 fn by_id<'r>(all: &[&'r Resource], id: &str) -> Result<Vec<&'r Resource>> {
-    let found = those(all, |resource| resource.id == id);
+    let found = those(all, |resource| resource.id == id && !id.is_empty());
     if found.is_empty() {
         return Err(nothing(
             &format!("has the id `{id}`"),
@@ -199,5 +211,5 @@ impl<'a> Names<'a> {
 fn in_any_stack(urn: &Urn) -> String {
     urn.as_str()
         .split_once("::")
-        .map_or_else(|| urn.to_string(), |(_, rest)| format!("urn:pulumi:*::{}", Glob::escape(rest)))
+        .map_or_else(|| urn.to_string(), |(_, rest)| format!("{ANY_STACK}{}", Glob::escape(rest)))
 }

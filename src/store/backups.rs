@@ -1,10 +1,10 @@
 //! Backups: a state's original bytes, named by their SHA-256.
 
 use std::collections::{BTreeSet, HashSet};
+use std::fs;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::thread::JoinHandle;
-use std::{fs, io};
 
 use tempfile::NamedTempFile;
 
@@ -24,11 +24,11 @@ pub struct Original<'a> {
 
 /// A backup that is being written while its state is parsed, since the disk is idle then. It gets
 /// its name only when a write needs it, and is removed otherwise.
-pub struct Draft(Mutex<Option<JoinHandle<io::Result<NamedTempFile>>>>);
+pub struct Draft(Mutex<Option<JoinHandle<Option<NamedTempFile>>>>);
 
 impl Draft {
     fn take(&self) -> Option<NamedTempFile> {
-        self.0.lock().ok()?.take()?.join().ok()?.ok()
+        self.0.lock().ok()?.take()?.join().ok()?
     }
 }
 
@@ -72,13 +72,13 @@ impl Store {
         self.folder.join(format!("{sha256}.json"))
     }
 
-    /// Starts on the backup of a large input. If that fails, the write makes it the usual way.
+    /// Starts on the backup of a large input. If that fails, the write makes it the usual way. A kill
+    /// would leave the draft behind, so there is none of a file that may hold plaintext secrets.
     pub fn draft(&self, input: &Input) -> Option<Draft> {
         let (store, input) = (self.clone(), Some(input).filter(|input| input.bytes().len() >= LARGE)?.clone());
         let write = move || {
-            store.create().and_then(|()| {
-                disk::temporary(&store.folder, &format!("draft-{}", store.tag()), &[input.bytes()], None)
-            })
+            memchr::memmem::find(input.text.as_bytes(), b"plaintext").map_or_else(|| store.create().ok(), |_| None)?;
+            disk::temporary(&store.folder, &format!("draft-{}", store.tag()), &[input.bytes()], None).ok()
         };
         Some(Draft(Mutex::new(std::thread::Builder::new().spawn(write).ok())))
     }
@@ -126,6 +126,7 @@ impl Store {
     /// subject's history needs. Returns the size of each that went. The journal keeps every entry.
     pub fn prune(&self, keep: usize) -> Result<Vec<u64>> {
         let _lock = self.lock(true)?;
+        disk::sweep(&self.folder, "");
         let own: Vec<u64> = self
             .journal()?
             .entries

@@ -11,6 +11,7 @@ use crate::parallel;
 
 const BUFFER: usize = 1 << 18;
 const STRETCH: usize = 8 << 20;
+const PREFIX: &str = ".stackmend-";
 const SUFFIX: &str = ".tmp";
 
 fn or_here(folder: &Path) -> &Path {
@@ -37,15 +38,22 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(or_here(folder))?.sync_all() } else { Ok(()) }
 }
 
-/// A synced temporary file in `folder`, with the mode and owner of `like`, or else 0600. The caller
-/// holds the lock for `tag`, so any earlier file with that tag was left by a kill, and is removed.
-pub fn temporary(folder: &Path, tag: &str, pieces: &[&[u8]], like: Option<&fs::Metadata>) -> io::Result<NamedTempFile> {
-    let (folder, prefix) = (or_here(folder), format!(".stackmend-{tag}-"));
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_str().is_some_and(|name| name.starts_with(&prefix) && name.ends_with(SUFFIX)) {
+/// Removes the temporary files whose tag starts with `tag`.
+pub fn sweep(folder: &Path, tag: &str) {
+    let is_ours =
+        |name: &str| name.strip_prefix(PREFIX).is_some_and(|rest| rest.starts_with(tag) && rest.ends_with(SUFFIX));
+    for entry in fs::read_dir(or_here(folder)).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(is_ours) {
             let _ = fs::remove_file(entry.path());
         }
     }
+}
+
+/// A synced temporary file in `folder`, with the mode and owner of `like`, or else 0600. The caller
+/// holds the lock for `tag`, so any earlier file with that tag was left by a kill, and is removed.
+pub fn temporary(folder: &Path, tag: &str, pieces: &[&[u8]], like: Option<&fs::Metadata>) -> io::Result<NamedTempFile> {
+    sweep(folder, tag);
+    let (folder, prefix) = (or_here(folder), format!("{PREFIX}{tag}-"));
     let file = tempfile::Builder::new().prefix(&prefix).suffix(SUFFIX).tempfile_in(folder)?;
     fill(file.as_file(), pieces)?;
     if let Some(like) = like {

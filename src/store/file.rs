@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::backups::{Original, Saved};
-use super::{Intent, Lock, Receipt, Step, Store, busy, disk};
+use super::{FOLDER, Intent, Lock, Receipt, Step, Store, busy, disk};
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::state::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
@@ -48,8 +48,15 @@ impl Target {
         })?;
         let home = path.parent().unwrap_or(Path::new(""));
         let folder = Path::new(".").join(home).canonicalize().map_err(|cause| Error::io("write", given, &cause))?;
-        let is_beside =
-            backup_dir.is_none_or(|other| other.canonicalize().is_ok_and(|other| other == folder.join(super::FOLDER)));
+        // The folder may not exist yet, so its parent is compared.
+        let is_default = |other: &Path| {
+            other.ends_with(FOLDER)
+                && Path::new(".")
+                    .join(other.parent().unwrap_or(other))
+                    .canonicalize()
+                    .is_ok_and(|above| above == folder)
+        };
+        let is_beside = backup_dir.is_none_or(is_default);
         // Beside its file, a history goes by the name alone, and so survives a move of the folder.
         let subject = if is_beside { PathBuf::from(name) } else { folder.join(name) };
         Ok(Self { store: Store::new(home, backup_dir, format!("file:{}", subject.display())), path })

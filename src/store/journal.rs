@@ -105,7 +105,7 @@ impl History {
         let list = "`stackmend history STATE` lists the entries; `--to ID` restores the state from before one.";
         match to {
             _ if self.entries.is_empty() => Err(Error::refused("there is nothing to undo: no edit is on record").hint(
-                "If the edit used --backup-dir, give the same one here. After `-o FILE`, the history is that file's.",
+                "An edit is on record under what it wrote: the file, the `-o` file, or the `--stack`. If it used --backup-dir, give the same one here.",
             )),
             Some(id) => self
                 .entries

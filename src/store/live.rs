@@ -5,6 +5,8 @@ use std::path::Path;
 use super::backups::Original;
 use super::journal::Entry;
 use super::{Intent, Lock, Receipt, Store};
+use crate::check::finding::Severity;
+use crate::check::{check, codes};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pulumi::Stack;
 use crate::state::State;
@@ -37,6 +39,18 @@ impl Store {
         Ok(Prepared { store: self, stack, before, receipt, _lock: lock })
     }
 
+    /// Imports the backup `hash` over `now`, taking back entry `id`.
+    pub fn restore(&self, stack: &Stack, now: &State, id: u64, hash: &str) -> Result<Receipt> {
+        let backup = State::from_bytes(self.read_backup(hash)?)?;
+        // Only this verified copy of a state that was broken already is ever forced on Pulumi.
+        let was_broken = check(&backup)
+            .iter()
+            .any(|finding| finding.severity == Severity::Error && finding.code != codes::PENDING_CREATE.name);
+        let backup = now.keys.passphrase.iter().cloned().fold(backup, State::with_passphrase);
+        let intent = Intent { command: "undo", restores: Some(id), ..Intent::default() };
+        self.prepare(stack, now)?.import(&backup, &intent, was_broken).map(|(receipt, _)| receipt)
+    }
+
     /// Whether the stack, whose export is `now`, is not what `latest` left. Import encrypts every
     /// secret anew, so other bytes may have the same meaning.
     pub fn changed_since(&self, latest: &Entry, now: &State) -> bool {
@@ -66,8 +80,12 @@ impl Prepared<'_> {
             .hint("Someone else is working on it. When they are done, run the command again."))
     }
 
-    /// Imports `after` and reads it back; returns that export too. `force` is for a backup of a broken state only.
-    pub fn commit(mut self, after: &State, intent: &Intent, force: bool) -> Result<(Receipt, State)> {
+    /// Imports `after` and reads it back; returns that export too.
+    pub fn commit(self, after: &State, intent: &Intent) -> Result<(Receipt, State)> {
+        self.import(after, intent, false)
+    }
+
+    fn import(mut self, after: &State, intent: &Intent, force: bool) -> Result<(Receipt, State)> {
         let (store, before) = (self.store, Original::of(self.before));
         let pieces = after.pieces();
         let backup = format!("The state from before is in {}.", store.backup_path(before.sha256()).display());

@@ -9,12 +9,15 @@ pub(crate) mod live;
 mod tests;
 
 use std::fs::{self, File, TryLockError};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::state::input::sha256;
 
 pub const FOLDER: &str = ".stackmend";
+/// What the journal calls the destination's half of a move.
+pub const MOVE_IN: &str = "move-in";
 
 /// The backups and the journal of one subject. Several subjects may share the folder.
 #[derive(Clone, Debug)]
@@ -110,16 +113,30 @@ impl Store {
     fn create(&self) -> std::io::Result<()> {
         let is_ours = fs::read_dir(&self.folder).map_or(true, |mut entries| entries.next().is_none());
         disk::create_private_folder(&self.folder.join("locks"))?;
-        let ignore = self.folder.join(".gitignore");
-        if fs::metadata(&ignore).map_or(true, |file| file.len() == 0) {
-            // In a folder that holds other things, only what is ours is ignored.
-            let own_files =
-                format!("/{}.json\n/{}\n/locks/\n/.*.tmp\n/.gitignore\n", "[0-9a-f]".repeat(64), journal::FILE);
-            fs::write(&ignore, if is_ours || self.folder.ends_with(FOLDER) { "*\n" } else { &own_files })?;
+        let path = self.folder.join(".gitignore");
+        let present = fs::read(&path).unwrap_or_default();
+        // In a folder that holds other things, only what is ours is ignored.
+        let own_files = format!("\n/{}.json\n/{}\n/locks/\n/.*.tmp\n", "[0-9a-f]".repeat(64), journal::FILE);
+        let patterns = if is_ours || self.folder.ends_with(FOLDER) { "*\n" } else { &own_files };
+        if present != b"*\n" && memchr::memmem::find(&present, own_files.as_bytes()).is_none() {
+            disk::open_private(&path)?.write_all(if present.is_empty() { patterns } else { &own_files }.as_bytes())?;
             disk::sync_folder(self.folder.parent().unwrap_or(&self.folder))?;
         }
         Ok(())
     }
+}
+
+/// Writes a new file that is no state, and never over one that is there.
+pub fn create_new(path: &Path, text: &str) -> Result<()> {
+    File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(|cause| match cause.kind() {
+        std::io::ErrorKind::AlreadyExists => exists(path),
+        _ => Error::failed(format!("cannot write {}: {cause}", path.display()))
+            .hint("Check the folder and its permissions."),
+    })
+}
+
+pub fn exists(path: &Path) -> Error {
+    Error::refused(format!("{} exists already", path.display())).hint("Choose another name.")
 }
 
 fn busy() -> Error {

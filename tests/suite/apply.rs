@@ -26,6 +26,7 @@ fn a_second_run_changes_nothing_and_says_why() {
     place.run(&format!("apply s.json {FOUR}")).ok();
     let (once, files) = (place.read("s.json"), files_under(&place.path("")));
     place.run(&format!("apply s.json {FOUR}")).ok().says("repaired already").says("Nothing was written.");
+    place.run("apply s.json -t assets -e 'remove: $.inputs.locaton'").ok().says("Did you mean `location`?");
     place.run("apply s.json -r cloudflare-v6").ok().says("no resource matched");
     assert_eq!((place.read("s.json"), files_under(&place.path(""))), (once, files));
 }
@@ -157,4 +158,39 @@ fn text_from_a_state_stays_text() {
     }
     place.run("check s.json --format markdown").says("&lt;b&gt;").says("````sh");
     place.run("check s.json").says(r"-t 'a\u001b[2J'\''$(x)`<b>");
+}
+
+#[test]
+fn no_edit_makes_what_pulumi_would_misread() {
+    let place = Place::with("drifted.json").unlocked();
+    let salt = "v1:AAAAAAAAAAA=:v1:AAAAAAAAAAAAAAAA:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAA==";
+    for (line, cause) in [
+        ("-t gke-subnet -e 'copy: {from: $.outputs.__inputs, to: $.inputs}'".to_owned(), "would introduce 1 error"),
+        ("-e 'deployment: [remove: $.secrets_providers]'".to_owned(), "no secret of this state would open"),
+        (
+            format!("-e 'deployment: [set: {{path: $.secrets_providers.state.salt, value: \"{salt}\"}}]'"),
+            "no secret of this state would open",
+        ),
+        ("--id '' -e 'remove: $.outputs'".to_owned(), "no resource has the id"),
+    ] {
+        place.run(&format!("apply s.json {line} --force")).refuses(cause);
+    }
+    Place::with("drifted-show-secrets.json")
+        .run("apply s.json -e 'deployment: [remove: $.secrets_providers]' --force")
+        .refuses("would introduce");
+    place.run("apply s.json -t gke-subnet -e 'remove: $.outputs.__inputs' -e 'copy: {from: $.inputs, to: $.outputs.__inputs}'").ok();
+    assert!(named(&place.json("s.json"), "gke-subnet")["outputs"]["__inputs"]["ciphertext"].is_string());
+}
+
+#[test]
+fn a_rule_that_matches_nothing_does_nothing() {
+    let place = Place::with("drifted-show-secrets.json");
+    for rule in [
+        r#"{match: {provider-version: ">=99.0.0"}, use: strip-fingerprint-inputs}"#,
+        r#"{match: {cli-version: "<3.0.0"}, use: match-location-case}"#,
+        r#"{match: {type: "nope:*"}, steps: [deployment: [remove: $.manifest.time]]}"#,
+    ] {
+        place.run(&format!("apply s.json -e '{rule}' --expect-no-changes")).ok();
+    }
+    place.run("apply s.json missing.json -r fix-integrity").exits(2);
 }

@@ -56,6 +56,7 @@ fn each_damage_gives_its_own_finding_and_no_other() {
         ("dangling-reference", 0, |s| named_mut(s, "core")["outputs"]["vpc"]["urn"] = json!(GONE)),
         ("malformed-secret", 1, |s| named_mut(s, "shop-dev")["outputs"]["dbPassword"]["plaintext"] = json!("hunter2")),
         ("secret-extra-key", 0, |s| named_mut(s, "shop-dev")["outputs"]["dbPassword"]["value"] = json!(1)),
+        ("secret-properties", 1, |s| it(s)["inputs"] = stacks::secret(&json!({}))),
         ("lost-signature", 0, |s| it(s)["inputs"]["a"] = json!({"plaintext": "\"x\""})),
         ("no-secrets-provider", 1, |s| s["deployment"]["secrets_providers"] = Value::Null),
         ("malformed-special", 1, |s| it(s)["inputs"]["a"] = json!({SIGNATURE: "unheard-of"})),

@@ -85,6 +85,15 @@ fn a_new_provider_version_merges_with_an_equal_provider() {
 }
 
 #[test]
+fn a_provider_that_the_program_named_keeps_its_name() {
+    let state = edited(
+        &Place::with("drifted-show-secrets.json"),
+        "-t gn-west -e 'rename: default_west' -e 'provider-version: 0.33.0'",
+    );
+    assert_eq!(named(&state, "default_west")["outputs"]["version"], "0.33.0");
+}
+
+#[test]
 fn a_stack_rename_and_its_inverse_restore_the_bytes() {
     let place = Place::with("drifted.json");
     edited(&place, "-r rename-stack --set stack=prod --set project=web");

@@ -201,3 +201,19 @@ fn a_live_repair_asks_before_the_preview_and_offers_a_proof() {
         .ends(0);
     assert!(shown.contains("4 cured") && shown.contains("stackmend apply --stack dev -r strip-fingerprint-inputs"));
 }
+
+#[test]
+fn a_providers_new_setting_is_neither_echoed_nor_printed_nor_saved() {
+    let place = Place::with("drifted-show-secrets.json");
+    place.run(&format!("apply s.json {FOUR}")).ok();
+    let shown = Terminal::open(&place, "repair s.json -o out.json --save-recipe saved.yaml")
+        .at("What next?", &format!("{DOWN}{ENTER}"))
+        .at("Which recipe?", "set-provider-config\r")
+        .at("Which resource?", "cluster (pulumi\r")
+        .at("The setting's name, such as `kubeconfig`. `@", "kubeconfig\r")
+        .at("Its new text. `@", "swordfish\r")
+        .at("2 changes to 1 resource?", &format!("{UP}{ENTER}"))
+        .writes();
+    assert!(!shown.contains("swordfish") && !place.read("saved.yaml").contains("swordfish"));
+    reproduce(&place, &shown.replace("=VALUE", "=swordfish"), "--set value-1=swordfish");
+}

@@ -200,6 +200,11 @@ fn the_preview_runs_only_when_asked() {
     place.run("check --stack dev").ok();
     assert!(!place.read("backend/calls").contains("preview"));
     place.run("check --stack dev --run-preview").ok().says("pulumi.IgnoreChanges([]string{\"fingerprint\"})");
+    place.write(
+        "backend/preview",
+        json!({"diagnostics": [{"severity": "error", "message": "passphrase must be set"}]}).to_string(),
+    );
+    place.run("check --stack dev --run-preview").refuses("no diff was looked at").says("Set PULUMI_CONFIG_PASSPHRASE");
 }
 
 #[test]

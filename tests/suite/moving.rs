@@ -16,6 +16,7 @@ fn a_split_carries_children_providers_and_secrets_into_a_new_stack() {
         .ok()
         .says("linkerd-crds -> gke-subnet")
         .says("first d.json, then s.json")
+        .says("stackmend undo s.json\n  stackmend undo d.json")
         .hides("hunter2");
     assert_eq!(*named(&place.json("s.json"), "linkerd-crds"), Value::Null);
     assert_eq!(
@@ -25,6 +26,12 @@ fn a_split_carries_children_providers_and_secrets_into_a_new_stack() {
     place.run("check s.json --strict").ok();
     assert!(!place.read("d.json").contains("plaintext"));
     let there = Place::holding(place.read("d.json")).env("PULUMI_CONFIG_PASSPHRASE", "other");
+    place
+        .run("undo d.json")
+        .ok()
+        .says("in neither stack")
+        .says("empties that stack")
+        .says("--file d.json --stack prod");
     there.run("check s.json --strict").ok();
     there.run("show s.json linkerd-control-plane --show-secrets").ok().says("hunter2");
 }

@@ -36,6 +36,15 @@ fn the_founding_problems_are_named_with_or_without_the_state_and_replacements_co
 }
 
 #[test]
+fn a_preview_from_before_a_repair_offers_nothing_for_it() {
+    let place = Place::with("healthy.json");
+    place.write("p.json", fixture("preview.json"));
+    let ran = place.run("check s.json --preview p.json --json").ok();
+    assert_eq!(ran.findings("code"), ["stale-preview", "stale-preview", "stale-preview", "knock-on"]);
+    assert_eq!([ran.findings("recipe"), ran.findings("ignore_changes")].concat(), [""; 0]);
+}
+
+#[test]
 fn refresh_previews_are_read_too() {
     let recipes = |name: &str| Place::with(name).run("check --preview s.json --json").ok().findings("recipe");
     for name in ["refresh-preview.json", "preview-with-refresh.json"] {

@@ -15,6 +15,9 @@ fn the_starter_runs_and_a_failing_case_shows_a_diff() {
     place.run("recipes new mine").refuses("exists already");
     place.run("recipes test mine.yaml").ok().says("2 cases passed");
     place.run("apply s.json -r mine.yaml").ok().says("no resource matched");
+    place.write("mine.yaml", place.read("mine.yaml") + "needs-target: true\n");
+    place.run("recipes test mine.yaml").ok();
+    place.run("apply s.json -r mine").refuses("Did you mean `mine.yaml`?");
     place.write(
         "mine.yaml",
         place.read("mine.yaml").replace("after: {outputs: {newField: a}}", "after: {outputs: {newField: b}}"),

@@ -54,6 +54,18 @@ fn a_file_that_the_output_replaces_is_backed_up_too() {
 }
 
 #[test]
+fn any_backup_folder_is_found_again_and_ignored_by_git() {
+    let place = Place::with("drifted.json");
+    place.write("mixed/.gitignore", "*.log");
+    for folder in [".stackmend", "mixed", "mixed"] {
+        place.run(&format!("apply s.json -r match-location-case --backup-dir {folder}")).ok();
+        place.run(&format!("undo s.json --backup-dir {folder}")).ok();
+    }
+    let ignored = place.read("mixed/.gitignore");
+    assert!(ignored.starts_with("*.log\n/[0-9a-f]") && ignored.matches("journal").count() == 1, "{ignored}");
+}
+
+#[test]
 fn a_damaged_or_missing_backup_is_never_restored() {
     let place = Place::with("drifted.json");
     set(&place, "a").ok();

@@ -90,3 +90,26 @@ fn a_backup_with_plaintext_is_announced() {
     place.run("apply s.json -r match-location-case").ok().says("holds secrets in plaintext").says("rm .stackmend/");
     place.run("history s.json").ok().says("1 with plaintext secrets");
 }
+
+#[test]
+fn a_new_secret_that_cannot_be_encrypted_is_announced() {
+    let place = Place::with("drifted.json");
+    place
+        .run("apply s.json -t assets -e 'mark-secret: $.inputs.name' --dry-run")
+        .ok()
+        .says("a new secret in plaintext");
+    place.unlocked().run("apply s.json -t assets -e 'mark-secret: $.inputs.name'").ok().hides("plaintext");
+}
+
+#[test]
+fn a_secret_is_hidden_in_ids_and_provider_errors_among_few_or_many() {
+    for others in [0, 200] {
+        let place = Place::damaged(|state| {
+            let release = named_mut(state, "linkerd-control-plane");
+            (release["id"], release["initErrors"]) = (json!("hunter2"), json!(["bad password hunter2"]));
+            release["outputs"]["more"] = stacks::secret(&(0..others).map(|at| format!("word-{at}")).collect());
+        });
+        place.run("show s.json linkerd-control-plane").ok().says("1.9.3").hides("hunter2");
+        place.run("apply s.json -t linkerd-control-plane -e 'remove: $.initErrors'").ok().hides("hunter2");
+    }
+}

@@ -13,9 +13,8 @@ use crate::cli::subject::{self, Loaded, Subject};
 use crate::cli::{prompt, proof, terminal};
 use crate::error::{Error, Result};
 use crate::plan::{Options, Plan, plan};
-use crate::recipe::params::{Given, Values};
-use crate::recipe::{MAX_RECIPE_BYTES, Recipe, catalog, refuse_unused};
-use crate::state::input::read_text;
+use crate::recipe::params::{Given, Values, read_value};
+use crate::recipe::{Recipe, catalog, refuse_unused};
 use crate::words::count;
 
 const GUARDS: &str = "Guards";
@@ -117,7 +116,7 @@ impl Args {
             })
         };
         let worst = printer.print_all(&reports);
-        if worst < Exit::Refused || self.looks_only() || reports.iter().all(|report| report.exit >= Exit::Refused) {
+        if worst < Exit::Refused || !reports.iter().any(|report| report.has_written) {
             return Ok(worst);
         }
         let mut doc = Doc::default();
@@ -144,8 +143,7 @@ impl Args {
             let (name, text) = pair
                 .split_once('=')
                 .ok_or_else(|| Error::input("a parameter has no `=`").hint(format!("Write `{form}`.")))?;
-            let text =
-                if secret { one_line_trimmed(read_text(Path::new(text), MAX_RECIPE_BYTES)?) } else { text.to_owned() };
+            let text = if secret { read_value(Path::new(text))? } else { text.to_owned() };
             if values.insert(name.to_owned(), Given { text, secret }).is_some() {
                 return Err(Error::input(format!("the parameter `{name}` is given twice")).hint("Give it once."));
             }
@@ -172,7 +170,7 @@ impl Args {
                 .hint("Use `--stack NAME` in place of the file."))
         } else if recipes.is_empty() && self.output.is_none() && !is_piped {
             Err(Error::input("there is nothing to apply")
-                .hint("Add `-r RECIPE` or `-e STEP`; `stackmend check` names the recipes that apply. With `-o FILE` alone, the state is converted to an export."))
+                .hint("Add `-r` before a recipe, or `-e` before a step; `stackmend check` names the recipes that apply. With `-o FILE` alone, the state is converted to an export."))
         } else {
             Ok(())
         }
@@ -225,6 +223,9 @@ impl Args {
                 proof::rehearse(report, stack, &loaded.state, &planned.after)?;
             }
         }
+        if !delivery::is_import(subject, output) {
+            delivery::warn_of_plaintext(report, &loaded.state, &planned.after);
+        }
         report.doc.gap();
         if self.dry_run {
             report.doc.labelled(
@@ -249,7 +250,7 @@ impl Args {
         }
         staged.iter_mut().for_each(|(report, _)| printer.flush(report));
         let what = if let [only] = names.as_slice() { only.clone() } else { count(names.len(), "state") };
-        if let Err(error) = consent(self.yes, &format!("Import into {what}?")) {
+        if let Err(error) = prompt::consent(self.yes, &format!("Import into {what}?")) {
             for (report, _) in staged.iter_mut().filter(|(_, work)| work.is_some()) {
                 report.fail(error.clone());
             }
@@ -263,26 +264,10 @@ impl Args {
             let sink = Sink::new(loaded, self.output.as_deref(), &self.backups)?;
             let receipt =
                 proof::write(report, &sink, loaded, &planned.after, &delivery::intent("apply", planned), self.verify)?;
-            sink.conclude(report, &planned.after, &receipt, &self.backups);
+            sink.conclude(report, loaded, &planned.after, &receipt, &self.backups);
             report.set("sha256", &loaded.state.input.sha256());
             report.status += ", written";
             Ok(())
         })
     }
-}
-
-/// Every write to a live stack asks, or takes `--yes`.
-pub fn consent(yes: bool, question: &str) -> Result<()> {
-    match yes {
-        true => Ok(()),
-        false if !terminal::can_ask() => Err(Error::refused("there is no terminal to ask on, so nothing was imported")
-            .hint("If the plan is right, pass --yes.")),
-        false => prompt::confirm(question)?.then_some(()).ok_or_else(terminal::cancelled),
-    }
-}
-
-/// An editor ends a token's one line with a newline that is no part of it. A longer text is kept whole.
-pub fn one_line_trimmed(text: String) -> String {
-    let line = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).filter(|line| !line.contains('\n'));
-    line.map(str::to_owned).unwrap_or(text)
 }

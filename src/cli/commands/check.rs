@@ -1,23 +1,24 @@
 //! `stackmend check`.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
 
 use clap::ArgMatches;
 
-use crate::check::finding::{Finding, Severity};
+use crate::check::finding::{Cure, Finding, Severity};
 use crate::check::{check, codes};
-use crate::cli::args::{self, LIVE, Many, Output, Sources};
+use crate::cli::args::{self, Many, Output, Sources};
+use crate::cli::evidence::{Evidence, runtime};
 use crate::cli::output::doc::Tone;
 use crate::cli::output::findings::{View, tally};
 use crate::cli::output::report::{Exit, Report};
 use crate::cli::shelf::Shelf;
 use crate::cli::subject::{Loaded, Subject};
-use crate::cli::{proof, terminal};
+use crate::cli::terminal;
 use crate::error::{Error, Result};
 use crate::plan::suggest::suggestions;
 use crate::preview::Preview;
 use crate::preview::diagnose::{Context, diagnose};
-use crate::pulumi::project::Project;
+use crate::pulumi;
 use crate::words::count;
 
 /// List every problem in a state, and explain a preview's diffs
@@ -41,51 +42,6 @@ pub struct Args {
     output: Output,
     #[command(flatten)]
     many: Many,
-}
-
-/// What `check` and `repair` may go by, besides the state.
-#[derive(clap::Args)]
-pub struct Evidence {
-    /// Explain the diffs in this output of `pulumi preview --json`
-    #[arg(long, value_name = "FILE")]
-    pub preview: Option<PathBuf>,
-    /// Run `pulumi preview`, and so your program, and explain its diffs
-    #[arg(long, conflicts_with = "preview", help_heading = LIVE)]
-    pub run_preview: bool,
-    /// Also offer the recipes in this file or folder; repeatable
-    #[arg(short, long, value_name = "PATH")]
-    pub recipe: Vec<String>,
-}
-
-impl Evidence {
-    pub fn read(&self) -> Result<Option<Preview>> {
-        let read = |path: &Path| {
-            let source = Subject::of_path(path);
-            Preview::from_input(&source.read()?).map_err(|error| error.at(source.name()))
-        };
-        self.preview.as_deref().map(read).transpose()
-    }
-
-    /// The preview that was asked for with `--run-preview`.
-    pub fn run(&self, subject: &Subject) -> Result<Option<Preview>> {
-        let needs_stack = || {
-            Error::input("--run-preview needs a live stack").hint(
-                "Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass `--preview preview.json`.",
-            )
-        };
-        self.run_preview.then(|| proof::preview(subject.stack().ok_or_else(needs_stack)?)).transpose()
-    }
-}
-
-/// The language of the project at `cwd`, or else beside one of `files`.
-pub fn runtime(cwd: Option<&Path>, files: &[Option<&PathBuf>]) -> String {
-    let beside = files.iter().flatten().filter_map(|file| file.parent());
-    cwd.into_iter()
-        .chain(beside)
-        .chain([Path::new("")])
-        .find_map(Project::around)
-        .map(|project| project.runtime)
-        .unwrap_or_default()
 }
 
 impl Args {
@@ -133,12 +89,10 @@ impl Args {
         preview.iter().for_each(|preview| self.explain(&mut explained, shelf, preview, Some(&loaded)));
         // What the preview already explains for each of its resources is not said twice.
         let diagnosed = explained.findings.iter().flat_map(|finding| &finding.cures);
-        let covered: std::collections::HashSet<_> =
+        let covered: HashSet<_> =
             diagnosed.flat_map(|cure| cure.targets.iter().map(move |urn| (&cure.remedy, urn))).collect();
         findings.retain(|finding| {
-            let is_covered = |cure: &crate::check::finding::Cure| {
-                cure.targets.iter().all(|urn| covered.contains(&(&cure.remedy, urn)))
-            };
+            let is_covered = |cure: &Cure| cure.targets.iter().all(|urn| covered.contains(&(&cure.remedy, urn)));
             finding.code != codes::RECIPE_APPLIES.name || !finding.cures.first().is_some_and(is_covered)
         });
         View::new(shelf, Some(state)).list(report, &findings);
@@ -146,7 +100,11 @@ impl Args {
         report.doc.0.append(&mut explained.doc.0);
         report.findings.append(&mut explained.findings);
         self.conclude(report);
-        Ok(())
+        match own.filter(|preview| preview.is_void() && report.exit == Exit::Done) {
+            Some(preview) => Err(Error::failed("`pulumi preview` failed, so no diff was looked at")
+                .hint(pulumi::next_step(&preview.errors))),
+            None => Ok(()),
+        }
     }
 
     fn explain(&self, report: &mut Report, shelf: &Shelf, preview: &Preview, loaded: Option<&Loaded>) {
@@ -155,7 +113,12 @@ impl Args {
         let state = loaded.map(|loaded| &loaded.state);
         let context = Context { state, recipes: &shelf.recipes, runtime: &runtime, show_secrets: self.show_secrets };
         let findings = terminal::working("Reading the preview", || diagnose(preview, context));
-        report.doc.heading(format!("The preview has {}", count(preview.changes().count(), "change")));
+        let outcome = if preview.is_void() {
+            "failed".to_owned()
+        } else {
+            format!("has {}", count(preview.changes().count(), "change"))
+        };
+        report.doc.heading(format!("The preview {outcome}"));
         View::new(shelf, state).list(report, &findings);
     }
 

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use clap::ArgMatches;
 
-use crate::check::codes;
-use crate::check::finding::{Cure, Finding};
+use crate::check::finding::Finding;
 use crate::cli::args::{Output, Sources};
 use crate::cli::output::changes;
 use crate::cli::output::doc::Tone;
@@ -16,16 +15,14 @@ use crate::cli::subject::{self, Subject};
 use crate::cli::terminal::working;
 use crate::error::{Error, Result};
 use crate::plan::change::Change;
-use crate::plan::suggest::{is_for, offer};
 use crate::preview::Preview;
 use crate::preview::diagnose::{Context, diagnose};
-use crate::recipe::{Recipe, Safety};
-use crate::state::State;
-use crate::state::compare::{Comparison, Delta, compare};
+use crate::preview::symptoms::only_noise;
+use crate::state::compare::{Delta, compare};
 use crate::state::json::Difference;
 use crate::state::mask::Mask;
-use crate::state::path::PropertyPath;
 use crate::state::resource::Serial;
+use crate::state::{State, misfit};
 use crate::words::count;
 
 /// Show what differs between two states, or between two previews
@@ -65,7 +62,7 @@ fn read(subject: &Subject) -> Result<Side> {
         }
         Err(error) => match Preview::from_input(&input) {
             Ok(preview) => Ok(Side::Preview(preview)),
-            Err(other) if other.message().contains("not a preview") && !other.message().contains("`steps`") => {
+            Err(other) if misfit::is_event_stream(&input.text) || misfit::is_text_display(&input.text) => {
                 Err(other.at(subject.name()))
             }
             Err(_) => Err(error),
@@ -169,7 +166,7 @@ impl Args {
     }
 
     fn previews(&self, report: &mut Report, shelf: &Shelf, sides: [(&Subject, &Preview); 2]) -> bool {
-        let runtime = super::check::runtime(self.sources.cwd(), &[self.sources.states.first()]);
+        let runtime = crate::cli::evidence::runtime(self.sources.cwd(), &[self.sources.states.first()]);
         let context =
             Context { state: None, recipes: &shelf.recipes, runtime: &runtime, show_secrets: self.show_secrets };
         let found = sides.map(|(_, preview)| diagnose(preview, context));
@@ -203,33 +200,4 @@ impl Args {
         report.doc.labelled(0, Tone::Strong, "Result:", result);
         !report.findings.is_empty()
     }
-}
-
-/// The advice whose symptom is the only difference between two states.
-fn only_noise(comparison: &Comparison, recipes: &[Recipe]) -> Option<Finding> {
-    let explains = |recipe: &&Recipe| {
-        let is_symptom = |difference: &Difference| {
-            let path = difference.path.property().filter(|_| difference.path.field() == Some("outputs"));
-            recipe
-                .about
-                .symptom
-                .as_ref()
-                .zip(path)
-                .is_some_and(|(symptom, path)| symptom.covers(&PropertyPath(path.to_vec())))
-        };
-        comparison.deltas.iter().all(|delta| match delta {
-            // A refresh also stamps what it changed.
-            Delta::Changed { new, differences, .. } => {
-                is_for(recipe, new)
-                    && differences.iter().any(is_symptom)
-                    && differences.iter().all(|it| is_symptom(it) || it.path.field() == Some("modified"))
-            }
-            _ => false,
-        })
-    };
-    let Some(Delta::Changed { new, .. }) = comparison.deltas.first() else { return None };
-    let recipe = recipes.iter().filter(|recipe| recipe.about.safety == Safety::Advice).find(explains)?;
-    let finding =
-        Finding::new(&codes::KNOWN_SYMPTOM, &format!("The states differ only in what `{}` explains.", recipe.name));
-    Some(offer(finding.on(new, ""), recipe, Cure::recipe(&recipe.name)))
 }

@@ -1,12 +1,10 @@
 //! `stackmend recipes`.
 
-use std::io::Write;
-use std::path::Path;
-
 use serde_json::json;
 
 use crate::cli::args::Output;
 use crate::cli::output::doc::{Doc, Tone};
+use crate::cli::output::recipe::describe;
 use crate::cli::output::report::{Exit, Printer, Report, write};
 use crate::cli::subject::argument;
 use crate::error::{Error, Result};
@@ -114,37 +112,6 @@ fn list(words: &str) -> Result<Report> {
     Ok(report)
 }
 
-/// Everything that a recipe says of itself.
-pub fn describe(doc: &mut Doc, recipe: &Recipe) {
-    let about = &recipe.about;
-    doc.heading(format!("{} ({})", recipe.name, about.safety.name()));
-    doc.paragraphs(0, Tone::Plain, "", &about.summary);
-    for (tone, label, text) in [
-        (Tone::Plain, "", &about.description),
-        (Tone::Warn, "Risk:", &about.risk),
-        (Tone::Note, "Advice:", &about.advice),
-    ] {
-        doc.gap();
-        doc.paragraphs(0, tone, label, text);
-    }
-    doc.gap();
-    for param in &recipe.params {
-        let optional = if param.default.is_some() { " Optional." } else { "" };
-        doc.labelled(
-            0,
-            Tone::Strong,
-            &format!("Parameter `{}`:", param.name),
-            format!("{}{optional}", param.description),
-        );
-    }
-    if about.needs_target {
-        doc.say(0, "It runs only on resources that you name with -t, --type or --id.");
-    }
-    about.fixed_in.iter().for_each(|version| doc.say(0, format!("The fault is fixed in provider version {version}.")));
-    doc.gap();
-    about.references.iter().for_each(|reference| doc.line(0, [(Tone::Dim, reference)]));
-}
-
 fn show(recipe: &Recipe) -> Report {
     let mut report = Report::default();
     describe(&mut report.doc, recipe);
@@ -184,7 +151,10 @@ fn test(names: &[String]) -> Result<Exit> {
                 [
                     (tone, word.to_owned()),
                     (Tone::Plain, format!("{}: {}", recipe.name, outcome.name)),
-                    (Tone::Dim, if outcome.acted { "" } else { " (changes nothing)" }.to_owned()),
+                    (
+                        Tone::Dim,
+                        if outcome.acted || !outcome.failure.is_empty() { "" } else { " (changes nothing)" }.to_owned(),
+                    ),
                 ],
             );
             outcome.failure.iter().for_each(|line| doc.line(8, [(Tone::Plain, line)]));
@@ -196,21 +166,6 @@ fn test(names: &[String]) -> Result<Exit> {
     Ok(if failed > 0 { Exit::Found } else { Exit::Done })
 }
 
-/// Writes a new file, and never over one that is there.
-pub fn create(path: &Path, text: &str) -> Result<()> {
-    std::fs::File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(|cause| {
-        match cause.kind() {
-            std::io::ErrorKind::AlreadyExists => exists(path),
-            _ => Error::failed(format!("cannot write {}: {cause}", path.display()))
-                .hint("Check the folder and its permissions."),
-        }
-    })
-}
-
-pub fn exists(path: &Path) -> Error {
-    Error::refused(format!("{} exists already", path.display())).hint("Choose another name.")
-}
-
 fn new(name: &str) -> Result<Exit> {
     let stem = name.strip_suffix(".yaml").unwrap_or(name);
     let own = stem.rsplit(std::path::is_separator).next().unwrap_or_default();
@@ -219,7 +174,7 @@ fn new(name: &str) -> Result<Exit> {
             .hint("Use letters, digits and `-`, such as `my-fix`."));
     }
     let path = &std::path::PathBuf::from(format!("{stem}.yaml"));
-    create(path, &include_str!("starter.yaml").replace("NAME", own))?;
+    crate::store::create_new(path, &include_str!("starter.yaml").replace("NAME", own))?;
     let mut doc = Doc::default();
     doc.say(0, format!("Wrote {}. Put your own type, paths and cases in it, then:", path.display()));
     doc.command(2, format!("stackmend recipes test {}", argument(path)));

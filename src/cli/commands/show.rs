@@ -13,10 +13,7 @@ use crate::error::{Error, Result};
 use crate::plan::change::raw;
 use crate::state::State;
 use crate::state::graph::Graph;
-use crate::state::json::Json;
-use crate::state::keyring::Closed;
-use crate::state::mask::Mask;
-use crate::state::path::PropertyPath;
+use crate::state::mask::masked;
 use crate::state::references::Link;
 use crate::state::resource::Resource;
 use crate::state::select::{self, Selection};
@@ -57,15 +54,6 @@ struct Shown<'a> {
 struct Dependent<'a> {
     urn: &'a str,
     links: Vec<&'static str>,
-}
-
-/// A resource with what may not be seen masked.
-pub fn masked(state: &State, resource: &Resource, reveal: bool) -> Result<Json> {
-    let (tree, mut mask) = (resource.open(&state.keys)?, Mask::new(&resource.token, reveal));
-    mask.learn(&tree);
-    let masked = mask.apply(&PropertyPath::default(), &tree);
-    let closed = tree.stayed_closed().into_iter().find(|closed| reveal && *closed != Closed::Damaged);
-    closed.map_or(Ok(masked), |closed| Err(Error::from(closed).at(resource.urn.label())))
 }
 
 impl Args {

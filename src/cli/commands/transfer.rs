@@ -2,24 +2,28 @@
 
 use clap::ArgMatches;
 
-use super::apply::consent;
 use crate::cli::args::{Backups, LIVE, Output, Select, Sources};
 use crate::cli::delivery::{self, Sink};
 use crate::cli::output::changes;
 use crate::cli::output::doc::Tone;
 use crate::cli::output::report::{Exit, Printer, Report};
+use crate::cli::prompt::consent;
 use crate::cli::subject::{self, Loaded, Subject};
 use crate::cli::terminal;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Plan;
 use crate::plan::transfer::{DESTINATION_PASSPHRASE, Request, plan_move};
 use crate::state::State;
+use crate::store::{Intent, MOVE_IN};
+
+const NEW_STACK: &str = "The destination must exist. For a new one: `pulumi stack init NAME --no-select`, and for a file then `pulumi stack export --stack NAME --file FILE`.";
 
 /// Move resources, with their children, from one state to another
 #[derive(clap::Args)]
 #[command(
     override_usage = "stackmend move [OPTIONS] <SOURCE> <DEST> --target <TARGET>",
-    after_help = "If the destination has another passphrase, put it in STACKMEND_DEST_PASSPHRASE (or _FILE).
+    after_help = "Give two states: the source, then the destination. If the destination has another passphrase,
+put it in STACKMEND_DEST_PASSPHRASE (or _FILE).
 
 Examples:
   stackmend move dev.json net.json -t core --dry-run
@@ -55,9 +59,15 @@ impl Args {
             return Err(Error::input("a move rewrites both states, so neither can be standard input")
                 .hint("Save it to a file."));
         }
+        if source.stack().is_some() && destination.stack().is_none() {
+            return Err(Error::refused(
+                "the resources would leave the live stack before the destination's file is imported",
+            )
+            .hint("Make both live stacks, or both files."));
+        }
         let passphrase = subject::passphrase_in(DESTINATION_PASSPHRASE)?.or(subject::passphrase()?);
         // From here on, everything is in the order of writing: the destination, then the source.
-        let sides = [destination.load_with(passphrase, None)?, source.load()?];
+        let sides = [destination.load_with(passphrase, None).map_err(|error| error.hint(NEW_STACK))?, source.load()?];
         let plans = self.plan(&sides)?;
         let mut reports = [0, 1].map(|at| {
             let mut report = Report::of(&sides[at].subject);
@@ -98,25 +108,12 @@ impl Args {
             terminal::working("Planning", || plan_move(source, destination, &request))
         };
         let first = planner(&from.state, &into.state);
-        if first
-            .as_ref()
-            .err()
-            .is_none_or(|error| !matches!(error.kind(), ErrorKind::Secret) && !error.message().contains("already has"))
-        {
+        if !first.as_ref().is_err_and(|error| error.kind() == ErrorKind::Secret) {
             return first;
         }
         let (source, destination) =
             (from.revealed().transpose()?, into.revealed().filter(|_| !into.state.resources.is_empty()).transpose()?);
-        let plans = planner(source.as_ref().unwrap_or(&from.state), destination.as_ref().unwrap_or(&into.state))?;
-        if source.is_some()
-            && live.is_none()
-            && plans[0].after.has_plaintext_secrets()
-            && !into.state.has_plaintext_secrets()
-        {
-            return Err(Error::new(ErrorKind::Secret, "the secrets would reach the destination's file in plaintext")
-                .hint(format!("Set {DESTINATION_PASSPHRASE}, or move between two live stacks.")));
-        }
-        Ok(plans)
+        planner(source.as_ref().unwrap_or(&from.state), destination.as_ref().unwrap_or(&into.state))
     }
 
     fn write(&self, sides: &[Loaded; 2], plans: &[Plan; 2], reports: &mut [Report; 2]) -> Result<()> {
@@ -136,27 +133,30 @@ impl Args {
             (sinks[0].prepare(&sides[0], &plans[0].after)?, sinks[1].prepare(&sides[1], &plans[1].after)?);
         from.verify()?;
         let (receipt, _) = into
-            .commit(&plans[0].after, &delivery::intent("move", &plans[0]))
+            .commit(&plans[0].after, &Intent { command: MOVE_IN, ..Intent::default() })
             .map_err(|error| error.at(&reports[0].name))?;
-        sinks[0].conclude(&mut reports[0], &plans[0].after, &receipt, &self.backups);
+        sinks[0].announce(&mut reports[0], &plans[0].after, &receipt);
         reports[0].doc.gap();
-        let (receipt, _) = from.commit(&plans[1].after, &delivery::intent("move", &plans[1])).map_err(|error| {
-            error.at("the move is half done: the resources are in both states").with_kind(ErrorKind::Partial).hint(
-                format!(
-                    "Run no `up` on either. Take the first half back with `stackmend undo {}`, then move again.",
-                    reports[0].arguments
-                ),
-            )
-        })?;
-        sinks[1].conclude(&mut reports[1], &plans[1].after, &receipt, &self.backups);
-        if sides.iter().all(|side| side.subject.stack().is_none()) {
+        let (receipt, _) =
+            from.commit(&plans[1].after, &Intent { command: "move-out", ..Intent::default() }).map_err(|error| {
+                error.at("the move is half done: the resources are in both states").with_kind(ErrorKind::Partial).hint(
+                    format!(
+                        "Run no `up` on either. Take the first half back with `{}`, then move again.",
+                        sinks[0].way_back(&sides[0], &self.backups)
+                    ),
+                )
+            })?;
+        sinks[1].announce(&mut reports[1], &plans[1].after, &receipt);
+        reports[1].doc.gap();
+        if sides[1].subject.stack().is_none() {
             let order = format!(
                 "first {}, then {}, so that the resources are never in neither.",
                 reports[0].name, reports[1].name
             );
-            reports[1].doc.gap();
             reports[1].doc.labelled(0, Tone::Warn, "Import order:", order);
         }
+        reports[1].doc.say(0, "To go back, undo both, the source first:");
+        [1, 0].into_iter().for_each(|at| reports[1].doc.command(2, sinks[at].way_back(&sides[at], &self.backups)));
         Ok(())
     }
 }

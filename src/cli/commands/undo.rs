@@ -4,11 +4,11 @@ use std::path::Path;
 
 use clap::ArgMatches;
 
-use super::apply::consent;
 use crate::cli::args::{Backups, LIVE, Output, Sources};
 use crate::cli::delivery::{import_command, tell_backups, warn_of_pending};
 use crate::cli::output::doc::Tone;
 use crate::cli::output::report::{Exit, Report};
+use crate::cli::prompt::consent;
 use crate::cli::proof;
 use crate::cli::subject::Subject;
 use crate::cli::terminal::working;
@@ -18,7 +18,7 @@ use crate::state::input::Input;
 use crate::store::backups::Original;
 use crate::store::file::Target;
 use crate::store::journal::{Entry, History};
-use crate::store::{Intent, Store};
+use crate::store::{Intent, MOVE_IN, Store};
 use crate::words::count;
 
 /// Take back the last edit, or several
@@ -91,11 +91,17 @@ impl Args {
         let receipt = target.prepare(before.unwrap_or(restored), before, &[restored.input.bytes()])?.commit(&intent)?;
         report.doc.labelled(0, Tone::Good, "Done:", format!("Restored {} to {}.", report.name, describe(entry)));
         tell_backups(report, &receipt);
+        warn_of_move(report, entry);
         if let Some(state) =
-            State::from_bytes(restored.input.bytes().to_vec()).ok().filter(|state| state.foreign_form().is_none())
+            State::from_bytes(backup.bytes().to_vec()).ok().filter(|state| state.foreign_form().is_none())
         {
-            report.doc.say(0, "If you had imported the edit, import this too:");
-            report.doc.command(2, import_command(path, &state));
+            // A state without resources does not say whose it is, but the one that it replaced does.
+            let replaced =
+                now.filter(|_| state.resources.is_empty()).and_then(|now| State::from_bytes(now.bytes().to_vec()).ok());
+            let effect =
+                if state.resources.is_empty() { " It has no resources, so it empties that stack." } else { "" };
+            report.doc.say(0, format!("If you had imported the edit, import this too.{effect}"));
+            report.doc.command(2, import_command(path, replaced.as_ref().unwrap_or(&state)));
         }
         Ok(())
     }
@@ -115,6 +121,7 @@ impl Args {
             format!("The undo imports {}, with {}.", describe(entry), count(backup.resources.len(), "resource")),
         );
         warn_of_pending(report, &loaded.state);
+        warn_of_move(report, entry);
         if !backup.pending.is_empty() {
             let text = format!(
                 "The backup has {}, which no import can bring back.",
@@ -128,6 +135,13 @@ impl Args {
         report.doc.labelled(0, Tone::Good, "Done:", format!("Restored {}, and read it back.", report.name));
         tell_backups(report, &receipt);
         Ok(())
+    }
+}
+
+fn warn_of_move(report: &mut Report, entry: &Entry) {
+    if entry.command == MOVE_IN {
+        let text = "This takes moved resources out of their destination. Unless the source has them, or is undone too, they are in neither stack.";
+        report.doc.labelled(0, Tone::Warn, "warning:", text);
     }
 }
 

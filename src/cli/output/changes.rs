@@ -25,6 +25,7 @@ pub fn list(doc: &mut Doc, changes: &[Change], limit: Option<usize>) {
         groups.resize_with(groups.len().max(at + 1), Vec::new);
         groups[at].push(change);
     }
+    groups.sort_by_key(|group| group[0].serial.is_some());
     // Two resources may have one name and type; then only the URN tells them apart.
     let mut labels: HashMap<String, Option<&str>> = HashMap::new();
     for urn in groups.iter().filter_map(|group| group[0].urn.as_deref()) {
@@ -69,7 +70,7 @@ fn resource(doc: &mut Doc, label: &str, changes: &[&Change]) {
         .unwrap_or_default();
     let indent = 2 + 2 * whole.map_or(0, |change| change.depth.min(16));
     doc.line(indent, [(tone, sign), (Tone::Strong, label), (Tone::Dim, &id)]);
-    for change in changes.iter().filter(|change| !matches!(change.op, "create" | "delete")) {
+    for change in changes.iter().filter(|change| change.path.is_some() || whole.is_none()) {
         value(doc, indent + 4, change.path.as_deref().unwrap_or("position"), change.before(), change.after());
     }
 }

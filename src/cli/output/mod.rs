@@ -4,5 +4,6 @@ pub mod changes;
 pub mod doc;
 pub mod findings;
 mod markdown;
+pub mod recipe;
 pub mod report;
 pub mod values;

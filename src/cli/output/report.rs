@@ -49,6 +49,7 @@ pub struct Report {
     /// The outcome in a few words, for the summary of several states.
     pub status: String,
     pub exit: Exit,
+    pub has_written: bool,
     fields: Vec<(&'static str, Box<RawValue>)>,
     error: Option<Error>,
 }

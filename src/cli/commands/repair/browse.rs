@@ -3,8 +3,7 @@
 use super::choice::Choice;
 use super::offers::decide;
 use super::session::{Session, given};
-use crate::cli::commands::recipes::describe;
-use crate::cli::commands::show::masked;
+use crate::cli::output::recipe::describe;
 use crate::cli::output::{changes, values};
 use crate::cli::prompt;
 use crate::error::Result;
@@ -12,7 +11,7 @@ use crate::plan::suggest::summary;
 use crate::recipe::params::data;
 use crate::recipe::step::IDENTITY_FIELDS;
 use crate::state::json::{Json, Scope, literal};
-use crate::state::mask::Mask;
+use crate::state::mask::{Mask, masked};
 use crate::state::path::{INPUTS_COPY, PropertyPath, Segment};
 use crate::state::resource::Resource;
 use crate::state::special::MASK;

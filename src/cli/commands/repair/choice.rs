@@ -1,12 +1,17 @@
 //! A choice as one rule of a recipe. The guided run, the printed command and the saved recipe all
 //! use that same text, so they cannot disagree.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::error::Result;
+use crate::plan::Plan;
 use crate::recipe::params::{Given, Values, data};
 use crate::recipe::{Recipe, catalog};
 use crate::state::json::{Json, literal};
+use crate::state::path::PropertyPath;
+use crate::state::select::Glob;
+use crate::state::special::MASK;
 use crate::words::quoted;
 
 #[derive(Clone, Debug, Default)]
@@ -19,6 +24,8 @@ pub struct Choice {
     /// Picks one of a URN's copies.
     pub id: Option<String>,
     pub values: Values,
+    /// The values that are no secrets in the state, and still must not be printed or saved.
+    pub withheld: BTreeSet<String>,
     /// Makes the names of its secret parameters differ from those of other choices.
     pub number: usize,
 }
@@ -29,8 +36,38 @@ impl Choice {
         format!("{name}-{}", self.number)
     }
 
+    fn is_private(&self, name: &str, given: &Given) -> bool {
+        given.secret || self.withheld.contains(name)
+    }
+
+    /// The values that go in from outside, each with its name there.
     fn secrets(&self) -> impl Iterator<Item = (String, &Given)> {
-        self.values.iter().filter(|(_, given)| given.secret).map(|(name, given)| (self.outer(name), given))
+        self.values
+            .iter()
+            .filter(|(name, given)| self.is_private(name, given))
+            .map(|(name, given)| (self.outer(name), given))
+    }
+
+    /// Withholds each value that its recipe hides, or that `trial` may have masked.
+    pub fn withhold_unseen(&mut self, trial: &Plan) {
+        let is_masked = trial.changes.iter().any(|change| change.after().is_some_and(|after| after.contains(MASK)));
+        let texts = || {
+            trial
+                .changes
+                .iter()
+                .flat_map(|change| [change.path.as_deref(), change.urn.as_deref(), change.after()])
+                .flatten()
+        };
+        let is_hidden = |name: &str| {
+            self.recipe.iter().flat_map(|(recipe, _)| &recipe.params).any(|param| param.name == name && param.hidden)
+        };
+        let is_unseen = |given: &Given| is_masked && !texts().any(|text| text.contains(&given.text));
+        self.withheld = self
+            .values
+            .iter()
+            .filter(|(name, given)| is_hidden(name) || is_unseen(given))
+            .map(|(name, _)| name.clone())
+            .collect();
     }
 
     fn rule(&self) -> String {
@@ -40,7 +77,7 @@ impl Choice {
             Some((recipe, _)) if catalog::is_builtin(recipe) => parts.push(format!("use: {}", recipe.name)),
             Some((recipe, _)) => {
                 let mut whole = recipe.node.to_plain_json().unwrap_or_else(|_| Json::object([]));
-                whole.remove_all([&crate::state::path::PropertyPath::of(&["tests"])]);
+                whole.remove_all([&PropertyPath::of(&["tests"])]);
                 parts.push(format!("use: {}", whole.compact()));
             }
             None => {
@@ -50,14 +87,16 @@ impl Choice {
         if !self.targets.is_empty() {
             parts.push(format!("targets: {}", list(self.targets.iter().map(|target| data(target)).collect())));
         }
-        parts.extend(
-            self.id.iter().map(|id| format!("match: {{id: {}}}", data(&crate::state::select::Glob::escape(id)))),
-        );
+        parts.extend(self.id.iter().map(|id| format!("match: {{id: {}}}", data(&Glob::escape(id)))));
         if self.recipe.is_some() && !self.values.is_empty() {
             let value = |(name, given): (&String, &Given)| {
                 format!(
                     "{name}: {}",
-                    if given.secret { format!("\"${{{}}}\"", self.outer(name)) } else { data(&given.text) }
+                    if self.is_private(name, given) {
+                        format!("\"${{{}}}\"", self.outer(name))
+                    } else {
+                        data(&given.text)
+                    }
                 )
             };
             parts.push(format!("with: {{{}}}", self.values.iter().map(value).collect::<Vec<_>>().join(", ")));
@@ -78,7 +117,9 @@ pub fn arguments(choices: &[Choice]) -> String {
         let is_plain = (is_alone && !has_secrets && choice.id.is_none())
             || (choice.targets.is_empty() && choice.values.is_empty() && choice.recipe.is_some());
         if !is_plain {
-            let files = choice.secrets().map(|(name, _)| format!("--set-file {name}=PATH"));
+            let files = choice.secrets().map(|(name, given)| {
+                if given.secret { format!("--set-file {name}=PATH") } else { format!("--set {name}=VALUE") }
+            });
             return [format!("-e {}", quoted(&choice.rule()))].into_iter().chain(files).collect::<Vec<_>>();
         }
         let recipe = choice.recipe.iter().map(|(_, argument)| format!("-r {}", quoted(argument)));
@@ -93,8 +134,11 @@ pub fn arguments(choices: &[Choice]) -> String {
 
 pub fn recipe_file(path: &Path, choices: &[Choice]) -> String {
     let name = literal(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let params: String =
-        choices.iter().flat_map(Choice::secrets).map(|(name, _)| format!("  {name}: {{secret: true}}\n")).collect();
+    let params: String = choices
+        .iter()
+        .flat_map(Choice::secrets)
+        .map(|(name, given)| format!("  {name}: {{{}: true}}\n", if given.secret { "secret" } else { "hidden" }))
+        .collect();
     let params = if params.is_empty() { params } else { format!("params:\n{params}") };
     let rules: String = choices.iter().map(|choice| format!("  - {}\n", choice.rule())).collect();
     format!(

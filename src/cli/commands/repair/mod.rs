@@ -10,10 +10,9 @@ use std::path::PathBuf;
 use clap::ArgMatches;
 
 use self::session::Session;
-use super::check::{Evidence, runtime};
-use super::recipes;
 use crate::cli::args::{Backups, Sources};
 use crate::cli::delivery::{self, Sink};
+use crate::cli::evidence::{Evidence, runtime};
 use crate::cli::output::changes;
 use crate::cli::output::doc::Tone;
 use crate::cli::output::report::{Exit, Printer, Report};
@@ -24,6 +23,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::preview::Preview;
 use crate::preview::diagnose::{Context, diagnose};
 use crate::state::keyring::Closed;
+use crate::store;
 
 /// How many resources with the same changes are listed before the rest are counted.
 const SAMPLE: usize = 3;
@@ -71,7 +71,7 @@ impl Args {
             return Err(Error::refused("`repair` asks questions, and needs a terminal on standard input")
                 .hint("In a script, `stackmend check STATE` names the recipes, and `stackmend apply STATE -r RECIPE` runs them."));
         }
-        self.save_recipe.iter().filter(|path| path.exists()).try_for_each(|path| Err(recipes::exists(path)))?;
+        self.save_recipe.iter().filter(|path| path.exists()).try_for_each(|path| Err(store::exists(path)))?;
         let (shelf, given, loaded) = (Shelf::with(&self.evidence.recipe)?, self.evidence.read()?, subject.load()?);
         if !self.dry_run && subject.stack().is_none() {
             Sink::new(&loaded, self.output.as_deref(), &self.backups)?;
@@ -121,6 +121,8 @@ impl Args {
         let is_import = delivery::is_import(&session.loaded.subject, self.output.as_deref());
         if is_import {
             delivery::warn_of_pending(report, &session.loaded.state);
+        } else {
+            delivery::warn_of_plaintext(report, &session.loaded.state, &planned.after);
         }
         session.printer.flush(report);
         if let Err(error) = planned.verdict.allow(true) {
@@ -143,7 +145,7 @@ impl Args {
                 &delivery::intent("repair", &planned),
                 verify,
             )?;
-            sink.conclude(report, &planned.after, &receipt, &self.backups);
+            sink.conclude(report, &session.loaded, &planned.after, &receipt, &self.backups);
         }
         let flags = [
             self.output
@@ -162,7 +164,7 @@ impl Args {
         if let Some(path) = &self.save_recipe {
             // The state is written by now, so this is not a refusal.
             let kind = if self.dry_run { ErrorKind::Failed } else { ErrorKind::Partial };
-            recipes::create(path, &choice::recipe_file(path, &session.choices))
+            store::create_new(path, &choice::recipe_file(path, &session.choices))
                 .map_err(|error| error.with_kind(kind))?;
             report.doc.say(0, format!("Saved the choices as the recipe {}.", path.display()));
         }

@@ -7,8 +7,8 @@ use super::choice::Choice;
 use super::session::Session;
 use crate::check::finding::{Cure, Finding, Remedy};
 use crate::check::{check, codes};
-use crate::cli::commands::recipes::describe;
 use crate::cli::output::doc::{Doc, Tone};
+use crate::cli::output::recipe::describe;
 use crate::cli::output::report::Report;
 use crate::cli::output::{changes, findings};
 use crate::cli::{prompt, terminal};
@@ -58,8 +58,11 @@ pub fn overview(session: &Session<'_>, diagnosed: Option<&[Finding]>) {
             let first = kind[0];
             let mut names: Vec<String> = kind.iter().filter_map(|finding| Some(Urn::new(finding.urn.as_deref()?).name().to_owned())).collect();
             names.dedup();
-            let names = if first.code == codes::RECIPE_APPLIES.name { String::new() } else { at_most(2, names).join(", ") };
-            let place = [names.as_str(), first.extra.op.as_ref().and(first.path.as_deref()).unwrap_or_default()].join(" ");
+            if let Some(cure) = first.cures.first().filter(|_| first.code == codes::RECIPE_APPLIES.name) {
+                names = cure.targets.iter().map(|urn| Urn::new(urn.as_str()).name().to_owned()).collect();
+            }
+            let names = at_most(2, names).join(", ");
+let place = [names.as_str(), first.extra.op.as_ref().and(first.path.as_deref()).unwrap_or_default()].join(" ");
             let text = if place.trim().is_empty() { first.message.clone() } else { format!("{}: {}", place.trim(), first.message) };
             let label = format!("{:8}", first.extra.op.as_deref().unwrap_or(first.severity.name()));
             doc.labelled(0, findings::tone(first.severity), &label, text);
@@ -84,7 +87,7 @@ fn key(session: &Session<'_>, cure: &Cure) -> Key {
         })
     };
     let is_single = match &cure.remedy {
-        Remedy::Recipe(name) => is_open(name) || name == "keep-duplicate",
+        Remedy::Recipe(name) => is_open(name) || cure.is_single,
         Remedy::Steps(_) => false,
     };
     (cure.remedy.clone(), cure.params.clone(), if is_single { cure.targets.clone() } else { Vec::new() })
@@ -151,12 +154,15 @@ fn present(session: &mut Session<'_>, offer: &Offer) -> Result<()> {
     session.print(|doc| introduce(doc, session, offer));
     let labels: Vec<&str> = offer.cures.iter().map(|cure| cure.label.as_str()).chain(["Skip"]).collect();
     let needs_answers = !key(session, &offer.cures[0]).2.is_empty();
+    // Each way that is turned down moves the cursor on, so that Enter alone ends at "Skip".
+    let mut next = 0;
     loop {
         let picked = match offer.cures.len() {
-            1 if needs_answers => prompt::select("This repair needs an answer from you", &["Go on", "Skip"], 0)?,
+            1 if needs_answers => prompt::select("This repair needs an answer from you", &["Go on", "Skip"], next)?,
             1 => 0,
-            _ => prompt::select("Which way?", &labels, 0)?,
+            _ => prompt::select("Which way?", &labels, next)?,
         };
+        next = picked + 1;
         let Some(cure) = offer.cures.get(picked) else { return Ok(()) };
         let mut choice = match &cure.remedy {
             Remedy::Recipe(name) => session.begin(Some(session.shelf.get(name)?)),
@@ -199,7 +205,15 @@ pub fn decide(session: &mut Session<'_>, mut choice: Choice) -> Result<bool> {
         items.extend((recipe.is_some() && urns.len() > 1).then_some("Choose resources"));
         items.push("Read more");
         loop {
-            match items[prompt::select(&format!("{}?", changes::tally(&trial)), &items, default)?] {
+            match items[prompt::select(
+                &format!(
+                    "{} {}?",
+                    if default == 0 { "Apply" } else { "This needs your review. Apply" },
+                    changes::tally(&trial)
+                ),
+                &items,
+                default,
+            )?] {
                 "Apply" => return session.accept(choice, &trial).map(|()| true),
                 "Skip" => return Ok(false),
                 "Read more" => {

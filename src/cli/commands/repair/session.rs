@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::choice::Choice;
-use crate::cli::commands::apply::one_line_trimmed;
 use crate::cli::output::changes;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::report::{Printer, Report};
@@ -13,10 +12,9 @@ use crate::cli::subject::Loaded;
 use crate::cli::{prompt, terminal};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Options, Plan, plan};
-use crate::recipe::params::Given;
-use crate::recipe::{MAX_RECIPE_BYTES, Recipe};
+use crate::recipe::Recipe;
+use crate::recipe::params::{Given, read_value};
 use crate::state::State;
-use crate::state::input::read_text;
 use crate::state::keyring::{Passphrase, SecretsProvider};
 use crate::state::select::Names;
 use crate::state::urn::Urn;
@@ -161,6 +159,7 @@ impl<'a> Session<'a> {
         if choice.recipe.is_some() && self.run(self.current(), std::slice::from_ref(&wide)).is_ok_and(is_same) {
             choice = wide;
         }
+        choice.withhold_unseen(trial);
         self.choices.push(choice);
         self.rebase(self.base.clone())
     }
@@ -181,7 +180,7 @@ impl<'a> Session<'a> {
                 });
                 let typed = prompt::line(
                     &format!("{}{}", param.name, if param.default.is_some() { " (optional)" } else { "" }),
-                    param.secret,
+                    param.secret || param.hidden,
                 )?;
                 if typed.is_empty() && param.default.is_some() {
                     break;
@@ -214,7 +213,7 @@ impl<'a> Session<'a> {
 /// What was typed, or the content of the file after an `@`.
 pub fn given(typed: &str, secret: bool) -> Result<Given> {
     match typed.strip_prefix('@').map(Path::new).filter(|path| path.is_file()) {
-        Some(path) => Ok(Given { text: one_line_trimmed(read_text(path, MAX_RECIPE_BYTES)?), secret: true }),
+        Some(path) => Ok(Given { text: read_value(path)?, secret: true }),
         None => Ok(Given { text: typed.to_owned(), secret }),
     }
 }

@@ -1,0 +1,35 @@
+//! A recipe as people read it.
+
+use super::doc::{Doc, Tone};
+use crate::recipe::Recipe;
+
+/// Everything that a recipe says of itself.
+pub fn describe(doc: &mut Doc, recipe: &Recipe) {
+    let about = &recipe.about;
+    doc.heading(format!("{} ({})", recipe.name, about.safety.name()));
+    doc.paragraphs(0, Tone::Plain, "", &about.summary);
+    for (tone, label, text) in [
+        (Tone::Plain, "", &about.description),
+        (Tone::Warn, "Risk:", &about.risk),
+        (Tone::Note, "Advice:", &about.advice),
+    ] {
+        doc.gap();
+        doc.paragraphs(0, tone, label, text);
+    }
+    doc.gap();
+    for param in &recipe.params {
+        let optional = if param.default.is_some() { " Optional." } else { "" };
+        doc.labelled(
+            0,
+            Tone::Strong,
+            &format!("Parameter `{}`:", param.name),
+            format!("{}{optional}", param.description),
+        );
+    }
+    if about.needs_target {
+        doc.say(0, "It runs only on resources that you name with -t, --type or --id.");
+    }
+    about.fixed_in.iter().for_each(|version| doc.say(0, format!("The fault is fixed in provider version {version}.")));
+    doc.gap();
+    about.references.iter().for_each(|reference| doc.line(0, [(Tone::Dim, reference)]));
+}
