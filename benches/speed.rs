@@ -86,7 +86,7 @@ fn main() {
         // Round by round, so that a slow spell of the machine hits all alike.
         for round in 0..if is_largest { 3 } else { 7 } {
             for ((label, line), results) in all.iter().zip(&mut results) {
-                if !label.starts_with("pulumi") || (round == 0 && !is_largest) {
+                if !label.starts_with("pulumi") || (round % 3 == 0 && !is_largest) {
                     results.push(measure(&place, label, line));
                 }
             }

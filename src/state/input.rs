@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 
 /// The largest state or preview, after decompression.
 pub const MAX_STATE_BYTES: u64 = 1 << 30;
-/// From this size on, a state is worth a second thread to read or to back up.
+/// From this size on, a state is worth backing up and comparing while other work goes on.
 pub const LARGE: usize = 16 << 20;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
@@ -75,24 +75,7 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let file = File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     within(size, limit).map_err(|error| error.at(path.display()))?;
-    #[cfg(unix)]
-    if let Some(bytes) = read_in_halves(&file, size) {
-        return Ok(bytes);
-    }
     read_all(file, size, limit, path)
-}
-
-/// Most of a large read is the system handing out fresh memory, which two cores do in half the time.
-#[cfg(unix)]
-fn read_in_halves(file: &File, size: u64) -> Option<Vec<u8>> {
-    use std::os::unix::fs::FileExt;
-    let length = usize::try_from(size)
-        .ok()
-        .filter(|length| *length >= LARGE && Vec::<u8>::new().try_reserve_exact(*length).is_ok())?;
-    let mut bytes = vec![0; length];
-    let (front, back) = bytes.split_at_mut(length / 2);
-    let (first, second) = crate::parallel::both(|| file.read_exact_at(front, 0), || file.read_exact_at(back, size / 2));
-    (first.and(second).is_ok() && file.read_at(&mut [0], size).ok()? == 0).then_some(bytes)
 }
 
 /// Reads a text file of at most `limit` bytes.

@@ -107,12 +107,7 @@ impl Args {
         } else {
             terminal::each("Applying", self.many.jobs, &subjects, |subject| {
                 let (report, work) = stage(subject);
-                let report = self.finish(report, work.as_ref());
-                // Freeing a large state takes longer than checking it, and the process is about to end.
-                if let Some((Loaded { state, .. }, planned)) = work.filter(|_| subjects.len() == 1) {
-                    std::mem::forget((state, planned));
-                }
-                report
+                self.finish(report, work.as_ref())
             })
         };
         let worst = printer.print_all(&reports);
