@@ -52,7 +52,7 @@ install-check:
 	$(CARGO) package --locked --allow-dirty --no-verify
 	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
 	tar -xzf target/package/stackmend-*.crate -C "$$scratch"; \
-	$(CARGO) install --locked --debug --path "$$scratch"/stackmend-* --root "$$scratch" --target-dir target/install-check; \
+	$(CARGO) install --locked --debug --path "$$scratch"/stackmend-* --root "$$scratch" --target-dir target; \
 	rm -r "$$scratch"/stackmend-*; mkdir "$$scratch/empty"; cd "$$scratch/empty"; \
 	../bin/stackmend apply - -r strip-fingerprint-inputs --expect 1 -o fixed.json <"$(CURDIR)/fixtures/drifted-show-secrets.json"; \
 	../bin/stackmend apply fixed.json -r strip-fingerprint-inputs --expect-no-changes
