@@ -236,15 +236,12 @@ fn reseal(into: &mut Engine, tree: &mut Json, piped: bool) -> Result<()> {
                 .hint(format!("Set {DESTINATION_PASSPHRASE} to the destination's passphrase, or move between `pulumi stack export --show-secrets` files."))
         };
         if into.state.keys.provider == SecretsProvider::None {
-            let salt = into
-                .state
-                .keys
-                .passphrase
-                .as_ref()
-                .ok_or_else(|| {
-                    cannot_encrypt("it has no secrets provider yet, and there is no passphrase to make one")
-                })?
-                .new_salt()?;
+            let no_provider = || {
+                Error::new(ErrorKind::Secret, format!("{path} is a secret, and the destination has no secrets provider yet")).hint(format!(
+                    "If it is a passphrase stack, set {DESTINATION_PASSPHRASE}. Otherwise run `pulumi up` on it once with an empty program, which records its provider."
+                ))
+            };
+            let salt = into.state.keys.passphrase.as_ref().ok_or_else(no_provider)?.new_salt()?;
             let provider =
                 Json::object([("type", "passphrase".into()), ("state", Json::object([("salt", salt.into())]))]);
             into.edit_deployment(|deployment| {

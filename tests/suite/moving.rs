@@ -52,6 +52,11 @@ fn neither_file_is_written_unless_both_can_be() {
     let place = Place::with("drifted.json");
     place.write("d.json", NEVER_DEPLOYED);
     place.run("move s.json d.json -t mesh --dest-stack prod").refuses("no passphrase is set");
+    place.write("open.json", fixture("drifted-show-secrets.json"));
+    place
+        .run("move open.json d.json -t mesh --dest-stack prod")
+        .refuses("no secrets provider yet")
+        .says("with an empty program");
     place.run("move s.json d.json -t assets --dest-stack prod --dry-run").ok();
     let broken = Place::damaged(|state| named_mut(state, "mesh")["id"] = json!("x"));
     place.write("broken.json", broken.read("s.json"));
