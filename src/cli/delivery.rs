@@ -64,13 +64,18 @@ pub fn is_pipe(subject: &Subject, output: Option<&Path>) -> bool {
     output.map_or(matches!(subject, Subject::Stdin), |path| path == Path::new("-"))
 }
 
-/// The store that a write of a file or of standard input will use.
+/// The file that would be written, unless the result goes to a pipe or a live stack.
+fn file_of<'a>(subject: &'a Subject, output: Option<&'a Path>) -> Option<&'a Path> {
+    let own = if let Subject::File(path) = subject { Some(path.as_path()) } else { None };
+    output.or(own).filter(|_| !is_pipe(subject, output))
+}
+
+/// The store that a write to a file or to standard output will use.
 pub fn store_ahead(subject: &Subject, output: Option<&Path>, backups: &Backups) -> Option<Store> {
     let folder = backups.backup_dir.as_deref();
-    match subject {
-        _ if is_pipe(subject, output) => Some(Store::of_pipe(folder)),
-        Subject::File(path) => Target::new(output.unwrap_or(path), folder).ok().map(|target| target.store),
-        _ => Target::new(output?, folder).ok().map(|target| target.store),
+    match file_of(subject, output) {
+        Some(file) => Target::new(file, folder).ok().map(|target| target.store),
+        None => is_pipe(subject, output).then(|| Store::of_pipe(folder)),
     }
 }
 
@@ -97,17 +102,11 @@ pub fn warn_of_plaintext(report: &mut Report, before: &State, after: &State) {
 impl Sink {
     pub fn new(loaded: &Loaded, output: Option<&Path>, backups: &Backups) -> Result<Self> {
         let folder = backups.backup_dir.as_deref();
-        let given = match (&loaded.subject, output) {
-            (subject, _) if is_pipe(subject, output) => return Ok(Self::Pipe(Store::of_pipe(folder))),
-            (Subject::Stack(stack), None) => {
-                return Ok(Self::Stack(
-                    stack.clone(),
-                    working("Asking Pulumi which stack this is", || Store::of_stack(stack, folder))?,
-                ));
-            }
-            (Subject::File(path), None) => path,
-            (_, path) => path.unwrap_or(Path::new("-")),
-        };
+        if let Some(stack) = loaded.subject.stack().filter(|_| output.is_none()) {
+            let store = working("Asking Pulumi which stack this is", || Store::of_stack(stack, folder))?;
+            return Ok(Self::Stack(stack.clone(), store));
+        }
+        let Some(given) = file_of(&loaded.subject, output) else { return Ok(Self::Pipe(Store::of_pipe(folder))) };
         let target = Target::new(given, folder)?;
         let in_place = matches!(&loaded.subject, Subject::File(input) if target.is_file(input));
         let state = &loaded.state;

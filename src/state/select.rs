@@ -76,19 +76,13 @@ impl Selection {
             chosen.retain(|resource| wanted.is_empty() || found.contains(&resource.serial));
             Ok(())
         };
-        // With many targets, each is first looked for among the few resources that could have it as a URN or a name.
-        let mut by_name: HashMap<&str, Vec<&Resource>> = HashMap::new();
-        all.iter()
-            .filter(|_| self.targets.len() > 1)
-            .for_each(|resource| by_name.entry(resource.urn.name()).or_default().push(resource));
-        let likely = |target: &str| {
-            let (by_urn, plain) = (
-                Urn::new(target.replace(ANY_STACK, "urn:pulumi:-::")),
-                !target.trim_start_matches(ANY_STACK).contains(['*', '?']),
-            );
-            by_target(by_name.get(by_urn.name()).filter(|_| plain)?, target).ok()
+        let by_name = if self.targets.len() > 1 { by_name(&all) } else { HashMap::new() };
+        // With many targets, each is first looked for among the few resources that have its name.
+        let find = |target: &str| {
+            let namesakes = name_in(target).and_then(|name| by_name.get(name.as_str()));
+            namesakes.and_then(|few| by_target(few, target).ok()).map_or_else(|| by_target(&all, target), Ok)
         };
-        narrow(&self.targets, &|target| likely(target).map_or_else(|| by_target(&all, target), Ok))?;
+        narrow(&self.targets, &find)?;
         narrow(&self.types, &|pattern| by_type(&all, pattern))?;
         narrow(&self.ids, &|id| by_id(&all, id))?;
         if chosen.is_empty() {
@@ -103,6 +97,18 @@ const LIST: &str = "`stackmend list STATE` shows the resources.";
 
 fn those<'r>(all: &[&'r Resource], test: impl Fn(&Resource) -> bool) -> Vec<&'r Resource> {
     all.iter().copied().filter(|resource| test(resource)).collect()
+}
+
+fn by_name<'r>(all: &[&'r Resource]) -> HashMap<&'r str, Vec<&'r Resource>> {
+    let mut named: HashMap<&str, Vec<&Resource>> = HashMap::new();
+    all.iter().for_each(|resource| named.entry(resource.urn.name()).or_default().push(resource));
+    named
+}
+
+/// The one name that a target can mean, if it has no wildcard but for the stack.
+fn name_in(target: &str) -> Option<String> {
+    let urn = Urn::new(target.replace(ANY_STACK, "urn:pulumi:-::"));
+    (!target.trim_start_matches(ANY_STACK).contains(['*', '?'])).then(|| urn.name().to_owned())
 }
 
 fn nothing(what: &str, near: impl IntoIterator<Item = impl Into<String>>) -> Error {
@@ -181,11 +187,8 @@ pub struct Names<'a>(HashMap<&'a str, Vec<&'a Urn>>);
 
 impl<'a> Names<'a> {
     pub fn of(state: &'a State) -> Self {
-        let mut names: HashMap<&str, Vec<&Urn>> = HashMap::new();
-        for urn in distinct_urns(&state.with_pending().collect::<Vec<_>>()) {
-            names.entry(urn.name()).or_default().push(urn);
-        }
-        Self(names)
+        let named = by_name(&state.with_pending().collect::<Vec<_>>());
+        Self(named.into_iter().map(|(name, namesakes)| (name, distinct_urns(&namesakes))).collect())
     }
 
     /// The name, if no other resource has it and it cannot pass for a flag.

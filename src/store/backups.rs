@@ -77,7 +77,10 @@ impl Store {
     pub fn draft(&self, input: &Input) -> Option<Draft> {
         let (store, input) = (self.clone(), Some(input).filter(|input| input.bytes().len() >= LARGE)?.clone());
         let write = move || {
-            memchr::memmem::find(input.text.as_bytes(), b"plaintext").map_or_else(|| store.create().ok(), |_| None)?;
+            if memchr::memmem::find(input.text.as_bytes(), b"plaintext").is_some() {
+                return None;
+            }
+            store.create().ok()?;
             disk::temporary(&store.folder, &format!("draft-{}", store.tag()), &[input.bytes()], None).ok()
         };
         Some(Draft(Mutex::new(std::thread::Builder::new().spawn(write).ok())))

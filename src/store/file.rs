@@ -130,7 +130,7 @@ impl Prepared<'_> {
         let rename = || store.step(Step::Rename).and_then(|()| Ok(self.temporary.persist(path)?));
         let renamed = verified.and_then(|()| rename().map_err(|cause| Error::io("write", path, &cause)));
         renamed.inspect_err(|_| store.conclude(id, false, None))?;
-        // The last handle on the old file takes a while to close, as the system drops its cached pages.
+        // The last handle on the old file takes a while to close, as the file system frees its blocks.
         let (_lock, old_file) = self.locks;
         let _ = std::thread::Builder::new().spawn(|| drop(old_file));
         let synced =

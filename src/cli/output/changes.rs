@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use super::doc::{Doc, Tone};
 use super::findings::View;
 use super::report::Report;
-use super::values;
+use super::{grouped, values};
 use crate::cli::shelf::Shelf;
 use crate::plan::change::Change;
 use crate::plan::{Plan, Run};
 use crate::recipe::Safety;
-use crate::state::resource::Serial;
 use crate::state::urn::Urn;
 use crate::words::{at_most, count};
 
@@ -19,12 +18,7 @@ const ONE_LINE: usize = 76;
 
 /// Lists `changes` by resource. With a `limit`, only that many resources of each shape of change are listed.
 pub fn list(doc: &mut Doc, changes: &[Change], limit: Option<usize>) {
-    let (mut groups, mut places) = (Vec::<Vec<&Change>>::new(), HashMap::<Option<Serial>, usize>::new());
-    for change in changes {
-        let at = *places.entry(change.serial).or_insert(groups.len());
-        groups.resize_with(groups.len().max(at + 1), Vec::new);
-        groups[at].push(change);
-    }
+    let mut groups = grouped(changes, |change| change.serial);
     groups.sort_by_key(|group| group[0].serial.is_some());
     // Two resources may have one name and type; then only the URN tells them apart.
     let mut labels: HashMap<String, Option<&str>> = HashMap::new();

@@ -1,6 +1,6 @@
 //! From findings to questions: one for each repair, however many resources it concerns.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::SAMPLE;
 use super::choice::Choice;
@@ -10,7 +10,7 @@ use crate::check::{check, codes};
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::recipe::describe;
 use crate::cli::output::report::Report;
-use crate::cli::output::{changes, findings};
+use crate::cli::output::{changes, findings, grouped};
 use crate::cli::{prompt, terminal};
 use crate::error::Result;
 use crate::plan::Plan;
@@ -41,17 +41,14 @@ fn findings_now(session: &Session<'_>, diagnosed: &[Finding]) -> Vec<Finding> {
 /// What is wrong, worst first, a line for each kind.
 pub fn overview(session: &Session<'_>, diagnosed: Option<&[Finding]>) {
     let all = findings_now(session, diagnosed.unwrap_or_default());
-    let (mut kinds, mut places) = (Vec::<Vec<&Finding>>::new(), HashMap::new());
     let explained: HashSet<&Remedy> =
         diagnosed.into_iter().flatten().flat_map(|finding| &finding.cures).map(|cure| &cure.remedy).collect();
     let is_repeat = |finding: &&Finding| {
         finding.code == codes::RECIPE_APPLIES.name && finding.cures.iter().any(|cure| explained.contains(&cure.remedy))
     };
-    for finding in all.iter().filter(|finding| !is_repeat(finding)) {
-        let at = *places.entry((finding.code, &finding.recipe, &finding.extra.op)).or_insert(kinds.len());
-        kinds.resize_with(kinds.len().max(at + 1), Vec::new);
-        kinds[at].push(finding);
-    }
+    let kinds = grouped(all.iter().filter(|finding| !is_repeat(finding)), |&finding| {
+        (finding.code, &finding.recipe, &finding.extra.op)
+    });
     let report = Report::of(&session.loaded.subject);
     session.print(|doc| {
         for kind in &kinds {
