@@ -162,7 +162,18 @@ impl Sink {
         match self {
             Self::File { given, .. } => format!("stackmend undo {}{folder}", argument(given)),
             Self::Stack(..) => format!("stackmend undo {}{folder}", loaded.subject.arguments()),
-            Self::Pipe(store) => import_command(&store.backup_path(loaded.state.input.sha256()), &loaded.state),
+            Self::Pipe(store) => {
+                let backup = store.backup_path(loaded.state.input.sha256());
+                // The backup is the original bytes, which import reads only if they were a plain export.
+                match loaded.state.foreign_form() {
+                    None => import_command(&backup, &loaded.state),
+                    Some(_) => format!(
+                        "stackmend apply {} -o - --force | pulumi stack import {}",
+                        argument(&backup),
+                        stack_flag(&loaded.state)
+                    ),
+                }
+            }
         }
     }
 
@@ -205,10 +216,13 @@ fn bytes(state: &State) -> Vec<&[u8]> {
     state.pieces().into_iter().map(str::as_bytes).collect()
 }
 
-/// It always names the stack: the selected one may be another, and an empty state fits any.
 pub fn import_command(file: &Path, state: &State) -> String {
-    let stack = state.stack_and_project().map_or("STACK".into(), |(stack, _)| quoted(stack));
-    format!("pulumi stack import --file {} --stack {stack}", argument(file))
+    format!("pulumi stack import --file {} {}", argument(file), stack_flag(state))
+}
+
+/// An import always names its stack: the selected one may be another, and an empty state fits any.
+fn stack_flag(state: &State) -> String {
+    format!("--stack {}", state.stack_and_project().map_or("STACK".into(), |(stack, _)| quoted(stack)))
 }
 
 pub fn tell_backups(report: &mut Report, receipt: &Receipt) {

@@ -51,6 +51,16 @@ fn a_backends_checkpoint_becomes_an_export_but_never_in_place() {
 }
 
 #[test]
+fn the_way_back_from_a_pipe_converts_a_backup_that_import_cannot_read() {
+    let place = Place::empty();
+    let ran = place.feed("apply - -r match-location-case", &fixture("checkpoint.json")).ok();
+    let (convert, import) = ran.err.lines().last().unwrap().split_once(" | ").unwrap();
+    assert_eq!(import, "pulumi stack import --stack dev");
+    let restored = place.run(convert.trim().strip_prefix("stackmend ").unwrap()).ok().json();
+    assert_eq!(restored["deployment"], parse(&fixture("checkpoint.json"))["checkpoint"]["latest"]);
+}
+
+#[test]
 fn a_recipe_may_be_saved_on_windows() {
     let place = Place::with("drifted.json");
     let text = "version: 1\r\nname: x\r\nrules:\r\n  - match: {name: assets}\r\n    steps:\r\n      - remove: $.inputs.labels\r\n";
