@@ -8,7 +8,10 @@ fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
         let path = entry?.path();
         if path.is_dir() {
             collect(&path, files)?;
-        } else if path.extension().is_some_and(|extension| extension == "yaml") {
+        } else if path
+            .extension()
+            .is_some_and(|extension| extension == "yaml")
+        {
             files.push(path);
         }
     }
@@ -18,7 +21,10 @@ fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=recipes");
     let mut files = Vec::new();
-    collect(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("recipes"), &mut files)?;
+    collect(
+        &Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("recipes"),
+        &mut files,
+    )?;
     files.sort();
     let row = |path: &PathBuf| {
         let group = path.parent().and_then(Path::file_name).unwrap_or_default();
@@ -26,5 +32,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         format!("Embedded {{ group: {group:?}, name: {name:?}, text: include_str!({path:?}) }},\n")
     };
     let rows: String = files.iter().map(row).collect();
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("recipes.rs"), format!("&[\n{rows}]"))?)
+    Ok(fs::write(
+        Path::new(&env::var("OUT_DIR")?).join("recipes.rs"),
+        format!("&[\n{rows}]"),
+    )?)
 }

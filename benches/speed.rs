@@ -12,24 +12,44 @@ use common::{BINARY, Place};
 
 const BARE_EDIT: &str = r#"(.deployment.resources[] | select(.type | startswith("google-native:compute/")) | .inputs) |= del(.fingerprint)"#;
 /// Each stack's name, resources, and variables in each resource.
-const STACKS: [(&str, usize, usize); 5] =
-    [("16", 16, 3), ("2,000", 2_000, 3), ("20,000", 20_000, 3), ("200,000", 200_000, 3), ("few-large", 12, 25_000)];
+const STACKS: [(&str, usize, usize); 5] = [
+    ("16", 16, 3),
+    ("2,000", 2_000, 3),
+    ("20,000", 20_000, 3),
+    ("200,000", 200_000, 3),
+    ("few-large", 12, 25_000),
+];
 
 /// Each command's label and line. Every run starts with a fresh `s.json` and no backup.
 fn commands() -> Vec<(&'static str, String)> {
     let ours = |line: &str| format!("'{BINARY}' {line}");
     let urn = format!("{PREFIX}shop:index:Service$google-native:compute/v1:Subnetwork::res-1");
     vec![
-        ("apply -r strip-fingerprint-inputs", ours("apply s.json -r strip-fingerprint-inputs")),
+        (
+            "apply -r strip-fingerprint-inputs",
+            ours("apply s.json -r strip-fingerprint-inputs"),
+        ),
         ("jaq, bare edit", format!("jaq '{BARE_EDIT}' s.json")),
         ("jq, bare edit", format!("jq '{BARE_EDIT}' s.json")),
         ("check", ours("check s.json")),
-        ("one-key edit", ours("apply s.json -t res-1 -e 'remove: $.inputs.region'")),
-        ("retype all components", ours("apply s.json --type shop:index:Service -e 'retype: shop:index:App'")),
+        (
+            "one-key edit",
+            ours("apply s.json -t res-1 -e 'remove: $.inputs.region'"),
+        ),
+        (
+            "retype all components",
+            ours("apply s.json --type shop:index:Service -e 'retype: shop:index:App'"),
+        ),
         ("rename", ours("apply s.json -t res-1 -e 'rename: other'")),
-        ("pulumi state rename", format!("pulumi state rename --yes --stack dev '{urn}' other")),
+        (
+            "pulumi state rename",
+            format!("pulumi state rename --yes --stack dev '{urn}' other"),
+        ),
         ("fix-integrity", ours("apply s.json -r fix-integrity")),
-        ("move one component", ours("move s.json empty.json -t svc-0 --dest-stack other")),
+        (
+            "move one component",
+            ours("move s.json empty.json -t svc-0 --dest-stack other"),
+        ),
         ("list", ours("list s.json")),
         ("show", ours("show s.json res-1")),
         ("diff", ours("diff s.json original.json")),
@@ -38,7 +58,12 @@ fn commands() -> Vec<(&'static str, String)> {
 }
 
 fn shell(place: &Place, script: &str) {
-    let status = place.program("/bin/sh", "-c").arg(script).stdout(Stdio::null()).status().unwrap();
+    let status = place
+        .program("/bin/sh", "-c")
+        .arg(script)
+        .stdout(Stdio::null())
+        .status()
+        .unwrap();
     assert!(status.success(), "{script}");
 }
 
@@ -49,7 +74,10 @@ fn measure(place: &Place, label: &str, line: &str) -> (f64, f64) {
         r#"rm -rf .stackmend out; cp original.json s.json; echo '{"version":3,"deployment":null}' >empty.json"#,
     );
     match label {
-        "undo" => shell(place, &format!("'{BINARY}' apply s.json -r strip-fingerprint-inputs")),
+        "undo" => shell(
+            place,
+            &format!("'{BINARY}' apply s.json -r strip-fingerprint-inputs"),
+        ),
         "pulumi state rename" => shell(place, "pulumi stack import --stack dev --file s.json"),
         _ => {}
     }
@@ -58,16 +86,26 @@ fn measure(place: &Place, label: &str, line: &str) -> (f64, f64) {
     command.stdout(std::fs::File::create(place.path("out")).unwrap());
     let start = Instant::now();
     assert!(command.status().unwrap().success(), "{line}");
-    (start.elapsed().as_secs_f64(), place.read("memory").trim().parse::<f64>().unwrap() * 1024.0 / 1e6)
+    (
+        start.elapsed().as_secs_f64(),
+        place.read("memory").trim().parse::<f64>().unwrap() * 1024.0 / 1e6,
+    )
 }
 
 fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, count, variables) in
-        STACKS.into_iter().filter(|(name, ..)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    for (name, count, variables) in STACKS
+        .into_iter()
+        .filter(|(name, ..)| wanted.is_empty() || wanted.iter().any(|word| word == name))
     {
         let place = Place::empty();
-        let (home, backend) = (place.path("home"), format!("file://{}", place.path("").display()));
+        let (home, backend) = (
+            place.path("home"),
+            format!("file://{}", place.path("").display()),
+        );
         let place = place
             .env("PATH", std::env::var_os("PATH").unwrap())
             .env("HOME", home)
@@ -75,9 +113,15 @@ fn main() {
             .env("PULUMI_BACKEND_URL", backend);
         let place = place.env("PULUMI_SKIP_UPDATE_CHECK", "true").unlocked();
         let text = stacks::services(count, variables);
-        let (start, end) = (text.find("\"secrets_providers\"").unwrap(), text.find("\"resources\"").unwrap());
+        let (start, end) = (
+            text.find("\"secrets_providers\"").unwrap(),
+            text.find("\"resources\"").unwrap(),
+        );
         place.write("original.json", [&text[..start], &text[end..]].concat());
-        println!("\n{name}: {count} resources, {:.1} MB", text.len() as f64 / 1e6);
+        println!(
+            "\n{name}: {count} resources, {:.1} MB",
+            text.len() as f64 / 1e6
+        );
         drop(text);
         place.write("Pulumi.yaml", "name: shop\nruntime: yaml\n");
         shell(&place, "pulumi stack init dev");
@@ -91,7 +135,11 @@ fn main() {
                 }
             }
         }
-        for ((label, _), mut results) in all.into_iter().zip(results).filter(|(_, results)| !results.is_empty()) {
+        for ((label, _), mut results) in all
+            .into_iter()
+            .zip(results)
+            .filter(|(_, results)| !results.is_empty())
+        {
             results.sort_by(|a, b| a.0.total_cmp(&b.0));
             let (seconds, memory) = results[results.len() / 2];
             println!("  {label:36}{seconds:9.3} s{memory:8.0} MB");

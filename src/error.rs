@@ -38,7 +38,12 @@ struct Parts {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Parts { kind, message: message.into(), details: Vec::new(), hints: Vec::new() }))
+        Self(Box::new(Parts {
+            kind,
+            message: message.into(),
+            details: Vec::new(),
+            hints: Vec::new(),
+        }))
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -81,7 +86,10 @@ impl Error {
         hint.into_iter().fold(self, Self::hint)
     }
 
-    pub(crate) fn with_details(mut self, lines: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub(crate) fn with_details(
+        mut self,
+        lines: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
         self.0.details.extend(lines.into_iter().map(Into::into));
         self
     }
@@ -121,8 +129,12 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.message())?;
-        self.details().iter().try_for_each(|line| write!(f, "\n  {line}"))?;
-        self.hints().iter().try_for_each(|hint| write!(f, "\nhint: {hint}"))
+        self.details()
+            .iter()
+            .try_for_each(|line| write!(f, "\n  {line}"))?;
+        self.hints()
+            .iter()
+            .try_for_each(|hint| write!(f, "\nhint: {hint}"))
     }
 }
 

@@ -21,7 +21,13 @@
 //! # }
 //! ```
 
-#![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stdout, clippy::print_stderr)]
+#![warn(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::print_stdout,
+    clippy::print_stderr
+)]
 
 mod check;
 /// The command line, for the binary alone. It is not part of the library's interface.

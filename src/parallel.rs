@@ -13,7 +13,9 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
     }
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let batches: Vec<&[T]> = items.chunks(BATCH).collect();
-    let done = jobs(cores, &batches, |batch| batch.iter().map(&work).collect::<Vec<R>>());
+    let done = jobs(cores, &batches, |batch| {
+        batch.iter().map(&work).collect::<Vec<R>>()
+    });
     done.into_iter().flatten().collect()
 }
 
@@ -28,7 +30,9 @@ pub fn jobs<T: Sync, R: Send>(limit: usize, items: &[T], work: impl Fn(&T) -> R 
         .collect()
     };
     let mut done = thread::scope(|scope| {
-        let others: Vec<_> = (1..limit.min(items.len())).map(|_| scope.spawn(worker)).collect();
+        let others: Vec<_> = (1..limit.min(items.len()))
+            .map(|_| scope.spawn(worker))
+            .collect();
         let mut done = worker();
         done.extend(others.into_iter().flat_map(joined));
         done
@@ -46,5 +50,7 @@ pub fn both<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + S
 }
 
 fn joined<R>(handle: ScopedJoinHandle<'_, R>) -> R {
-    handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    handle
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

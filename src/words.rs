@@ -28,12 +28,20 @@ pub fn near_misses<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>
         .collect();
     near.sort_unstable();
     near.dedup();
-    near.into_iter().map(|(_, candidate)| candidate).take(5).collect()
+    near.into_iter()
+        .map(|(_, candidate)| candidate)
+        .take(5)
+        .collect()
 }
 
 /// "Did you mean `x`?", if a candidate is near enough.
-pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    near_misses(word, candidates).first().map(|near| format!("Did you mean `{near}`?"))
+pub fn did_you_mean<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    near_misses(word, candidates)
+        .first()
+        .map(|near| format!("Did you mean `{near}`?"))
 }
 
 /// The first `most` lines, then a line that counts the rest.
@@ -71,7 +79,10 @@ mod tests {
     #[test]
     fn near_misses_are_slips_and_fragments() {
         assert_eq!(near_misses("protetc", ["parent", "protect"]), ["protect"]);
-        assert_eq!(near_misses("subnet", ["gke-subnet", "assets"]), ["gke-subnet"]);
+        assert_eq!(
+            near_misses("subnet", ["gke-subnet", "assets"]),
+            ["gke-subnet"]
+        );
         assert!(near_misses("zzz", ["id", "urn"]).is_empty());
     }
 }

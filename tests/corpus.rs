@@ -8,13 +8,18 @@ use common::*;
 use serde_json::{Value, json};
 
 fn samples() -> PathBuf {
-    std::env::var_os("STACKMEND_SAMPLES").expect("run this with `make corpus`").into()
+    std::env::var_os("STACKMEND_SAMPLES")
+        .expect("run this with `make corpus`")
+        .into()
 }
 
 fn table(name: &str) -> Vec<Vec<String>> {
     let text = std::fs::read_to_string(samples().join(name)).unwrap();
-    let rows: Vec<Vec<String>> =
-        text.lines().skip(1).map(|line| line.split('\t').map(str::to_owned).collect()).collect();
+    let rows: Vec<Vec<String>> = text
+        .lines()
+        .skip(1)
+        .map(|line| line.split('\t').map(str::to_owned).collect())
+        .collect();
     assert!(rows.len() > 50);
     rows
 }
@@ -25,8 +30,11 @@ fn open(name: &str) -> Place {
 
 /// Each state's file, kind and Pulumi's verdict.
 fn states() -> Vec<(String, String, String)> {
-    let rows = table("corpus/SOURCES.tsv").into_iter().filter(|row| row[0].starts_with("states/"));
-    rows.map(|row| (format!("corpus/{}", row[0]), row[5].clone(), row[6].clone())).collect()
+    let rows = table("corpus/SOURCES.tsv")
+        .into_iter()
+        .filter(|row| row[0].starts_with("states/"));
+    rows.map(|row| (format!("corpus/{}", row[0]), row[5].clone(), row[6].clone()))
+        .collect()
 }
 
 fn accepted_exports() -> Vec<String> {
@@ -43,7 +51,11 @@ fn imports(place: &Place, name: &str) {
     let mut judge = std::process::Command::new(samples().join("tools/pulumi-verdict"));
     judge.arg(place.path("out.json"));
     let ran = Ran::of(judge, "");
-    assert!(ran.code == 0 || ran.out.starts_with("n/a"), "{name}: {}", ran.all());
+    assert!(
+        ran.code == 0 || ran.out.starts_with("n/a"),
+        "{name}: {}",
+        ran.all()
+    );
 }
 
 #[test]
@@ -62,7 +74,10 @@ fn check_meets_every_expected_case() {
 #[test]
 fn check_agrees_with_pulumi_and_is_quiet_on_what_it_accepts() {
     let mut offered = Vec::new();
-    for (file, kind, verdict) in states().into_iter().filter(|(.., verdict)| verdict != "n/a") {
+    for (file, kind, verdict) in states()
+        .into_iter()
+        .filter(|(.., verdict)| verdict != "n/a")
+    {
         let ran = open(&file).run("check s.json --json");
         assert_eq!(ran.code == 0, verdict == "accept", "{file}: {}", ran.all());
         if kind == "export" && verdict == "accept" {
@@ -80,7 +95,10 @@ fn every_accepted_export_passes_through_and_a_one_key_edit_touches_only_its_line
         let place = open(&file);
         let original = place.read("s.json");
         for recipe in ["", "-r fix-integrity"] {
-            assert!(place.run(&format!("apply s.json {recipe} -o -")).ok().out == original, "{file}");
+            assert!(
+                place.run(&format!("apply s.json {recipe} -o -")).ok().out == original,
+                "{file}"
+            );
         }
         let mut state = parse(&original);
         let has_a_key = |resource: &&mut Value| {
@@ -88,25 +106,53 @@ fn every_accepted_export_passes_through_and_a_one_key_edit_touches_only_its_line
                 .as_object()
                 .is_some_and(|inputs| inputs.len() > 1 && inputs.values().any(Value::is_string))
         };
-        let Some(resource) = resources(&mut state).iter_mut().rfind(has_a_key) else { continue };
-        let key =
-            resource["inputs"].as_object().unwrap().iter().rfind(|(_, value)| value.is_string()).unwrap().0.clone();
-        resource["inputs"].as_object_mut().unwrap().shift_remove(&key);
+        let Some(resource) = resources(&mut state).iter_mut().rfind(has_a_key) else {
+            continue;
+        };
+        let key = resource["inputs"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .rfind(|(_, value)| value.is_string())
+            .unwrap()
+            .0
+            .clone();
+        resource["inputs"]
+            .as_object_mut()
+            .unwrap()
+            .shift_remove(&key);
         let rule =
             json!({"targets": resource["urn"], "steps": [{"remove": format!("$.inputs[{}]", json!(key))}]}).to_string();
-        let edited = place.run(&format!("apply s.json -e {} -o -", shlex::try_quote(&rule).unwrap())).ok().out;
+        let edited = place
+            .run(&format!(
+                "apply s.json -e {} -o -",
+                shlex::try_quote(&rule).unwrap()
+            ))
+            .ok()
+            .out;
         assert!(parse(&edited) == state, "{file}");
         let (mut before, after): (Vec<&str>, Vec<&str>) =
             (original.split('\n').collect(), edited.split('\n').collect());
         let bare = |line: &str| line.trim_end_matches('\r').trim_end_matches(',').to_owned();
-        let first = before.iter().zip(&after).position(|(old, new)| bare(old) != bare(new)).unwrap();
+        let first = before
+            .iter()
+            .zip(&after)
+            .position(|(old, new)| bare(old) != bare(new))
+            .unwrap();
         if before.len() == after.len() {
             // The key shares its line.
             assert_eq!(before[first + 1..], after[first + 1..], "{file}");
             continue;
         }
-        assert!(before.remove(first).contains(&json!(key).to_string()), "{file}");
-        let differing: Vec<_> = before.iter().zip(&after).filter(|(old, new)| old != new).collect();
+        assert!(
+            before.remove(first).contains(&json!(key).to_string()),
+            "{file}"
+        );
+        let differing: Vec<_> = before
+            .iter()
+            .zip(&after)
+            .filter(|(old, new)| old != new)
+            .collect();
         assert!(
             before.len() == after.len()
                 && differing.len() <= 1
@@ -118,15 +164,16 @@ fn every_accepted_export_passes_through_and_a_one_key_edit_touches_only_its_line
 
 #[test]
 fn fix_integrity_makes_each_broken_state_importable_or_names_the_decision() {
-    let cases = table("cases/EXPECTED.tsv").into_iter().map(|row| format!("cases/{}", row[0]));
+    let cases = table("cases/EXPECTED.tsv")
+        .into_iter()
+        .map(|row| format!("cases/{}", row[0]));
     let (mut mended, mut undecided) = (0, 0);
     for file in cases.chain(states().into_iter().map(|(file, ..)| file)) {
         let place = open(&file);
         let named = place.run("check s.json --json").findings("recipe");
-        if !named
-            .iter()
-            .any(|recipe| ["fix-integrity", "keep-duplicate", "repoint-provider"].contains(&recipe.as_str()))
-        {
+        if !named.iter().any(|recipe| {
+            ["fix-integrity", "keep-duplicate", "repoint-provider"].contains(&recipe.as_str())
+        }) {
             continue;
         }
         let ran = place.run("apply s.json -r fix-integrity -o out.json --json");
@@ -138,10 +185,19 @@ fn fix_integrity_makes_each_broken_state_importable_or_names_the_decision() {
             .cloned()
             .collect();
         assert_eq!(ran.code == 0, left.is_empty(), "{file}: {}", ran.all());
-        assert!(left.iter().all(|finding| finding["recipe"] != "fix-integrity" && finding["hint"] != ""), "{file}");
+        assert!(
+            left.iter()
+                .all(|finding| finding["recipe"] != "fix-integrity" && finding["hint"] != ""),
+            "{file}"
+        );
         // The judge leaves secrets aside, so a fault in their provider alone does not keep it from judging.
-        if left.iter().all(|finding| finding["code"] == "bad-secrets-provider") {
-            place.run("apply s.json -r fix-integrity -o out.json --force").ok();
+        if left
+            .iter()
+            .all(|finding| finding["code"] == "bad-secrets-provider")
+        {
+            place
+                .run("apply s.json -r fix-integrity -o out.json --force")
+                .ok();
             imports(&place, &file);
             mended += 1;
         } else {
@@ -155,21 +211,35 @@ fn fix_integrity_makes_each_broken_state_importable_or_names_the_decision() {
 fn cloudflare_v6_reshapes_the_real_v5_states_and_leaves_v6_alone() {
     let outputs = |name: &str| {
         let place = open(&format!("corpus/states/cloudflare-{name}.json"));
-        place.run("apply s.json -r cloudflare-v6 -o out.json --expect 1").ok();
-        place.run("apply out.json -r cloudflare-v6 --expect-no-changes").ok();
+        place
+            .run("apply s.json -r cloudflare-v6 -o out.json --expect 1")
+            .ok();
+        place
+            .run("apply out.json -r cloudflare-v6 --expect-no-changes")
+            .ok();
         imports(&place, name);
         resources(&mut place.json("out.json")).pop().unwrap()["outputs"].take()
     };
     let zone = outputs("zonev5");
-    assert!(zone["name"].is_string() && zone["account"]["id"].is_string() && zone["plan"] == json!({"id": "free"}));
+    assert!(
+        zone["name"].is_string()
+            && zone["account"]["id"].is_string()
+            && zone["plan"] == json!({"id": "free"})
+    );
     assert!(zone.get("zone").or(zone.get("accountId")).is_none());
     let skip = &outputs("ruleset-state-v5")["rules"][1]["actionParameters"];
     assert!(
         skip.get("headers").is_none()
-            && skip["rules"].as_object().unwrap().values().all(|ids| ids.as_array().unwrap().len() == 2)
+            && skip["rules"]
+                .as_object()
+                .unwrap()
+                .values()
+                .all(|ids| ids.as_array().unwrap().len() == 2)
     );
     let application = outputs("zta-app-state-v5-self-hosted");
-    assert!(application["corsHeaders"]["maxAge"] == 300 && application["policies"][0]["id"].is_string());
+    assert!(
+        application["corsHeaders"]["maxAge"] == 300 && application["policies"][0]["id"].is_string()
+    );
     open("corpus/states/cloudflare-ruleset-state-v6.json")
         .run("apply s.json -r cloudflare-v6 --expect-no-changes")
         .ok();
@@ -180,13 +250,22 @@ fn real_drift_is_never_called_noise() {
     let previews = files_under(&samples().join("corpus/previews"));
     assert!(!previews.is_empty());
     for file in previews {
-        let ran = open(file.to_str().unwrap()).run("check --preview s.json --json").ok();
+        let ran = open(file.to_str().unwrap())
+            .run("check --preview s.json --json")
+            .ok();
         let codes = ran.findings("code");
         assert!(codes.iter().any(|code| code == "real-change"), "{file:?}");
         assert!(
-            codes.iter().all(|code| ["real-change", "masked-by-secret", "computed-value"].contains(&code.as_str())),
+            codes
+                .iter()
+                .all(|code| ["real-change", "masked-by-secret", "computed-value"]
+                    .contains(&code.as_str())),
             "{file:?}: {codes:?}"
         );
-        assert_eq!([ran.findings("recipe"), ran.findings("ignore_changes")].concat(), [""; 0], "{file:?}");
+        assert_eq!(
+            [ran.findings("recipe"), ran.findings("ignore_changes")].concat(),
+            [""; 0],
+            "{file:?}"
+        );
     }
 }

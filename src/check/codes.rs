@@ -35,7 +35,8 @@ macro_rules! codes {
 }
 
 const REJECTED: &str = "Import rejects the file.";
-const EARLIER: &str = "Take the value from an earlier export; `stackmend diff OLD NEW` finds what changed.";
+const EARLIER: &str =
+    "Take the value from an earlier export; `stackmend diff OLD NEW` finds what changed.";
 
 #[rustfmt::skip]
 codes! {

@@ -17,27 +17,59 @@ pub fn check(graph: &Graph<'_>, found: &mut Findings) {
             found.push(duplicate(&live));
         }
     }
-    let mut owners: HashMap<(&str, Option<&str>, &str), &Resource> = HashMap::with_capacity(graph.resources.len());
-    let (live, old): (Vec<&Resource>, Vec<&Resource>) = graph.resources.iter().partition(|resource| !resource.delete);
+    let mut owners: HashMap<(&str, Option<&str>, &str), &Resource> =
+        HashMap::with_capacity(graph.resources.len());
+    let (live, old): (Vec<&Resource>, Vec<&Resource>) = graph
+        .resources
+        .iter()
+        .partition(|resource| !resource.delete);
     for resource in live.into_iter().chain(old) {
-        let provider = resource.link(Link::Provider).and_then(|provider| provider.id.as_deref());
-        let first =
-            owns_its_id(resource).then(|| *owners.entry((&resource.token, provider, &resource.id)).or_insert(resource));
+        let provider = resource
+            .link(Link::Provider)
+            .and_then(|provider| provider.id.as_deref());
+        let first = owns_its_id(resource).then(|| {
+            *owners
+                .entry((&resource.token, provider, &resource.id))
+                .or_insert(resource)
+        });
         let rival = first.filter(|first| first.serial != resource.serial && !first.delete);
         let forget = || [Cure::recipe("drop-stuck-deletes").on(&resource.urn)];
         match rival {
             Some(_) if resource.delete && !resource.retain => {
-                let fact = format!("A copy marked for deletion has the live resource's id, `{}`.", resource.id);
-                found.push(Finding::new(&DELETE_SHADOWS_LIVE, &fact).on(resource, "delete").cured_by(forget()));
+                let fact = format!(
+                    "A copy marked for deletion has the live resource's id, `{}`.",
+                    resource.id
+                );
+                found.push(
+                    Finding::new(&DELETE_SHADOWS_LIVE, &fact)
+                        .on(resource, "delete")
+                        .cured_by(forget()),
+                );
             }
             Some(first) if first.urn != resource.urn && !resource.delete => {
-                let fact = format!("It has the id `{}`, like {}.", resource.id, first.urn.label());
-                found.merge(first.urn.as_str(), Finding::new(&SHARED_ID, &fact).on(resource, "id"));
+                let fact = format!(
+                    "It has the id `{}`, like {}.",
+                    resource.id,
+                    first.urn.label()
+                );
+                found.merge(
+                    first.urn.as_str(),
+                    Finding::new(&SHARED_ID, &fact).on(resource, "id"),
+                );
             }
             _ if resource.delete || resource.pending_replacement => {
-                let flag = if resource.delete { "delete" } else { "pendingReplacement" };
+                let flag = if resource.delete {
+                    "delete"
+                } else {
+                    "pendingReplacement"
+                };
                 let fact = format!("An unfinished replacement left it marked `{flag}`.");
-                found.merge(flag, Finding::new(&STUCK_DELETE, &fact).on(resource, flag).cured_by(forget()));
+                found.merge(
+                    flag,
+                    Finding::new(&STUCK_DELETE, &fact)
+                        .on(resource, flag)
+                        .cured_by(forget()),
+                );
             }
             _ => {}
         }
@@ -47,36 +79,63 @@ pub fn check(graph: &Graph<'_>, found: &mut Findings) {
 /// Whether deleting the resource would delete a cloud object that its id names.
 fn owns_its_id(resource: &Resource) -> bool {
     let is_constant = matches!(resource.id.as_str(), "" | "-" | "none" | "id" | "static");
-    let is_local = matches!(package(&resource.token), "random" | "null" | "time" | "tls" | "pulumi");
+    let is_local = matches!(
+        package(&resource.token),
+        "random" | "null" | "time" | "tls" | "pulumi"
+    );
     // A patch shares its object by design.
     let is_patch = package(&resource.token) == "kubernetes" && resource.token.ends_with("Patch");
-    resource.custom && !(resource.external || resource.is_provider() || is_constant || is_local || is_patch)
+    resource.custom
+        && !(resource.external || resource.is_provider() || is_constant || is_local || is_patch)
 }
 
 fn duplicate(live: &[&Resource]) -> Finding {
-    let tree = |resource: &Resource| (!resource.too_deep).then(|| Json::lazy(resource.text.clone(), Scope::default()));
-    let differing = live[1..].iter().find_map(|other| match tree(live[0]).zip(tree(other)) {
-        Some((first, other)) => differences(&first, &other).first()?.path.field().map(str::to_owned),
-        None => Some("depth".to_owned()),
-    });
+    let tree = |resource: &Resource| {
+        (!resource.too_deep).then(|| Json::lazy(resource.text.clone(), Scope::default()))
+    };
+    let differing = live[1..]
+        .iter()
+        .find_map(|other| match tree(live[0]).zip(tree(other)) {
+            Some((first, other)) => differences(&first, &other)
+                .first()?
+                .path
+                .field()
+                .map(str::to_owned),
+            None => Some("depth".to_owned()),
+        });
     let mut finding = match differing {
-        None => Finding::new(&DUPLICATE_URN, &format!("The URN has {} live copies, all alike.", live.len())),
+        None => Finding::new(
+            &DUPLICATE_URN,
+            &format!("The URN has {} live copies, all alike.", live.len()),
+        ),
         Some(field) => {
             let keep = |(at, copy): (usize, &&Resource)| {
                 let number = (at + 1).to_string();
                 let label = format!("Keep copy {number}, with the id `{}`", copy.id);
                 Cure {
                     is_single: true,
-                    ..Cure::recipe("keep-duplicate").on(&copy.urn).with("copy", &number).labelled(label)
+                    ..Cure::recipe("keep-duplicate")
+                        .on(&copy.urn)
+                        .with("copy", &number)
+                        .labelled(label)
                 }
             };
-            Finding::new(&DUPLICATE_URN, &format!("The URN has {} live copies, which differ in `{field}`.", live.len()))
-                .cured_by(live.iter().enumerate().take(8).map(keep))
+            Finding::new(
+                &DUPLICATE_URN,
+                &format!(
+                    "The URN has {} live copies, which differ in `{field}`.",
+                    live.len()
+                ),
+            )
+            .cured_by(live.iter().enumerate().take(8).map(keep))
         }
     }
     .on(live[0], "urn");
-    let instance =
-        |copy: &&Resource| Instance { family: DUPLICATE_URN.name, serial: Some(copy.serial), detail: String::new() };
+    let instance = |copy: &&Resource| Instance {
+        family: DUPLICATE_URN.name,
+        serial: Some(copy.serial),
+        detail: String::new(),
+    };
     finding.instances = live.iter().map(instance).collect();
     finding
 }

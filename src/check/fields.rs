@@ -1,8 +1,8 @@
 //! Findings about fields: their JSON types, their spelling, and those that repeat.
 
 use super::codes::{
-    BAD_TIMESTAMP, DUPLICATE_FIELD, FIELD_CASE, MISPLACED_RESOURCES, TOO_DEEP, UNDECODABLE_VALUE, UNKNOWN_FIELD,
-    WRONG_TYPE,
+    BAD_TIMESTAMP, DUPLICATE_FIELD, FIELD_CASE, MISPLACED_RESOURCES, TOO_DEEP, UNDECODABLE_VALUE,
+    UNKNOWN_FIELD, WRONG_TYPE,
 };
 use super::finding::{Finding, Findings, Severity};
 use crate::state::State;
@@ -16,16 +16,26 @@ const PULUMI_MAX_DEPTH: usize = 10_000 - 3;
 
 pub fn check(state: &State, found: &mut Findings) {
     let document = &state.shell.document;
-    for flaw in
-        Inspection::of(EXPORT, document.members().iter().map(|member| (member.key.as_str(), Some(&member.value)))).flaws
+    for flaw in Inspection::of(
+        EXPORT,
+        document
+            .members()
+            .iter()
+            .map(|member| (member.key.as_str(), Some(&member.value))),
+    )
+    .flaws
     {
-        let holds_resources =
-            document.at(&flaw.path).is_some_and(|value| value.items().iter().any(|item| item.field("urn").is_some()));
+        let holds_resources = document
+            .at(&flaw.path)
+            .is_some_and(|value| value.items().iter().any(|item| item.field("urn").is_some()));
         let finding = match flaw.kind {
             FlawKind::Unknown { near }
                 if holds_resources && (state.resources.is_empty() || near == Some("resources")) =>
             {
-                Finding::new(&MISPLACED_RESOURCES, &format!("A list of resources stands at `{}`.", flaw.path))
+                Finding::new(
+                    &MISPLACED_RESOURCES,
+                    &format!("A list of resources stands at `{}`.", flaw.path),
+                )
             }
             _ => describe(&flaw),
         };
@@ -41,8 +51,11 @@ pub fn check(state: &State, found: &mut Findings) {
         }
         if resource.too_deep {
             let depth = nesting(&resource.text);
-            let mut finding = Finding::new(&TOO_DEEP, &format!("The resource nests {depth} levels; the limit is 128."))
-                .on(resource, "");
+            let mut finding = Finding::new(
+                &TOO_DEEP,
+                &format!("The resource nests {depth} levels; the limit is 128."),
+            )
+            .on(resource, "");
             if depth > PULUMI_MAX_DEPTH {
                 finding.severity = Severity::Error;
             }
@@ -52,23 +65,45 @@ pub fn check(state: &State, found: &mut Findings) {
 }
 
 fn describe(flaw: &Flaw) -> Finding {
-    let key = flaw.path.iter().rev().find_map(Segment::key).unwrap_or_default();
+    let key = flaw
+        .path
+        .iter()
+        .rev()
+        .find_map(Segment::key)
+        .unwrap_or_default();
     match &flaw.kind {
-        FlawKind::WrongType { expected: Shape::Time, found: "string" } => {
-            Finding::new(&BAD_TIMESTAMP, &format!("`{key}` is not {}.", Shape::Time.describe()))
-        }
+        FlawKind::WrongType {
+            expected: Shape::Time,
+            found: "string",
+        } => Finding::new(
+            &BAD_TIMESTAMP,
+            &format!("`{key}` is not {}.", Shape::Time.describe()),
+        ),
         FlawKind::WrongType { expected, found } => Finding::new(
             &WRONG_TYPE,
-            &format!("`{}` must be {}, and is of type {found}.", flaw.path, expected.describe()),
+            &format!(
+                "`{}` must be {}, and is of type {found}.",
+                flaw.path,
+                expected.describe()
+            ),
         ),
-        FlawKind::Repeated => Finding::new(&DUPLICATE_FIELD, &format!("`{key}` repeats an earlier field.")),
-        FlawKind::Miscased { name } => Finding::new(&FIELD_CASE, &format!("`{key}` should be spelled `{name}`.")),
-        FlawKind::Unknown { near: Some(near) } => {
-            Finding::new(&UNKNOWN_FIELD, &format!("`{key}` is not a field; did you mean `{near}`?"))
+        FlawKind::Repeated => Finding::new(
+            &DUPLICATE_FIELD,
+            &format!("`{key}` repeats an earlier field."),
+        ),
+        FlawKind::Miscased { name } => {
+            Finding::new(&FIELD_CASE, &format!("`{key}` should be spelled `{name}`."))
         }
-        FlawKind::Unknown { near: None } => Finding::new(&UNKNOWN_FIELD, &format!("`{key}` is not a known field.")),
-        FlawKind::Undecodable { cause } => {
-            Finding::new(&UNDECODABLE_VALUE, &format!("A value cannot be decoded: {cause}."))
+        FlawKind::Unknown { near: Some(near) } => Finding::new(
+            &UNKNOWN_FIELD,
+            &format!("`{key}` is not a field; did you mean `{near}`?"),
+        ),
+        FlawKind::Unknown { near: None } => {
+            Finding::new(&UNKNOWN_FIELD, &format!("`{key}` is not a known field."))
         }
+        FlawKind::Undecodable { cause } => Finding::new(
+            &UNDECODABLE_VALUE,
+            &format!("A value cannot be decoded: {cause}."),
+        ),
     }
 }

@@ -109,7 +109,10 @@ impl Default for Remedy {
 
 impl Cure {
     pub fn recipe(name: &str) -> Self {
-        Self { remedy: Remedy::Recipe(name.to_owned()), ..Self::default() }
+        Self {
+            remedy: Remedy::Recipe(name.to_owned()),
+            ..Self::default()
+        }
     }
 
     pub fn on(mut self, urn: &impl ToString) -> Self {
@@ -123,7 +126,10 @@ impl Cure {
     }
 
     pub fn labelled(self, label: impl Into<String>) -> Self {
-        Self { label: label.into(), ..self }
+        Self {
+            label: label.into(),
+            ..self
+        }
     }
 }
 
@@ -148,24 +154,42 @@ impl Finding {
             recipe: code.recipe.map(str::to_owned),
             extra: Extra::default(),
             cures: code.recipe.map(Cure::recipe).into_iter().collect(),
-            instances: vec![Instance { family: code.name, serial: None, detail: String::new() }],
+            instances: vec![Instance {
+                family: code.name,
+                serial: None,
+                detail: String::new(),
+            }],
         }
     }
 
     /// Places the finding at `path` of the file.
     pub(crate) fn at(mut self, path: &impl ToString) -> Self {
         let path = path.to_string();
-        self.instances.iter_mut().for_each(|instance| instance.detail.clone_from(&path));
-        Self { path: Some(path).filter(|path| !path.is_empty()), ..self }
+        self.instances
+            .iter_mut()
+            .for_each(|instance| instance.detail.clone_from(&path));
+        Self {
+            path: Some(path).filter(|path| !path.is_empty()),
+            ..self
+        }
     }
 
     /// Places the finding at `path` of a resource.
     pub(crate) fn on(self, resource: &Resource, path: &(impl ToString + ?Sized)) -> Self {
         let mut finding = self.at(&path.to_string());
-        finding.instances.iter_mut().for_each(|instance| instance.serial = Some(resource.serial));
+        finding
+            .instances
+            .iter_mut()
+            .for_each(|instance| instance.serial = Some(resource.serial));
         if resource.urn.as_str().is_empty() {
-            let inner = finding.path.map(|path| format!(".{path}")).unwrap_or_default();
-            finding.path = Some(format!("deployment.resources[{}]{inner}", resource.serial.0));
+            let inner = finding
+                .path
+                .map(|path| format!(".{path}"))
+                .unwrap_or_default();
+            finding.path = Some(format!(
+                "deployment.resources[{}]{inner}",
+                resource.serial.0
+            ));
         } else {
             finding.urn = Some(resource.urn.to_string());
         }
@@ -197,8 +221,13 @@ impl Findings {
     /// Adds a finding, or counts it with an earlier one of the same code and `cause`.
     pub fn merge(&mut self, cause: &str, finding: Finding) {
         let next = self.list.len();
-        let at = *self.causes.entry((finding.code, cause.to_owned())).or_insert(next);
-        let Some(first) = self.list.get_mut(at) else { return self.push(finding) };
+        let at = *self
+            .causes
+            .entry((finding.code, cause.to_owned()))
+            .or_insert(next);
+        let Some(first) = self.list.get_mut(at) else {
+            return self.push(finding);
+        };
         first.instances.extend(finding.instances);
         for (cure, more) in first.cures.iter_mut().zip(finding.cures) {
             cure.targets.extend(more.targets);
@@ -209,7 +238,10 @@ impl Findings {
         for at in self.causes.into_values() {
             let finding = &mut self.list[at];
             if finding.instances.len() > 1 {
-                finding.message += &format!(" It is the same in {}.", count(finding.instances.len() - 1, "more place"));
+                finding.message += &format!(
+                    " It is the same in {}.",
+                    count(finding.instances.len() - 1, "more place")
+                );
             }
         }
         self.list

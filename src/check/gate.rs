@@ -27,11 +27,23 @@ impl Verdict {
             findings
         };
         let now = faults(after);
-        let earlier = if now.is_empty() { Vec::new() } else { faults(before) };
-        let known: HashSet<&Instance> = earlier.iter().flat_map(|finding| &finding.instances).collect();
-        let (remaining, introduced) =
-            now.into_iter().partition(|finding| finding.instances.iter().all(|one| known.contains(one)));
-        Self { introduced, remaining, empty: after.resources.is_empty() }
+        let earlier = if now.is_empty() {
+            Vec::new()
+        } else {
+            faults(before)
+        };
+        let known: HashSet<&Instance> = earlier
+            .iter()
+            .flat_map(|finding| &finding.instances)
+            .collect();
+        let (remaining, introduced) = now
+            .into_iter()
+            .partition(|finding| finding.instances.iter().all(|one| known.contains(one)));
+        Self {
+            introduced,
+            remaining,
+            empty: after.resources.is_empty(),
+        }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -39,13 +51,18 @@ impl Verdict {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.findings().any(|finding| finding.severity == Severity::Error)
+        self.findings()
+            .any(|finding| finding.severity == Severity::Error)
     }
 
     /// `force` lets through errors that were there before, and nothing else.
     pub fn allow(&self, force: bool) -> Result<()> {
-        let errors =
-            |findings: &[Finding]| findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let errors = |findings: &[Finding]| {
+            findings
+                .iter()
+                .filter(|finding| finding.severity == Severity::Error)
+                .count()
+        };
         if self.empty {
             return Err(Error::refused("the result has no resources, and importing it would empty the stack")
                 .hint("Nothing forces this. Run `stackmend check STATE`; to give up a stack, use `pulumi stack rm`."));
@@ -57,7 +74,10 @@ impl Verdict {
             ))
             .hint("Nothing forces this. Change the edit, and look at it again with --dry-run."));
         }
-        if self.findings().any(|finding| finding.code == codes::PENDING_CREATE.name) {
+        if self
+            .findings()
+            .any(|finding| finding.code == codes::PENDING_CREATE.name)
+        {
             return Err(Error::refused("the state has a pending create, which import would drop").hint(
                 "Nothing forces this. Add `-r adopt-pending-create --set id=ID` if the object exists, or `-r clear-pending-operations` if not.",
             ));

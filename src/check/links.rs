@@ -23,23 +23,35 @@ pub fn check<'a>(graph: &Graph<'a>, found: &mut Findings) -> HashSet<&'a Urn> {
     for (from, resource) in graph.resources.iter().enumerate() {
         for reference in graph.binding(from) {
             match graph.prerequisite(from, reference) {
-                None => missing.entry(&reference.urn).or_default().push((from, reference)),
+                None => missing
+                    .entry(&reference.urn)
+                    .or_default()
+                    .push((from, reference)),
                 Some(to) if to >= from => forward.push((to, (from, reference))),
                 Some(_) => {}
             }
         }
         // A pending replacement's provider may be gone, but the reference must still parse.
         let unparsable = |provider: &&Reference| provided_package(provider.urn.token()).is_none();
-        if let Some(provider) =
-            resource.link(Link::Provider).filter(|_| resource.pending_replacement).filter(unparsable)
+        if let Some(provider) = resource
+            .link(Link::Provider)
+            .filter(|_| resource.pending_replacement)
+            .filter(unparsable)
         {
-            missing.entry(&provider.urn).or_default().push((from, provider));
+            missing
+                .entry(&provider.urn)
+                .or_default()
+                .push((from, provider));
         }
     }
     let mut groups: Vec<&Vec<Held<'_>>> = missing.values().collect();
     groups.sort_by_key(|held| (held[0].0, &held[0].1.path));
-    let providers: Vec<usize> = (0..graph.resources.len()).filter(|at| graph.resources[*at].is_provider()).collect();
-    groups.into_iter().for_each(|held| found.push(absent(graph, &providers, held)));
+    let providers: Vec<usize> = (0..graph.resources.len())
+        .filter(|at| graph.resources[*at].is_provider())
+        .collect();
+    groups
+        .into_iter()
+        .for_each(|held| found.push(absent(graph, &providers, held)));
     if !forward.is_empty() {
         disorder(graph, forward, found);
     }
@@ -47,11 +59,20 @@ pub fn check<'a>(graph: &Graph<'a>, found: &mut Findings) -> HashSet<&'a Urn> {
 }
 
 fn holders(held: &[Held<'_>]) -> String {
-    count(held.iter().map(|(from, _)| from).collect::<HashSet<_>>().len(), "resource")
+    count(
+        held.iter()
+            .map(|(from, _)| from)
+            .collect::<HashSet<_>>()
+            .len(),
+        "resource",
+    )
 }
 
 fn absent(graph: &Graph<'_>, providers: &[usize], held: &[Held<'_>]) -> Finding {
-    let (from, first) = held.iter().min_by_key(|(_, reference)| reference.link).unwrap_or(&held[0]);
+    let (from, first) = held
+        .iter()
+        .min_by_key(|(_, reference)| reference.link)
+        .unwrap_or(&held[0]);
     let (urn, users) = (&first.urn, holders(held));
     let mut finding = match first.link {
         Link::Provider => {
@@ -62,11 +83,26 @@ fn absent(graph: &Graph<'_>, providers: &[usize], held: &[Held<'_>]) -> Finding 
                 ),
                 None => format!("The provider `{urn}`, named by {users}, is not in the state."),
             };
-            Finding::new(&MISSING_PROVIDER, &fact).cured_by(repointing(graph, providers, &graph.resources[*from], None))
+            Finding::new(&MISSING_PROVIDER, &fact).cured_by(repointing(
+                graph,
+                providers,
+                &graph.resources[*from],
+                None,
+            ))
         }
         link => {
-            let code = if link == Link::Parent { &MISSING_PARENT } else { &MISSING_DEPENDENCY };
-            Finding::new(code, &format!("The {} `{urn}`, named by {users}, is not in the state.", link.noun()))
+            let code = if link == Link::Parent {
+                &MISSING_PARENT
+            } else {
+                &MISSING_DEPENDENCY
+            };
+            Finding::new(
+                code,
+                &format!(
+                    "The {} `{urn}`, named by {users}, is not in the state.",
+                    link.noun()
+                ),
+            )
         }
     }
     .on(&graph.resources[*from], &first.path);
@@ -89,12 +125,22 @@ fn disorder(graph: &Graph<'_>, mut forward: Vec<(usize, Held<'_>)>, found: &mut 
     let needs = graph.prerequisites();
     let group = order::groups(&needs);
     for cycle in order::cycles(&needs, &group) {
-        let names = cycle.iter().chain(cycle.first()).map(|at| graph.resources[*at].urn.name().to_owned());
+        let names = cycle
+            .iter()
+            .chain(cycle.first())
+            .map(|at| graph.resources[*at].urn.name().to_owned());
         let next = cycle.get(1).unwrap_or(&cycle[0]);
-        let link = graph.binding(cycle[0]).find(|reference| graph.prerequisite(cycle[0], reference) == Some(*next));
-        let fact = format!("Each of these needs the next: {}.", at_most(12, names).join(" -> "));
-        let mut finding = Finding::new(&CYCLE, &fact)
-            .on(&graph.resources[cycle[0]], &link.map(|link| link.path.clone()).unwrap_or_default());
+        let link = graph
+            .binding(cycle[0])
+            .find(|reference| graph.prerequisite(cycle[0], reference) == Some(*next));
+        let fact = format!(
+            "Each of these needs the next: {}.",
+            at_most(12, names).join(" -> ")
+        );
+        let mut finding = Finding::new(&CYCLE, &fact).on(
+            &graph.resources[cycle[0]],
+            &link.map(|link| link.path.clone()).unwrap_or_default(),
+        );
         finding.instances = cycle.iter().map(|at| instance(CYCLE.name, *at)).collect();
         found.push(finding);
     }
@@ -111,8 +157,16 @@ fn disorder(graph: &Graph<'_>, mut forward: Vec<(usize, Held<'_>)>, found: &mut 
             first.urn.label(),
             holders(&held)
         );
-        let mut finding = Finding::new(&OUT_OF_ORDER, &fact).on(&graph.resources[from], &first.path);
-        finding.instances = held.iter().map(|(from, _)| instance(OUT_OF_ORDER.name, *from)).collect();
-        if is_shuffled { found.merge("", finding) } else { found.push(finding) }
+        let mut finding =
+            Finding::new(&OUT_OF_ORDER, &fact).on(&graph.resources[from], &first.path);
+        finding.instances = held
+            .iter()
+            .map(|(from, _)| instance(OUT_OF_ORDER.name, *from))
+            .collect();
+        if is_shuffled {
+            found.merge("", finding)
+        } else {
+            found.push(finding)
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! Findings about secrets: each envelope, and the state's secrets as a whole.
 
 use super::codes::{
-    BAD_SECRETS_PROVIDER, MALFORMED_SECRET, NO_SECRETS_PROVIDER, NULL_SECRETS, PLAINTEXT_SECRETS, SECRET_EXTRA_KEY,
-    UNOPENABLE_SECRET, WRONG_PASSPHRASE,
+    BAD_SECRETS_PROVIDER, MALFORMED_SECRET, NO_SECRETS_PROVIDER, NULL_SECRETS, PLAINTEXT_SECRETS,
+    SECRET_EXTRA_KEY, UNOPENABLE_SECRET, WRONG_PASSPHRASE,
 };
 use super::finding::{Finding, Findings, Severity};
 use super::values::Fault;
@@ -31,7 +31,9 @@ impl Census {
 pub fn inspect(secret: &Secret, keys: &Keyring, census: &mut Census) -> Option<Fault> {
     let malformed = |fact: &str| Some((&MALFORMED_SECRET, fact.to_owned()));
     let Some((key, payload)) = secret.payload() else {
-        return malformed("The secret must have exactly one of `ciphertext` and `plaintext`, as a string.");
+        return malformed(
+            "The secret must have exactly one of `ciphertext` and `plaintext`, as a string.",
+        );
     };
     if !secret.is_nested() {
         let plain = key == "plaintext";
@@ -49,34 +51,56 @@ pub fn inspect(secret: &Secret, keys: &Keyring, census: &mut Census) -> Option<F
             return malformed("The ciphertext is not `v1:NONCE:DATA` with a 12-byte nonce.");
         }
         (Some(_), Err(Closed::Damaged)) if salted => {
-            return Some((&UNOPENABLE_SECRET, "The ciphertext does not open with the stack's key.".to_owned()));
+            return Some((
+                &UNOPENABLE_SECRET,
+                "The ciphertext does not open with the stack's key.".to_owned(),
+            ));
         }
         (_, Err(Closed::WrongPassphrase)) => census.wrong_passphrase = true,
         _ => {}
     }
-    (secret.envelope.len() > 2).then(|| (&SECRET_EXTRA_KEY, format!("The secret has a key beside `{key}`.")))
+    (secret.envelope.len() > 2).then(|| {
+        (
+            &SECRET_EXTRA_KEY,
+            format!("The secret has a key beside `{key}`."),
+        )
+    })
 }
 
 pub fn check(keys: &Keyring, census: &Census, found: &mut Findings) {
-    let about_provider = |code, fact: &str| Finding::new(code, fact).at(&"deployment.secrets_providers");
+    let about_provider =
+        |code, fact: &str| Finding::new(code, fact).at(&"deployment.secrets_providers");
     match &keys.provider {
         SecretsProvider::None if census.total > 0 => {
-            let fact = format!("The state has {} and no secrets provider.", count(census.total, "secret"));
+            let fact = format!(
+                "The state has {} and no secrets provider.",
+                count(census.total, "secret")
+            );
             found.push(about_provider(&NO_SECRETS_PROVIDER, &fact));
         }
         SecretsProvider::Passphrase { .. } if !keys.provider.is_usable() => {
-            found.push(about_provider(&BAD_SECRETS_PROVIDER, "The salt is not `v1:SALT:v1:NONCE:CHECK`."));
+            found.push(about_provider(
+                &BAD_SECRETS_PROVIDER,
+                "The salt is not `v1:SALT:v1:NONCE:CHECK`.",
+            ));
         }
         SecretsProvider::Other(kind) if !keys.provider.is_usable() => {
-            found.push(about_provider(&BAD_SECRETS_PROVIDER, &format!("`{kind}` is not a kind of secrets provider.")));
+            found.push(about_provider(
+                &BAD_SECRETS_PROVIDER,
+                &format!("`{kind}` is not a kind of secrets provider."),
+            ));
         }
-        _ if census.wrong_passphrase => {
-            found.push(about_provider(&WRONG_PASSPHRASE, "The passphrase is not this stack's."))
-        }
+        _ if census.wrong_passphrase => found.push(about_provider(
+            &WRONG_PASSPHRASE,
+            "The passphrase is not this stack's.",
+        )),
         _ => {}
     }
     if census.total > 0 && census.null == census.total {
-        let mut finding = Finding::new(&NULL_SECRETS, &format!("Of {}, each is null.", count(census.total, "secret")));
+        let mut finding = Finding::new(
+            &NULL_SECRETS,
+            &format!("Of {}, each is null.", count(census.total, "secret")),
+        );
         if census.total == 1 {
             finding.severity = Severity::Warning;
         }
@@ -84,7 +108,10 @@ pub fn check(keys: &Keyring, census: &Census, found: &mut Findings) {
     } else if census.plaintext > 0 {
         found.push(Finding::new(
             &PLAINTEXT_SECRETS,
-            &format!("The file holds {} in plaintext.", count(census.plaintext, "secret")),
+            &format!(
+                "The file holds {} in plaintext.",
+                count(census.plaintext, "secret")
+            ),
         ));
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use base64::Engine;
 
 use super::codes::{
-    Code, DANGLING_REFERENCE, DUPLICATE_KEY, LOST_SIGNATURE, MALFORMED_SPECIAL, PREVIEW_MARKER, SECRET_PROPERTIES,
-    STALE_ASSET_HASH,
+    Code, DANGLING_REFERENCE, DUPLICATE_KEY, LOST_SIGNATURE, MALFORMED_SPECIAL, PREVIEW_MARKER,
+    SECRET_PROPERTIES, STALE_ASSET_HASH,
 };
 use super::finding::{Finding, Findings};
 use super::secrets::{self, Census};
@@ -35,46 +35,71 @@ pub fn check(
     missing: &HashSet<&Urn>,
     found: &mut Findings,
 ) -> Census {
-    let caught: Vec<&Resource> =
-        state.with_pending().filter(|resource| resource.special || resource.borrows_provider).collect();
+    let caught: Vec<&Resource> = state
+        .with_pending()
+        .filter(|resource| resource.special || resource.borrows_provider)
+        .collect();
     let stack = state.stack_and_project();
     // A stack reference hands over other stacks' resources, which are rightly absent.
     let dangles = |urn: &Urn| {
         graph.find(urn).is_none()
             && !missing.contains(urn)
-            && urn.parts().is_none_or(|parts| Some((parts.stack, parts.project)) == stack)
+            && urn
+                .parts()
+                .is_none_or(|parts| Some((parts.stack, parts.project)) == stack)
     };
     let mut census = Census::default();
     for (findings, counted) in parallel::map(&caught, |resource| inspect(resource, keys, dangles)) {
-        findings.into_iter().for_each(|finding| found.merge(&finding.message.clone(), finding));
+        findings
+            .into_iter()
+            .for_each(|finding| found.merge(&finding.message.clone(), finding));
         census.add(counted);
     }
     census
 }
 
-fn inspect(resource: &Resource, keys: &Arc<Keyring>, dangles: impl Fn(&Urn) -> bool) -> (Vec<Finding>, Census) {
+fn inspect(
+    resource: &Resource,
+    keys: &Arc<Keyring>,
+    dangles: impl Fn(&Urn) -> bool,
+) -> (Vec<Finding>, Census) {
     let (mut findings, mut census) = (Vec::new(), Census::default());
-    let Ok(tree) = resource.open(keys) else { return (findings, census) };
+    let Ok(tree) = resource.open(keys) else {
+        return (findings, census);
+    };
     let mut report = |path: &PropertyPath, (code, fact): Fault| {
         findings.push(Finding::new(code, &fact).on(resource, &tree.public_part(path)))
     };
     for (field, value) in property_fields().filter_map(|field| Some((field, tree.get(field)?))) {
         value.walk(&mut PropertyPath::of(&[field]), &mut |path, node| {
             let fault = match node.kind() {
-                Kind::Secret(_) if path.property().is_some_and(<[_]>::is_empty) && !path.is_inputs_copy() => {
-                    Some((&SECRET_PROPERTIES, format!("`{field}` as a whole is a secret.")))
+                Kind::Secret(_)
+                    if path.property().is_some_and(<[_]>::is_empty) && !path.is_inputs_copy() =>
+                {
+                    Some((
+                        &SECRET_PROPERTIES,
+                        format!("`{field}` as a whole is a secret."),
+                    ))
                 }
                 Kind::Secret(secret) => secrets::inspect(secret, keys, &mut census),
-                Kind::String(text) if special::is_marker(text) => {
-                    Some((&PREVIEW_MARKER, format!("The value is the marker `{text}`.")))
-                }
+                Kind::String(text) if special::is_marker(text) => Some((
+                    &PREVIEW_MARKER,
+                    format!("The value is the marker `{text}`."),
+                )),
                 Kind::Object(object) => {
                     if let Some(key) = object.repeated_key() {
-                        report(&path.key(key), (&DUPLICATE_KEY, "The key stands twice in its object.".to_owned()));
+                        report(
+                            &path.key(key),
+                            (
+                                &DUPLICATE_KEY,
+                                "The key stands twice in its object.".to_owned(),
+                            ),
+                        );
                     }
-                    object
-                        .get(SIGNATURE_KEY)
-                        .map_or_else(|| unsigned(object, path), |signature| signed(object, signature))
+                    object.get(SIGNATURE_KEY).map_or_else(
+                        || unsigned(object, path),
+                        |signature| signed(object, signature),
+                    )
                 }
                 _ => None,
             };
@@ -89,10 +114,17 @@ fn inspect(resource: &Resource, keys: &Arc<Keyring>, dangles: impl Fn(&Urn) -> b
         .filter(|reference| dangles(&reference.urn))
     {
         let hidden = tree.secrets_above(&reference.path).next().is_some();
-        let target = if hidden { "inside the secret".to_owned() } else { format!("to `{}`", reference.urn) };
+        let target = if hidden {
+            "inside the secret".to_owned()
+        } else {
+            format!("to `{}`", reference.urn)
+        };
         report(
             &reference.path,
-            (&DANGLING_REFERENCE, format!("The reference {target} names no resource of this state.")),
+            (
+                &DANGLING_REFERENCE,
+                format!("The reference {target} names no resource of this state."),
+            ),
         );
     }
     (findings, census)
@@ -101,35 +133,65 @@ fn inspect(resource: &Resource, keys: &Arc<Keyring>, dangles: impl Fn(&Urn) -> b
 /// Spots a secret's envelope that lost its signature. Some resources have an honest property
 /// named `plaintext` or `ciphertext`, so the payload must stand alone and look like one.
 fn unsigned(object: &Object, path: &PropertyPath) -> Option<Fault> {
-    let text = |key: &str| object.get(key).filter(|value| value.as_secret().is_none()).and_then(Json::as_str);
+    let text = |key: &str| {
+        object
+            .get(key)
+            .filter(|value| value.as_secret().is_none())
+            .and_then(Json::as_str)
+    };
     let bare = object.len() == 1 && path.property().is_none_or(|property| !property.is_empty());
-    let lost = object.iter().any(|member| matches!(member.value.kind(), Kind::String(text) if text == special::SECRET))
+    let lost = object
+        .iter()
+        .any(|member| matches!(member.value.kind(), Kind::String(text) if text == special::SECRET))
         || text("ciphertext").is_some_and(|payload| split_ciphertext(payload).is_some())
         || (bare && text("ciphertext").is_some_and(|payload| payload.len() > 24))
-        || (bare && text("plaintext").is_some_and(|payload| Json::parse(payload, Scope::default()).is_ok()));
-    lost.then(|| (&LOST_SIGNATURE, "This is a secret's envelope without its signature.".to_owned()))
+        || (bare
+            && text("plaintext")
+                .is_some_and(|payload| Json::parse(payload, Scope::default()).is_ok()));
+    lost.then(|| {
+        (
+            &LOST_SIGNATURE,
+            "This is a secret's envelope without its signature.".to_owned(),
+        )
+    })
 }
 
 fn signed(object: &Object, signature: &Json) -> Option<Fault> {
-    let text = |key: &str| object.get(key).filter(|value| value.as_secret().is_none()).and_then(Json::as_str);
+    let text = |key: &str| {
+        object
+            .get(key)
+            .filter(|value| value.as_secret().is_none())
+            .and_then(Json::as_str)
+    };
     let malformed = |fact: &str| Some((&MALFORMED_SPECIAL, fact.to_owned()));
-    let strings = |keys: &[&str]| keys.iter().all(|key| object.get(key).is_none() || text(key).is_some());
-    let is_file =
-        |value: &Json| value.is_null() || matches!(value.signature(), Some(special::ASSET | special::ARCHIVE));
+    let strings = |keys: &[&str]| {
+        keys.iter()
+            .all(|key| object.get(key).is_none() || text(key).is_some())
+    };
+    let is_file = |value: &Json| {
+        value.is_null() || matches!(value.signature(), Some(special::ASSET | special::ARCHIVE))
+    };
     match signature.as_str().unwrap_or_default() {
         special::ASSET if !strings(&["hash", "text", "path", "uri"]) => {
             malformed("A part of the asset is not a string.")
         }
         special::ASSET => {
-            let (content, hash) =
-                text("text").zip(text("hash")).filter(|(content, hash)| !content.is_empty() && !hash.is_empty())?;
-            (sha256([content]) != hash)
-                .then(|| (&STALE_ASSET_HASH, "The asset's hash is not that of its text.".to_owned()))
+            let (content, hash) = text("text")
+                .zip(text("hash"))
+                .filter(|(content, hash)| !content.is_empty() && !hash.is_empty())?;
+            (sha256([content]) != hash).then(|| {
+                (
+                    &STALE_ASSET_HASH,
+                    "The asset's hash is not that of its text.".to_owned(),
+                )
+            })
         }
         special::ARCHIVE => {
             let assets = object.get("assets").filter(|assets| !assets.is_null());
             let sound = assets.is_none_or(|assets| {
-                assets.as_object().is_some_and(|all| all.iter().all(|member| is_file(&member.value)))
+                assets
+                    .as_object()
+                    .is_some_and(|all| all.iter().all(|member| is_file(&member.value)))
             });
             if sound && strings(&["hash", "path", "uri"]) {
                 None
@@ -139,19 +201,27 @@ fn signed(object: &Object, signature: &Json) -> Option<Fault> {
         }
         special::RESOURCE_REFERENCE => {
             // Some old versions wrote the id as an object.
-            let id_fits = strings(&["id"]) || object.get("id").is_some_and(|id| id.as_object().is_some());
+            let id_fits =
+                strings(&["id"]) || object.get("id").is_some_and(|id| id.as_object().is_some());
             if text("urn").is_some() && id_fits && strings(&["packageVersion"]) {
                 return None;
             }
             malformed("The resource reference needs strings for `urn`, `id` and `packageVersion`.")
         }
         special::BYTE_STRING
-            if text("value").is_some_and(|value| base64::prelude::BASE64_STANDARD.decode(value).is_ok()) =>
+            if text("value")
+                .is_some_and(|value| base64::prelude::BASE64_STANDARD.decode(value).is_ok()) =>
         {
             None
         }
-        special::FLOAT if text("value").is_some_and(|value| u64::from_str_radix(value, 16).is_ok()) => None,
-        special::BYTE_STRING | special::FLOAT => malformed("The special value's `value` cannot be decoded."),
+        special::FLOAT
+            if text("value").is_some_and(|value| u64::from_str_radix(value, 16).is_ok()) =>
+        {
+            None
+        }
+        special::BYTE_STRING | special::FLOAT => {
+            malformed("The special value's `value` cannot be decoded.")
+        }
         _ => malformed("The object has a signature that Pulumi does not know."),
     }
 }

@@ -67,7 +67,9 @@ pub struct Backups {
 
 /// The values of two repeatable arguments, in the order of the command line.
 pub fn in_order<T>(matches: &ArgMatches, lists: [(&str, Vec<T>); 2]) -> Vec<T> {
-    let placed = lists.into_iter().flat_map(|(id, values)| matches.indices_of(id).into_iter().flatten().zip(values));
+    let placed = lists
+        .into_iter()
+        .flat_map(|(id, values)| matches.indices_of(id).into_iter().flatten().zip(values));
     let mut all: Vec<(usize, T)> = placed.collect();
     all.sort_by_key(|(place, _)| *place);
     all.into_iter().map(|(_, value)| value).collect()
@@ -80,20 +82,41 @@ impl Sources {
 
     pub fn subjects(&self, matches: &ArgMatches) -> Result<Vec<Subject>> {
         if self.cwd.len() > 1 && self.cwd.len() != self.stack.len() {
-            return Err(Error::input("--cwd is given more than once, and not once for each --stack")
-                .hint("Give one for all, or one for each."));
+            return Err(Error::input(
+                "--cwd is given more than once, and not once for each --stack",
+            )
+            .hint("Give one for all, or one for each."));
         }
         if self.stack.iter().any(|name| name.trim().is_empty()) {
-            return Err(Error::input("--stack is empty").hint("Name the stack; `pulumi stack ls` lists them."));
+            return Err(Error::input("--stack is empty")
+                .hint("Name the stack; `pulumi stack ls` lists them."));
         }
         let stack = |(at, name): (usize, &String)| {
-            Subject::Stack(Stack::new(name, self.cwd.get(at).map(PathBuf::as_path).or(self.cwd())))
+            Subject::Stack(Stack::new(
+                name,
+                self.cwd.get(at).map(PathBuf::as_path).or(self.cwd()),
+            ))
         };
-        let files = self.states.iter().map(|path| Subject::of_path(path)).collect();
-        let subjects =
-            in_order(matches, [("states", files), ("stack", self.stack.iter().enumerate().map(stack).collect())]);
-        if subjects.iter().filter(|subject| matches!(subject, Subject::Stdin)).count() > 1 {
-            return Err(Error::input("standard input can be read only once").hint("Save one of the states to a file."));
+        let files = self
+            .states
+            .iter()
+            .map(|path| Subject::of_path(path))
+            .collect();
+        let subjects = in_order(
+            matches,
+            [
+                ("states", files),
+                ("stack", self.stack.iter().enumerate().map(stack).collect()),
+            ],
+        );
+        if subjects
+            .iter()
+            .filter(|subject| matches!(subject, Subject::Stdin))
+            .count()
+            > 1
+        {
+            return Err(Error::input("standard input can be read only once")
+                .hint("Save one of the states to a file."));
         }
         Ok(subjects)
     }
@@ -104,7 +127,8 @@ impl Sources {
         if many.all_stacks {
             let stacks = super::terminal::working("Listing the stacks", || Stack::all(self.cwd()))?;
             if stacks.is_empty() {
-                return Err(Error::input("the project has no stacks").hint("Check `pulumi stack ls`, and --cwd."));
+                return Err(Error::input("the project has no stacks")
+                    .hint("Check `pulumi stack ls`, and --cwd."));
             }
             subjects.extend(stacks.into_iter().map(Subject::Stack));
         }
@@ -112,7 +136,9 @@ impl Sources {
     }
 
     pub fn exactly<const N: usize>(&self, matches: &ArgMatches) -> Result<[Subject; N]> {
-        self.subjects(matches)?.try_into().map_err(|given: Vec<Subject>| miscounted(given.len(), N))
+        self.subjects(matches)?
+            .try_into()
+            .map_err(|given: Vec<Subject>| miscounted(given.len(), N))
     }
 }
 
@@ -128,7 +154,14 @@ pub fn miscounted(given: usize, wanted: usize) -> Error {
 
 impl Output {
     pub fn printer(&self) -> Printer {
-        Printer { format: if self.json { Format::Json } else { self.format.unwrap_or_default() }, to_stderr: false }
+        Printer {
+            format: if self.json {
+                Format::Json
+            } else {
+                self.format.unwrap_or_default()
+            },
+            to_stderr: false,
+        }
     }
 
     /// The printer for an error that came before any report. Where a state was to go to standard
@@ -136,14 +169,27 @@ impl Output {
     pub fn asked(matches: &ArgMatches) -> Printer {
         let has = |id: &str| matches.try_contains_id(id).unwrap_or_default();
         let path = |id: &str| matches.try_get_one::<PathBuf>(id).ok().flatten();
-        let own = has("json").then(|| Self::from_arg_matches(matches).ok()).flatten().unwrap_or_default();
-        let is_piped = has("dry_run") && path("output").or(path("states")).is_some_and(|path| path == Path::new("-"));
-        Printer { to_stderr: is_piped, ..own.printer() }
+        let own = has("json")
+            .then(|| Self::from_arg_matches(matches).ok())
+            .flatten()
+            .unwrap_or_default();
+        let is_piped = has("dry_run")
+            && path("output")
+                .or(path("states"))
+                .is_some_and(|path| path == Path::new("-"));
+        Printer {
+            to_stderr: is_piped,
+            ..own.printer()
+        }
     }
 }
 
 impl Select {
     pub fn selection(&self) -> Selection {
-        Selection { targets: self.target.clone(), types: self.types.clone(), ids: self.id.clone() }
+        Selection {
+            targets: self.target.clone(),
+            types: self.types.clone(),
+            ids: self.id.clone(),
+        }
     }
 }

@@ -52,7 +52,11 @@ pub fn intent(command: &'static str, plan: &Plan) -> Intent {
         })
         .collect();
     recipes.dedup();
-    Intent { command, recipes, restores: None }
+    Intent {
+        command,
+        recipes,
+        restores: None,
+    }
 }
 
 /// Whether the result would be imported, as opposed to written.
@@ -61,12 +65,18 @@ pub fn is_import(subject: &Subject, output: Option<&Path>) -> bool {
 }
 
 pub fn is_pipe(subject: &Subject, output: Option<&Path>) -> bool {
-    output.map_or(matches!(subject, Subject::Stdin), |path| path == Path::new("-"))
+    output.map_or(matches!(subject, Subject::Stdin), |path| {
+        path == Path::new("-")
+    })
 }
 
 /// The file that would be written, unless the result goes to a pipe or a live stack.
 fn file_of<'a>(subject: &'a Subject, output: Option<&'a Path>) -> Option<&'a Path> {
-    let own = if let Subject::File(path) = subject { Some(path.as_path()) } else { None };
+    let own = if let Subject::File(path) = subject {
+        Some(path.as_path())
+    } else {
+        None
+    };
     output.or(own).filter(|_| !is_pipe(subject, output))
 }
 
@@ -103,15 +113,20 @@ impl Sink {
     pub fn new(loaded: &Loaded, output: Option<&Path>, backups: &Backups) -> Result<Self> {
         let folder = backups.backup_dir.as_deref();
         if let Some(stack) = loaded.subject.stack().filter(|_| output.is_none()) {
-            let store = working("Asking Pulumi which stack this is", || Store::of_stack(stack, folder))?;
+            let store = working("Asking Pulumi which stack this is", || {
+                Store::of_stack(stack, folder)
+            })?;
             return Ok(Self::Stack(stack.clone(), store));
         }
-        let Some(given) = file_of(&loaded.subject, output) else { return Ok(Self::Pipe(Store::of_pipe(folder))) };
+        let Some(given) = file_of(&loaded.subject, output) else {
+            return Ok(Self::Pipe(Store::of_pipe(folder)));
+        };
         let target = Target::new(given, folder)?;
         let in_place = matches!(&loaded.subject, Subject::File(input) if target.is_file(input));
         let state = &loaded.state;
-        if let Some(form) =
-            state.foreign_form().filter(|_| in_place && (state.container != Container::Export || state.input.gzipped))
+        if let Some(form) = state
+            .foreign_form()
+            .filter(|_| in_place && (state.container != Container::Export || state.input.gzipped))
         {
             return Err(Error::refused(format!(
                 "{} is {form}, and the result is always a plain export, so it cannot be edited in place",
@@ -120,16 +135,37 @@ impl Sink {
             .hint("Add `-o export.json`, then import that file."));
         }
         let replaced = if in_place { None } else { target.contents()? };
-        Ok(Self::File { given: given.to_owned(), target, in_place, replaced })
+        Ok(Self::File {
+            given: given.to_owned(),
+            target,
+            in_place,
+            replaced,
+        })
     }
 
     pub fn prepare<'a>(&'a self, loaded: &'a Loaded, after: &State) -> Result<Prepared<'a>> {
-        let original = || Original { draft: loaded.draft.as_deref(), ..Original::of(&loaded.state) };
+        let original = || Original {
+            draft: loaded.draft.as_deref(),
+            ..Original::of(&loaded.state)
+        };
         working("Backing up", || match self {
-            Self::File { target, in_place, replaced, .. } => {
+            Self::File {
+                target,
+                in_place,
+                replaced,
+                ..
+            } => {
                 let input = original();
-                let before = if *in_place { Some(input) } else { replaced.as_ref().map(Original::of_file) };
-                Ok(Prepared::File(Box::new(target.prepare(input, before, &bytes(after))?)))
+                let before = if *in_place {
+                    Some(input)
+                } else {
+                    replaced.as_ref().map(Original::of_file)
+                };
+                Ok(Prepared::File(Box::new(target.prepare(
+                    input,
+                    before,
+                    &bytes(after),
+                )?)))
             }
             Self::Pipe(store) => Ok(Prepared::Pipe(store, original())),
             Self::Stack(stack, store) => store.prepare(stack, &loaded.state).map(Prepared::Stack),
@@ -157,8 +193,11 @@ impl Sink {
 
     /// The command that takes the write back.
     pub fn way_back(&self, loaded: &Loaded, backups: &Backups) -> String {
-        let folder =
-            backups.backup_dir.iter().map(|folder| format!(" --backup-dir {}", argument(folder))).collect::<String>();
+        let folder = backups
+            .backup_dir
+            .iter()
+            .map(|folder| format!(" --backup-dir {}", argument(folder)))
+            .collect::<String>();
         match self {
             Self::File { given, .. } => format!("stackmend undo {}{folder}", argument(given)),
             Self::Stack(..) => format!("stackmend undo {}{folder}", loaded.subject.arguments()),
@@ -177,7 +216,14 @@ impl Sink {
         }
     }
 
-    pub fn conclude(&self, report: &mut Report, loaded: &Loaded, after: &State, receipt: &Receipt, backups: &Backups) {
+    pub fn conclude(
+        &self,
+        report: &mut Report,
+        loaded: &Loaded,
+        after: &State,
+        receipt: &Receipt,
+        backups: &Backups,
+    ) {
         self.announce(report, after, receipt);
         report.doc.say(0, "To go back:");
         report.doc.command(2, self.way_back(loaded, backups));
@@ -201,13 +247,19 @@ impl Prepared<'_> {
             Self::Pipe(store, input) => {
                 let pieces = bytes(after);
                 let send = || {
-                    let mut out = std::io::BufWriter::with_capacity(1 << 18, std::io::stdout().lock());
-                    pieces.iter().try_for_each(|piece| out.write_all(piece)).and_then(|()| out.flush())
+                    let mut out =
+                        std::io::BufWriter::with_capacity(1 << 18, std::io::stdout().lock());
+                    pieces
+                        .iter()
+                        .try_for_each(|piece| out.write_all(piece))
+                        .and_then(|()| out.flush())
                 };
                 Ok((store.pipe(input, &pieces, intent, send)?, None))
             }
-            Self::Stack(prepared) => shielded(|| working("Importing", || prepared.commit(after, intent)))
-                .map(|(receipt, now)| (receipt, Some(now))),
+            Self::Stack(prepared) => {
+                shielded(|| working("Importing", || prepared.commit(after, intent)))
+                    .map(|(receipt, now)| (receipt, Some(now)))
+            }
         }
     }
 }
@@ -217,22 +269,39 @@ fn bytes(state: &State) -> Vec<&[u8]> {
 }
 
 pub fn import_command(file: &Path, state: &State) -> String {
-    format!("pulumi stack import --file {} {}", argument(file), stack_flag(state))
+    format!(
+        "pulumi stack import --file {} {}",
+        argument(file),
+        stack_flag(state)
+    )
 }
 
 /// An import always names its stack: the selected one may be another, and an empty state fits any.
 fn stack_flag(state: &State) -> String {
-    format!("--stack {}", state.stack_and_project().map_or("STACK".into(), |(stack, _)| quoted(stack)))
+    format!(
+        "--stack {}",
+        state
+            .stack_and_project()
+            .map_or("STACK".into(), |(stack, _)| quoted(stack))
+    )
 }
 
 pub fn tell_backups(report: &mut Report, receipt: &Receipt) {
     report.has_written = true;
     report.set("written", &true);
     report.set("entry", &receipt.id);
-    report.set("backup", &receipt.backups.first().map(|backup| backup.path.to_string_lossy()));
+    report.set(
+        "backup",
+        &receipt
+            .backups
+            .first()
+            .map(|backup| backup.path.to_string_lossy()),
+    );
     let mut warnings = receipt.warnings.clone();
     for backup in &receipt.backups {
-        report.doc.labelled(0, Tone::Plain, "Backup:", backup.path.display().to_string());
+        report
+            .doc
+            .labelled(0, Tone::Plain, "Backup:", backup.path.display().to_string());
         warnings.extend(backup.plaintext.then(|| {
             format!(
                 "The backup holds secrets in plaintext. When you no longer need it: `rm {}`.",
@@ -240,6 +309,8 @@ pub fn tell_backups(report: &mut Report, receipt: &Receipt) {
             )
         }));
     }
-    warnings.iter().for_each(|warning| report.doc.labelled(0, Tone::Warn, "warning:", warning));
+    warnings
+        .iter()
+        .for_each(|warning| report.doc.labelled(0, Tone::Warn, "warning:", warning));
     report.set("warnings", &warnings);
 }

@@ -38,7 +38,9 @@ impl Evidence {
                 "Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass `--preview preview.json`.",
             )
         };
-        self.run_preview.then(|| proof::preview(subject.stack().ok_or_else(needs_stack)?)).transpose()
+        self.run_preview
+            .then(|| proof::preview(subject.stack().ok_or_else(needs_stack)?))
+            .transpose()
     }
 }
 

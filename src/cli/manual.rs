@@ -11,7 +11,9 @@ use crate::recipe::catalog::EMBEDDED;
 use crate::recipe::format::{RECIPE, RULE, STEPS};
 
 fn page(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("docs")
+        .join(name)
 }
 
 fn is_current(name: &str, text: &str) {
@@ -19,7 +21,10 @@ fn is_current(name: &str, text: &str) {
         std::fs::write(page(name), text).unwrap();
     }
     assert!(
-        std::fs::read_to_string(page(name)).unwrap().replace('\r', "") == text,
+        std::fs::read_to_string(page(name))
+            .unwrap()
+            .replace('\r', "")
+            == text,
         "docs/{name} is out of date: run `make docs`"
     );
 }
@@ -30,16 +35,34 @@ fn the_findings_page_is_current() {
         An **error** means that import rejects the file or that it loses data. A **warning** means that import takes it\n\
         but it is wrong. A **note** is advice. A preview's finding is a warning where its step replaces or deletes.\n"
         .to_owned();
-    let (of_states, of_previews) = ALL.split_at(ALL.iter().position(|code| code.name == "known-symptom").unwrap());
+    let (of_states, of_previews) = ALL.split_at(
+        ALL.iter()
+            .position(|code| code.name == "known-symptom")
+            .unwrap(),
+    );
     for (title, codes) in [("In a state", of_states), ("In a preview", of_previews)] {
         write!(text, "\n## {title}\n\n| Code | Severity | When, and what follows | What to do |\n|---|---|---|---|\n")
             .unwrap();
         for code in codes {
-            let recipe = code.recipe.map(|name| format!(" Recipe: [`{name}`](catalog.md#{name}).")).unwrap_or_default();
-            let consequence = if title == "In a state" { code.consequence } else { "" };
+            let recipe = code
+                .recipe
+                .map(|name| format!(" Recipe: [`{name}`](catalog.md#{name})."))
+                .unwrap_or_default();
+            let consequence = if title == "In a state" {
+                code.consequence
+            } else {
+                ""
+            };
             let when = format!("{} {consequence}", code.meaning);
-            writeln!(text, "| `{}` | {} | {} | {}{recipe} |", code.name, code.severity.name(), when.trim(), code.hint)
-                .unwrap();
+            writeln!(
+                text,
+                "| `{}` | {} | {} | {}{recipe} |",
+                code.name,
+                code.severity.name(),
+                when.trim(),
+                code.hint
+            )
+            .unwrap();
         }
     }
     is_current("findings.md", &text);
@@ -56,16 +79,45 @@ fn the_catalog_page_is_current() {
     for embedded in EMBEDDED {
         let recipe = embedded.load().unwrap();
         let (name, about) = (embedded.name, &recipe.about);
-        writeln!(text, "| [`{name}`](#{name}) | {} | {} | {} |", embedded.group, about.safety.name(), about.summary)
-            .unwrap();
-        write!(sections, "\n## {name}\n\n{}\n\n", about.description.replace('\n', "\n\n")).unwrap();
-        recipe
-            .params
+        writeln!(
+            text,
+            "| [`{name}`](#{name}) | {} | {} | {} |",
+            embedded.group,
+            about.safety.name(),
+            about.summary
+        )
+        .unwrap();
+        write!(
+            sections,
+            "\n## {name}\n\n{}\n\n",
+            about.description.replace('\n', "\n\n")
+        )
+        .unwrap();
+        recipe.params.iter().for_each(|param| {
+            writeln!(
+                sections,
+                "- **`--set {}=`** {}",
+                param.name, param.description
+            )
+            .unwrap()
+        });
+        let target = if about.needs_target {
+            "`-t`, `--type` or `--id`."
+        } else {
+            ""
+        };
+        let references = about
+            .references
             .iter()
-            .for_each(|param| writeln!(sections, "- **`--set {}=`** {}", param.name, param.description).unwrap());
-        let target = if about.needs_target { "`-t`, `--type` or `--id`." } else { "" };
-        let references = about.references.iter().map(|link| format!("<{link}>")).collect::<Vec<_>>().join(", ");
-        let facts = [("Needs", target), ("Risk", &about.risk), ("Advice", &about.advice), ("See", &references)];
+            .map(|link| format!("<{link}>"))
+            .collect::<Vec<_>>()
+            .join(", ");
+        let facts = [
+            ("Needs", target),
+            ("Risk", &about.risk),
+            ("Advice", &about.advice),
+            ("See", &references),
+        ];
         facts
             .iter()
             .filter(|(_, fact)| !fact.is_empty())
@@ -81,7 +133,12 @@ fn every_command_has_an_example_and_every_flag_is_in_the_manual() {
     Cli::command().debug_assert();
     while let Some(command) = commands.pop() {
         let name = command.get_name();
-        assert!(command.get_after_help().is_some_and(|help| help.to_string().contains("Example")), "{name}");
+        assert!(
+            command
+                .get_after_help()
+                .is_some_and(|help| help.to_string().contains("Example")),
+            "{name}"
+        );
         for flag in command.get_arguments().filter_map(clap::Arg::get_long) {
             assert!(manual.contains(&format!("--{flag}")), "{name} --{flag}");
         }
@@ -94,7 +151,8 @@ fn every_key_and_step_of_a_recipe_is_in_the_manual() {
     let manual = std::fs::read_to_string(page("recipes.md")).unwrap();
     for key in RECIPE.iter().chain(RULE).chain(STEPS) {
         assert!(
-            manual.contains(&format!("`{}`", key.name)) || manual.contains(&format!("`{}:", key.name)),
+            manual.contains(&format!("`{}`", key.name))
+                || manual.contains(&format!("`{}:", key.name)),
             "{}",
             key.name
         );

@@ -17,11 +17,14 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use self::commands::{apply, check, completions, diff, history, list, recipes, repair, show, transfer, undo};
+use self::commands::{
+    apply, check, completions, diff, history, list, recipes, repair, show, transfer, undo,
+};
 use self::output::report::{self, Exit};
 use crate::error::Result;
 
-const ABOUT: &str = "Check and repair Pulumi stack state, with previews, validation, backups and undo";
+const ABOUT: &str =
+    "Check and repair Pulumi stack state, with previews, validation, backups and undo";
 const EXAMPLES: &str = "Examples:
   pulumi stack export --file state.json
   stackmend check state.json     # what is wrong?
@@ -37,7 +40,13 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     /// When to use colour
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 900)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        display_order = 900
+    )]
     color: ColorChoice,
 }
 
@@ -83,6 +92,9 @@ pub fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     terminal::use_color(cli.color);
     let own = matches.subcommand().map_or(&matches, |(_, own)| own);
-    let exit = cli.command.run(own).unwrap_or_else(|error| report::fail(args::Output::asked(own), error));
+    let exit = cli
+        .command
+        .run(own)
+        .unwrap_or_else(|error| report::fail(args::Output::asked(own), error));
     ExitCode::from(exit as u8)
 }

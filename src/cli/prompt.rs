@@ -31,26 +31,50 @@ fn ask<T>(question: impl FnOnce(&Term, &ColorfulTheme) -> io::Result<Option<T>>)
 
 /// Text on one row, since a menu is redrawn by counting rows.
 fn row(term: &Term, text: &str, margin: usize) -> String {
-    truncate_str(&escape(text), usize::from(term.size().1).saturating_sub(margin).max(20), "…").into_owned()
+    truncate_str(
+        &escape(text),
+        usize::from(term.size().1).saturating_sub(margin).max(20),
+        "…",
+    )
+    .into_owned()
 }
 
 fn rows(term: &Term, items: &[impl AsRef<str>]) -> Vec<String> {
-    items.iter().map(|item| row(term, item.as_ref(), 8)).collect()
+    items
+        .iter()
+        .map(|item| row(term, item.as_ref(), 8))
+        .collect()
 }
 
 /// Leaves the answer on one row, with a gap below it.
-fn recall(term: &Term, theme: &ColorfulTheme, question: &str, answer: Option<&String>) -> io::Result<()> {
+fn recall(
+    term: &Term,
+    theme: &ColorfulTheme,
+    question: &str,
+    answer: Option<&String>,
+) -> io::Result<()> {
     let Some(answer) = answer else { return Ok(()) };
     let mut line = String::new();
-    theme.format_select_prompt_selection(&mut line, question, answer).map_err(io::Error::other)?;
-    term.write_line(&format!("{}\n", truncate_str(&line, usize::from(term.size().1).max(20) - 1, "…")))
+    theme
+        .format_select_prompt_selection(&mut line, question, answer)
+        .map_err(io::Error::other)?;
+    term.write_line(&format!(
+        "{}\n",
+        truncate_str(&line, usize::from(term.size().1).max(20) - 1, "…")
+    ))
 }
 
 pub fn select(question: &str, items: &[impl AsRef<str>], default: usize) -> Result<usize> {
     ask(|term, theme| {
         let (question, items) = (row(term, question, 6), rows(term, items));
-        let menu = Select::with_theme(theme).with_prompt(&question).items(&items).report(false);
-        let picked = menu.default(default).max_length(PAGE).interact_on_opt(term)?;
+        let menu = Select::with_theme(theme)
+            .with_prompt(&question)
+            .items(&items)
+            .report(false);
+        let picked = menu
+            .default(default)
+            .max_length(PAGE)
+            .interact_on_opt(term)?;
         recall(term, theme, &question, picked.and_then(|at| items.get(at))).map(|()| picked)
     })
 }
@@ -59,7 +83,11 @@ pub fn search(question: &str, items: &[impl AsRef<str>]) -> Result<usize> {
     ask(|term, theme| {
         // dialoguer tells the picked item by its text, so no two may be alike.
         let mut seen: HashMap<String, usize> = HashMap::new();
-        let apart = |row: String| match seen.entry(row.clone()).and_modify(|times| *times += 1).or_insert(1) {
+        let apart = |row: String| match seen
+            .entry(row.clone())
+            .and_modify(|times| *times += 1)
+            .or_insert(1)
+        {
             1 => row,
             times => format!("{row} {times}"),
         };
@@ -99,7 +127,9 @@ pub fn confirm(question: &str) -> Result<bool> {
 pub fn line(question: &str, hidden: bool) -> Result<Zeroizing<String>> {
     ask(|term, theme| {
         let mut lead = String::new();
-        theme.format_input_prompt(&mut lead, &row(term, question, 24), None).map_err(io::Error::other)?;
+        theme
+            .format_input_prompt(&mut lead, &row(term, question, 24), None)
+            .map_err(io::Error::other)?;
         term.write_str(&lead)?;
         let mut typed = Zeroizing::new(String::new());
         loop {
@@ -121,8 +151,10 @@ pub fn line(question: &str, hidden: bool) -> Result<Zeroizing<String>> {
 pub fn consent(yes: bool, question: &str) -> Result<()> {
     match yes {
         true => Ok(()),
-        false if !can_ask() => Err(Error::refused("there is no terminal to ask on, so nothing was imported")
-            .hint("If the plan is right, pass --yes.")),
+        false if !can_ask() => Err(Error::refused(
+            "there is no terminal to ask on, so nothing was imported",
+        )
+        .hint("If the plan is right, pass --yes.")),
         false => confirm(question)?.then_some(()).ok_or_else(cancelled),
     }
 }

@@ -20,8 +20,11 @@ pub fn preview(stack: &Stack) -> Result<Preview> {
 
 /// Refuses if the rehearsal shows harm. Either way the report gets the outcome.
 pub fn rehearse(report: &mut Report, stack: &Stack, before: &State, after: &State) -> Result<()> {
-    let [old, new] =
-        shielded(|| working("Rehearsing in a throwaway backend", || rehearsal::rehearse(stack, before, after)))?;
+    let [old, new] = shielded(|| {
+        working("Rehearsing in a throwaway backend", || {
+            rehearsal::rehearse(stack, before, after)
+        })
+    })?;
     go_on()?;
     let outcome = Outcome::of(&old, &new);
     tell(report, "rehearsal", "Rehearsal", &outcome);
@@ -52,11 +55,17 @@ pub fn write(
     };
     go_on()?;
     let (receipt, now) = sink.prepare(loaded, after)?.commit(after, intent)?;
-    let Some(((stack, store, old), now)) = live.zip(now) else { return Ok(receipt) };
+    let Some(((stack, store, old), now)) = live.zip(now) else {
+        return Ok(receipt);
+    };
     shielded(|| {
         // A preview that is interrupted or cannot be read proves nothing, so the edit does not stay.
-        let new = working("Running `pulumi preview`", || stack.preview())
-            .unwrap_or_else(|error| Preview { errors: vec![error.message().to_owned()], ..Preview::default() });
+        let new = working("Running `pulumi preview`", || stack.preview()).unwrap_or_else(|error| {
+            Preview {
+                errors: vec![error.message().to_owned()],
+                ..Preview::default()
+            }
+        });
         let outcome = Outcome::of(&old, &new);
         tell(report, "verification", "Verification", &outcome);
         if !outcome.did_harm() {
@@ -83,7 +92,11 @@ pub fn write(
 
 /// Imports the backup `hash` over `now`, taking back entry `id`.
 pub fn restore(stack: &Stack, store: &Store, now: &State, id: u64, hash: &str) -> Result<Receipt> {
-    shielded(|| working("Restoring the backup", || store.restore(stack, now, id, hash)))
+    shielded(|| {
+        working("Restoring the backup", || {
+            store.restore(stack, now, id, hash)
+        })
+    })
 }
 
 fn harm(outcome: &Outcome) -> String {
@@ -100,7 +113,10 @@ fn tell(report: &mut Report, key: &'static str, title: &str, outcome: &Outcome) 
         ("remaining", Tone::Plain, &outcome.remaining),
         ("new", Tone::Bad, &outcome.new),
     ];
-    let counts: Vec<String> = groups.iter().map(|(name, _, items)| format!("{} {name}", items.len())).collect();
+    let counts: Vec<String> = groups
+        .iter()
+        .map(|(name, _, items)| format!("{} {name}", items.len()))
+        .collect();
     report.doc.gap();
     report.doc.labelled(
         0,
@@ -110,11 +126,21 @@ fn tell(report: &mut Report, key: &'static str, title: &str, outcome: &Outcome) 
     );
     let mut json = serde_json::json!({"errors": outcome.broken});
     for (name, tone, items) in groups {
-        let line =
-            |item: &Item| format!("{} {} {}", item.op, item.urn.label(), item.path.as_deref().unwrap_or_default());
+        let line = |item: &Item| {
+            format!(
+                "{} {} {}",
+                item.op,
+                item.urn.label(),
+                item.path.as_deref().unwrap_or_default()
+            )
+        };
         at_most(20, items.iter().map(line))
             .into_iter()
-            .for_each(|line| report.doc.line(2, [(tone, format!("{name:10}{}", line.trim_end()))]));
+            .for_each(|line| {
+                report
+                    .doc
+                    .line(2, [(tone, format!("{name:10}{}", line.trim_end()))])
+            });
         json[name] = items
             .iter()
             .map(|item| serde_json::json!({"urn": item.urn.as_str(), "op": item.op, "path": item.path}))

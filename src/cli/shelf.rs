@@ -14,22 +14,39 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn with(paths: &[String]) -> Result<Self> {
-        let mut recipes: Vec<Recipe> =
-            paths.iter().map(|path| catalog::load(path)).collect::<Result<Vec<_>>>()?.concat();
+        let mut recipes: Vec<Recipe> = paths
+            .iter()
+            .map(|path| catalog::load(path))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
         recipes.retain(|recipe| !catalog::is_builtin(recipe));
-        let files: HashMap<String, String> =
-            recipes.iter().rev().map(|recipe| (recipe.name.clone(), recipe.node.origin().to_owned())).collect();
-        recipes.extend(catalog::builtins()?.into_iter().filter(|recipe| !files.contains_key(&recipe.name)));
+        let files: HashMap<String, String> = recipes
+            .iter()
+            .rev()
+            .map(|recipe| (recipe.name.clone(), recipe.node.origin().to_owned()))
+            .collect();
+        recipes.extend(
+            catalog::builtins()?
+                .into_iter()
+                .filter(|recipe| !files.contains_key(&recipe.name)),
+        );
         Ok(Self { recipes, files })
     }
 
     /// A shelf for naming built-ins only, which loads none.
     pub fn bare() -> Self {
-        Self { recipes: Vec::new(), files: HashMap::new() }
+        Self {
+            recipes: Vec::new(),
+            files: HashMap::new(),
+        }
     }
 
     pub fn get(&self, name: &str) -> Result<Recipe> {
-        self.recipes.iter().find(|recipe| recipe.name == name).cloned().map_or_else(|| Recipe::builtin(name), Ok)
+        self.recipes
+            .iter()
+            .find(|recipe| recipe.name == name)
+            .cloned()
+            .map_or_else(|| Recipe::builtin(name), Ok)
     }
 
     /// What follows `-r`.

@@ -32,8 +32,13 @@ pub fn use_color(choice: clap::ColorChoice) {
 
 /// The width to wrap prose at; `None` where the stream is no terminal, so that a line stays a line.
 pub fn width(stderr: bool) -> Option<usize> {
-    let term = if stderr { Term::stderr() } else { Term::stdout() };
-    term.is_term().then(|| usize::from(term.size().1).clamp(40, WIDEST))
+    let term = if stderr {
+        Term::stderr()
+    } else {
+        Term::stdout()
+    };
+    term.is_term()
+        .then(|| usize::from(term.size().1).clamp(40, WIDEST))
 }
 
 pub fn can_ask() -> bool {
@@ -46,20 +51,35 @@ pub fn working<T>(what: &str, work: impl FnOnce() -> T) -> T {
 }
 
 /// Maps `work` over `items`, `jobs` at a time, with a progress bar for more than one.
-pub fn each<T: Sync, R: Send>(what: &str, jobs: u8, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn each<T: Sync, R: Send>(
+    what: &str,
+    jobs: u8,
+    items: &[T],
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
     if items.len() < 2 {
         return items.iter().map(work).collect();
     }
-    with_progress("{spinner} {msg} [{bar:24}] {pos}/{len} ({elapsed})", what, items.len() as u64, |bar| {
-        parallel::jobs(jobs.into(), items, |item| {
-            let done = work(item);
-            bar.inc(1);
-            done
-        })
-    })
+    with_progress(
+        "{spinner} {msg} [{bar:24}] {pos}/{len} ({elapsed})",
+        what,
+        items.len() as u64,
+        |bar| {
+            parallel::jobs(jobs.into(), items, |item| {
+                let done = work(item);
+                bar.inc(1);
+                done
+            })
+        },
+    )
 }
 
-fn with_progress<T>(template: &str, what: &str, length: u64, work: impl FnOnce(&ProgressBar) -> T) -> T {
+fn with_progress<T>(
+    template: &str,
+    what: &str,
+    length: u64,
+    work: impl FnOnce(&ProgressBar) -> T,
+) -> T {
     let bar = ProgressBar::hidden();
     if !std::io::stderr().is_terminal() || SHOWING.swap(true, SeqCst) {
         return work(&bar);
@@ -118,5 +138,9 @@ pub fn cancelled() -> Error {
 
 /// Refuses to start anything new after a Ctrl-C.
 pub fn go_on() -> Result<()> {
-    if INTERRUPTED.load(SeqCst) { Err(cancelled()) } else { Ok(()) }
+    if INTERRUPTED.load(SeqCst) {
+        Err(cancelled())
+    } else {
+        Ok(())
+    }
 }

@@ -27,43 +27,100 @@ pub struct Outcome {
 
 pub fn run(recipe: &Recipe) -> Vec<Outcome> {
     let outcome = |case: &Node| {
-        let (acted, failure) =
-            judge(recipe, case).unwrap_or_else(|error| (false, error.to_string().lines().map(str::to_owned).collect()));
-        Outcome { name: case.text_at("name").unwrap_or_default(), acted, failure }
+        let (acted, failure) = judge(recipe, case).unwrap_or_else(|error| {
+            (
+                false,
+                error.to_string().lines().map(str::to_owned).collect(),
+            )
+        });
+        Outcome {
+            name: case.text_at("name").unwrap_or_default(),
+            acted,
+            failure,
+        }
     };
-    recipe.node.get("tests").map_or(&[][..], Node::one_or_many).iter().map(outcome).collect()
+    recipe
+        .node
+        .get("tests")
+        .map_or(&[][..], Node::one_or_many)
+        .iter()
+        .map(outcome)
+        .collect()
 }
 
 fn judge(recipe: &Recipe, case: &Node) -> Result<(bool, Vec<String>)> {
     let given = |(name, value): &(Node, Node)| {
-        Ok((name.text()?.to_owned(), Given { text: value.text()?.to_owned(), secret: false }))
+        Ok((
+            name.text()?.to_owned(),
+            Given {
+                text: value.text()?.to_owned(),
+                secret: false,
+            },
+        ))
     };
-    let values: Values =
-        case.get("set").map(Node::pairs).transpose()?.unwrap_or_default().iter().map(given).collect::<Result<_>>()?;
-    let targets =
-        case.get("target").map_or(&[][..], Node::one_or_many).iter().map(Node::text).collect::<Result<Vec<_>>>()?;
+    let values: Values = case
+        .get("set")
+        .map(Node::pairs)
+        .transpose()?
+        .unwrap_or_default()
+        .iter()
+        .map(given)
+        .collect::<Result<_>>()?;
+    let targets = case
+        .get("target")
+        .map_or(&[][..], Node::one_or_many)
+        .iter()
+        .map(Node::text)
+        .collect::<Result<Vec<_>>>()?;
     let (state, first) = build(case)?;
-    let own = state.resources.iter().skip(first).map(|resource| resource.urn.as_str());
-    let targets = if targets.is_empty() && recipe.about.needs_target { own.collect() } else { targets };
-    let options = Options { show_secrets: true, ..targets.into_iter().fold(Options::default(), Options::target) };
+    let own = state
+        .resources
+        .iter()
+        .skip(first)
+        .map(|resource| resource.urn.as_str());
+    let targets = if targets.is_empty() && recipe.about.needs_target {
+        own.collect()
+    } else {
+        targets
+    };
+    let options = Options {
+        show_secrets: true,
+        ..targets
+            .into_iter()
+            .fold(Options::default(), Options::target)
+    };
     let run = |state: &State| {
         let planned = plan(state, &[recipe.bind(&values)?], &options)?;
-        planned
-            .verdict
-            .allow(false)
-            .map_err(|error| error.with_details(planned.findings().map(|finding| finding.message.clone())))?;
+        planned.verdict.allow(false).map_err(|error| {
+            error.with_details(planned.findings().map(|finding| finding.message.clone()))
+        })?;
         Ok::<Plan, Error>(planned)
     };
     let planned = match (run(&state), case.text_at("error")?) {
         (result, words) if words.is_empty() => result?,
-        (Err(error), words) if error.to_string().contains(&words) => return Ok((false, Vec::new())),
+        (Err(error), words) if error.to_string().contains(&words) => {
+            return Ok((false, Vec::new()));
+        }
         (Err(error), _) => return Err(error.at("another error than expected")),
-        (Ok(_), words) => return Ok((false, vec![format!("expected an error with `{words}`, and there was none")])),
+        (Ok(_), words) => {
+            return Ok((
+                false,
+                vec![format!(
+                    "expected an error with `{words}`, and there was none"
+                )],
+            ));
+        }
     };
     let mut failure = compare(case, &planned, first)?;
     // The target may be gone or renamed, which also means that nothing changes.
-    if let Some(again) = run(&planned.after).ok().and_then(|again| again.changes.into_iter().next()) {
-        failure.push(format!("a second run changes {} again", again.path.or(again.urn).unwrap_or_default()));
+    if let Some(again) = run(&planned.after)
+        .ok()
+        .and_then(|again| again.changes.into_iter().next())
+    {
+        failure.push(format!(
+            "a second run changes {} again",
+            again.path.or(again.urn).unwrap_or_default()
+        ));
     }
     let acted = !planned.changes.is_empty()
         || (recipe.about.safety == Safety::Advice && planned.runs.iter().any(|run| run.matched));
@@ -73,20 +130,40 @@ fn judge(recipe: &Recipe, case: &Node) -> Result<(bool, Vec<String>)> {
 /// The stack `dev` of the project `test`, with a root and the providers that the case lacks.
 /// Also returns the position of the case's first resource.
 fn build(case: &Node) -> Result<(State, usize)> {
-    let urn =
-        |token: &str, name: &str| UrnParts { stack: "dev", project: "test", chain: token, name }.join().to_string();
-    let mut made = vec![Json::object([("urn", Urn::root("dev", "test").as_str().into()), ("type", ROOT_TYPE.into())])];
+    let urn = |token: &str, name: &str| {
+        UrnParts {
+            stack: "dev",
+            project: "test",
+            chain: token,
+            name,
+        }
+        .join()
+        .to_string()
+    };
+    let mut made = vec![Json::object([
+        ("urn", Urn::root("dev", "test").as_str().into()),
+        ("type", ROOT_TYPE.into()),
+    ])];
     let (mut given, mut providers) = (Vec::new(), HashMap::new());
     for (at, node) in case.require("before")?.one_or_many().iter().enumerate() {
         let token = node.require("type")?.text()?;
         let mut resource = node.to_plain_json()?;
-        let custom = resource.get("custom").and_then(Json::as_bool).unwrap_or(true);
-        let mut defaults = vec![("urn", urn(token, &format!("r{}", at + 1)).into()), ("custom", custom.into())];
+        let custom = resource
+            .get("custom")
+            .and_then(Json::as_bool)
+            .unwrap_or(true);
+        let mut defaults = vec![
+            ("urn", urn(token, &format!("r{}", at + 1)).into()),
+            ("custom", custom.into()),
+        ];
         defaults.extend(custom.then(|| ("id", format!("id-{}", at + 1).into())));
         if custom && provided_package(token).is_none() && resource.get("provider").is_none() {
             let kind = format!("pulumi:providers:{}", package(token));
             let version = Json::object(
-                case.get("provider-version").map(Node::text).transpose()?.map(|version| ("version", version.into())),
+                case.get("provider-version")
+                    .map(Node::text)
+                    .transpose()?
+                    .map(|version| ("version", version.into())),
             );
             let reference = providers.entry(kind.clone()).or_insert_with(|| {
                 let fields = [
@@ -95,17 +172,24 @@ fn build(case: &Node) -> Result<(State, usize)> {
                     ("id", "p".into()),
                     ("type", kind.as_str().into()),
                 ];
-                made.push(Json::object(fields.into_iter().chain([("inputs", version)])));
+                made.push(Json::object(
+                    fields.into_iter().chain([("inputs", version)]),
+                ));
                 format!("{}::p", urn(&kind, "default"))
             });
             defaults.push(("provider", reference.as_str().into()));
         }
         defaults.retain(|(key, _)| resource.get(key).is_none());
-        defaults.into_iter().for_each(|(key, value): (&str, Json)| resource.insert(key, value));
+        defaults
+            .into_iter()
+            .for_each(|(key, value): (&str, Json)| resource.insert(key, value));
         given.push(resource);
     }
     let first = made.len();
-    let secrets = Json::object([("type", "passphrase".into()), ("state", Json::object([("salt", SALT.into())]))]);
+    let secrets = Json::object([
+        ("type", "passphrase".into()),
+        ("state", Json::object([("salt", SALT.into())])),
+    ]);
     let mut deployment = Json::object([
         ("manifest", Json::object([])),
         ("secrets_providers", secrets),
@@ -131,30 +215,62 @@ fn overlay(base: &mut Json, node: Option<&Node>) -> Result<()> {
 fn compare(case: &Node, planned: &Plan, first: usize) -> Result<Vec<String>> {
     let (before, after) = (&planned.before, &planned.after);
     let mut failure = Vec::new();
-    let mut differ = |what: &str, mut expected: Json, changed: Option<&Node>, actual: &Json| -> Result<()> {
-        overlay(&mut expected, changed)?;
-        let expected = Json::parse(expected.write(&before.keys, &Default::default())?, Scope::with_keys(&before.keys))
+    let mut differ =
+        |what: &str, mut expected: Json, changed: Option<&Node>, actual: &Json| -> Result<()> {
+            overlay(&mut expected, changed)?;
+            let expected = Json::parse(
+                expected.write(&before.keys, &Default::default())?,
+                Scope::with_keys(&before.keys),
+            )
             .unwrap_or_default();
-        for difference in differences(&expected, actual) {
-            let shown = Change::masked(None, &difference, &Mask::new("", true), |_| true);
-            let secrecy = |value: &Option<Json>| {
-                if value.as_ref().is_some_and(|value| value.as_secret().is_some()) { " (secret)" } else { "" }
-            };
-            failure.push(format!("{what}{}", difference.path));
-            failure.push(format!("- expected {}{}", shown.before().unwrap_or("nothing"), secrecy(&difference.before)));
-            failure.push(format!("+ got      {}{}", shown.after().unwrap_or("nothing"), secrecy(&difference.after)));
-        }
-        Ok(())
-    };
+            for difference in differences(&expected, actual) {
+                let shown = Change::masked(None, &difference, &Mask::new("", true), |_| true);
+                let secrecy = |value: &Option<Json>| {
+                    if value
+                        .as_ref()
+                        .is_some_and(|value| value.as_secret().is_some())
+                    {
+                        " (secret)"
+                    } else {
+                        ""
+                    }
+                };
+                failure.push(format!("{what}{}", difference.path));
+                failure.push(format!(
+                    "- expected {}{}",
+                    shown.before().unwrap_or("nothing"),
+                    secrecy(&difference.before)
+                ));
+                failure.push(format!(
+                    "+ got      {}{}",
+                    shown.after().unwrap_or("nothing"),
+                    secrecy(&difference.after)
+                ));
+            }
+            Ok(())
+        };
     let entries = case.get("after").map_or(&[][..], Node::one_or_many);
     let olds = &before.resources[first.min(before.resources.len())..];
-    let mut news = after.resources.iter().filter(|new| !before.resources.iter().any(|old| old.serial == new.serial));
+    let mut news = after
+        .resources
+        .iter()
+        .filter(|new| !before.resources.iter().any(|old| old.serial == new.serial));
     let mut fates = Vec::new();
     for at in 0..olds.len().max(entries.len()) {
         let (old, entry) = (olds.get(at), entries.get(at));
-        let actual = old.map_or_else(|| news.next(), |old| after.resources.iter().find(|new| new.serial == old.serial));
-        let what = if olds.len() > 1 { format!("resource {}: ", at + 1) } else { String::new() };
-        match (actual, entry.is_some_and(|entry| entry.text().is_ok_and(|word| word == "deleted"))) {
+        let actual = old.map_or_else(
+            || news.next(),
+            |old| after.resources.iter().find(|new| new.serial == old.serial),
+        );
+        let what = if olds.len() > 1 {
+            format!("resource {}: ", at + 1)
+        } else {
+            String::new()
+        };
+        match (
+            actual,
+            entry.is_some_and(|entry| entry.text().is_ok_and(|word| word == "deleted")),
+        ) {
             (None, true) => {}
             (Some(actual), false) => {
                 let base = old.unwrap_or(actual).open(&before.keys)?;
@@ -165,10 +281,20 @@ fn compare(case: &Node, planned: &Plan, first: usize) -> Result<Vec<String>> {
         }
     }
     let deployment = |state: &State| {
-        let text = state.shell.document.field("deployment").map(Json::compact).unwrap_or_default();
+        let text = state
+            .shell
+            .document
+            .field("deployment")
+            .map(Json::compact)
+            .unwrap_or_default();
         Json::parse(text, Scope::with_keys(&before.keys)).unwrap_or_default()
     };
-    differ("deployment.", deployment(before), case.get("deployment-after"), &deployment(after))?;
+    differ(
+        "deployment.",
+        deployment(before),
+        case.get("deployment-after"),
+        &deployment(after),
+    )?;
     fates.extend(news.map(|new| format!("{} is new, and was not expected", new.urn.label())));
     Ok([failure, fates].concat())
 }
@@ -186,15 +312,38 @@ mod tests {
             let (recipe, name) = (embedded.load().unwrap(), embedded.name);
             let (about, outcomes) = (&recipe.about, run(&recipe));
             assert_eq!(recipe.name, name);
-            assert_eq!(EMBEDDED.iter().filter(|other| other.name == name).count(), 1, "{name}");
-            assert!([&about.summary, &about.description, &about.advice].iter().all(|text| !text.is_empty()), "{name}");
+            assert_eq!(
+                EMBEDDED.iter().filter(|other| other.name == name).count(),
+                1,
+                "{name}"
+            );
+            assert!(
+                [&about.summary, &about.description, &about.advice]
+                    .iter()
+                    .all(|text| !text.is_empty()),
+                "{name}"
+            );
             assert!(!about.references.is_empty(), "{name} has no references");
-            assert!(about.safety != Safety::Review || !about.risk.is_empty(), "{name} states no risk");
-            outcomes
-                .iter()
-                .for_each(|case| assert!(case.failure.is_empty(), "{name}: {}: {:#?}", case.name, case.failure));
-            assert!(outcomes.iter().any(|case| case.acted), "{name} has no case that it repairs");
-            assert!(outcomes.iter().any(|case| !case.acted), "{name} has no near miss");
+            assert!(
+                about.safety != Safety::Review || !about.risk.is_empty(),
+                "{name} states no risk"
+            );
+            outcomes.iter().for_each(|case| {
+                assert!(
+                    case.failure.is_empty(),
+                    "{name}: {}: {:#?}",
+                    case.name,
+                    case.failure
+                )
+            });
+            assert!(
+                outcomes.iter().any(|case| case.acted),
+                "{name} has no case that it repairs"
+            );
+            assert!(
+                outcomes.iter().any(|case| !case.acted),
+                "{name} has no near miss"
+            );
         }
     }
 

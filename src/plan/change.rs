@@ -61,22 +61,49 @@ impl Change {
     }
 
     /// A change to a field that holds no secret; `""` stands for absent.
-    pub(crate) fn field(op: &'static str, resource: &Resource, path: &str, before: &str, after: &str) -> Self {
+    pub(crate) fn field(
+        op: &'static str,
+        resource: &Resource,
+        path: &str,
+        before: &str,
+        after: &str,
+    ) -> Self {
         let text = |text: &str| raw(Some(text).filter(|text| !text.is_empty()).map(literal));
-        Self { path: Some(path.to_owned()), before: text(before), after: text(after), ..Self::new(op, Some(resource)) }
+        Self {
+            path: Some(path.to_owned()),
+            before: text(before),
+            after: text(after),
+            ..Self::new(op, Some(resource))
+        }
     }
 
     pub(crate) fn renamed(resource: &Resource, to: &Urn) -> Self {
-        Self::field("rename", resource, "urn", resource.urn.as_str(), to.as_str())
+        Self::field(
+            "rename",
+            resource,
+            "urn",
+            resource.urn.as_str(),
+            to.as_str(),
+        )
     }
 
     /// A resource that comes (`create`) or goes (`delete`), with its cloud id.
     pub(crate) fn whole(op: &'static str, resource: &Resource, depth: usize) -> Self {
         let id = raw(
-            Some(Json::object([("id", resource.id.as_str().into())]).compact()).filter(|_| !resource.id.is_empty())
+            Some(Json::object([("id", resource.id.as_str().into())]).compact())
+                .filter(|_| !resource.id.is_empty()),
         );
-        let (before, after) = if op == "delete" { (id, None) } else { (None, id) };
-        Self { before, after, depth, ..Self::new(op, Some(resource)) }
+        let (before, after) = if op == "delete" {
+            (id, None)
+        } else {
+            (None, id)
+        };
+        Self {
+            before,
+            after,
+            depth,
+            ..Self::new(op, Some(resource))
+        }
     }
 
     /// `difference`, as far as `mask` lets it be seen. A key inside a secret becomes `*` unless it is `known`.
@@ -86,7 +113,11 @@ impl Change {
         mask: &Mask,
         known: impl Fn(&str) -> bool,
     ) -> Self {
-        let Difference { path, before, after } = difference;
+        let Difference {
+            path,
+            before,
+            after,
+        } = difference;
         let op = match (before, after) {
             (None, _) => "add",
             (_, None) => "remove",
@@ -113,22 +144,35 @@ pub fn raw(json: Option<String>) -> Option<Box<RawValue>> {
 /// A change before masking.
 pub enum Record {
     Public(Change),
-    Values { before: Resource, after: Resource, differences: Vec<Difference> },
+    Values {
+        before: Resource,
+        after: Resource,
+        differences: Vec<Difference>,
+    },
     Deployment(Vec<Difference>),
 }
 
 /// Masks each record by everything that was ever secret in its resource, so that a later recipe's
 /// `mark-secret` also hides the value in an earlier one's change. Each record names its run.
-pub fn publish(records: Vec<(usize, Record)>, runs: &mut [Run], state: &State, reveal: bool) -> Vec<Change> {
+pub fn publish(
+    records: Vec<(usize, Record)>,
+    runs: &mut [Run],
+    state: &State,
+    reveal: bool,
+) -> Vec<Change> {
     let mut masks: HashMap<Serial, Mask> = HashMap::new();
     let mut latest: HashMap<Serial, Resource> = HashMap::new();
     for (_, record) in &records {
         if let Record::Values { before, after, .. } = record {
-            let mask = masks.entry(before.serial).or_insert_with(|| Mask::new(&before.token, reveal));
-            let guarded = [before, after]
-                .into_iter()
-                .filter(|version| version.special || version.text.contains("additionalSecretOutputs"));
-            guarded.filter_map(|version| version.open(&state.keys).ok()).for_each(|tree| mask.learn(&tree));
+            let mask = masks
+                .entry(before.serial)
+                .or_insert_with(|| Mask::new(&before.token, reveal));
+            let guarded = [before, after].into_iter().filter(|version| {
+                version.special || version.text.contains("additionalSecretOutputs")
+            });
+            guarded
+                .filter_map(|version| version.open(&state.keys).ok())
+                .for_each(|tree| mask.learn(&tree));
             latest.insert(after.serial, after.clone());
         }
     }
@@ -139,25 +183,35 @@ pub fn publish(records: Vec<(usize, Record)>, runs: &mut [Run], state: &State, r
         match record {
             Record::Public(change) => changes.push(change),
             Record::Deployment(differences) => {
-                changes.extend(
-                    differences.iter().map(|difference| Change::masked(None, difference, &Mask::default(), |_| true)),
-                );
+                changes.extend(differences.iter().map(|difference| {
+                    Change::masked(None, difference, &Mask::default(), |_| true)
+                }));
             }
-            Record::Values { before, differences, .. } => {
-                let (Some(mask), Some(last)) = (masks.get(&before.serial), latest.get(&before.serial)) else {
+            Record::Values {
+                before,
+                differences,
+                ..
+            } => {
+                let (Some(mask), Some(last)) =
+                    (masks.get(&before.serial), latest.get(&before.serial))
+                else {
                     continue;
                 };
-                changes.extend(
-                    differences
-                        .iter()
-                        .map(|difference| Change::masked(Some(&before), difference, mask, |key| recipe.mentions(key))),
-                );
+                changes.extend(differences.iter().map(|difference| {
+                    Change::masked(Some(&before), difference, mask, |key| recipe.mentions(key))
+                }));
                 uncured[run].extend(left_in_copy(last, &differences, state));
             }
         }
-        changes[start..].iter_mut().for_each(|change| change.recipe.clone_from(&recipe.name));
+        changes[start..]
+            .iter_mut()
+            .for_each(|change| change.recipe.clone_from(&recipe.name));
     }
-    for (run, places) in runs.iter_mut().zip(uncured).filter(|(_, places)| !places.is_empty()) {
+    for (run, places) in runs
+        .iter_mut()
+        .zip(uncured)
+        .filter(|(_, places)| !places.is_empty())
+    {
         run.warnings.push(format!(
             "The edit changes `inputs` and not `outputs.__inputs`, the copy that the provider compares, so it will not cure a diff: {}.",
             at_most(3, places).join(", ")
@@ -177,8 +231,13 @@ fn left_in_copy(resource: &Resource, differences: &[Difference], state: &State) 
     let tree = resource.open(&state.keys).ok()?;
     let copy = tree.get("outputs")?.get(INPUTS_COPY)?;
     let key = keys.find(|key| {
-        copy.revealed().is_err() || copy.get(key) != tree.get("inputs").and_then(|inputs| inputs.get(key))
+        copy.revealed().is_err()
+            || copy.get(key) != tree.get("inputs").and_then(|inputs| inputs.get(key))
     })?;
-    let doubt = if copy.revealed().is_err() { " (whose copy is encrypted, and was not looked at)" } else { "" };
+    let doubt = if copy.revealed().is_err() {
+        " (whose copy is encrypted, and was not looked at)"
+    } else {
+        ""
+    };
     Some(format!("`{key}` of {}{doubt}", resource.urn.name()))
 }

@@ -29,7 +29,10 @@ pub struct Chosen {
 
 impl Chosen {
     pub fn named(serials: Serials) -> Self {
-        Self { serials, narrowed: true }
+        Self {
+            serials,
+            narrowed: true,
+        }
     }
 
     pub fn has(&self, resource: &Resource) -> bool {
@@ -38,7 +41,9 @@ impl Chosen {
 
     /// Their positions in `resources`.
     pub fn positions(&self, resources: &[Resource]) -> Vec<usize> {
-        (0..resources.len()).filter(|at| self.has(&resources[*at])).collect()
+        (0..resources.len())
+            .filter(|at| self.has(&resources[*at]))
+            .collect()
     }
 }
 
@@ -84,11 +89,23 @@ impl Engine {
     }
 
     pub fn run(&mut self, recipe: &Recipe, scope: Option<&Chosen>) -> Result<()> {
-        let recipe = &if recipe.values.is_some() { recipe.clone() } else { recipe.bind(&Values::new())? };
+        let recipe = &if recipe.values.is_some() {
+            recipe.clone()
+        } else {
+            recipe.bind(&Values::new())?
+        };
         if recipe.about.needs_target && !scope.is_some_and(|scope| scope.narrowed) {
-            let what = if recipe.about.inline { "a step given with -e" } else { &recipe.name };
-            return Err(Error::refused(format!("{what} needs to be told which resources to change"))
-                .hint("Add -t NAME, --type GLOB or --id ID. `stackmend list STATE` shows the resources."));
+            let what = if recipe.about.inline {
+                "a step given with -e"
+            } else {
+                &recipe.name
+            };
+            return Err(Error::refused(format!(
+                "{what} needs to be told which resources to change"
+            ))
+            .hint(
+                "Add -t NAME, --type GLOB or --id ID. `stackmend list STATE` shows the resources.",
+            ));
         }
         let own = self.runs.len();
         self.begin(recipe);
@@ -101,24 +118,31 @@ impl Engine {
 
     fn rule(&mut self, recipe: &Recipe, rule: &Rule, scope: Option<&Chosen>) -> Result<()> {
         let chosen = matching::choose(self, recipe, rule, scope)?;
-        if let Some(expected) = rule.expect.filter(|expected| *expected != chosen.serials.len()) {
+        if let Some(expected) = rule
+            .expect
+            .filter(|expected| *expected != chosen.serials.len())
+        {
             return Err(Error::refused(format!(
                 "{} expects {}, and matches {}",
                 recipe.name,
                 count(expected, "resource"),
                 chosen.serials.len()
             ))
-            .hint("Compare the rule's `match` with `stackmend list STATE`, or narrow it with -t."));
+            .hint(
+                "Compare the rule's `match` with `stackmend list STATE`, or narrow it with -t.",
+            ));
         }
         if let Some(used) = &rule.uses {
             // What the used recipe adds, such as an adopted resource, is in reach only if nothing is left out.
-            let is_all = !chosen.narrowed && chosen.serials.len() == self.state.with_pending().count();
+            let is_all =
+                !chosen.narrowed && chosen.serials.len() == self.state.with_pending().count();
             return self.run(used, (!is_all).then_some(&chosen));
         }
         if chosen.serials.is_empty() && !self.state.resources.is_empty() {
             return Ok(());
         }
-        let both_property = |a: &Step, b: &Step| matches!((a, b), (Step::Property(_), Step::Property(_)));
+        let both_property =
+            |a: &Step, b: &Step| matches!((a, b), (Step::Property(_), Step::Property(_)));
         for steps in rule.steps.chunk_by(both_property) {
             match steps {
                 [Step::Graph(step)] => self.graph_step(step, &chosen)?,
@@ -126,24 +150,38 @@ impl Engine {
             }
         }
         if rule.steps.is_empty() {
-            self.probed.iter_mut().for_each(|probed| probed.extend(&chosen.serials));
+            self.probed
+                .iter_mut()
+                .for_each(|probed| probed.extend(&chosen.serials));
         }
         Ok(())
     }
 
     fn property_steps(&mut self, steps: &[Step], rule: &Rule, chosen: &Chosen) -> Result<()> {
-        let steps: Vec<&PropertyStep> =
-            steps.iter().filter_map(|step| if let Step::Property(step) = step { Some(step) } else { None }).collect();
+        let steps: Vec<&PropertyStep> = steps
+            .iter()
+            .filter_map(|step| {
+                if let Step::Property(step) = step {
+                    Some(step)
+                } else {
+                    None
+                }
+            })
+            .collect();
         for at in chosen.positions(&self.state.resources) {
             let outcome = self.edit(at, |tree| {
                 let before = tree.clone();
-                steps.iter().try_for_each(|step| property::run(step, tree, &PropertyPath::default()))?;
+                steps
+                    .iter()
+                    .try_for_each(|step| property::run(step, tree, &PropertyPath::default()))?;
                 keep_identity(&before, tree)
             });
             match (outcome, &mut self.probed) {
                 // Behind a closed secret, only a condition that held shows that there is a fault.
                 (Err(error), Some(probed))
-                    if error.kind() != ErrorKind::Secret || rule.matcher.condition.is_some() || self.has_evidence =>
+                    if error.kind() != ErrorKind::Secret
+                        || rule.matcher.condition.is_some()
+                        || self.has_evidence =>
                 {
                     probed.insert(self.state.resources[at].serial);
                 }
@@ -151,11 +189,18 @@ impl Engine {
                 _ => {}
             }
         }
-        let first = self.state.resources.iter().find(|resource| chosen.has(resource));
+        let first = self
+            .state
+            .resources
+            .iter()
+            .find(|resource| chosen.has(resource));
         let run = &self.runs[self.current];
         if let Some(resource) = first.filter(|_| run.recipe.about.inline && !run.changed) {
             let tree = resource.open(&self.state.keys)?;
-            steps.iter().filter_map(|step| property::slip(step, &tree)).for_each(|slip| self.warn(slip));
+            steps
+                .iter()
+                .filter_map(|step| property::slip(step, &tree))
+                .for_each(|slip| self.warn(slip));
         }
         Ok(())
     }
@@ -172,13 +217,19 @@ impl Engine {
             GraphStep::Delete(deletion) => forget::delete(self, chosen, *deletion),
             GraphStep::DeleteUsers { protected } => forget::delete_users(self, chosen, *protected),
             GraphStep::KeepCopy(number) => forget::keep_copy(self, chosen, *number),
-            GraphStep::UseProvider { target, only_lost } => providers::repoint(self, chosen, target, *only_lost),
+            GraphStep::UseProvider { target, only_lost } => {
+                providers::repoint(self, chosen, target, *only_lost)
+            }
             GraphStep::ProviderVersion(version) => providers::set_version(self, chosen, version),
-            GraphStep::Mend(parts) => parts.iter().try_for_each(|part| mend::mend(self, chosen, *part)),
+            GraphStep::Mend(parts) => parts
+                .iter()
+                .try_for_each(|part| mend::mend(self, chosen, *part)),
             GraphStep::ClearPending => pending::clear(self, chosen),
             GraphStep::AdoptPending { id } => pending::adopt(self, chosen, id),
             GraphStep::Deployment(steps) => self.edit_deployment(|deployment| {
-                steps.iter().try_for_each(|step| property::run(step, deployment, &PropertyPath::default()))
+                steps
+                    .iter()
+                    .try_for_each(|step| property::run(step, deployment, &PropertyPath::default()))
             }),
         }
     }
@@ -194,12 +245,19 @@ impl Engine {
         if found.is_empty() {
             return Ok(());
         }
-        if found.iter().any(|difference| difference.path.field() == Some("outputs")) {
+        if found
+            .iter()
+            .any(|difference| difference.path.field() == Some("outputs"))
+        {
             found.extend(drop_raw_state_delta(&mut tree));
         }
         let after = before.rewritten(&tree, &self.state.keys)?;
         self.state.resources[at] = after.clone();
-        self.record(Record::Values { before, after, differences: found });
+        self.record(Record::Values {
+            before,
+            after,
+            differences: found,
+        });
         Ok(())
     }
 
@@ -207,14 +265,21 @@ impl Engine {
     pub fn edit_deployment(&mut self, change: impl FnOnce(&mut Json) -> Result<()>) -> Result<()> {
         let old = self.state.shell.editable();
         let mut document = old.clone();
-        let Some(deployment) = document.at_mut(&PropertyPath::of(&["deployment"])) else { return Ok(()) };
+        let Some(deployment) = document.at_mut(&PropertyPath::of(&["deployment"])) else {
+            return Ok(());
+        };
         change(deployment)?;
         let found = differences(&old, &document);
         let guarded = |difference: &Difference| {
             let field = difference.path.get(1).and_then(|segment| segment.key());
             field.is_none_or(|field| {
-                ["resources", "pending_operations"].iter().any(|name| name.eq_ignore_ascii_case(field))
-            }) || difference.after.as_ref().is_some_and(|value| value.any(|part| part.as_secret().is_some()))
+                ["resources", "pending_operations"]
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(field))
+            }) || difference
+                .after
+                .as_ref()
+                .is_some_and(|value| value.any(|part| part.as_secret().is_some()))
         };
         if found.iter().any(guarded) {
             return Err(Error::refused(
@@ -257,7 +322,9 @@ impl Engine {
             Record::Values { before, .. } => Some(before.serial),
             Record::Deployment(_) => None,
         };
-        self.probed.iter_mut().for_each(|probed| probed.extend(serial));
+        self.probed
+            .iter_mut()
+            .for_each(|probed| probed.extend(serial));
         self.runs[self.current].changed = true;
         self.records.push((self.current, record));
     }
@@ -283,7 +350,8 @@ impl Engine {
     pub fn finish(mut self, before: &State, reveal: bool) -> Plan {
         let changes = change::publish(self.records, &mut self.runs, &self.state, reveal);
         // A recipe that only calls others has nothing of its own to report.
-        self.runs.retain(|run| !run.recipe.rules.iter().all(|rule| rule.uses.is_some()));
+        self.runs
+            .retain(|run| !run.recipe.rules.iter().all(|rule| rule.uses.is_some()));
         let verdict = Verdict::of(before, &self.state);
         Plan {
             before: before.clone(),
@@ -302,7 +370,11 @@ pub fn drop_raw_state_delta(tree: &mut Json) -> Option<Difference> {
     let path = PropertyPath::of(&["outputs", "__pulumi_raw_state_delta"]);
     let before = tree.at(&path)?.clone();
     tree.remove_all([&path]);
-    Some(Difference { path, before: Some(before), after: None })
+    Some(Difference {
+        path,
+        before: Some(before),
+        after: None,
+    })
 }
 
 fn keep_identity(before: &Json, after: &Json) -> Result<()> {
@@ -311,9 +383,10 @@ fn keep_identity(before: &Json, after: &Json) -> Result<()> {
         (old, new) => old.is_some() != new.is_some(),
     };
     match IDENTITY_FIELDS.iter().find(|(field, _)| touched(field)) {
-        Some((field, step)) => {
-            Err(Error::refused(format!("a property step may not touch `{field}`")).hint(identity_hint(step)))
-        }
+        Some((field, step)) => Err(Error::refused(format!(
+            "a property step may not touch `{field}`"
+        ))
+        .hint(identity_hint(step))),
         None => Ok(()),
     }
 }

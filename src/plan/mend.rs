@@ -30,9 +30,18 @@ fn duplicates(engine: &mut Engine, chosen: &Chosen) -> Result<()> {
     let mut twins = HashMap::new();
     for copies in Graph::new(&resources).repeated() {
         let mut variants: Vec<(usize, Json)> = Vec::new();
-        for at in copies.live.iter().copied().filter(|at| chosen.has(&resources[*at])) {
+        for at in copies
+            .live
+            .iter()
+            .copied()
+            .filter(|at| chosen.has(&resources[*at]))
+        {
             let tree = resources[at].open(&engine.state.keys)?;
-            match variants.iter().take(MOST_VARIANTS).find(|(_, variant)| variant.same(&tree)) {
+            match variants
+                .iter()
+                .take(MOST_VARIANTS)
+                .find(|(_, variant)| variant.same(&tree))
+            {
                 Some((first, _)) => twins.extend([(at, *first)]),
                 None => variants.push((at, tree)),
             }
@@ -43,10 +52,19 @@ fn duplicates(engine: &mut Engine, chosen: &Chosen) -> Result<()> {
 
 fn magic(engine: &mut Engine) -> Result<()> {
     let expected = engine.state.shell.expected_magic();
-    if engine.state.shell.get("manifest").is_none_or(|manifest| manifest.text("magic") == expected) {
+    if engine
+        .state
+        .shell
+        .get("manifest")
+        .is_none_or(|manifest| manifest.text("magic") == expected)
+    {
         return Ok(());
     }
     engine.edit_deployment(|deployment| {
-        place::put(deployment, &PropertyPath::of(&["manifest", "magic"]), expected.into())
+        place::put(
+            deployment,
+            &PropertyPath::of(&["manifest", "magic"]),
+            expected.into(),
+        )
     })
 }

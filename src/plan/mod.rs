@@ -96,6 +96,10 @@ impl Plan {
     }
 
     pub(crate) fn changed_resources(&self) -> usize {
-        self.changes.iter().filter_map(|change| change.serial).collect::<HashSet<_>>().len()
+        self.changes
+            .iter()
+            .filter_map(|change| change.serial)
+            .collect::<HashSet<_>>()
+            .len()
     }
 }

@@ -28,8 +28,18 @@ fn take_out(engine: &mut Engine, settled: impl Fn(&Pending) -> bool) -> Result<(
     let list = PropertyPath::of(&["deployment", "pending_operations"]);
     let mut paths = Vec::new();
     let all = engine.state.pending.clone();
-    for (at, pending) in all.iter().enumerate().filter(|(_, pending)| settled(pending)) {
-        engine.list(Change::field("remove", &pending.resource, "pending_operations", &pending.operation, ""));
+    for (at, pending) in all
+        .iter()
+        .enumerate()
+        .filter(|(_, pending)| settled(pending))
+    {
+        engine.list(Change::field(
+            "remove",
+            &pending.resource,
+            "pending_operations",
+            &pending.operation,
+            "",
+        ));
         paths.push(list.index(at));
     }
     if !paths.is_empty() && paths.len() == all.len() {
@@ -41,8 +51,12 @@ fn take_out(engine: &mut Engine, settled: impl Fn(&Pending) -> bool) -> Result<(
 }
 
 pub fn adopt(engine: &mut Engine, chosen: &Chosen, id: &str) -> Result<()> {
-    let creates: Vec<&Pending> =
-        engine.state.pending.iter().filter(|pending| pending.is_create() && chosen.has(&pending.resource)).collect();
+    let creates: Vec<&Pending> = engine
+        .state
+        .pending
+        .iter()
+        .filter(|pending| pending.is_create() && chosen.has(&pending.resource))
+        .collect();
     let resource = match creates.as_slice() {
         [] => return Ok(()),
         [only] => only.resource.clone(),
@@ -53,7 +67,12 @@ pub fn adopt(engine: &mut Engine, chosen: &Chosen, id: &str) -> Result<()> {
         }
     };
     // The create was half of a replacement: the old copy is gone already, or is next to go.
-    if let Some(at) = engine.state.resources.iter().position(|old| old.urn == resource.urn && !old.delete) {
+    if let Some(at) = engine
+        .state
+        .resources
+        .iter()
+        .position(|old| old.urn == resource.urn && !old.delete)
+    {
         let old = engine.state.resources[at].clone();
         if old.pending_replacement {
             engine.list(Change::whole("delete", &old, 0));
@@ -72,14 +91,19 @@ pub fn adopt(engine: &mut Engine, chosen: &Chosen, id: &str) -> Result<()> {
     let mut tree = resource.open(&engine.state.keys)?;
     tree.insert("id", id);
     // Providers read the outputs; until a refresh, the inputs are the best that is known.
-    if let Some(inputs) =
-        tree.get("inputs").filter(|_| tree.get("outputs").is_none_or(|outputs| outputs.is_empty())).cloned()
+    if let Some(inputs) = tree
+        .get("inputs")
+        .filter(|_| tree.get("outputs").is_none_or(|outputs| outputs.is_empty()))
+        .cloned()
     {
         tree.insert("outputs", inputs);
     }
     take_out(engine, |pending| pending.resource.serial == resource.serial)?;
     let adopted = engine.state.push(tree)?;
-    engine.list(Change { serial: Some(resource.serial), ..Change::whole("create", &adopted, 0) });
+    engine.list(Change {
+        serial: Some(resource.serial),
+        ..Change::whole("create", &adopted, 0)
+    });
     relink::restore_order(engine);
     engine
         .note("Run `pulumi refresh` straight after the import: until then, its outputs are only a copy of its inputs.");

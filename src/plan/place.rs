@@ -11,7 +11,9 @@ use crate::state::sieve::MAX_DEPTH;
 pub fn lift(root: &Json, from: &PropertyPath, to: &PropertyPath) -> Option<Json> {
     let value = root.at(from)?.clone();
     Some(match root.secrets_above(from).next() {
-        Some((_, secret)) if value.as_secret().is_none() && root.secrets_above(to).next().is_none() => {
+        Some((_, secret))
+            if value.as_secret().is_none() && root.secrets_above(to).next().is_none() =>
+        {
             Json::secret(value, secret.form)
         }
         _ => value,
@@ -31,36 +33,55 @@ pub fn put(root: &mut Json, path: &PropertyPath, value: Json) -> Result<()> {
         ))
         .hint("Put the value higher up."));
     }
-    let reached = (0..=path.len()).rfind(|length| root.at(&path[..*length]).is_some()).unwrap_or_default();
+    let reached = (0..=path.len())
+        .rfind(|length| root.at(&path[..*length]).is_some())
+        .unwrap_or_default();
     let (present, missing) = path.split_at(reached);
     let place = root.public_part(present);
-    let Some(old) = root.at(present) else { return Ok(()) };
+    let Some(old) = root.at(present) else {
+        return Ok(());
+    };
     let closed = |closed: Closed| Error::from(closed).at(&place);
     let Some(first) = missing.first() else {
         let new = guard(old, value).map_err(closed)?;
         if !old.same(&new) {
-            root.at_mut(present).into_iter().for_each(|old| *old = new.clone().lifted());
+            root.at_mut(present)
+                .into_iter()
+                .for_each(|old| *old = new.clone().lifted());
         }
         return Ok(());
     };
     let holder = old.revealed().map_err(closed)?;
     let no_item = || {
-        Error::refused(format!("below {place}, the path names a list item that is not there"))
-            .hint("Set the whole list instead.")
+        Error::refused(format!(
+            "below {place}, the path names a list item that is not there"
+        ))
+        .hint("Set the whole list instead.")
     };
     // Older providers panic unless their copy of the inputs is a secret.
     let hidden_if_copy = |path: &[Segment], value: Json| {
-        let is_bare_copy = PropertyPath(path.to_vec()).is_inputs_copy() && value.as_secret().is_none();
-        if is_bare_copy { Json::secret(value, Form::Best) } else { value }
+        let is_bare_copy =
+            PropertyPath(path.to_vec()).is_inputs_copy() && value.as_secret().is_none();
+        if is_bare_copy {
+            Json::secret(value, Form::Best)
+        } else {
+            value
+        }
     };
     let mut built = hidden_if_copy(path, value);
     for depth in (reached + 1..path.len()).rev() {
-        built = hidden_if_copy(&path[..depth], Json::object([(path[depth].key().ok_or_else(no_item)?, built)]));
+        built = hidden_if_copy(
+            &path[..depth],
+            Json::object([(path[depth].key().ok_or_else(no_item)?, built)]),
+        );
     }
     let (key, was_null) = (first.key().ok_or_else(no_item)?, holder.is_null());
     if !was_null && holder.as_object().is_none() {
-        return Err(Error::refused(format!("{place} holds a {}, which cannot take a key", holder.type_name()))
-            .hint("Use `wrap` first, or set the whole value."));
+        return Err(Error::refused(format!(
+            "{place} holds a {}, which cannot take a key",
+            holder.type_name()
+        ))
+        .hint("Use `wrap` first, or set the whole value."));
     }
     match root.at_mut(present) {
         Some(holder) if was_null => holder.replace_content(Json::object([(key, built)])),
@@ -75,20 +96,29 @@ fn guard(old: &Json, mut new: Json) -> Result<Json, Closed> {
     match (old.as_secret(), new.as_secret()) {
         // A stored secret is copied as it is, unopened, unless that would turn ciphertext into plaintext.
         (Some(was), Some(is))
-            if !is.envelope.is_empty() && (is.form == Form::Ciphertext || was.form != Form::Ciphertext) =>
+            if !is.envelope.is_empty()
+                && (is.form == Form::Ciphertext || was.form != Form::Ciphertext) =>
         {
             Ok(new)
         }
-        (Some(was), _) => Ok(Json::secret(guard(was.content()?, new.revealed()?.clone())?, was.form)),
+        (Some(was), _) => Ok(Json::secret(
+            guard(was.content()?, new.revealed()?.clone())?,
+            was.form,
+        )),
         (None, Some(_)) => Ok(new),
         (None, None) => {
             let segments: Vec<Segment> = match new.kind() {
-                Kind::Object(object) => object.entries().map(|(key, _)| Segment::Key(key.to_owned())).collect(),
+                Kind::Object(object) => object
+                    .entries()
+                    .map(|(key, _)| Segment::Key(key.to_owned()))
+                    .collect(),
                 Kind::Array(items) => (0..items.len()).map(Segment::Index).collect(),
                 _ => Vec::new(),
             };
             for segment in segments {
-                if let Some(was) = old.child(&segment).filter(|was| was.any(|part| part.as_secret().is_some()))
+                if let Some(was) = old
+                    .child(&segment)
+                    .filter(|was| was.any(|part| part.as_secret().is_some()))
                     && let Some(slot) = new.at_mut(&[segment])
                 {
                     *slot = guard(was, std::mem::take(slot))?.lifted();

@@ -24,28 +24,48 @@ pub fn repoint(engine: &mut Engine, chosen: &Chosen, target: &str, only_lost: bo
     let resources = engine.state.resources.clone();
     let graph = Graph::new(&resources);
     let provider = &resources[select::one(&resources, target)?];
-    let served = provided_package(&provider.token).filter(|_| !provider.delete).ok_or_else(|| {
-        Error::refused(format!("{} is not a live provider", provider.urn.label()))
-            .hint("`stackmend list STATE --type 'pulumi:providers:*'` shows the providers.")
-    })?;
-    let new = ProviderRef { urn: provider.urn.clone(), id: provider.id.clone() }.to_string();
-    for (at, resource) in resources.iter().enumerate().filter(|(_, resource)| !resource.is_provider()) {
-        let current = graph.target(at, Link::Provider).map(|provider| &resources[provider]);
-        let is_lost =
-            current.is_none_or(|current| (current.delete && !resource.delete) || current.token != provider.token);
+    let served = provided_package(&provider.token)
+        .filter(|_| !provider.delete)
+        .ok_or_else(|| {
+            Error::refused(format!("{} is not a live provider", provider.urn.label()))
+                .hint("`stackmend list STATE --type 'pulumi:providers:*'` shows the providers.")
+        })?;
+    let new = ProviderRef {
+        urn: provider.urn.clone(),
+        id: provider.id.clone(),
+    }
+    .to_string();
+    for (at, resource) in resources
+        .iter()
+        .enumerate()
+        .filter(|(_, resource)| !resource.is_provider())
+    {
+        let current = graph
+            .target(at, Link::Provider)
+            .map(|provider| &resources[provider]);
+        let is_lost = current.is_none_or(|current| {
+            (current.delete && !resource.delete) || current.token != provider.token
+        });
         let wanted = match (only_lost, chosen.narrowed) {
             (true, false) => is_lost,
-            (true, true) => chosen.has(resource) || current.is_some_and(|current| chosen.has(current)),
+            (true, true) => {
+                chosen.has(resource) || current.is_some_and(|current| chosen.has(current))
+            }
             (false, _) => chosen.has(resource),
         };
         if !wanted || !(resource.custom || resource.link(Link::Provider).is_some()) {
             continue;
         }
         if package(&resource.token) == served {
-            engine.edit(at, |tree| place::put(tree, &PropertyPath::of(&["provider"]), new.as_str().into()))?;
+            engine.edit(at, |tree| {
+                place::put(tree, &PropertyPath::of(&["provider"]), new.as_str().into())
+            })?;
         } else if !only_lost || (chosen.narrowed && chosen.has(resource)) {
-            return Err(Error::refused(format!("{} cannot use a `{served}` provider", resource.urn.label()))
-                .hint("Choose a provider of its own package, or narrow the selection."));
+            return Err(Error::refused(format!(
+                "{} cannot use a `{served}` provider",
+                resource.urn.label()
+            ))
+            .hint("Choose a provider of its own package, or narrow the selection."));
         }
     }
     if engine.current().changed {
@@ -60,25 +80,43 @@ pub fn repoint(engine: &mut Engine, chosen: &Chosen, target: &str, only_lost: bo
 
 pub fn set_version(engine: &mut Engine, chosen: &Chosen, version: &Version) -> Result<()> {
     let resources = engine.state.resources.clone();
-    let providers: Vec<usize> =
-        chosen.positions(&resources).into_iter().filter(|at| resources[*at].is_provider()).collect();
+    let providers: Vec<usize> = chosen
+        .positions(&resources)
+        .into_iter()
+        .filter(|at| resources[*at].is_provider())
+        .collect();
     if providers.is_empty() && !chosen.serials.is_empty() {
-        return Err(Error::refused("`provider-version` acts on providers, and none is selected")
-            .hint("Select one with `--type pulumi:providers:PACKAGE`."));
+        return Err(
+            Error::refused("`provider-version` acts on providers, and none is selected")
+                .hint("Select one with `--type pulumi:providers:PACKAGE`."),
+        );
     }
     let mut urns = HashMap::new();
     for at in providers {
-        let (provider, old) = (&resources[at], resources[at].own_version(&engine.state.keys));
+        let (provider, old) = (
+            &resources[at],
+            resources[at].own_version(&engine.state.keys),
+        );
         engine.edit(at, |tree| write_version(tree, old.as_ref(), version))?;
         urns.extend(default_urn(provider, old.as_ref(), version).map(|urn| (provider.serial, urn)));
     }
     let edited = engine.state.resources.clone();
     let graph = Graph::new(&edited);
     let (mut twins, mut owners) = (HashMap::new(), HashMap::new());
-    for (at, provider) in edited.iter().enumerate().filter(|(_, provider)| !provider.delete) {
-        let Some(urn) = urns.get(&provider.serial) else { continue };
-        let owner =
-            *owners.entry(urn).or_insert_with(|| graph.find(urn).filter(|there| !edited[*there].delete).unwrap_or(at));
+    for (at, provider) in edited
+        .iter()
+        .enumerate()
+        .filter(|(_, provider)| !provider.delete)
+    {
+        let Some(urn) = urns.get(&provider.serial) else {
+            continue;
+        };
+        let owner = *owners.entry(urn).or_insert_with(|| {
+            graph
+                .find(urn)
+                .filter(|there| !edited[*there].delete)
+                .unwrap_or(at)
+        });
         if owner != at {
             refuse_unequal(engine, provider, &edited[owner])?;
             twins.insert(at, owner);
@@ -88,7 +126,12 @@ pub fn set_version(engine: &mut Engine, chosen: &Chosen, version: &Version) -> R
     let all = relink::everything(&engine.state);
     let identities: Vec<Option<Identity>> = all
         .iter()
-        .map(|resource| urns.get(&resource.serial).map(|urn| Identity { urn: urn.clone(), ..Identity::default() }))
+        .map(|resource| {
+            urns.get(&resource.serial).map(|urn| Identity {
+                urn: urn.clone(),
+                ..Identity::default()
+            })
+        })
         .collect();
     if identities.iter().any(Option::is_some) {
         relink::reidentify(engine, &Graph::new(&all), &identities, |_| None)?;
@@ -110,7 +153,14 @@ fn write_version(tree: &mut Json, old: Option<&Version>, new: &Version) -> Resul
     {
         return Ok(());
     }
-    if tree.at(&PropertyPath::of(&["inputs", "__internal", "parameterization"])).is_some() {
+    if tree
+        .at(&PropertyPath::of(&[
+            "inputs",
+            "__internal",
+            "parameterization",
+        ]))
+        .is_some()
+    {
         return Err(Error::refused("it is a parameterized provider, whose stored parameters belong to its version")
             .hint("Change it with `pulumi package add` and `pulumi up`. Its plugin's version is `$.inputs.__internal.version`, which the `set` step can change."));
     }
@@ -138,12 +188,24 @@ fn default_urn(provider: &Resource, old: Option<&Version>, new: &Version) -> Opt
         .flatten()
         .map(|version| default_provider_name(&version));
     // Without a version, anything after `default` is a download URL; else the name is the program's own.
-    let is_bare = parts.name == "default" || (old.is_none() && provider.text.contains("pluginDownloadURL"));
+    let is_bare =
+        parts.name == "default" || (old.is_none() && provider.text.contains("pluginDownloadURL"));
     let rest = stems
         .chain(is_bare.then(|| "default".to_owned()))
-        .find_map(|stem| parts.name.strip_prefix(&stem).filter(|rest| rest.is_empty() || rest.starts_with('_')))?;
-    let rest = old.map_or(rest.to_owned(), |old| rest.replace(&old.to_string(), &new.to_string()));
-    let urn = UrnParts { name: &format!("{}{rest}", default_provider_name(new)), ..parts }.join();
+        .find_map(|stem| {
+            parts
+                .name
+                .strip_prefix(&stem)
+                .filter(|rest| rest.is_empty() || rest.starts_with('_'))
+        })?;
+    let rest = old.map_or(rest.to_owned(), |old| {
+        rest.replace(&old.to_string(), &new.to_string())
+    });
+    let urn = UrnParts {
+        name: &format!("{}{rest}", default_provider_name(new)),
+        ..parts
+    }
+    .join();
     (urn != provider.urn).then_some(urn)
 }
 

@@ -32,7 +32,10 @@ impl Identity {
             ("type", self.token.as_deref()),
             ("parent", self.parent.as_ref().map(Urn::as_str)),
         ];
-        for (field, text) in fields.into_iter().filter_map(|(field, text)| Some((field, text?))) {
+        for (field, text) in fields
+            .into_iter()
+            .filter_map(|(field, text)| Some((field, text?)))
+        {
             match tree.at_mut(&PropertyPath::of(&[field])) {
                 Some(node) => node.replace_text(text),
                 None => tree.insert(field, text),
@@ -56,17 +59,28 @@ pub fn reidentify(
 ) -> Result<()> {
     let stored = &graph.resources[..engine.state.resources.len()];
     refuse_collisions(stored, identities)?;
-    for (resource, identity) in
-        graph.resources.iter().zip(identities).filter_map(|(resource, identity)| Some((resource, identity.as_ref()?)))
+    for (resource, identity) in graph
+        .resources
+        .iter()
+        .zip(identities)
+        .filter_map(|(resource, identity)| Some((resource, identity.as_ref()?)))
     {
         if identity.urn != resource.urn {
             engine.list(Change::renamed(resource, &identity.urn));
         }
         if let Some(token) = &identity.token {
-            engine.list(Change::field("update", resource, "type", &resource.token, token));
+            engine.list(Change::field(
+                "update",
+                resource,
+                "type",
+                &resource.token,
+                token,
+            ));
         }
         if let Some(parent) = &identity.parent {
-            let old = resource.link(Link::Parent).map_or("", |parent| parent.urn.as_str());
+            let old = resource
+                .link(Link::Parent)
+                .map_or("", |parent| parent.urn.as_str());
             engine.list(Change::field(
                 if old.is_empty() { "add" } else { "update" },
                 resource,
@@ -77,9 +91,13 @@ pub fn reidentify(
         }
     }
     let fate = |from: usize, reference: &Reference| {
-        let moved = identities.get(from).is_some_and(|own| own.as_ref().is_some_and(|own| own.parent.is_some()));
+        let moved = identities
+            .get(from)
+            .is_some_and(|own| own.as_ref().is_some_and(|own| own.parent.is_some()));
         // A provider reference with a stale id still names its provider's URN.
-        let target = graph.resolve(from, reference).or_else(|| graph.find(&reference.urn));
+        let target = graph
+            .resolve(from, reference)
+            .or_else(|| graph.find(&reference.urn));
         let new = match target.filter(|to| reference.link != Link::Alias || *to != from) {
             _ if moved && reference.link == Link::Parent => None,
             Some(to) => identities[to].as_ref().map(|identity| identity.urn.clone()),
@@ -91,12 +109,20 @@ pub fn reidentify(
 }
 
 /// Points whatever refers to a resource at its twin instead: `twins` maps positions in `graph`.
-pub fn redirect(engine: &mut Engine, graph: &Graph<'_>, twins: &HashMap<usize, usize>) -> Result<()> {
+pub fn redirect(
+    engine: &mut Engine,
+    graph: &Graph<'_>,
+    twins: &HashMap<usize, usize>,
+) -> Result<()> {
     let fate = |from: usize, reference: &Reference| {
         let twin = &graph.resources[*twins.get(&graph.resolve(from, reference)?)?];
-        let differs = twin.urn != reference.urn || reference.id.as_ref().is_some_and(|id| *id != twin.id);
+        let differs =
+            twin.urn != reference.urn || reference.id.as_ref().is_some_and(|id| *id != twin.id);
         (differs && reference.link != Link::Alias).then(|| match reference.id {
-            Some(_) => Fate::Repoint(ProviderRef { urn: twin.urn.clone(), id: twin.id.clone() }),
+            Some(_) => Fate::Repoint(ProviderRef {
+                urn: twin.urn.clone(),
+                id: twin.id.clone(),
+            }),
             None => Fate::Follow(twin.urn.clone()),
         })
     };
@@ -105,12 +131,23 @@ pub fn redirect(engine: &mut Engine, graph: &Graph<'_>, twins: &HashMap<usize, u
 
 fn refuse_collisions(resources: &[Resource], identities: &[Option<Identity>]) -> Result<()> {
     let mut owners: HashMap<&Urn, &Resource> = HashMap::with_capacity(resources.len());
-    for (resource, identity) in resources.iter().zip(identities).filter(|(resource, _)| !resource.delete) {
-        let urn = identity.as_ref().map_or(&resource.urn, |identity| &identity.urn);
-        if let Some(other) = owners.insert(urn, resource).filter(|other| other.urn != resource.urn) {
-            return Err(Error::refused(format!("two resources would have the URN `{urn}`"))
-                .with_details([other.urn.as_str(), resource.urn.as_str()])
-                .hint("Choose another name, or rename or delete one of them first."));
+    for (resource, identity) in resources
+        .iter()
+        .zip(identities)
+        .filter(|(resource, _)| !resource.delete)
+    {
+        let urn = identity
+            .as_ref()
+            .map_or(&resource.urn, |identity| &identity.urn);
+        if let Some(other) = owners
+            .insert(urn, resource)
+            .filter(|other| other.urn != resource.urn)
+        {
+            return Err(
+                Error::refused(format!("two resources would have the URN `{urn}`"))
+                    .with_details([other.urn.as_str(), resource.urn.as_str()])
+                    .hint("Choose another name, or rename or delete one of them first."),
+            );
         }
     }
     Ok(())
@@ -145,11 +182,20 @@ fn rewrite(
         }
         let mut tree = resource.open(keys)?;
         fates.extend(judged(&resource.value_references(&tree)));
-        let mut done = Rewritten { followed: fates.len(), closed: tree.stayed_closed(), ..Rewritten::default() };
+        let mut done = Rewritten {
+            followed: fates.len(),
+            closed: tree.stayed_closed(),
+            ..Rewritten::default()
+        };
         if !fates.is_empty() || identity.is_some() {
             references::rewrite(&mut tree, &fates);
-            identity.into_iter().for_each(|identity| identity.write_to(&mut tree));
-            if fates.iter().any(|(reference, _)| reference.path.field() == Some("outputs")) {
+            identity
+                .into_iter()
+                .for_each(|identity| identity.write_to(&mut tree));
+            if fates
+                .iter()
+                .any(|(reference, _)| reference.path.field() == Some("outputs"))
+            {
                 done.delta = drop_raw_state_delta(&mut tree);
             }
             done.resource = Some(resource.rewritten(&tree, keys)?);
@@ -165,13 +211,19 @@ fn rewrite(
         followed += done.followed;
         let Some(after) = done.resource else { continue };
         if let Some(delta) = done.delta {
-            engine.record(Record::Values { before: all[at].clone(), after: after.clone(), differences: vec![delta] });
+            engine.record(Record::Values {
+                before: all[at].clone(),
+                after: after.clone(),
+                differences: vec![delta],
+            });
         }
         if at < stored {
             engine.state.resources[at] = after;
-        } else if let Some(slot) =
-            document.at_mut(&PropertyPath::of(&["deployment", "pending_operations"]).index(at - stored).key("resource"))
-        {
+        } else if let Some(slot) = document.at_mut(
+            &PropertyPath::of(&["deployment", "pending_operations"])
+                .index(at - stored)
+                .key("resource"),
+        ) {
             *slot = Json::lazy(after.text.clone(), Scope::default());
         }
     }
@@ -182,7 +234,10 @@ fn rewrite(
     references::rewrite(&mut document, &snippets);
     engine.state.set_shell(&document)?;
     if followed + snippets.len() > 0 {
-        engine.note(format!("{} followed.", count(followed + snippets.len(), "reference")));
+        engine.note(format!(
+            "{} followed.",
+            count(followed + snippets.len(), "reference")
+        ));
     }
     Ok(())
 }
@@ -196,10 +251,18 @@ pub fn restore_order(engine: &mut Engine) {
     let sorted = order::sort(&needs);
     let old = std::mem::take(&mut engine.state.resources);
     let mut places = vec![0; old.len()];
-    sorted.order.iter().enumerate().for_each(|(place, at)| places[*at] = place);
+    sorted
+        .order
+        .iter()
+        .enumerate()
+        .for_each(|(place, at)| places[*at] = place);
     for at in sorted.moved {
         let place = |place: usize| super::change::raw(Some(place.to_string()));
-        engine.list(Change { before: place(at), after: place(places[at]), ..Change::new("reorder", Some(&old[at])) });
+        engine.list(Change {
+            before: place(at),
+            after: place(places[at]),
+            ..Change::new("reorder", Some(&old[at]))
+        });
     }
     engine.state.resources = sorted.order.iter().map(|at| old[*at].clone()).collect();
 }
@@ -209,14 +272,17 @@ pub fn prune(engine: &mut Engine, pruned: impl Fn(&Resource, &Reference) -> bool
     let resources = engine.state.resources.clone();
     let graph = Graph::new(&resources);
     for (at, resource) in resources.iter().enumerate() {
-        let missing = graph
-            .binding(at)
-            .filter(|reference| reference.link != Link::Provider && graph.find(&reference.urn).is_none());
+        let missing = graph.binding(at).filter(|reference| {
+            reference.link != Link::Provider && graph.find(&reference.urn).is_none()
+        });
         let fates: Vec<(Reference, Fate)> = missing
             .filter(|reference| pruned(resource, reference))
             .map(|reference| (reference.clone(), Fate::Drop))
             .collect();
-        if fates.iter().any(|(reference, _)| reference.link == Link::Parent) {
+        if fates
+            .iter()
+            .any(|(reference, _)| reference.link == Link::Parent)
+        {
             engine.note("A resource that lost its parent keeps its URN, so that the next `up` does not recreate it.");
         }
         if !fates.is_empty() {

@@ -10,7 +10,10 @@ pub fn option(runtime: &str, path: &str) -> String {
         "go" => format!("pulumi.IgnoreChanges([]string{{{path}}})"),
         "dotnet" => format!("new CustomResourceOptions {{ IgnoreChanges = {{ {path} }} }}"),
         "java" => format!("CustomResourceOptions.builder().ignoreChanges({path}).build()"),
-        "yaml" => format!("options: {{ignoreChanges: [{}]}}", path.replace("${", "$${")),
+        "yaml" => format!(
+            "options: {{ignoreChanges: [{}]}}",
+            path.replace("${", "$${")
+        ),
         _ => format!("{{ ignoreChanges: [{path}] }}"),
     }
 }

@@ -57,7 +57,9 @@ impl Preview {
         let mut steps: Vec<Step> = document.list("steps").iter().map(Step::read).collect();
         // A refresh alone calls a changed resource an update, and has no step that only a program gives.
         let only_refresh = steps.iter().any(|step| step.is_refresh)
-            && steps.iter().all(|step| matches!(&*step.op, "refresh" | "update" | "delete"));
+            && steps
+                .iter()
+                .all(|step| matches!(&*step.op, "refresh" | "update" | "delete"));
         for step in &mut steps {
             step.is_refresh |= only_refresh;
             for diff in step.diffs.iter_mut().filter(|_| step.is_refresh) {
@@ -67,13 +69,26 @@ impl Preview {
                     .map_or(diff.kind, |(_, swapped)| swapped);
             }
         }
-        let shown = steps.iter().filter(|step| step.op == "update" || !step.diffs.is_empty()).count();
+        let shown = steps
+            .iter()
+            .filter(|step| step.op == "update" || !step.diffs.is_empty())
+            .count();
         let counted = document
             .field("changeSummary")
             .and_then(|summary| summary.get("update")?.as_number()?.parse::<usize>().ok());
-        let errors = document.list("diagnostics").iter().filter(|said| said.text("severity") == "error");
+        let errors = document
+            .list("diagnostics")
+            .iter()
+            .filter(|said| said.text("severity") == "error");
         Ok(Self {
-            errors: errors.map(|said| said.text("message").split_whitespace().collect::<Vec<_>>().join(" ")).collect(),
+            errors: errors
+                .map(|said| {
+                    said.text("message")
+                        .split_whitespace()
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                })
+                .collect(),
             unshown: counted.unwrap_or_default().saturating_sub(shown),
             steps,
         })
@@ -81,13 +96,25 @@ impl Preview {
 
     /// The steps that change something or show a diff, with each replacement once.
     pub fn changes(&self) -> impl Iterator<Item = &Step> {
-        let replaced: HashSet<&Urn> =
-            self.steps.iter().filter(|step| step.op == "replace").map(|step| &step.urn).collect();
-        self.steps.iter().filter(move |step| match step.op.as_str() {
-            "same" | "refresh" | "read" => !step.diffs.is_empty(),
-            "create-replacement" | "delete-replaced" => !replaced.contains(&step.urn),
-            op => !matches!(op, "" | "discard" | "discard-replaced" | "read-replacement" | "remove-pending-replace"),
-        })
+        let replaced: HashSet<&Urn> = self
+            .steps
+            .iter()
+            .filter(|step| step.op == "replace")
+            .map(|step| &step.urn)
+            .collect();
+        self.steps
+            .iter()
+            .filter(move |step| match step.op.as_str() {
+                "same" | "refresh" | "read" => !step.diffs.is_empty(),
+                "create-replacement" | "delete-replaced" => !replaced.contains(&step.urn),
+                op => !matches!(
+                    op,
+                    "" | "discard"
+                        | "discard-replaced"
+                        | "read-replacement"
+                        | "remove-pending-replace"
+                ),
+            })
     }
 
     pub fn has_refresh(&self) -> bool {
@@ -104,14 +131,16 @@ impl Preview {
         // After a change of project, a preview names both.
         let named = || self.steps.iter().filter_map(|step| step.urn.home());
         match (named().next(), state.stack_and_project()) {
-            (Some((stack, project)), Some(own)) if !named().any(|names| names == own) => Err(Error::input(format!(
-                "the preview is of `{project}/{stack}`, and the state is of `{}/{}`",
-                own.1, own.0
-            ))
-            .hint(format!(
-                "Preview the same stack: `pulumi preview --json --stack {} > preview.json`.",
-                crate::words::quoted(own.0)
-            ))),
+            (Some((stack, project)), Some(own)) if !named().any(|names| names == own) => {
+                Err(Error::input(format!(
+                    "the preview is of `{project}/{stack}`, and the state is of `{}/{}`",
+                    own.1, own.0
+                ))
+                .hint(format!(
+                    "Preview the same stack: `pulumi preview --json --stack {} > preview.json`.",
+                    crate::words::quoted(own.0)
+                )))
+            }
             _ => Ok(()),
         }
     }
@@ -120,14 +149,21 @@ impl Preview {
 fn read(text: &str) -> Result<Json> {
     let wrong = |what: &str| Err(Error::input(what).hint(AGAIN));
     if misfit::is_event_stream(text) {
-        return wrong("it is a stream of engine events, as `pulumi up --json` prints, not a preview");
+        return wrong(
+            "it is a stream of engine events, as `pulumi up --json` prints, not a preview",
+        );
     }
     if misfit::is_text_display(text) {
         return wrong("it is Pulumi's text display, not a preview's JSON");
     }
     match Json::parse(text, Scope::default()) {
         Ok(document) if misfit::is_preview(&document) => Ok(document),
-        Ok(document) if document.field("deployment").or(document.field("checkpoint")).is_some() => {
+        Ok(document)
+            if document
+                .field("deployment")
+                .or(document.field("checkpoint"))
+                .is_some() =>
+        {
             wrong("it is a state, not a preview")
         }
         Ok(_) => wrong("it is JSON without `steps`, so not a preview"),
@@ -138,21 +174,39 @@ fn read(text: &str) -> Result<Json> {
 
 impl Step {
     fn read(step: &Json) -> Self {
-        let reasons = |key: &str| step.list(key).iter().filter_map(Json::as_str).collect::<Vec<_>>();
-        let detailed = step.field("detailedDiff").map_or(&[][..], Json::members).iter().map(|member| {
-            let kind = member.value.text("kind");
-            Diff {
-                path: PropertyPath::parse(&member.key),
-                kind: ["add", "delete", "update"].into_iter().find(|known| kind.starts_with(known)).unwrap_or_default(),
-                replaces: kind.ends_with("-replace"),
-            }
-        });
+        let reasons = |key: &str| {
+            step.list(key)
+                .iter()
+                .filter_map(Json::as_str)
+                .collect::<Vec<_>>()
+        };
+        let detailed = step
+            .field("detailedDiff")
+            .map_or(&[][..], Json::members)
+            .iter()
+            .map(|member| {
+                let kind = member.value.text("kind");
+                Diff {
+                    path: PropertyPath::parse(&member.key),
+                    kind: ["add", "delete", "update"]
+                        .into_iter()
+                        .find(|known| kind.starts_with(known))
+                        .unwrap_or_default(),
+                    replaces: kind.ends_with("-replace"),
+                }
+            });
         let mut diffs: Vec<Diff> = detailed.collect();
         if diffs.is_empty() {
             let (changed, replacing) = (reasons("diffReasons"), reasons("replaceReasons"));
-            let keys = changed.iter().chain(replacing.iter().filter(|key| !changed.contains(key)));
+            let keys = changed
+                .iter()
+                .chain(replacing.iter().filter(|key| !changed.contains(key)));
             diffs = keys
-                .map(|key| Diff { path: PropertyPath::of(&[key]), kind: "", replaces: replacing.contains(key) })
+                .map(|key| Diff {
+                    path: PropertyPath::of(&[key]),
+                    kind: "",
+                    replaces: replacing.contains(key),
+                })
                 .collect();
         }
         let state = |key: &str| step.field(key).cloned().unwrap_or_default();
@@ -169,7 +223,11 @@ impl Step {
 
     /// Whether the cloud object would be deleted.
     pub fn destroys(&self) -> bool {
-        !self.is_refresh && matches!(self.op.as_str(), "replace" | "delete" | "create-replacement" | "delete-replaced")
+        !self.is_refresh
+            && matches!(
+                self.op.as_str(),
+                "replace" | "delete" | "create-replacement" | "delete-replaced"
+            )
     }
 
     pub fn label(&self) -> &str {

@@ -33,7 +33,11 @@ pub struct Stack {
 
 impl Stack {
     pub fn new(name: &str, cwd: Option<&Path>) -> Self {
-        Self { name: name.to_owned(), cwd: cwd.map(Path::to_owned), ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            cwd: cwd.map(Path::to_owned),
+            ..Self::default()
+        }
     }
 
     /// Every stack of the project in `cwd`.
@@ -52,20 +56,39 @@ impl Stack {
     }
 
     pub fn project_folder(&self) -> PathBuf {
-        self.project().map_or_else(|| self.cwd.clone().unwrap_or_default(), |project| project.folder)
+        self.project().map_or_else(
+            || self.cwd.clone().unwrap_or_default(),
+            |project| project.folder,
+        )
     }
 
     /// The backend's URL and the stack's full name, which tell it from every other stack.
     pub fn identity(&self) -> Result<(String, String)> {
-        let backend = Self { name: String::new(), ..self.clone() }.json(&["whoami", "--json"])?.text("url").to_owned();
-        let shown = self.succeed(&["stack", "--show-name", "--fully-qualify-stack-names"], &[])?;
+        let backend = Self {
+            name: String::new(),
+            ..self.clone()
+        }
+        .json(&["whoami", "--json"])?
+        .text("url")
+        .to_owned();
+        let shown = self.succeed(
+            &["stack", "--show-name", "--fully-qualify-stack-names"],
+            &[],
+        )?;
         let shown = String::from_utf8_lossy(&shown);
-        let name = shown.lines().last().map(str::trim).filter(|name| !name.is_empty()).unwrap_or(&self.name);
-        Ok(match self.project().filter(|_| name.split('/').count() < 3) {
-            // An old backend's names have no project in them.
-            Some(project) => (backend, format!("{}/{name}", project.name)),
-            None => (backend, name.to_owned()),
-        })
+        let name = shown
+            .lines()
+            .last()
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .unwrap_or(&self.name);
+        Ok(
+            match self.project().filter(|_| name.split('/').count() < 3) {
+                // An old backend's names have no project in them.
+                Some(project) => (backend, format!("{}/{name}", project.name)),
+                None => (backend, name.to_owned()),
+            },
+        )
     }
 
     pub fn export(&self) -> Result<State> {
@@ -75,7 +98,10 @@ impl Stack {
     /// The export with its secrets in plaintext, which must stay in memory.
     pub fn export_revealed(&self) -> Result<State> {
         let state = self.state(&["stack", "export", "--show-secrets"])?;
-        if check(&state).iter().any(|finding| finding.code == codes::NULL_SECRETS.name) {
+        if check(&state)
+            .iter()
+            .any(|finding| finding.code == codes::NULL_SECRETS.name)
+        {
             return Err(Error::new(
                 ErrorKind::Secret,
                 "Pulumi exported every secret as null, as some versions do when they cannot decrypt",
@@ -88,7 +114,11 @@ impl Stack {
     }
 
     pub fn import(&self, pieces: &[&str], force: bool) -> Result<()> {
-        let args: &[&str] = if force { &["stack", "import", "--force"] } else { &["stack", "import"] };
+        let args: &[&str] = if force {
+            &["stack", "import", "--force"]
+        } else {
+            &["stack", "import"]
+        };
         self.succeed(args, pieces).map(|_| ())
     }
 
@@ -97,7 +127,9 @@ impl Stack {
         let output = self.run(&["preview", "--json"], &[])?;
         let mut preview = match Preview::from_bytes(output.stdout.clone()) {
             Ok(preview) => preview,
-            Err(error) if output.status.success() => return Err(error.at("the output of `pulumi preview`")),
+            Err(error) if output.status.success() => {
+                return Err(error.at("the output of `pulumi preview`"));
+            }
             Err(_) => Preview::default(),
         };
         if !output.status.success() && preview.errors.is_empty() {
@@ -113,13 +145,24 @@ impl Stack {
     fn state(&self, args: &[&str]) -> Result<State> {
         let state = State::from_bytes(self.succeed(args, &[])?)
             .map_err(|error| error.at("the output of `pulumi stack export`"))?;
-        Ok(self.passphrase.iter().cloned().fold(state, State::with_passphrase))
+        Ok(self
+            .passphrase
+            .iter()
+            .cloned()
+            .fold(state, State::with_passphrase))
     }
 
     fn json(&self, args: &[&str]) -> Result<Json> {
-        Json::parse(String::from_utf8_lossy(&self.succeed(args, &[])?), Scope::default()).map_err(|cause| {
-            Error::failed(format!("`pulumi {}` did not print JSON: {cause}", args.join(" ")))
-                .hint("Run it yourself to see why.")
+        Json::parse(
+            String::from_utf8_lossy(&self.succeed(args, &[])?),
+            Scope::default(),
+        )
+        .map_err(|cause| {
+            Error::failed(format!(
+                "`pulumi {}` did not print JSON: {cause}",
+                args.join(" ")
+            ))
+            .hint("Run it yourself to see why.")
         })
     }
 
@@ -130,50 +173,87 @@ impl Stack {
         }
         let said = words(&output.stderr);
         let hint = next_step(&said);
-        let command: Vec<&str> = args.iter().copied().take_while(|arg| !arg.starts_with('-')).collect();
-        Err(Error::failed(format!("`pulumi {}` failed ({})", command.join(" "), output.status))
-            .with_details(said)
-            .hint(hint))
+        let command: Vec<&str> = args
+            .iter()
+            .copied()
+            .take_while(|arg| !arg.starts_with('-'))
+            .collect();
+        Err(Error::failed(format!(
+            "`pulumi {}` failed ({})",
+            command.join(" "),
+            output.status
+        ))
+        .with_details(said)
+        .hint(hint))
     }
 
     fn run(&self, args: &[&str], input: &[&str]) -> Result<Output> {
         let mut command = Command::new("pulumi");
-        command.args(args).arg("--non-interactive").env("PULUMI_SKIP_UPDATE_CHECK", "true").env("NO_COLOR", "1");
+        command
+            .args(args)
+            .arg("--non-interactive")
+            .env("PULUMI_SKIP_UPDATE_CHECK", "true")
+            .env("NO_COLOR", "1");
         command.args((!self.name.is_empty()).then(|| format!("--stack={}", self.name)));
-        if let Some(file) = self.config_file.as_ref().filter(|_| args.first() == Some(&"preview")) {
+        if let Some(file) = self
+            .config_file
+            .as_ref()
+            .filter(|_| args.first() == Some(&"preview"))
+        {
             command.args([OsString::from("--config-file"), file.into()]);
         }
         command.envs(self.backend.iter().map(|url| ("PULUMI_BACKEND_URL", url)));
-        command.envs(self.passphrase.iter().map(|passphrase| ("PULUMI_CONFIG_PASSPHRASE", passphrase.reveal())));
+        command.envs(
+            self.passphrase
+                .iter()
+                .map(|passphrase| ("PULUMI_CONFIG_PASSPHRASE", passphrase.reveal())),
+        );
         if let Some(cwd) = &self.cwd {
-            cwd.read_dir().map_err(|cause| Error::io("read", cwd, &cause))?;
+            cwd.read_dir()
+                .map_err(|cause| Error::io("read", cwd, &cause))?;
             command.current_dir(cwd);
         }
         let cannot = |cause: std::io::Error| {
             Error::failed(format!("cannot run `pulumi`: {cause}"))
                 .hint("Install the Pulumi CLI and put it on PATH, or work on a file from `pulumi stack export`.")
         };
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot)?;
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(cannot)?;
         let stdin = child.stdin.take();
         // If Pulumi stops reading, its exit status says why.
         let feed = || {
-            stdin
-                .map(std::io::BufWriter::new)
-                .map(|mut stdin| input.iter().try_for_each(|piece| stdin.write_all(piece.as_bytes())))
+            stdin.map(std::io::BufWriter::new).map(|mut stdin| {
+                input
+                    .iter()
+                    .try_for_each(|piece| stdin.write_all(piece.as_bytes()))
+            })
         };
-        parallel::both(|| child.wait_with_output(), feed).0.map_err(cannot)
+        parallel::both(|| child.wait_with_output(), feed)
+            .0
+            .map_err(cannot)
     }
 }
 
 /// What to do about a failure that Pulumi describes in these lines.
 pub fn next_step(said: &[String]) -> &'static str {
-    let mentions = |signs: &[&str]| said.iter().any(|line| signs.iter().any(|sign| line.contains(sign)));
+    let mentions = |signs: &[&str]| {
+        said.iter()
+            .any(|line| signs.iter().any(|sign| line.contains(sign)))
+    };
     if mentions(&["locked", "update is currently in progress"]) {
         "Wait for that update. If nothing is running, `pulumi cancel` releases the stack."
     } else if mentions(&["PULUMI_ACCESS_TOKEN", "pulumi login", "not logged in"]) {
         "Run `pulumi login`."
-    } else if mentions(&["no stack named", "no Pulumi.yaml", "no current project", "pass the fully qualified name"]) {
+    } else if mentions(&[
+        "no stack named",
+        "no Pulumi.yaml",
+        "no current project",
+        "pass the fully qualified name",
+    ]) {
         "`pulumi stack ls` lists the stacks; --cwd names the project's folder."
     } else if mentions(&["passphrase"]) {
         "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase."
@@ -185,7 +265,10 @@ pub fn next_step(said: &[String]) -> &'static str {
 /// Pulumi's own words, without a panic's stack trace.
 fn words(stderr: &[u8]) -> Vec<String> {
     let text = String::from_utf8_lossy(stderr);
-    let lines =
-        text.lines().take_while(|line| !line.starts_with("goroutine ")).map(str::trim).filter(|line| !line.is_empty());
+    let lines = text
+        .lines()
+        .take_while(|line| !line.starts_with("goroutine "))
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
     at_most(20, lines.map(str::to_owned))
 }

@@ -22,13 +22,19 @@ impl Project {
     pub fn around(start: &Path) -> Option<Self> {
         let whole = Path::new(".").join(start).canonicalize().ok()?;
         let mut folders = std::iter::once(start).chain(whole.ancestors().skip(1));
-        let (folder, file) = folders.find_map(|folder| Some((folder, existing(folder, "Pulumi")?)))?;
+        let (folder, file) =
+            folders.find_map(|folder| Some((folder, existing(folder, "Pulumi")?)))?;
         let node = yaml(&file)?;
-        let runtime = node.get("runtime").map(|runtime| runtime.get("name").unwrap_or(runtime));
+        let runtime = node
+            .get("runtime")
+            .map(|runtime| runtime.get("name").unwrap_or(runtime));
         Some(Self {
             folder: folder.to_owned(),
             name: node.text_at("name").ok()?,
-            runtime: runtime.and_then(|runtime| runtime.text().ok()).unwrap_or_default().to_owned(),
+            runtime: runtime
+                .and_then(|runtime| runtime.text().ok())
+                .unwrap_or_default()
+                .to_owned(),
             config_folder: folder.join(node.text_at("stackConfigDir").unwrap_or_default()),
         })
     }
@@ -44,5 +50,8 @@ pub(super) fn yaml(file: &Path) -> Option<Node> {
 }
 
 fn existing(folder: &Path, stem: &str) -> Option<PathBuf> {
-    EXTENSIONS.iter().map(|extension| folder.join(format!("{stem}.{extension}"))).find(|file| file.is_file())
+    EXTENSIONS
+        .iter()
+        .map(|extension| folder.join(format!("{stem}.{extension}")))
+        .find(|file| file.is_file())
 }

@@ -13,24 +13,36 @@ use crate::state::keyring::{Passphrase, SecretsProvider};
 
 /// The user's program previewed against `before` and against `after`.
 pub fn rehearse(stack: &Stack, before: &State, after: &State) -> Result<[Preview; 2]> {
-    let project = stack
-        .project()
-        .ok_or_else(|| cannot("there is no Pulumi.yaml here").hint("--cwd names the project's folder."))?;
+    let project = stack.project().ok_or_else(|| {
+        cannot("there is no Pulumi.yaml here").hint("--cwd names the project's folder.")
+    })?;
     let name = stack.name.rsplit('/').next().unwrap_or_default();
     refuse_obstacles(&project, name, after)?;
-    let scratch = tempfile::tempdir().map_err(|cause| Error::io("write to", &std::env::temp_dir(), &cause))?;
-    let (setup, preview) =
-        stage(scratch.path(), stack, &project, name).map_err(|cause| Error::io("write to", scratch.path(), &cause))?;
+    let scratch = tempfile::tempdir()
+        .map_err(|cause| Error::io("write to", &std::env::temp_dir(), &cause))?;
+    let (setup, preview) = stage(scratch.path(), stack, &project, name)
+        .map_err(|cause| Error::io("write to", scratch.path(), &cause))?;
     // A new stack needs some passphrase; the import then brings the real secrets provider.
-    let passphrase = stack.passphrase.clone().or_else(|| Some(Passphrase::new("rehearsal")));
-    Stack { passphrase, ..setup.clone() }
-        .succeed(&["stack", "init", "--no-select"], &[])
-        .map_err(|error| error.at("the rehearsal"))?;
+    let passphrase = stack
+        .passphrase
+        .clone()
+        .or_else(|| Some(Passphrase::new("rehearsal")));
+    Stack {
+        passphrase,
+        ..setup.clone()
+    }
+    .succeed(&["stack", "init", "--no-select"], &[])
+    .map_err(|error| error.at("the rehearsal"))?;
     let baseline = match setup.import(&before.pieces(), false) {
         Ok(()) => preview.preview()?,
-        Err(error) => Preview { errors: vec![error.details().join(" ")], ..Preview::default() },
+        Err(error) => Preview {
+            errors: vec![error.details().join(" ")],
+            ..Preview::default()
+        },
     };
-    setup.import(&after.pieces(), false).map_err(|error| error.at("the rehearsal"))?;
+    setup
+        .import(&after.pieces(), false)
+        .map_err(|error| error.at("the rehearsal"))?;
     Ok([baseline, preview.preview()?])
 }
 
@@ -41,37 +53,68 @@ fn cannot(why: &str) -> Error {
 
 fn refuse_obstacles(project: &Project, name: &str, state: &State) -> Result<()> {
     if state.keys.provider == SecretsProvider::Other("service".to_owned()) {
-        return Err(cannot("its secrets belong to Pulumi Cloud, and a file backend cannot use them"));
+        return Err(cannot(
+            "its secrets belong to Pulumi Cloud, and a file backend cannot use them",
+        ));
     }
-    if state.resources.iter().any(|resource| resource.token == "pulumi:pulumi:StackReference") {
-        return Err(cannot("it has stack references, and the other stacks are not in the throwaway backend"));
+    if state
+        .resources
+        .iter()
+        .any(|resource| resource.token == "pulumi:pulumi:StackReference")
+    {
+        return Err(cannot(
+            "it has stack references, and the other stacks are not in the throwaway backend",
+        ));
     }
     if project
         .config_file(name)
         .and_then(|file| project::yaml(&file))
         .is_some_and(|config| config.get("environment").is_some())
     {
-        return Err(cannot("its configuration uses environments, which a file backend lacks"));
+        return Err(cannot(
+            "its configuration uses environments, which a file backend lacks",
+        ));
     }
     Ok(())
 }
 
 /// The throwaway stack twice: from an empty project, where Pulumi may write what it likes, and from
 /// the real one with a copy of the configuration.
-fn stage(scratch: &Path, stack: &Stack, project: &Project, name: &str) -> std::io::Result<(Stack, Stack)> {
+fn stage(
+    scratch: &Path,
+    stack: &Stack,
+    project: &Project,
+    name: &str,
+) -> std::io::Result<(Stack, Stack)> {
     let (backend, folder) = (scratch.join("backend"), scratch.join("project"));
-    [&backend, &folder].into_iter().try_for_each(fs::create_dir)?;
-    fs::write(folder.join("Pulumi.yaml"), format!("name: {}\nruntime: yaml\n", literal(&project.name)))?;
+    [&backend, &folder]
+        .into_iter()
+        .try_for_each(fs::create_dir)?;
+    fs::write(
+        folder.join("Pulumi.yaml"),
+        format!("name: {}\nruntime: yaml\n", literal(&project.name)),
+    )?;
     let real = project.config_file(name);
-    let config = scratch
-        .join("config")
-        .with_extension(real.as_ref().and_then(|file| file.extension()).unwrap_or("yaml".as_ref()));
-    fs::write(&config, real.map_or_else(|| Ok(b"{}\n".to_vec()), fs::read)?)?;
+    let config = scratch.join("config").with_extension(
+        real.as_ref()
+            .and_then(|file| file.extension())
+            .unwrap_or("yaml".as_ref()),
+    );
+    fs::write(
+        &config,
+        real.map_or_else(|| Ok(b"{}\n".to_vec()), fs::read)?,
+    )?;
     let preview = Stack {
         name: name.to_owned(),
         backend: Some(format!("file://{}", backend.display())),
         config_file: Some(config),
         ..stack.clone()
     };
-    Ok((Stack { cwd: Some(folder), ..preview.clone() }, preview))
+    Ok((
+        Stack {
+            cwd: Some(folder),
+            ..preview.clone()
+        },
+        preview,
+    ))
 }

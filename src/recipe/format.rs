@@ -32,11 +32,21 @@ pub struct Key {
 }
 
 const fn must(name: &'static str, takes: Takes, doc: &'static str) -> Key {
-    Key { name, takes, required: true, doc }
+    Key {
+        name,
+        takes,
+        required: true,
+        doc,
+    }
 }
 
 const fn may(name: &'static str, takes: Takes, doc: &'static str) -> Key {
-    Key { name, takes, required: false, doc }
+    Key {
+        name,
+        takes,
+        required: false,
+        doc,
+    }
 }
 
 use Takes::{Count, Data, Either, Flag, Keys, ListOf, MapOf, Steps, Text, Texts, Word, Words};
@@ -59,7 +69,10 @@ const CAUSES: &[&str] = &[
 ];
 
 const PATH: Key = must("path", Text, "A JSONPath, with $ as the resource");
-const FROM_TO: &[Key] = &[must("from", Text, "The value to take"), must("to", Text, "Where to put it")];
+const FROM_TO: &[Key] = &[
+    must("from", Text, "The value to take"),
+    must("to", Text, "Where to put it"),
+];
 const NESTED: &[Key] = &[PATH, must("steps", Steps, "The steps to run there")];
 const PATTERN: Key = must("pattern", Text, "A regular expression");
 const WITH: Key = must("with", Text, "The replacement; $1 is the first group");
@@ -100,84 +113,196 @@ pub const STEPS: &[Key] = &[
 ];
 
 /// Stands beside a step.
-pub const ONLY: Key = may("only", Words(JSON_TYPES), "Act only on values of these JSON types");
+pub const ONLY: Key = may(
+    "only",
+    Words(JSON_TYPES),
+    "Act only on values of these JSON types",
+);
 
 const MATCH: &[Key] = &[
-    may("type", Texts, "Globs for the type token, or the type as Pulumi displays it"),
+    may(
+        "type",
+        Texts,
+        "Globs for the type token, or the type as Pulumi displays it",
+    ),
     may("name", Texts, "Globs for the name"),
     may("urn", Texts, "Globs for the URN"),
     may("id", Texts, "Globs for the cloud id"),
-    may("provider-version", Text, "A range such as \">=1.2.0, <2.0.0\"; an unknown version passes"),
-    may("cli-version", Text, "A range for the CLI that last wrote the state"),
+    may(
+        "provider-version",
+        Text,
+        "A range such as \">=1.2.0, <2.0.0\"; an unknown version passes",
+    ),
+    may(
+        "cli-version",
+        Text,
+        "A range for the CLI that last wrote the state",
+    ),
     may("where", Text, "A JSONPath filter, with @ as the resource"),
 ];
 
 pub const RULE: &[Key] = &[
     may("match", Keys(MATCH), "Which resources; all keys must hold"),
-    may("targets", Texts, "URNs, URN globs or names, like -t; each must exist"),
-    may("expect", Count, "Refuse unless exactly this many resources match"),
+    may(
+        "targets",
+        Texts,
+        "URNs, URN globs or names, like -t; each must exist",
+    ),
+    may(
+        "expect",
+        Count,
+        "Refuse unless exactly this many resources match",
+    ),
     may("steps", Steps, "What to do, in order"),
-    may("use", Data, "In place of steps: a built-in's name, or a whole recipe"),
+    may(
+        "use",
+        Data,
+        "In place of steps: a built-in's name, or a whole recipe",
+    ),
     may("with", MapOf(&Text), "Parameters for `use`"),
 ];
 
 const PARAM: &[Key] = &[
     may("description", Text, "What to give"),
     may("default", Text, "Makes the parameter optional"),
-    may("type", Word(&["string", "number", "boolean", "json"]), "Its JSON type where it is a whole value"),
-    may("pattern", Text, "A regular expression that the whole value must match"),
-    may("secret", Flag, "Store it as a secret, and ask for it without echo"),
-    may("hidden", Flag, "Ask for it without echo and never repeat it, but store it as it is"),
+    may(
+        "type",
+        Word(&["string", "number", "boolean", "json"]),
+        "Its JSON type where it is a whole value",
+    ),
+    may(
+        "pattern",
+        Text,
+        "A regular expression that the whole value must match",
+    ),
+    may(
+        "secret",
+        Flag,
+        "Store it as a secret, and ask for it without echo",
+    ),
+    may(
+        "hidden",
+        Flag,
+        "Ask for it without echo and never repeat it, but store it as it is",
+    ),
 ];
 
 const SYMPTOM: &[Key] = &[
-    must("path", Texts, "Globs for the diff's property path; a path below one also counts"),
-    may("kind", Words(&["add", "delete", "update"]), "The kind of diff"),
-    may("cause", Words(CAUSES), "The general cause that the values must show"),
-    may("ignore-changes", Flag, "Whether ignoreChanges is the lasting fix"),
+    must(
+        "path",
+        Texts,
+        "Globs for the diff's property path; a path below one also counts",
+    ),
+    may(
+        "kind",
+        Words(&["add", "delete", "update"]),
+        "The kind of diff",
+    ),
+    may(
+        "cause",
+        Words(CAUSES),
+        "The general cause that the values must show",
+    ),
+    may(
+        "ignore-changes",
+        Flag,
+        "Whether ignoreChanges is the lasting fix",
+    ),
 ];
 
 const TEST: &[Key] = &[
     must("name", Text, "What the case shows"),
     must("before", Data, "A resource, or a list of them"),
-    may("after", Data, "The fields that change; leave it out if none may"),
-    may("error", Text, "Words of the refusal that is expected instead"),
+    may(
+        "after",
+        Data,
+        "The fields that change; leave it out if none may",
+    ),
+    may(
+        "error",
+        Text,
+        "Words of the refusal that is expected instead",
+    ),
     may("set", MapOf(&Text), "Parameter values"),
     may("target", Texts, "As with -t"),
-    may("provider-version", Text, "The version of the provider that is made up for the case"),
-    may("deployment", Data, "Further fields of the deployment, such as pending_operations"),
-    may("deployment-after", Data, "The fields of the deployment that change"),
+    may(
+        "provider-version",
+        Text,
+        "The version of the provider that is made up for the case",
+    ),
+    may(
+        "deployment",
+        Data,
+        "Further fields of the deployment, such as pending_operations",
+    ),
+    may(
+        "deployment-after",
+        Data,
+        "The fields of the deployment that change",
+    ),
 ];
 
 pub const RECIPE: &[Key] = &[
     must("version", Count, "The format's version: 1"),
     must("name", Text, "What reports and the journal call it"),
     may("summary", Text, "One line"),
-    may("safety", Word(&["safe", "review", "advice"]), "How check and repair present it; advice has no steps"),
+    may(
+        "safety",
+        Word(&["safe", "review", "advice"]),
+        "How check and repair present it; advice has no steps",
+    ),
     may("description", Text, "The symptom and its cause"),
     may("risk", Text, "What can go wrong"),
     may("advice", Text, "The lasting fix, shown after the edit"),
     may("references", Texts, "Links to threads and source"),
-    may("params", Either(&Texts, &MapOf(&Either(&Text, &Keys(PARAM)))), "Values that --set gives, used as ${name}"),
-    may("symptom", Keys(SYMPTOM), "The preview diff that it explains"),
-    may("suggest", Either(&Flag, &Keys(MATCH)), "Whether check offers it from the state alone; a match narrows that"),
-    may("fixed-in", Text, "The provider version from which it is no longer offered"),
-    may("needs-target", Flag, "Refuse to run without -t, --type or --id"),
+    may(
+        "params",
+        Either(&Texts, &MapOf(&Either(&Text, &Keys(PARAM)))),
+        "Values that --set gives, used as ${name}",
+    ),
+    may(
+        "symptom",
+        Keys(SYMPTOM),
+        "The preview diff that it explains",
+    ),
+    may(
+        "suggest",
+        Either(&Flag, &Keys(MATCH)),
+        "Whether check offers it from the state alone; a match narrows that",
+    ),
+    may(
+        "fixed-in",
+        Text,
+        "The provider version from which it is no longer offered",
+    ),
+    may(
+        "needs-target",
+        Flag,
+        "Refuse to run without -t, --type or --id",
+    ),
     must("rules", ListOf(&Keys(RULE)), "Run in order"),
-    may("tests", ListOf(&Keys(TEST)), "Cases for `stackmend recipes test`"),
+    may(
+        "tests",
+        ListOf(&Keys(TEST)),
+        "Cases for `stackmend recipes test`",
+    ),
 ];
 
 /// Checks the shape of `node`, and that it has no unknown key.
 pub fn validate(node: &Node, takes: Takes) -> Result<()> {
-    let each = |takes: Takes| node.one_or_many().iter().try_for_each(|item| validate(item, takes));
+    let each = |takes: Takes| {
+        node.one_or_many()
+            .iter()
+            .try_for_each(|item| validate(item, takes))
+    };
     match takes {
         Data => Ok(()),
         Text => node.text().map(|_| ()),
         Flag => node.flag().map(|_| ()),
         Count => count(node).map(|_| ()),
-        Texts if node.one_or_many().is_empty() => {
-            Err(node.error("expected text or a list of texts here").hint("Give at least one."))
-        }
+        Texts if node.one_or_many().is_empty() => Err(node
+            .error("expected text or a list of texts here")
+            .hint("Give at least one.")),
         Texts => each(Text),
         Word(words) => node.one_of("value", words.iter().copied()).map(|_| ()),
         Words(words) => each(Word(words)),
@@ -188,13 +313,20 @@ pub fn validate(node: &Node, takes: Takes) -> Result<()> {
             .filter(|(_, value)| !value.one_or_many().is_empty())
             .try_for_each(|(_, value)| validate(value, *item)),
         Either(plain, map) => validate(node, if node.is_map() { *map } else { *plain }),
-        Steps => node.one_or_many().iter().try_for_each(|step| validate_step(step).map(|_| ())),
+        Steps => node
+            .one_or_many()
+            .iter()
+            .try_for_each(|step| validate_step(step).map(|_| ())),
         Keys(keys) => {
             for (name, value) in node.pairs()? {
                 let name = name.one_of("key", keys.iter().map(|key| key.name))?;
-                keys.iter().filter(|key| key.name == name).try_for_each(|key| validate(value, key.takes))?;
+                keys.iter()
+                    .filter(|key| key.name == name)
+                    .try_for_each(|key| validate(value, key.takes))?;
             }
-            keys.iter().filter(|key| key.required).try_for_each(|key| node.require(key.name).map(|_| ()))
+            keys.iter()
+                .filter(|key| key.required)
+                .try_for_each(|key| node.require(key.name).map(|_| ()))
         }
     }
 }
@@ -213,19 +345,31 @@ pub fn validate_step(step: &Node) -> Result<(&'static str, &Node)> {
                 .error("two steps share one list item")
                 .hint("Start each step with its own `- `, or give each its own -e."));
         }
-        STEPS.iter().filter(|step| step.name == name).try_for_each(|step| validate(argument, step.takes))?;
+        STEPS
+            .iter()
+            .filter(|step| step.name == name)
+            .try_for_each(|step| validate(argument, step.takes))?;
     }
-    found.ok_or_else(|| step.error("the step is empty").hint("Write one such as `remove: $.inputs.name`."))
+    found.ok_or_else(|| {
+        step.error("the step is empty")
+            .hint("Write one such as `remove: $.inputs.name`.")
+    })
 }
 
 pub fn count(node: &Node) -> Result<usize> {
-    node.text()?.parse().map_err(|_| node.error("expected a whole number here").hint("Write it in digits."))
+    node.text()?.parse().map_err(|_| {
+        node.error("expected a whole number here")
+            .hint("Write it in digits.")
+    })
 }
 
 /// JSON Schema for a recipe file.
 pub fn schema() -> Value {
     let mut step = object_schema(STEPS.iter().chain([&ONLY]));
-    step["oneOf"] = STEPS.iter().map(|step| json!({"required": [step.name]})).collect();
+    step["oneOf"] = STEPS
+        .iter()
+        .map(|step| json!({"required": [step.name]}))
+        .collect();
     let mut recipe = object_schema(RECIPE.iter());
     recipe["$schema"] = json!("https://json-schema.org/draft/2020-12/schema");
     recipe["title"] = json!("stackmend recipe");
@@ -240,8 +384,16 @@ fn object_schema<'k>(keys: impl Iterator<Item = &'k Key> + Clone) -> Value {
         schema["description"] = json!(key.doc);
         (key.name.to_owned(), schema)
     };
-    let required: Vec<&str> = keys.clone().filter(|key| key.required).map(|key| key.name).collect();
-    let kind = if required.is_empty() { json!(["object", "null"]) } else { json!("object") };
+    let required: Vec<&str> = keys
+        .clone()
+        .filter(|key| key.required)
+        .map(|key| key.name)
+        .collect();
+    let kind = if required.is_empty() {
+        json!(["object", "null"])
+    } else {
+        json!("object")
+    };
     let properties: serde_json::Map<String, Value> = keys.map(property).collect();
     json!({"type": kind, "properties": properties, "required": required, "additionalProperties": false})
 }

@@ -87,8 +87,10 @@ impl Recipe {
     /// Reads a recipe. Errors call the text `origin`, which is usually its file's path.
     pub fn parse(origin: &str, yaml: &str) -> Result<Self> {
         if yaml.len() as u64 > MAX_RECIPE_BYTES {
-            return Err(Error::recipe(format!("{origin}: it holds more than the limit of 1 MiB"))
-                .hint("Split it into several recipes."));
+            return Err(
+                Error::recipe(format!("{origin}: it holds more than the limit of 1 MiB"))
+                    .hint("Split it into several recipes."),
+            );
         }
         Self::compile(Node::parse(origin, yaml)?)
     }
@@ -104,10 +106,21 @@ impl Recipe {
     }
 
     /// This recipe with values for its parameters, as `(name, value)` pairs.
-    pub fn with_params<'a>(&self, params: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
+    pub fn with_params<'a>(
+        &self,
+        params: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self> {
         let values: Values = params
             .into_iter()
-            .map(|(name, text)| (name.to_owned(), Given { text: text.to_owned(), secret: false }))
+            .map(|(name, text)| {
+                (
+                    name.to_owned(),
+                    Given {
+                        text: text.to_owned(),
+                        secret: false,
+                    },
+                )
+            })
             .collect();
         refuse_unused(std::slice::from_ref(self), &values)?;
         self.bind(&values)
@@ -119,7 +132,10 @@ impl Recipe {
                 .error("this is not a recipe")
                 .hint("A recipe has `version`, `name` and `rules`; `stackmend recipes new NAME` writes one."));
         }
-        if let Some(version) = node.get("version").filter(|version| !version.text().is_ok_and(|text| text == "1")) {
+        if let Some(version) = node
+            .get("version")
+            .filter(|version| !version.text().is_ok_and(|text| text == "1"))
+        {
             return Err(version
                 .error("this stackmend reads recipes of version 1")
                 .hint("Write `version: 1`, or upgrade stackmend."));
@@ -138,15 +154,24 @@ impl Recipe {
         let about = About::read(&node, !params.is_empty())?;
         let list = node.require("rules")?;
         if rules.is_empty() {
-            return Err(list.error("the recipe has no rules").hint("Add one with `match` and `steps`."));
+            return Err(list
+                .error("the recipe has no rules")
+                .hint("Add one with `match` and `steps`."));
         }
         for (rule, at) in rules.iter().zip(list.one_or_many()) {
-            match (about.safety == Safety::Advice, rule.steps.is_empty() && rule.uses.is_none()) {
+            match (
+                about.safety == Safety::Advice,
+                rule.steps.is_empty() && rule.uses.is_none(),
+            ) {
                 (true, false) => {
-                    return Err(at.error("advice has no steps").hint("Remove them, or write `safety: review`."));
+                    return Err(at
+                        .error("advice has no steps")
+                        .hint("Remove them, or write `safety: review`."));
                 }
                 (false, true) => {
-                    return Err(at.error("the rule has no steps").hint("Add `steps`, or write `safety: advice`."));
+                    return Err(at
+                        .error("the rule has no steps")
+                        .hint("Add `steps`, or write `safety: advice`."));
                 }
                 _ => {}
             }
@@ -171,7 +196,10 @@ impl Recipe {
             format::validate(&node, Takes::Keys(format::RULE))?;
             Rule::compile(&node, &bindings)?
         } else {
-            Rule { steps: vec![Step::compile(&node, &bindings)?], ..Rule::default() }
+            Rule {
+                steps: vec![Step::compile(&node, &bindings)?],
+                ..Rule::default()
+            }
         };
         let used: Values = values
             .iter()
@@ -179,11 +207,20 @@ impl Recipe {
             .map(|(name, given)| (name.clone(), given.clone()))
             .collect();
         params.retain(|param| used.contains_key(&param.name));
-        let needs_target =
-            rule.matcher.is_open() && rule.targets.is_empty() && !rule.steps.iter().all(Step::is_stack_wide);
+        let needs_target = rule.matcher.is_open()
+            && rule.targets.is_empty()
+            && !rule.steps.iter().all(Step::is_stack_wide);
         let steps = node.get("steps").unwrap_or(&node).one_or_many().iter();
-        let summary = steps.filter_map(|step| Some(format::validate_step(step).ok()?.0)).collect::<Vec<_>>().join(", ");
-        let about = About { summary, needs_target, inline: true, ..About::default() };
+        let summary = steps
+            .filter_map(|step| Some(format::validate_step(step).ok()?.0))
+            .collect::<Vec<_>>()
+            .join(", ");
+        let about = About {
+            summary,
+            needs_target,
+            inline: true,
+            ..About::default()
+        };
         Ok(Self {
             name: EDIT.to_owned(),
             about: Arc::new(about),
@@ -201,46 +238,87 @@ impl Recipe {
         }
         let mut values = Values::new();
         for param in &self.params {
-            let default = || param.default.clone().map(|text| Given { text, secret: false });
-            let value = given.get(&param.name).cloned().or_else(default).ok_or_else(|| {
-                Error::recipe(format!("{} needs the parameter `{}`", self.name, param.name)).hint(param.how_to_give())
-            })?;
-            param.admit(&value.text).map_err(|error| error.at(&self.name))?;
+            let default = || {
+                param.default.clone().map(|text| Given {
+                    text,
+                    secret: false,
+                })
+            };
+            let value = given
+                .get(&param.name)
+                .cloned()
+                .or_else(default)
+                .ok_or_else(|| {
+                    Error::recipe(format!(
+                        "{} needs the parameter `{}`",
+                        self.name, param.name
+                    ))
+                    .hint(param.how_to_give())
+                })?;
+            param
+                .admit(&value.text)
+                .map_err(|error| error.at(&self.name))?;
             values.insert(param.name.clone(), value);
         }
         let rules = rules_of(&self.node, &Bindings::new(&self.params, Some(&values)))?;
-        Ok(Self { rules: Arc::new(rules), values: Some(values), ..self.clone() })
+        Ok(Self {
+            rules: Arc::new(rules),
+            values: Some(values),
+            ..self.clone()
+        })
     }
 
     /// Whether the author or the user spelled `word` out, so that showing it gives nothing away.
     pub(crate) fn mentions(&self, word: &str) -> bool {
         let text = self.node.source_text();
         let apart = |c: Option<char>| !c.is_some_and(|c| c.is_alphanumeric() || c == '_');
-        text.match_indices(word)
-            .any(|(at, _)| apart(text[..at].chars().next_back()) && apart(text[at + word.len()..].chars().next()))
-            || self.values.iter().flatten().any(|(_, given)| !given.secret && given.text == word)
+        text.match_indices(word).any(|(at, _)| {
+            apart(text[..at].chars().next_back()) && apart(text[at + word.len()..].chars().next())
+        }) || self
+            .values
+            .iter()
+            .flatten()
+            .any(|(_, given)| !given.secret && given.text == word)
     }
 }
 
 /// Refuses a value that is no parameter of any of `recipes`: it is likely a slip.
 pub(crate) fn refuse_unused(recipes: &[Recipe], values: &Values) -> Result<()> {
-    let known = || recipes.iter().flat_map(|recipe| &recipe.params).map(|param| param.name.as_str());
-    match values.keys().find(|name| !known().any(|param| param == *name)) {
-        Some(unused) => Err(Error::recipe(format!("no recipe or step here has a parameter `{unused}`"))
-            .hint_if(did_you_mean(unused, known()))
-            .hint("`stackmend recipes show NAME` lists a recipe's parameters.")),
+    let known = || {
+        recipes
+            .iter()
+            .flat_map(|recipe| &recipe.params)
+            .map(|param| param.name.as_str())
+    };
+    match values
+        .keys()
+        .find(|name| !known().any(|param| param == *name))
+    {
+        Some(unused) => Err(Error::recipe(format!(
+            "no recipe or step here has a parameter `{unused}`"
+        ))
+        .hint_if(did_you_mean(unused, known()))
+        .hint("`stackmend recipes show NAME` lists a recipe's parameters.")),
         None => Ok(()),
     }
 }
 
 fn rules_of(node: &Node, bindings: &Bindings<'_>) -> Result<Vec<Rule>> {
-    node.require("rules")?.one_or_many().iter().map(|rule| Rule::compile(rule, bindings)).collect()
+    node.require("rules")?
+        .one_or_many()
+        .iter()
+        .map(|rule| Rule::compile(rule, bindings))
+        .collect()
 }
 
 fn regex_at(node: &Node, pattern: &str) -> Result<regex::Regex> {
     regex::Regex::new(pattern).map_err(|error| {
         let cause = error.to_string();
-        let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        let cause = cause
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .trim_start_matches("error: ");
         node.error(format!("this is not a valid regular expression: {cause}"))
             .hint("Put a backslash before a character that is meant literally.")
     })
@@ -249,30 +327,45 @@ fn regex_at(node: &Node, pattern: &str) -> Result<regex::Regex> {
 impl About {
     fn read(node: &Node, has_params: bool) -> Result<Self> {
         let texts = |node: &Node, key: &str| -> Result<Vec<String>> {
-            node.get(key).map_or(&[][..], Node::one_or_many).iter().map(|item| item.text().map(str::to_owned)).collect()
+            node.get(key)
+                .map_or(&[][..], Node::one_or_many)
+                .iter()
+                .map(|item| item.text().map(str::to_owned))
+                .collect()
         };
         let symptom = |node: &Node| -> Result<Symptom> {
             Ok(Symptom {
-                paths: texts(node, "path")?.iter().map(|path| Glob::new(path)).collect(),
+                paths: texts(node, "path")?
+                    .iter()
+                    .map(|path| Glob::new(path))
+                    .collect(),
                 kinds: texts(node, "kind")?,
                 causes: texts(node, "cause")?,
                 ignore_changes: node.flag_at("ignore-changes")?,
             })
         };
         let version = |node: &Node| {
-            parse_version(node.text()?)
-                .ok_or_else(|| node.error("this is not a version").hint("Write one such as 7.29.0."))
+            parse_version(node.text()?).ok_or_else(|| {
+                node.error("this is not a version")
+                    .hint("Write one such as 7.29.0.")
+            })
         };
         let needs_target = node.flag_at("needs-target")?;
         let suggest = match node.get("suggest") {
-            Some(narrower) if narrower.is_map() => Some(Matcher::compile(narrower, &Bindings::new(&[], None))?),
+            Some(narrower) if narrower.is_map() => {
+                Some(Matcher::compile(narrower, &Bindings::new(&[], None))?)
+            }
             Some(flag) => flag.flag()?.then(Matcher::default),
-            None => (!needs_target && !has_params && node.get("symptom").is_none()).then(Matcher::default),
+            None => (!needs_target && !has_params && node.get("symptom").is_none())
+                .then(Matcher::default),
         };
         let safety = node.text_at("safety")?;
         Ok(Self {
             summary: node.text_at("summary")?,
-            safety: [Safety::Safe, Safety::Advice].into_iter().find(|level| level.name() == safety).unwrap_or_default(),
+            safety: [Safety::Safe, Safety::Advice]
+                .into_iter()
+                .find(|level| level.name() == safety)
+                .unwrap_or_default(),
             description: node.text_at("description")?,
             risk: node.text_at("risk")?,
             advice: node.text_at("advice")?,

@@ -41,7 +41,10 @@ pub type Values = BTreeMap<String, Given>;
 impl Param {
     /// A parameter of an inline step, which has no place to declare one.
     pub fn implied(name: &str) -> Self {
-        Self { name: name.to_owned(), ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn read_all(params: Option<&Node>) -> Result<Vec<Self>> {
@@ -55,12 +58,19 @@ impl Param {
             match details {
                 Some(details) if details.is_map() => {
                     param.description = details.text_at("description")?;
-                    param.default = details.get("default").map(Node::text).transpose()?.map(str::to_owned);
+                    param.default = details
+                        .get("default")
+                        .map(Node::text)
+                        .transpose()?
+                        .map(str::to_owned);
                     param.secret = details.flag_at("secret")?;
                     param.hidden = details.flag_at("hidden")?;
                     param.json_type = details.text_at("type")?;
                     param.pattern = details.text_at("pattern")?;
-                    details.get("pattern").map(|pattern| super::regex_at(pattern, &param.pattern)).transpose()?;
+                    details
+                        .get("pattern")
+                        .map(|pattern| super::regex_at(pattern, &param.pattern))
+                        .transpose()?;
                 }
                 Some(details) if !matches!(details.value, Value::Null) => {
                     param.description = details.text()?.to_owned()
@@ -70,36 +80,55 @@ impl Param {
             Ok(param)
         };
         match params {
-            Some(params) if params.is_map() => {
-                params.pairs()?.iter().map(|(name, details)| read(name, Some(details))).collect()
-            }
-            _ => params.map_or(&[][..], Node::one_or_many).iter().map(|name| read(name, None)).collect(),
+            Some(params) if params.is_map() => params
+                .pairs()?
+                .iter()
+                .map(|(name, details)| read(name, Some(details)))
+                .collect(),
+            _ => params
+                .map_or(&[][..], Node::one_or_many)
+                .iter()
+                .map(|name| read(name, None))
+                .collect(),
         }
     }
 
     /// Refuses a value of the wrong form, without repeating it.
     pub fn admit(&self, text: &str) -> Result<()> {
         let fits = self.pattern.is_empty()
-            || regex::Regex::new(&format!("^(?:{})$", self.pattern)).is_ok_and(|form| form.is_match(text));
+            || regex::Regex::new(&format!("^(?:{})$", self.pattern))
+                .is_ok_and(|form| form.is_match(text));
         if fits && self.typed(text).is_some() {
             return Ok(());
         }
-        let form = if fits { format!("a JSON {}", self.json_type) } else { format!("of the form `{}`", self.pattern) };
-        Err(Error::recipe(format!("the value of `{}` is not {form}", self.name)).hint(self.how_to_give()))
+        let form = if fits {
+            format!("a JSON {}", self.json_type)
+        } else {
+            format!("of the form `{}`", self.pattern)
+        };
+        Err(
+            Error::recipe(format!("the value of `{}` is not {form}", self.name))
+                .hint(self.how_to_give()),
+        )
     }
 
     pub fn how_to_give(&self) -> String {
-        let flag =
-            if self.secret { format!("--set-file {}=PATH", self.name) } else { format!("--set {}=VALUE", self.name) };
-        format!("Pass `{flag}`. {}", self.description).trim().to_owned()
+        let flag = if self.secret {
+            format!("--set-file {}=PATH", self.name)
+        } else {
+            format!("--set {}=VALUE", self.name)
+        };
+        format!("Pass `{flag}`. {}", self.description)
+            .trim()
+            .to_owned()
     }
 
     fn typed(&self, text: &str) -> Option<Json> {
         match self.json_type.as_str() {
             "" | "string" => Some(text.into()),
-            wanted => {
-                Json::parse(text, Scope::default()).ok().filter(|value| wanted == "json" || value.type_name() == wanted)
-            }
+            wanted => Json::parse(text, Scope::default())
+                .ok()
+                .filter(|value| wanted == "json" || value.type_name() == wanted),
         }
     }
 }
@@ -113,13 +142,18 @@ pub fn data(text: &str) -> String {
 /// part of it; a longer text is kept whole.
 pub fn read_value(path: &Path) -> Result<String> {
     let text = read_text(path, super::MAX_RECIPE_BYTES)?;
-    let line = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).filter(|line| !line.contains('\n'));
+    let line = text
+        .strip_suffix("\r\n")
+        .or(text.strip_suffix('\n'))
+        .filter(|line| !line.contains('\n'));
     Ok(line.map(str::to_owned).unwrap_or(text))
 }
 
 fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
 }
 
 /// Fills `${name}` in. At load there are no values yet, and a stand-in lets the rest be checked.
@@ -131,7 +165,11 @@ pub struct Bindings<'a> {
 
 impl<'a> Bindings<'a> {
     pub fn new(params: &'a [Param], values: Option<&'a Values>) -> Self {
-        Self { params, values, used: RefCell::default() }
+        Self {
+            params,
+            values,
+            used: RefCell::default(),
+        }
     }
 
     /// Whether the texts hold stand-ins, which need not be valid where they stand.
@@ -159,7 +197,10 @@ impl<'a> Bindings<'a> {
         let mut given = self
             .values
             .and_then(|values| values.get(name).cloned())
-            .unwrap_or_else(|| Given { text: "1".into(), secret: false });
+            .unwrap_or_else(|| Given {
+                text: "1".into(),
+                secret: false,
+            });
         given.secret |= param.secret;
         Ok((param, given))
     }
@@ -178,7 +219,10 @@ impl<'a> Bindings<'a> {
             if let Some(before) = before.strip_suffix('$') {
                 filled.text += &format!("{before}{}", escape("${"));
                 rest = after;
-            } else if let Some((name, after)) = after.split_once('}').filter(|(name, _)| is_name(name) && !keep(name)) {
+            } else if let Some((name, after)) = after
+                .split_once('}')
+                .filter(|(name, _)| is_name(name) && !keep(name))
+            {
                 let (_, given) = self.lookup(node, name)?;
                 filled.text += &format!("{before}{}", escape(&given.text));
                 filled.secret |= given.secret;
@@ -193,7 +237,12 @@ impl<'a> Bindings<'a> {
     }
 
     /// `template` filled in, for a place that reports show, which no secret may reach.
-    pub fn public(&self, node: &Node, template: &str, escape: impl Fn(&str) -> String) -> Result<String> {
+    pub fn public(
+        &self,
+        node: &Node,
+        template: &str,
+        escape: impl Fn(&str) -> String,
+    ) -> Result<String> {
         let filled = self.fill(node, template, escape, |_| false)?;
         if filled.secret {
             return Err(node
@@ -211,12 +260,20 @@ impl<'a> Bindings<'a> {
     pub fn value(&self, node: &Node) -> Result<Json> {
         node.to_json(&|node, template| {
             let filled = self.fill(node, template, str::to_owned, |_| false)?;
-            let whole =
-                template.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).filter(|name| is_name(name));
-            let typed =
-                whole.map(|name| self.lookup(node, name)).transpose()?.and_then(|(param, _)| param.typed(&filled.text));
+            let whole = template
+                .strip_prefix("${")
+                .and_then(|rest| rest.strip_suffix('}'))
+                .filter(|name| is_name(name));
+            let typed = whole
+                .map(|name| self.lookup(node, name))
+                .transpose()?
+                .and_then(|(param, _)| param.typed(&filled.text));
             let value = typed.unwrap_or_else(|| filled.text.into());
-            Ok(if filled.secret { Json::secret(value, Form::Best) } else { value })
+            Ok(if filled.secret {
+                Json::secret(value, Form::Best)
+            } else {
+                value
+            })
         })
     }
 }

@@ -32,7 +32,9 @@ impl Query {
     pub fn path(node: &Node, bindings: &Bindings<'_>) -> Result<Self> {
         let text = node.text()?.trim();
         if !text.starts_with('$') {
-            return Err(node.error("a path starts with `$`, which is the resource").hint(format!("Write `$.{text}`.")));
+            return Err(node
+                .error("a path starts with `$`, which is the resource")
+                .hint(format!("Write `$.{text}`.")));
         }
         Self::compile(node, text, text, bindings)
     }
@@ -43,19 +45,33 @@ impl Query {
         let query = Self::compile(node, text, &format!("$[?{text}]"), bindings)?;
         match query.parsed.segments.as_slice() {
             [Hop::Selector(Selector::Filter(_))] => Ok(query),
-            _ => Err(node.error("this is not one filter").hint("Write one such as `@.inputs.size > 3`.")),
+            _ => Err(node
+                .error("this is not one filter")
+                .hint("Write one such as `@.inputs.size > 3`.")),
         }
     }
 
     fn compile(node: &Node, text: &str, whole: &str, bindings: &Bindings<'_>) -> Result<Self> {
         let parsed = vetting::parse(node, whole, text != whole, bindings)?;
-        Ok(Self { text: text.to_owned(), parsed, context: Mutex::new(JsonPathEvalContext::with_regex_cache()) })
+        Ok(Self {
+            text: text.to_owned(),
+            parsed,
+            context: Mutex::new(JsonPathEvalContext::with_regex_cache()),
+        })
     }
 
     fn run<'j>(&self, query: &JpQuery, root: &'j Json) -> Vec<(&'j Json, String)> {
-        let mut context = self.context.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let found = query.execute_with_context(root, &mut context).unwrap_or_default();
-        found.into_iter().map(|found| (found.val, found.path)).collect()
+        let mut context = self
+            .context
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner);
+        let found = query
+            .execute_with_context(root, &mut context)
+            .unwrap_or_default();
+        found
+            .into_iter()
+            .map(|found| (found.val, found.path))
+            .collect()
     }
 
     /// Whether a condition holds for `value`, which is handed back with what was parsed or opened.
@@ -70,15 +86,26 @@ impl Query {
     /// stays closed, except in a `..` search or a filter's own tests.
     pub fn select(&self, root: &Json) -> Result<Vec<PropertyPath>, (PropertyPath, Closed)> {
         let hops = &self.parsed.segments;
-        let before_search =
-            hops.iter().position(|hop| matches!(hop, Hop::Descendant(_))).map_or(hops.len(), |at| at + 1);
+        let before_search = hops
+            .iter()
+            .position(|hop| matches!(hop, Hop::Descendant(_)))
+            .map_or(hops.len(), |at| at + 1);
         for length in 0..before_search {
-            for (node, path) in self.run(&JpQuery { segments: hops[..length].to_vec() }, root) {
-                node.revealed().map_err(|closed| (own_path(&path), closed))?;
+            for (node, path) in self.run(
+                &JpQuery {
+                    segments: hops[..length].to_vec(),
+                },
+                root,
+            ) {
+                node.revealed()
+                    .map_err(|closed| (own_path(&path), closed))?;
             }
         }
         let mut seen = HashSet::new();
-        let found = self.run(&self.parsed, root).into_iter().filter(|(_, path)| seen.insert(path.clone()));
+        let found = self
+            .run(&self.parsed, root)
+            .into_iter()
+            .filter(|(_, path)| seen.insert(path.clone()));
         Ok(found.map(|(_, path)| own_path(&path)).collect())
     }
 
@@ -89,20 +116,39 @@ impl Query {
             Selector::Index(index) => usize::try_from(*index).ok().map(Segment::Index),
             _ => None,
         };
-        self.parsed.segments.iter().try_fold(vec![PropertyPath::default()], |paths, hop| {
-            let next: Vec<Segment> =
-                Some(selectors(hop)).filter(|all| !all.is_empty())?.iter().map(segment).collect::<Option<_>>()?;
-            let longer =
-                paths.iter().flat_map(|path| next.iter().map(|segment| path.join(std::slice::from_ref(segment))));
-            (paths.len() * next.len() <= MOST_FIXED).then(|| longer.collect())
-        })
+        self.parsed
+            .segments
+            .iter()
+            .try_fold(vec![PropertyPath::default()], |paths, hop| {
+                let next: Vec<Segment> = Some(selectors(hop))
+                    .filter(|all| !all.is_empty())?
+                    .iter()
+                    .map(segment)
+                    .collect::<Option<_>>()?;
+                let longer = paths.iter().flat_map(|path| {
+                    next.iter()
+                        .map(|segment| path.join(std::slice::from_ref(segment)))
+                });
+                (paths.len() * next.len() <= MOST_FIXED).then(|| longer.collect())
+            })
     }
 
     /// The keys that the query starts with, where it names them.
     pub fn first_keys(&self) -> Vec<&str> {
-        let first = self.parsed.segments.first().map_or(&[][..], selectors).iter();
+        let first = self
+            .parsed
+            .segments
+            .first()
+            .map_or(&[][..], selectors)
+            .iter();
         first
-            .filter_map(|selector| if let Selector::Name(key) = selector { Some(key.as_str()) } else { None })
+            .filter_map(|selector| {
+                if let Selector::Name(key) = selector {
+                    Some(key.as_str())
+                } else {
+                    None
+                }
+            })
             .collect()
     }
 }
@@ -120,7 +166,14 @@ fn own_path(normalized: &str) -> PropertyPath {
     let (mut segments, mut chars) = (Vec::new(), normalized.chars());
     while chars.any(|c| c == '[') {
         if !chars.as_str().starts_with('\'') {
-            segments.extend(chars.by_ref().take_while(|c| *c != ']').collect::<String>().parse().map(Segment::Index));
+            segments.extend(
+                chars
+                    .by_ref()
+                    .take_while(|c| *c != ']')
+                    .collect::<String>()
+                    .parse()
+                    .map(Segment::Index),
+            );
             continue;
         }
         chars.next();
@@ -133,9 +186,9 @@ fn own_path(normalized: &str) -> PropertyPath {
                 Some('n') => Some('\n'),
                 Some('r') => Some('\r'),
                 Some('t') => Some('\t'),
-                Some('u') => {
-                    u32::from_str_radix(&chars.by_ref().take(4).collect::<String>(), 16).ok().and_then(char::from_u32)
-                }
+                Some('u') => u32::from_str_radix(&chars.by_ref().take(4).collect::<String>(), 16)
+                    .ok()
+                    .and_then(char::from_u32),
                 escaped => escaped,
             });
         }
@@ -180,11 +233,13 @@ impl Queryable for Json {
     fn extension_custom(name: &str, args: Vec<Cow<'_, Self>>) -> Self {
         match (name, args.as_slice()) {
             (vetting::EXPOSED, values) => values.iter().any(|value| is_exposed(value)),
-            (vetting::IS, [values @ .., wanted]) => values.iter().any(|value| match Json::as_str(wanted) {
-                Some("secret") => value.as_secret().is_some(),
-                Some("closed") => value.revealed().is_err(),
-                wanted => wanted == Some(value.type_name()),
-            }),
+            (vetting::IS, [values @ .., wanted]) => {
+                values.iter().any(|value| match Json::as_str(wanted) {
+                    Some("secret") => value.as_secret().is_some(),
+                    Some("closed") => value.revealed().is_err(),
+                    wanted => wanted == Some(value.type_name()),
+                })
+            }
             _ => false,
         }
         .into()
@@ -196,5 +251,8 @@ fn is_exposed(value: &Json) -> bool {
     value.as_secret().is_none()
         && (Json::as_str(value).is_some_and(|text| !text.is_empty())
             || value.items().iter().any(is_exposed)
-            || value.members().iter().any(|member| is_exposed(&member.value)))
+            || value
+                .members()
+                .iter()
+                .any(|member| is_exposed(&member.value)))
 }

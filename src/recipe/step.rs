@@ -67,14 +67,24 @@ pub enum GraphStep {
     Retype(Renaming),
     Reparent(String),
     Delete(Deletion),
-    DeleteUsers { protected: bool },
-    UseProvider { target: String, only_lost: bool },
+    DeleteUsers {
+        protected: bool,
+    },
+    UseProvider {
+        target: String,
+        only_lost: bool,
+    },
     ProviderVersion(semver::Version),
-    RenameStack { stack: Option<String>, project: Option<String> },
+    RenameStack {
+        stack: Option<String>,
+        project: Option<String>,
+    },
     KeepCopy(usize),
     Mend(Vec<Part>),
     ClearPending,
-    AdoptPending { id: String },
+    AdoptPending {
+        id: String,
+    },
     Deployment(Vec<PropertyStep>),
 }
 
@@ -95,20 +105,31 @@ pub struct Deletion {
 }
 
 /// The fields that only graph steps may change, each with its step.
-pub const IDENTITY_FIELDS: [(&str, &str); 4] =
-    [("urn", "rename"), ("type", "retype"), ("parent", "reparent"), ("provider", "use-provider")];
+pub const IDENTITY_FIELDS: [(&str, &str); 4] = [
+    ("urn", "rename"),
+    ("type", "retype"),
+    ("parent", "reparent"),
+    ("provider", "use-provider"),
+];
 
 impl Substitution {
     fn compile(argument: &Node, bindings: &Bindings<'_>) -> Result<Self> {
         let (pattern, with) = (argument.require("pattern")?, argument.require("with")?);
-        let pattern = regex_at(pattern, &bindings.public(pattern, pattern.text()?, regex::escape)?)?;
+        let pattern = regex_at(
+            pattern,
+            &bindings.public(pattern, pattern.text()?, regex::escape)?,
+        )?;
         let is_group = |name: &str| {
             pattern.capture_names().flatten().any(|group| group == name)
-                || name.parse::<usize>().is_ok_and(|n| n < pattern.captures_len())
+                || name
+                    .parse::<usize>()
+                    .is_ok_and(|n| n < pattern.captures_len())
         };
         // Each value goes in behind an empty group, so that it cannot lengthen a `$1` before it.
         let escape = |value: &str| format!("${{{NO_GROUP}}}{}", value.replace('$', "$$"));
-        let filled = bindings.fill(with, with.text()?, escape, |name| is_group(name) && !bindings.declares(name))?;
+        let filled = bindings.fill(with, with.text()?, escape, |name| {
+            is_group(name) && !bindings.declares(name)
+        })?;
         // The regex crate reads an unknown group as empty, and `$1a` as the group `1a`.
         let template = with.text()?.replace("$$", "");
         let bare = template.split('$').skip(1).map(|rest| {
@@ -120,15 +141,25 @@ impl Substitution {
                         name
                     }
                 }
-                None => rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default(),
+                None => rest
+                    .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                    .next()
+                    .unwrap_or_default(),
             }
         });
-        if let Some(unknown) = bare.into_iter().find(|name| !name.is_empty() && !is_group(name)) {
+        if let Some(unknown) = bare
+            .into_iter()
+            .find(|name| !name.is_empty() && !is_group(name))
+        {
             return Err(with
                 .error(format!("the pattern has no group `{unknown}`"))
                 .hint("Write `${1}a` for group 1 before an `a`, and `$$` for a plain `$`."));
         }
-        Ok(Self { with: filled.text, secret: filled.secret, pattern })
+        Ok(Self {
+            with: filled.text,
+            secret: filled.secret,
+            pattern,
+        })
     }
 
     pub fn apply(&self, text: &str) -> String {
@@ -164,7 +195,9 @@ impl Step {
         };
         match node.get("only") {
             Some(only) => Err(only
-                .error(format!("`only` tests values, and `{name}` acts on resources"))
+                .error(format!(
+                    "`only` tests values, and `{name}` acts on resources"
+                ))
                 .hint("Narrow the rule's `match` instead.")),
             None => Ok(Self::Graph(step)),
         }
@@ -181,7 +214,10 @@ impl Step {
                     | ClearPending
                     | AdoptPending { .. }
                     | Deployment(_)
-                    | UseProvider { only_lost: true, .. }
+                    | UseProvider {
+                        only_lost: true,
+                        ..
+                    }
             )
         )
     }
@@ -195,38 +231,66 @@ impl PropertyStep {
         let action = match name {
             "remove" => Action::Remove,
             "set" => Action::Set(storable(argument.require("value")?, bindings)?),
-            "copy" | "move" => Action::Copy { to: query("to")?, remove: name == "move" },
+            "copy" | "move" => Action::Copy {
+                to: query("to")?,
+                remove: name == "move",
+            },
             "uppercase" => Action::Uppercase,
             "lowercase" => Action::Lowercase,
-            "respell" => Action::Respell { like: query("like")? },
+            "respell" => Action::Respell {
+                like: query("like")?,
+            },
             "replace" => Action::Replace(Substitution::compile(argument, bindings)?),
             "wrap" => Action::Wrap { key: text("key")? },
             "unwrap" => Action::Unwrap,
             "list-to-map" => Action::ListToMap {
                 key: text("key")?,
-                value: argument.get("value").map(|node| bindings.text(node)).transpose()?,
+                value: argument
+                    .get("value")
+                    .map(|node| bindings.text(node))
+                    .transpose()?,
             },
-            "split" => Action::Split { on: filled(argument.require("on")?, bindings)? },
+            "split" => Action::Split {
+                on: filled(argument.require("on")?, bindings)?,
+            },
             "convert" => Action::Convert { to: text("to")? },
             "each" => Action::Each(Self::compile_all(argument.require("steps")?, bindings)?),
             "json" => Action::Json(Self::compile_all(argument.require("steps")?, bindings)?),
             "mark-secret" => Action::MarkSecret,
             _ => {
                 return Err(node
-                    .error(format!("`{name}` acts on resources, and cannot stand inside another step"))
+                    .error(format!(
+                        "`{name}` acts on resources, and cannot stand inside another step"
+                    ))
                     .hint("Move it out to the rule's own steps."));
             }
         };
-        let paths = argument.get("path").or(argument.get("from")).unwrap_or(argument);
-        let paths = paths.one_or_many().iter().map(|path| Query::path(path, bindings)).collect::<Result<_>>()?;
+        let paths = argument
+            .get("path")
+            .or(argument.get("from"))
+            .unwrap_or(argument);
+        let paths = paths
+            .one_or_many()
+            .iter()
+            .map(|path| Query::path(path, bindings))
+            .collect::<Result<_>>()?;
         let only = node.get("only").map_or(&[][..], Node::one_or_many).iter();
-        let only =
-            only.map(|kind| kind.one_of("type", super::format::JSON_TYPES.iter().copied())).collect::<Result<_>>()?;
-        Ok(Self { name, paths, only, action })
+        let only = only
+            .map(|kind| kind.one_of("type", super::format::JSON_TYPES.iter().copied()))
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            name,
+            paths,
+            only,
+            action,
+        })
     }
 
     fn compile_all(list: &Node, bindings: &Bindings<'_>) -> Result<Vec<Self>> {
-        list.one_or_many().iter().map(|node| Self::compile(node, bindings)).collect()
+        list.one_or_many()
+            .iter()
+            .map(|node| Self::compile(node, bindings))
+            .collect()
     }
 
     /// Refuses at load what a path's first key already shows; the engine catches the rest.
@@ -237,7 +301,10 @@ impl PropertyStep {
             _ => self.paths.iter().collect(),
         };
         for key in written.iter().flat_map(|query| query.first_keys()) {
-            if let Some((field, step)) = IDENTITY_FIELDS.iter().find(|(field, _)| field.eq_ignore_ascii_case(key)) {
+            if let Some((field, step)) = IDENTITY_FIELDS
+                .iter()
+                .find(|(field, _)| field.eq_ignore_ascii_case(key))
+            {
                 return Err(argument
                     .error(format!("`{}` may not touch `{field}`", self.name))
                     .hint(identity_hint(step)));
@@ -286,7 +353,11 @@ fn graph_step(name: &str, argument: &Node, bindings: &Bindings<'_>) -> Result<Op
         Ok(Renaming::By(substitution))
     };
     let optional = |key: &str| -> Result<Option<String>> {
-        Ok(argument.get(key).map(|node| bindings.text(node)).transpose()?.filter(|text| !text.is_empty()))
+        Ok(argument
+            .get(key)
+            .map(|node| bindings.text(node))
+            .transpose()?
+            .filter(|text| !text.is_empty()))
     };
     Ok(Some(match name {
         "rename" => GraphStep::Rename(renaming()?),
@@ -297,10 +368,13 @@ fn graph_step(name: &str, argument: &Node, bindings: &Bindings<'_>) -> Result<Op
             protected: argument.flag_at("protected")?,
             detach: argument.flag_at("detach")?,
         }),
-        "delete-users" => GraphStep::DeleteUsers { protected: argument.flag_at("protected")? },
-        "use-provider" | "replace-lost-provider" => {
-            GraphStep::UseProvider { target: text()?, only_lost: name != "use-provider" }
-        }
+        "delete-users" => GraphStep::DeleteUsers {
+            protected: argument.flag_at("protected")?,
+        },
+        "use-provider" | "replace-lost-provider" => GraphStep::UseProvider {
+            target: text()?,
+            only_lost: name != "use-provider",
+        },
         "provider-version" => {
             let given = text()?;
             let stand_in = bindings.is_rehearsal() && argument.text()?.contains("${");
@@ -308,7 +382,9 @@ fn graph_step(name: &str, argument: &Node, bindings: &Bindings<'_>) -> Result<Op
                 .filter(|_| given.split('.').count() >= 3)
                 .or(stand_in.then(|| semver::Version::new(0, 0, 0)));
             GraphStep::ProviderVersion(
-                version.ok_or_else(|| invalid("a version", "Write all three numbers, such as 8.2.0."))?,
+                version.ok_or_else(|| {
+                    invalid("a version", "Write all three numbers, such as 8.2.0.")
+                })?,
             )
         }
         "rename-stack" => match (optional("stack")?, optional("project")?) {
@@ -320,7 +396,9 @@ fn graph_step(name: &str, argument: &Node, bindings: &Bindings<'_>) -> Result<Op
             (stack, project) => GraphStep::RenameStack { stack, project },
         },
         "keep-copy" => GraphStep::KeepCopy(
-            text()?.parse().map_err(|_| invalid("a copy's number", "Count the live copies from 1."))?,
+            text()?
+                .parse()
+                .map_err(|_| invalid("a copy's number", "Count the live copies from 1."))?,
         ),
         "mend" => {
             let parts = [
@@ -330,12 +408,17 @@ fn graph_step(name: &str, argument: &Node, bindings: &Bindings<'_>) -> Result<Op
                 ("magic", Part::Magic),
             ];
             let part = |node: &Node| {
-                parts.iter().find(|(name, _)| node.text().is_ok_and(|text| text == *name)).map(|(_, part)| *part)
+                parts
+                    .iter()
+                    .find(|(name, _)| node.text().is_ok_and(|text| text == *name))
+                    .map(|(_, part)| *part)
             };
             GraphStep::Mend(argument.one_or_many().iter().filter_map(part).collect())
         }
         "clear-pending" => GraphStep::ClearPending,
-        "adopt-pending" => GraphStep::AdoptPending { id: filled(argument.require("id")?, bindings)? },
+        "adopt-pending" => GraphStep::AdoptPending {
+            id: filled(argument.require("id")?, bindings)?,
+        },
         "deployment" => GraphStep::Deployment(PropertyStep::compile_all(argument, bindings)?),
         _ => return Ok(None),
     }))

@@ -2,8 +2,8 @@
 //! silently get wrong is refused.
 
 use jsonpath_rust::parser::model::{
-    Comparable, Comparison, Filter, FilterAtom, FnArg, JpQuery, Literal, Segment, Selector, SingularQuery,
-    SingularQuerySegment, Test, TestFunction,
+    Comparable, Comparison, Filter, FilterAtom, FnArg, JpQuery, Literal, Segment, Selector,
+    SingularQuery, SingularQuerySegment, Test, TestFunction,
 };
 
 use super::format::JSON_TYPES;
@@ -16,10 +16,17 @@ use crate::state::sieve::MAX_DEPTH;
 const MAX_NESTING: usize = 8;
 
 /// `is_condition` says that `text` is a `where`, wrapped in a filter of ours.
-pub fn parse(node: &Node, text: &str, is_condition: bool, bindings: &Bindings<'_>) -> Result<JpQuery> {
+pub fn parse(
+    node: &Node,
+    text: &str,
+    is_condition: bool,
+    bindings: &Bindings<'_>,
+) -> Result<JpQuery> {
     if nesting(text) > MAX_NESTING + usize::from(is_condition) {
         return Err(node
-            .error(format!("the query nests more than {MAX_NESTING} levels, which is the limit"))
+            .error(format!(
+                "the query nests more than {MAX_NESTING} levels, which is the limit"
+            ))
             .hint("Split it up with `each`."));
     }
     let mut query = jsonpath_rust::parser::parse_json_path(&with_carriers(text)).map_err(|_| {
@@ -31,10 +38,17 @@ pub fn parse(node: &Node, text: &str, is_condition: bool, bindings: &Bindings<'_
     })?;
     if query.segments.len() > MAX_DEPTH {
         return Err(node
-            .error(format!("the path has more than {MAX_DEPTH} parts, which is the limit"))
+            .error(format!(
+                "the path has more than {MAX_DEPTH} parts, which is the limit"
+            ))
             .hint("Shorten it."));
     }
-    Vetting { node, bindings, is_condition }.segments(&mut query.segments)?;
+    Vetting {
+        node,
+        bindings,
+        is_condition,
+    }
+    .segments(&mut query.segments)?;
     Ok(query)
 }
 
@@ -48,7 +62,10 @@ fn with_carriers(text: &str) -> String {
             out.push(c);
             return out;
         }
-        let name = out.split_off(out.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '_').len());
+        let name = out.split_off(
+            out.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '_')
+                .len(),
+        );
         match name.as_str() {
             "is" => out + IS + "(",
             "exposed" => out + EXPOSED + "(null, ",
@@ -104,7 +121,9 @@ impl Vetting<'_> {
         segments.iter_mut().try_for_each(|segment| match segment {
             Segment::Descendant(inner) => self.segments(std::slice::from_mut(inner)),
             Segment::Selector(selector) => self.selector(selector),
-            Segment::Selectors(selectors) => selectors.iter_mut().try_for_each(|selector| self.selector(selector)),
+            Segment::Selectors(selectors) => selectors
+                .iter_mut()
+                .try_for_each(|selector| self.selector(selector)),
         })
     }
 
@@ -118,7 +137,9 @@ impl Vetting<'_> {
 
     fn filter(&self, filter: &mut Filter) -> Result<()> {
         match filter {
-            Filter::Or(parts) | Filter::And(parts) => parts.iter_mut().try_for_each(|part| self.filter(part)),
+            Filter::Or(parts) | Filter::And(parts) => {
+                parts.iter_mut().try_for_each(|part| self.filter(part))
+            }
             Filter::Atom(FilterAtom::Filter { expr, .. }) => self.filter(expr),
             Filter::Atom(FilterAtom::Test { expr, .. }) => self.test(expr),
             Filter::Atom(FilterAtom::Comparison(comparison)) => self.comparison(comparison),
@@ -149,18 +170,23 @@ impl Vetting<'_> {
             Comparable::Literal(Literal::String(text)) => self.fill(text),
             Comparable::Literal(_) => Ok(()),
             Comparable::Function(function) => self.function(function),
-            Comparable::SingularQuery(SingularQuery::Root(_)) if self.is_condition => self.no_root(),
-            Comparable::SingularQuery(SingularQuery::Current(segments) | SingularQuery::Root(segments)) => {
-                segments.iter_mut().try_for_each(|segment| match segment {
-                    SingularQuerySegment::Name(name) => self.fill(name),
-                    SingularQuerySegment::Index(_) => Ok(()),
-                })
+            Comparable::SingularQuery(SingularQuery::Root(_)) if self.is_condition => {
+                self.no_root()
             }
+            Comparable::SingularQuery(
+                SingularQuery::Current(segments) | SingularQuery::Root(segments),
+            ) => segments.iter_mut().try_for_each(|segment| match segment {
+                SingularQuerySegment::Name(name) => self.fill(name),
+                SingularQuerySegment::Index(_) => Ok(()),
+            }),
         }
     }
 
     fn no_root(&self) -> Result<()> {
-        self.refuse("in `where`, the resource is `@`, not `$`", "Write `@.inputs.name`.")
+        self.refuse(
+            "in `where`, the resource is `@`, not `$`",
+            "Write `@.inputs.name`.",
+        )
     }
 
     fn test(&self, test: &mut Test) -> Result<()> {
@@ -168,7 +194,9 @@ impl Vetting<'_> {
         match test {
             Test::RelQuery(segments) => match segments.first() {
                 Some(Segment::Selector(selector)) if is_filter(selector) => self.no_direct_filter(),
-                Some(Segment::Selectors(selectors)) if selectors.iter().any(is_filter) => self.no_direct_filter(),
+                Some(Segment::Selectors(selectors)) if selectors.iter().any(is_filter) => {
+                    self.no_direct_filter()
+                }
                 Some(Segment::Descendant(inner)) if matches!(&**inner, Segment::Selector(selector) if is_filter(selector)) => {
                     self.no_direct_filter()
                 }
@@ -237,7 +265,11 @@ fn misjudges_empty(comparison: &Comparison) -> bool {
         Comparable::Literal(Literal::Float(number)) => Some(*number),
         side => is_count(side).then_some(0.0),
     };
-    let (Some(a), Some(b), true) = (at_zero(left), at_zero(right), is_count(left) != is_count(right)) else {
+    let (Some(a), Some(b), true) = (
+        at_zero(left),
+        at_zero(right),
+        is_count(left) != is_count(right),
+    ) else {
         return false;
     };
     match comparison {

@@ -47,7 +47,10 @@ enum Raw {
 
 impl Node {
     pub fn parse(name: &str, text: &str) -> Result<Self> {
-        let source = Arc::new(Source { name: name.to_owned(), text: text.to_owned() });
+        let source = Arc::new(Source {
+            name: name.to_owned(),
+            text: text.to_owned(),
+        });
         let options = serde_saphyr::options! {
             strict_booleans: true,
             leading_zero_numbers_as_strings: true,
@@ -57,9 +60,17 @@ impl Node {
         match serde_saphyr::from_str_with_options::<Spanned<Raw>>(text, options) {
             Ok(raw) => Ok(Self::tie(raw, &source)),
             Err(error) => {
-                let message = error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
-                let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-                let node = Self { value: Value::Null, place: error.location().map_or(0..0, place), source };
+                let message = error
+                    .without_snippet()
+                    .render_with_formatter(&serde_saphyr::UserMessageFormatter);
+                let cause = message
+                    .rsplit_once(" at line ")
+                    .map_or(message.as_str(), |(cause, _)| cause);
+                let node = Self {
+                    value: Value::Null,
+                    place: error.location().map_or(0..0, place),
+                    source,
+                };
                 Err(node.error(format!("it is not valid YAML: {cause}")).hint(
                     "Indent with spaces. Inside `{...}` or `[...]`, put quotes around a path that has brackets, braces or commas.",
                 ))
@@ -68,20 +79,36 @@ impl Node {
     }
 
     fn tie(raw: Spanned<Raw>, source: &Arc<Source>) -> Self {
-        let node = |value: Value, at: Location| Self { value, source: Arc::clone(source), place: place(at) };
+        let node = |value: Value, at: Location| Self {
+            value,
+            source: Arc::clone(source),
+            place: place(at),
+        };
         let written = source.text.get(place(raw.defined)).unwrap_or_default();
         let value = match raw.value {
             // Keep `1.10` and long integers as written. What JSON does not call a number is text.
-            Raw::Scalar(Value::Number(_)) if !written.is_empty() => match serde_json::from_str::<f64>(written) {
-                Ok(_) => Value::Number(written.to_owned()),
-                Err(_) => Value::Text(written.to_owned()),
-            },
+            Raw::Scalar(Value::Number(_)) if !written.is_empty() => {
+                match serde_json::from_str::<f64>(written) {
+                    Ok(_) => Value::Number(written.to_owned()),
+                    Err(_) => Value::Text(written.to_owned()),
+                }
+            }
             Raw::Scalar(value) => value,
-            Raw::List(items) => Value::List(items.into_iter().map(|item| Self::tie(item, source)).collect()),
+            Raw::List(items) => Value::List(
+                items
+                    .into_iter()
+                    .map(|item| Self::tie(item, source))
+                    .collect(),
+            ),
             Raw::Map(pairs) => Value::Map(
                 pairs
                     .into_iter()
-                    .map(|(key, value)| (node(Value::Text(key.value), key.defined), Self::tie(value, source)))
+                    .map(|(key, value)| {
+                        (
+                            node(Value::Text(key.value), key.defined),
+                            Self::tie(value, source),
+                        )
+                    })
                     .collect(),
             ),
         };
@@ -92,11 +119,18 @@ impl Node {
     pub fn error(&self, message: impl fmt::Display) -> Error {
         let Source { name, text } = &*self.source;
         let start = text.floor_char_boundary(self.place.start);
-        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
-        let end = text.floor_char_boundary(self.place.end).clamp(start, line_end);
+        let line_end = text[start..]
+            .find(['\r', '\n'])
+            .map_or(text.len(), |length| start + length);
+        let end = text
+            .floor_char_boundary(self.place.end)
+            .clamp(start, line_end);
         let snippet = Snippet::source(text).annotation(AnnotationKind::Primary.span(start..end));
-        let drawn = Renderer::plain().term_width(100).render(&[Group::with_level(Level::ERROR).element(snippet)]);
-        Error::recipe(format!("{name}, {}: {message}", position(text, start))).with_details(drawn.lines())
+        let drawn = Renderer::plain()
+            .term_width(100)
+            .render(&[Group::with_level(Level::ERROR).element(snippet)]);
+        Error::recipe(format!("{name}, {}: {message}", position(text, start)))
+            .with_details(drawn.lines())
     }
 
     /// A scalar's text. Numbers and booleans count, so that `1.10` or `true` needs no quotes.
@@ -104,14 +138,18 @@ impl Node {
         match &self.value {
             Value::Text(text) | Value::Number(text) => Ok(text),
             Value::Bool(value) => Ok(if *value { "true" } else { "false" }),
-            _ => Err(self.error("expected text here").hint("Put it in quotes if it starts with `[` or `{`.")),
+            _ => Err(self
+                .error("expected text here")
+                .hint("Put it in quotes if it starts with `[` or `{`.")),
         }
     }
 
     pub fn flag(&self) -> Result<bool> {
         match self.value {
             Value::Bool(value) => Ok(value),
-            _ => Err(self.error("expected `true` or `false` here").hint("`yes` and `no` are plain text.")),
+            _ => Err(self
+                .error("expected `true` or `false` here")
+                .hint("`yes` and `no` are plain text.")),
         }
     }
 
@@ -140,17 +178,31 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        let Value::Map(pairs) = &self.value else { return None };
-        pairs.iter().find(|(name, _)| matches!(&name.value, Value::Text(name) if name == key)).map(|(_, value)| value)
+        let Value::Map(pairs) = &self.value else {
+            return None;
+        };
+        pairs
+            .iter()
+            .find(|(name, _)| matches!(&name.value, Value::Text(name) if name == key))
+            .map(|(_, value)| value)
     }
 
     pub fn require(&self, key: &str) -> Result<&Self> {
-        self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing")).hint(format!("Add `{key}: ...`.")))
+        self.get(key).ok_or_else(|| {
+            self.error(format!("`{key}` is missing"))
+                .hint(format!("Add `{key}: ...`."))
+        })
     }
 
     /// The text at `key`, or `""`.
     pub fn text_at(&self, key: &str) -> Result<String> {
-        Ok(self.get(key).map(Self::text).transpose()?.unwrap_or_default().trim().to_owned())
+        Ok(self
+            .get(key)
+            .map(Self::text)
+            .transpose()?
+            .unwrap_or_default()
+            .trim()
+            .to_owned())
     }
 
     /// The flag at `key`, or false.
@@ -159,14 +211,26 @@ impl Node {
     }
 
     /// This node's text, which must be one of `words`. `what` names them in the error.
-    pub fn one_of<'w>(&self, what: &str, words: impl IntoIterator<Item = &'w str> + Clone) -> Result<&'w str> {
-        let text = if matches!(self.value, Value::Null) { "null" } else { self.text()? };
-        words.clone().into_iter().find(|word| *word == text).ok_or_else(|| {
-            let all = words.clone().into_iter().collect::<Vec<_>>().join(", ");
-            self.error(format!("unknown {what} `{text}`"))
-                .hint_if(did_you_mean(text, words))
-                .hint(format!("Expected one of: {all}."))
-        })
+    pub fn one_of<'w>(
+        &self,
+        what: &str,
+        words: impl IntoIterator<Item = &'w str> + Clone,
+    ) -> Result<&'w str> {
+        let text = if matches!(self.value, Value::Null) {
+            "null"
+        } else {
+            self.text()?
+        };
+        words
+            .clone()
+            .into_iter()
+            .find(|word| *word == text)
+            .ok_or_else(|| {
+                let all = words.clone().into_iter().collect::<Vec<_>>().join(", ");
+                self.error(format!("unknown {what} `{text}`"))
+                    .hint_if(did_you_mean(text, words))
+                    .hint(format!("Expected one of: {all}."))
+            })
     }
 
     /// The node as JSON, with each string given by `string`.
@@ -176,11 +240,21 @@ impl Node {
             Value::Bool(value) => (*value).into(),
             Value::Number(spelling) => Kind::Number(spelling.clone()).into(),
             Value::Text(text) => string(self, text)?,
-            Value::List(items) => items.iter().map(|item| item.to_json(string)).collect::<Result<Vec<_>>>()?.into(),
+            Value::List(items) => items
+                .iter()
+                .map(|item| item.to_json(string))
+                .collect::<Result<Vec<_>>>()?
+                .into(),
             Value::Map(pairs) => {
-                let member = |(key, value): &'_ (Self, Self)| Ok((key.text()?.to_owned(), value.to_json(string)?));
+                let member = |(key, value): &'_ (Self, Self)| {
+                    Ok((key.text()?.to_owned(), value.to_json(string)?))
+                };
                 let members = pairs.iter().map(member).collect::<Result<Vec<_>>>()?;
-                Json::object(members.iter().map(|(key, value)| (key.as_str(), value.clone())))
+                Json::object(
+                    members
+                        .iter()
+                        .map(|(key, value)| (key.as_str(), value.clone())),
+                )
             }
         })
     }
@@ -202,7 +276,11 @@ impl Node {
 }
 
 fn place(location: Location) -> Range<usize> {
-    let size = |bytes: Option<u64>| bytes.and_then(|bytes| usize::try_from(bytes).ok()).unwrap_or_default();
+    let size = |bytes: Option<u64>| {
+        bytes
+            .and_then(|bytes| usize::try_from(bytes).ok())
+            .unwrap_or_default()
+    };
     let start = size(location.span().byte_offset());
     start..start + size(location.span().byte_len())
 }
@@ -251,10 +329,14 @@ impl<'de> Visitor<'de> for RawVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Raw, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Raw::List)
+        std::iter::from_fn(|| items.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Raw::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> Result<Raw, A::Error> {
-        std::iter::from_fn(|| pairs.next_entry().transpose()).collect::<Result<_, _>>().map(Raw::Map)
+        std::iter::from_fn(|| pairs.next_entry().transpose())
+            .collect::<Result<_, _>>()
+            .map(Raw::Map)
     }
 }

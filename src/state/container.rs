@@ -40,30 +40,54 @@ pub fn read(text: &Span) -> Result<Parts> {
     let (shell, resources) = match split_by_indentation(text) {
         Some(parts) => parts,
         None => split(text).map(|(shell, spans)| {
-            (shell, scan(&spans, |serial, span| Some(Resource::scan(serial, span))).unwrap_or_default())
+            (
+                shell,
+                scan(&spans, |serial, span| Some(Resource::scan(serial, span))).unwrap_or_default(),
+            )
         })?,
     };
     let document = Json::lazy(trimmed(&Span::new(shell.clone())), Scope::default());
     let has = |key: &str| document.field(key).is_some();
     if has("deployment") {
         let version = version(&document)?;
-        return Ok(Parts { container: Container::Export, text: text.clone(), shell, resources, version });
+        return Ok(Parts {
+            container: Container::Export,
+            text: text.clone(),
+            shell,
+            resources,
+            version,
+        });
     }
     let whole = Json::lazy(trimmed(text), Scope::default());
     let is_deployment = !has("version")
-        && (has("manifest") || document.list("resources").iter().any(|item| item.field("urn").is_some()));
+        && (has("manifest")
+            || document
+                .list("resources")
+                .iter()
+                .any(|item| item.field("urn").is_some()));
     let (container, export) = if has("checkpoint") {
         let holder = only(&whole, "checkpoint")?.filter(|holder| holder.as_object().is_some());
-        let holder = holder.ok_or_else(|| Error::input("`checkpoint` is not an object").hint(misfit::OTHER_COPIES))?;
-        (Container::Checkpoint, wrap(&whole, version(&document)?, only(holder, "latest")?, 2))
+        let holder = holder.ok_or_else(|| {
+            Error::input("`checkpoint` is not an object").hint(misfit::OTHER_COPIES)
+        })?;
+        (
+            Container::Checkpoint,
+            wrap(&whole, version(&document)?, only(holder, "latest")?, 2),
+        )
     } else if has("latest") {
-        (Container::Checkpoint, wrap(&whole, 1, only(&whole, "latest")?, 1))
+        (
+            Container::Checkpoint,
+            wrap(&whole, 1, only(&whole, "latest")?, 1),
+        )
     } else if is_deployment && !has("resourcePlans") {
         (Container::Deployment, wrap(&whole, 3, Some(&whole), 0))
     } else {
         return Err(misfit::not_a_state(&document));
     };
-    Ok(Parts { container, ..read(&Span::new(export))? })
+    Ok(Parts {
+        container,
+        ..read(&Span::new(export))?
+    })
 }
 
 fn trimmed(text: &Span) -> Span {
@@ -72,9 +96,15 @@ fn trimmed(text: &Span) -> Span {
 
 /// A checkpoint's field, which must not repeat: converting would drop one of the two unseen.
 fn only<'j>(holder: &'j Json, name: &str) -> Result<Option<&'j Json>> {
-    match holder.members().iter().filter(|member| member.key.eq_ignore_ascii_case(name)).count() {
+    match holder
+        .members()
+        .iter()
+        .filter(|member| member.key.eq_ignore_ascii_case(name))
+        .count()
+    {
         0 | 1 => Ok(holder.field(name)),
-        _ => Err(Error::input(format!("the checkpoint has `{name}` twice")).hint("Remove the one that is wrong.")),
+        _ => Err(Error::input(format!("the checkpoint has `{name}` twice"))
+            .hint("Remove the one that is wrong.")),
     }
 }
 
@@ -99,20 +129,35 @@ fn version(document: &Json) -> Result<i64> {
 
 /// An export of `deployment`, which stands `depth` levels down in `whole`, indented to match.
 fn wrap(whole: &Json, version: i64, deployment: Option<&Json>, depth: usize) -> String {
-    let inner = whole.source().and_then(|text| text.get(1..text.len().saturating_sub(1))).unwrap_or_default();
+    let inner = whole
+        .source()
+        .and_then(|text| text.get(1..text.len().saturating_sub(1)))
+        .unwrap_or_default();
     let (line, end) = (leading_space(inner), trailing_space(inner));
     let unit = line.rsplit_once('\n').map_or("", |(_, unit)| unit);
     let colon = if line.is_empty() { ":" } else { ": " };
-    let body = deployment.and_then(Json::source).map_or("null", |text| text);
+    let body = deployment
+        .and_then(Json::source)
+        .map_or("null", |text| text);
     // A JSON string holds no raw line end, so this touches white space only.
     let body = body.replace(&format!("\n{}", unit.repeat(depth)), &format!("\n{unit}"));
-    let features = whole.field("features").and_then(Json::source).filter(|_| depth == 2);
-    let features = features.map(|text| format!("\"features\"{colon}{},{line}", &**text)).unwrap_or_default();
+    let features = whole
+        .field("features")
+        .and_then(Json::source)
+        .filter(|_| depth == 2);
+    let features = features
+        .map(|text| format!("\"features\"{colon}{},{line}", &**text))
+        .unwrap_or_default();
     let last = if end.contains('\r') { "\r\n" } else { "\n" };
-    format!("{{{line}\"version\"{colon}{version},{line}{features}\"deployment\"{colon}{body}{end}}}{last}")
+    format!(
+        "{{{line}\"version\"{colon}{version},{line}{features}\"deployment\"{colon}{body}{end}}}{last}"
+    )
 }
 
-fn scan(spans: &[Span], scan: impl Fn(Serial, Span) -> Option<Resource> + Sync) -> Option<Vec<Resource>> {
+fn scan(
+    spans: &[Span],
+    scan: impl Fn(Serial, Span) -> Option<Resource> + Sync,
+) -> Option<Vec<Resource>> {
     let numbered: Vec<(usize, &Span)> = spans.iter().enumerate().collect();
     let placed = |(at, span): &(usize, &Span)| {
         let mut resource = scan(Serial(*at), (*span).clone())?;
@@ -124,19 +169,38 @@ fn scan(spans: &[Span], scan: impl Fn(Serial, Span) -> Option<Resource> + Sync) 
 
 /// What `split` and a scan would give, in one pass where there would be two.
 fn split_by_indentation(text: &Span) -> Option<(String, Vec<Resource>)> {
-    let spans: Vec<Span> = stride::guess(text)?.into_iter().map(|place| text.of(&text[place])).collect();
+    let spans: Vec<Span> = stride::guess(text)?
+        .into_iter()
+        .map(|place| text.of(&text[place]))
+        .collect();
     let (first, last) = (spans.first()?, spans.last()?);
-    let (shell, found) = split(&Span::new(format!("{}{PLACEHOLDER}{}", first.before(), last.after()))).ok()?;
-    let is_the_list = matches!(found.as_slice(), [only] if only.range().start == first.range().start);
-    Some((shell, is_the_list.then(|| scan(&spans, Resource::scan_unchecked))??))
+    let (shell, found) = split(&Span::new(format!(
+        "{}{PLACEHOLDER}{}",
+        first.before(),
+        last.after()
+    )))
+    .ok()?;
+    let is_the_list =
+        matches!(found.as_slice(), [only] if only.range().start == first.range().start);
+    Some((
+        shell,
+        is_the_list.then(|| scan(&spans, Resource::scan_unchecked))??,
+    ))
 }
 
 /// Checks the syntax of `text` and cuts `deployment.resources` out of it, in one pass.
 fn split(text: &Span) -> Result<(String, Vec<Span>)> {
     let mut found: Vec<&RawValue> = Vec::new();
     let mut parser = serde_json::Deserializer::from_str(text);
-    let finder = Finder { route: &["deployment", "resources"], found: &mut found };
-    if !text.trim_ascii_start().starts_with('{') || finder.deserialize(&mut parser).and_then(|()| parser.end()).is_err()
+    let finder = Finder {
+        route: &["deployment", "resources"],
+        found: &mut found,
+    };
+    if !text.trim_ascii_start().starts_with('{')
+        || finder
+            .deserialize(&mut parser)
+            .and_then(|()| parser.end())
+            .is_err()
     {
         return Err(misfit::not_json(text));
     }
@@ -174,7 +238,10 @@ impl<'de> Visitor<'de> for Finder<'_, 'de> {
         while let Some(Key(key)) = map.next_key()? {
             match self.route.split_first() {
                 Some((next, route)) if key.eq_ignore_ascii_case(next) => {
-                    map.next_value_seed(Finder { route, found: self.found })?
+                    map.next_value_seed(Finder {
+                        route,
+                        found: self.found,
+                    })?
                 }
                 _ => map.next_value::<IgnoredAny>().map(|_| ())?,
             }

@@ -47,7 +47,15 @@ pub const RESOURCE: Fields = &[
     ("pendingReplacement", Flag),
     ("additionalSecretOutputs", TEXTS),
     ("aliases", TEXTS),
-    ("customTimeouts", Struct(&[("create", Number), ("update", Number), ("delete", Number), ("read", Number)])),
+    (
+        "customTimeouts",
+        Struct(&[
+            ("create", Number),
+            ("update", Number),
+            ("delete", Number),
+            ("read", Number),
+        ]),
+    ),
     ("importID", Text),
     ("retainOnDelete", Flag),
     ("deletedWith", Text),
@@ -65,22 +73,48 @@ pub const RESOURCE: Fields = &[
     ("defaults", Properties),
 ];
 
-const PLUGIN: Fields = &[("name", Text), ("path", Text), ("type", Text), ("version", Text)];
-const MANIFEST: Fields = &[("time", Time), ("magic", Text), ("version", Text), ("plugins", List(&Struct(PLUGIN)))];
-const SNIPPET: Fields =
-    &[("uuid", Text), ("name", Text), ("type", Text), ("code", Text), ("descriptor", Any), ("references", Map(&Text))];
+const PLUGIN: Fields = &[
+    ("name", Text),
+    ("path", Text),
+    ("type", Text),
+    ("version", Text),
+];
+const MANIFEST: Fields = &[
+    ("time", Time),
+    ("magic", Text),
+    ("version", Text),
+    ("plugins", List(&Struct(PLUGIN))),
+];
+const SNIPPET: Fields = &[
+    ("uuid", Text),
+    ("name", Text),
+    ("type", Text),
+    ("code", Text),
+    ("descriptor", Any),
+    ("references", Map(&Text)),
+];
 
 const DEPLOYMENT: Fields = &[
     ("manifest", Struct(MANIFEST)),
-    ("secrets_providers", Struct(&[("type", Text), ("state", Any)])),
+    (
+        "secrets_providers",
+        Struct(&[("type", Text), ("state", Any)]),
+    ),
     ("resources", List(&Any)),
-    ("pending_operations", List(&Struct(&[("resource", Any), ("type", Text)]))),
+    (
+        "pending_operations",
+        List(&Struct(&[("resource", Any), ("type", Text)])),
+    ),
     ("metadata", Struct(&[("integrity_error", Map(&Any))])),
     ("snippets", List(&Struct(SNIPPET))),
     ("extensions", Map(&Map(&Any))),
 ];
 
-pub const EXPORT: Fields = &[("version", Number), ("features", TEXTS), ("deployment", Struct(DEPLOYMENT))];
+pub const EXPORT: Fields = &[
+    ("version", Number),
+    ("features", TEXTS),
+    ("deployment", Struct(DEPLOYMENT)),
+];
 
 /// The features of schema version 4, each with the resource field that needs it.
 pub const FEATURES: &[(&str, Option<&str>)] = &[
@@ -96,12 +130,18 @@ pub const FEATURES: &[(&str, Option<&str>)] = &[
 
 /// The field that Go would fill from `key`.
 pub fn lookup(fields: Fields, key: &str) -> Option<(&'static str, Shape)> {
-    fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)).copied()
+    fields
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(key))
+        .copied()
 }
 
 /// The resource fields that hold property values.
 pub fn property_fields() -> impl Iterator<Item = &'static str> {
-    RESOURCE.iter().filter(|(_, shape)| matches!(shape, Properties | Value)).map(|(name, _)| *name)
+    RESOURCE
+        .iter()
+        .filter(|(_, shape)| matches!(shape, Properties | Value))
+        .map(|(name, _)| *name)
 }
 
 impl Shape {
@@ -138,9 +178,17 @@ impl Shape {
 fn is_time(text: &str) -> bool {
     let fits = |text: &str, pattern: &str| {
         text.len() == pattern.len()
-            && text.bytes().zip(pattern.bytes()).all(|(c, p)| if p == b'0' { c.is_ascii_digit() } else { c == p })
+            && text.bytes().zip(pattern.bytes()).all(|(c, p)| {
+                if p == b'0' {
+                    c.is_ascii_digit()
+                } else {
+                    c == p
+                }
+            })
     };
-    let Some((civil, rest)) = text.split_at_checked(19) else { return false };
+    let Some((civil, rest)) = text.split_at_checked(19) else {
+        return false;
+    };
     let zone = match rest.strip_prefix('.') {
         Some(fraction) if fraction.starts_with(|c: char| c.is_ascii_digit()) => {
             fraction.trim_start_matches(|c: char| c.is_ascii_digit())
@@ -150,7 +198,10 @@ fn is_time(text: &str) -> bool {
     fits(civil, "0000-00-00T00:00:00")
         && !civil.ends_with("60")
         && civil.parse::<jiff::civil::DateTime>().is_ok()
-        && (zone == "Z" || ((fits(zone, "+00:00") || fits(zone, "-00:00")) && &zone[1..3] < "24" && &zone[4..] < "60"))
+        && (zone == "Z"
+            || ((fits(zone, "+00:00") || fits(zone, "-00:00"))
+                && &zone[1..3] < "24"
+                && &zone[4..] < "60"))
 }
 
 #[cfg(test)]
@@ -162,8 +213,13 @@ mod tests {
         for good in ["0001-01-01T00:00:00Z", "2024-06-18T15:10:50.439881-07:00"] {
             assert!(is_time(good), "{good}");
         }
-        for bad in ["", "2026-02-30T00:00:00Z", "2026-01-01 00:00:00Z", "2026-01-01T00:00:00", "2026-01-01T00:00:00.Z"]
-        {
+        for bad in [
+            "",
+            "2026-02-30T00:00:00Z",
+            "2026-01-01 00:00:00Z",
+            "2026-01-01T00:00:00",
+            "2026-01-01T00:00:00.Z",
+        ] {
             assert!(!is_time(bad), "{bad}");
         }
     }

@@ -57,14 +57,20 @@ impl Place<'_> {
 
 impl Inspection {
     /// Inspects `members` as a struct with `fields`. A member without a value has only its key looked at.
-    pub fn of<'j>(fields: Fields, members: impl Iterator<Item = (&'j str, Option<&'j Json>)>) -> Self {
+    pub fn of<'j>(
+        fields: Fields,
+        members: impl Iterator<Item = (&'j str, Option<&'j Json>)>,
+    ) -> Self {
         let mut inspection = Self::default();
         inspection.members(fields, members, Place::Top);
         inspection
     }
 
     fn note(&mut self, place: Place<'_>, kind: FlawKind) {
-        self.flaws.push(Flaw { path: place.path(), kind });
+        self.flaws.push(Flaw {
+            path: place.path(),
+            kind,
+        });
     }
 
     fn members<'j>(
@@ -77,7 +83,9 @@ impl Inspection {
         for (key, value) in members {
             let place = Place::Key(&above, key);
             let Some((name, shape)) = lookup(fields, key) else {
-                let near = near_misses(key, fields.iter().map(|(name, _)| *name)).first().copied();
+                let near = near_misses(key, fields.iter().map(|(name, _)| *name))
+                    .first()
+                    .copied();
                 self.note(place, FlawKind::Unknown { near });
                 continue;
             };
@@ -89,13 +97,21 @@ impl Inspection {
                     self.note(place, FlawKind::Miscased { name });
                 }
             }
-            value.into_iter().for_each(|value| self.value(shape, value, place));
+            value
+                .into_iter()
+                .for_each(|value| self.value(shape, value, place));
         }
     }
 
     fn value(&mut self, shape: Shape, value: &Json, place: Place<'_>) {
         if !shape.admits(value) {
-            return self.note(place, FlawKind::WrongType { expected: shape, found: value.type_name() });
+            return self.note(
+                place,
+                FlawKind::WrongType {
+                    expected: shape,
+                    found: value.type_name(),
+                },
+            );
         }
         match shape {
             Shape::List(item) => {
@@ -109,15 +125,17 @@ impl Inspection {
                 if let Some(key) = value.as_object().and_then(|object| object.repeated_key()) {
                     self.note(Place::Key(&place, key), FlawKind::Repeated);
                 }
-                value
-                    .members()
-                    .iter()
-                    .for_each(|member| self.value(*item, &member.value, Place::Key(&place, &member.key)));
+                value.members().iter().for_each(|member| {
+                    self.value(*item, &member.value, Place::Key(&place, &member.key))
+                });
             }
             Shape::Struct(fields) => {
                 self.members(
                     fields,
-                    value.members().iter().map(|member| (member.key.as_str(), Some(&member.value))),
+                    value
+                        .members()
+                        .iter()
+                        .map(|member| (member.key.as_str(), Some(&member.value))),
                     place,
                 );
             }

@@ -25,7 +25,11 @@ pub struct Copies {
 
 impl Copies {
     fn add(&mut self, at: usize, resource: &Resource) {
-        if resource.delete { self.old.push(at) } else { self.live.push(at) }
+        if resource.delete {
+            self.old.push(at)
+        } else {
+            self.live.push(at)
+        }
     }
 }
 
@@ -42,13 +46,23 @@ impl<'a> Graph<'a> {
                     copies.add(earliest, &resources[earliest]);
                     copies
                 };
-                repeated.entry(&resource.urn).or_insert_with(start).add(at, resource);
+                repeated
+                    .entry(&resource.urn)
+                    .or_insert_with(start)
+                    .add(at, resource);
             }
             if resource.is_provider() {
-                providers.entry((&resource.urn, resource.id.as_str())).or_insert(at);
+                providers
+                    .entry((&resource.urn, resource.id.as_str()))
+                    .or_insert(at);
             }
         }
-        Self { resources, first, repeated, providers }
+        Self {
+            resources,
+            first,
+            repeated,
+            providers,
+        }
     }
 
     /// The first resource with this URN.
@@ -66,21 +80,36 @@ impl<'a> Graph<'a> {
     /// The resource that `reference` means when the resource at `from` holds it. An old copy
     /// means an old copy where one comes before it; a live resource means a live one.
     pub fn resolve(&self, from: usize, reference: &Reference) -> Option<usize> {
-        let by_id = reference.id.as_deref().and_then(|id| self.providers.get(&(&reference.urn, id)).copied());
+        let by_id = reference
+            .id
+            .as_deref()
+            .and_then(|id| self.providers.get(&(&reference.urn, id)).copied());
         if reference.link == Link::Provider || by_id.is_some() {
             return by_id;
         }
-        let Some(copies) = self.repeated.get(&reference.urn) else { return self.find(&reference.urn) };
-        let earlier = |list: &[usize]| list[..list.partition_point(|at| *at < from)].last().copied();
+        let Some(copies) = self.repeated.get(&reference.urn) else {
+            return self.find(&reference.urn);
+        };
+        let earlier = |list: &[usize]| {
+            list[..list.partition_point(|at| *at < from)]
+                .last()
+                .copied()
+        };
         let same_id = |at: &&usize| reference.id.as_ref() == Some(&self.resources[**at].id);
         if reference.id.is_some()
             && let Some(at) = copies.live.iter().chain(&copies.old).find(same_id)
         {
             return Some(*at);
         }
-        let is_old = self.resources.get(from).is_some_and(|resource| resource.delete);
+        let is_old = self
+            .resources
+            .get(from)
+            .is_some_and(|resource| resource.delete);
         let old_one = earlier(&copies.old).filter(|_| is_old);
-        old_one.or(earlier(&copies.live)).or(copies.live.first().copied()).or(self.find(&reference.urn))
+        old_one
+            .or(earlier(&copies.live))
+            .or(copies.live.first().copied())
+            .or(self.find(&reference.urn))
     }
 
     pub fn target(&self, from: usize, link: Link) -> Option<usize> {
@@ -90,22 +119,37 @@ impl<'a> Graph<'a> {
     /// The references of the resource at `from` that import enforces.
     pub fn binding(&self, from: usize) -> impl Iterator<Item = &'a Reference> + use<'a> {
         let resource = &self.resources[from];
-        let excused = |reference: &Reference| reference.link == Link::Provider && resource.pending_replacement;
-        resource.links.iter().filter(move |reference| reference.link.is_binding() && !excused(reference))
+        let excused = |reference: &Reference| {
+            reference.link == Link::Provider && resource.pending_replacement
+        };
+        resource
+            .links
+            .iter()
+            .filter(move |reference| reference.link.is_binding() && !excused(reference))
     }
 
     /// The resource that must come before `from` for `reference`'s sake. Import is content with
     /// any earlier copy of the URN.
     pub fn prerequisite(&self, from: usize, reference: &Reference) -> Option<usize> {
         let meant = self.resolve(from, reference)?;
-        let any_earlier =
-            || self.find(&reference.urn).filter(|first| *first < from && reference.link != Link::Provider);
-        Some(if meant < from { meant } else { any_earlier().unwrap_or(meant) })
+        let any_earlier = || {
+            self.find(&reference.urn)
+                .filter(|first| *first < from && reference.link != Link::Provider)
+        };
+        Some(if meant < from {
+            meant
+        } else {
+            any_earlier().unwrap_or(meant)
+        })
     }
 
     /// For each resource, those that must come before it.
     pub fn prerequisites(&self) -> Vec<Vec<usize>> {
-        let of = |from: usize| self.binding(from).filter_map(|reference| self.prerequisite(from, reference)).collect();
+        let of = |from: usize| {
+            self.binding(from)
+                .filter_map(|reference| self.prerequisite(from, reference))
+                .collect()
+        };
         (0..self.resources.len()).map(of).collect()
     }
 
@@ -113,7 +157,11 @@ impl<'a> Graph<'a> {
     pub fn referrers(&self, counts: impl Fn(Link) -> bool) -> Vec<Vec<(usize, Link)>> {
         let mut referrers = vec![Vec::new(); self.resources.len()];
         for (from, resource) in self.resources.iter().enumerate() {
-            for reference in resource.links.iter().filter(|reference| counts(reference.link)) {
+            for reference in resource
+                .links
+                .iter()
+                .filter(|reference| counts(reference.link))
+            {
                 if let Some(to) = self.resolve(from, reference) {
                     referrers[to].push((from, reference.link));
                 }
@@ -123,7 +171,11 @@ impl<'a> Graph<'a> {
     }
 
     /// Marks `seeds`, and all that refer to a marked resource by a link that `counts`.
-    pub fn closure(&self, seeds: impl IntoIterator<Item = usize>, counts: impl Fn(Link) -> bool) -> Vec<bool> {
+    pub fn closure(
+        &self,
+        seeds: impl IntoIterator<Item = usize>,
+        counts: impl Fn(Link) -> bool,
+    ) -> Vec<bool> {
         let referrers = self.referrers(counts);
         let mut marked = vec![false; self.resources.len()];
         let mut todo: Vec<usize> = seeds.into_iter().collect();
@@ -147,7 +199,12 @@ impl<'a> Graph<'a> {
             while let Some((at, depth)) = todo.pop() {
                 if include(at) && !std::mem::replace(&mut listed[at], true) {
                     rows.push((at, depth));
-                    todo.extend(children[at].iter().rev().map(|(child, _)| (*child, depth + 1)));
+                    todo.extend(
+                        children[at]
+                            .iter()
+                            .rev()
+                            .map(|(child, _)| (*child, depth + 1)),
+                    );
                 }
             }
         }

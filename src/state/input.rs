@@ -30,7 +30,12 @@ pub struct Input {
 impl Input {
     /// Bytes that need not be text, such as a file that is about to be replaced.
     pub fn opaque(bytes: Vec<u8>) -> Self {
-        Self { text: Span::default(), gzipped: false, encoded: Some(Arc::new(bytes)), sha256: Arc::default() }
+        Self {
+            text: Span::default(),
+            gzipped: false,
+            encoded: Some(Arc::new(bytes)),
+            sha256: Arc::default(),
+        }
     }
 
     pub fn decode(bytes: Vec<u8>, limit: u64) -> Result<Self> {
@@ -40,9 +45,17 @@ impl Input {
         within(plain.len() as u64, limit)?;
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(plain);
         if malformed {
-            let place = position(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
-            return Err(Error::input(format!("{place}: the text is not valid {}", encoding.name()))
-                .hint("Save the file as UTF-8, or write it again: `pulumi stack export --file FILE`."));
+            let place = position(
+                &text,
+                text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default(),
+            );
+            return Err(Error::input(format!(
+                "{place}: the text is not valid {}",
+                encoding.name()
+            ))
+            .hint(
+                "Save the file as UTF-8, or write it again: `pulumi stack export --file FILE`.",
+            ));
         }
         let as_is = matches!(text, Cow::Borrowed(text) if text.len() == plain.len());
         let converted = (!as_is).then(|| text.into_owned());
@@ -52,11 +65,18 @@ impl Input {
             (None, Some(inflated)) => (take(inflated), Some(bytes)),
             (None, None) => (take(bytes), None),
         };
-        Ok(Self { text: Span::new(text), gzipped, encoded: encoded.map(Arc::new), sha256: Arc::default() })
+        Ok(Self {
+            text: Span::new(text),
+            gzipped,
+            encoded: encoded.map(Arc::new),
+            sha256: Arc::default(),
+        })
     }
 
     pub fn bytes(&self) -> &[u8] {
-        self.encoded.as_ref().map_or(self.text.as_bytes(), |bytes| bytes)
+        self.encoded
+            .as_ref()
+            .map_or(self.text.as_bytes(), |bytes| bytes)
     }
 
     /// The hash of the bytes, worked out when it is first asked for.
@@ -80,21 +100,28 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// Reads a text file of at most `limit` bytes.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
-    let input = Input::decode(read_file(path, limit)?, limit).map_err(|error| error.at(path.display()))?;
+    let input =
+        Input::decode(read_file(path, limit)?, limit).map_err(|error| error.at(path.display()))?;
     Ok(input.text.to_string())
 }
 
 /// Reads a stream of at most `limit` bytes, with room for `expected` of them made at once.
 pub fn read_all(reader: impl Read, expected: u64, limit: u64, name: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let room = bytes.try_reserve_exact(usize::try_from(expected).unwrap_or_default()).map_err(std::io::Error::from);
-    room.and_then(|()| reader.take(limit + 1).read_to_end(&mut bytes)).map_err(|cause| match cause.kind() {
-        std::io::ErrorKind::OutOfMemory => {
-            Error::input(format!("{}: there is not enough memory to hold it", name.display()))
-                .hint("Check that this is the right file. A state needs up to twice its size in memory.")
-        }
-        _ => Error::io("read", name, &cause),
-    })?;
+    let room = bytes
+        .try_reserve_exact(usize::try_from(expected).unwrap_or_default())
+        .map_err(std::io::Error::from);
+    room.and_then(|()| reader.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|cause| match cause.kind() {
+            std::io::ErrorKind::OutOfMemory => Error::input(format!(
+                "{}: there is not enough memory to hold it",
+                name.display()
+            ))
+            .hint(
+                "Check that this is the right file. A state needs up to twice its size in memory.",
+            ),
+            _ => Error::io("read", name, &cause),
+        })?;
     within(bytes.len() as u64, limit).map_err(|error| error.at(name.display()))?;
     Ok(bytes)
 }
@@ -102,9 +129,11 @@ pub fn read_all(reader: impl Read, expected: u64, limit: u64, name: &Path) -> Re
 /// Measures before it allocates, so that a small file that inflates without end costs no memory.
 fn inflate(bytes: &[u8], limit: u64) -> Result<Vec<u8>> {
     let decoder = || flate2::read::MultiGzDecoder::new(bytes);
-    let size = std::io::copy(&mut decoder().take(limit + 1), &mut std::io::sink()).map_err(|cause| {
-        Error::input(format!("the gzip data is damaged or cut short: {cause}")).hint(super::misfit::OTHER_COPIES)
-    })?;
+    let size =
+        std::io::copy(&mut decoder().take(limit + 1), &mut std::io::sink()).map_err(|cause| {
+            Error::input(format!("the gzip data is damaged or cut short: {cause}"))
+                .hint(super::misfit::OTHER_COPIES)
+        })?;
     within(size, limit)?;
     read_all(decoder(), size, limit, Path::new("the gzip data"))
 }
@@ -113,19 +142,35 @@ fn within(size: u64, limit: u64) -> Result<()> {
     if size <= limit {
         return Ok(());
     }
-    let limit = if limit >= 1 << 30 { format!("{} GiB", limit >> 30) } else { format!("{} MiB", limit >> 20) };
-    Err(Error::input(format!("it holds more than the limit of {limit}")).hint("Check that this is the right file."))
+    let limit = if limit >= 1 << 30 {
+        format!("{} GiB", limit >> 30)
+    } else {
+        format!("{} MiB", limit >> 20)
+    };
+    Err(
+        Error::input(format!("it holds more than the limit of {limit}"))
+            .hint("Check that this is the right file."),
+    )
 }
 
 /// "line L, column C" of a byte offset.
 pub fn position(text: &str, offset: usize) -> String {
     let before = &text[..text.floor_char_boundary(offset)];
-    let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+    let column = before
+        .rsplit('\n')
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .count()
+        + 1;
     format!("line {}, column {column}", before.matches('\n').count() + 1)
 }
 
 /// The SHA-256, in hexadecimal, of `pieces` one after another.
 pub fn sha256<P: AsRef<[u8]>>(pieces: impl IntoIterator<Item = P>) -> String {
-    let digest = pieces.into_iter().fold(Sha256::new(), Digest::chain_update).finalize();
+    let digest = pieces
+        .into_iter()
+        .fold(Sha256::new(), Digest::chain_update)
+        .finalize();
     digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -28,7 +28,10 @@ pub struct Passphrase {
 impl Passphrase {
     /// Wraps a passphrase. The empty one is valid.
     pub fn new(phrase: impl Into<String>) -> Self {
-        Self { phrase: Arc::new(Zeroizing::new(phrase.into())), keys: Arc::default() }
+        Self {
+            phrase: Arc::new(Zeroizing::new(phrase.into())),
+            keys: Arc::default(),
+        }
     }
 
     pub(crate) fn reveal(&self) -> &str {
@@ -50,7 +53,11 @@ impl Passphrase {
     /// A new `secrets_providers.state.salt` for this passphrase.
     pub(crate) fn new_salt(&self) -> Result<String, Closed> {
         let salt = <[u8; 8]>::try_generate().map_err(|_| Closed::NoRandomness)?;
-        Ok(format!("v1:{}:{}", BASE64.encode(salt), encrypt(&self.key(&salt), CHECK_WORD)?))
+        Ok(format!(
+            "v1:{}:{}",
+            BASE64.encode(salt),
+            encrypt(&self.key(&salt), CHECK_WORD)?
+        ))
     }
 }
 
@@ -79,16 +86,23 @@ impl From<Closed> for Error {
         );
         let (message, hint) = match closed {
             Closed::NoPassphrase => ("the secret is encrypted, and no passphrase is set", both),
-            Closed::WrongPassphrase => ("wrong passphrase: it does not open this stack's secrets", both),
+            Closed::WrongPassphrase => (
+                "wrong passphrase: it does not open this stack's secrets",
+                both,
+            ),
             Closed::OtherProvider => (
                 "the secret is encrypted by a provider that only Pulumi can open",
                 format!("PULUMI_CONFIG_PASSPHRASE cannot help here: use --stack, or {EXPORT}."),
             ),
             Closed::Damaged => (
                 "the secret is damaged and does not open",
-                "Run `stackmend check STATE`, and take the value from an earlier export.".to_owned(),
+                "Run `stackmend check STATE`, and take the value from an earlier export."
+                    .to_owned(),
             ),
-            Closed::NoRandomness => ("the system gave no random bytes to encrypt with", "Try again.".to_owned()),
+            Closed::NoRandomness => (
+                "the system gave no random bytes to encrypt with",
+                "Try again.".to_owned(),
+            ),
         };
         Error::new(ErrorKind::Secret, message).hint(hint)
     }
@@ -126,7 +140,11 @@ pub struct Keyring {
 
 impl Keyring {
     pub fn new(provider: SecretsProvider, passphrase: Option<Passphrase>) -> Arc<Self> {
-        Arc::new(Self { provider, passphrase, key: OnceLock::new() })
+        Arc::new(Self {
+            provider,
+            passphrase,
+            key: OnceLock::new(),
+        })
     }
 
     /// The same keyring if its key is derived already, else one that will not derive it.
@@ -143,13 +161,20 @@ impl Keyring {
                 return Err(Closed::OtherProvider);
             };
             let (salt, check) = split_salt(salt).ok_or(Closed::Damaged)?;
-            let key = self.passphrase.as_ref().ok_or(Closed::NoPassphrase)?.key(&salt);
+            let key = self
+                .passphrase
+                .as_ref()
+                .ok_or(Closed::NoPassphrase)?
+                .key(&salt);
             match decrypt(&key, check) {
                 Ok(word) if word == CHECK_WORD => Ok(key),
                 _ => Err(Closed::WrongPassphrase),
             }
         };
-        self.key.get_or_init(derive).as_ref().map_err(|closed| *closed)
+        self.key
+            .get_or_init(derive)
+            .as_ref()
+            .map_err(|closed| *closed)
     }
 
     /// Derives the key, to learn whether secrets will open.
@@ -182,18 +207,29 @@ pub fn split_salt(text: &str) -> Option<(Vec<u8>, &str)> {
 /// The nonce and the data of `v1:NONCE:DATA`.
 pub fn split_ciphertext(text: &str) -> Option<([u8; 12], Vec<u8>)> {
     let (nonce, data) = text.strip_prefix("v1:")?.split_once(':')?;
-    let data = BASE64.decode(data).ok().filter(|data| data.len() >= TAG_BYTES)?;
+    let data = BASE64
+        .decode(data)
+        .ok()
+        .filter(|data| data.len() >= TAG_BYTES)?;
     Some((BASE64.decode(nonce).ok()?.try_into().ok()?, data))
 }
 
 fn decrypt(key: &Aes256Gcm, ciphertext: &str) -> Result<String, Closed> {
     let (nonce, data) = split_ciphertext(ciphertext).ok_or(Closed::Damaged)?;
-    let plain = key.decrypt(&nonce.into(), data.as_slice()).map_err(|_| Closed::Damaged)?;
+    let plain = key
+        .decrypt(&nonce.into(), data.as_slice())
+        .map_err(|_| Closed::Damaged)?;
     String::from_utf8(plain).map_err(|_| Closed::Damaged)
 }
 
 fn encrypt(key: &Aes256Gcm, plaintext: &str) -> Result<String, Closed> {
     let nonce = Nonce::try_generate().map_err(|_| Closed::NoRandomness)?;
-    let data = key.encrypt(&nonce, plaintext.as_bytes()).map_err(|_| Closed::Damaged)?;
-    Ok(format!("v1:{}:{}", BASE64.encode(nonce), BASE64.encode(data)))
+    let data = key
+        .encrypt(&nonce, plaintext.as_bytes())
+        .map_err(|_| Closed::Damaged)?;
+    Ok(format!(
+        "v1:{}:{}",
+        BASE64.encode(nonce),
+        BASE64.encode(data)
+    ))
 }

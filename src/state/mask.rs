@@ -37,15 +37,25 @@ pub struct Mask {
 impl Mask {
     /// A mask for a resource of type `token`; with `reveal`, one that hides only what is closed.
     pub fn new(token: &str, reveal: bool) -> Self {
-        Self { reveal, provider: provided_package(token).is_some(), ..Self::default() }
+        Self {
+            reveal,
+            provider: provided_package(token).is_some(),
+            ..Self::default()
+        }
     }
 
     /// Learns what is secret in one version of the resource. A preview's mask counts as a secret.
     pub fn learn(&mut self, resource: &Json) {
-        for name in resource.list("additionalSecretOutputs").iter().filter_map(Json::as_str) {
+        for name in resource
+            .list("additionalSecretOutputs")
+            .iter()
+            .filter_map(Json::as_str)
+        {
             self.properties.insert(PropertyPath::of(&[name]).0);
         }
-        for (field, value) in property_fields().filter_map(|field| Some((field, resource.get(field)?))) {
+        for (field, value) in
+            property_fields().filter_map(|field| Some((field, resource.get(field)?)))
+        {
             value.walk(&mut PropertyPath::of(&[field]), &mut |path, node| {
                 if node.as_secret().is_none() && node.as_str() != Some(MASK) {
                     return true;
@@ -55,7 +65,8 @@ impl Mask {
                 if path.is_inputs_copy() {
                     return true;
                 }
-                self.properties.extend(path.property().map(<[Segment]>::to_vec));
+                self.properties
+                    .extend(path.property().map(<[Segment]>::to_vec));
                 node.walk(&mut PropertyPath::default(), &mut |_, inner| {
                     if let Kind::String(text) | Kind::Number(text) = inner.kind() {
                         self.contents.insert(text.clone());
@@ -74,11 +85,17 @@ impl Mask {
         let starts_in = |set: &HashSet<Vec<Segment>>, path: &[Segment]| {
             !set.is_empty() && (1..=path.len()).any(|end| set.contains(&path[..end]))
         };
-        let setting =
-            |property: &[Segment]| self.provider && property.first().is_some_and(|key| key.key() != Some("version"));
+        let setting = |property: &[Segment]| {
+            self.provider
+                && property
+                    .first()
+                    .is_some_and(|key| key.key() != Some("version"))
+        };
         !self.reveal
             && (starts_in(&self.places, path)
-                || path.property().is_some_and(|property| setting(property) || starts_in(&self.properties, property)))
+                || path.property().is_some_and(|property| {
+                    setting(property) || starts_in(&self.properties, property)
+                }))
     }
 
     /// How many segments of `path` are outside every secret: keys inside one are secret too.
@@ -87,7 +104,8 @@ impl Mask {
             Some(property) => self.properties.contains(property),
             None => self.places.contains(&prefix.0),
         };
-        let first = (1..path.len()).find(|end| !self.reveal && is_secret(PropertyPath(path[..*end].to_vec())));
+        let first = (1..path.len())
+            .find(|end| !self.reveal && is_secret(PropertyPath(path[..*end].to_vec())));
         first.unwrap_or(path.len())
     }
 
@@ -96,35 +114,58 @@ impl Mask {
         if self.hides(path) || (value.as_secret().is_some() && !self.reveal) {
             return MASK.into();
         }
-        let Ok(value) = value.revealed() else { return MASK.into() };
+        let Ok(value) = value.revealed() else {
+            return MASK.into();
+        };
         match value.kind() {
             Kind::String(text) | Kind::Number(text)
                 if !self.reveal && may_repeat(path) && self.repeats_secret(text) =>
             {
                 MASK.into()
             }
-            Kind::Array(items) => {
-                items.iter().enumerate().map(|(at, item)| self.apply(&path.index(at), item)).collect::<Vec<_>>().into()
-            }
+            Kind::Array(items) => items
+                .iter()
+                .enumerate()
+                .map(|(at, item)| self.apply(&path.index(at), item))
+                .collect::<Vec<_>>()
+                .into(),
             // A secret that lost its signature is a secret still.
             Kind::Object(object)
-                if !self.reveal && object.len() <= 2 && object.get("plaintext").is_some() && path.len() > 1 =>
+                if !self.reveal
+                    && object.len() <= 2
+                    && object.get("plaintext").is_some()
+                    && path.len() > 1 =>
             {
                 MASK.into()
             }
-            Kind::Object(object) => {
-                Json::object(object.entries().map(|(key, value)| (key, self.apply(&path.key(key), value))))
-            }
+            Kind::Object(object) => Json::object(
+                object
+                    .entries()
+                    .map(|(key, value)| (key, self.apply(&path.key(key), value))),
+            ),
             _ => value.clone(),
         }
     }
 
     fn repeats_secret(&self, text: &str) -> bool {
-        let long = || self.contents.iter().filter(|secret| secret.len() >= SHORTEST_FRAGMENT);
-        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(long()).ok();
+        let long = || {
+            self.contents
+                .iter()
+                .filter(|secret| secret.len() >= SHORTEST_FRAGMENT)
+        };
+        let build = || {
+            AhoCorasick::builder()
+                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+                .build(long())
+                .ok()
+        };
         let is_within = || match self.contents.len() {
             0..=FEW => long().any(|secret| text.contains(secret)),
-            _ => self.fragments.get_or_init(build).as_ref().is_none_or(|all| all.is_match(text)),
+            _ => self
+                .fragments
+                .get_or_init(build)
+                .as_ref()
+                .is_none_or(|all| all.is_match(text)),
         };
         self.contents.contains(text) || is_within()
     }
@@ -138,15 +179,24 @@ impl Mask {
 /// Whether the field holds what a provider or a program wrote, as opposed to URNs and flags.
 fn may_repeat(path: &PropertyPath) -> bool {
     path.field().is_some_and(|field| {
-        ["id", "importID", "initErrors"].contains(&field) || property_fields().any(|other| other == field)
+        ["id", "importID", "initErrors"].contains(&field)
+            || property_fields().any(|other| other == field)
     })
 }
 
 /// `resource` with what may not be seen masked. With `reveal`, a secret that stays closed is an error.
 pub fn masked(state: &State, resource: &Resource, reveal: bool) -> Result<Json> {
-    let (tree, mut mask) = (resource.open(&state.keys)?, Mask::new(&resource.token, reveal));
+    let (tree, mut mask) = (
+        resource.open(&state.keys)?,
+        Mask::new(&resource.token, reveal),
+    );
     mask.learn(&tree);
     let masked = mask.apply(&PropertyPath::default(), &tree);
-    let closed = tree.stayed_closed().into_iter().find(|closed| reveal && *closed != Closed::Damaged);
-    closed.map_or(Ok(masked), |closed| Err(Error::from(closed).at(resource.urn.label())))
+    let closed = tree
+        .stayed_closed()
+        .into_iter()
+        .find(|closed| reveal && *closed != Closed::Damaged);
+    closed.map_or(Ok(masked), |closed| {
+        Err(Error::from(closed).at(resource.urn.label()))
+    })
 }

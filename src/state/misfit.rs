@@ -13,32 +13,50 @@ pub const OTHER_COPIES: &str = "If this is a backend's own checkpoint, earlier c
 /// Whether `text` is what `pulumi up --json` or a streaming preview prints.
 pub fn is_event_stream(text: &str) -> bool {
     let head = &text[..text.floor_char_boundary(400)];
-    head.trim_start().starts_with(['{', '[']) && head.contains("\"sequence\"") && head.contains("\"timestamp\"")
+    head.trim_start().starts_with(['{', '['])
+        && head.contains("\"sequence\"")
+        && head.contains("\"timestamp\"")
 }
 
 /// Whether `text` is Pulumi's display for people.
 pub fn is_text_display(text: &str) -> bool {
     !text.trim_start().starts_with('{')
-        && ["Previewing ", "Updating (", "Refreshing (", "Resources:", "pulumi:pulumi:Stack "]
-            .iter()
-            .any(|sign| text.contains(sign))
+        && [
+            "Previewing ",
+            "Updating (",
+            "Refreshing (",
+            "Resources:",
+            "pulumi:pulumi:Stack ",
+        ]
+        .iter()
+        .any(|sign| text.contains(sign))
         && !text.contains("\"urn\"")
 }
 
 /// Explains why `text` is not one JSON object.
 pub fn not_json(text: &str) -> Error {
-    if text.trim_matches(|c: char| c.is_whitespace() || c == '\0').is_empty() {
+    if text
+        .trim_matches(|c: char| c.is_whitespace() || c == '\0')
+        .is_empty()
+    {
         return Error::input("it is empty")
-            .hint(format!("A failed `pulumi stack export` leaves an empty file. {EXPORT_AGAIN}"))
+            .hint(format!(
+                "A failed `pulumi stack export` leaves an empty file. {EXPORT_AGAIN}"
+            ))
             .hint(OTHER_COPIES);
     }
     if is_event_stream(text) {
-        return Error::input("it is a stream of Pulumi engine events, not a state").hint(EXPORT_AGAIN);
+        return Error::input("it is a stream of Pulumi engine events, not a state")
+            .hint(EXPORT_AGAIN);
     }
     if is_text_display(text) {
         return Error::input("it is Pulumi's text display, not a state").hint(EXPORT_AGAIN);
     }
-    let is_marker = |line: &&str| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker));
+    let is_marker = |line: &&str| {
+        ["<<<<<<<", "=======", ">>>>>>>"]
+            .iter()
+            .any(|marker| line.starts_with(marker))
+    };
     if let Some(line) = text.lines().position(|line| is_marker(&line)) {
         return Error::input(format!("line {}: it holds a merge conflict marker", line + 1))
             .hint("Take one side whole; do not merge two states by hand. `stackmend diff OLD NEW` compares them.");
@@ -46,8 +64,11 @@ pub fn not_json(text: &str) -> Error {
     let start = text.len() - text.trim_start().len();
     if !text[start..].starts_with('{') {
         if let Ok(value) = Json::parse(text, Default::default()) {
-            return Error::input(format!("it is a JSON {}, and a state is an object", value.type_name()))
-                .hint(EXPORT_AGAIN);
+            return Error::input(format!(
+                "it is a JSON {}, and a state is an object",
+                value.type_name()
+            ))
+            .hint(EXPORT_AGAIN);
         }
         return match text.find("\n{").map(|at| at + 1).or_else(|| text.find("{\"")) {
             Some(at) => Error::input(format!(
@@ -85,28 +106,42 @@ fn syntax(text: &str, error: &serde_json::Error) -> Error {
         .hint(EXPORT_AGAIN)
         .hint(OTHER_COPIES);
     }
-    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let line = text
+        .lines()
+        .nth(error.line().saturating_sub(1))
+        .unwrap_or_default();
+    let rest = line
+        .get(error.column().saturating_sub(1)..)
+        .unwrap_or_default();
     let message = error.to_string();
     let cause = match rest.chars().next() {
         Some('/' | '#') => "JSON has no comments",
         Some('“' | '”' | '\'') => "JSON needs straight double quotes",
-        Some('}' | ']') if message.starts_with("expected value") || message.starts_with("key must") => {
+        Some('}' | ']')
+            if message.starts_with("expected value") || message.starts_with("key must") =>
+        {
             "trailing comma or missing value"
         }
         _ => message.split(" at line ").next().unwrap_or_default(),
     };
-    Error::input(format!("line {}, column {}: it is not valid JSON: {cause}", error.line(), error.column())).hint(
-        format!(
-            "Correct that place. Or start over: {}",
-            EXPORT_AGAIN.to_lowercase().replace("--file file", "--file FILE")
-        ),
-    )
+    Error::input(format!(
+        "line {}, column {}: it is not valid JSON: {cause}",
+        error.line(),
+        error.column()
+    ))
+    .hint(format!(
+        "Correct that place. Or start over: {}",
+        EXPORT_AGAIN
+            .to_lowercase()
+            .replace("--file file", "--file FILE")
+    ))
 }
 
 /// Whether a JSON object is what `pulumi preview --json` prints.
 pub fn is_preview(document: &Json) -> bool {
-    ["steps", "changeSummary", "diagnostics"].iter().any(|key| document.get(key).is_some())
+    ["steps", "changeSummary", "diagnostics"]
+        .iter()
+        .any(|key| document.get(key).is_some())
 }
 
 /// Explains a JSON object that is none of the containers of a state.

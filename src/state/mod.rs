@@ -64,7 +64,11 @@ impl State {
         let shell = Shell::new(parts.shell)?;
         let pending = shell.pending(resources.len());
         // Before version 3, Pulumi does not read `secrets_providers`.
-        let provider = if parts.version < 3 { SecretsProvider::None } else { shell.secrets_provider() };
+        let provider = if parts.version < 3 {
+            SecretsProvider::None
+        } else {
+            shell.secrets_provider()
+        };
         Ok(Self {
             input,
             container: parts.container,
@@ -92,14 +96,23 @@ impl State {
 
     /// The export, as slices of the text that was read and of the resources that were edited.
     pub(crate) fn pieces(&self) -> Vec<&str> {
-        let Some(placeholder) = self.shell.placeholder() else { return vec![self.shell.text()] };
+        let Some(placeholder) = self.shell.placeholder() else {
+            return vec![self.shell.text()];
+        };
         let mut pieces = vec![placeholder.before()];
         let lead = placeholder.space_before();
-        let lead = if lead.is_empty() && placeholder.before().ends_with(" [") { " " } else { lead };
+        let lead = if lead.is_empty() && placeholder.before().ends_with(" [") {
+            " "
+        } else {
+            lead
+        };
         for (at, resource) in self.resources.iter().enumerate() {
             if let Some(previous) = at.checked_sub(1).map(|at| &self.resources[at]) {
-                let gap =
-                    previous.slot.as_ref().zip(resource.slot.as_ref()).and_then(|(a, b)| self.text.get(a.end..b.start));
+                let gap = previous
+                    .slot
+                    .as_ref()
+                    .zip(resource.slot.as_ref())
+                    .and_then(|(a, b)| self.text.get(a.end..b.start));
                 match gap.filter(|gap| gap.trim_ascii() == ",") {
                     Some(gap) => pieces.push(gap),
                     None => pieces.extend([",", lead]),
@@ -114,12 +127,19 @@ impl State {
     /// Replaces everything but the resources with `document`, an edited [`Shell::editable`].
     pub(crate) fn set_shell(&mut self, document: &Json) -> Result<()> {
         self.shell = self.shell.rewritten(document)?;
-        let mut known: HashMap<&str, Serial> =
-            self.pending.iter().map(|old| (&*old.resource.text, old.resource.serial)).collect();
+        let mut known: HashMap<&str, Serial> = self
+            .pending
+            .iter()
+            .map(|old| (&*old.resource.text, old.resource.serial))
+            .collect();
         let mut pending = self.shell.pending(self.serials_used);
         let same_list = pending.len() == self.pending.len();
         for (new, old) in pending.iter_mut().zip(&self.pending) {
-            let kept = if same_list { Some(old.resource.serial) } else { known.remove(&*new.resource.text) };
+            let kept = if same_list {
+                Some(old.resource.serial)
+            } else {
+                known.remove(&*new.resource.text)
+            };
             new.resource.serial = kept.unwrap_or(new.resource.serial);
         }
         self.serials_used += pending.len();
@@ -135,7 +155,9 @@ impl State {
         if self.shell.placeholder().is_none() {
             self.shell = self.shell.with_room()?;
         }
-        let text = tree.lifted().write(&self.keys, &self.shell.resource_layout())?;
+        let text = tree
+            .lifted()
+            .write(&self.keys, &self.shell.resource_layout())?;
         let resource = Resource::scan(Serial(self.serials_used), Span::new(text));
         self.serials_used += 1;
         self.resources.push(resource.clone());
@@ -144,7 +166,9 @@ impl State {
 
     /// The resources, then those of the pending operations.
     pub(crate) fn with_pending(&self) -> impl Iterator<Item = &Resource> {
-        self.resources.iter().chain(self.pending.iter().map(|pending| &pending.resource))
+        self.resources
+            .iter()
+            .chain(self.pending.iter().map(|pending| &pending.resource))
     }
 
     /// The stack and project that most URNs name.
@@ -169,16 +193,20 @@ impl State {
 
     /// Whether any secret is stored under `payload`: `plaintext` or `ciphertext`.
     pub(crate) fn has_secret(&self, payload: &str) -> bool {
-        self.with_pending().filter(|resource| resource.special && resource.text.contains(payload)).any(|resource| {
-            let mut found = false;
-            if let Ok(tree) = resource.open(&self.keys) {
-                tree.walk(&mut Default::default(), &mut |_, node| {
-                    found |= node.as_secret().is_some_and(|secret| secret.envelope.get(payload).is_some());
-                    !found && node.as_secret().is_none()
-                });
-            }
-            found
-        })
+        self.with_pending()
+            .filter(|resource| resource.special && resource.text.contains(payload))
+            .any(|resource| {
+                let mut found = false;
+                if let Ok(tree) = resource.open(&self.keys) {
+                    tree.walk(&mut Default::default(), &mut |_, node| {
+                        found |= node
+                            .as_secret()
+                            .is_some_and(|secret| secret.envelope.get(payload).is_some());
+                        !found && node.as_secret().is_none()
+                    });
+                }
+                found
+            })
     }
 
     /// What the file is, if `pulumi stack import` cannot read it without conversion.

@@ -7,7 +7,10 @@ use std::collections::{BinaryHeap, HashMap, VecDeque};
 
 /// Whether any resource stands before something that it needs.
 pub fn has_forward(needs: &[Vec<usize>]) -> bool {
-    needs.iter().enumerate().any(|(at, needed)| needed.iter().any(|other| *other >= at))
+    needs
+        .iter()
+        .enumerate()
+        .any(|(at, needed)| needed.iter().any(|other| *other >= at))
 }
 
 /// A valid order, and the positions that had to move to reach it.
@@ -21,15 +24,26 @@ pub struct Sorted {
 pub fn sort(needs: &[Vec<usize>]) -> Sorted {
     let group = groups(needs);
     let acyclic = |(at, needed): (usize, &Vec<usize>)| {
-        needed.iter().copied().filter(|other| group[*other] != group[at]).collect()
+        needed
+            .iter()
+            .copied()
+            .filter(|other| group[*other] != group[at])
+            .collect()
     };
     let needs: Vec<Vec<usize>> = needs.iter().enumerate().map(acyclic).collect();
     let users = reversed(&needs);
     let pushed = drain(&needs, &users, Reverse);
     let mut pulled = drain(&users, &needs, |at| at);
     pulled.reverse();
-    let [pulled, pushed] = [pulled, pushed].map(|order| Sorted { moved: out_of_sequence(&order), order });
-    if pushed.moved.len() < pulled.moved.len() { pushed } else { pulled }
+    let [pulled, pushed] = [pulled, pushed].map(|order| Sorted {
+        moved: out_of_sequence(&order),
+        order,
+    });
+    if pushed.moved.len() < pulled.moved.len() {
+        pushed
+    } else {
+        pulled
+    }
 }
 
 fn reversed(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
@@ -41,10 +55,16 @@ fn reversed(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
 }
 
 /// Kahn's algorithm, taking the free position of the highest priority each time.
-fn drain<P: Ord>(waits_for: &[Vec<usize>], frees: &[Vec<usize>], priority: impl Fn(usize) -> P) -> Vec<usize> {
+fn drain<P: Ord>(
+    waits_for: &[Vec<usize>],
+    frees: &[Vec<usize>],
+    priority: impl Fn(usize) -> P,
+) -> Vec<usize> {
     let mut waiting: Vec<usize> = waits_for.iter().map(Vec::len).collect();
-    let mut free: BinaryHeap<(P, usize)> =
-        (0..waiting.len()).filter(|at| waiting[*at] == 0).map(|at| (priority(at), at)).collect();
+    let mut free: BinaryHeap<(P, usize)> = (0..waiting.len())
+        .filter(|at| waiting[*at] == 0)
+        .map(|at| (priority(at), at))
+        .collect();
     let mut order = Vec::with_capacity(waiting.len());
     while let Some((_, at)) = free.pop() {
         order.push(at);
@@ -64,11 +84,20 @@ fn out_of_sequence(order: &[usize]) -> Vec<usize> {
     for value in order {
         let length = tails.partition_point(|tail| tail < value);
         previous[*value] = length.checked_sub(1).map(|shorter| tails[shorter]);
-        if length == tails.len() { tails.push(*value) } else { tails[length] = *value }
+        if length == tails.len() {
+            tails.push(*value)
+        } else {
+            tails[length] = *value
+        }
     }
     let mut stays = vec![false; order.len()];
-    std::iter::successors(tails.last().copied(), |value| previous[*value]).for_each(|value| stays[value] = true);
-    order.iter().copied().filter(|value| !stays[*value]).collect()
+    std::iter::successors(tails.last().copied(), |value| previous[*value])
+        .for_each(|value| stays[value] = true);
+    order
+        .iter()
+        .copied()
+        .filter(|value| !stays[*value])
+        .collect()
 }
 
 /// For each position, a label that it shares with exactly those on a cycle with it (Kosaraju).
@@ -105,10 +134,14 @@ pub fn cycles(needs: &[Vec<usize>], group: &[usize]) -> Vec<Vec<usize>> {
     let shortest_from = |start: usize| {
         let (mut reached_from, mut queue) = (HashMap::new(), VecDeque::from([start]));
         while let Some(at) = queue.pop_front() {
-            for next in needs[at].iter().filter(|next| group[**next] == group[start]) {
+            for next in needs[at]
+                .iter()
+                .filter(|next| group[**next] == group[start])
+            {
                 if *next == start {
                     let mut cycle: Vec<usize> =
-                        std::iter::successors(Some(at), |at| reached_from.get(at).copied()).collect();
+                        std::iter::successors(Some(at), |at| reached_from.get(at).copied())
+                            .collect();
                     cycle.reverse();
                     return Some(cycle);
                 }

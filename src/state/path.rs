@@ -26,7 +26,11 @@ impl Segment {
 
 impl PropertyPath {
     pub fn of(keys: &[&str]) -> Self {
-        Self(keys.iter().map(|key| Segment::Key((*key).to_owned())).collect())
+        Self(
+            keys.iter()
+                .map(|key| Segment::Key((*key).to_owned()))
+                .collect(),
+        )
     }
 
     pub fn key(&self, key: &str) -> Self {
@@ -69,7 +73,9 @@ impl PropertyPath {
         let mut segments = Vec::new();
         while !rest.is_empty() {
             if let Some(quoted) = rest.strip_prefix("[\"") {
-                let (end, _) = quoted.match_indices("\"]").find(|(at, _)| !quoted[..*at].ends_with('\\'))?;
+                let (end, _) = quoted
+                    .match_indices("\"]")
+                    .find(|(at, _)| !quoted[..*at].ends_with('\\'))?;
                 segments.push(Segment::Key(quoted[..end].replace("\\\"", "\"")));
                 rest = &quoted[end + 2..];
             } else if let Some(bracketed) = rest.strip_prefix('[') {
@@ -79,7 +85,9 @@ impl PropertyPath {
             } else {
                 let name = rest.strip_prefix('.').unwrap_or(rest);
                 let (key, after) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));
-                segments.push(Segment::Key(Some(key).filter(|key| !key.is_empty())?.to_owned()));
+                segments.push(Segment::Key(
+                    Some(key).filter(|key| !key.is_empty())?.to_owned(),
+                ));
                 rest = after;
             }
         }
@@ -97,13 +105,20 @@ impl std::ops::Deref for PropertyPath {
 
 impl fmt::Display for PropertyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bare = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        self.0.iter().enumerate().try_for_each(|(position, segment)| match segment {
-            Segment::Index(index) => write!(f, "[{index}]"),
-            Segment::Key(key) if !bare(key) && key != "*" => write!(f, "[\"{}\"]", key.replace('"', "\\\"")),
-            Segment::Key(key) if position == 0 => f.write_str(key),
-            Segment::Key(key) => write!(f, ".{key}"),
-        })
+        let bare = |key: &str| {
+            !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        self.0
+            .iter()
+            .enumerate()
+            .try_for_each(|(position, segment)| match segment {
+                Segment::Index(index) => write!(f, "[{index}]"),
+                Segment::Key(key) if !bare(key) && key != "*" => {
+                    write!(f, "[\"{}\"]", key.replace('"', "\\\""))
+                }
+                Segment::Key(key) if position == 0 => f.write_str(key),
+                Segment::Key(key) => write!(f, ".{key}"),
+            })
     }
 }
 

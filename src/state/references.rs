@@ -72,16 +72,29 @@ pub fn in_field(field: &str, value: &Json, found: &mut Vec<Reference>) {
         (Link::Provider | Link::Parent | Link::DeletedWith | Link::ViewOf, None | Some("")) => {}
         (Link::Provider, Some(text)) => {
             let ProviderRef { urn, id } = ProviderRef::parse(text);
-            found.push(Reference { link, path, urn, id: Some(id) });
+            found.push(Reference {
+                link,
+                path,
+                urn,
+                id: Some(id),
+            });
         }
         // In a list, Go reads null as the empty URN, which then is a missing dependency.
         (_, text) if text.is_some() || value.is_null() => {
-            found.push(Reference { link, path, urn: Urn::new(text.unwrap_or_default()), id: None });
+            found.push(Reference {
+                link,
+                path,
+                urn: Urn::new(text.unwrap_or_default()),
+                id: None,
+            });
         }
         _ => {}
     };
     let mut many = |link: Link, list: &Json, path: &dyn Fn() -> PropertyPath| {
-        list.items().iter().enumerate().for_each(|(at, item)| one(link, item, path().index(at)));
+        list.items()
+            .iter()
+            .enumerate()
+            .for_each(|(at, item)| one(link, item, path().index(at)));
     };
     match field {
         "dependencies" => many(Link::Dependency, value, &path),
@@ -89,22 +102,31 @@ pub fn in_field(field: &str, value: &Json, found: &mut Vec<Reference>) {
         "aliases" => many(Link::Alias, value, &path),
         "propertyDependencies" => {
             for member in value.members() {
-                many(Link::PropertyDependency, &member.value, &|| PropertyPath::of(&[field, &member.key]));
+                many(Link::PropertyDependency, &member.value, &|| {
+                    PropertyPath::of(&[field, &member.key])
+                });
             }
         }
         "provider" => one(Link::Provider, value, path()),
         "parent" => one(Link::Parent, value, path()),
         "deletedWith" => one(Link::DeletedWith, value, path()),
         "viewOf" => one(Link::ViewOf, value, path()),
-        "inputs" | "outputs" | "defaults" | "replacementTrigger" => value.walk(&mut path(), &mut |path, node| {
-            if node.signature() == Some(RESOURCE_REFERENCE)
-                && let Some(urn) = node.get("urn").and_then(Json::as_str)
-            {
-                let id = node.get("id").and_then(Json::as_str).map(str::to_owned);
-                found.push(Reference { link: Link::Value, path: path.key("urn"), urn: Urn::new(urn), id });
-            }
-            true
-        }),
+        "inputs" | "outputs" | "defaults" | "replacementTrigger" => {
+            value.walk(&mut path(), &mut |path, node| {
+                if node.signature() == Some(RESOURCE_REFERENCE)
+                    && let Some(urn) = node.get("urn").and_then(Json::as_str)
+                {
+                    let id = node.get("id").and_then(Json::as_str).map(str::to_owned);
+                    found.push(Reference {
+                        link: Link::Value,
+                        path: path.key("urn"),
+                        urn: Urn::new(urn),
+                        id,
+                    });
+                }
+                true
+            })
+        }
         _ => {}
     }
 }
@@ -113,11 +135,18 @@ pub fn in_field(field: &str, value: &Json, found: &mut Vec<Reference>) {
 pub fn rewrite(tree: &mut Json, fates: &[(Reference, Fate)]) {
     for (reference, fate) in fates {
         let text = match (fate, &reference.id) {
-            (Fate::Follow(urn), Some(id)) if reference.link == Link::Provider => format!("{urn}::{id}"),
+            (Fate::Follow(urn), Some(id)) if reference.link == Link::Provider => {
+                format!("{urn}::{id}")
+            }
             (Fate::Follow(urn), _) => urn.to_string(),
-            (Fate::Repoint(provider), _) if reference.link == Link::Provider => provider.to_string(),
+            (Fate::Repoint(provider), _) if reference.link == Link::Provider => {
+                provider.to_string()
+            }
             (Fate::Repoint(provider), id) => {
-                let holder = reference.path.split_last().and_then(|(_, holder)| tree.at_mut(holder));
+                let holder = reference
+                    .path
+                    .split_last()
+                    .and_then(|(_, holder)| tree.at_mut(holder));
                 if let Some(holder) = holder.filter(|_| id.is_some()) {
                     holder.insert("id", provider.id.as_str());
                 }
@@ -137,7 +166,12 @@ pub fn rewrite(tree: &mut Json, fates: &[(Reference, Fate)]) {
 pub fn in_snippets(export: &Json) -> Vec<Reference> {
     let list = PropertyPath::of(&["deployment", "snippets"]);
     let mut found = Vec::new();
-    for (at, snippet) in export.at(&list).map_or(&[][..], Json::items).iter().enumerate() {
+    for (at, snippet) in export
+        .at(&list)
+        .map_or(&[][..], Json::items)
+        .iter()
+        .enumerate()
+    {
         for member in snippet.get("references").map_or(&[][..], Json::members) {
             let path = list.index(at).key("references").key(&member.key);
             found.extend(member.value.as_str().map(|urn| Reference {

@@ -58,20 +58,37 @@ impl Resource {
     /// Reads the identity fields of `text`, which is valid JSON, and sifts the properties.
     pub fn scan(serial: Serial, text: Span) -> Self {
         let head = Head::skimmed(&text).unwrap_or_else(|| Head::sifted(&text));
-        Self { serial, slot: None, head: Arc::new(head) }
+        Self {
+            serial,
+            slot: None,
+            head: Arc::new(head),
+        }
     }
 
     /// Like [`Resource::scan`] for any text; `None` unless it is valid JSON.
     pub fn scan_unchecked(serial: Serial, text: Span) -> Option<Self> {
-        let valid = || serde_json::from_str::<IgnoredAny>(&text).ok().map(|_| Head::sifted(&text));
+        let valid = || {
+            serde_json::from_str::<IgnoredAny>(&text)
+                .ok()
+                .map(|_| Head::sifted(&text))
+        };
         let head = Head::skimmed(&text).or_else(valid)?;
-        Some(Self { serial, slot: None, head: Arc::new(head) })
+        Some(Self {
+            serial,
+            slot: None,
+            head: Arc::new(head),
+        })
     }
 
     /// This resource with the content of `tree`.
     pub fn rewritten(&self, tree: &Json, keys: &Keyring) -> Result<Self> {
-        let text = tree.write(keys, &Layout::default()).map_err(|closed| Error::from(closed).at(self.urn.label()))?;
-        Ok(Self { slot: self.slot.clone(), ..Self::scan(self.serial, Span::new(text)) })
+        let text = tree
+            .write(keys, &Layout::default())
+            .map_err(|closed| Error::from(closed).at(self.urn.label()))?;
+        Ok(Self {
+            slot: self.slot.clone(),
+            ..Self::scan(self.serial, Span::new(text))
+        })
     }
 
     /// The resource as a tree, whose secrets open with `keys`.
@@ -92,7 +109,9 @@ impl Resource {
     pub fn value_references(&self, tree: &Json) -> Vec<Reference> {
         let mut found = Vec::new();
         for field in fields::property_fields().filter(|_| self.special) {
-            tree.get(field).into_iter().for_each(|value| references::in_field(field, value, &mut found));
+            tree.get(field)
+                .into_iter()
+                .for_each(|value| references::in_field(field, value, &mut found));
         }
         found
     }
@@ -112,8 +131,12 @@ impl Resource {
     /// A provider's `inputs.version`, or else the version in a default provider's name.
     pub fn own_version(&self, keys: &Arc<Keyring>) -> Option<semver::Version> {
         let tree = self.open(&keys.without_deriving()).ok()?;
-        let stated = tree.at(&PropertyPath::of(&["inputs", "version"])).and_then(Json::as_str);
-        stated.and_then(urn::parse_version).or_else(|| urn::version_in_name(self.urn.name()))
+        let stated = tree
+            .at(&PropertyPath::of(&["inputs", "version"]))
+            .and_then(Json::as_str);
+        stated
+            .and_then(urn::parse_version)
+            .or_else(|| urn::version_in_name(self.urn.name()))
     }
 }
 
@@ -162,14 +185,17 @@ impl<'de> Visitor<'de> for Scan<'_> {
         let mut members: Vec<(Cow<'de, str>, Option<Json>)> = Vec::with_capacity(16);
         while let Some(Key(key)) = map.next_key()? {
             let value = match fields::lookup(RESOURCE, &key) {
-                Some((_, Shape::Properties)) if sift => {
-                    map.next_value_seed(sieve::Properties(&mut sieve)).map(|()| None)?
+                Some((_, Shape::Properties)) if sift => map
+                    .next_value_seed(sieve::Properties(&mut sieve))
+                    .map(|()| None)?,
+                Some((_, Shape::Value)) if sift => {
+                    map.next_value_seed(&mut sieve).map(|()| None)?
                 }
-                Some((_, Shape::Value)) if sift => map.next_value_seed(&mut sieve).map(|()| None)?,
                 field => {
                     let raw = map.next_value::<&RawValue>()?.get();
-                    head.too_deep |=
-                        raw.len() > 2 * MAX_DEPTH && raw.starts_with(['[', '{']) && nesting(raw) >= MAX_DEPTH;
+                    head.too_deep |= raw.len() > 2 * MAX_DEPTH
+                        && raw.starts_with(['[', '{'])
+                        && nesting(raw) >= MAX_DEPTH;
                     let value = Json::lazy(text.of(raw), Scope::default());
                     if let Some((name, shape)) = field
                         && !matches!(shape, Shape::Properties | Shape::Value)
@@ -181,7 +207,11 @@ impl<'de> Visitor<'de> for Scan<'_> {
             };
             members.push((key, value));
         }
-        head.flaws = Inspection::of(RESOURCE, members.iter().map(|(key, value)| (&**key, value.as_ref()))).flaws;
+        head.flaws = Inspection::of(
+            RESOURCE,
+            members.iter().map(|(key, value)| (&**key, value.as_ref())),
+        )
+        .flaws;
         head.special |= sieve.special;
         head.too_deep |= sieve.too_deep;
         Ok(())
@@ -190,9 +220,20 @@ impl<'de> Visitor<'de> for Scan<'_> {
 
 impl Head {
     fn skimmed(text: &Span) -> Option<Self> {
-        let (fields, mut head) = (skim::fields(text)?, Self { text: text.clone(), ..Self::default() });
+        let (fields, mut head) = (
+            skim::fields(text)?,
+            Self {
+                text: text.clone(),
+                ..Self::default()
+            },
+        );
         let mut members = Vec::with_capacity(fields.len());
-        for skim::Field { key, value, special } in fields {
+        for skim::Field {
+            key,
+            value,
+            special,
+        } in fields
+        {
             members.push(match fields::lookup(RESOURCE, key) {
                 Some((_, Shape::Properties)) if !value.starts_with('{') => return None,
                 Some((_, Shape::Properties | Shape::Value)) => {
@@ -201,30 +242,53 @@ impl Head {
                 }
                 field => {
                     let value = Json::lazy(text.of(value), Scope::default());
-                    field.into_iter().for_each(|(name, _)| head.take(name, &value));
+                    field
+                        .into_iter()
+                        .for_each(|(name, _)| head.take(name, &value));
                     (key, Some(value))
                 }
             });
         }
-        head.flaws = Inspection::of(RESOURCE, members.iter().map(|(key, value)| (*key, value.as_ref()))).flaws;
+        head.flaws = Inspection::of(
+            RESOURCE,
+            members.iter().map(|(key, value)| (*key, value.as_ref())),
+        )
+        .flaws;
         Some(head)
     }
 
     fn sifted(text: &Span) -> Self {
         let mut head = Head::default();
         if text.starts_with('{') {
-            let scan = |sift: bool, head: &mut Head| sieve::parser(text).deserialize_map(Scan { text, head, sift });
+            let scan = |sift: bool, head: &mut Head| {
+                sieve::parser(text).deserialize_map(Scan { text, head, sift })
+            };
             if let Err(error) = scan(true, &mut head) {
                 // The properties are not an object, or hold a value that cannot be decoded.
-                head = Head { special: true, too_deep: nesting(text) > MAX_DEPTH, ..Head::default() };
+                head = Head {
+                    special: true,
+                    too_deep: nesting(text) > MAX_DEPTH,
+                    ..Head::default()
+                };
                 let _ = scan(false, &mut head);
                 if error.is_syntax() {
-                    let cause = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
-                    head.flaws.push(Flaw { path: PropertyPath::default(), kind: FlawKind::Undecodable { cause } });
+                    let cause = error
+                        .to_string()
+                        .split(" at line ")
+                        .next()
+                        .unwrap_or_default()
+                        .to_owned();
+                    head.flaws.push(Flaw {
+                        path: PropertyPath::default(),
+                        kind: FlawKind::Undecodable { cause },
+                    });
                 }
             }
         }
-        Self { text: text.clone(), ..head }
+        Self {
+            text: text.clone(),
+            ..head
+        }
     }
 
     fn take(&mut self, field: &str, value: &Json) {

@@ -25,7 +25,9 @@ impl Glob {
             translated.push(match c {
                 '*' => MANY,
                 '?' => ONE,
-                '\\' => chars.next_if(|next| matches!(next, '*' | '?' | '\\')).unwrap_or('\\'),
+                '\\' => chars
+                    .next_if(|next| matches!(next, '*' | '?' | '\\'))
+                    .unwrap_or('\\'),
                 c => c,
             });
         }
@@ -34,7 +36,9 @@ impl Glob {
 
     /// A pattern that matches `text` and nothing else.
     pub fn escape(text: &str) -> String {
-        text.replace('\\', "\\\\").replace('*', "\\*").replace('?', "\\?")
+        text.replace('\\', "\\\\")
+            .replace('*', "\\*")
+            .replace('?', "\\?")
     }
 
     pub fn matches(&self, text: &str) -> bool {
@@ -68,27 +72,38 @@ impl Selection {
         }
         let all: Vec<&Resource> = state.with_pending().collect();
         let mut chosen = all.clone();
-        let mut narrow = |wanted: &[String], find: &dyn Fn(&str) -> Result<Vec<&'s Resource>>| -> Result<()> {
-            let mut found: HashSet<Serial> = HashSet::new();
-            for word in wanted {
-                found.extend(find(word)?.into_iter().map(|resource| resource.serial));
-            }
-            chosen.retain(|resource| wanted.is_empty() || found.contains(&resource.serial));
-            Ok(())
+        let mut narrow =
+            |wanted: &[String], find: &dyn Fn(&str) -> Result<Vec<&'s Resource>>| -> Result<()> {
+                let mut found: HashSet<Serial> = HashSet::new();
+                for word in wanted {
+                    found.extend(find(word)?.into_iter().map(|resource| resource.serial));
+                }
+                chosen.retain(|resource| wanted.is_empty() || found.contains(&resource.serial));
+                Ok(())
+            };
+        let by_name = if self.targets.len() > 1 {
+            by_name(&all)
+        } else {
+            HashMap::new()
         };
-        let by_name = if self.targets.len() > 1 { by_name(&all) } else { HashMap::new() };
         // With many targets, each is first looked for among the few resources that have its name.
         let find = |target: &str| {
             let namesakes = name_in(target).and_then(|name| by_name.get(name.as_str()));
-            namesakes.and_then(|few| by_target(few, target).ok()).map_or_else(|| by_target(&all, target), Ok)
+            namesakes
+                .and_then(|few| by_target(few, target).ok())
+                .map_or_else(|| by_target(&all, target), Ok)
         };
         narrow(&self.targets, &find)?;
         narrow(&self.types, &|pattern| by_type(&all, pattern))?;
         narrow(&self.ids, &|id| by_id(&all, id))?;
         if chosen.is_empty() {
-            return Err(Error::refused("no resource meets -t, --type and --id together").hint(LIST));
+            return Err(
+                Error::refused("no resource meets -t, --type and --id together").hint(LIST),
+            );
         }
-        Ok(Some(chosen.into_iter().map(|resource| resource.serial).collect()))
+        Ok(Some(
+            chosen.into_iter().map(|resource| resource.serial).collect(),
+        ))
     }
 }
 
@@ -96,12 +111,16 @@ const ANY_STACK: &str = "urn:pulumi:*::";
 const LIST: &str = "`stackmend list STATE` shows the resources.";
 
 fn those<'r>(all: &[&'r Resource], test: impl Fn(&Resource) -> bool) -> Vec<&'r Resource> {
-    all.iter().copied().filter(|resource| test(resource)).collect()
+    all.iter()
+        .copied()
+        .filter(|resource| test(resource))
+        .collect()
 }
 
 fn by_name<'r>(all: &[&'r Resource]) -> HashMap<&'r str, Vec<&'r Resource>> {
     let mut named: HashMap<&str, Vec<&Resource>> = HashMap::new();
-    all.iter().for_each(|resource| named.entry(resource.urn.name()).or_default().push(resource));
+    all.iter()
+        .for_each(|resource| named.entry(resource.urn.name()).or_default().push(resource));
     named
 }
 
@@ -113,19 +132,32 @@ fn name_in(target: &str) -> Option<String> {
 
 fn nothing(what: &str, near: impl IntoIterator<Item = impl Into<String>>) -> Error {
     let near: Vec<String> = near.into_iter().map(Into::into).collect();
-    let lead = if near.is_empty() { "" } else { "; the nearest are" };
-    Error::refused(format!("no resource {what}{lead}")).with_details(at_most(8, near)).hint(LIST)
+    let lead = if near.is_empty() {
+        ""
+    } else {
+        "; the nearest are"
+    };
+    Error::refused(format!("no resource {what}{lead}"))
+        .with_details(at_most(8, near))
+        .hint(LIST)
 }
 
 fn distinct_urns<'r>(resources: &[&'r Resource]) -> Vec<&'r Urn> {
     let mut seen = HashSet::new();
-    resources.iter().map(|resource| &resource.urn).filter(|urn| seen.insert(*urn)).collect()
+    resources
+        .iter()
+        .map(|resource| &resource.urn)
+        .filter(|urn| seen.insert(*urn))
+        .collect()
 }
 
 fn ambiguous(target: &str, urns: &[&Urn]) -> Error {
-    Error::refused(format!("`{target}` is ambiguous: it fits {}", count(urns.len(), "resource")))
-        .with_details(at_most(8, urns.iter().map(ToString::to_string)))
-        .hint("Give the whole URN, in single quotes.")
+    Error::refused(format!(
+        "`{target}` is ambiguous: it fits {}",
+        count(urns.len(), "resource")
+    ))
+    .with_details(at_most(8, urns.iter().map(ToString::to_string)))
+    .hint("Give the whole URN, in single quotes.")
 }
 
 fn by_target<'r>(all: &[&'r Resource], target: &str) -> Result<Vec<&'r Resource>> {
@@ -140,14 +172,21 @@ fn by_target<'r>(all: &[&'r Resource], target: &str) -> Result<Vec<&'r Resource>
         urns => return Err(ambiguous(target, urns)),
     }
     let glob = Glob::new(target);
-    let matched = those(all, |resource| glob.matches(resource.urn.as_str()) || glob.matches(resource.urn.name()));
+    let matched = those(all, |resource| {
+        glob.matches(resource.urn.as_str()) || glob.matches(resource.urn.name())
+    });
     if !matched.is_empty() {
         return Ok(matched);
     }
     let name = Urn::new(target).name().replace('*', "");
     let near = near_misses(&name, all.iter().map(|resource| resource.urn.name()));
-    let near = near.into_iter().flat_map(|name| distinct_urns(&those(all, |resource| resource.urn.name() == name)));
-    Err(nothing(&format!("matches `{target}`"), near.map(Urn::as_str)))
+    let near = near
+        .into_iter()
+        .flat_map(|name| distinct_urns(&those(all, |resource| resource.urn.name() == name)));
+    Err(nothing(
+        &format!("matches `{target}`"),
+        near.map(Urn::as_str),
+    ))
 }
 
 fn by_type<'r>(all: &[&'r Resource], pattern: &str) -> Result<Vec<&'r Resource>> {
@@ -155,11 +194,16 @@ fn by_type<'r>(all: &[&'r Resource], pattern: &str) -> Result<Vec<&'r Resource>>
     let mut tokens: HashSet<&str> = all.iter().map(|resource| resource.token.as_str()).collect();
     if !tokens.iter().any(|token| glob.matches_type(token)) {
         let shown: Vec<String> = tokens.into_iter().map(displayed_type).collect();
-        let near = near_misses(&displayed_type(&pattern.replace('*', "")), shown.iter().map(String::as_str));
+        let near = near_misses(
+            &displayed_type(&pattern.replace('*', "")),
+            shown.iter().map(String::as_str),
+        );
         return Err(nothing(&format!("has the type `{pattern}`"), near));
     }
     tokens.retain(|token| glob.matches_type(token));
-    Ok(those(all, |resource| tokens.contains(resource.token.as_str())))
+    Ok(those(all, |resource| {
+        tokens.contains(resource.token.as_str())
+    }))
 }
 
 fn by_id<'r>(all: &[&'r Resource], id: &str) -> Result<Vec<&'r Resource>> {
@@ -177,9 +221,16 @@ fn by_id<'r>(all: &[&'r Resource], id: &str) -> Result<Vec<&'r Resource>> {
 pub fn one(resources: &[Resource], target: &str) -> Result<usize> {
     let found = by_target(&resources.iter().collect::<Vec<_>>(), target)?;
     let urns = distinct_urns(&found);
-    let live = found.iter().min_by_key(|resource| resource.delete).filter(|_| urns.len() == 1);
-    live.and_then(|live| resources.iter().position(|resource| resource.serial == live.serial))
-        .ok_or_else(|| ambiguous(target, &urns))
+    let live = found
+        .iter()
+        .min_by_key(|resource| resource.delete)
+        .filter(|_| urns.len() == 1);
+    live.and_then(|live| {
+        resources
+            .iter()
+            .position(|resource| resource.serial == live.serial)
+    })
+    .ok_or_else(|| ambiguous(target, &urns))
 }
 
 /// The shortest targets that name a state's resources.
@@ -188,7 +239,12 @@ pub struct Names<'a>(HashMap<&'a str, Vec<&'a Urn>>);
 impl<'a> Names<'a> {
     pub fn of(state: &'a State) -> Self {
         let named = by_name(&state.with_pending().collect::<Vec<_>>());
-        Self(named.into_iter().map(|(name, namesakes)| (name, distinct_urns(&namesakes))).collect())
+        Self(
+            named
+                .into_iter()
+                .map(|(name, namesakes)| (name, distinct_urns(&namesakes)))
+                .collect(),
+        )
     }
 
     /// The name, if no other resource has it and it cannot pass for a flag.
@@ -199,20 +255,23 @@ impl<'a> Names<'a> {
 
     /// Whether the name and type together still fit more than one resource.
     pub fn is_ambiguous(&self, urn: &Urn) -> bool {
-        self.0
-            .get(urn.name())
-            .is_some_and(|urns| urns.iter().any(|other| *other != urn && other.token() == urn.token()))
+        self.0.get(urn.name()).is_some_and(|urns| {
+            urns.iter()
+                .any(|other| *other != urn && other.token() == urn.token())
+        })
     }
 
     /// A target that names the resource in any stack of its project.
     pub fn portable(&self, urn: &Urn) -> String {
-        self.unique(urn).map_or_else(|| in_any_stack(urn), str::to_owned)
+        self.unique(urn)
+            .map_or_else(|| in_any_stack(urn), str::to_owned)
     }
 }
 
 /// A glob for `urn` with any stack's name in it.
 fn in_any_stack(urn: &Urn) -> String {
-    urn.as_str()
-        .split_once("::")
-        .map_or_else(|| urn.to_string(), |(_, rest)| format!("{ANY_STACK}{}", Glob::escape(rest)))
+    urn.as_str().split_once("::").map_or_else(
+        || urn.to_string(),
+        |(_, rest)| format!("{ANY_STACK}{}", Glob::escape(rest)),
+    )
 }

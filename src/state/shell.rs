@@ -40,7 +40,10 @@ impl Shell {
             .hint("Check that this is the right file."));
         }
         let text = Span::new(text);
-        Ok(Self { document: Json::lazy(text.of(text.trim_ascii()), Scope::default()), text })
+        Ok(Self {
+            document: Json::lazy(text.of(text.trim_ascii()), Scope::default()),
+            text,
+        })
     }
 
     /// A field of the deployment.
@@ -55,7 +58,8 @@ impl Shell {
 
     /// The version of the CLI that last wrote the state.
     pub fn cli_version(&self) -> &str {
-        self.get("manifest").map_or("", |manifest| manifest.text("version"))
+        self.get("manifest")
+            .map_or("", |manifest| manifest.text("version"))
     }
 
     /// What `manifest.magic` must be.
@@ -67,11 +71,16 @@ impl Shell {
     }
 
     pub fn secrets_provider(&self) -> SecretsProvider {
-        let Some(provider) = self.get("secrets_providers") else { return SecretsProvider::None };
+        let Some(provider) = self.get("secrets_providers") else {
+            return SecretsProvider::None;
+        };
         match provider.text("type") {
             "" => SecretsProvider::None,
             "passphrase" => SecretsProvider::Passphrase {
-                salt: provider.field("state").map_or("", |state| state.text("salt")).to_owned(),
+                salt: provider
+                    .field("state")
+                    .map_or("", |state| state.text("salt"))
+                    .to_owned(),
             },
             other => SecretsProvider::Other(other.to_owned()),
         }
@@ -80,10 +89,21 @@ impl Shell {
     /// The pending operations, with serials from `first` on.
     pub fn pending(&self, first: usize) -> Vec<Pending> {
         let pending = |(at, operation): (usize, &Json)| {
-            let text = operation.field("resource").and_then(Json::source).cloned().unwrap_or_default();
-            Pending { operation: operation.text("type").to_owned(), resource: Resource::scan(Serial(first + at), text) }
+            let text = operation
+                .field("resource")
+                .and_then(Json::source)
+                .cloned()
+                .unwrap_or_default();
+            Pending {
+                operation: operation.text("type").to_owned(),
+                resource: Resource::scan(Serial(first + at), text),
+            }
         };
-        self.list("pending_operations").iter().enumerate().map(pending).collect()
+        self.list("pending_operations")
+            .iter()
+            .enumerate()
+            .map(pending)
+            .collect()
     }
 
     /// The document for editing: its known fields answer to their names in any case.
@@ -96,7 +116,14 @@ impl Shell {
     /// This shell with `document` in place of its own.
     pub fn rewritten(&self, document: &Json) -> Result<Self> {
         let old = self.text.of(self.text.trim_ascii());
-        Self::new([old.before(), &document.write(&Keyring::default(), &Layout::default())?, old.after()].concat())
+        Self::new(
+            [
+                old.before(),
+                &document.write(&Keyring::default(), &Layout::default())?,
+                old.after(),
+            ]
+            .concat(),
+        )
     }
 
     /// This shell with a place for resources, which one that was read without any lacks.
@@ -121,7 +148,11 @@ impl Shell {
 
     /// The layout at the place of a resource.
     pub fn resource_layout(&self) -> Layout {
-        let containers = [Some(&self.document), self.document.field("deployment"), self.get("resources")];
+        let containers = [
+            Some(&self.document),
+            self.document.field("deployment"),
+            self.get("resources"),
+        ];
         containers
             .into_iter()
             .flatten()
@@ -132,9 +163,9 @@ impl Shell {
 
 fn fold(document: &mut Json, fields: Fields, path: &PropertyPath) {
     let miscased = |node: &Json| {
-        node.members()
-            .iter()
-            .any(|member| fields::lookup(fields, &member.key).is_some_and(|(name, _)| name != member.key))
+        node.members().iter().any(|member| {
+            fields::lookup(fields, &member.key).is_some_and(|(name, _)| name != member.key)
+        })
     };
     if document.at(path).is_some_and(miscased)
         && let Some(node) = document.at_mut(path)
@@ -145,7 +176,9 @@ fn fold(document: &mut Json, fields: Fields, path: &PropertyPath) {
         match shape {
             Shape::Struct(inner) => fold(document, inner, &path.key(name)),
             Shape::List(Shape::Struct(inner)) => {
-                let length = document.at(&path.key(name)).map_or(0, |list| list.items().len());
+                let length = document
+                    .at(&path.key(name))
+                    .map_or(0, |list| list.items().len());
                 (0..length).for_each(|at| fold(document, inner, &path.key(name).index(at)));
             }
             _ => {}

@@ -50,7 +50,10 @@ pub fn parser(text: &str) -> serde_json::Deserializer<serde_json::de::StrRead<'_
 impl<'de> Sieve<'de> {
     /// A sieve for values that stand `depth` levels down.
     pub fn at_depth(depth: usize) -> Self {
-        Self { depth, ..Self::default() }
+        Self {
+            depth,
+            ..Self::default()
+        }
     }
 
     /// Sifts a whole JSON document.

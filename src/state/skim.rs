@@ -26,15 +26,26 @@ struct Skim<'a> {
 
 /// The fields of `text`, if it is certainly one valid object within the limits.
 pub fn fields(text: &str) -> Option<Vec<Field<'_>>> {
-    let (mut skim, mut fields) =
-        (Skim { text, at: 0, special: false, keys: Vec::with_capacity(32) }, Vec::with_capacity(16));
+    let (mut skim, mut fields) = (
+        Skim {
+            text,
+            at: 0,
+            special: false,
+            keys: Vec::with_capacity(32),
+        },
+        Vec::with_capacity(16),
+    );
     skim.take(b'{')?;
     skim.items(b'}', |skim| {
         let key = skim.key()?;
         skim.peek()?;
         let start = skim.at;
         skim.value(1)?;
-        fields.push(Field { key, value: text.get(start..skim.at)?, special: std::mem::take(&mut skim.special) });
+        fields.push(Field {
+            key,
+            value: text.get(start..skim.at)?,
+            special: std::mem::take(&mut skim.special),
+        });
         Some(())
     })?;
     (skim.at == text.len()).then_some(fields)
@@ -92,7 +103,8 @@ impl<'a> Skim<'a> {
 
     /// A string as it is spelled, and whether it has escapes.
     fn string(&mut self) -> Option<(&'a str, bool)> {
-        let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES << 7);
+        let below =
+            |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES << 7);
         let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
         self.take(b'"')?;
         let (start, mut is_escaped) = (self.at, false);
@@ -115,7 +127,9 @@ impl<'a> Skim<'a> {
     fn value(&mut self, depth: usize) -> Option<()> {
         match self.peek().filter(|_| depth < MAX_DEPTH - 1)? {
             b'"' => self.special |= is_special_text(self.string()?.0),
-            b'[' => self.take(b'[').and_then(|()| self.items(b']', |skim| skim.value(depth + 1)))?,
+            b'[' => self
+                .take(b'[')
+                .and_then(|()| self.items(b']', |skim| skim.value(depth + 1)))?,
             b'{' => {
                 let first = self.keys.len();
                 self.take(b'{')?;
@@ -129,10 +143,13 @@ impl<'a> Skim<'a> {
                 self.keys.truncate(first);
             }
             _ => {
-                let length =
-                    self.rest().iter().position(|byte| !byte.is_ascii_alphanumeric() && !b"+-.".contains(byte))?;
+                let length = self
+                    .rest()
+                    .iter()
+                    .position(|byte| !byte.is_ascii_alphanumeric() && !b"+-.".contains(byte))?;
                 let word = self.text.get(self.at..self.at + length)?;
-                (matches!(word, "true" | "false" | "null") || is_plain_number(word)).then(|| self.at += length)?;
+                (matches!(word, "true" | "false" | "null") || is_plain_number(word))
+                    .then(|| self.at += length)?;
             }
         }
         Some(())
@@ -147,8 +164,12 @@ fn escape_length(after_backslash: &[u8]) -> Option<usize> {
             let code = digits
                 .first_chunk::<4>()?
                 .iter()
-                .try_fold(0, |code, digit| Some(code * 16 + char::from(*digit).to_digit(16)?))?;
-            char::from_u32(code).filter(|c| !c.is_ascii_alphanumeric() && !"[]-".contains(*c)).map(|_| 6)
+                .try_fold(0, |code, digit| {
+                    Some(code * 16 + char::from(*digit).to_digit(16)?)
+                })?;
+            char::from_u32(code)
+                .filter(|c| !c.is_ascii_alphanumeric() && !"[]-".contains(*c))
+                .map(|_| 6)
         }
         _ => None,
     }
@@ -158,7 +179,10 @@ fn is_plain_number(word: &str) -> bool {
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let unsigned = word.strip_prefix('-').unwrap_or(word);
     let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-    word.len() <= LONGEST_NUMBER && is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0'))
+    word.len() <= LONGEST_NUMBER
+        && is_digits(whole)
+        && is_digits(fraction)
+        && (whole == "0" || !whole.starts_with('0'))
 }
 
 #[cfg(test)]
@@ -171,13 +195,20 @@ mod tests {
 
     const SAMPLE: &str = "{\n    \"a\": {\"b\": [1, -0.5, 10, true, null, \"é\\n\\u003c and more\"],\n         \"c\": \"secret]\", \"d\": {}, \"laintext\": []}\n}";
     const PIECES: [&str; 20] = [
-        "", "\"", "\\", "{", "}", "[", "]", ",", ":", "0", "-", ".", "e9", "\n", "\u{1}", "\\ud800", "\\u005b", "p",
-        "\"b\":1,", "\u{c}",
+        "", "\"", "\\", "{", "}", "[", "]", ",", ":", "0", "-", ".", "e9", "\n", "\u{1}",
+        "\\ud800", "\\u005b", "p", "\"b\":1,", "\u{c}",
     ];
 
     #[test]
     fn an_ordinary_resource_is_taken() {
-        assert!(matches!(fields(SAMPLE).unwrap().as_slice(), [Field { key: "a", special: false, .. }]));
+        assert!(matches!(
+            fields(SAMPLE).unwrap().as_slice(),
+            [Field {
+                key: "a",
+                special: false,
+                ..
+            }]
+        ));
     }
 
     proptest! {

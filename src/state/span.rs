@@ -13,18 +13,27 @@ pub struct Span {
 
 impl Span {
     pub fn new(text: String) -> Self {
-        Self { range: 0..text.len(), buffer: Arc::new(text) }
+        Self {
+            range: 0..text.len(),
+            buffer: Arc::new(text),
+        }
     }
 
     /// The span of `part`, which must have been borrowed from this span's buffer.
     pub fn of(&self, part: &str) -> Self {
-        let start = part.as_ptr().addr().wrapping_sub(self.buffer.as_ptr().addr());
+        let start = part
+            .as_ptr()
+            .addr()
+            .wrapping_sub(self.buffer.as_ptr().addr());
         self.at(start..start.wrapping_add(part.len()))
     }
 
     /// The span at `range` of the same buffer.
     pub fn at(&self, range: Range<usize>) -> Self {
-        Self { buffer: Arc::clone(&self.buffer), range }
+        Self {
+            buffer: Arc::clone(&self.buffer),
+            range,
+        }
     }
 
     pub fn range(&self) -> Range<usize> {

@@ -9,11 +9,13 @@ use memchr::memmem;
 /// Where each resource seems to stand.
 pub fn guess(text: &str) -> Option<Vec<Range<usize>>> {
     const LIST: &str = "\"resources\": [";
-    let after_space = |at: usize| text.len() - text[at..].trim_start_matches([' ', '\t', '\r', '\n']).len();
+    let after_space =
+        |at: usize| text.len() - text[at..].trim_start_matches([' ', '\t', '\r', '\n']).len();
     let list = memmem::find(text.as_bytes(), LIST.as_bytes())? + LIST.len();
     let (_, indent) = text[list..after_space(list)].rsplit_once('\n')?;
     let closing = format!("\n{indent}}}");
-    let (finder, mut places, mut start) = (memmem::Finder::new(&closing), Vec::new(), after_space(list));
+    let (finder, mut places, mut start) =
+        (memmem::Finder::new(&closing), Vec::new(), after_space(list));
     loop {
         let end = start + finder.find(&text.as_bytes()[start..])? + closing.len();
         places.push(start..end);

@@ -28,7 +28,13 @@ impl Urn {
 
     /// The root resource of a stack.
     pub fn root(stack: &str, project: &str) -> Self {
-        UrnParts { stack, project, chain: ROOT_TYPE, name: &format!("{project}-{stack}") }.join()
+        UrnParts {
+            stack,
+            project,
+            chain: ROOT_TYPE,
+            name: &format!("{project}-{stack}"),
+        }
+        .join()
     }
 
     pub fn as_str(&self) -> &str {
@@ -39,7 +45,12 @@ impl Urn {
         let (stack, rest) = split_at_colons(self.0.strip_prefix(PREFIX)?)?;
         let (project, rest) = split_at_colons(rest)?;
         let (chain, name) = split_at_colons(rest)?;
-        Some(UrnParts { stack, project, chain, name })
+        Some(UrnParts {
+            stack,
+            project,
+            chain,
+            name,
+        })
     }
 
     /// The stack and the project.
@@ -69,33 +80,62 @@ impl Urn {
 
 /// `split_once("::")`, without building a substring searcher for each of a million calls.
 fn split_at_colons(text: &str) -> Option<(&str, &str)> {
-    let at = memchr::memchr_iter(b':', text.as_bytes()).find(|at| text.as_bytes().get(at + 1) == Some(&b':'))?;
+    let at = memchr::memchr_iter(b':', text.as_bytes())
+        .find(|at| text.as_bytes().get(at + 1) == Some(&b':'))?;
     Some((&text[..at], &text[at + 2..]))
 }
 
 impl<'a> UrnParts<'a> {
     pub fn join(&self) -> Urn {
-        Urn::new([PREFIX, self.stack, "::", self.project, "::", self.chain, "::", self.name].concat())
+        Urn::new(
+            [
+                PREFIX,
+                self.stack,
+                "::",
+                self.project,
+                "::",
+                self.chain,
+                "::",
+                self.name,
+            ]
+            .concat(),
+        )
     }
 
     pub fn token(&self) -> &'a str {
-        self.chain.rsplit_once('$').map_or(self.chain, |(_, token)| token)
+        self.chain
+            .rsplit_once('$')
+            .map_or(self.chain, |(_, token)| token)
     }
 
     /// The chain without the resource's own type.
     pub fn ancestry(&self) -> &'a str {
-        self.chain.rsplit_once('$').map_or("", |(ancestry, _)| ancestry)
+        self.chain
+            .rsplit_once('$')
+            .map_or("", |(ancestry, _)| ancestry)
     }
 
     /// The ancestry that this resource gives its children: the root gives none.
     pub fn legacy(&self) -> &'a str {
-        if self.chain == ROOT_TYPE { "" } else { self.chain }
+        if self.chain == ROOT_TYPE {
+            ""
+        } else {
+            self.chain
+        }
     }
 
     /// The same URN with another chain.
     pub fn under(&self, ancestry: &str, token: &str) -> Urn {
-        let chain = if ancestry.is_empty() { token.to_owned() } else { format!("{ancestry}${token}") };
-        UrnParts { chain: &chain, ..*self }.join()
+        let chain = if ancestry.is_empty() {
+            token.to_owned()
+        } else {
+            format!("{ancestry}${token}")
+        };
+        UrnParts {
+            chain: &chain,
+            ..*self
+        }
+        .join()
     }
 }
 
@@ -116,7 +156,10 @@ impl ProviderRef {
     /// Splits at the last `::`, as Pulumi does.
     pub fn parse(text: &str) -> Self {
         let (urn, id) = text.rsplit_once("::").unwrap_or((text, ""));
-        Self { urn: Urn::new(urn), id: id.to_owned() }
+        Self {
+            urn: Urn::new(urn),
+            id: id.to_owned(),
+        }
     }
 }
 
@@ -128,7 +171,9 @@ impl fmt::Display for ProviderRef {
 
 /// The package that a provider's type token serves, or `None` for any other token.
 pub fn provided_package(token: &str) -> Option<&str> {
-    token.strip_prefix(PROVIDER_PREFIX).filter(|package| !package.is_empty())
+    token
+        .strip_prefix(PROVIDER_PREFIX)
+        .filter(|package| !package.is_empty())
 }
 
 pub fn package(token: &str) -> &str {
@@ -152,20 +197,36 @@ pub fn parse_version(text: &str) -> Option<semver::Version> {
     let text = text.trim();
     let text = text.strip_prefix('v').unwrap_or(text);
     // Pulumi also reads `1` and `1.2`.
-    ["", ".0", ".0.0"].iter().find_map(|rest| semver::Version::parse(&format!("{text}{rest}")).ok())
+    ["", ".0", ".0.0"]
+        .iter()
+        .find_map(|rest| semver::Version::parse(&format!("{text}{rest}")).ok())
 }
 
 /// The name of the default provider for `version`, without any download URL.
 pub fn default_provider_name(version: &semver::Version) -> String {
-    let extras = version.pre.split('.').chain(version.build.split('.')).filter(|part| !part.is_empty());
-    let name = format!("default_{}_{}_{}", version.major, version.minor, version.patch);
+    let extras = version
+        .pre
+        .split('.')
+        .chain(version.build.split('.'))
+        .filter(|part| !part.is_empty());
+    let name = format!(
+        "default_{}_{}_{}",
+        version.major, version.minor, version.patch
+    );
     extras.fold(name, |name, part| format!("{name}_{part}"))
 }
 
 /// The version in a default provider's name.
 pub fn version_in_name(name: &str) -> Option<semver::Version> {
-    let mut numbers = name.strip_prefix("default_")?.split('_').map(|part| part.parse::<u64>().ok());
-    Some(semver::Version::new(numbers.next()??, numbers.next()??, numbers.next()??))
+    let mut numbers = name
+        .strip_prefix("default_")?
+        .split('_')
+        .map(|part| part.parse::<u64>().ok());
+    Some(semver::Version::new(
+        numbers.next()??,
+        numbers.next()??,
+        numbers.next()??,
+    ))
 }
 
 #[cfg(test)]
@@ -176,15 +237,24 @@ mod tests {
     fn a_name_may_hold_the_separator() {
         let urn = Urn::new("urn:pulumi:dev::shop::a:b:C$d:e/f:F::x::y");
         let parts = urn.parts().unwrap();
-        assert_eq!((parts.ancestry(), parts.token(), parts.name), ("a:b:C", "d:e/f:F", "x::y"));
+        assert_eq!(
+            (parts.ancestry(), parts.token(), parts.name),
+            ("a:b:C", "d:e/f:F", "x::y")
+        );
         assert_eq!(parts.join(), urn);
         assert_eq!(ProviderRef::parse(&format!("{urn}::id")).urn, urn);
     }
 
     #[test]
     fn only_a_file_name_is_left_out_of_a_displayed_type() {
-        assert_eq!(displayed_type("gcp:projects/iAMMember:IAMMember"), "gcp:projects:IAMMember");
-        assert_eq!(displayed_type("kubernetes:apps/v1:Deployment"), "kubernetes:apps/v1:Deployment");
+        assert_eq!(
+            displayed_type("gcp:projects/iAMMember:IAMMember"),
+            "gcp:projects:IAMMember"
+        );
+        assert_eq!(
+            displayed_type("kubernetes:apps/v1:Deployment"),
+            "kubernetes:apps/v1:Deployment"
+        );
     }
 
     #[test]

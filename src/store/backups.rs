@@ -41,17 +41,24 @@ impl Drop for Draft {
 impl<'a> Original<'a> {
     /// The file that `state` was read from; `state` must not have been edited.
     pub fn of(state: &'a State) -> Self {
-        Self { input: &state.input, plaintext: state.has_plaintext_secrets(), draft: None }
+        Self {
+            input: &state.input,
+            plaintext: state.has_plaintext_secrets(),
+            draft: None,
+        }
     }
 
     /// Any file, which need not be a state.
     pub fn of_file(input: &'a Input) -> Self {
         let has = |word: &[u8]| memchr::memmem::find(input.bytes(), word).is_some();
         // Gzip and UTF-16 hide the word, and always hold a zero byte.
-        let state = (has(b"plaintext") || has(b"\0")).then(|| State::from_bytes(input.bytes().to_vec()).ok()).flatten();
+        let state = (has(b"plaintext") || has(b"\0"))
+            .then(|| State::from_bytes(input.bytes().to_vec()).ok())
+            .flatten();
         Self {
             input,
-            plaintext: state.map_or_else(|| has(b"plaintext"), |state| state.has_plaintext_secrets()),
+            plaintext: state
+                .map_or_else(|| has(b"plaintext"), |state| state.has_plaintext_secrets()),
             draft: None,
         }
     }
@@ -75,15 +82,28 @@ impl Store {
     /// Starts on the backup of a large input. If that fails, the write makes it the usual way. A kill
     /// would leave the draft behind, so there is none of a file that may hold plaintext secrets.
     pub fn draft(&self, input: &Input) -> Option<Draft> {
-        let (store, input) = (self.clone(), Some(input).filter(|input| input.bytes().len() >= LARGE)?.clone());
+        let (store, input) = (
+            self.clone(),
+            Some(input)
+                .filter(|input| input.bytes().len() >= LARGE)?
+                .clone(),
+        );
         let write = move || {
             if memchr::memmem::find(input.text.as_bytes(), b"plaintext").is_some() {
                 return None;
             }
             store.create().ok()?;
-            disk::temporary(&store.folder, &format!("draft-{}", store.tag()), &[input.bytes()], None).ok()
+            disk::temporary(
+                &store.folder,
+                &format!("draft-{}", store.tag()),
+                &[input.bytes()],
+                None,
+            )
+            .ok()
         };
-        Some(Draft(Mutex::new(std::thread::Builder::new().spawn(write).ok())))
+        Some(Draft(Mutex::new(
+            std::thread::Builder::new().spawn(write).ok(),
+        )))
     }
 
     /// A backup that is there already is compared, and written again if it is damaged.
@@ -91,23 +111,37 @@ impl Store {
         let path = self.backup_path(original.sha256());
         let save = || {
             self.step(Step::Backup)?;
-            let is_drafted = original.draft.and_then(Draft::take).is_some_and(|draft| draft.persist(&path).is_ok());
+            let is_drafted = original
+                .draft
+                .and_then(Draft::take)
+                .is_some_and(|draft| draft.persist(&path).is_ok());
             if !is_drafted && !disk::holds(&path, Some(original.input.bytes()))? {
-                disk::temporary(&self.folder, &format!("backup-{}", self.tag()), &[original.input.bytes()], None)?
-                    .persist(&path)?;
+                disk::temporary(
+                    &self.folder,
+                    &format!("backup-{}", self.tag()),
+                    &[original.input.bytes()],
+                    None,
+                )?
+                .persist(&path)?;
             }
             disk::sync_folder(&self.folder)
         };
         save().map_err(|cause| Error::io("write the backup", &path, &cause))?;
-        Ok(Saved { path, plaintext: original.plaintext })
+        Ok(Saved {
+            path,
+            plaintext: original.plaintext,
+        })
     }
 
     /// A backup's bytes, once they are known to have the hash that names them.
     pub fn read_backup(&self, hash: &str) -> Result<Vec<u8>> {
         let path = self.backup_path(hash);
-        let other = "`stackmend history STATE` shows which backups remain; `--to ID` picks another.";
+        let other =
+            "`stackmend history STATE` shows which backups remain; `--to ID` picks another.";
         if !path.exists() {
-            return Err(Error::failed(format!("the backup {} is missing", path.display())).hint(other));
+            return Err(
+                Error::failed(format!("the backup {} is missing", path.display())).hint(other),
+            );
         }
         let bytes = read_file(&path, MAX_STATE_BYTES)?;
         if sha256([&bytes]) != hash {
@@ -122,7 +156,9 @@ impl Store {
 
     /// A backup's size, if it is there.
     pub fn backup_size(&self, hash: &str) -> Option<u64> {
-        fs::metadata(self.backup_path(hash)).ok().map(|file| file.len())
+        fs::metadata(self.backup_path(hash))
+            .ok()
+            .map(|file| file.len())
     }
 
     /// Deletes the subject's backups but those of its last `keep` edits and those that another
@@ -137,17 +173,31 @@ impl Store {
             .filter(|entry| entry.subject == self.subject)
             .map(|entry| entry.id)
             .collect();
-        let Some(last) = own.iter().rev().nth(keep) else { return Ok(Vec::new()) };
+        let Some(last) = own.iter().rev().nth(keep) else {
+            return Ok(Vec::new());
+        };
         self.release(*last)?;
-        let (released, held): (Vec<Entry>, Vec<Entry>) =
-            self.journal()?.entries.into_iter().partition(|entry| entry.released);
+        let (released, held): (Vec<Entry>, Vec<Entry>) = self
+            .journal()?
+            .entries
+            .into_iter()
+            .partition(|entry| entry.released);
         let needed: HashSet<&str> = held.iter().flat_map(Entry::backups).collect();
-        let doomed: BTreeSet<&str> =
-            released.iter().flat_map(Entry::backups).filter(|hash| !needed.contains(hash)).collect();
+        let doomed: BTreeSet<&str> = released
+            .iter()
+            .flat_map(Entry::backups)
+            .filter(|hash| !needed.contains(hash))
+            .collect();
         let remove = |(hash, size): (&str, u64)| {
             let path = self.backup_path(hash);
-            fs::remove_file(&path).map(|()| size).map_err(|cause| Error::io("delete", &path, &cause))
+            fs::remove_file(&path)
+                .map(|()| size)
+                .map_err(|cause| Error::io("delete", &path, &cause))
         };
-        doomed.into_iter().filter_map(|hash| Some((hash, self.backup_size(hash)?))).map(remove).collect()
+        doomed
+            .into_iter()
+            .filter_map(|hash| Some((hash, self.backup_size(hash)?)))
+            .map(remove)
+            .collect()
     }
 }

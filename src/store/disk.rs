@@ -15,7 +15,11 @@ const PREFIX: &str = ".stackmend-";
 const SUFFIX: &str = ".tmp";
 
 fn or_here(folder: &Path) -> &Path {
-    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+    if folder.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        folder
+    }
 }
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
@@ -35,14 +39,24 @@ pub fn open_private(path: &Path) -> io::Result<File> {
 
 /// Makes a rename or a new name durable. Windows cannot open a folder, and needs no such step.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(or_here(folder))?.sync_all() } else { Ok(()) }
+    if cfg!(unix) {
+        File::open(or_here(folder))?.sync_all()
+    } else {
+        Ok(())
+    }
 }
 
 /// Removes the temporary files whose tag starts with `tag`.
 pub fn sweep(folder: &Path, tag: &str) {
-    let is_ours =
-        |name: &str| name.strip_prefix(PREFIX).is_some_and(|rest| rest.starts_with(tag) && rest.ends_with(SUFFIX));
-    for entry in fs::read_dir(or_here(folder)).into_iter().flatten().flatten() {
+    let is_ours = |name: &str| {
+        name.strip_prefix(PREFIX)
+            .is_some_and(|rest| rest.starts_with(tag) && rest.ends_with(SUFFIX))
+    };
+    for entry in fs::read_dir(or_here(folder))
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
         if entry.file_name().to_str().is_some_and(is_ours) {
             let _ = fs::remove_file(entry.path());
         }
@@ -51,10 +65,18 @@ pub fn sweep(folder: &Path, tag: &str) {
 
 /// A synced temporary file in `folder`, with the mode and owner of `like`, or else 0600. The caller
 /// holds the lock for `tag`, so any earlier file with that tag was left by a kill, and is removed.
-pub fn temporary(folder: &Path, tag: &str, pieces: &[&[u8]], like: Option<&fs::Metadata>) -> io::Result<NamedTempFile> {
+pub fn temporary(
+    folder: &Path,
+    tag: &str,
+    pieces: &[&[u8]],
+    like: Option<&fs::Metadata>,
+) -> io::Result<NamedTempFile> {
     sweep(folder, tag);
     let (folder, prefix) = (or_here(folder), format!("{PREFIX}{tag}-"));
-    let file = tempfile::Builder::new().prefix(&prefix).suffix(SUFFIX).tempfile_in(folder)?;
+    let file = tempfile::Builder::new()
+        .prefix(&prefix)
+        .suffix(SUFFIX)
+        .tempfile_in(folder)?;
     fill(file.as_file(), pieces)?;
     if let Some(like) = like {
         // Only root may give a file away; for anyone else the new file is their own.
@@ -85,7 +107,9 @@ fn fill(file: &File, pieces: &[&[u8]]) -> io::Result<()> {
         writer.flush()
     };
     // The system reports a failed write to one sync only, so no result may be dropped.
-    let (written, synced) = parallel::both(write, move || stretches.iter().try_for_each(|()| file.sync_data()));
+    let (written, synced) = parallel::both(write, move || {
+        stretches.iter().try_for_each(|()| file.sync_data())
+    });
     written.and(synced)
 }
 
@@ -98,7 +122,9 @@ impl Stamp {
     #[cfg(unix)]
     pub fn of(path: &Path) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
-        let file = fs::metadata(path).ok().filter(|file| file.ctime_nsec() != 0)?;
+        let file = fs::metadata(path)
+            .ok()
+            .filter(|file| file.ctime_nsec() != 0)?;
         Some(Self(file.ino(), file.ctime(), file.ctime_nsec()))
     }
 

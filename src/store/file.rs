@@ -38,16 +38,24 @@ impl Target {
     pub fn new(given: &Path, backup_dir: Option<&Path>) -> Result<Self> {
         let mut path = given.to_owned();
         for _ in 0..MOST_LINKS {
-            let Ok(next) = fs::read_link(&path) else { break };
+            let Ok(next) = fs::read_link(&path) else {
+                break;
+            };
             path = path.parent().unwrap_or(Path::new("")).join(next);
         }
         let is_other = fs::metadata(given).map_or(path.is_symlink(), |found| !found.is_file());
         let name = path.file_name().filter(|_| !is_other).ok_or_else(|| {
-            Error::refused(format!("{} is not a regular file, so it cannot be replaced", given.display()))
-                .hint("Name a file with -o, or use `-o -` for standard output.")
+            Error::refused(format!(
+                "{} is not a regular file, so it cannot be replaced",
+                given.display()
+            ))
+            .hint("Name a file with -o, or use `-o -` for standard output.")
         })?;
         let home = path.parent().unwrap_or(Path::new(""));
-        let folder = Path::new(".").join(home).canonicalize().map_err(|cause| Error::io("write", given, &cause))?;
+        let folder = Path::new(".")
+            .join(home)
+            .canonicalize()
+            .map_err(|cause| Error::io("write", given, &cause))?;
         // The folder may not exist yet, so its parent is compared.
         let is_default = |other: &Path| {
             other.ends_with(FOLDER)
@@ -58,17 +66,29 @@ impl Target {
         };
         let is_beside = backup_dir.is_none_or(is_default);
         // Beside its file, a history goes by the name alone, and so survives a move of the folder.
-        let subject = if is_beside { PathBuf::from(name) } else { folder.join(name) };
-        Ok(Self { store: Store::new(home, backup_dir, format!("file:{}", subject.display())), path })
+        let subject = if is_beside {
+            PathBuf::from(name)
+        } else {
+            folder.join(name)
+        };
+        Ok(Self {
+            store: Store::new(home, backup_dir, format!("file:{}", subject.display())),
+            path,
+        })
     }
 
     pub fn is_file(&self, other: &Path) -> bool {
-        self.path.canonicalize().is_ok_and(|own| other.canonicalize().is_ok_and(|other| other == own))
+        self.path
+            .canonicalize()
+            .is_ok_and(|own| other.canonicalize().is_ok_and(|other| other == own))
     }
 
     /// What the file holds now, if it exists.
     pub fn contents(&self) -> Result<Option<Input>> {
-        self.path.exists().then(|| read_file(&self.path, MAX_STATE_BYTES).map(Input::opaque)).transpose()
+        self.path
+            .exists()
+            .then(|| read_file(&self.path, MAX_STATE_BYTES).map(Input::opaque))
+            .transpose()
     }
 
     /// Locks, backs up `input` and `before` (what the file must still hold), and writes `pieces` beside the file.
@@ -82,29 +102,55 @@ impl Target {
         let lock = store.lock(false)?;
         // A writer with another --backup-dir has another lock file, and is kept out by this one.
         let guard = File::open(&self.path).ok().filter(|_| cfg!(unix));
-        if guard.as_ref().is_some_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock))) {
+        if guard
+            .as_ref()
+            .is_some_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)))
+        {
             return Err(busy());
         }
         let write = || {
             store.step(Step::Temporary)?;
             let tag = sha256([self.path.file_name().unwrap_or_default().as_encoded_bytes()]);
             let folder = self.path.parent().unwrap_or(Path::new(""));
-            disk::temporary(folder, tag.get(..16).unwrap_or_default(), pieces, fs::metadata(&self.path).ok().as_ref())
+            disk::temporary(
+                folder,
+                tag.get(..16).unwrap_or_default(),
+                pieces,
+                fs::metadata(&self.path).ok().as_ref(),
+            )
         };
         let back_up = || {
-            let originals = [Some(input), before.filter(|before| before.sha256() != input.sha256())];
-            originals.into_iter().flatten().map(|original| store.back_up(original)).collect::<Result<Vec<_>>>()
+            let originals = [
+                Some(input),
+                before.filter(|before| before.sha256() != input.sha256()),
+            ];
+            originals
+                .into_iter()
+                .flatten()
+                .map(|original| store.back_up(original))
+                .collect::<Result<Vec<_>>>()
         };
         // Comparing a large file takes a while, so it is done while the disk is busy.
         let look = || {
             let (bytes, stamp) = (before?.input.bytes(), disk::Stamp::of(&self.path)?);
             (bytes.len() >= LARGE && disk::holds(&self.path, Some(bytes)).ok()?).then_some(stamp)
         };
-        let ((backups, seen), (temporary, after)) =
-            parallel::both(|| (back_up(), look()), || parallel::both(write, || sha256(pieces)));
+        let ((backups, seen), (temporary, after)) = parallel::both(
+            || (back_up(), look()),
+            || parallel::both(write, || sha256(pieces)),
+        );
         let backups = backups?;
         let temporary = temporary.map_err(|cause| Error::io("write", &self.path, &cause))?;
-        Ok(Prepared { target: self, input, before, temporary, after, seen, backups, locks: (lock, guard) })
+        Ok(Prepared {
+            target: self,
+            input,
+            before,
+            temporary,
+            after,
+            seen,
+            backups,
+            locks: (lock, guard),
+        })
     }
 }
 
@@ -119,29 +165,42 @@ impl Prepared<'_> {
         {
             return Ok(());
         }
-        Err(Error::refused(format!("{} changed after it was read, so it was left alone", path.display()))
-            .hint("Run the command again, to plan against what it holds now."))
+        Err(Error::refused(format!(
+            "{} changed after it was read, so it was left alone",
+            path.display()
+        ))
+        .hint("Run the command again, to plan against what it holds now."))
     }
 
     pub fn commit(self, intent: &Intent) -> Result<Receipt> {
         let Target { path, store } = self.target;
         let id = store.announce(intent, self.input, self.before, &self.after)?;
         let verified = self.verify();
-        let rename = || store.step(Step::Rename).and_then(|()| Ok(self.temporary.persist(path)?));
-        let renamed = verified.and_then(|()| rename().map_err(|cause| Error::io("write", path, &cause)));
+        let rename = || {
+            store
+                .step(Step::Rename)
+                .and_then(|()| Ok(self.temporary.persist(path)?))
+        };
+        let renamed =
+            verified.and_then(|()| rename().map_err(|cause| Error::io("write", path, &cause)));
         renamed.inspect_err(|_| store.conclude(id, false, None))?;
         // The last handle on the old file takes a while to close, as the file system frees its blocks.
         let (_lock, old_file) = self.locks;
         let _ = std::thread::Builder::new().spawn(|| drop(old_file));
-        let synced =
-            store.step(Step::SyncFolder).and_then(|()| disk::sync_folder(path.parent().unwrap_or(Path::new(""))));
+        let synced = store
+            .step(Step::SyncFolder)
+            .and_then(|()| disk::sync_folder(path.parent().unwrap_or(Path::new(""))));
         store.conclude(id, true, None);
         let doubt = |cause| {
             format!(
                 "The file is written, but its folder could not be synced ({cause}): a power cut may bring the old one back."
             )
         };
-        Ok(Receipt { id, backups: self.backups, warnings: synced.err().map(doubt).into_iter().collect() })
+        Ok(Receipt {
+            id,
+            backups: self.backups,
+            warnings: synced.err().map(doubt).into_iter().collect(),
+        })
     }
 }
 
@@ -172,6 +231,10 @@ impl Store {
                     .hint("Do not import what was written: it is cut short."));
             }
         };
-        Ok(Receipt { id, backups, warnings })
+        Ok(Receipt {
+            id,
+            backups,
+            warnings,
+        })
     }
 }

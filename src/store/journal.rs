@@ -71,7 +71,14 @@ impl Entry {
     }
 
     pub fn backups(&self) -> impl Iterator<Item = &str> {
-        [Some(&self.input), self.before.as_ref(), self.result.as_ref()].into_iter().flatten().map(String::as_str)
+        [
+            Some(&self.input),
+            self.before.as_ref(),
+            self.result.as_ref(),
+        ]
+        .into_iter()
+        .flatten()
+        .map(String::as_str)
     }
 }
 
@@ -85,14 +92,23 @@ pub struct History {
 impl History {
     /// The last edit that took place.
     pub fn latest(&self) -> Option<&Entry> {
-        self.entries.iter().rfind(|entry| entry.landed != Some(false))
+        self.entries
+            .iter()
+            .rfind(|entry| entry.landed != Some(false))
     }
 
     /// The edits that are in effect, oldest first. Each plain `undo` takes the last one back.
     pub fn in_effect(&self) -> Vec<&Entry> {
         let mut stack: Vec<&Entry> = Vec::new();
-        for entry in self.entries.iter().filter(|entry| entry.landed != Some(false)) {
-            match stack.iter().rposition(|earlier| Some(earlier.id) == entry.restores) {
+        for entry in self
+            .entries
+            .iter()
+            .filter(|entry| entry.landed != Some(false))
+        {
+            match stack
+                .iter()
+                .rposition(|earlier| Some(earlier.id) == entry.restores)
+            {
                 Some(at) => stack.truncate(at),
                 None => stack.push(entry),
             }
@@ -125,7 +141,9 @@ impl Store {
     /// a run that was killed got as far as its write.
     pub fn history(&self, current: Option<&str>) -> Result<History> {
         let mut history = self.journal()?;
-        history.entries.retain(|entry| entry.subject == self.subject);
+        history
+            .entries
+            .retain(|entry| entry.subject == self.subject);
         let mut next = current.map(str::to_owned);
         for entry in history.entries.iter_mut().rev() {
             let unchanged = next == entry.before && next.as_ref() != Some(&entry.after);
@@ -139,15 +157,27 @@ impl Store {
     pub(super) fn journal(&self) -> Result<History> {
         let path = self.folder.join(FILE);
         let bytes = match std::fs::read(&path) {
-            Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Vec::new(),
+            Err(cause)
+                if matches!(
+                    cause.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                Vec::new()
+            }
             read => read.map_err(|cause| Error::io("read", &path, &cause))?,
         };
         let (mut history, mut places) = (History::default(), HashMap::<String, Vec<usize>>::new());
-        for (at, text) in
-            bytes.split(|byte| *byte == b'\n').enumerate().filter(|(_, text)| !text.trim_ascii().is_empty())
+        for (at, text) in bytes
+            .split(|byte| *byte == b'\n')
+            .enumerate()
+            .filter(|(_, text)| !text.trim_ascii().is_empty())
         {
             let value: serde_json::Value = serde_json::from_slice(text).unwrap_or_default();
-            if value["version"].as_u64().is_some_and(|version| version > VERSION) {
+            if value["version"]
+                .as_u64()
+                .is_some_and(|version| version > VERSION)
+            {
                 return Err(Error::failed(format!(
                     "{}, line {}: a newer stackmend wrote this journal",
                     path.display(),
@@ -180,8 +210,12 @@ impl Store {
             .max()
             .unwrap_or(0)
             .saturating_add(1);
-        let mut plaintext: Vec<String> =
-            [Some(input), before].iter().flatten().filter(|it| it.plaintext).map(|it| it.sha256().to_owned()).collect();
+        let mut plaintext: Vec<String> = [Some(input), before]
+            .iter()
+            .flatten()
+            .filter(|it| it.plaintext)
+            .map(|it| it.sha256().to_owned())
+            .collect();
         plaintext.dedup();
         let event = Event::Edit {
             time: format!("{:.0}", jiff::Timestamp::now()),
@@ -198,7 +232,13 @@ impl Store {
 
     /// Records how an edit ended. Without this line `history` works it out, so a failure is no error.
     pub(super) fn conclude(&self, id: u64, landed: bool, result: Option<&str>) {
-        let event = if landed { Event::Done { result: result.map(str::to_owned) } } else { Event::Failed };
+        let event = if landed {
+            Event::Done {
+                result: result.map(str::to_owned),
+            }
+        } else {
+            Event::Failed
+        };
         let _ = self.append(Step::Confirm, id, event);
     }
 
@@ -212,12 +252,26 @@ impl Store {
             self.step(step)?;
             let mut file = disk::open_private(&path)?;
             let mut last = [b'\n'];
-            let is_new = file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last)).is_err();
-            let line = serde_json::to_string(&Line { version: VERSION, subject: self.subject.clone(), id, event })?;
+            let is_new = file
+                .seek(SeekFrom::End(-1))
+                .and_then(|_| file.read_exact(&mut last))
+                .is_err();
+            let line = serde_json::to_string(&Line {
+                version: VERSION,
+                subject: self.subject.clone(),
+                id,
+                event,
+            })?;
             // A torn line is ended first, so that it cannot spoil this one.
-            file.write_all(format!("{}{line}\n", if last == [b'\n'] { "" } else { "\n" }).as_bytes())?;
+            file.write_all(
+                format!("{}{line}\n", if last == [b'\n'] { "" } else { "\n" }).as_bytes(),
+            )?;
             file.sync_all()?;
-            if is_new { disk::sync_folder(&self.folder) } else { Ok(()) }
+            if is_new {
+                disk::sync_folder(&self.folder)
+            } else {
+                Ok(())
+            }
         };
         write().map_err(|cause| Error::io("write", &path, &cause))
     }
@@ -225,20 +279,43 @@ impl Store {
 
 /// A hash becomes a file name, so nothing else may stand in its place.
 fn is_sound(line: &Line) -> bool {
-    let is_hash = |text: &String| text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_hash =
+        |text: &String| text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     match &line.event {
-        Event::Edit { input, before, after, .. } => [input, after].into_iter().chain(before).all(is_hash),
+        Event::Edit {
+            input,
+            before,
+            after,
+            ..
+        } => [input, after].into_iter().chain(before).all(is_hash),
         Event::Done { result } => result.iter().all(is_hash),
         Event::Failed | Event::Released => true,
     }
 }
 
 fn take(line: Line, entries: &mut Vec<Entry>, places: &mut HashMap<String, Vec<usize>>) {
-    let Line { subject, id, event, .. } = line;
+    let Line {
+        subject, id, event, ..
+    } = line;
     let own = places.entry(subject.clone()).or_default();
-    let upto = own.iter().rposition(|at| entries[*at].id == id).map_or(&[][..], |last| &own[..=last]);
+    let upto = own
+        .iter()
+        .rposition(|at| entries[*at].id == id)
+        .map_or(&[][..], |last| &own[..=last]);
     match (event, upto.last()) {
-        (Event::Edit { time, command, recipes, input, before, after, restores, plaintext }, _) => {
+        (
+            Event::Edit {
+                time,
+                command,
+                recipes,
+                input,
+                before,
+                after,
+                restores,
+                plaintext,
+            },
+            _,
+        ) => {
             own.push(entries.len());
             entries.push(Entry {
                 subject,
@@ -254,7 +331,9 @@ fn take(line: Line, entries: &mut Vec<Entry>, places: &mut HashMap<String, Vec<u
                 ..Entry::default()
             });
         }
-        (Event::Done { result }, Some(at)) => (entries[*at].landed, entries[*at].result) = (Some(true), result),
+        (Event::Done { result }, Some(at)) => {
+            (entries[*at].landed, entries[*at].result) = (Some(true), result)
+        }
         (Event::Failed, Some(at)) => entries[*at].landed = Some(false),
         _ => upto.iter().for_each(|at| entries[*at].released = true),
     }

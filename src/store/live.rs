@@ -30,41 +30,77 @@ impl Store {
         let (backend, name) = stack.identity()?;
         // A backend's URL may hold a password.
         let backend: String = sha256([backend]).chars().take(16).collect();
-        Ok(Self::new(&stack.project_folder(), backup_dir, format!("stack:{backend}:{name}")))
+        Ok(Self::new(
+            &stack.project_folder(),
+            backup_dir,
+            format!("stack:{backend}:{name}"),
+        ))
     }
 
     pub fn prepare<'a>(&'a self, stack: &'a Stack, before: &'a State) -> Result<Prepared<'a>> {
         let lock = self.lock(false)?;
-        let receipt = Receipt { backups: vec![self.back_up(Original::of(before))?], ..Receipt::default() };
-        Ok(Prepared { store: self, stack, before, receipt, _lock: lock })
+        let receipt = Receipt {
+            backups: vec![self.back_up(Original::of(before))?],
+            ..Receipt::default()
+        };
+        Ok(Prepared {
+            store: self,
+            stack,
+            before,
+            receipt,
+            _lock: lock,
+        })
     }
 
     /// Imports the backup `hash` over `now`, taking back entry `id`.
     pub fn restore(&self, stack: &Stack, now: &State, id: u64, hash: &str) -> Result<Receipt> {
         let backup = State::from_bytes(self.read_backup(hash)?)?;
         // Only this verified copy of a state that was broken already is ever forced on Pulumi.
-        let was_broken = check(&backup)
+        let was_broken = check(&backup).iter().any(|finding| {
+            finding.severity == Severity::Error && finding.code != codes::PENDING_CREATE.name
+        });
+        let backup = now
+            .keys
+            .passphrase
             .iter()
-            .any(|finding| finding.severity == Severity::Error && finding.code != codes::PENDING_CREATE.name);
-        let backup = now.keys.passphrase.iter().cloned().fold(backup, State::with_passphrase);
-        let intent = Intent { command: "undo", restores: Some(id), ..Intent::default() };
-        self.prepare(stack, now)?.import(&backup, &intent, was_broken).map(|(receipt, _)| receipt)
+            .cloned()
+            .fold(backup, State::with_passphrase);
+        let intent = Intent {
+            command: "undo",
+            restores: Some(id),
+            ..Intent::default()
+        };
+        self.prepare(stack, now)?
+            .import(&backup, &intent, was_broken)
+            .map(|(receipt, _)| receipt)
     }
 
     /// Whether the stack, whose export is `now`, is not what `latest` left. Import encrypts every
     /// secret anew, so other bytes may have the same meaning.
     pub fn changed_since(&self, latest: &Entry, now: &State) -> bool {
-        let Some(result) = &latest.result else { return true };
+        let Some(result) = &latest.result else {
+            return true;
+        };
         let same_meaning = || {
             let mut then = State::from_bytes(self.read_backup(result).ok()?).ok()?;
             if let Some(passphrase) = &now.keys.passphrase {
                 then = then.with_passphrase(passphrase.clone());
             }
             let comparison = compare(&then, now).ok()?;
-            let time = |state: &State| state.shell.get("manifest").map(|manifest| manifest.text("time").to_owned());
+            let time = |state: &State| {
+                state
+                    .shell
+                    .get("manifest")
+                    .map(|manifest| manifest.text("time").to_owned())
+            };
             // An update that changed only secrets which stay closed shows in the manifest's time.
             let unseen = comparison.uncertain > 0 && time(&then) != time(now);
-            Some(comparison.deltas.is_empty() && comparison.deployment.is_empty() && now.pending.is_empty() && !unseen)
+            Some(
+                comparison.deltas.is_empty()
+                    && comparison.deployment.is_empty()
+                    && now.pending.is_empty()
+                    && !unseen,
+            )
         };
         *result != now.input.sha256() && same_meaning() != Some(true)
     }
@@ -76,8 +112,10 @@ impl Prepared<'_> {
         if self.stack.export()?.input.sha256() == self.before.input.sha256() {
             return Ok(());
         }
-        Err(Error::refused("the stack changed after it was exported, so nothing was imported")
-            .hint("Someone else is working on it. When they are done, run the command again."))
+        Err(
+            Error::refused("the stack changed after it was exported, so nothing was imported")
+                .hint("Someone else is working on it. When they are done, run the command again."),
+        )
     }
 
     /// Imports `after` and reads it back; returns that export too.
@@ -88,9 +126,14 @@ impl Prepared<'_> {
     fn import(mut self, after: &State, intent: &Intent, force: bool) -> Result<(Receipt, State)> {
         let (store, before) = (self.store, Original::of(self.before));
         let pieces = after.pieces();
-        let backup = format!("The state from before is in {}.", store.backup_path(before.sha256()).display());
+        let backup = format!(
+            "The state from before is in {}.",
+            store.backup_path(before.sha256()).display()
+        );
         let id = store.announce(intent, before, Some(before), &sha256(&pieces))?;
-        self.verify().inspect_err(|_| store.conclude(id, false, None)).map_err(|error| error.hint(&backup))?;
+        self.verify()
+            .inspect_err(|_| store.conclude(id, false, None))
+            .map_err(|error| error.hint(&backup))?;
         let imported = self.stack.import(&pieces, force);
         let partial = |error: Error| error.with_kind(ErrorKind::Partial).hint(&backup);
         let now = match (self.stack.export(), &imported) {
@@ -111,15 +154,20 @@ impl Prepared<'_> {
             && now.input.sha256() == before.sha256()
         {
             store.conclude(id, false, None);
-            return Err(error.clone().hint(format!("The stack is as it was. {backup}")));
+            return Err(error
+                .clone()
+                .hint(format!("The stack is as it was. {backup}")));
         }
         let kept = store.back_up(Original::of(&now)).is_ok();
         store.conclude(id, true, kept.then_some(now.input.sha256()));
         let strays = strays(after, &now)?;
         if !strays.is_empty() {
-            let error = imported.err().unwrap_or_else(|| Error::failed("the import succeeded"));
-            let error =
-                error.at("the stack is neither as it was nor as it was meant to be").with_details(at_most(10, strays));
+            let error = imported
+                .err()
+                .unwrap_or_else(|| Error::failed("the import succeeded"));
+            let error = error
+                .at("the stack is neither as it was nor as it was meant to be")
+                .with_details(at_most(10, strays));
             return Err(partial(error.hint(
                 "Pulumi dropped something, or someone else wrote at the same time. `stackmend undo STATE` goes back.",
             )));
@@ -142,15 +190,30 @@ fn strays(meant: &State, now: &State) -> Result<Vec<String>> {
         let (before, after) = (difference.before.as_ref(), difference.after.as_ref());
         let float = |value: Option<&Json>| value?.as_number()?.parse::<f64>().ok();
         let same_float = float(before).is_some() && float(before) == float(after);
-        !same_float && [before, after].into_iter().flatten().any(|value| !value.is_null())
+        !same_float
+            && [before, after]
+                .into_iter()
+                .flatten()
+                .any(|value| !value.is_null())
     };
     let describe = |delta: Delta| match delta {
         Delta::Added(resource) => Some(format!("{} was not in the import", resource.urn.label())),
         Delta::Removed(resource) => Some(format!("{} is missing", resource.urn.label())),
-        Delta::Changed { new, differences, .. } => {
-            let field = differences.iter().find(matters)?.path.field().unwrap_or_default();
+        Delta::Changed {
+            new, differences, ..
+        } => {
+            let field = differences
+                .iter()
+                .find(matters)?
+                .path
+                .field()
+                .unwrap_or_default();
             Some(format!("{} differs in `{field}`", new.urn.label()))
         }
     };
-    Ok(compare(meant, now)?.deltas.into_iter().filter_map(describe).collect())
+    Ok(compare(meant, now)?
+        .deltas
+        .into_iter()
+        .filter_map(describe)
+        .collect())
 }

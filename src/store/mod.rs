@@ -82,7 +82,11 @@ impl Store {
 
     #[cfg(test)]
     fn step(&self, step: Step) -> std::io::Result<()> {
-        if self.fault == Some(step) { Err(std::io::ErrorKind::StorageFull.into()) } else { Ok(()) }
+        if self.fault == Some(step) {
+            Err(std::io::ErrorKind::StorageFull.into())
+        } else {
+            Ok(())
+        }
     }
 
     #[cfg(not(test))]
@@ -98,12 +102,19 @@ impl Store {
     /// Makes the folder and locks the subject. With `whole`, no other subject may be written either.
     fn lock(&self, whole: bool) -> Result<Lock> {
         let failed = |cause: std::io::Error| Error::io("write to", &self.folder, &cause);
-        self.step(Step::Lock).and_then(|()| self.create()).map_err(failed)?;
-        let open = |name: &str| disk::open_private(&self.folder.join("locks").join(name)).map_err(failed);
+        self.step(Step::Lock)
+            .and_then(|()| self.create())
+            .map_err(failed)?;
+        let open =
+            |name: &str| disk::open_private(&self.folder.join("locks").join(name)).map_err(failed);
         let (all, own) = (open("all")?, open(&self.tag())?);
         if whole { all.lock() } else { all.lock_shared() }.map_err(failed)?;
         // Any number of pipelines may run at once; they take turns only to number their entries.
-        match if self.subject == "-" { own.lock().map_err(TryLockError::Error) } else { own.try_lock() } {
+        match if self.subject == "-" {
+            own.lock().map_err(TryLockError::Error)
+        } else {
+            own.try_lock()
+        } {
             Ok(()) => Ok(Lock { _files: [all, own] }),
             Err(TryLockError::WouldBlock) => Err(busy()),
             Err(TryLockError::Error(cause)) => Err(failed(cause)),
@@ -111,15 +122,31 @@ impl Store {
     }
 
     fn create(&self) -> std::io::Result<()> {
-        let is_ours = fs::read_dir(&self.folder).map_or(true, |mut entries| entries.next().is_none());
+        let is_ours =
+            fs::read_dir(&self.folder).map_or(true, |mut entries| entries.next().is_none());
         disk::create_private_folder(&self.folder.join("locks"))?;
         let path = self.folder.join(".gitignore");
         let present = fs::read(&path).unwrap_or_default();
         // In a folder that holds other things, only what is ours is ignored.
-        let own_files = format!("\n/{}.json\n/{}\n/locks/\n/.*.tmp\n", "[0-9a-f]".repeat(64), journal::FILE);
-        let patterns = if is_ours || self.folder.ends_with(FOLDER) { "*\n" } else { &own_files };
+        let own_files = format!(
+            "\n/{}.json\n/{}\n/locks/\n/.*.tmp\n",
+            "[0-9a-f]".repeat(64),
+            journal::FILE
+        );
+        let patterns = if is_ours || self.folder.ends_with(FOLDER) {
+            "*\n"
+        } else {
+            &own_files
+        };
         if present != b"*\n" && memchr::memmem::find(&present, own_files.as_bytes()).is_none() {
-            disk::open_private(&path)?.write_all(if present.is_empty() { patterns } else { &own_files }.as_bytes())?;
+            disk::open_private(&path)?.write_all(
+                if present.is_empty() {
+                    patterns
+                } else {
+                    &own_files
+                }
+                .as_bytes(),
+            )?;
             disk::sync_folder(self.folder.parent().unwrap_or(&self.folder))?;
         }
         Ok(())
@@ -128,11 +155,13 @@ impl Store {
 
 /// Writes a new file that is no state, and never over one that is there.
 pub fn create_new(path: &Path, text: &str) -> Result<()> {
-    File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(|cause| match cause.kind() {
-        std::io::ErrorKind::AlreadyExists => exists(path),
-        _ => Error::failed(format!("cannot write {}: {cause}", path.display()))
-            .hint("Check the folder and its permissions."),
-    })
+    File::create_new(path)
+        .and_then(|mut file| file.write_all(text.as_bytes()))
+        .map_err(|cause| match cause.kind() {
+            std::io::ErrorKind::AlreadyExists => exists(path),
+            _ => Error::failed(format!("cannot write {}: {cause}", path.display()))
+                .hint("Check the folder and its permissions."),
+        })
 }
 
 pub fn exists(path: &Path) -> Error {
@@ -140,5 +169,6 @@ pub fn exists(path: &Path) -> Error {
 }
 
 fn busy() -> Error {
-    Error::refused("another stackmend is writing this state").hint("Wait for it to finish, then run the command again.")
+    Error::refused("another stackmend is writing this state")
+        .hint("Wait for it to finish, then run the command again.")
 }

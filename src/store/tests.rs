@@ -9,13 +9,24 @@ use super::{Intent, Receipt, Step};
 use crate::error::Result;
 use crate::state::input::Input;
 
-const STEPS: [Step; 7] =
-    [Step::Lock, Step::Backup, Step::Temporary, Step::Journal, Step::Rename, Step::SyncFolder, Step::Confirm];
+const STEPS: [Step; 7] = [
+    Step::Lock,
+    Step::Backup,
+    Step::Temporary,
+    Step::Journal,
+    Step::Rename,
+    Step::SyncFolder,
+    Step::Confirm,
+];
 
 fn write(target: &Target, text: &str) -> Result<Receipt> {
     let old = target.contents()?.unwrap();
     target
-        .prepare(Original::of_file(&old), Some(Original::of_file(&old)), &[text.as_bytes()])?
+        .prepare(
+            Original::of_file(&old),
+            Some(Original::of_file(&old)),
+            &[text.as_bytes()],
+        )?
         .commit(&Intent::default())
 }
 
@@ -26,8 +37,16 @@ fn start(folder: &Path) -> Target {
 
 /// What a plain `undo` would restore.
 fn undoable(target: &Target) -> Option<Vec<u8>> {
-    let history = target.store.history(target.contents().unwrap().as_ref().map(Input::sha256)).unwrap();
-    Some(target.store.read_backup(history.to_undo(None).ok()?.starting_point()).unwrap())
+    let history = target
+        .store
+        .history(target.contents().unwrap().as_ref().map(Input::sha256))
+        .unwrap();
+    Some(
+        target
+            .store
+            .read_backup(history.to_undo(None).ok()?.starting_point())
+            .unwrap(),
+    )
 }
 
 #[test]
@@ -38,9 +57,21 @@ fn a_failure_at_any_step_leaves_the_old_file_or_an_edit_that_undo_knows() {
         let mut faulty = target.clone();
         faulty.store.fault = Some(step);
         let written = write(&faulty, "new").is_ok();
-        assert_eq!(written, matches!(step, Step::SyncFolder | Step::Confirm), "{step:?}");
-        assert_eq!(fs::read_to_string(&target.path).unwrap(), if written { "new" } else { "old" }, "{step:?}");
-        assert_eq!(undoable(&target), written.then(|| b"old".to_vec()), "{step:?}");
+        assert_eq!(
+            written,
+            matches!(step, Step::SyncFolder | Step::Confirm),
+            "{step:?}"
+        );
+        assert_eq!(
+            fs::read_to_string(&target.path).unwrap(),
+            if written { "new" } else { "old" },
+            "{step:?}"
+        );
+        assert_eq!(
+            undoable(&target),
+            written.then(|| b"old".to_vec()),
+            "{step:?}"
+        );
         let left = fs::read_dir(folder.path())
             .unwrap()
             .flatten()
@@ -48,7 +79,11 @@ fn a_failure_at_any_step_leaves_the_old_file_or_an_edit_that_undo_knows() {
         assert!(!left, "{step:?}");
 
         write(&target, "newer").unwrap();
-        assert_eq!(undoable(&target).unwrap(), if written { b"new" } else { b"old" }, "{step:?}");
+        assert_eq!(
+            undoable(&target).unwrap(),
+            if written { b"new" } else { b"old" },
+            "{step:?}"
+        );
     }
 }
 
@@ -60,7 +95,12 @@ fn an_entry_whose_run_was_killed_before_the_rename_is_not_undone() {
     let now = target.contents().unwrap().unwrap();
     target
         .store
-        .announce(&Intent::default(), Original::of_file(&now), Some(Original::of_file(&now)), &"0".repeat(64))
+        .announce(
+            &Intent::default(),
+            Original::of_file(&now),
+            Some(Original::of_file(&now)),
+            &"0".repeat(64),
+        )
         .unwrap();
     assert_eq!(undoable(&target).unwrap(), b"old");
 }
@@ -70,9 +110,21 @@ fn a_file_that_changed_between_plan_and_write_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let target = start(folder.path());
     let old = target.contents().unwrap().unwrap();
-    let prepared = target.prepare(Original::of_file(&old), Some(Original::of_file(&old)), &[b"new"]).unwrap();
+    let prepared = target
+        .prepare(
+            Original::of_file(&old),
+            Some(Original::of_file(&old)),
+            &[b"new"],
+        )
+        .unwrap();
     fs::write(&target.path, "olden").unwrap();
-    assert!(prepared.commit(&Intent::default()).unwrap_err().message().contains("changed after it was read"));
+    assert!(
+        prepared
+            .commit(&Intent::default())
+            .unwrap_err()
+            .message()
+            .contains("changed after it was read")
+    );
     assert_eq!(fs::read_to_string(&target.path).unwrap(), "olden");
     assert_eq!(undoable(&target), None);
 }
@@ -84,7 +136,13 @@ fn a_large_file_that_changed_after_its_backup_is_left_alone() {
     let size = crate::state::input::LARGE;
     fs::write(&target.path, "a".repeat(size)).unwrap();
     let old = target.contents().unwrap().unwrap();
-    let prepared = target.prepare(Original::of_file(&old), Some(Original::of_file(&old)), &[b"new"]).unwrap();
+    let prepared = target
+        .prepare(
+            Original::of_file(&old),
+            Some(Original::of_file(&old)),
+            &[b"new"],
+        )
+        .unwrap();
     fs::write(&target.path, "b".repeat(size)).unwrap();
     assert!(prepared.commit(&Intent::default()).is_err());
     assert_eq!(fs::read(&target.path).unwrap().last(), Some(&b'b'));
@@ -95,10 +153,24 @@ fn a_second_writer_is_refused_whichever_backup_folder_it_uses() {
     let folder = tempfile::tempdir().unwrap();
     let target = start(folder.path());
     let old = target.contents().unwrap().unwrap();
-    let first = target.prepare(Original::of_file(&old), Some(Original::of_file(&old)), &[b"first"]).unwrap();
+    let first = target
+        .prepare(
+            Original::of_file(&old),
+            Some(Original::of_file(&old)),
+            &[b"first"],
+        )
+        .unwrap();
     let elsewhere = Target::new(&target.path, Some(&folder.path().join("other"))).unwrap();
-    for second in [Some(&target), cfg!(unix).then_some(&elsewhere)].into_iter().flatten() {
-        assert!(write(second, "second").unwrap_err().message().contains("another stackmend"));
+    for second in [Some(&target), cfg!(unix).then_some(&elsewhere)]
+        .into_iter()
+        .flatten()
+    {
+        assert!(
+            write(second, "second")
+                .unwrap_err()
+                .message()
+                .contains("another stackmend")
+        );
     }
     first.commit(&Intent::default()).unwrap();
     assert_eq!(fs::read_to_string(&target.path).unwrap(), "first");

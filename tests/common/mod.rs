@@ -15,8 +15,7 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_stackmend");
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const PASSPHRASE: &str = "correct-horse";
 /// The recipes that cure the six changes of the drifted fixture.
-pub const FOUR: &str =
-    "-r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs -r drop-stale-resource-names";
+pub const FOUR: &str = "-r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs -r drop-stale-resource-names";
 
 pub fn fixture(name: &str) -> String {
     fs::read_to_string(Path::new(ROOT).join("fixtures").join(name)).unwrap()
@@ -29,13 +28,24 @@ pub fn parse(text: &str) -> Value {
 /// The last resource with this name.
 pub fn named<'a>(state: &'a Value, name: &str) -> &'a Value {
     let mut all = state["deployment"]["resources"].as_array().unwrap().iter();
-    all.rfind(|resource| resource["urn"].as_str().unwrap().ends_with(&format!("::{name}"))).unwrap_or(&Value::Null)
+    all.rfind(|resource| {
+        resource["urn"]
+            .as_str()
+            .unwrap()
+            .ends_with(&format!("::{name}"))
+    })
+    .unwrap_or(&Value::Null)
 }
 
 pub fn named_mut<'a>(state: &'a mut Value, name: &str) -> &'a mut Value {
     resources(state)
         .iter_mut()
-        .rfind(|resource| resource["urn"].as_str().unwrap().ends_with(&format!("::{name}")))
+        .rfind(|resource| {
+            resource["urn"]
+                .as_str()
+                .unwrap()
+                .ends_with(&format!("::{name}"))
+        })
         .unwrap()
 }
 
@@ -56,9 +66,20 @@ pub fn copy_folder(from: &Path, to: &Path) {
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut all: Vec<PathBuf> =
-        entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let mut all: Vec<PathBuf> = entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_under(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect();
     all.sort();
     all
 }
@@ -77,7 +98,10 @@ pub struct Ran {
 
 impl Place {
     pub fn empty() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), env: Vec::new() }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            env: Vec::new(),
+        }
     }
 
     /// A folder with the fixture `name` in it, as `s.json`.
@@ -146,14 +170,23 @@ impl Place {
 
 impl Ran {
     pub fn of(mut command: Command, input: &str) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut stdin = child.stdin.take().unwrap();
         let output = std::thread::scope(|scope| {
             scope.spawn(move || stdin.write_all(input.as_bytes()));
             child.wait_with_output().unwrap()
         });
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            out: text(&output.stdout),
+            err: text(&output.stderr),
+        }
     }
 
     pub fn all(&self) -> String {
@@ -174,7 +207,11 @@ impl Ran {
     /// Exit 2, with `cause` and a next step.
     #[track_caller]
     pub fn refuses(self, cause: &str) -> Self {
-        assert!(self.err.contains(cause) && self.err.contains("hint:"), "no `{cause}` and hint in: {}", self.all());
+        assert!(
+            self.err.contains(cause) && self.err.contains("hint:"),
+            "no `{cause}` and hint in: {}",
+            self.all()
+        );
         self.exits(2)
     }
 
@@ -206,7 +243,12 @@ impl Ran {
 
     /// The codes of the errors and warnings.
     pub fn faults(&self) -> Vec<String> {
-        let all = self.findings("code").into_iter().zip(self.findings("severity"));
-        all.filter(|(_, severity)| severity != "note").map(|(code, _)| code).collect()
+        let all = self
+            .findings("code")
+            .into_iter()
+            .zip(self.findings("severity"));
+        all.filter(|(_, severity)| severity != "note")
+            .map(|(code, _)| code)
+            .collect()
     }
 }

@@ -58,14 +58,24 @@ pub fn export(resources: impl IntoIterator<Item = Value>) -> String {
 /// Subnetwork with a stray fingerprint in 50. `variables` sets the size of each Deployment.
 pub fn services(count: usize, variables: usize) -> String {
     let provider = |package: &str, version: &str| {
-        let (kind, settings) = (format!("pulumi:providers:{package}"), json!({"version": version}));
+        let (kind, settings) = (
+            format!("pulumi:providers:{package}"),
+            json!({"version": version}),
+        );
         let urn = format!("{PREFIX}{kind}::default_{}", version.replace('.', "_"));
         json!({"urn": urn, "custom": true, "id": "5e78807435bf419fbab53ad5e8507e6c", "type": kind, "inputs": settings, "outputs": settings})
     };
-    let providers = [provider("google-native", "0.14.0"), provider("kubernetes", "4.18.1")];
-    let references = providers
-        .clone()
-        .map(|provider| format!("{}::{}", provider["urn"].as_str().unwrap(), provider["id"].as_str().unwrap()));
+    let providers = [
+        provider("google-native", "0.14.0"),
+        provider("kubernetes", "4.18.1"),
+    ];
+    let references = providers.clone().map(|provider| {
+        format!(
+            "{}::{}",
+            provider["urn"].as_str().unwrap(),
+            provider["id"].as_str().unwrap()
+        )
+    });
     let (mut dice, mut parent, mut previous) = (Dice(1), String::new(), None);
     let resource = move |at: usize| {
         if at.is_multiple_of(25) {
@@ -74,10 +84,14 @@ pub fn services(count: usize, variables: usize) -> String {
         }
         let name = format!("res-{at}");
         let is_subnet = at % 50 == 1;
-        let (kind, inputs) =
-            if is_subnet { subnetwork(&name, &mut dice) } else { deployment(&name, variables, &mut dice) };
+        let (kind, inputs) = if is_subnet {
+            subnetwork(&name, &mut dice)
+        } else {
+            deployment(&name, variables, &mut dice)
+        };
         let mut outputs = inputs.clone();
-        outputs["status"] = json!({"note": "ready <ok> & \"stable\"", "observedGeneration": dice.below(99)});
+        outputs["status"] =
+            json!({"note": "ready <ok> & \"stable\"", "observedGeneration": dice.below(99)});
         let urn = format!("{PREFIX}{COMPONENT}${kind}::{name}");
         let mut resource = json!({
             "urn": urn, "custom": true, "id": format!("default/{name}"), "type": kind, "inputs": inputs, "outputs": outputs,
@@ -98,8 +112,9 @@ fn subnetwork(name: &str, dice: &mut Dice) -> (&'static str, Value) {
 }
 
 fn deployment(name: &str, variables: usize, dice: &mut Dice) -> (&'static str, Value) {
-    let env: Vec<Value> =
-        (0..variables).map(|at| json!({"name": format!("VAR_{at}"), "value": format!("{:x}", dice.roll())})).collect();
+    let env: Vec<Value> = (0..variables)
+        .map(|at| json!({"name": format!("VAR_{at}"), "value": format!("{:x}", dice.roll())}))
+        .collect();
     let container = json!({"env": env, "image": format!("registry.example.com/shop/{name}:1.42"), "name": name, "ports": [{"containerPort": 8080}]});
     let spec = json!({"replicas": 3, "template": {"spec": {"containers": [container]}}});
     (

@@ -8,10 +8,22 @@ const BROKEN: &str = "BROKEN_HELM=1";
 fn cures_and_comes_back(export: &str, prefix: &str) {
     let rig = Rig::drifted();
     assert_eq!(rig.changes(BROKEN), 6);
-    let ran = rig.sh(&format!("{export} | {prefix} stackmend apply - {FOUR} --json | pulumi stack import")).ok();
-    rig.sh(&format!("{BROKEN} pulumi preview --expect-no-changes")).ok();
-    rig.sh(&format!("{export} | {prefix} stackmend apply - {FOUR} --expect-no-changes")).ok();
-    rig.sh(&format!("pulumi stack import --file {}", parse(&ran.err)["backup"].as_str().unwrap())).ok();
+    let ran = rig
+        .sh(&format!(
+            "{export} | {prefix} stackmend apply - {FOUR} --json | pulumi stack import"
+        ))
+        .ok();
+    rig.sh(&format!("{BROKEN} pulumi preview --expect-no-changes"))
+        .ok();
+    rig.sh(&format!(
+        "{export} | {prefix} stackmend apply - {FOUR} --expect-no-changes"
+    ))
+    .ok();
+    rig.sh(&format!(
+        "pulumi stack import --file {}",
+        parse(&ran.err)["backup"].as_str().unwrap()
+    ))
+    .ok();
     assert_eq!(rig.changes(BROKEN), 6);
 }
 
@@ -22,14 +34,20 @@ fn four_recipes_cure_six_changes_in_the_ciphertext_export() {
 
 #[test]
 fn four_recipes_cure_six_changes_in_the_plaintext_export_without_the_passphrase() {
-    cures_and_comes_back("pulumi stack export --show-secrets", "env -u PULUMI_CONFIG_PASSPHRASE");
+    cures_and_comes_back(
+        "pulumi stack export --show-secrets",
+        "env -u PULUMI_CONFIG_PASSPHRASE",
+    );
 }
 
 #[test]
 fn upper_case_in_the_state_goes_with_upper_case_in_the_program() {
     let rig = Rig::healthy();
     rig.pipe("-r uppercase-locations");
-    assert_eq!((rig.changes(""), rig.changes(r#"SHOP='{"upper":true}'"#)), (2, 0));
+    assert_eq!(
+        (rig.changes(""), rig.changes(r#"SHOP='{"upper":true}'"#)),
+        (2, 0)
+    );
 }
 
 #[test]

@@ -5,32 +5,45 @@ use std::os::unix::fs::PermissionsExt;
 use crate::common::*;
 use crate::rig::{CHECKPOINT, Rig};
 
-const THREE: &str = "-r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs";
+const THREE: &str =
+    "-r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs";
 
 fn holds_no_plaintext(rig: &Rig) {
     let written = files_under(&rig.path(".stackmend"));
     assert!(!written.is_empty());
     for file in written {
         let text = std::fs::read_to_string(&file).unwrap();
-        assert!(["hunter2", "not-a-real-key", "kind: Config"].iter().all(|secret| !text.contains(secret)), "{file:?}");
+        assert!(
+            ["hunter2", "not-a-real-key", "kind: Config"]
+                .iter()
+                .all(|secret| !text.contains(secret)),
+            "{file:?}"
+        );
     }
 }
 
 #[test]
 fn a_verified_repair_and_its_undo() {
     let rig = Rig::drifted();
-    rig.run(&format!("apply --stack dev {THREE} --verify --yes")).ok().says("4 cured, 0 remaining, 0 new");
+    rig.run(&format!("apply --stack dev {THREE} --verify --yes"))
+        .ok()
+        .says("4 cured, 0 remaining, 0 new");
     // This encrypts every secret anew, and changes nothing else.
-    rig.sh("pulumi stack export --show-secrets | pulumi stack import").ok();
+    rig.sh("pulumi stack export --show-secrets | pulumi stack import")
+        .ok();
     rig.run("undo --stack dev --yes").ok();
-    rig.run("check --stack dev --run-preview").ok().says("The preview has 4 changes");
+    rig.run("check --stack dev --run-preview")
+        .ok()
+        .says("The preview has 4 changes");
     holds_no_plaintext(&rig);
 }
 
 #[test]
 fn secrets_come_from_pulumi_when_only_it_has_the_key() {
     let rig = Rig::drifted();
-    let script = format!("#!/bin/sh\nPATH=${{PATH#*:}} PULUMI_CONFIG_PASSPHRASE={PASSPHRASE} exec pulumi \"$@\"\n");
+    let script = format!(
+        "#!/bin/sh\nPATH=${{PATH#*:}} PULUMI_CONFIG_PASSPHRASE={PASSPHRASE} exec pulumi \"$@\"\n"
+    );
     rig.sh(&format!(
         "{} env -u PULUMI_CONFIG_PASSPHRASE stackmend apply --stack dev {THREE} --yes",
         wrapped(&rig, &script)
@@ -43,17 +56,25 @@ fn secrets_come_from_pulumi_when_only_it_has_the_key() {
 /// Puts `script` in front of the real CLI, and returns the setting that does it.
 fn wrapped(rig: &Rig, script: &str) -> String {
     rig.write("wrapper/pulumi", script);
-    std::fs::set_permissions(rig.path("wrapper/pulumi"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    std::fs::set_permissions(
+        rig.path("wrapper/pulumi"),
+        std::fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
     format!("PATH={}:$PATH", rig.path("wrapper").display())
 }
 
 #[test]
 fn a_competing_write_between_plan_and_import_wins() {
     let rig = Rig::drifted();
-    rig.sh("pulumi stack export | stackmend apply - -t index -e 'rename: theirs' -o theirs.json").ok();
+    rig.sh("pulumi stack export | stackmend apply - -t index -e 'rename: theirs' -o theirs.json")
+        .ok();
     let script = "#!/bin/sh\nPATH=${PATH#*:}\n[ \"$1\" != whoami ] || pulumi stack import --file theirs.json >&2\nexec pulumi \"$@\"\n";
-    rig.sh(&format!("{} stackmend apply --stack dev {THREE} --yes", wrapped(&rig, script)))
-        .refuses("changed after it was exported");
+    rig.sh(&format!(
+        "{} stackmend apply --stack dev {THREE} --yes",
+        wrapped(&rig, script)
+    ))
+    .refuses("changed after it was exported");
     rig.run("diff theirs.json --stack dev").ok();
 }
 
@@ -63,7 +84,14 @@ fn a_rehearsal_leaves_the_stack_the_project_and_the_login_alone() {
     let snapshot = || {
         let files = files_under(&rig.path("")).into_iter();
         files
-            .map(|file| (std::fs::read(&file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).unwrap(), file))
+            .map(|file| {
+                (
+                    std::fs::read(&file)
+                        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+                        .unwrap(),
+                    file,
+                )
+            })
             .collect::<Vec<_>>()
     };
     rig.sh("pulumi stack export").ok();
@@ -74,7 +102,11 @@ fn a_rehearsal_leaves_the_stack_the_project_and_the_login_alone() {
     rig.run("apply --stack dev -t core-vpc -e 'rename: oops' --rehearse --yes")
         .refuses("the stack was not touched")
         .says("new       delete oops");
-    let changed: Vec<_> = snapshot().into_iter().filter(|file| !before.contains(file)).map(|(_, file)| file).collect();
+    let changed: Vec<_> = snapshot()
+        .into_iter()
+        .filter(|file| !before.contains(file))
+        .map(|(_, file)| file)
+        .collect();
     assert_eq!(changed, Vec::<std::path::PathBuf>::new());
 }
 
@@ -82,7 +114,8 @@ fn a_rehearsal_leaves_the_stack_the_project_and_the_login_alone() {
 fn a_harmful_rename_is_rolled_back() {
     let rig = Rig::healthy();
     rig.sh("pulumi stack export --file before.json").ok();
-    rig.run("apply --stack dev -t ci-editor -e 'rename: oops' --verify --yes").refuses("rolled back");
+    rig.run("apply --stack dev -t ci-editor -e 'rename: oops' --verify --yes")
+        .refuses("rolled back");
     rig.run("diff before.json --stack dev").ok();
     holds_no_plaintext(&rig);
 }
@@ -103,10 +136,18 @@ fn of_five_stacks_a_locked_one_fails_alone_and_a_second_run_finishes() {
     );
     let before = rig.read(CHECKPOINT);
     let apply = format!("apply --all-stacks {THREE} --yes");
-    let ran = rig.run(&apply).exits(3).says("currently locked").says("The stack is as it was");
-    assert_eq!((ran.out.matches(", written").count(), rig.read(CHECKPOINT)), (4, before));
+    let ran = rig
+        .run(&apply)
+        .exits(3)
+        .says("currently locked")
+        .says("The stack is as it was");
+    assert_eq!(
+        (ran.out.matches(", written").count(), rig.read(CHECKPOINT)),
+        (4, before)
+    );
     rig.sh("pulumi cancel --yes").ok();
     assert_eq!(rig.run(&apply).ok().out.matches(", written").count(), 1);
-    rig.run(&format!("apply --all-stacks {THREE} --expect-no-changes")).ok();
+    rig.run(&format!("apply --all-stacks {THREE} --expect-no-changes"))
+        .ok();
     holds_no_plaintext(&rig);
 }

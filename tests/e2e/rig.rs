@@ -8,8 +8,13 @@ use std::sync::OnceLock;
 
 use crate::common::*;
 
-const PLUGINS: [(&str, &str); 5] =
-    [("gcp", "6.67.1"), ("gcp", "8.2.0"), ("google-native", "0.32.0"), ("kubernetes", "3.21.4"), ("tls", "5.0.6")];
+const PLUGINS: [(&str, &str); 5] = [
+    ("gcp", "6.67.1"),
+    ("gcp", "8.2.0"),
+    ("google-native", "0.32.0"),
+    ("kubernetes", "3.21.4"),
+    ("tls", "5.0.6"),
+];
 pub const CHECKPOINT: &str = "state/.pulumi/stacks/shop/dev.json";
 
 pub struct Rig(Place);
@@ -25,13 +30,18 @@ impl Deref for Rig {
 impl Rig {
     /// The project, with no stack yet.
     pub fn new() -> Self {
-        let tools = PathBuf::from(std::env::var_os("STACKMEND_TOOLS").expect("run this with `make e2e`"));
-        let (place, source, python) =
-            (Place::empty().unlocked(), Path::new(ROOT).join("tests/rig"), tools.join("venv/bin/python"));
+        let tools =
+            PathBuf::from(std::env::var_os("STACKMEND_TOOLS").expect("run this with `make e2e`"));
+        let (place, source, python) = (
+            Place::empty().unlocked(),
+            Path::new(ROOT).join("tests/rig"),
+            tools.join("venv/bin/python"),
+        );
         copy_folder(&source.join("shop"), &place.path(""));
         std::fs::create_dir(place.path("state")).unwrap();
         for (package, version) in PLUGINS {
-            let plugin = format!("home/plugins/resource-{package}-v{version}/pulumi-resource-{package}");
+            let plugin =
+                format!("home/plugins/resource-{package}-v{version}/pulumi-resource-{package}");
             place.write(
                 &plugin,
                 format!(
@@ -40,15 +50,19 @@ impl Rig {
                     source.join("provider.py").display()
                 ),
             );
-            std::fs::set_permissions(place.path(&plugin), std::fs::Permissions::from_mode(0o755)).unwrap();
+            std::fs::set_permissions(place.path(&plugin), std::fs::Permissions::from_mode(0o755))
+                .unwrap();
         }
         let path = format!(
             "{0}/venv/bin:{0}/bin:{1}:/usr/bin:/bin",
             tools.display(),
             Path::new(BINARY).parent().unwrap().display()
         );
-        let (home, backend, cloud) =
-            (place.path("home"), format!("file://{}", place.path("state").display()), place.path("cloud.json"));
+        let (home, backend, cloud) = (
+            place.path("home"),
+            format!("file://{}", place.path("state").display()),
+            place.path("cloud.json"),
+        );
         let place = place
             .env("PATH", path)
             .env("HOME", &home)
@@ -60,7 +74,11 @@ impl Rig {
             .env("PULUMI_PYTHON_CMD", python)
             .env("PYTHONDONTWRITEBYTECODE", "1")
             .env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
-        Self(place.env("PULUMI_SKIP_UPDATE_CHECK", "true").env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true"))
+        Self(
+            place
+                .env("PULUMI_SKIP_UPDATE_CHECK", "true")
+                .env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true"),
+        )
     }
 
     /// The stack `dev` after `up` and `refresh`, which is run once and copied.
@@ -77,7 +95,9 @@ impl Rig {
                 .collect()
         });
         let rig = Self::new();
-        files.iter().for_each(|(name, bytes)| rig.write(name.to_str().unwrap(), bytes));
+        files
+            .iter()
+            .for_each(|(name, bytes)| rig.write(name.to_str().unwrap(), bytes));
         rig.sh("pulumi stack select dev").ok();
         rig
     }
@@ -85,7 +105,9 @@ impl Rig {
     /// The same stack with a clean preview.
     pub fn healthy() -> Self {
         let rig = Self::drifted();
-        rig.pipe("-r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs");
+        rig.pipe(
+            "-r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs",
+        );
         rig
     }
 
@@ -101,13 +123,20 @@ impl Rig {
 
     #[track_caller]
     pub fn pipe(&self, arguments: &str) {
-        self.sh(&format!("pulumi stack export | stackmend apply - {arguments} | pulumi stack import")).ok();
+        self.sh(&format!(
+            "pulumi stack export | stackmend apply - {arguments} | pulumi stack import"
+        ))
+        .ok();
     }
 
     /// How many resources the preview would change; `settings` are variables for the program.
     #[track_caller]
     pub fn changes(&self, settings: &str) -> u64 {
-        let summary = self.sh(&format!("{settings} pulumi preview --json")).ok().json()["changeSummary"].clone();
+        let summary = self
+            .sh(&format!("{settings} pulumi preview --json"))
+            .ok()
+            .json()["changeSummary"]
+            .clone();
         summary
             .as_object()
             .unwrap()

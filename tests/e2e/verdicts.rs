@@ -11,12 +11,13 @@ const DAMAGES: u64 = 60;
 
 fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
     match value {
-        Value::Array(items) => {
-            items.iter().enumerate().for_each(|(index, item)| pointers(item, format!("{at}/{index}"), found))
-        }
-        Value::Object(members) => {
-            members.iter().for_each(|(key, item)| pointers(item, format!("{at}/{}", key.replace('/', "~1")), found))
-        }
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .for_each(|(index, item)| pointers(item, format!("{at}/{index}"), found)),
+        Value::Object(members) => members.iter().for_each(|(key, item)| {
+            pointers(item, format!("{at}/{}", key.replace('/', "~1")), found)
+        }),
         _ => {}
     }
     found.push(at);
@@ -26,12 +27,31 @@ fn damage(state: &mut Value, dice: &mut Dice) -> String {
     let mut all = Vec::new();
     pointers(state, String::new(), &mut all);
     // Plain properties are anyone's to choose; special values are not.
-    let is_special = |pointer: &str| ["4dabf", "ciphertext", "/urn", "/hash"].iter().any(|part| pointer.contains(part));
-    all.retain(|pointer| !pointer.is_empty() && (!pointer.contains("puts/") || is_special(pointer)));
-    let (a, b, pointer) = (dice.below(16), dice.below(16), all[dice.below(all.len())].clone());
+    let is_special = |pointer: &str| {
+        ["4dabf", "ciphertext", "/urn", "/hash"]
+            .iter()
+            .any(|part| pointer.contains(part))
+    };
+    all.retain(|pointer| {
+        !pointer.is_empty() && (!pointer.contains("puts/") || is_special(pointer))
+    });
+    let (a, b, pointer) = (
+        dice.below(16),
+        dice.below(16),
+        all[dice.below(all.len())].clone(),
+    );
     let other = state.pointer(&all[dice.below(all.len())]).unwrap().clone();
-    let values =
-        [json!(null), json!(""), json!(7), json!(true), json!([]), json!({}), json!(["x"]), json!("x::y"), other];
+    let values = [
+        json!(null),
+        json!(""),
+        json!(7),
+        json!(true),
+        json!([]),
+        json!({}),
+        json!(["x"]),
+        json!("x::y"),
+        other,
+    ];
     match (dice.below(10), state.pointer(&pointer).unwrap().clone()) {
         (0, _) => resources(state).swap(a, b),
         (1, _) => drop(resources(state).remove(a)),
@@ -51,7 +71,10 @@ fn damage(state: &mut Value, dice: &mut Dice) -> String {
 #[test]
 fn whatever_pulumi_rejects_check_rejects() {
     std::thread::scope(|scope| {
-        [0, DAMAGES].map(|first| scope.spawn(move || judge(first))).into_iter().for_each(|half| half.join().unwrap())
+        [0, DAMAGES]
+            .map(|first| scope.spawn(move || judge(first)))
+            .into_iter()
+            .for_each(|half| half.join().unwrap())
     });
 }
 
@@ -63,14 +86,22 @@ fn judge(first: u64) {
         let mut state = parse(&fixture("healthy.json"));
         let what = damage(&mut state, &mut Dice(seed));
         // Any other secrets provider would call outside hosts.
-        assert!(!matches!(state["deployment"]["secrets_providers"]["type"].as_str(), Some("service" | "cloud")));
+        assert!(!matches!(
+            state["deployment"]["secrets_providers"]["type"].as_str(),
+            Some("service" | "cloud")
+        ));
         rig.write("damaged.json", format!("{state:#}"));
         rig.write(CHECKPOINT, &empty);
         let pulumi = rig.sh("pulumi stack import --file damaged.json");
         if pulumi.code != 0 {
             rejected += 1;
             let ours = rig.run("check damaged.json");
-            assert!(matches!(ours.code, 1 | 2), "seed {seed} ({what}):\n{}\n{}", pulumi.err, ours.out);
+            assert!(
+                matches!(ours.code, 1 | 2),
+                "seed {seed} ({what}):\n{}\n{}",
+                pulumi.err,
+                ours.out
+            );
         }
     }
     println!("Pulumi rejected {rejected} of {DAMAGES}");

@@ -17,11 +17,19 @@ struct Terminal {
 impl Terminal {
     /// A shell reports the exit code and the terminal's settings afterwards.
     fn open(place: &Place, line: &str) -> Self {
-        let script = format!("trap : INT; stty echo cols 200 rows 50; \"$0\" {line}; echo \"exit=$?\"; stty -a");
+        let script = format!(
+            "trap : INT; stty echo cols 200 rows 50; \"$0\" {line}; echo \"exit=$?\"; stty -a"
+        );
         let mut command = place.program("/bin/sh", "-c");
-        command.args([&script, BINARY]).env("TERM", "xterm").env("NO_COLOR", "1");
+        command
+            .args([&script, BINARY])
+            .env("TERM", "xterm")
+            .env("NO_COLOR", "1");
         let options = Options::new().timeout_ms(Some(30_000));
-        Self { session: spawn_with_options(command, options).unwrap(), seen: String::new() }
+        Self {
+            session: spawn_with_options(command, options).unwrap(),
+            seen: String::new(),
+        }
     }
 
     /// Waits for `text`, then types `keys` once the prompt is reading them.
@@ -40,8 +48,14 @@ impl Terminal {
         self.seen += &self.session.exp_eof().unwrap();
         let (shown, settings) = self.seen.rsplit_once("exit=").unwrap();
         assert!(settings.starts_with(&code.to_string()), "{}", self.seen);
-        assert!(settings.contains(" echo ") && settings.contains(" icanon "), "{settings}");
-        assert!(shown.rfind("\x1b[?25l") <= shown.rfind("\x1b[?25h"), "the cursor is hidden");
+        assert!(
+            settings.contains(" echo ") && settings.contains(" icanon "),
+            "{settings}"
+        );
+        assert!(
+            shown.rfind("\x1b[?25l") <= shown.rfind("\x1b[?25h"),
+            "the cursor is hidden"
+        );
         shown.to_owned()
     }
 
@@ -63,7 +77,9 @@ fn reproduce(place: &Place, shown: &str, extra: &str) {
         .strip_prefix("stackmend ")
         .unwrap();
     for line in [
-        command.replace("out.json", "again.json").replace("=PATH", "=value"),
+        command
+            .replace("out.json", "again.json")
+            .replace("=PATH", "=value"),
         format!("apply s.json -r saved.yaml -o again.json {extra}"),
     ] {
         place.run(&line).ok();
@@ -76,16 +92,19 @@ fn reproduce(place: &Place, shown: &str, extra: &str) {
 fn accepting_declining_and_choosing_resources_is_reproduced_exactly() {
     let place = Place::with("drifted-show-secrets.json");
     place.write("p.json", fixture("preview-broken-helm.json"));
-    let shown = Terminal::open(&place, "repair s.json --preview p.json -o out.json --save-recipe saved.yaml")
-        .at("Which way?", ENTER)
-        .at("2 changes to 1 resource?", &format!("{UP}{ENTER}"))
-        .at("1 change to 1 resource?", ENTER)
-        .at("strip-fingerprint-inputs:", "")
-        .at("2 changes to 1 resource?", ENTER)
-        .at("4 changes to 2 resources?", &format!("{DOWN}{ENTER}"))
-        .at("Which of 2 resources?", &format!(" {ENTER}"))
-        .at("2 changes to 1 resource?", &format!("{UP}{ENTER}"))
-        .writes();
+    let shown = Terminal::open(
+        &place,
+        "repair s.json --preview p.json -o out.json --save-recipe saved.yaml",
+    )
+    .at("Which way?", ENTER)
+    .at("2 changes to 1 resource?", &format!("{UP}{ENTER}"))
+    .at("1 change to 1 resource?", ENTER)
+    .at("strip-fingerprint-inputs:", "")
+    .at("2 changes to 1 resource?", ENTER)
+    .at("4 changes to 2 resources?", &format!("{DOWN}{ENTER}"))
+    .at("Which of 2 resources?", &format!(" {ENTER}"))
+    .at("2 changes to 1 resource?", &format!("{UP}{ENTER}"))
+    .writes();
     let state = place.json("out.json");
     let has = |name: &str, key: &str| named(&state, name)["inputs"].get(key).is_some();
     assert_eq!(
@@ -96,7 +115,10 @@ fn accepting_declining_and_choosing_resources_is_reproduced_exactly() {
         ],
         [false, false, true]
     );
-    assert_eq!(named(&state, "web-cert")["outputs"]["selfManaged"], Value::Null);
+    assert_eq!(
+        named(&state, "web-cert")["outputs"]["selfManaged"],
+        Value::Null
+    );
     assert!(
         shown.contains("pulumi stack import --file out.json")
             && shown.contains("stackmend undo out.json")
@@ -107,7 +129,9 @@ fn accepting_declining_and_choosing_resources_is_reproduced_exactly() {
 
 fn only_fingerprint() -> Place {
     let place = Place::with("drifted.json");
-    place.run("apply s.json -r match-location-case -r restore-certificate-outputs").ok();
+    place
+        .run("apply s.json -r match-location-case -r restore-certificate-outputs")
+        .ok();
     place
 }
 
@@ -121,7 +145,10 @@ fn a_wrong_passphrase_is_asked_again_and_none_is_shown() {
         .at("2 changes to 1 resource?", ENTER)
         .writes();
     assert!(!shown.contains("battery") && !shown.contains(PASSPHRASE));
-    place.unlocked().run("apply s.json -r strip-fingerprint-inputs --expect-no-changes").ok();
+    place
+        .unlocked()
+        .run("apply s.json -r strip-fingerprint-inputs --expect-no-changes")
+        .ok();
 }
 
 #[test]
@@ -129,7 +156,9 @@ fn no_is_the_default_and_escape_and_ctrl_c_leave_everything_alone() {
     let place = only_fingerprint();
     let before = place.read("s.json");
     for key in ["\x03", "\x1b"] {
-        Terminal::open(&place, "repair s.json").at("secrets are in the way", key).ends(2);
+        Terminal::open(&place, "repair s.json")
+            .at("secrets are in the way", key)
+            .ends(2);
         Terminal::open(&place, "repair s.json")
             .at("secrets are in the way", ENTER)
             .at("Passphrase (hidden)", key)
@@ -184,7 +213,13 @@ fn a_pending_create_and_conflicting_duplicates_are_decided_one_by_one() {
         .at("1 change to 1 resource?", &format!("{UP}{ENTER}"))
         .writes();
     let state = place.json("out.json");
-    assert_eq!([&named(&state, "orders-db")["id"], &named(&state, "ci-editor")["id"]], ["db/1", "second"]);
+    assert_eq!(
+        [
+            &named(&state, "orders-db")["id"],
+            &named(&state, "ci-editor")["id"]
+        ],
+        ["db/1", "second"]
+    );
     reproduce(&place, &shown, "");
 }
 
@@ -199,7 +234,10 @@ fn a_live_repair_asks_before_the_preview_and_offers_a_proof() {
         .at("Prove the repair?", &format!("{DOWN}{ENTER}"))
         .at("(y/n)", "y\r")
         .ends(0);
-    assert!(shown.contains("4 cured") && shown.contains("stackmend apply --stack dev -r strip-fingerprint-inputs"));
+    assert!(
+        shown.contains("4 cured")
+            && shown.contains("stackmend apply --stack dev -r strip-fingerprint-inputs")
+    );
 }
 
 #[test]
@@ -210,10 +248,17 @@ fn a_providers_new_setting_is_neither_echoed_nor_printed_nor_saved() {
         .at("What next?", &format!("{DOWN}{ENTER}"))
         .at("Which recipe?", "set-provider-config\r")
         .at("Which resource?", "cluster (pulumi\r")
-        .at("The setting's name, such as `kubeconfig`. `@", "kubeconfig\r")
+        .at(
+            "The setting's name, such as `kubeconfig`. `@",
+            "kubeconfig\r",
+        )
         .at("Its new text. `@", "swordfish\r")
         .at("2 changes to 1 resource?", &format!("{UP}{ENTER}"))
         .writes();
     assert!(!shown.contains("swordfish") && !place.read("saved.yaml").contains("swordfish"));
-    reproduce(&place, &shown.replace("=VALUE", "=swordfish"), "--set value-1=swordfish");
+    reproduce(
+        &place,
+        &shown.replace("=VALUE", "=swordfish"),
+        "--set value-1=swordfish",
+    );
 }

@@ -11,14 +11,25 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
+    format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(order)
+        .collect()
 }
 
 #[test]
 fn every_ordinary_form_gives_the_same_export() {
     let clean = fixture("drifted.json");
-    let edit = |bytes: &[u8]| Place::holding(bytes).run("apply s.json -r match-location-case -o -").ok().out;
-    let (expected, deployment) = (edit(clean.as_bytes()), parse(&clean)["deployment"].to_string());
+    let edit = |bytes: &[u8]| {
+        Place::holding(bytes)
+            .run("apply s.json -r match-location-case -o -")
+            .ok()
+            .out
+    };
+    let (expected, deployment) = (
+        edit(clean.as_bytes()),
+        parse(&clean)["deployment"].to_string(),
+    );
     for bytes in [
         format!("\u{feff}{clean}").into_bytes(),
         utf16(&clean, u16::to_le_bytes),
@@ -42,10 +53,20 @@ fn every_ordinary_form_gives_the_same_export() {
 fn a_backends_checkpoint_becomes_an_export_but_never_in_place() {
     for name in ["checkpoint.json", "checkpoint-after-import.json"] {
         let place = Place::with(name);
-        place.run("apply s.json -r uppercase-locations").refuses("a backend's checkpoint");
-        place.run("apply s.json -o ./s.json").refuses("a backend's checkpoint");
+        place
+            .run("apply s.json -r uppercase-locations")
+            .refuses("a backend's checkpoint");
+        place
+            .run("apply s.json -o ./s.json")
+            .refuses("a backend's checkpoint");
         place.run("apply s.json -o export.json").ok();
-        assert_eq!(place.json("export.json")["deployment"]["resources"].as_array().unwrap().len(), 16);
+        assert_eq!(
+            place.json("export.json")["deployment"]["resources"]
+                .as_array()
+                .unwrap()
+                .len(),
+            16
+        );
         assert_eq!(place.read("s.json"), fixture(name));
     }
 }
@@ -53,11 +74,22 @@ fn a_backends_checkpoint_becomes_an_export_but_never_in_place() {
 #[test]
 fn the_way_back_from_a_pipe_converts_a_backup_that_import_cannot_read() {
     let place = Place::empty();
-    let ran = place.feed("apply - -r match-location-case", &fixture("checkpoint.json")).ok();
+    let ran = place
+        .feed(
+            "apply - -r match-location-case",
+            &fixture("checkpoint.json"),
+        )
+        .ok();
     let (convert, import) = ran.err.lines().last().unwrap().split_once(" | ").unwrap();
     assert_eq!(import, "pulumi stack import --stack dev");
-    let restored = place.run(convert.trim().strip_prefix("stackmend ").unwrap()).ok().json();
-    assert_eq!(restored["deployment"], parse(&fixture("checkpoint.json"))["checkpoint"]["latest"]);
+    let restored = place
+        .run(convert.trim().strip_prefix("stackmend ").unwrap())
+        .ok()
+        .json();
+    assert_eq!(
+        restored["deployment"],
+        parse(&fixture("checkpoint.json"))["checkpoint"]["latest"]
+    );
 }
 
 #[test]
@@ -75,13 +107,31 @@ fn a_file_that_is_something_else_is_named() {
         (String::new(), ".bak"),
         (state[..500].to_owned(), "truncated"),
         (fixture("preview.json"), "it is a preview"),
-        (r#"{"version":4,"terraform_version":"1.5.0","resources":[]}"#.to_owned(), "Terraform"),
-        (format!("Enter your passphrase\n{state}"), "text before the JSON"),
+        (
+            r#"{"version":4,"terraform_version":"1.5.0","resources":[]}"#.to_owned(),
+            "Terraform",
+        ),
+        (
+            format!("Enter your passphrase\n{state}"),
+            "text before the JSON",
+        ),
         (format!("{state}{state}"), "text after the JSON"),
-        (state.replacen("    \"deployment", "<<<<<<< HEAD\n    \"deployment", 1), "line 3: it holds a merge conflict"),
-        (state.replacen("\"custom\": true,", "\"custom\": true,,", 1), "it is not valid JSON"),
-        (state.replacen("\n            },", "\n            },\u{c}", 1), "it is not valid JSON"),
-        (state.replacen("\"version\": 3", "\"version\": 5", 1), "schema version 5"),
+        (
+            state.replacen("    \"deployment", "<<<<<<< HEAD\n    \"deployment", 1),
+            "line 3: it holds a merge conflict",
+        ),
+        (
+            state.replacen("\"custom\": true,", "\"custom\": true,,", 1),
+            "it is not valid JSON",
+        ),
+        (
+            state.replacen("\n            },", "\n            },\u{c}", 1),
+            "it is not valid JSON",
+        ),
+        (
+            state.replacen("\"version\": 3", "\"version\": 5", 1),
+            "schema version 5",
+        ),
     ] {
         Place::holding(text).run("check s.json").refuses(what);
     }
@@ -90,17 +140,38 @@ fn a_file_that_is_something_else_is_named() {
 #[test]
 fn limits_are_refused() {
     let place = Place::with("drifted.json");
-    std::fs::File::create(place.path("huge.json")).unwrap().set_len((1 << 30) + 1).unwrap();
+    std::fs::File::create(place.path("huge.json"))
+        .unwrap()
+        .set_len((1 << 30) + 1)
+        .unwrap();
     place.run("check huge.json").refuses("limit of 1 GiB");
     place.write("bomb.gz", gzip(&[b' '; 1 << 20]).repeat(1025));
     place.run("check bomb.gz").refuses("limit of 1 GiB");
     place.write("big.yaml", "#".repeat((1 << 20) + 1));
-    place.run("apply s.json -r big.yaml").refuses("limit of 1 MiB");
-    place.run(&format!("apply s.json -t assets -e 'remove: $[?{}]'", "length(".repeat(16))).refuses("8 levels");
-    let deep = format!("\"deep\": {}{}, \"location\"", "[".repeat(5000), "]".repeat(5000));
-    place.write("deep.json", fixture("drifted.json").replacen("\"location\"", &deep, 1));
-    place.run("apply deep.json -r uppercase-locations").refuses("128 levels");
-    place.run("apply deep.json -t ci-editor -e 'remove: $.inputs.role'").ok();
+    place
+        .run("apply s.json -r big.yaml")
+        .refuses("limit of 1 MiB");
+    place
+        .run(&format!(
+            "apply s.json -t assets -e 'remove: $[?{}]'",
+            "length(".repeat(16)
+        ))
+        .refuses("8 levels");
+    let deep = format!(
+        "\"deep\": {}{}, \"location\"",
+        "[".repeat(5000),
+        "]".repeat(5000)
+    );
+    place.write(
+        "deep.json",
+        fixture("drifted.json").replacen("\"location\"", &deep, 1),
+    );
+    place
+        .run("apply deep.json -r uppercase-locations")
+        .refuses("128 levels");
+    place
+        .run("apply deep.json -t ci-editor -e 'remove: $.inputs.role'")
+        .ok();
 }
 
 #[test]

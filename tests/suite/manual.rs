@@ -7,11 +7,17 @@ use serde_json::{Value, json};
 use crate::common::*;
 
 fn page(name: &str) -> String {
-    std::fs::read_to_string(Path::new(ROOT).join(name)).unwrap().replace('\r', "")
+    std::fs::read_to_string(Path::new(ROOT).join(name))
+        .unwrap()
+        .replace('\r', "")
 }
 
 fn blocks<'a>(text: &'a str, language: &str) -> Vec<&'a str> {
-    text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+    text.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .collect()
 }
 
 fn checkout() -> Place {
@@ -29,14 +35,24 @@ fn the_readmes_commands_work() {
     place.write("preview.json", fixture("preview.json"));
     let readme = page("README.md");
     let lines = blocks(&readme, "sh").into_iter().flat_map(str::lines);
-    let own: Vec<&str> =
-        lines.filter_map(|line| line.strip_prefix("stackmend ").or(line.strip_prefix("cargo run -- "))).collect();
+    let own: Vec<&str> = lines
+        .filter_map(|line| {
+            line.strip_prefix("stackmend ")
+                .or(line.strip_prefix("cargo run -- "))
+        })
+        .collect();
     assert!(own.len() >= 6);
     // `repair` needs a terminal, and a rehearsal the real Pulumi; each has tests of its own.
-    for line in own.into_iter().filter(|line| !line.starts_with("repair") && !line.contains("--rehearse")) {
+    for line in own
+        .into_iter()
+        .filter(|line| !line.starts_with("repair") && !line.contains("--rehearse"))
+    {
         place.run(line).ok();
     }
-    assert_ne!(place.read("fixed.json"), fixture("drifted-show-secrets.json"));
+    assert_ne!(
+        place.read("fixed.json"),
+        fixture("drifted-show-secrets.json")
+    );
     assert_eq!(place.read("state.json"), fixture("drifted.json"));
 }
 
@@ -53,7 +69,9 @@ fn each_example_of_a_property_step_does_what_it_shows() {
     let manual = page("docs/recipes.md");
     let rows = manual.lines().filter_map(|line| {
         let cells: Vec<&str> = line.strip_prefix("| `")?.split("` | `").collect();
-        let [step, before, rest] = cells[..] else { return None };
+        let [step, before, rest] = cells[..] else {
+            return None;
+        };
         Some((step, parse(before), parse(rest.split('`').next()?)))
     });
     let rows: Vec<(&str, Value, Value)> = rows.collect();
@@ -74,7 +92,10 @@ fn each_example_of_a_property_step_does_what_it_shows() {
 fn completions_and_manual_pages_cover_the_commands() {
     let place = Place::empty();
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        place.run(&format!("completions {shell}")).ok().says("expect-sha256");
+        place
+            .run(&format!("completions {shell}"))
+            .ok()
+            .says("expect-sha256");
     }
     place.run("man pages").ok();
     assert!(

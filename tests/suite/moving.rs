@@ -8,9 +8,13 @@ const NEVER_DEPLOYED: &str = "{\n    \"version\": 3,\n    \"deployment\": null\n
 
 #[test]
 fn a_split_carries_children_providers_and_secrets_into_a_new_stack() {
-    let place = Place::with("drifted.json").unlocked().env("STACKMEND_DEST_PASSPHRASE", "other");
+    let place = Place::with("drifted.json")
+        .unlocked()
+        .env("STACKMEND_DEST_PASSPHRASE", "other");
     place.write("d.json", NEVER_DEPLOYED);
-    place.run("move s.json d.json -t mesh").refuses("--dest-stack");
+    place
+        .run("move s.json d.json -t mesh")
+        .refuses("--dest-stack");
     place
         .run("move s.json d.json -t mesh --dest-stack k8s/prod")
         .ok()
@@ -33,16 +37,26 @@ fn a_split_carries_children_providers_and_secrets_into_a_new_stack() {
         .says("empties that stack")
         .says("--file d.json --stack prod");
     there.run("check s.json --strict").ok();
-    there.run("show s.json linkerd-control-plane --show-secrets").ok().says("hunter2");
+    there
+        .run("show s.json linkerd-control-plane --show-secrets")
+        .ok()
+        .says("hunter2");
 }
 
 #[test]
 fn a_merge_reuses_an_equal_provider_and_refuses_a_collision() {
     let place = Place::with("drifted-show-secrets.json");
-    place.run("apply s.json -r rename-stack --set stack=prod -o d.json").ok();
-    place.run("move s.json d.json -t ci-editor").refuses("already has ci-editor");
+    place
+        .run("apply s.json -r rename-stack --set stack=prod -o d.json")
+        .ok();
+    place
+        .run("move s.json d.json -t ci-editor")
+        .refuses("already has ci-editor");
     place.run("apply d.json -t ci-editor -e 'delete: {}'").ok();
-    place.run("move s.json d.json -t ci-editor").ok().says("is equal, and is used");
+    place
+        .run("move s.json d.json -t ci-editor")
+        .ok()
+        .says("is equal, and is used");
     assert_eq!(resources(&mut place.json("d.json")).len(), 16);
     place.run("check s.json d.json --strict").ok();
 }
@@ -51,18 +65,29 @@ fn a_merge_reuses_an_equal_provider_and_refuses_a_collision() {
 fn neither_file_is_written_unless_both_can_be() {
     let place = Place::with("drifted.json");
     place.write("d.json", NEVER_DEPLOYED);
-    place.run("move s.json d.json -t mesh --dest-stack prod").refuses("no passphrase is set");
+    place
+        .run("move s.json d.json -t mesh --dest-stack prod")
+        .refuses("no passphrase is set");
     place.write("open.json", fixture("drifted-show-secrets.json"));
     place
         .run("move open.json d.json -t mesh --dest-stack prod")
         .refuses("no secrets provider yet")
         .says("with an empty program");
-    place.run("move s.json d.json -t assets --dest-stack prod --dry-run").ok();
+    place
+        .run("move s.json d.json -t assets --dest-stack prod --dry-run")
+        .ok();
     let broken = Place::damaged(|state| named_mut(state, "mesh")["id"] = json!("x"));
     place.write("broken.json", broken.read("s.json"));
-    place.run("move broken.json d.json -t assets --dest-stack prod").refuses("1 error from before");
+    place
+        .run("move broken.json d.json -t assets --dest-stack prod")
+        .refuses("1 error from before");
     place.write("sub/s.json", fixture("drifted.json"));
     place.write("sub/.stackmend", "a file in the way of the backup");
-    place.run("move sub/s.json d.json -t assets --dest-stack prod").refuses("cannot write to");
-    assert_eq!((place.read("s.json"), place.read("d.json")), (fixture("drifted.json"), NEVER_DEPLOYED.to_owned()));
+    place
+        .run("move sub/s.json d.json -t assets --dest-stack prod")
+        .refuses("cannot write to");
+    assert_eq!(
+        (place.read("s.json"), place.read("d.json")),
+        (fixture("drifted.json"), NEVER_DEPLOYED.to_owned())
+    );
 }

@@ -12,13 +12,24 @@ use crate::common::stacks::{self, Dice, PREFIX, ROOT_URN};
 use crate::common::*;
 
 fn config(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 fn run(text: &str, target: &str, steps: &Value) -> stackmend::Result<Plan> {
-    let recipe =
-        Recipe::parse("test", &json!({"version": 1, "name": "test", "rules": [{"steps": steps}]}).to_string())?;
-    plan(&State::from_bytes(text.into())?, &[recipe], &Options::default().target(target))
+    let recipe = Recipe::parse(
+        "test",
+        &json!({"version": 1, "name": "test", "rules": [{"steps": steps}]}).to_string(),
+    )?;
+    plan(
+        &State::from_bytes(text.into())?,
+        &[recipe],
+        &Options::default().target(target),
+    )
 }
 
 fn export(plan: Plan) -> String {
@@ -45,23 +56,37 @@ fn values() -> impl Strategy<Value = Value> {
 /// Every place in `value`, as a JSONPath and as a JSON pointer.
 fn places(value: &Value, path: String, pointer: String, found: &mut Vec<(String, String)>) {
     match value {
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .for_each(|(at, item)| places(item, format!("{path}[{at}]"), format!("{pointer}/{at}"), found)),
-        Value::Object(members) => members
-            .iter()
-            .for_each(|(key, item)| places(item, format!("{path}[{}]", json!(key)), format!("{pointer}/{key}"), found)),
+        Value::Array(items) => items.iter().enumerate().for_each(|(at, item)| {
+            places(
+                item,
+                format!("{path}[{at}]"),
+                format!("{pointer}/{at}"),
+                found,
+            )
+        }),
+        Value::Object(members) => members.iter().for_each(|(key, item)| {
+            places(
+                item,
+                format!("{path}[{}]", json!(key)),
+                format!("{pointer}/{key}"),
+                found,
+            )
+        }),
         _ => {}
     }
     found.push((path, pointer));
 }
 
 fn laid_out(inputs: &Value, layout: usize) -> String {
-    let text =
-        stacks::export([json!({"urn": format!("{PREFIX}a:b:C::x"), "type": "a:b:C", "inputs": {"v": inputs, "w": 1}})]);
-    [text.replace('<', "\\u003c"), text.replace('\n', "\r\n"), text.replace("    ", "\t"), parse(&text).to_string()]
-        [layout]
+    let text = stacks::export([
+        json!({"urn": format!("{PREFIX}a:b:C::x"), "type": "a:b:C", "inputs": {"v": inputs, "w": 1}}),
+    ]);
+    [
+        text.replace('<', "\\u003c"),
+        text.replace('\n', "\r\n"),
+        text.replace("    ", "\t"),
+        parse(&text).to_string(),
+    ][layout]
         .clone()
 }
 
@@ -69,14 +94,16 @@ fn laid_out(inputs: &Value, layout: usize) -> String {
 fn graph(seed: u64, count: usize) -> String {
     let mut dice = Dice(seed);
     let provider = format!("{PREFIX}pulumi:providers:a::p");
-    let mut made = vec![json!({"urn": provider, "custom": true, "id": "p", "type": "pulumi:providers:a"})];
+    let mut made =
+        vec![json!({"urn": provider, "custom": true, "id": "p", "type": "pulumi:providers:a"})];
     let mut urns: Vec<String> = Vec::new();
     for at in 0..count {
         let token = format!("a:b:T{}", dice.below(3));
         let mut earlier = || urns.get(dice.below(2 * at + 1)).cloned();
         let parent = earlier();
-        let chain =
-            parent.as_ref().map_or(PREFIX.to_owned(), |parent| format!("{}$", parent.rsplit_once("::").unwrap().0));
+        let chain = parent.as_ref().map_or(PREFIX.to_owned(), |parent| {
+            format!("{}$", parent.rsplit_once("::").unwrap().0)
+        });
         let urn = format!("{chain}{token}::r{at}");
         let reference = earlier()
             .map(|urn| json!({"4dabf18193072939515e22adb298388d": "5cf8f73096256a8f31e491e813e4eb8e", "urn": urn}));
@@ -85,7 +112,9 @@ fn graph(seed: u64, count: usize) -> String {
             "dependencies": Vec::from_iter(earlier()), "propertyDependencies": {"a": Vec::from_iter(earlier())},
             "outputs": {"open": reference, "hidden": stacks::secret(&json!([reference]))},
         });
-        earlier().into_iter().for_each(|other| resource["deletedWith"] = json!(other));
+        earlier()
+            .into_iter()
+            .for_each(|other| resource["deletedWith"] = json!(other));
         made.push(resource);
         urns.push(urn);
     }
@@ -93,15 +122,22 @@ fn graph(seed: u64, count: usize) -> String {
 }
 
 fn ids(text: &str) -> BTreeSet<String> {
-    resources(&mut parse(text)).iter().filter_map(|resource| Some(resource["id"].as_str()?.to_owned())).collect()
+    resources(&mut parse(text))
+        .iter()
+        .filter_map(|resource| Some(resource["id"].as_str()?.to_owned()))
+        .collect()
 }
 
 fn mutated(text: &str, edits: &[(Index, u8, u8)]) -> Vec<u8> {
-    const PIECES: [&str; 12] = ["", "\"", "{", "}", "[", "]", ",", "null", "\\ud800", "1e999", "::", "${"];
+    const PIECES: [&str; 12] = [
+        "", "\"", "{", "}", "[", "]", ",", "null", "\\ud800", "1e999", "::", "${",
+    ];
     let mut bytes = text.as_bytes().to_vec();
     for (at, cut, piece) in edits {
         let at = at.index(bytes.len());
-        let piece = PIECES.get(usize::from(*piece % 16)).map_or(vec![*piece], |piece| piece.as_bytes().to_vec());
+        let piece = PIECES
+            .get(usize::from(*piece % 16))
+            .map_or(vec![*piece], |piece| piece.as_bytes().to_vec());
         bytes.splice(at..bytes.len().min(at + usize::from(*cut % 4)), piece);
     }
     bytes

@@ -13,14 +13,28 @@ fn the_starter_runs_and_a_failing_case_shows_a_diff() {
     let place = Place::with("drifted.json");
     place.run("recipes new mine").ok();
     place.run("recipes new mine").refuses("exists already");
-    place.run("recipes test mine.yaml").ok().says("2 cases passed");
-    place.run("apply s.json -r mine.yaml").ok().says("no resource matched");
-    place.write("mine.yaml", place.read("mine.yaml") + "needs-target: true\n");
-    place.run("recipes test mine.yaml").ok();
-    place.run("apply s.json -r mine").refuses("Did you mean `mine.yaml`?");
+    place
+        .run("recipes test mine.yaml")
+        .ok()
+        .says("2 cases passed");
+    place
+        .run("apply s.json -r mine.yaml")
+        .ok()
+        .says("no resource matched");
     place.write(
         "mine.yaml",
-        place.read("mine.yaml").replace("after: {outputs: {newField: a}}", "after: {outputs: {newField: b}}"),
+        place.read("mine.yaml") + "needs-target: true\n",
+    );
+    place.run("recipes test mine.yaml").ok();
+    place
+        .run("apply s.json -r mine")
+        .refuses("Did you mean `mine.yaml`?");
+    place.write(
+        "mine.yaml",
+        place.read("mine.yaml").replace(
+            "after: {outputs: {newField: a}}",
+            "after: {outputs: {newField: b}}",
+        ),
     );
     place
         .run("recipes test mine.yaml")
@@ -33,7 +47,11 @@ fn the_starter_runs_and_a_failing_case_shows_a_diff() {
 #[test]
 fn the_catalog_is_searched_by_provider_and_by_error_message() {
     let first = |words: &str| {
-        Place::empty().run(&format!("recipes list '{words}' --json")).ok().json()["recipes"][0]["name"].clone()
+        Place::empty()
+            .run(&format!("recipes list '{words}' --json"))
+            .ok()
+            .json()["recipes"][0]["name"]
+            .clone()
     };
     assert_eq!(first("cloudflare"), "cloudflare-v6");
     assert_eq!(
@@ -41,7 +59,9 @@ fn the_catalog_is_searched_by_provider_and_by_error_message() {
         "kubeconfig-auth-version"
     );
     assert_eq!(
-        first("snapshot integrity failure; refusing to use it: child resource refers to missing parent"),
+        first(
+            "snapshot integrity failure; refusing to use it: child resource refers to missing parent"
+        ),
         "fix-integrity"
     );
     assert_eq!(first("zzzz"), json!(null));
@@ -50,24 +70,46 @@ fn the_catalog_is_searched_by_provider_and_by_error_message() {
         .ok()
         .says("Parameter `package`")
         .says("provider-version: \"${to}\"");
-    assert_eq!(Place::empty().run("recipes schema").ok().json()["required"], json!(["version", "name", "rules"]));
+    assert_eq!(
+        Place::empty().run("recipes schema").ok().json()["required"],
+        json!(["version", "name", "rules"])
+    );
 }
 
 #[test]
 fn what_can_be_known_at_load_is_refused_with_its_line() {
     let steps = |step: &str| format!("rules:\n  - steps:\n      - {step}");
-    let filter = |test: &str| format!("rules:\n  - match: {{where: \"{test}\"}}\n    steps: [remove: $.a]");
+    let filter =
+        |test: &str| format!("rules:\n  - match: {{where: \"{test}\"}}\n    steps: [remove: $.a]");
     for (text, cause) in [
-        (format!("sumary: x\n{}", steps("remove: $.a")), "Did you mean `summary`?"),
+        (
+            format!("sumary: x\n{}", steps("remove: $.a")),
+            "Did you mean `summary`?",
+        ),
         (steps("upercase: $.a"), "Did you mean `uppercase`?"),
         (steps("remove: inputs.a"), "Write `$.inputs.a`"),
         (steps("set: {path: $.a}"), "`value` is missing"),
         (steps("set: {path: $.urn, value: x}"), "`rename`"),
-        (steps("set: {path: $.a, value: '[secret]'}"), "must not enter a state"),
-        (steps("set: {path: $.a, value: '${v}'}"), "`v` is not a parameter"),
-        (format!("params: [v]\n{}", steps("remove: $.a")), "never used"),
-        (steps("replace: {path: $.a, pattern: '(', with: x}"), "regular expression"),
-        (steps("replace: {path: $.a, pattern: '(a)', with: $1b}"), "no group `1b`"),
+        (
+            steps("set: {path: $.a, value: '[secret]'}"),
+            "must not enter a state",
+        ),
+        (
+            steps("set: {path: $.a, value: '${v}'}"),
+            "`v` is not a parameter",
+        ),
+        (
+            format!("params: [v]\n{}", steps("remove: $.a")),
+            "never used",
+        ),
+        (
+            steps("replace: {path: $.a, pattern: '(', with: x}"),
+            "regular expression",
+        ),
+        (
+            steps("replace: {path: $.a, pattern: '(a)', with: $1b}"),
+            "no group `1b`",
+        ),
         (filter("!match(@.a, '(')"), "regular expression"),
         (filter("count(@.a[*]) == 0"), "length(@.a) == 0"),
         (filter("@[?@ == 1]"), "never matches"),
@@ -76,7 +118,10 @@ fn what_can_be_known_at_load_is_refused_with_its_line() {
     ] {
         let place = Place::empty();
         place.write("r.yaml", recipe(&text));
-        place.run("recipes test r.yaml").refuses(cause).says("r.yaml, line ");
+        place
+            .run("recipes test r.yaml")
+            .refuses(cause)
+            .says("r.yaml, line ");
     }
 }
 
@@ -114,16 +159,37 @@ fn a_teams_folder_runs_in_name_order_and_takes_part_in_check() {
     };
     place.write("team/2.yaml", replace("second", "EU", "US"));
     place.write("team/1.yml", replace("first", "AU", "EU"));
-    assert_eq!(place.run("check s.json -r team --json").ok().findings("recipe"), ["first"]);
-    place.run("check s.json -r team").says("stackmend apply s.json -r team/1.yml");
-    assert_eq!(named(&place.run("apply s.json -r team -o -").ok().json(), "assets")["inputs"]["location"], "US");
+    assert_eq!(
+        place
+            .run("check s.json -r team --json")
+            .ok()
+            .findings("recipe"),
+        ["first"]
+    );
+    place
+        .run("check s.json -r team")
+        .says("stackmend apply s.json -r team/1.yml");
+    assert_eq!(
+        named(
+            &place.run("apply s.json -r team -o -").ok().json(),
+            "assets"
+        )["inputs"]["location"],
+        "US"
+    );
 }
 
 #[test]
 fn version_guards_say_what_they_could_not_check() {
-    let unknown =
-        Place::holding(fixture("drifted-show-secrets.json").replace("\"version\": \"0.32.0\"", "\"other\": \"x\""));
-    unknown.run("apply s.json -r strip-fingerprint-inputs --expect 1").ok().says("was not checked");
+    let unknown = Place::holding(
+        fixture("drifted-show-secrets.json").replace("\"version\": \"0.32.0\"", "\"other\": \"x\""),
+    );
+    unknown
+        .run("apply s.json -r strip-fingerprint-inputs --expect 1")
+        .ok()
+        .says("was not checked");
     let fixed = Place::holding(fixture("drifted.json").replace("6.67.1", "7.29.0"));
-    fixed.run("apply s.json -r match-location-case --expect 1").ok().says("fixed in provider version 7.29.0");
+    fixed
+        .run("apply s.json -r match-location-case --expect 1")
+        .ok()
+        .says("fixed in provider version 7.29.0");
 }

@@ -89,15 +89,28 @@ impl Args {
         let recipes = self.recipes(matches)?;
         let subjects = self.sources.with(&self.many, matches)?;
         self.refuse_misuse(&subjects, &recipes)?;
-        let is_piped =
-            !self.looks_only() && subjects.iter().any(|subject| delivery::is_pipe(subject, self.output.as_deref()));
-        let printer = Printer { to_stderr: is_piped, ..self.form.printer() };
+        let is_piped = !self.looks_only()
+            && subjects
+                .iter()
+                .any(|subject| delivery::is_pipe(subject, self.output.as_deref()));
+        let printer = Printer {
+            to_stderr: is_piped,
+            ..self.form.printer()
+        };
         let stage = |subject: &Subject| {
             let mut work = None;
-            (Report::of(subject).with(|report| self.stage(report, subject, &recipes).map(|staged| work = staged)), work)
+            (
+                Report::of(subject).with(|report| {
+                    self.stage(report, subject, &recipes)
+                        .map(|staged| work = staged)
+                }),
+                work,
+            )
         };
-        let imports =
-            !self.looks_only() && subjects.iter().any(|subject| delivery::is_import(subject, self.output.as_deref()));
+        let imports = !self.looks_only()
+            && subjects
+                .iter()
+                .any(|subject| delivery::is_import(subject, self.output.as_deref()));
         let reports = if imports && (!self.yes || subjects.len() == 1) {
             let mut staged = terminal::each("Planning", self.many.jobs, &subjects, stage);
             self.ask(printer, &mut staged);
@@ -131,20 +144,41 @@ impl Args {
 
     fn recipes(&self, matches: &ArgMatches) -> Result<Vec<Recipe>> {
         let mut values = Values::new();
-        for (pair, secret) in
-            self.set.iter().map(|pair| (pair, false)).chain(self.set_file.iter().map(|pair| (pair, true)))
+        for (pair, secret) in self
+            .set
+            .iter()
+            .map(|pair| (pair, false))
+            .chain(self.set_file.iter().map(|pair| (pair, true)))
         {
-            let form = if secret { "--set-file NAME=PATH" } else { "--set NAME=VALUE" };
-            let (name, text) = pair
-                .split_once('=')
-                .ok_or_else(|| Error::input("a parameter has no `=`").hint(format!("Write `{form}`.")))?;
-            let text = if secret { read_value(Path::new(text))? } else { text.to_owned() };
-            if values.insert(name.to_owned(), Given { text, secret }).is_some() {
-                return Err(Error::input(format!("the parameter `{name}` is given twice")).hint("Give it once."));
+            let form = if secret {
+                "--set-file NAME=PATH"
+            } else {
+                "--set NAME=VALUE"
+            };
+            let (name, text) = pair.split_once('=').ok_or_else(|| {
+                Error::input("a parameter has no `=`").hint(format!("Write `{form}`."))
+            })?;
+            let text = if secret {
+                read_value(Path::new(text))?
+            } else {
+                text.to_owned()
+            };
+            if values
+                .insert(name.to_owned(), Given { text, secret })
+                .is_some()
+            {
+                return Err(
+                    Error::input(format!("the parameter `{name}` is given twice"))
+                        .hint("Give it once."),
+                );
             }
         }
         let named = self.recipe.iter().map(|name| catalog::load(name)).collect();
-        let inline = self.edit.iter().map(|step| Recipe::inline(step, &values).map(|recipe| vec![recipe])).collect();
+        let inline = self
+            .edit
+            .iter()
+            .map(|step| Recipe::inline(step, &values).map(|recipe| vec![recipe]))
+            .collect();
         let recipes = args::in_order(matches, [("recipe", named), ("edit", inline)])
             .into_iter()
             .collect::<Result<Vec<_>>>()?
@@ -154,13 +188,19 @@ impl Args {
     }
 
     fn refuse_misuse(&self, subjects: &[Subject], recipes: &[Recipe]) -> Result<()> {
-        let is_piped = subjects.iter().any(|subject| matches!(subject, Subject::Stdin));
+        let is_piped = subjects
+            .iter()
+            .any(|subject| matches!(subject, Subject::Stdin));
         if subjects.is_empty() {
             Err(args::miscounted(0, 1))
         } else if subjects.len() > 1 && (self.output.is_some() || is_piped) {
-            Err(Error::input("-o and `-` go with one state, and there are several")
-                .hint("Edit the files in place, or run once for each."))
-        } else if (self.rehearse || self.verify) && subjects.iter().any(|subject| subject.stack().is_none()) {
+            Err(
+                Error::input("-o and `-` go with one state, and there are several")
+                    .hint("Edit the files in place, or run once for each."),
+            )
+        } else if (self.rehearse || self.verify)
+            && subjects.iter().any(|subject| subject.stack().is_none())
+        {
             Err(Error::input("--rehearse and --verify need a live stack")
                 .hint("Use `--stack NAME` in place of the file."))
         } else if recipes.is_empty() && self.output.is_none() && !is_piped {
@@ -172,16 +212,24 @@ impl Args {
     }
 
     /// Plans one state, and returns what is to be written.
-    fn stage(&self, report: &mut Report, subject: &Subject, recipes: &[Recipe]) -> Result<Option<(Loaded, Plan)>> {
+    fn stage(
+        &self,
+        report: &mut Report,
+        subject: &Subject,
+        recipes: &[Recipe],
+    ) -> Result<Option<(Loaded, Plan)>> {
         terminal::go_on()?;
-        let store =
-            delivery::store_ahead(subject, self.output.as_deref(), &self.backups).filter(|_| !self.looks_only());
+        let store = delivery::store_ahead(subject, self.output.as_deref(), &self.backups)
+            .filter(|_| !self.looks_only());
         let loaded = subject.load_with(subject::passphrase()?, store)?;
         let (output, hash) = (self.output.as_deref(), || loaded.state.input.sha256());
         report.introduce(&loaded.state);
         report.set("written", &false);
         if !self.expect_sha256.is_empty()
-            && !self.expect_sha256.iter().any(|expected| expected.eq_ignore_ascii_case(hash()))
+            && !self
+                .expect_sha256
+                .iter()
+                .any(|expected| expected.eq_ignore_ascii_case(hash()))
         {
             return Err(Error::refused(format!(
                 "{} is not the state that was reviewed: its SHA-256 is {}",
@@ -190,16 +238,26 @@ impl Args {
             ))
             .hint("Review it again with --dry-run."));
         }
-        let options = Options { selection: self.select.selection(), show_secrets: self.show_secrets };
-        let planned = loaded.plan(output.is_none() || self.looks_only(), |state| plan(state, recipes, &options))?;
+        let options = Options {
+            selection: self.select.selection(),
+            show_secrets: self.show_secrets,
+        };
+        let planned = loaded.plan(output.is_none() || self.looks_only(), |state| {
+            plan(state, recipes, &options)
+        })?;
         changes::report(report, &planned, None);
-        let (is_changed, is_copied) =
-            (!planned.changes.is_empty(), output.is_some() || matches!(subject, Subject::Stdin));
+        let (is_changed, is_copied) = (
+            !planned.changes.is_empty(),
+            output.is_some() || matches!(subject, Subject::Stdin),
+        );
         if self.expect_no_changes {
             report.exit = if is_changed { Exit::Found } else { Exit::Done };
             return Ok(None);
         }
-        if let Some(expected) = self.expect.filter(|expected| *expected != planned.changed_resources()) {
+        if let Some(expected) = self
+            .expect
+            .filter(|expected| *expected != planned.changed_resources())
+        {
             return Err(Error::refused(format!(
                 "--expect is {expected}, and the plan changes {}",
                 count(planned.changed_resources(), "resource")
@@ -238,13 +296,22 @@ impl Args {
 
     /// Shows the plans and asks once for all of them. Without consent, none is left to write.
     fn ask(&self, printer: Printer, staged: &mut [Staged]) {
-        let names: Vec<String> =
-            staged.iter().filter(|(_, work)| work.is_some()).map(|(report, _)| report.name.clone()).collect();
+        let names: Vec<String> = staged
+            .iter()
+            .filter(|(_, work)| work.is_some())
+            .map(|(report, _)| report.name.clone())
+            .collect();
         if names.is_empty() {
             return;
         }
-        staged.iter_mut().for_each(|(report, _)| printer.flush(report));
-        let what = if let [only] = names.as_slice() { only.clone() } else { count(names.len(), "state") };
+        staged
+            .iter_mut()
+            .for_each(|(report, _)| printer.flush(report));
+        let what = if let [only] = names.as_slice() {
+            only.clone()
+        } else {
+            count(names.len(), "state")
+        };
         if let Err(error) = prompt::consent(self.yes, &format!("Import into {what}?")) {
             for (report, _) in staged.iter_mut().filter(|(_, work)| work.is_some()) {
                 report.fail(error.clone());
@@ -254,11 +321,19 @@ impl Args {
     }
 
     fn finish(&self, report: Report, work: Option<&(Loaded, Plan)>) -> Report {
-        let Some((loaded, planned)) = work else { return report };
+        let Some((loaded, planned)) = work else {
+            return report;
+        };
         report.with(|report| {
             let sink = Sink::new(loaded, self.output.as_deref(), &self.backups)?;
-            let receipt =
-                proof::write(report, &sink, loaded, &planned.after, &delivery::intent("apply", planned), self.verify)?;
+            let receipt = proof::write(
+                report,
+                &sink,
+                loaded,
+                &planned.after,
+                &delivery::intent("apply", planned),
+                self.verify,
+            )?;
             sink.conclude(report, loaded, &planned.after, &receipt, &self.backups);
             report.set("sha256", &loaded.state.input.sha256());
             report.status += ", written";

@@ -34,10 +34,14 @@ impl Args {
 
 impl ManArgs {
     pub fn run(&self, command: clap::Command) -> Result<Exit> {
-        let written =
-            std::fs::create_dir_all(&self.folder).and_then(|()| clap_mangen::generate_to(command, &self.folder));
+        let written = std::fs::create_dir_all(&self.folder)
+            .and_then(|()| clap_mangen::generate_to(command, &self.folder));
         written.map_err(|cause| {
-            Error::failed(format!("cannot write to {}: {cause}", self.folder.display())).hint("Name another folder.")
+            Error::failed(format!(
+                "cannot write to {}: {cause}",
+                self.folder.display()
+            ))
+            .hint("Name another folder.")
         })?;
         Ok(Exit::Done)
     }

@@ -57,12 +57,16 @@ fn read(subject: &Subject) -> Result<Side> {
     }
     let input = subject.read()?;
     match working("Reading", || subject.parse(input.clone())) {
-        Ok(loaded) => {
-            Ok(Side::State(Box::new(subject::passphrase()?.into_iter().fold(loaded.state, State::with_passphrase))))
-        }
+        Ok(loaded) => Ok(Side::State(Box::new(
+            subject::passphrase()?
+                .into_iter()
+                .fold(loaded.state, State::with_passphrase),
+        ))),
         Err(error) => match Preview::from_input(&input) {
             Ok(preview) => Ok(Side::Preview(preview)),
-            Err(other) if misfit::is_event_stream(&input.text) || misfit::is_text_display(&input.text) => {
+            Err(other)
+                if misfit::is_event_stream(&input.text) || misfit::is_text_display(&input.text) =>
+            {
                 Err(other.at(subject.name()))
             }
             Err(_) => Err(error),
@@ -74,7 +78,9 @@ impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let [old, new] = self.sources.exactly(matches)?;
         let (mut report, shelf) = (Report::of(&new), Shelf::with(&[])?);
-        report.doc.heading(format!("From {} to {}", old.name(), new.name()));
+        report
+            .doc
+            .heading(format!("From {} to {}", old.name(), new.name()));
         let differs = match (read(&old)?, read(&new)?) {
             (Side::State(old), Side::State(new)) => {
                 working("Comparing", || self.states(&mut report, &shelf, &old, &new))?
@@ -102,15 +108,27 @@ impl Args {
         for (at, delta) in comparison.deltas.iter().enumerate() {
             let (kind, own) = self.changes(delta, old, new)?;
             counts[kind] += 1;
-            all.extend(own.into_iter().map(|change| Change { serial: Some(Serial(at)), ..change }));
+            all.extend(own.into_iter().map(|change| Change {
+                serial: Some(Serial(at)),
+                ..change
+            }));
         }
         for (op, state, other) in [("remove", old, new), ("add", new, old)] {
-            let kept: HashSet<_> =
-                other.pending.iter().map(|pending| (&pending.operation, &pending.resource.urn)).collect();
-            for pending in
-                state.pending.iter().filter(|pending| !kept.contains(&(&pending.operation, &pending.resource.urn)))
+            let kept: HashSet<_> = other
+                .pending
+                .iter()
+                .map(|pending| (&pending.operation, &pending.resource.urn))
+                .collect();
+            for pending in state
+                .pending
+                .iter()
+                .filter(|pending| !kept.contains(&(&pending.operation, &pending.resource.urn)))
             {
-                let (before, after) = if op == "add" { ("", &*pending.operation) } else { (&*pending.operation, "") };
+                let (before, after) = if op == "add" {
+                    ("", &*pending.operation)
+                } else {
+                    (&*pending.operation, "")
+                };
                 let serial = Some(Serial(comparison.deltas.len() + all.len()));
                 all.push(Change {
                     serial,
@@ -118,10 +136,14 @@ impl Args {
                 });
             }
         }
-        all.iter_mut().for_each(|change| change.recipe = "diff".to_owned());
+        all.iter_mut()
+            .for_each(|change| change.recipe = "diff".to_owned());
         report.doc.gap();
         changes::list(&mut report.doc, &all, None);
-        View::new(shelf, Some(new)).list(report, &Vec::from_iter(only_noise(&comparison, &shelf.recipes)));
+        View::new(shelf, Some(new)).list(
+            report,
+            &Vec::from_iter(only_noise(&comparison, &shelf.recipes)),
+        );
         let [added, removed, renamed, changed] = counts;
         let result = if all.is_empty() {
             "no differences.".to_owned()
@@ -133,7 +155,12 @@ impl Args {
             0,
             Tone::Strong,
             "Result:",
-            result + if comparison.reordered { " The resources stand in another order." } else { "" },
+            result
+                + if comparison.reordered {
+                    " The resources stand in another order."
+                } else {
+                    ""
+                },
         );
         if comparison.uncertain > 0 {
             let text = format!(
@@ -149,26 +176,55 @@ impl Args {
     }
 
     /// The changes of one resource, and whether it counts as added, removed, renamed or changed.
-    fn changes(&self, delta: &Delta, old_state: &State, new_state: &State) -> Result<(usize, Vec<Change>)> {
+    fn changes(
+        &self,
+        delta: &Delta,
+        old_state: &State,
+        new_state: &State,
+    ) -> Result<(usize, Vec<Change>)> {
         let (old, new, differences) = match delta {
             Delta::Added(resource) => return Ok((0, vec![Change::whole("create", resource, 0)])),
             Delta::Removed(resource) => return Ok((1, vec![Change::whole("delete", resource, 0)])),
-            Delta::Changed { old, new, differences } => (old, new, differences),
+            Delta::Changed {
+                old,
+                new,
+                differences,
+            } => (old, new, differences),
         };
-        let mut mask = Mask::new(if old.is_provider() { &old.token } else { &new.token }, self.show_secrets);
+        let mut mask = Mask::new(
+            if old.is_provider() {
+                &old.token
+            } else {
+                &new.token
+            },
+            self.show_secrets,
+        );
         mask.learn(&old.open(&old_state.keys)?);
         mask.learn(&new.open(&new_state.keys)?);
         let change = |difference: &Difference| match difference.path.field() {
             Some("urn") => Change::renamed(old, &new.urn),
             _ => Change::masked(Some(old), difference, &mask, |_| false),
         };
-        Ok((if old.urn == new.urn { 3 } else { 2 }, differences.iter().map(change).collect()))
+        Ok((
+            if old.urn == new.urn { 3 } else { 2 },
+            differences.iter().map(change).collect(),
+        ))
     }
 
-    fn previews(&self, report: &mut Report, shelf: &Shelf, sides: [(&Subject, &Preview); 2]) -> bool {
-        let runtime = crate::cli::evidence::runtime(self.sources.cwd(), &[self.sources.states.first()]);
-        let context =
-            Context { state: None, recipes: &shelf.recipes, runtime: &runtime, show_secrets: self.show_secrets };
+    fn previews(
+        &self,
+        report: &mut Report,
+        shelf: &Shelf,
+        sides: [(&Subject, &Preview); 2],
+    ) -> bool {
+        let runtime =
+            crate::cli::evidence::runtime(self.sources.cwd(), &[self.sources.states.first()]);
+        let context = Context {
+            state: None,
+            recipes: &shelf.recipes,
+            runtime: &runtime,
+            show_secrets: self.show_secrets,
+        };
         let found = sides.map(|(_, preview)| diagnose(preview, context));
         let key = |finding: &Finding| {
             let values = [&finding.extra.old, &finding.extra.new]
@@ -184,11 +240,17 @@ impl Args {
         report.arguments.clear();
         for (at, side) in ["old", "new"].into_iter().enumerate() {
             let others: HashSet<_> = found[1 - at].iter().map(key).collect();
-            let mut own: Vec<Finding> =
-                found[at].iter().filter(|finding| !others.contains(&key(finding))).cloned().collect();
-            own.iter_mut().for_each(|finding| finding.extra.only_in = Some(side));
+            let mut own: Vec<Finding> = found[at]
+                .iter()
+                .filter(|finding| !others.contains(&key(finding)))
+                .cloned()
+                .collect();
+            own.iter_mut()
+                .for_each(|finding| finding.extra.only_in = Some(side));
             if !own.is_empty() {
-                report.doc.heading(format!("Only in {}:", sides[at].0.name()));
+                report
+                    .doc
+                    .heading(format!("Only in {}:", sides[at].0.name()));
                 View::new(shelf, None).list(report, &own);
             }
         }

@@ -43,10 +43,21 @@ impl Args {
         let report = Report::of(&subject).with(|report| {
             let (store, current) = self.locate(&subject)?;
             let history = store.history(current.as_deref())?;
-            report.doc.heading(format!("{}: {} on record", report.name, count(history.entries.len(), "edit")));
+            report.doc.heading(format!(
+                "{}: {} on record",
+                report.name,
+                count(history.entries.len(), "edit")
+            ));
             if let Some(keep) = self.prune.filter(|_| !history.entries.is_empty()) {
                 let freed = store.prune(keep)?;
-                report.doc.say(0, format!("Deleted {}, {}.", count(freed.len(), "backup"), size(freed.iter().sum())));
+                report.doc.say(
+                    0,
+                    format!(
+                        "Deleted {}, {}.",
+                        count(freed.len(), "backup"),
+                        size(freed.iter().sum())
+                    ),
+                );
                 report.set("pruned", &freed.len());
             }
             list(report, &store, &history);
@@ -61,11 +72,15 @@ impl Args {
         match subject {
             Subject::Stdin => Ok((Store::of_pipe(folder), None)),
             Subject::Stack(stack) => working("Asking Pulumi", || {
-                Ok((Store::of_stack(stack, folder)?, Some(stack.export()?.input.sha256().to_owned())))
+                Ok((
+                    Store::of_stack(stack, folder)?,
+                    Some(stack.export()?.input.sha256().to_owned()),
+                ))
             }),
             Subject::File(path) => {
                 let target = Target::new(path, folder)?;
-                let current = working("Reading", || target.contents())?.map(|contents| contents.sha256().to_owned());
+                let current = working("Reading", || target.contents())?
+                    .map(|contents| contents.sha256().to_owned());
                 if current.is_none() && target.store.history(None)?.entries.is_empty() {
                     subject.read()?;
                 }
@@ -85,26 +100,44 @@ fn list(report: &mut Report, store: &Store, history: &History) {
     let mut rows = Vec::new();
     report.doc.gap();
     for entry in &history.entries {
-        let (hash, what) =
-            (entry.starting_point(), entry.restores.map_or(entry.recipes.join(", "), |id| format!("to before {id}")));
-        let (bytes, plaintext) = (store.backup_size(hash), entry.plaintext.iter().any(|other| other == hash));
+        let (hash, what) = (
+            entry.starting_point(),
+            entry
+                .restores
+                .map_or(entry.recipes.join(", "), |id| format!("to before {id}")),
+        );
+        let (bytes, plaintext) = (
+            store.backup_size(hash),
+            entry.plaintext.iter().any(|other| other == hash),
+        );
         let state = Some(status(entry))
             .filter(|status| *status != "done")
             .map(|status| format!("  ({status})"))
             .unwrap_or_default();
         let head = [
             (Tone::Strong, format!("{:>3}", entry.id)),
-            (Tone::Plain, format!("  {}  {} {what}", entry.time, entry.command)),
+            (
+                Tone::Plain,
+                format!("  {}  {} {what}", entry.time, entry.command),
+            ),
             (Tone::Warn, state),
         ];
         report.doc.line(0, head);
-        let backup =
-            bytes.map_or("the backup is gone".to_owned(), |bytes| format!("backup {}…, {}", &hash[..12], size(bytes)));
+        let backup = bytes.map_or("the backup is gone".to_owned(), |bytes| {
+            format!("backup {}…, {}", &hash[..12], size(bytes))
+        });
         report.doc.line(
             5,
             [
                 (Tone::Dim, backup.as_str()),
-                (Tone::Warn, if plaintext && bytes.is_some() { ", holds plaintext secrets" } else { "" }),
+                (
+                    Tone::Warn,
+                    if plaintext && bytes.is_some() {
+                        ", holds plaintext secrets"
+                    } else {
+                        ""
+                    },
+                ),
             ],
         );
         rows.push(json!({
@@ -113,22 +146,45 @@ fn list(report: &mut Report, store: &Store, history: &History) {
             "backup": bytes.map(|_| store.backup_path(hash).to_string_lossy().into_owned()), "size": bytes, "plaintext": plaintext,
         }));
     }
-    let hashes: BTreeSet<&str> =
-        history.entries.iter().flat_map(Entry::backups).filter(|hash| store.backup_size(hash).is_some()).collect();
-    let total: u64 = hashes.iter().filter_map(|hash| store.backup_size(hash)).sum();
+    let hashes: BTreeSet<&str> = history
+        .entries
+        .iter()
+        .flat_map(Entry::backups)
+        .filter(|hash| store.backup_size(hash).is_some())
+        .collect();
+    let total: u64 = hashes
+        .iter()
+        .filter_map(|hash| store.backup_size(hash))
+        .sum();
     let open = hashes
         .iter()
-        .filter(|hash| history.entries.iter().any(|entry| entry.plaintext.iter().any(|other| other == *hash)))
+        .filter(|hash| {
+            history
+                .entries
+                .iter()
+                .any(|entry| entry.plaintext.iter().any(|other| other == *hash))
+        })
         .count();
     report.doc.gap();
     if !history.entries.is_empty() {
-        let secrets = if open > 0 { format!(", {open} with plaintext secrets") } else { String::new() };
+        let secrets = if open > 0 {
+            format!(", {open} with plaintext secrets")
+        } else {
+            String::new()
+        };
         report.doc.say(
             0,
-            format!("{} in {}: {}{secrets}.", count(hashes.len(), "backup"), store.folder.display(), size(total)),
+            format!(
+                "{} in {}: {}{secrets}.",
+                count(hashes.len(), "backup"),
+                store.folder.display(),
+                size(total)
+            ),
         );
         let hint = "`stackmend undo STATE` goes back one edit, and `--to ID` to before that one. `--prune KEEP` here deletes older backups.";
-        report.doc.labelled(0, Tone::Note, "hint:", report.personal(hint));
+        report
+            .doc
+            .labelled(0, Tone::Note, "hint:", report.personal(hint));
     }
     if !history.torn.is_empty() {
         let text = format!(

@@ -55,14 +55,23 @@ impl<'a> Row<'a> {
             (resource.external, "external"),
             (resource.retain, "retained on delete"),
         ];
-        let flags = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned());
+        let flags = flags
+            .into_iter()
+            .filter(|(is_set, _)| *is_set)
+            .map(|(_, flag)| flag.to_owned());
         Self {
             urn: resource.urn.as_str(),
             name: resource.urn.name(),
             token: &resource.token,
             id: Some(resource.id.as_str()).filter(|id| !id.is_empty()),
-            parent: resource.link(Link::Parent).map(|parent| parent.urn.as_str()),
-            flags: operation.map(|operation| format!("pending: {operation}")).into_iter().chain(flags).collect(),
+            parent: resource
+                .link(Link::Parent)
+                .map(|parent| parent.urn.as_str()),
+            flags: operation
+                .map(|operation| format!("pending: {operation}"))
+                .into_iter()
+                .chain(flags)
+                .collect(),
         }
     }
 }
@@ -74,21 +83,43 @@ impl Args {
             let state = subject.load()?.state;
             let chosen = self.select.selection().resolve(&state)?;
             let all: Vec<Resource> = state.with_pending().cloned().collect();
-            let tree =
-                Graph::new(&all).tree(|at| chosen.as_ref().is_none_or(|chosen| chosen.contains(&all[at].serial)));
-            let operation =
-                |at: usize| Some(state.pending.get(at.checked_sub(state.resources.len())?)?.operation.as_str());
-            let rows: Vec<Row<'_>> = tree.iter().map(|(at, _)| Row::new(&all[*at], operation(*at))).collect();
+            let tree = Graph::new(&all).tree(|at| {
+                chosen
+                    .as_ref()
+                    .is_none_or(|chosen| chosen.contains(&all[at].serial))
+            });
+            let operation = |at: usize| {
+                Some(
+                    state
+                        .pending
+                        .get(at.checked_sub(state.resources.len())?)?
+                        .operation
+                        .as_str(),
+                )
+            };
+            let rows: Vec<Row<'_>> = tree
+                .iter()
+                .map(|(at, _)| Row::new(&all[*at], operation(*at)))
+                .collect();
             let types: Vec<String> = branches(&tree)
                 .into_iter()
                 .zip(&rows)
                 .map(|(branch, row)| branch + &displayed_type(row.token))
                 .collect();
-            let width = types.iter().map(|text| text.chars().count()).max().unwrap_or_default().min(WIDEST_TYPES);
+            let width = types
+                .iter()
+                .map(|text| text.chars().count())
+                .max()
+                .unwrap_or_default()
+                .min(WIDEST_TYPES);
             report.introduce(&state);
             report.doc.gap();
             for (text, row) in types.iter().zip(&rows) {
-                let flags = if row.flags.is_empty() { String::new() } else { format!("  [{}]", row.flags.join(", ")) };
+                let flags = if row.flags.is_empty() {
+                    String::new()
+                } else {
+                    format!("  [{}]", row.flags.join(", "))
+                };
                 report.doc.line(
                     0,
                     [

@@ -94,14 +94,27 @@ fn to_json(recipe: &Recipe) -> serde_json::Value {
 
 fn list(words: &str) -> Result<Report> {
     let (mut report, found) = (Report::default(), catalog::search(words));
-    let recipes = found.iter().map(|embedded| embedded.load()).collect::<Result<Vec<_>>>()?;
-    let width = recipes.iter().map(|recipe| recipe.name.len()).max().unwrap_or_default();
+    let recipes = found
+        .iter()
+        .map(|embedded| embedded.load())
+        .collect::<Result<Vec<_>>>()?;
+    let width = recipes
+        .iter()
+        .map(|recipe| recipe.name.len())
+        .max()
+        .unwrap_or_default();
     for (at, recipe) in recipes.iter().enumerate() {
-        if words.is_empty() && at.checked_sub(1).is_none_or(|previous| found[previous].group != found[at].group) {
+        if words.is_empty()
+            && at
+                .checked_sub(1)
+                .is_none_or(|previous| found[previous].group != found[at].group)
+        {
             report.doc.heading(found[at].group);
         }
         let label = format!("{:width$}  {:6} ", recipe.name, recipe.about.safety.name());
-        report.doc.labelled(2, Tone::Note, &label, &recipe.about.summary);
+        report
+            .doc
+            .labelled(2, Tone::Note, &label, &recipe.about.summary);
     }
     report.doc.gap();
     report.doc.say(0, match recipes.len() {
@@ -117,8 +130,12 @@ fn show(recipe: &Recipe) -> Report {
     describe(&mut report.doc, recipe);
     report.doc.gap();
     let text = recipe.node.source_text();
-    let from_rules = text.lines().skip_while(|line| !line.starts_with("rules:")).enumerate();
-    let rules = from_rules.take_while(|(at, line)| *at == 0 || !line.starts_with(|c: char| c.is_alphabetic()));
+    let from_rules = text
+        .lines()
+        .skip_while(|line| !line.starts_with("rules:"))
+        .enumerate();
+    let rules = from_rules
+        .take_while(|(at, line)| *at == 0 || !line.starts_with(|c: char| c.is_alphabetic()));
     rules.for_each(|(_, line)| report.doc.line(0, [(Tone::Plain, line)]));
     report.set("recipe", &to_json(recipe));
     report.set("source", &text);
@@ -128,7 +145,11 @@ fn show(recipe: &Recipe) -> Report {
 fn test(names: &[String]) -> Result<Exit> {
     let recipes = match names {
         [] => catalog::builtins()?,
-        _ => names.iter().map(|name| catalog::load(name)).collect::<Result<Vec<_>>>()?.concat(),
+        _ => names
+            .iter()
+            .map(|name| catalog::load(name))
+            .collect::<Result<Vec<_>>>()?
+            .concat(),
     };
     let (mut doc, mut passed, mut failed) = (Doc::default(), 0, 0);
     for recipe in &recipes {
@@ -136,7 +157,10 @@ fn test(names: &[String]) -> Result<Exit> {
         if outcomes.is_empty() {
             doc.line(
                 0,
-                [(Tone::Warn, "none  ".to_owned()), (Tone::Plain, format!("{}: it has no `tests`", recipe.name))],
+                [
+                    (Tone::Warn, "none  ".to_owned()),
+                    (Tone::Plain, format!("{}: it has no `tests`", recipe.name)),
+                ],
             );
         }
         for outcome in outcomes {
@@ -153,30 +177,56 @@ fn test(names: &[String]) -> Result<Exit> {
                     (Tone::Plain, format!("{}: {}", recipe.name, outcome.name)),
                     (
                         Tone::Dim,
-                        if outcome.acted || !outcome.failure.is_empty() { "" } else { " (changes nothing)" }.to_owned(),
+                        if outcome.acted || !outcome.failure.is_empty() {
+                            ""
+                        } else {
+                            " (changes nothing)"
+                        }
+                        .to_owned(),
                     ),
                 ],
             );
-            outcome.failure.iter().for_each(|line| doc.line(8, [(Tone::Plain, line)]));
+            outcome
+                .failure
+                .iter()
+                .for_each(|line| doc.line(8, [(Tone::Plain, line)]));
         }
     }
     doc.gap();
-    doc.labelled(0, Tone::Strong, "Result:", format!("{} passed, {failed} failed.", count(passed, "case")));
+    doc.labelled(
+        0,
+        Tone::Strong,
+        "Result:",
+        format!("{} passed, {failed} failed.", count(passed, "case")),
+    );
     Printer::default().doc(&doc);
     Ok(if failed > 0 { Exit::Found } else { Exit::Done })
 }
 
 fn new(name: &str) -> Result<Exit> {
     let stem = name.strip_suffix(".yaml").unwrap_or(name);
-    let own = stem.rsplit(std::path::is_separator).next().unwrap_or_default();
-    if own.is_empty() || !own.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+    let own = stem
+        .rsplit(std::path::is_separator)
+        .next()
+        .unwrap_or_default();
+    if own.is_empty()
+        || !own
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    {
         return Err(Error::input(format!("`{own}` is not a recipe's name"))
             .hint("Use letters, digits and `-`, such as `my-fix`."));
     }
     let path = &std::path::PathBuf::from(format!("{stem}.yaml"));
     crate::store::create_new(path, &include_str!("starter.yaml").replace("NAME", own))?;
     let mut doc = Doc::default();
-    doc.say(0, format!("Wrote {}. Put your own type, paths and cases in it, then:", path.display()));
+    doc.say(
+        0,
+        format!(
+            "Wrote {}. Put your own type, paths and cases in it, then:",
+            path.display()
+        ),
+    );
     doc.command(2, format!("stackmend recipes test {}", argument(path)));
     Printer::default().doc(&doc);
     Ok(Exit::Done)

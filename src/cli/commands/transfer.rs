@@ -55,9 +55,14 @@ pub struct Args {
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let [source, destination] = self.sources.exactly(matches)?;
-        if [&source, &destination].iter().any(|subject| matches!(subject, Subject::Stdin)) {
-            return Err(Error::input("a move rewrites both states, so neither can be standard input")
-                .hint("Save it to a file."));
+        if [&source, &destination]
+            .iter()
+            .any(|subject| matches!(subject, Subject::Stdin))
+        {
+            return Err(Error::input(
+                "a move rewrites both states, so neither can be standard input",
+            )
+            .hint("Save it to a file."));
         }
         if source.stack().is_some() && destination.stack().is_none() {
             return Err(Error::refused(
@@ -67,7 +72,12 @@ impl Args {
         }
         let passphrase = subject::passphrase_in(DESTINATION_PASSPHRASE)?.or(subject::passphrase()?);
         // From here on, everything is in the order of writing: the destination, then the source.
-        let sides = [destination.load_with(passphrase, None).map_err(|error| error.hint(NEW_STACK))?, source.load()?];
+        let sides = [
+            destination
+                .load_with(passphrase, None)
+                .map_err(|error| error.hint(NEW_STACK))?,
+            source.load()?,
+        ];
         let plans = self.plan(&sides)?;
         let mut reports = [0, 1].map(|at| {
             let mut report = Report::of(&sides[at].subject);
@@ -85,55 +95,95 @@ impl Args {
         if let Err(error) = self.write(&sides, &plans, &mut reports) {
             reports[1].fail(error);
         }
-        Ok(reports.iter().map(|report| Printer::print(&printer, report)).max().unwrap_or_default())
+        Ok(reports
+            .iter()
+            .map(|report| Printer::print(&printer, report))
+            .max()
+            .unwrap_or_default())
     }
 
     fn plan(&self, [into, from]: &[Loaded; 2]) -> Result<[Plan; 2]> {
         let live = into.subject.stack();
-        let name = self
-            .dest_stack
-            .as_deref()
-            .or(live.filter(|_| into.state.resources.is_empty()).map(|stack| stack.name.as_str()));
+        let name = self.dest_stack.as_deref().or(live
+            .filter(|_| into.state.resources.is_empty())
+            .map(|stack| stack.name.as_str()));
         let mut parts = name.into_iter().flat_map(|name| name.rsplit('/'));
         let (stack, mut project) = (parts.next(), parts.next().map(str::to_owned));
         // Of a live stack's `A/B`, the first part is the organisation.
-        if let Some(live) =
-            live.filter(|_| self.dest_stack.is_none() && name.is_some_and(|name| name.split('/').count() < 3))
-        {
+        if let Some(live) = live.filter(|_| {
+            self.dest_stack.is_none() && name.is_some_and(|name| name.split('/').count() < 3)
+        }) {
             project = live.project().map(|project| project.name);
         }
         let selection = self.select.selection();
-        let request = Request { selection: &selection, stack, project: project.as_deref(), piped: live.is_some() };
+        let request = Request {
+            selection: &selection,
+            stack,
+            project: project.as_deref(),
+            piped: live.is_some(),
+        };
         let planner = |source: &State, destination: &State| {
             terminal::working("Planning", || plan_move(source, destination, &request))
         };
         let first = planner(&from.state, &into.state);
-        if !first.as_ref().is_err_and(|error| error.kind() == ErrorKind::Secret) {
+        if !first
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::Secret)
+        {
             return first;
         }
-        let (source, destination) =
-            (from.revealed().transpose()?, into.revealed().filter(|_| !into.state.resources.is_empty()).transpose()?);
-        planner(source.as_ref().unwrap_or(&from.state), destination.as_ref().unwrap_or(&into.state))
+        let (source, destination) = (
+            from.revealed().transpose()?,
+            into.revealed()
+                .filter(|_| !into.state.resources.is_empty())
+                .transpose()?,
+        );
+        planner(
+            source.as_ref().unwrap_or(&from.state),
+            destination.as_ref().unwrap_or(&into.state),
+        )
     }
 
-    fn write(&self, sides: &[Loaded; 2], plans: &[Plan; 2], reports: &mut [Report; 2]) -> Result<()> {
-        plans
-            .iter()
-            .zip(&*reports)
-            .try_for_each(|(plan, report)| plan.verdict.allow(self.force).map_err(|error| error.at(&report.name)))?;
+    fn write(
+        &self,
+        sides: &[Loaded; 2],
+        plans: &[Plan; 2],
+        reports: &mut [Report; 2],
+    ) -> Result<()> {
+        plans.iter().zip(&*reports).try_for_each(|(plan, report)| {
+            plan.verdict
+                .allow(self.force)
+                .map_err(|error| error.at(&report.name))
+        })?;
         if self.dry_run {
-            reports[1].doc.labelled(0, Tone::Note, "Dry run:", "nothing was written.");
+            reports[1]
+                .doc
+                .labelled(0, Tone::Note, "Dry run:", "nothing was written.");
             return Ok(());
         }
-        let sinks = [Sink::new(&sides[0], None, &self.backups)?, Sink::new(&sides[1], None, &self.backups)?];
+        let sinks = [
+            Sink::new(&sides[0], None, &self.backups)?,
+            Sink::new(&sides[1], None, &self.backups)?,
+        ];
         if sides.iter().any(|side| side.subject.stack().is_some()) {
-            consent(self.yes, &format!("Move from {} to {}?", reports[1].name, reports[0].name))?;
+            consent(
+                self.yes,
+                &format!("Move from {} to {}?", reports[1].name, reports[0].name),
+            )?;
         }
-        let (into, from) =
-            (sinks[0].prepare(&sides[0], &plans[0].after)?, sinks[1].prepare(&sides[1], &plans[1].after)?);
+        let (into, from) = (
+            sinks[0].prepare(&sides[0], &plans[0].after)?,
+            sinks[1].prepare(&sides[1], &plans[1].after)?,
+        );
         from.verify()?;
         let (receipt, _) = into
-            .commit(&plans[0].after, &Intent { command: MOVE_IN, ..Intent::default() })
+            .commit(
+                &plans[0].after,
+                &Intent {
+                    command: MOVE_IN,
+                    ..Intent::default()
+                },
+            )
             .map_err(|error| error.at(&reports[0].name))?;
         sinks[0].announce(&mut reports[0], &plans[0].after, &receipt);
         reports[0].doc.gap();
@@ -153,10 +203,18 @@ impl Args {
                 "first {}, then {}, so that the resources are never in neither.",
                 reports[0].name, reports[1].name
             );
-            reports[1].doc.labelled(0, Tone::Warn, "Import order:", order);
+            reports[1]
+                .doc
+                .labelled(0, Tone::Warn, "Import order:", order);
         }
-        reports[1].doc.say(0, "To go back, undo both, the source first:");
-        [1, 0].into_iter().for_each(|at| reports[1].doc.command(2, sinks[at].way_back(&sides[at], &self.backups)));
+        reports[1]
+            .doc
+            .say(0, "To go back, undo both, the source first:");
+        [1, 0].into_iter().for_each(|at| {
+            reports[1]
+                .doc
+                .command(2, sinks[at].way_back(&sides[at], &self.backups))
+        });
         Ok(())
     }
 }

@@ -68,7 +68,10 @@ impl Args {
         has_changed: impl FnOnce(&Entry) -> bool,
     ) -> Result<&'h Entry> {
         let entry = history.to_undo(self.to).map_err(|error| error.at(name))?;
-        let expected = history.latest().filter(|_| self.to.is_some()).unwrap_or(entry);
+        let expected = history
+            .latest()
+            .filter(|_| self.to.is_some())
+            .unwrap_or(entry);
         if !self.force && has_changed(expected) {
             return Err(Error::refused(format!(
                 "{name} changed since entry {}, and an undo would take those changes back too",
@@ -84,41 +87,79 @@ impl Args {
         let now = target.contents()?;
         let current = now.as_ref().map(Input::sha256);
         let history = target.store.history(current)?;
-        let entry = self.choose(&history, &report.name, |expected| current != Some(&expected.after))?;
+        let entry = self.choose(&history, &report.name, |expected| {
+            current != Some(&expected.after)
+        })?;
         let backup = Input::opaque(target.store.read_backup(entry.starting_point())?);
-        let (before, restored) = (now.as_ref().map(Original::of_file), Original::of_file(&backup));
-        let intent = Intent { command: "undo", restores: Some(entry.id), ..Intent::default() };
-        let receipt = target.prepare(before.unwrap_or(restored), before, &[restored.input.bytes()])?.commit(&intent)?;
-        report.doc.labelled(0, Tone::Good, "Done:", format!("Restored {} to {}.", report.name, describe(entry)));
+        let (before, restored) = (
+            now.as_ref().map(Original::of_file),
+            Original::of_file(&backup),
+        );
+        let intent = Intent {
+            command: "undo",
+            restores: Some(entry.id),
+            ..Intent::default()
+        };
+        let receipt = target
+            .prepare(
+                before.unwrap_or(restored),
+                before,
+                &[restored.input.bytes()],
+            )?
+            .commit(&intent)?;
+        report.doc.labelled(
+            0,
+            Tone::Good,
+            "Done:",
+            format!("Restored {} to {}.", report.name, describe(entry)),
+        );
         tell_backups(report, &receipt);
         warn_of_move(report, entry);
-        if let Some(state) =
-            State::from_bytes(backup.bytes().to_vec()).ok().filter(|state| state.foreign_form().is_none())
+        if let Some(state) = State::from_bytes(backup.bytes().to_vec())
+            .ok()
+            .filter(|state| state.foreign_form().is_none())
         {
             // A state without resources does not say whose it is, but the one that it replaced does.
-            let replaced =
-                now.filter(|_| state.resources.is_empty()).and_then(|now| State::from_bytes(now.bytes().to_vec()).ok());
-            let effect =
-                if state.resources.is_empty() { " It has no resources, so it empties that stack." } else { "" };
-            report.doc.say(0, format!("If you had imported the edit, import this too.{effect}"));
-            report.doc.command(2, import_command(path, replaced.as_ref().unwrap_or(&state)));
+            let replaced = now
+                .filter(|_| state.resources.is_empty())
+                .and_then(|now| State::from_bytes(now.bytes().to_vec()).ok());
+            let effect = if state.resources.is_empty() {
+                " It has no resources, so it empties that stack."
+            } else {
+                ""
+            };
+            report.doc.say(
+                0,
+                format!("If you had imported the edit, import this too.{effect}"),
+            );
+            report
+                .doc
+                .command(2, import_command(path, replaced.as_ref().unwrap_or(&state)));
         }
         Ok(())
     }
 
     fn stack(&self, report: &mut Report, subject: &Subject) -> Result<()> {
         let loaded = subject.load()?;
-        let Some(stack) = loaded.subject.stack() else { return Ok(()) };
+        let Some(stack) = loaded.subject.stack() else {
+            return Ok(());
+        };
         let store = working("Asking Pulumi which stack this is", || {
             Store::of_stack(stack, self.backups.backup_dir.as_deref())
         })?;
         let history = store.history(Some(loaded.state.input.sha256()))?;
-        let entry = self.choose(&history, &report.name, |expected| store.changed_since(expected, &loaded.state))?;
+        let entry = self.choose(&history, &report.name, |expected| {
+            store.changed_since(expected, &loaded.state)
+        })?;
         let backup = State::from_bytes(store.read_backup(entry.starting_point())?)?;
         report.introduce(&loaded.state);
         report.doc.say(
             0,
-            format!("The undo imports {}, with {}.", describe(entry), count(backup.resources.len(), "resource")),
+            format!(
+                "The undo imports {}, with {}.",
+                describe(entry),
+                count(backup.resources.len(), "resource")
+            ),
         );
         warn_of_pending(report, &loaded.state);
         warn_of_move(report, entry);
@@ -131,8 +172,19 @@ impl Args {
         }
         self.output.printer().flush(report);
         consent(self.yes, &format!("Import into {}?", report.name))?;
-        let receipt = proof::restore(stack, &store, &loaded.state, entry.id, entry.starting_point())?;
-        report.doc.labelled(0, Tone::Good, "Done:", format!("Restored {}, and read it back.", report.name));
+        let receipt = proof::restore(
+            stack,
+            &store,
+            &loaded.state,
+            entry.id,
+            entry.starting_point(),
+        )?;
+        report.doc.labelled(
+            0,
+            Tone::Good,
+            "Done:",
+            format!("Restored {}, and read it back.", report.name),
+        );
         tell_backups(report, &receipt);
         Ok(())
     }
@@ -147,5 +199,10 @@ fn warn_of_move(report: &mut Report, entry: &Entry) {
 
 fn describe(entry: &Entry) -> String {
     let what = [entry.command.as_str(), &entry.recipes.join(", ")].join(" ");
-    format!("the state from before entry {} ({}, {})", entry.id, what.trim(), entry.time)
+    format!(
+        "the state from before entry {} ({}, {})",
+        entry.id,
+        what.trim(),
+        entry.time
+    )
 }

@@ -30,7 +30,14 @@ pub fn list(doc: &mut Doc, changes: &[Change], limit: Option<usize>) {
     }
     let (mut shapes, mut left_out) = (HashMap::<Vec<(&str, Option<&str>)>, usize>::new(), 0);
     for group in &groups {
-        let seen = shapes.entry(group.iter().map(|change| (change.op, change.path.as_deref())).collect()).or_default();
+        let seen = shapes
+            .entry(
+                group
+                    .iter()
+                    .map(|change| (change.op, change.path.as_deref()))
+                    .collect(),
+            )
+            .or_default();
         *seen += 1;
         if limit.is_some_and(|limit| *seen > limit) {
             left_out += 1;
@@ -41,18 +48,33 @@ pub fn list(doc: &mut Doc, changes: &[Change], limit: Option<usize>) {
                 .filter(|label| labels.get(label).is_some_and(Option::is_some))
                 .unwrap_or(urn.to_owned())
         };
-        resource(doc, &group[0].urn.as_deref().map_or("the deployment".to_owned(), label), group);
+        resource(
+            doc,
+            &group[0]
+                .urn
+                .as_deref()
+                .map_or("the deployment".to_owned(), label),
+            group,
+        );
     }
     if left_out > 0 {
         doc.line(
             2,
-            [(Tone::Dim, format!("… and {} with changes at the same paths", count(left_out, "more resource")))],
+            [(
+                Tone::Dim,
+                format!(
+                    "… and {} with changes at the same paths",
+                    count(left_out, "more resource")
+                ),
+            )],
         );
     }
 }
 
 fn resource(doc: &mut Doc, label: &str, changes: &[&Change]) {
-    let whole = changes.iter().find(|change| matches!(change.op, "create" | "delete"));
+    let whole = changes
+        .iter()
+        .find(|change| matches!(change.op, "create" | "delete"));
     let (tone, sign) = match whole.map(|change| change.op) {
         Some("create") => (Tone::Good, "+ "),
         Some(_) => (Tone::Bad, "- "),
@@ -63,9 +85,21 @@ fn resource(doc: &mut Doc, label: &str, changes: &[&Change]) {
         .map(|id| format!("  {}", values::short(id)))
         .unwrap_or_default();
     let indent = 2 + 2 * whole.map_or(0, |change| change.depth.min(16));
-    doc.line(indent, [(tone, sign), (Tone::Strong, label), (Tone::Dim, &id)]);
-    for change in changes.iter().filter(|change| change.path.is_some() || whole.is_none()) {
-        value(doc, indent + 4, change.path.as_deref().unwrap_or("position"), change.before(), change.after());
+    doc.line(
+        indent,
+        [(tone, sign), (Tone::Strong, label), (Tone::Dim, &id)],
+    );
+    for change in changes
+        .iter()
+        .filter(|change| change.path.is_some() || whole.is_none())
+    {
+        value(
+            doc,
+            indent + 4,
+            change.path.as_deref().unwrap_or("position"),
+            change.before(),
+            change.after(),
+        );
     }
 }
 
@@ -81,8 +115,14 @@ pub fn value(doc: &mut Doc, indent: usize, path: &str, old: Option<&str>, new: O
             doc.line(indent + 2, [(Tone::Bad, format!("- {old}"))]);
             doc.line(indent + 2, [(Tone::Good, format!("+ {new}"))]);
         }
-        (Some(old), None) => doc.line(indent, [(Tone::Bad, format!("- {path}: {}", values::short(old)))]),
-        (None, Some(new)) => doc.line(indent, [(Tone::Good, format!("+ {path}: {}", values::short(new)))]),
+        (Some(old), None) => doc.line(
+            indent,
+            [(Tone::Bad, format!("- {path}: {}", values::short(old)))],
+        ),
+        (None, Some(new)) => doc.line(
+            indent,
+            [(Tone::Good, format!("+ {path}: {}", values::short(new)))],
+        ),
         (None, None) => doc.line(indent, [(Tone::Warn, format!("~ {path}"))]),
     }
 }
@@ -92,7 +132,11 @@ pub fn tally(plan: &Plan) -> String {
     match (plan.changes.len(), plan.changed_resources()) {
         (0, _) => "no changes".to_owned(),
         (changes, 0) => count(changes, "change"),
-        (changes, resources) => format!("{} to {}", count(changes, "change"), count(resources, "resource")),
+        (changes, resources) => format!(
+            "{} to {}",
+            count(changes, "change"),
+            count(resources, "resource")
+        ),
     }
 }
 
@@ -109,7 +153,12 @@ pub fn report(report: &mut Report, plan: &Plan, limit: Option<usize>) {
     }
     if plan.closed_secrets > 0 {
         doc.gap();
-        doc.labelled(0, Tone::Warn, "warning:", closed_secrets(plan.closed_secrets));
+        doc.labelled(
+            0,
+            Tone::Warn,
+            "warning:",
+            closed_secrets(plan.closed_secrets),
+        );
     }
     let remarks = |run: &Run| {
         let about = &run.recipe.about;
@@ -123,12 +172,16 @@ pub fn report(report: &mut Report, plan: &Plan, limit: Option<usize>) {
         };
         serde_json::json!({"name": run.recipe.name, "outcome": outcome, "risk": some(&about.risk), "advice": some(&about.advice), "notes": run.notes, "warnings": run.warnings})
     };
-    report.set("recipes", &plan.runs.iter().map(remarks).collect::<Vec<_>>());
+    report.set(
+        "recipes",
+        &plan.runs.iter().map(remarks).collect::<Vec<_>>(),
+    );
     report.set("closed_secrets", &plan.closed_secrets);
     let shelf = Shelf::bare();
-    for (title, findings) in
-        [("The edit would bring", &plan.verdict.introduced), ("Still there after the edit", &plan.verdict.remaining)]
-    {
+    for (title, findings) in [
+        ("The edit would bring", &plan.verdict.introduced),
+        ("Still there after the edit", &plan.verdict.remaining),
+    ] {
         if !findings.is_empty() {
             report.doc.heading(format!("{title}:"));
             View::new(&shelf, Some(&plan.after)).list(report, findings);
@@ -158,7 +211,9 @@ pub fn remarks(doc: &mut Doc, run: &Run, in_full: bool) {
             (_, true, false) => "Nothing to change: all that matched are repaired already.",
         });
     }
-    at_most(10, run.notes.iter().cloned()).into_iter().for_each(|note| own.say(2, note));
+    at_most(10, run.notes.iter().cloned())
+        .into_iter()
+        .for_each(|note| own.say(2, note));
     at_most(10, run.warnings.iter().cloned())
         .into_iter()
         .for_each(|warning| own.labelled(2, Tone::Warn, "warning:", warning));
@@ -168,7 +223,12 @@ pub fn remarks(doc: &mut Doc, run: &Run, in_full: bool) {
     }
     if !own.0.is_empty() {
         doc.gap();
-        doc.labelled(0, Tone::Strong, &format!("{}:", run.recipe.name), &about.summary);
+        doc.labelled(
+            0,
+            Tone::Strong,
+            &format!("{}:", run.recipe.name),
+            &about.summary,
+        );
         doc.0.extend(own.0);
     }
 }

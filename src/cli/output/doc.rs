@@ -40,7 +40,11 @@ pub struct Doc(pub Vec<Block>);
 impl Doc {
     /// Sets the next part off, unless nothing comes before it.
     pub fn gap(&mut self) {
-        if self.0.last().is_some_and(|last| !matches!(last, Block::Blank)) {
+        if self
+            .0
+            .last()
+            .is_some_and(|last| !matches!(last, Block::Blank))
+        {
             self.0.push(Block::Blank);
         }
     }
@@ -50,8 +54,18 @@ impl Doc {
         self.0.push(Block::Heading(text.into()));
     }
 
-    pub fn line<S: Into<String>>(&mut self, indent: usize, spans: impl IntoIterator<Item = (Tone, S)>) {
-        self.0.push(Block::Line(indent, spans.into_iter().map(|(tone, text)| (tone, text.into())).collect()));
+    pub fn line<S: Into<String>>(
+        &mut self,
+        indent: usize,
+        spans: impl IntoIterator<Item = (Tone, S)>,
+    ) {
+        self.0.push(Block::Line(
+            indent,
+            spans
+                .into_iter()
+                .map(|(tone, text)| (tone, text.into()))
+                .collect(),
+        ));
     }
 
     pub fn say(&mut self, indent: usize, text: impl Into<String>) {
@@ -59,14 +73,26 @@ impl Doc {
     }
 
     pub fn labelled(&mut self, indent: usize, tone: Tone, label: &str, text: impl Into<String>) {
-        self.0.push(Block::Prose { indent, tone, label: label.to_owned(), text: text.into() });
+        self.0.push(Block::Prose {
+            indent,
+            tone,
+            label: label.to_owned(),
+            text: text.into(),
+        });
     }
 
     /// A recipe's text, in which a line end starts a paragraph. Nothing is added for none.
     pub fn paragraphs(&mut self, indent: usize, tone: Tone, label: &str, text: &str) {
-        for (at, paragraph) in text.lines().filter(|line| !line.trim().is_empty()).enumerate() {
-            let own =
-                if at == 0 { (indent, label) } else { (indent + label.len() + usize::from(!label.is_empty()), "") };
+        for (at, paragraph) in text
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .enumerate()
+        {
+            let own = if at == 0 {
+                (indent, label)
+            } else {
+                (indent + label.len() + usize::from(!label.is_empty()), "")
+            };
             self.labelled(own.0, tone, own.1, paragraph);
         }
     }
@@ -81,16 +107,27 @@ impl Doc {
         for block in &self.0 {
             match block {
                 Block::Blank => {}
-                Block::Heading(text) => out += &wrapped(0, Tone::Strong, "", text, width, Tone::Strong),
-                Block::Prose { indent, tone, label, text } => {
-                    out += &wrapped(*indent, *tone, label, text, width, Tone::Plain)
+                Block::Heading(text) => {
+                    out += &wrapped(0, Tone::Strong, "", text, width, Tone::Strong)
                 }
+                Block::Prose {
+                    indent,
+                    tone,
+                    label,
+                    text,
+                } => out += &wrapped(*indent, *tone, label, text, width, Tone::Plain),
                 Block::Line(indent, spans) => {
                     out += &" ".repeat(*indent);
-                    spans.iter().for_each(|(tone, text)| out += &paint(*tone, &escape(text)));
+                    spans
+                        .iter()
+                        .for_each(|(tone, text)| out += &paint(*tone, &escape(text)));
                 }
                 Block::Command(indent, command) => {
-                    out += &format!("{}{}", " ".repeat(*indent), paint(Tone::Note, &escape(command)))
+                    out += &format!(
+                        "{}{}",
+                        " ".repeat(*indent),
+                        paint(Tone::Note, &escape(command))
+                    )
                 }
             }
             out.push('\n');
@@ -112,16 +149,37 @@ fn paint(tone: Tone, text: &str) -> String {
     format!("{style}{text}{style:#}")
 }
 
-fn wrapped(indent: usize, tone: Tone, label: &str, text: &str, width: Option<usize>, body: Tone) -> String {
-    let lead = if label.is_empty() { String::new() } else { format!("{} ", paint(tone, &escape(label))) };
-    let hang = indent + if label.is_empty() { 0 } else { label.chars().count() + 1 };
+fn wrapped(
+    indent: usize,
+    tone: Tone,
+    label: &str,
+    text: &str,
+    width: Option<usize>,
+    body: Tone,
+) -> String {
+    let lead = if label.is_empty() {
+        String::new()
+    } else {
+        format!("{} ", paint(tone, &escape(label)))
+    };
+    let hang = indent
+        + if label.is_empty() {
+            0
+        } else {
+            label.chars().count() + 1
+        };
     let text = escape(text);
-    let Some(width) = width else { return format!("{}{lead}{}", " ".repeat(indent), paint(body, &text)) };
+    let Some(width) = width else {
+        return format!("{}{lead}{}", " ".repeat(indent), paint(body, &text));
+    };
     // What stands in backticks may be copied, so it stays on one line.
-    let parts = text
-        .split('`')
-        .enumerate()
-        .map(|(at, part)| if at % 2 == 1 { part.replace(' ', &NO_BREAK.to_string()) } else { part.to_owned() });
+    let parts = text.split('`').enumerate().map(|(at, part)| {
+        if at % 2 == 1 {
+            part.replace(' ', &NO_BREAK.to_string())
+        } else {
+            part.to_owned()
+        }
+    });
     let joined = parts.collect::<Vec<_>>().join("`");
     let options = textwrap::Options::new(width.saturating_sub(hang).max(20))
         .break_words(false)
@@ -129,7 +187,11 @@ fn wrapped(indent: usize, tone: Tone, label: &str, text: &str, width: Option<usi
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
         .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
     let lines = textwrap::wrap(&joined, options).join(&format!("\n{}", " ".repeat(hang)));
-    format!("{}{lead}{}", " ".repeat(indent), paint(body, &lines.replace(NO_BREAK, " ")))
+    format!(
+        "{}{lead}{}",
+        " ".repeat(indent),
+        paint(body, &lines.replace(NO_BREAK, " "))
+    )
 }
 
 /// Whether a character moves the cursor, reorders text, or cannot be seen.

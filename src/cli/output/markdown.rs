@@ -5,16 +5,24 @@ use super::doc::{Block, Doc, escape};
 impl Doc {
     pub fn to_markdown(&self) -> String {
         let together = |a: &Block, b: &Block| {
-            matches!((a, b), (Block::Line(..), Block::Line(..)) | (Block::Command(..), Block::Command(..)))
+            matches!(
+                (a, b),
+                (Block::Line(..), Block::Line(..)) | (Block::Command(..), Block::Command(..))
+            )
         };
-        let parts = self.0.chunk_by(together).filter_map(|blocks| match blocks.first()? {
-            Block::Blank => None,
-            Block::Heading(text) => Some(format!("### {}", inline(text))),
-            Block::Prose { label, text, .. } if label.is_empty() => Some(inline(text)),
-            Block::Prose { label, text, .. } => Some(format!("**{}** {}", inline(label), inline(text))),
-            Block::Line(..) => Some(fenced("diff", blocks)),
-            Block::Command(..) => Some(fenced("sh", blocks)),
-        });
+        let parts = self
+            .0
+            .chunk_by(together)
+            .filter_map(|blocks| match blocks.first()? {
+                Block::Blank => None,
+                Block::Heading(text) => Some(format!("### {}", inline(text))),
+                Block::Prose { label, text, .. } if label.is_empty() => Some(inline(text)),
+                Block::Prose { label, text, .. } => {
+                    Some(format!("**{}** {}", inline(label), inline(text)))
+                }
+                Block::Line(..) => Some(fenced("diff", blocks)),
+                Block::Command(..) => Some(fenced("sh", blocks)),
+            });
         parts.map(|part| part + "\n\n").collect()
     }
 }
@@ -25,7 +33,9 @@ fn fenced(language: &str, blocks: &[Block]) -> String {
             let text: String = spans.iter().map(|(_, text)| escape(text)).collect();
             // A diff is coloured by its first column.
             match text.split_at_checked(2) {
-                Some((sign @ ("+ " | "- " | "~ "), rest)) => format!("{sign}{}{rest}\n", " ".repeat(*indent)),
+                Some((sign @ ("+ " | "- " | "~ "), rest)) => {
+                    format!("{sign}{}{rest}\n", " ".repeat(*indent))
+                }
                 _ => format!("{}{text}\n", " ".repeat(*indent)),
             }
         }
@@ -33,7 +43,11 @@ fn fenced(language: &str, blocks: &[Block]) -> String {
         _ => String::new(),
     };
     let body: String = blocks.iter().map(line).collect();
-    let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let longest = body
+        .split(|c| c != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or_default();
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{body}{fence}")
 }
@@ -45,7 +59,17 @@ fn inline(text: &str) -> String {
     if parts.len().is_multiple_of(2) || text.contains("``") {
         return plain(&text);
     }
-    parts.iter().enumerate().map(|(at, part)| if at % 2 == 1 { format!("`{part}`") } else { plain(part) }).collect()
+    parts
+        .iter()
+        .enumerate()
+        .map(|(at, part)| {
+            if at % 2 == 1 {
+                format!("`{part}`")
+            } else {
+                plain(part)
+            }
+        })
+        .collect()
 }
 
 fn plain(text: &str) -> String {

@@ -12,7 +12,10 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 /// `items` grouped by `key`, in the order in which each key first appears.
-pub fn grouped<T, K: Eq + Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+pub fn grouped<T, K: Eq + Hash>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
     let (mut groups, mut places) = (Vec::new(), HashMap::new());
     for item in items {
         let at = *places.entry(key(&item)).or_insert_with(|| {

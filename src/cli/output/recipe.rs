@@ -18,7 +18,11 @@ pub fn describe(doc: &mut Doc, recipe: &Recipe) {
     }
     doc.gap();
     for param in &recipe.params {
-        let optional = if param.default.is_some() { " Optional." } else { "" };
+        let optional = if param.default.is_some() {
+            " Optional."
+        } else {
+            ""
+        };
         doc.labelled(
             0,
             Tone::Strong,
@@ -27,9 +31,20 @@ pub fn describe(doc: &mut Doc, recipe: &Recipe) {
         );
     }
     if about.needs_target {
-        doc.say(0, "It runs only on resources that you name with -t, --type or --id.");
+        doc.say(
+            0,
+            "It runs only on resources that you name with -t, --type or --id.",
+        );
     }
-    about.fixed_in.iter().for_each(|version| doc.say(0, format!("The fault is fixed in provider version {version}.")));
+    about.fixed_in.iter().for_each(|version| {
+        doc.say(
+            0,
+            format!("The fault is fixed in provider version {version}."),
+        )
+    });
     doc.gap();
-    about.references.iter().for_each(|reference| doc.line(0, [(Tone::Dim, reference)]));
+    about
+        .references
+        .iter()
+        .for_each(|reference| doc.line(0, [(Tone::Dim, reference)]));
 }

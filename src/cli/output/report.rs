@@ -56,24 +56,42 @@ pub struct Report {
 
 impl Report {
     pub fn of(subject: &Subject) -> Self {
-        Self { name: subject.name(), arguments: subject.arguments(), ..Self::default() }
+        Self {
+            name: subject.name(),
+            arguments: subject.arguments(),
+            ..Self::default()
+        }
     }
 
     /// Opens with what the stack is.
     pub fn introduce(&mut self, state: &State) {
-        let names =
-            state.stack_and_project().map(|(stack, project)| format!("{project}/{stack}, ")).unwrap_or_default();
-        self.doc.heading(format!("{}: {names}{}", self.name, count(state.resources.len(), "resource")));
+        let names = state
+            .stack_and_project()
+            .map(|(stack, project)| format!("{project}/{stack}, "))
+            .unwrap_or_default();
+        self.doc.heading(format!(
+            "{}: {names}{}",
+            self.name,
+            count(state.resources.len(), "resource")
+        ));
     }
 
     /// Adds a key to the JSON form.
     pub fn set(&mut self, key: &'static str, value: &impl Serialize) {
         self.fields.retain(|(other, _)| *other != key);
-        self.fields.extend(serde_json::value::to_raw_value(value).ok().map(|value| (key, value)));
+        self.fields.extend(
+            serde_json::value::to_raw_value(value)
+                .ok()
+                .map(|value| (key, value)),
+        );
     }
 
     pub fn fail(&mut self, error: Error) {
-        self.exit = if error.kind() == ErrorKind::Partial { Exit::Partial } else { Exit::Refused };
+        self.exit = if error.kind() == ErrorKind::Partial {
+            Exit::Partial
+        } else {
+            Exit::Refused
+        };
         let own = error.message().strip_prefix(&format!("{}: ", self.name));
         self.status = format!("failed: {}", own.unwrap_or(error.message()));
         self.error = Some(error);
@@ -93,16 +111,29 @@ impl Report {
             return text.to_owned();
         }
         let fill = |text: String, command: &&str| {
-            text.replace(&format!("stackmend {command} STATE"), &format!("stackmend {command} {}", self.arguments))
+            text.replace(
+                &format!("stackmend {command} STATE"),
+                &format!("stackmend {command} {}", self.arguments),
+            )
         };
-        ["apply", "check", "history", "list", "repair", "show", "undo"].iter().fold(text.to_owned(), fill)
+        [
+            "apply", "check", "history", "list", "repair", "show", "undo",
+        ]
+        .iter()
+        .fold(text.to_owned(), fill)
     }
 
     pub fn describe(&self, error: &Error) -> Doc {
         let mut doc = Doc::default();
         doc.labelled(0, Tone::Bad, "error:", error.message());
-        error.details().iter().for_each(|line| doc.line(2, [(Tone::Plain, line)]));
-        error.hints().iter().for_each(|hint| doc.labelled(0, Tone::Note, "hint:", self.personal(hint)));
+        error
+            .details()
+            .iter()
+            .for_each(|line| doc.line(2, [(Tone::Plain, line)]));
+        error
+            .hints()
+            .iter()
+            .for_each(|hint| doc.labelled(0, Tone::Note, "hint:", self.personal(hint)));
         doc
     }
 
@@ -113,14 +144,22 @@ impl Report {
         whole.set("findings", &self.findings);
         whole.set("changes", &self.changes);
         if let Some(error) = &self.error {
-            let hints: Vec<String> = error.hints().iter().map(|hint| self.personal(hint)).collect();
+            let hints: Vec<String> = error
+                .hints()
+                .iter()
+                .map(|hint| self.personal(hint))
+                .collect();
             whole.set(
                 "error",
                 &serde_json::json!({"message": error.message(), "details": error.details(), "hint": hints.join(" ")}),
             );
         }
-        let members: Vec<String> =
-            whole.fields.iter().chain(&self.fields).map(|(key, value)| format!("\"{key}\":{value}")).collect();
+        let members: Vec<String> = whole
+            .fields
+            .iter()
+            .chain(&self.fields)
+            .map(|(key, value)| format!("\"{key}\":{value}"))
+            .collect();
         // Unsafe characters can stand only inside strings, where this spelling means the same.
         format!("{}\n", escape(&format!("{{{}}}", members.join(","))))
     }
@@ -138,7 +177,10 @@ pub fn write(to_stderr: bool, text: &str) {
 impl Printer {
     pub fn doc(&self, doc: &Doc) {
         match self.format {
-            Format::Text => write(self.to_stderr, &doc.to_text(terminal::width(self.to_stderr))),
+            Format::Text => write(
+                self.to_stderr,
+                &doc.to_text(terminal::width(self.to_stderr)),
+            ),
             Format::Markdown => write(self.to_stderr, &doc.to_markdown()),
             Format::Json => {}
         }
@@ -149,7 +191,11 @@ impl Printer {
         let doc = std::mem::take(&mut report.doc);
         match self.format {
             // Whoever is asked must see the plan, also when the report goes into a file.
-            Format::Json if terminal::can_ask() => Self { format: Format::Text, to_stderr: true }.doc(&doc),
+            Format::Json if terminal::can_ask() => Self {
+                format: Format::Text,
+                to_stderr: true,
+            }
+            .doc(&doc),
             _ => self.doc(&doc),
         }
         if !doc.0.is_empty() {
@@ -167,8 +213,15 @@ impl Printer {
                 self.doc(&doc);
             }
             if self.format == Format::Text || !self.to_stderr {
-                let gap = if self.format == Format::Text && !report.doc.0.is_empty() { "\n" } else { "" };
-                write(true, &format!("{gap}{}", doc.to_text(terminal::width(true))));
+                let gap = if self.format == Format::Text && !report.doc.0.is_empty() {
+                    "\n"
+                } else {
+                    ""
+                };
+                write(
+                    true,
+                    &format!("{gap}{}", doc.to_text(terminal::width(true))),
+                );
             }
         }
         report.exit
@@ -178,19 +231,38 @@ impl Printer {
     pub fn print_all(&self, reports: &[Report]) -> Exit {
         let mut summary = Doc::default();
         summary.heading(format!("Summary of {}", count(reports.len(), "state")));
-        let widest = reports.iter().map(|report| report.name.chars().count()).max().unwrap_or_default().min(48);
+        let widest = reports
+            .iter()
+            .map(|report| report.name.chars().count())
+            .max()
+            .unwrap_or_default()
+            .min(48);
         for report in reports {
             self.print(report);
             if reports.len() > 1 && (!report.doc.0.is_empty() || report.error.is_some()) {
                 self.doc(&Doc(vec![Block::Blank]));
             }
-            let tone = if report.exit == Exit::Done { Tone::Good } else { Tone::Bad };
-            summary.line(2, [(Tone::Plain, format!("{:widest$}  ", report.name)), (tone, report.status.clone())]);
+            let tone = if report.exit == Exit::Done {
+                Tone::Good
+            } else {
+                Tone::Bad
+            };
+            summary.line(
+                2,
+                [
+                    (Tone::Plain, format!("{:widest$}  ", report.name)),
+                    (tone, report.status.clone()),
+                ],
+            );
         }
         if reports.len() > 1 {
             self.doc(&summary);
         }
-        reports.iter().map(|report| report.exit).max().unwrap_or_default()
+        reports
+            .iter()
+            .map(|report| report.exit)
+            .max()
+            .unwrap_or_default()
     }
 }
 

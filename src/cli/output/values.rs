@@ -10,7 +10,8 @@ const LEAD: usize = 20;
 
 /// JSON text as a report shows it: Pulumi's markers as words.
 pub fn whole(json: &str) -> String {
-    json.replace(&format!("\"{MASK}\""), MASK).replace(&format!("\"{UNKNOWN}\""), "[unknown]")
+    json.replace(&format!("\"{MASK}\""), MASK)
+        .replace(&format!("\"{UNKNOWN}\""), "[unknown]")
 }
 
 fn window(text: &str, start: usize) -> String {
@@ -19,18 +20,33 @@ fn window(text: &str, start: usize) -> String {
         return text.to_owned();
     }
     let shown: String = text.chars().skip(start).take(LONGEST - 16).collect();
-    let (before, after) = (if start > 0 { "…" } else { "" }, if start + LONGEST - 16 < length { "…" } else { "" });
+    let (before, after) = (
+        if start > 0 { "…" } else { "" },
+        if start + LONGEST - 16 < length {
+            "…"
+        } else {
+            ""
+        },
+    );
     format!("{before}{shown}{after} ({length} characters)")
 }
 
 /// A URN is never cut: its end is what tells it from others.
 pub fn short(json: &str) -> String {
-    if json.starts_with("\"urn:pulumi:") { json.to_owned() } else { window(&whole(json), 0) }
+    if json.starts_with("\"urn:pulumi:") {
+        json.to_owned()
+    } else {
+        window(&whole(json), 0)
+    }
 }
 
 /// Two values, each cut around the first place where they differ.
 pub fn pair(old: &str, new: &str) -> (String, String) {
-    let shared = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
+    let shared = old
+        .chars()
+        .zip(new.chars())
+        .take_while(|(a, b)| a == b)
+        .count();
     if shared < LONGEST / 2 || old == new || old.starts_with("\"urn:pulumi:") {
         return (short(old), short(new));
     }

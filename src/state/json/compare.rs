@@ -16,7 +16,9 @@ pub struct Difference {
 impl Difference {
     /// Whether both sides are secrets and one is closed, so that they may well be equal.
     pub fn is_uncertain(&self) -> bool {
-        let (Some(before), Some(after)) = (&self.before, &self.after) else { return false };
+        let (Some(before), Some(after)) = (&self.before, &self.after) else {
+            return false;
+        };
         before.as_secret().is_some()
             && after.as_secret().is_some()
             && (before.revealed().is_err() || after.revealed().is_err())
@@ -38,7 +40,9 @@ impl Json {
 }
 
 fn same_text(a: &Json, b: &Json) -> bool {
-    let (Some(a), Some(b)) = (a.source(), b.source()) else { return false };
+    let (Some(a), Some(b)) = (a.source(), b.source()) else {
+        return false;
+    };
     std::ptr::eq::<str>(&**a, &**b) || **a == **b
 }
 
@@ -63,10 +67,13 @@ fn equal(a: &Json, b: &Json, strict: bool) -> bool {
             (Ok(a), Ok(b)) => a == b,
             _ => a.parse::<f64>() == b.parse::<f64>(),
         },
-        (Kind::Array(a), Kind::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b, strict)),
+        (Kind::Array(a), Kind::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b, strict))
+        }
         (Kind::Object(a), Kind::Object(b)) => {
             a.entries().count() == b.entries().count()
-                && a.entries().all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b, strict)))
+                && a.entries()
+                    .all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b, strict)))
         }
         _ => false,
     }
@@ -75,11 +82,21 @@ fn equal(a: &Json, b: &Json, strict: bool) -> bool {
 /// Every place where `after` differs from `before`, as deep as both have the same shape.
 pub fn differences(before: &Json, after: &Json) -> Vec<Difference> {
     let mut found = Vec::new();
-    descend(PropertyPath::default(), Some(before), Some(after), &mut found);
+    descend(
+        PropertyPath::default(),
+        Some(before),
+        Some(after),
+        &mut found,
+    );
     found
 }
 
-fn descend(path: PropertyPath, before: Option<&Json>, after: Option<&Json>, found: &mut Vec<Difference>) {
+fn descend(
+    path: PropertyPath,
+    before: Option<&Json>,
+    after: Option<&Json>,
+    found: &mut Vec<Difference>,
+) {
     if let (Some(old), Some(new)) = (before, after) {
         if old.same(new) {
             return;
@@ -87,32 +104,47 @@ fn descend(path: PropertyPath, before: Option<&Json>, after: Option<&Json>, foun
         if old.as_secret().is_some() == new.as_secret().is_some() {
             match (old.view(), new.view()) {
                 (Kind::Object(old), Kind::Object(new)) => {
-                    old.entries().for_each(|(key, value)| descend(path.key(key), Some(value), new.get(key), found));
+                    old.entries().for_each(|(key, value)| {
+                        descend(path.key(key), Some(value), new.get(key), found)
+                    });
                     let added = new.entries().filter(|(key, _)| old.get(key).is_none());
-                    return added.for_each(|(key, value)| descend(path.key(key), None, Some(value), found));
+                    return added
+                        .for_each(|(key, value)| descend(path.key(key), None, Some(value), found));
                 }
                 (Kind::Array(old), Kind::Array(new)) if old.len() == new.len() => {
                     let pairs = old.iter().zip(new).enumerate();
-                    return pairs.for_each(|(at, (old, new))| descend(path.index(at), Some(old), Some(new), found));
+                    return pairs.for_each(|(at, (old, new))| {
+                        descend(path.index(at), Some(old), Some(new), found)
+                    });
                 }
                 (Kind::Array(old), Kind::Array(new)) => {
                     if let Some(removed) = extras(old, new) {
-                        return removed.into_iter().for_each(|at| descend(path.index(at), old.get(at), None, found));
+                        return removed
+                            .into_iter()
+                            .for_each(|at| descend(path.index(at), old.get(at), None, found));
                     }
                     if let Some(added) = extras(new, old) {
-                        return added.into_iter().for_each(|at| descend(path.index(at), None, new.get(at), found));
+                        return added
+                            .into_iter()
+                            .for_each(|at| descend(path.index(at), None, new.get(at), found));
                     }
                 }
                 _ => {}
             }
         }
     }
-    found.push(Difference { path, before: before.cloned(), after: after.cloned() });
+    found.push(Difference {
+        path,
+        before: before.cloned(),
+        after: after.cloned(),
+    });
 }
 
 /// The indexes to take out of `long` to get `short`, if that can be done.
 fn extras(long: &[Json], short: &[Json]) -> Option<Vec<usize>> {
     let mut wanted = short.iter().peekable();
-    let extras = (0..long.len()).filter(|at| wanted.next_if(|item| item.same(&long[*at])).is_none()).collect();
+    let extras = (0..long.len())
+        .filter(|at| wanted.next_if(|item| item.same(&long[*at])).is_none())
+        .collect();
     wanted.peek().is_none().then_some(extras)
 }

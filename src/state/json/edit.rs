@@ -69,7 +69,10 @@ impl Json {
 
     /// Replaces a string, escaping the same kinds of character that the old one escaped.
     pub fn replace_text(&mut self, text: &str) {
-        let like = self.revealed().ok().and_then(|old| Some((old.source()?, old.as_str()?)));
+        let like = self
+            .revealed()
+            .ok()
+            .and_then(|old| Some((old.source()?, old.as_str()?)));
         let literal = match like {
             Some((spelling, old)) => write::literal_like(text, spelling, old),
             None => write::literal(text),
@@ -80,8 +83,10 @@ impl Json {
     /// Removes the keys and list items at `paths`, all read against the tree as it is now.
     pub fn remove_all<'a>(&mut self, paths: impl IntoIterator<Item = &'a PropertyPath>) {
         let mut doomed: BTreeMap<&[Segment], HashSet<&Segment>> = BTreeMap::new();
-        for (last, parent) in
-            paths.into_iter().filter(|path| self.at(path).is_some()).filter_map(|path| path.split_last())
+        for (last, parent) in paths
+            .into_iter()
+            .filter(|path| self.at(path).is_some())
+            .filter_map(|path| path.split_last())
         {
             doomed.entry(parent).or_default().insert(last);
         }
@@ -89,12 +94,19 @@ impl Json {
         for (parent, children) in doomed.into_iter().rev() {
             match self.at_mut(parent).and_then(Self::view_mut) {
                 Some(Kind::Object(object)) => {
-                    let keys: HashSet<&str> = children.into_iter().filter_map(Segment::key).collect();
-                    object.members_mut().retain(|member| !keys.contains(member.key.as_str()));
+                    let keys: HashSet<&str> =
+                        children.into_iter().filter_map(Segment::key).collect();
+                    object
+                        .members_mut()
+                        .retain(|member| !keys.contains(member.key.as_str()));
                 }
                 Some(Kind::Array(items)) => {
                     let mut indexes = 0..;
-                    items.retain(|_| !indexes.next().is_some_and(|index| children.contains(&Segment::Index(index))));
+                    items.retain(|_| {
+                        !indexes
+                            .next()
+                            .is_some_and(|index| children.contains(&Segment::Index(index)))
+                    });
                 }
                 _ => {}
             }

@@ -50,18 +50,27 @@ pub enum Kind {
 impl Json {
     pub fn object<'a>(members: impl IntoIterator<Item = (&'a str, Json)>) -> Self {
         let mut object = Object::default();
-        members.into_iter().for_each(|(key, value)| object.insert(key, value));
+        members
+            .into_iter()
+            .for_each(|(key, value)| object.insert(key, value));
         Kind::Object(object).into()
     }
 
     /// What this node is, without looking through a secret.
     pub fn kind(&self) -> &Kind {
-        self.kind.get_or_init(|| self.origin.as_ref().map_or(Kind::Null, |(span, scope)| read::one_level(span, scope)))
+        self.kind.get_or_init(|| {
+            self.origin
+                .as_ref()
+                .map_or(Kind::Null, |(span, scope)| read::one_level(span, scope))
+        })
     }
 
     /// The text that this node was read from, while it still describes the node.
     pub fn source(&self) -> Option<&Span> {
-        self.origin.as_ref().filter(|_| !self.edited).map(|(span, _)| span)
+        self.origin
+            .as_ref()
+            .filter(|_| !self.edited)
+            .map(|(span, _)| span)
     }
 
     /// The value inside any secrets that wrap this node.
@@ -163,7 +172,10 @@ impl Json {
 
     /// A struct field as Go reads it: without regard to case, and the last one wins.
     pub fn field(&self, name: &str) -> Option<&Self> {
-        self.members().iter().rfind(|member| member.key.eq_ignore_ascii_case(name)).map(|member| &member.value)
+        self.members()
+            .iter()
+            .rfind(|member| member.key.eq_ignore_ascii_case(name))
+            .map(|member| &member.value)
     }
 
     /// A struct field's text, or `""`.
@@ -196,7 +208,10 @@ impl Json {
     }
 
     /// The secrets that `path` passes through, outermost first, each with its depth.
-    pub fn secrets_above<'a>(&'a self, path: &'a [Segment]) -> impl Iterator<Item = (usize, &'a Secret)> {
+    pub fn secrets_above<'a>(
+        &'a self,
+        path: &'a [Segment],
+    ) -> impl Iterator<Item = (usize, &'a Secret)> {
         let mut node = Some(self);
         path.iter().enumerate().filter_map(move |(depth, segment)| {
             let here = node?;
@@ -208,13 +223,20 @@ impl Json {
     /// `path` cut off at the first secret on it, since keys inside a secret are secret too.
     /// `outputs.__inputs` does not count: its keys are those of `inputs`.
     pub fn public_part(&self, path: &[Segment]) -> PropertyPath {
-        let mut cuts = self.secrets_above(path).map(|(depth, _)| PropertyPath(path[..depth].to_vec()));
-        cuts.find(|cut| !cut.is_inputs_copy()).unwrap_or_else(|| PropertyPath(path.to_vec()))
+        let mut cuts = self
+            .secrets_above(path)
+            .map(|(depth, _)| PropertyPath(path[..depth].to_vec()));
+        cuts.find(|cut| !cut.is_inputs_copy())
+            .unwrap_or_else(|| PropertyPath(path.to_vec()))
     }
 
     /// Visits this node, which stands at `path`, and those below it for as long as `visit`
     /// returns true. A secret is visited, and then its content at the same path.
-    pub fn walk<'a>(&'a self, path: &mut PropertyPath, visit: &mut impl FnMut(&PropertyPath, &'a Self) -> bool) {
+    pub fn walk<'a>(
+        &'a self,
+        path: &mut PropertyPath,
+        visit: &mut impl FnMut(&PropertyPath, &'a Self) -> bool,
+    ) {
         if !visit(path, self) {
             return;
         }
@@ -224,11 +246,19 @@ impl Json {
             path.0.pop();
         };
         match self.kind() {
-            Kind::Array(items) => items.iter().enumerate().for_each(|(at, item)| below(Segment::Index(at), item)),
+            Kind::Array(items) => items
+                .iter()
+                .enumerate()
+                .for_each(|(at, item)| below(Segment::Index(at), item)),
             Kind::Object(object) => {
-                object.iter().for_each(|member| below(Segment::Key(member.key.clone()), &member.value));
+                object
+                    .iter()
+                    .for_each(|member| below(Segment::Key(member.key.clone()), &member.value));
             }
-            Kind::Secret(secret) => secret.content().into_iter().for_each(|content| content.walk(path, visit)),
+            Kind::Secret(secret) => secret
+                .content()
+                .into_iter()
+                .for_each(|content| content.walk(path, visit)),
             _ => {}
         }
     }
@@ -247,7 +277,10 @@ impl Json {
     pub fn stayed_closed(&self) -> Vec<Closed> {
         match self.kind.get() {
             Some(Kind::Array(items)) => items.iter().flat_map(Self::stayed_closed).collect(),
-            Some(Kind::Object(object)) => object.iter().flat_map(|member| member.value.stayed_closed()).collect(),
+            Some(Kind::Object(object)) => object
+                .iter()
+                .flat_map(|member| member.value.stayed_closed())
+                .collect(),
             Some(Kind::Secret(secret)) => match secret.attempt() {
                 Some(Ok(content)) => content.stayed_closed(),
                 Some(Err(closed)) => vec![*closed],
@@ -261,13 +294,20 @@ impl Json {
 /// Only the type is shown, since the value may be a secret's.
 impl std::fmt::Debug for Json {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(if self.as_secret().is_some() { "secret" } else { self.type_name() })
+        f.write_str(if self.as_secret().is_some() {
+            "secret"
+        } else {
+            self.type_name()
+        })
     }
 }
 
 impl From<Kind> for Json {
     fn from(kind: Kind) -> Self {
-        Self { kind: kind.into(), ..Self::default() }
+        Self {
+            kind: kind.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -297,7 +337,9 @@ impl From<i64> for Json {
 
 impl From<f64> for Json {
     fn from(number: f64) -> Self {
-        serde_json::Number::from_f64(number).map_or(Kind::Null, |number| Kind::Number(number.to_string())).into()
+        serde_json::Number::from_f64(number)
+            .map_or(Kind::Null, |number| Kind::Number(number.to_string()))
+            .into()
     }
 }
 

@@ -26,7 +26,10 @@ pub struct Object {
 
 impl Object {
     pub(super) fn new(members: Vec<Member>) -> Self {
-        Self { members, index: OnceLock::new() }
+        Self {
+            members,
+            index: OnceLock::new(),
+        }
     }
 
     /// Where `key` last stands: of repeated keys, Pulumi reads the last.
@@ -34,7 +37,13 @@ impl Object {
         if self.members.len() <= SEARCHED {
             return self.members.iter().rposition(|member| member.key == key);
         }
-        let build = || self.members.iter().enumerate().map(|(at, member)| (member.key.clone(), at)).collect();
+        let build = || {
+            self.members
+                .iter()
+                .enumerate()
+                .map(|(at, member)| (member.key.clone(), at))
+                .collect()
+        };
         self.index.get_or_init(build).get(key).copied()
     }
 
@@ -45,13 +54,17 @@ impl Object {
     /// The members that count: each key once, with its last value.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Json)> {
         let members = self.members.iter().enumerate();
-        members.filter(|(at, member)| self.position(&member.key) == Some(*at)).map(|(_, m)| (m.key.as_str(), &m.value))
+        members
+            .filter(|(at, member)| self.position(&member.key) == Some(*at))
+            .map(|(_, m)| (m.key.as_str(), &m.value))
     }
 
     /// A key that stands more than once.
     pub fn repeated_key(&self) -> Option<&str> {
         let mut members = self.members.iter().enumerate();
-        members.find(|(at, member)| self.position(&member.key) != Some(*at)).map(|(_, member)| member.key.as_str())
+        members
+            .find(|(at, member)| self.position(&member.key) != Some(*at))
+            .map(|(_, member)| member.key.as_str())
     }
 
     pub(super) fn get_mut(&mut self, key: &str) -> Option<&mut Json> {
@@ -68,7 +81,11 @@ impl Object {
         if let Some(index) = self.index.get_mut() {
             index.insert(key.to_owned(), self.members.len());
         }
-        self.members.push(Member { key: key.to_owned(), spelling: None, value: value.lifted() });
+        self.members.push(Member {
+            key: key.to_owned(),
+            spelling: None,
+            value: value.lifted(),
+        });
     }
 
     pub(super) fn members_mut(&mut self) -> &mut Vec<Member> {

@@ -24,21 +24,31 @@ pub struct Scope {
 
 impl Scope {
     pub fn with_keys(keys: &Arc<Keyring>) -> Self {
-        Self { keys: Some(Arc::clone(keys)), ..Self::default() }
+        Self {
+            keys: Some(Arc::clone(keys)),
+            ..Self::default()
+        }
     }
 }
 
 impl Json {
     /// A node for `span`, which must hold exactly one valid JSON value.
     pub fn lazy(span: Span, scope: Scope) -> Self {
-        Self { origin: Some((span, scope)), kind: OnceLock::new(), edited: false, moved: false }
+        Self {
+            origin: Some((span, scope)),
+            kind: OnceLock::new(),
+            edited: false,
+            moved: false,
+        }
     }
 
     /// Reads a JSON document that nests no deeper than the limit.
     pub fn parse(text: impl Into<String>, scope: Scope) -> serde_json::Result<Self> {
         let whole = Span::new(text.into());
         if Sieve::sift(&whole)?.too_deep {
-            return Err(serde::de::Error::custom(format!("more than {MAX_DEPTH} levels of nesting")));
+            return Err(serde::de::Error::custom(format!(
+                "more than {MAX_DEPTH} levels of nesting"
+            )));
         }
         Ok(Self::lazy(whole.of(whole.trim_ascii()), scope))
     }
@@ -52,17 +62,25 @@ pub(super) fn one_level(span: &Span, scope: &Scope) -> Kind {
         Some(b'f') => Kind::Bool(false),
         Some(b'n') | None => Kind::Null,
         Some(b'[') => Kind::Array(
-            serde_json::from_str::<Vec<&RawValue>>(span).unwrap_or_default().into_iter().map(child).collect(),
+            serde_json::from_str::<Vec<&RawValue>>(span)
+                .unwrap_or_default()
+                .into_iter()
+                .map(child)
+                .collect(),
         ),
         Some(b'{') => {
-            let pairs = serde_json::Deserializer::from_str(span).deserialize_map(Pairs).unwrap_or_default();
+            let pairs = serde_json::Deserializer::from_str(span)
+                .deserialize_map(Pairs)
+                .unwrap_or_default();
             let member = |(key, value): (&RawValue, &RawValue)| Member {
                 key: unquoted(key.get()),
                 spelling: Some(span.of(key.get())),
                 value: child(value),
             };
             let object = Object::new(pairs.into_iter().map(member).collect());
-            if scope.keys.is_some() && object.get(SIGNATURE_KEY).and_then(Json::as_str) == Some(SECRET) {
+            if scope.keys.is_some()
+                && object.get(SIGNATURE_KEY).and_then(Json::as_str) == Some(SECRET)
+            {
                 return Kind::Secret(Box::new(Secret::read(object, scope.clone())));
             }
             Kind::Object(object)
@@ -73,8 +91,13 @@ pub(super) fn one_level(span: &Span, scope: &Scope) -> Kind {
 
 /// A string literal's text. One with half a surrogate pair has none, and stays as it is spelled.
 fn unquoted(literal: &str) -> String {
-    let inner = literal.get(1..literal.len().saturating_sub(1)).unwrap_or_default();
-    let unescaped = inner.contains('\\').then(|| serde_json::from_str(literal).ok()).flatten();
+    let inner = literal
+        .get(1..literal.len().saturating_sub(1))
+        .unwrap_or_default();
+    let unescaped = inner
+        .contains('\\')
+        .then(|| serde_json::from_str(literal).ok())
+        .flatten();
     unescaped.unwrap_or_else(|| inner.to_owned())
 }
 

@@ -30,13 +30,24 @@ impl Json {
     /// Wraps `content` as a secret.
     pub fn secret(content: Json, form: Form) -> Self {
         let content = OnceLock::from(Ok(content.lifted()));
-        Kind::Secret(Box::new(Secret { envelope: Object::default(), form, scope: Scope::default(), content })).into()
+        Kind::Secret(Box::new(Secret {
+            envelope: Object::default(),
+            form,
+            scope: Scope::default(),
+            content,
+        }))
+        .into()
     }
 }
 
 impl Secret {
     pub(super) fn read(envelope: Object, scope: Scope) -> Self {
-        let mut secret = Self { envelope, form: Form::Plaintext, scope, content: OnceLock::new() };
+        let mut secret = Self {
+            envelope,
+            form: Form::Plaintext,
+            scope,
+            content: OnceLock::new(),
+        };
         if secret.scope.encrypted || secret.ciphertext().is_some() {
             secret.form = Form::Ciphertext;
         }
@@ -51,17 +62,24 @@ impl Secret {
     /// The envelope's one payload and its key; `None` if it has both or neither.
     pub fn payload(&self) -> Option<(&'static str, &str)> {
         let text = |key: &'static str| Some((key, self.envelope.get(key)?.as_str()?));
-        text("plaintext").xor(text("ciphertext")).filter(|(_, payload)| !payload.is_empty())
+        text("plaintext")
+            .xor(text("ciphertext"))
+            .filter(|(_, payload)| !payload.is_empty())
     }
 
     /// The encrypted payload. Inside another secret Pulumi does not encrypt again, and stores
     /// plain JSON under the key `ciphertext`.
     pub fn ciphertext(&self) -> Option<&str> {
-        self.payload().filter(|(key, _)| *key == "ciphertext" && !self.is_nested()).map(|(_, payload)| payload)
+        self.payload()
+            .filter(|(key, _)| *key == "ciphertext" && !self.is_nested())
+            .map(|(_, payload)| payload)
     }
 
     pub fn content(&self) -> Result<&Json, Closed> {
-        self.content.get_or_init(|| self.open()).as_ref().map_err(|closed| *closed)
+        self.content
+            .get_or_init(|| self.open())
+            .as_ref()
+            .map_err(|closed| *closed)
     }
 
     pub(super) fn content_mut(&mut self) -> Option<&mut Json> {
@@ -75,7 +93,10 @@ impl Secret {
     }
 
     fn open(&self) -> Result<Json, Closed> {
-        let (_, payload) = self.payload().filter(|_| self.scope.level < MAX_LEVEL).ok_or(Closed::Damaged)?;
+        let (_, payload) = self
+            .payload()
+            .filter(|_| self.scope.level < MAX_LEVEL)
+            .ok_or(Closed::Damaged)?;
         let text = match (self.ciphertext(), &self.scope.keys) {
             (Some(ciphertext), Some(keys)) => keys.open(ciphertext)?,
             _ => payload.to_owned(),

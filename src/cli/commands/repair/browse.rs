@@ -29,9 +29,15 @@ pub fn menu(session: &mut Session<'_>) -> Result<bool> {
             "Take the last choice back",
             "Quit without writing",
         ];
-        let items: Vec<usize> = (0..all.len()).filter(|at| has_changes || !matches!(at, 0 | 3)).collect();
+        let items: Vec<usize> = (0..all.len())
+            .filter(|at| has_changes || !matches!(at, 0 | 3))
+            .collect();
         let question = format!("So far: {}. What next?", changes::tally(&session.plan));
-        match items[prompt::select(&question, &items.iter().map(|at| all[*at]).collect::<Vec<_>>(), 0)?] {
+        match items[prompt::select(
+            &question,
+            &items.iter().map(|at| all[*at]).collect::<Vec<_>>(),
+            0,
+        )?] {
             0 => return Ok(true),
             1 => edit(session)?,
             2 => recipe(session)?,
@@ -51,19 +57,32 @@ fn find(question: &str, items: impl Iterator<Item = String>) -> Result<Option<us
 fn aim(session: &Session<'_>, choice: &mut Choice) -> Result<Option<Resource>> {
     let all = &session.current().resources;
     let label = |resource: &Resource| {
-        format!("{}{}", resource.urn.label(), if resource.delete { ", to be deleted" } else { "" })
+        format!(
+            "{}{}",
+            resource.urn.label(),
+            if resource.delete {
+                ", to be deleted"
+            } else {
+                ""
+            }
+        )
     };
     let Some(resource) = find("Which resource?", all.iter().map(label))?.map(|at| &all[at]) else {
         return Ok(None);
     };
     choice.targets = session.targets(&[resource.urn.to_string()]);
-    choice.id = (all.iter().filter(|other| other.urn == resource.urn).count() > 1).then(|| resource.id.clone());
+    choice.id = (all.iter().filter(|other| other.urn == resource.urn).count() > 1)
+        .then(|| resource.id.clone());
     Ok(Some(resource.clone()))
 }
 
 fn recipe(session: &mut Session<'_>) -> Result<()> {
     let all = &session.shelf.recipes;
-    let Some(at) = find("Which recipe?", all.iter().map(|recipe| format!("{}: {}", recipe.name, summary(recipe))))?
+    let Some(at) = find(
+        "Which recipe?",
+        all.iter()
+            .map(|recipe| format!("{}: {}", recipe.name, summary(recipe))),
+    )?
     else {
         return Ok(());
     };
@@ -87,12 +106,17 @@ fn json_path(path: &PropertyPath) -> String {
         }
         Segment::Key(key) => format!("[{}]", literal(key)),
     };
-    data(&format!("${}", path.iter().map(segment).collect::<String>()))
+    data(&format!(
+        "${}",
+        path.iter().map(segment).collect::<String>()
+    ))
 }
 
 fn edit(session: &mut Session<'_>) -> Result<()> {
     let mut choice = session.begin(None);
-    let Some(resource) = aim(session, &mut choice)? else { return Ok(()) };
+    let Some(resource) = aim(session, &mut choice)? else {
+        return Ok(());
+    };
     let tree = match masked(session.current(), &resource, false) {
         Ok(tree) => tree,
         Err(error) => {
@@ -103,27 +127,41 @@ fn edit(session: &mut Session<'_>) -> Result<()> {
     let mut places: Vec<(PropertyPath, String)> = Vec::new();
     tree.walk(&mut PropertyPath::default(), &mut |path, node| {
         let is_whole = matches!(path.field(), None | Some("inputs" | "outputs")) && path.len() < 2;
-        let is_identity = IDENTITY_FIELDS.iter().any(|(field, _)| path.field() == Some(field));
+        let is_identity = IDENTITY_FIELDS
+            .iter()
+            .any(|(field, _)| path.field() == Some(field));
         places.extend((!is_whole && !is_identity).then(|| (path.clone(), node.compact())));
         true
     });
     places.sort_by_key(|(path, _)| path.property().is_none());
-    let Some(at) =
-        find("Which property?", places.iter().map(|(path, value)| format!("{path} = {}", values::short(value))))?
+    let Some(at) = find(
+        "Which property?",
+        places
+            .iter()
+            .map(|(path, value)| format!("{path} = {}", values::short(value))),
+    )?
     else {
         return Ok(());
     };
     let (path, old) = &places[at];
     // An edit to the inputs cures nothing unless the provider's own copy of them follows.
-    let has_copy = path.field() == Some("inputs") && tree.at(&PropertyPath::of(&["outputs", INPUTS_COPY])).is_some();
+    let has_copy = path.field() == Some("inputs")
+        && tree
+            .at(&PropertyPath::of(&["outputs", INPUTS_COPY]))
+            .is_some();
     let copy = has_copy.then(|| PropertyPath::of(&["outputs", INPUTS_COPY]).join(&path[1..]));
-    let paths = [Some(path), copy.as_ref()].into_iter().flatten().map(json_path);
+    let paths = [Some(path), copy.as_ref()]
+        .into_iter()
+        .flatten()
+        .map(json_path);
     choice.steps = match prompt::select(&path.to_string(), &["Remove it", "Set it", BACK], 0)? {
         0 => paths.map(|path| format!("remove: {path}")).collect(),
         1 => {
             let is_secret = old.contains(MASK) || Mask::new(&resource.token, false).hides(path);
             let value = ask_value(session, &mut choice, is_secret, old.starts_with('"'))?;
-            paths.map(|path| format!("set: {{path: {path}, value: {value}}}")).collect()
+            paths
+                .map(|path| format!("set: {{path: {path}, value: {value}}}"))
+                .collect()
         }
         _ => return Ok(()),
     };
@@ -131,7 +169,12 @@ fn edit(session: &mut Session<'_>) -> Result<()> {
 }
 
 /// A value as YAML. A secret one goes into the choice's values, and only its name into the text.
-fn ask_value(session: &Session<'_>, choice: &mut Choice, is_secret: bool, was_text: bool) -> Result<String> {
+fn ask_value(
+    session: &Session<'_>,
+    choice: &mut Choice,
+    is_secret: bool,
+    was_text: bool,
+) -> Result<String> {
     let question = match (is_secret, was_text) {
         (true, _) => "New text (hidden), or @FILE",
         (_, true) => "New text, or JSON in quotes or brackets",
@@ -145,8 +188,13 @@ fn ask_value(session: &Session<'_>, choice: &mut Choice, is_secret: bool, was_te
             }
             Ok(given) => {
                 let is_json = !was_text || given.text.starts_with(['"', '[', '{']);
-                let parsed = Json::parse(given.text.as_str(), Scope::default()).ok().filter(|_| is_json);
-                return Ok(parsed.map_or_else(|| data(&given.text), |value| value.compact().replace("${", "$${")));
+                let parsed = Json::parse(given.text.as_str(), Scope::default())
+                    .ok()
+                    .filter(|_| is_json);
+                return Ok(parsed.map_or_else(
+                    || data(&given.text),
+                    |value| value.compact().replace("${", "$${"),
+                ));
             }
             Err(error) => session.complain(&error),
         }

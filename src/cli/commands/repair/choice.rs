@@ -50,18 +50,31 @@ impl Choice {
 
     /// Withholds each value that its recipe hides, or that `trial` may have masked.
     pub fn withhold_unseen(&mut self, trial: &Plan) {
-        let is_masked = trial.changes.iter().any(|change| change.after().is_some_and(|after| after.contains(MASK)));
+        let is_masked = trial
+            .changes
+            .iter()
+            .any(|change| change.after().is_some_and(|after| after.contains(MASK)));
         let texts = || {
             trial
                 .changes
                 .iter()
-                .flat_map(|change| [change.path.as_deref(), change.urn.as_deref(), change.after()])
+                .flat_map(|change| {
+                    [
+                        change.path.as_deref(),
+                        change.urn.as_deref(),
+                        change.after(),
+                    ]
+                })
                 .flatten()
         };
         let is_hidden = |name: &str| {
-            self.recipe.iter().flat_map(|(recipe, _)| &recipe.params).any(|param| param.name == name && param.hidden)
+            self.recipe
+                .iter()
+                .flat_map(|(recipe, _)| &recipe.params)
+                .any(|param| param.name == name && param.hidden)
         };
-        let is_unseen = |given: &Given| is_masked && !texts().any(|text| text.contains(&given.text));
+        let is_unseen =
+            |given: &Given| is_masked && !texts().any(|text| text.contains(&given.text));
         self.withheld = self
             .values
             .iter()
@@ -74,20 +87,38 @@ impl Choice {
         let list = |items: Vec<String>| format!("[{}]", items.join(", "));
         let mut parts = Vec::new();
         match &self.recipe {
-            Some((recipe, _)) if catalog::is_builtin(recipe) => parts.push(format!("use: {}", recipe.name)),
+            Some((recipe, _)) if catalog::is_builtin(recipe) => {
+                parts.push(format!("use: {}", recipe.name))
+            }
             Some((recipe, _)) => {
-                let mut whole = recipe.node.to_plain_json().unwrap_or_else(|_| Json::object([]));
+                let mut whole = recipe
+                    .node
+                    .to_plain_json()
+                    .unwrap_or_else(|_| Json::object([]));
                 whole.remove_all([&PropertyPath::of(&["tests"])]);
                 parts.push(format!("use: {}", whole.compact()));
             }
-            None => {
-                parts.push(format!("steps: {}", list(self.steps.iter().map(|step| format!("{{{step}}}")).collect())))
-            }
+            None => parts.push(format!(
+                "steps: {}",
+                list(
+                    self.steps
+                        .iter()
+                        .map(|step| format!("{{{step}}}"))
+                        .collect()
+                )
+            )),
         }
         if !self.targets.is_empty() {
-            parts.push(format!("targets: {}", list(self.targets.iter().map(|target| data(target)).collect())));
+            parts.push(format!(
+                "targets: {}",
+                list(self.targets.iter().map(|target| data(target)).collect())
+            ));
         }
-        parts.extend(self.id.iter().map(|id| format!("match: {{id: {}}}", data(&Glob::escape(id)))));
+        parts.extend(
+            self.id
+                .iter()
+                .map(|id| format!("match: {{id: {}}}", data(&Glob::escape(id)))),
+        );
         if self.recipe.is_some() && !self.values.is_empty() {
             let value = |(name, given): (&String, &Given)| {
                 format!(
@@ -99,13 +130,22 @@ impl Choice {
                     }
                 )
             };
-            parts.push(format!("with: {{{}}}", self.values.iter().map(value).collect::<Vec<_>>().join(", ")));
+            parts.push(format!(
+                "with: {{{}}}",
+                self.values.iter().map(value).collect::<Vec<_>>().join(", ")
+            ));
         }
         format!("{{{}}}", parts.join(", "))
     }
 
     pub fn compile(&self) -> Result<Recipe> {
-        Recipe::inline(&self.rule(), &self.secrets().map(|(name, given)| (name, given.clone())).collect())
+        Recipe::inline(
+            &self.rule(),
+            &self
+                .secrets()
+                .map(|(name, given)| (name, given.clone()))
+                .collect(),
+        )
     }
 }
 
@@ -118,15 +158,33 @@ pub fn arguments(choices: &[Choice]) -> String {
             || (choice.targets.is_empty() && choice.values.is_empty() && choice.recipe.is_some());
         if !is_plain {
             let files = choice.secrets().map(|(name, given)| {
-                if given.secret { format!("--set-file {name}=PATH") } else { format!("--set {name}=VALUE") }
+                if given.secret {
+                    format!("--set-file {name}=PATH")
+                } else {
+                    format!("--set {name}=VALUE")
+                }
             });
-            return [format!("-e {}", quoted(&choice.rule()))].into_iter().chain(files).collect::<Vec<_>>();
+            return [format!("-e {}", quoted(&choice.rule()))]
+                .into_iter()
+                .chain(files)
+                .collect::<Vec<_>>();
         }
-        let recipe = choice.recipe.iter().map(|(_, argument)| format!("-r {}", quoted(argument)));
-        let steps = choice.steps.iter().map(|step| format!("-e {}", quoted(step)));
-        let targets = choice.targets.iter().map(|target| format!("-t {}", quoted(target)));
-        let values =
-            choice.values.iter().map(|(name, given)| format!("--set {}", quoted(&format!("{name}={}", given.text))));
+        let recipe = choice
+            .recipe
+            .iter()
+            .map(|(_, argument)| format!("-r {}", quoted(argument)));
+        let steps = choice
+            .steps
+            .iter()
+            .map(|step| format!("-e {}", quoted(step)));
+        let targets = choice
+            .targets
+            .iter()
+            .map(|target| format!("-t {}", quoted(target)));
+        let values = choice
+            .values
+            .iter()
+            .map(|(name, given)| format!("--set {}", quoted(&format!("{name}={}", given.text))));
         recipe.chain(steps).chain(targets).chain(values).collect()
     };
     choices.iter().flat_map(one).collect::<Vec<_>>().join(" ")
@@ -137,10 +195,22 @@ pub fn recipe_file(path: &Path, choices: &[Choice]) -> String {
     let params: String = choices
         .iter()
         .flat_map(Choice::secrets)
-        .map(|(name, given)| format!("  {name}: {{{}: true}}\n", if given.secret { "secret" } else { "hidden" }))
+        .map(|(name, given)| {
+            format!(
+                "  {name}: {{{}: true}}\n",
+                if given.secret { "secret" } else { "hidden" }
+            )
+        })
         .collect();
-    let params = if params.is_empty() { params } else { format!("params:\n{params}") };
-    let rules: String = choices.iter().map(|choice| format!("  - {}\n", choice.rule())).collect();
+    let params = if params.is_empty() {
+        params
+    } else {
+        format!("params:\n{params}")
+    };
+    let rules: String = choices
+        .iter()
+        .map(|choice| format!("  - {}\n", choice.rule()))
+        .collect();
     format!(
         "version: 1\nname: {name}\nsummary: The choices of a guided repair\nsuggest: false\n{params}rules:\n{rules}"
     )

@@ -62,8 +62,12 @@ pub struct Args {
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let [subject] = self.sources.exactly(matches)?;
-        let printer = Printer { to_stderr: delivery::is_pipe(&subject, self.output.as_deref()), ..Printer::default() };
-        Ok(printer.print(&Report::of(&subject).with(|report| self.guide(report, &subject, printer))))
+        let printer = Printer {
+            to_stderr: delivery::is_pipe(&subject, self.output.as_deref()),
+            ..Printer::default()
+        };
+        Ok(printer
+            .print(&Report::of(&subject).with(|report| self.guide(report, &subject, printer))))
     }
 
     fn guide(&self, report: &mut Report, subject: &Subject, printer: Printer) -> Result<()> {
@@ -71,24 +75,44 @@ impl Args {
             return Err(Error::refused("`repair` asks questions, and needs a terminal on standard input")
                 .hint("In a script, `stackmend check STATE` names the recipes, and `stackmend apply STATE -r RECIPE` runs them."));
         }
-        self.save_recipe.iter().filter(|path| path.exists()).try_for_each(|path| Err(store::exists(path)))?;
-        let (shelf, given, loaded) = (Shelf::with(&self.evidence.recipe)?, self.evidence.read()?, subject.load()?);
+        self.save_recipe
+            .iter()
+            .filter(|path| path.exists())
+            .try_for_each(|path| Err(store::exists(path)))?;
+        let (shelf, given, loaded) = (
+            Shelf::with(&self.evidence.recipe)?,
+            self.evidence.read()?,
+            subject.load()?,
+        );
         if !self.dry_run && subject.stack().is_none() {
             Sink::new(&loaded, self.output.as_deref(), &self.backups)?;
         }
         report.introduce(&loaded.state);
         printer.flush(report);
         let preview = self.preview(given, &loaded.subject)?;
-        preview.iter().try_for_each(|preview| preview.must_be_of(&loaded.state))?;
-        let runtime = runtime(self.sources.cwd(), &[self.evidence.preview.as_ref(), self.sources.states.first()]);
+        preview
+            .iter()
+            .try_for_each(|preview| preview.must_be_of(&loaded.state))?;
+        let runtime = runtime(
+            self.sources.cwd(),
+            &[self.evidence.preview.as_ref(), self.sources.states.first()],
+        );
         let context = Context {
             state: Some(&loaded.state),
             recipes: &shelf.recipes,
             runtime: &runtime,
             show_secrets: self.show_secrets,
         };
-        let diagnosed = preview.map(|preview| terminal::working("Reading the preview", || diagnose(&preview, context)));
-        let mut session = Session::new(loaded, &shelf, printer, self.show_secrets, self.output.is_none())?;
+        let diagnosed = preview.map(|preview| {
+            terminal::working("Reading the preview", || diagnose(&preview, context))
+        });
+        let mut session = Session::new(
+            loaded,
+            &shelf,
+            printer,
+            self.show_secrets,
+            self.output.is_none(),
+        )?;
         offers::overview(&session, diagnosed.as_deref());
         offers::go_through(&mut session, &diagnosed.unwrap_or_default())?;
         loop {
@@ -105,7 +129,9 @@ impl Args {
     fn preview(&self, given: Option<Preview>, subject: &Subject) -> Result<Option<Preview>> {
         match (given.or(self.evidence.run(subject)?), subject.stack()) {
             (None, Some(stack))
-                if prompt::confirm("Run `pulumi preview` for the diagnosis? It runs your program.")? =>
+                if prompt::confirm(
+                    "Run `pulumi preview` for the diagnosis? It runs your program.",
+                )? =>
             {
                 proof::preview(stack).map(Some)
             }
@@ -126,16 +152,23 @@ impl Args {
         }
         session.printer.flush(report);
         if let Err(error) = planned.verdict.allow(true) {
-            session.printer.doc(&report.describe(
-                &Error::refused(error.message()).hint("Choose another repair for it, or take the last choice back."),
-            ));
+            session.printer.doc(
+                &report.describe(
+                    &Error::refused(error.message())
+                        .hint("Choose another repair for it, or take the last choice back."),
+                ),
+            );
             return Ok(false);
         }
         let force = planned.verdict.has_errors();
         if self.dry_run {
-            report.doc.labelled(0, Tone::Note, "Dry run:", "no state was written.");
+            report
+                .doc
+                .labelled(0, Tone::Note, "Dry run:", "no state was written.");
         } else {
-            let Some(verify) = self.consent(report, session, is_import, force)? else { return Ok(false) };
+            let Some(verify) = self.consent(report, session, is_import, force)? else {
+                return Ok(false);
+            };
             let sink = Sink::new(&session.loaded, self.output.as_deref(), &self.backups)?;
             let receipt = proof::write(
                 report,
@@ -145,12 +178,25 @@ impl Args {
                 &delivery::intent("repair", &planned),
                 verify,
             )?;
-            sink.conclude(report, &session.loaded, &planned.after, &receipt, &self.backups);
+            sink.conclude(
+                report,
+                &session.loaded,
+                &planned.after,
+                &receipt,
+                &self.backups,
+            );
         }
         let flags = [
-            self.output
-                .as_ref()
-                .map(|path| format!(" -o {}", if path.as_os_str() == "-" { "-".to_owned() } else { argument(path) })),
+            self.output.as_ref().map(|path| {
+                format!(
+                    " -o {}",
+                    if path.as_os_str() == "-" {
+                        "-".to_owned()
+                    } else {
+                        argument(path)
+                    }
+                )
+            }),
             force.then(|| " --force".to_owned()),
         ];
         report.doc.say(0, "The same edit, without questions:");
@@ -163,10 +209,17 @@ impl Args {
         report.doc.command(2, command);
         if let Some(path) = &self.save_recipe {
             // The state is written by now, so this is not a refusal.
-            let kind = if self.dry_run { ErrorKind::Failed } else { ErrorKind::Partial };
+            let kind = if self.dry_run {
+                ErrorKind::Failed
+            } else {
+                ErrorKind::Partial
+            };
             store::create_new(path, &choice::recipe_file(path, &session.choices))
                 .map_err(|error| error.with_kind(kind))?;
-            report.doc.say(0, format!("Saved the choices as the recipe {}.", path.display()));
+            report.doc.say(
+                0,
+                format!("Saved the choices as the recipe {}.", path.display()),
+            );
         }
         Ok(true)
     }
@@ -181,7 +234,10 @@ impl Args {
     ) -> Result<Option<bool>> {
         let mut verify = false;
         if is_import {
-            if matches!(session.loaded.state.keys.unlock(), Err(Closed::NoPassphrase | Closed::WrongPassphrase)) {
+            if matches!(
+                session.loaded.state.keys.unlock(),
+                Err(Closed::NoPassphrase | Closed::WrongPassphrase)
+            ) {
                 session.unlock("Pulumi needs the passphrase to import.")?;
             }
             let ways = [
@@ -189,9 +245,13 @@ impl Args {
                 "Verify afterwards, and roll back on harm (runs your program)",
                 "Import without a proof",
             ];
-            match (prompt::select("Prove the repair?", &ways, 0)?, session.loaded.subject.stack()) {
+            match (
+                prompt::select("Prove the repair?", &ways, 0)?,
+                session.loaded.subject.stack(),
+            ) {
                 (0, Some(stack)) => {
-                    let rehearsed = proof::rehearse(report, stack, &session.loaded.state, &session.plan.after);
+                    let rehearsed =
+                        proof::rehearse(report, stack, &session.loaded.state, &session.plan.after);
                     session.printer.flush(report);
                     if let Err(error) = rehearsed {
                         terminal::go_on()?;
@@ -202,12 +262,21 @@ impl Args {
                 (way, _) => verify = way == 1,
             }
         }
-        let place = self.output.as_ref().map_or(report.name.clone(), |path| path.display().to_string());
+        let place = self
+            .output
+            .as_ref()
+            .map_or(report.name.clone(), |path| path.display().to_string());
         let question = format!(
             "{} {place}{}?",
             if is_import { "Import into" } else { "Write" },
-            if force { ", with the errors that remain" } else { "" }
+            if force {
+                ", with the errors that remain"
+            } else {
+                ""
+            }
         );
-        prompt::confirm(&question)?.then_some(Some(verify)).ok_or_else(terminal::cancelled)
+        prompt::confirm(&question)?
+            .then_some(Some(verify))
+            .ok_or_else(terminal::cancelled)
     }
 }

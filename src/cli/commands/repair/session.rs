@@ -42,7 +42,10 @@ impl<'a> Session<'a> {
         show_secrets: bool,
         may_reveal: bool,
     ) -> Result<Self> {
-        let (base, plan) = (loaded.state.clone(), plan(&loaded.state, &[], &Options::default())?);
+        let (base, plan) = (
+            loaded.state.clone(),
+            plan(&loaded.state, &[], &Options::default())?,
+        );
         Ok(Self {
             loaded,
             shelf,
@@ -65,7 +68,8 @@ impl<'a> Session<'a> {
         let mut doc = Doc::default();
         fill(&mut doc);
         self.printer.doc(&doc);
-        self.printer.doc(&Doc(vec![crate::cli::output::doc::Block::Blank]));
+        self.printer
+            .doc(&Doc(vec![crate::cli::output::doc::Block::Blank]));
     }
 
     pub fn complain(&self, error: &Error) {
@@ -73,14 +77,22 @@ impl<'a> Session<'a> {
     }
 
     pub fn begin(&self, recipe: Option<Recipe>) -> Choice {
-        let recipe = recipe.map(|recipe| (recipe.clone(), self.shelf.argument(&recipe.name).to_owned()));
-        Choice { recipe, number: self.choices.len() + 1, ..Choice::default() }
+        let recipe =
+            recipe.map(|recipe| (recipe.clone(), self.shelf.argument(&recipe.name).to_owned()));
+        Choice {
+            recipe,
+            number: self.choices.len() + 1,
+            ..Choice::default()
+        }
     }
 
     /// Targets for `urns` that also fit another stack. A URN may be from before an earlier choice renamed it.
     pub fn targets(&self, urns: &[String]) -> Vec<String> {
-        let now: HashMap<_, _> =
-            self.current().with_pending().map(|resource| (resource.serial, &resource.urn)).collect();
+        let now: HashMap<_, _> = self
+            .current()
+            .with_pending()
+            .map(|resource| (resource.serial, &resource.urn))
+            .collect();
         let then: HashMap<&str, &Urn> = self
             .base
             .with_pending()
@@ -88,15 +100,30 @@ impl<'a> Session<'a> {
             .collect();
         let names = Names::of(self.current());
         let mut seen = std::collections::HashSet::new();
-        let present =
-            urns.iter().map(|urn| then.get(urn.as_str()).map_or_else(|| Urn::new(urn.as_str()), |urn| (*urn).clone()));
-        present.filter(|urn| seen.insert(urn.clone())).map(|urn| names.portable(&urn)).collect()
+        let present = urns.iter().map(|urn| {
+            then.get(urn.as_str())
+                .map_or_else(|| Urn::new(urn.as_str()), |urn| (*urn).clone())
+        });
+        present
+            .filter(|urn| seen.insert(urn.clone()))
+            .map(|urn| names.portable(&urn))
+            .collect()
     }
 
     fn run(&self, state: &State, choices: &[Choice]) -> Result<Plan> {
-        let recipes = choices.iter().map(Choice::compile).collect::<Result<Vec<_>>>()?;
+        let recipes = choices
+            .iter()
+            .map(Choice::compile)
+            .collect::<Result<Vec<_>>>()?;
         terminal::working("Planning", || {
-            plan(state, &recipes, &Options { show_secrets: self.show_secrets, ..Options::default() })
+            plan(
+                state,
+                &recipes,
+                &Options {
+                    show_secrets: self.show_secrets,
+                    ..Options::default()
+                },
+            )
         })
     }
 
@@ -104,15 +131,23 @@ impl<'a> Session<'a> {
     /// ends the session; the inner one only this choice.
     pub fn attempt(&mut self, choice: &Choice) -> Result<Result<Plan>> {
         let first = self.run(self.current(), std::slice::from_ref(choice));
-        let is_blocked = first.as_ref().is_err_and(|error| error.kind() == ErrorKind::Secret);
-        let is_hindered = first.as_ref().is_ok_and(|plan| plan.closed_secrets > 0 && !self.leave_closed);
+        let is_blocked = first
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::Secret);
+        let is_hindered = first
+            .as_ref()
+            .is_ok_and(|plan| plan.closed_secrets > 0 && !self.leave_closed);
         if !(is_blocked || is_hindered) || self.base.keys.unlock().is_ok() {
             return Ok(first);
         }
         if matches!(self.base.keys.provider, SecretsProvider::Passphrase { .. }) {
             let ways = [
                 "Enter the passphrase",
-                if is_blocked { "Leave this repair out" } else { "Go on without looking inside them" },
+                if is_blocked {
+                    "Leave this repair out"
+                } else {
+                    "Go on without looking inside them"
+                },
             ];
             if prompt::select("Encrypted secrets are in the way", &ways, 0)? == 1 {
                 self.leave_closed = true;
@@ -133,8 +168,9 @@ impl<'a> Session<'a> {
     pub fn unlock(&mut self, why: &str) -> Result<()> {
         let mut question = format!("{why} Passphrase (hidden)");
         loop {
-            let loaded =
-                self.loaded.clone().with_passphrase(Passphrase::new(prompt::line(question.trim(), true)?.as_str()));
+            let loaded = self.loaded.clone().with_passphrase(Passphrase::new(
+                prompt::line(question.trim(), true)?.as_str(),
+            ));
             if terminal::working("Deriving the key", || loaded.state.keys.unlock()).is_ok() {
                 self.loaded = loaded;
                 return self.rebase(self.loaded.state.clone());
@@ -152,11 +188,19 @@ impl<'a> Session<'a> {
     /// Adds `choice`, whose own plan is `trial`. Targets that make no difference are left out, so
     /// that the saved recipe also fits other stacks.
     pub fn accept(&mut self, mut choice: Choice, trial: &Plan) -> Result<()> {
-        let wide = Choice { targets: Vec::new(), ..choice.clone() };
-        let is_same = |plan: Plan| {
-            plan.changes.len() == trial.changes.len() && plan.changed_resources() == trial.changed_resources()
+        let wide = Choice {
+            targets: Vec::new(),
+            ..choice.clone()
         };
-        if choice.recipe.is_some() && self.run(self.current(), std::slice::from_ref(&wide)).is_ok_and(is_same) {
+        let is_same = |plan: Plan| {
+            plan.changes.len() == trial.changes.len()
+                && plan.changed_resources() == trial.changed_resources()
+        };
+        if choice.recipe.is_some()
+            && self
+                .run(self.current(), std::slice::from_ref(&wide))
+                .is_ok_and(is_same)
+        {
             choice = wide;
         }
         choice.withhold_unseen(trial);
@@ -171,21 +215,45 @@ impl<'a> Session<'a> {
 
     /// Asks for each parameter of the choice's recipe that has no value yet.
     pub fn fill(&self, choice: &mut Choice) -> Result<()> {
-        let params = choice.recipe.iter().flat_map(|(recipe, _)| recipe.params.clone()).collect::<Vec<_>>();
+        let params = choice
+            .recipe
+            .iter()
+            .flat_map(|(recipe, _)| recipe.params.clone())
+            .collect::<Vec<_>>();
         let is_preset = !choice.values.is_empty();
-        for param in params.iter().filter(|param| !(is_preset && param.default.is_some())) {
+        for param in params
+            .iter()
+            .filter(|param| !(is_preset && param.default.is_some()))
+        {
             while !choice.values.contains_key(&param.name) {
                 self.print(|doc| {
-                    doc.say(0, format!("{} `@FILE` reads it from a file, as a secret.", param.description).trim())
+                    doc.say(
+                        0,
+                        format!(
+                            "{} `@FILE` reads it from a file, as a secret.",
+                            param.description
+                        )
+                        .trim(),
+                    )
                 });
                 let typed = prompt::line(
-                    &format!("{}{}", param.name, if param.default.is_some() { " (optional)" } else { "" }),
+                    &format!(
+                        "{}{}",
+                        param.name,
+                        if param.default.is_some() {
+                            " (optional)"
+                        } else {
+                            ""
+                        }
+                    ),
                     param.secret || param.hidden,
                 )?;
                 if typed.is_empty() && param.default.is_some() {
                     break;
                 }
-                match given(&typed, param.secret).and_then(|given| param.admit(&given.text).map(|()| given)) {
+                match given(&typed, param.secret)
+                    .and_then(|given| param.admit(&given.text).map(|()| given))
+                {
                     Ok(given) => drop(choice.values.insert(param.name.clone(), given)),
                     Err(error) => self.complain(&Error::input(error.message())),
                 }
@@ -200,11 +268,19 @@ impl<'a> Session<'a> {
             changes::list(doc, &trial.changes, limit);
             for run in &trial.runs {
                 run.notes.iter().take(5).for_each(|note| doc.say(2, note));
-                run.warnings.iter().take(5).for_each(|warning| doc.labelled(2, Tone::Warn, "warning:", warning));
+                run.warnings
+                    .iter()
+                    .take(5)
+                    .for_each(|warning| doc.labelled(2, Tone::Warn, "warning:", warning));
                 doc.paragraphs(2, Tone::Warn, "risk:", &run.recipe.about.risk);
             }
             for finding in trial.verdict.introduced.iter().take(5) {
-                doc.labelled(2, Tone::Bad, &format!("brings {}:", finding.code), &finding.message);
+                doc.labelled(
+                    2,
+                    Tone::Bad,
+                    &format!("brings {}:", finding.code),
+                    &finding.message,
+                );
             }
         });
     }
@@ -212,8 +288,18 @@ impl<'a> Session<'a> {
 
 /// What was typed, or the content of the file after an `@`.
 pub fn given(typed: &str, secret: bool) -> Result<Given> {
-    match typed.strip_prefix('@').map(Path::new).filter(|path| path.is_file()) {
-        Some(path) => Ok(Given { text: read_value(path)?, secret: true }),
-        None => Ok(Given { text: typed.to_owned(), secret }),
+    match typed
+        .strip_prefix('@')
+        .map(Path::new)
+        .filter(|path| path.is_file())
+    {
+        Some(path) => Ok(Given {
+            text: read_value(path)?,
+            secret: true,
+        }),
+        None => Ok(Given {
+            text: typed.to_owned(),
+            secret,
+        }),
     }
 }
