@@ -5,18 +5,18 @@ use serde_json::{Value, json};
 
 use crate::common::*;
 
-const ENTER: &str = "\r";
-const UP: &str = "\x1b[A";
-const DOWN: &str = "\x1b[B";
+pub const ENTER: &str = "\r";
+pub const UP: &str = "\x1b[A";
+pub const DOWN: &str = "\x1b[B";
 
-struct Terminal {
+pub struct Terminal {
     session: PtySession,
     seen: String,
 }
 
 impl Terminal {
     /// A shell reports the exit code and the terminal's settings afterwards.
-    fn open(place: &Place, line: &str) -> Self {
+    pub fn open(place: &Place, line: &str) -> Self {
         let script = format!(
             "trap : INT; stty echo cols 200 rows 50; \"$0\" {line}; echo \"exit=$?\"; stty -a"
         );
@@ -34,7 +34,7 @@ impl Terminal {
 
     /// Waits for `text`, then types `keys` once the prompt is reading them.
     #[track_caller]
-    fn at(mut self, text: &str, keys: &str) -> Self {
+    pub fn at(mut self, text: &str, keys: &str) -> Self {
         self.seen += &self.session.exp_string(text).unwrap();
         self.seen += text;
         std::thread::sleep(std::time::Duration::from_millis(150));
@@ -44,7 +44,7 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn ends(mut self, code: i32) -> String {
+    pub fn ends(mut self, code: i32) -> String {
         self.seen += &self.session.exp_eof().unwrap();
         let (shown, settings) = self.seen.rsplit_once("exit=").unwrap();
         assert!(settings.starts_with(&code.to_string()), "{}", self.seen);
@@ -59,7 +59,7 @@ impl Terminal {
         shown.to_owned()
     }
 
-    fn writes(self) -> String {
+    pub fn writes(self) -> String {
         self.at("What next?", ENTER).at("(y/n)", "y\r").ends(0)
     }
 }

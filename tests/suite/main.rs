@@ -19,3 +19,5 @@ mod properties;
 mod recipes;
 mod safety;
 mod secrets;
+#[cfg(unix)]
+mod snapshots;
