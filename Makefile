@@ -17,6 +17,7 @@ test:
 lint:
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets --test e2e --test corpus --test soak -- -D warnings
+	$(CARGO) clippy --locked --lib --no-default-features -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --lib
 	tests/rig/tools.sh "$(TOOLS)" ruff
 	$(WITH_TOOLS) ruff check --no-cache tests

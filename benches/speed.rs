@@ -102,10 +102,8 @@ fn main() {
         .filter(|(name, ..)| wanted.is_empty() || wanted.iter().any(|word| word == name))
     {
         let place = Place::empty();
-        let (home, backend) = (
-            place.path("home"),
-            format!("file://{}", place.path("").display()),
-        );
+        let home = place.path("home");
+        let backend = format!("file://{}", place.path("").display());
         let place = place
             .env("PATH", std::env::var_os("PATH").unwrap())
             .env("HOME", home)
@@ -113,10 +111,8 @@ fn main() {
             .env("PULUMI_BACKEND_URL", backend);
         let place = place.env("PULUMI_SKIP_UPDATE_CHECK", "true").unlocked();
         let text = stacks::services(count, variables);
-        let (start, end) = (
-            text.find("\"secrets_providers\"").unwrap(),
-            text.find("\"resources\"").unwrap(),
-        );
+        let start = text.find("\"secrets_providers\"").unwrap();
+        let end = text.find("\"resources\"").unwrap();
         place.write("original.json", [&text[..start], &text[end..]].concat());
         println!(
             "\n{name}: {count} resources, {:.1} MB",
@@ -125,7 +121,8 @@ fn main() {
         drop(text);
         place.write("Pulumi.yaml", "name: shop\nruntime: yaml\n");
         shell(&place, "pulumi stack init dev");
-        let (all, is_largest) = (commands(), count > 100_000);
+        let all = commands();
+        let is_largest = count > 100_000;
         let mut results = vec![Vec::new(); all.len()];
         // Round by round, so that a slow spell of the machine hits all alike.
         for round in 0..if is_largest { 3 } else { 7 } {

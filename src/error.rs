@@ -1,7 +1,8 @@
 //! The one error type: a cause, where it was found, and what to do next.
 
-use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
+use std::{fmt, io};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -34,6 +35,7 @@ struct Parts {
     message: String,
     details: Vec<String>,
     hints: Vec<String>,
+    source: Option<Arc<io::Error>>,
 }
 
 impl Error {
@@ -43,6 +45,7 @@ impl Error {
             message: message.into(),
             details: Vec::new(),
             hints: Vec::new(),
+            source: None,
         }))
     }
 
@@ -63,7 +66,7 @@ impl Error {
     }
 
     /// A failure to `action` (such as "read") the file or folder at `path`.
-    pub(crate) fn io(action: &str, path: &Path, cause: &std::io::Error) -> Self {
+    pub(crate) fn io(action: &str, path: &Path, cause: io::Error) -> Self {
         use std::io::ErrorKind as Io;
         let hint = match cause.kind() {
             Io::NotFound | Io::NotADirectory => "Check the path.",
@@ -74,7 +77,14 @@ impl Error {
             _ if action == "read" => "Check the file's permissions.",
             _ => "Check the folder's permissions, or use -o and --backup-dir to write elsewhere.",
         };
-        Self::failed(format!("cannot {action} {}: {cause}", path.display())).hint(hint)
+        Self::failed(format!("cannot {action} {}: {cause}", path.display()))
+            .hint(hint)
+            .caused_by(cause)
+    }
+
+    pub(crate) fn caused_by(mut self, cause: io::Error) -> Self {
+        self.0.source = Some(Arc::new(cause));
+        self
     }
 
     pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -82,8 +92,9 @@ impl Error {
         self
     }
 
-    pub(crate) fn hint_if(self, hint: Option<String>) -> Self {
-        hint.into_iter().fold(self, Self::hint)
+    pub(crate) fn hint_if(mut self, hint: Option<String>) -> Self {
+        self.0.hints.extend(hint);
+        self
     }
 
     pub(crate) fn with_details(
@@ -129,13 +140,19 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.message())?;
-        self.details()
-            .iter()
-            .try_for_each(|line| write!(f, "\n  {line}"))?;
-        self.hints()
-            .iter()
-            .try_for_each(|hint| write!(f, "\nhint: {hint}"))
+        for line in self.details().iter() {
+            write!(f, "\n  {line}")?;
+        }
+        for hint in self.hints() {
+            write!(f, "\nhint: {hint}")?;
+        }
+        Ok(())
     }
 }
 
-impl std::error::Error for Error {}
+/// The source is the system's own error, where there is one. A parser's error is never kept, since it may quote a secret.
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}

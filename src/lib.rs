@@ -26,28 +26,44 @@
     clippy::expect_used,
     clippy::panic,
     clippy::print_stdout,
-    clippy::print_stderr
+    clippy::print_stderr,
+    clippy::too_many_lines,
+    clippy::needless_for_each
 )]
+// Without the command line, what only it calls is unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod check;
 /// The command line, for the binary alone. It is not part of the library's interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod command;
+#[cfg(feature = "cli")]
+mod diagnose;
 mod error;
+mod grouping;
+mod json;
 mod parallel;
 mod plan;
-mod preview;
+#[cfg(feature = "cli")]
 mod pulumi;
 mod recipe;
+mod secrets;
 mod state;
+#[cfg(feature = "cli")]
 mod store;
 mod words;
+#[cfg(feature = "cli")]
+mod workflow;
 
 pub use check::check;
-pub use check::finding::{Finding, Severity};
+pub use check::finding::Finding;
+pub use check::severity::Severity;
 pub use error::{Error, ErrorKind, Result};
 pub use plan::change::Change;
 pub use plan::{Options, Plan, plan};
 pub use recipe::Recipe;
+pub use secrets::keyring::Passphrase;
 pub use state::State;
-pub use state::keyring::Passphrase;
+pub use state::info::ResourceInfo;

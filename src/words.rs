@@ -1,6 +1,4 @@
-//! Wording that every layer's messages share: counts, near misses and shell quoting.
-
-use std::borrow::Cow;
+//! Wording that every layer's messages share: counts, near misses and places.
 
 /// "1 resource", "2 resources".
 pub fn count(n: usize, noun: &str) -> String {
@@ -55,26 +53,27 @@ pub fn at_most(most: usize, lines: impl IntoIterator<Item = String>) -> Vec<Stri
     shown
 }
 
-/// `word` as one argument of a POSIX shell command.
-pub fn quoted(word: &str) -> Cow<'_, str> {
-    let harmless = |c: char| c.is_ascii_alphanumeric() || "_-./:=@+,".contains(c);
-    if !word.is_empty() && word.chars().all(harmless) {
-        return Cow::Borrowed(word);
-    }
-    // Single quotes only: inside double quotes an interactive shell still expands `!`.
-    Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
+/// "line L, column C" of a byte offset.
+pub fn position(text: &str, offset: usize) -> String {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let column = before
+        .rsplit('\n')
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .count()
+        + 1;
+    format!("line {}, column {column}", before.matches('\n').count() + 1)
+}
+
+/// `text`, unless it is empty.
+pub fn non_empty(text: &str) -> Option<&str> {
+    if text.is_empty() { None } else { Some(text) }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_quoted_word_reaches_the_command_unchanged() {
-        for word in ["", "a b", "a$b::c", "it's", "`x`;!y", "a\\b\"", "*"] {
-            assert_eq!(shlex::split(&quoted(word)), Some(vec![word.to_owned()]));
-        }
-    }
 
     #[test]
     fn near_misses_are_slips_and_fragments() {

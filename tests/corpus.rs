@@ -167,7 +167,8 @@ fn fix_integrity_makes_each_broken_state_importable_or_names_the_decision() {
     let cases = table("cases/EXPECTED.tsv")
         .into_iter()
         .map(|row| format!("cases/{}", row[0]));
-    let (mut mended, mut undecided) = (0, 0);
+    let mut mended = 0;
+    let mut undecided = 0;
     for file in cases.chain(states().into_iter().map(|(file, ..)| file)) {
         let place = open(&file);
         let named = place.run("check s.json --json").findings("recipe");

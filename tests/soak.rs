@@ -15,13 +15,17 @@ fn after_a_kill_the_file_is_old_or_new_and_undo_and_the_next_run_work() {
         .expect("run this with `make soak`")
         .parse()
         .unwrap();
-    let (old, mut dice) = (stacks::services(60, 20), Dice(11));
-    let (mut before, mut announced, mut after) = (0, 0, 0);
+    let old = stacks::services(60, 20);
+    let mut dice = Dice(11);
+    let mut before = 0;
+    let mut announced = 0;
+    let mut after = 0;
     let mut place = Place::holding(&old);
     let start = Instant::now();
     place.run(APPLY).ok();
     // The moment of the kill homes in on the rename, whatever the machine's speed.
-    let (new, mut aim) = (place.read("s.json"), start.elapsed());
+    let new = place.read("s.json");
+    let mut aim = start.elapsed();
     while before + announced + after < kills {
         if dice.below(20) == 0 || place.read("s.json") != old {
             place = Place::holding(&old);

@@ -1,6 +1,6 @@
 //! Every finding's stable code, severity, consequence and hint. `docs/findings.md` is made from this.
 
-use super::finding::Severity::{self, Error, Note, Warning};
+use super::severity::Severity::{self, Error, Note, Warning};
 
 #[derive(Debug)]
 pub struct Code {
@@ -16,6 +16,12 @@ pub struct Code {
     pub recipe: Option<&'static str>,
 }
 
+impl PartialEq for Code {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
 macro_rules! codes {
     ($($id:ident $name:literal $severity:ident $meaning:literal, $consequence:expr, $hint:expr $(, $recipe:literal)?;)*) => {
         $(pub const $id: Code = Code {
@@ -27,7 +33,6 @@ macro_rules! codes {
             hint: $hint,
             recipe: codes!(@recipe $($recipe)?),
         };)*
-        #[cfg(test)]
         pub const ALL: &[Code] = &[$($id),*];
     };
     (@recipe) => { None };

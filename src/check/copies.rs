@@ -3,10 +3,11 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::codes::{DELETE_SHADOWS_LIVE, DUPLICATE_URN, SHARED_ID, STUCK_DELETE};
-use super::finding::{Cure, Finding, Findings, Instance};
+use super::cure::Cure;
+use super::finding::{Finding, Findings, Instance};
+use crate::json::{Json, Scope, differences};
 use crate::state::graph::Graph;
-use crate::state::json::{Json, Scope, differences};
-use crate::state::references::Link;
+use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::urn::package;
 
@@ -29,50 +30,55 @@ pub fn check(graph: &Graph<'_>, found: &mut Findings) {
             .and_then(|provider| provider.id.as_deref());
         let first = owns_its_id(resource).then(|| {
             *owners
-                .entry((&resource.token, provider, &resource.id))
+                .entry((&resource.type_token, provider, &resource.id))
                 .or_insert(resource)
         });
         let rival = first.filter(|first| first.serial != resource.serial && !first.delete);
-        let forget = || [Cure::recipe("drop-stuck-deletes").on(&resource.urn)];
-        match rival {
-            Some(_) if resource.delete && !resource.retain => {
-                let fact = format!(
-                    "A copy marked for deletion has the live resource's id, `{}`.",
-                    resource.id
-                );
-                found.push(
-                    Finding::new(&DELETE_SHADOWS_LIVE, &fact)
-                        .on(resource, "delete")
-                        .cured_by(forget()),
-                );
-            }
-            Some(first) if first.urn != resource.urn && !resource.delete => {
-                let fact = format!(
-                    "It has the id `{}`, like {}.",
-                    resource.id,
-                    first.urn.label()
-                );
-                found.merge(
-                    first.urn.as_str(),
-                    Finding::new(&SHARED_ID, &fact).on(resource, "id"),
-                );
-            }
-            _ if resource.delete || resource.pending_replacement => {
-                let flag = if resource.delete {
-                    "delete"
-                } else {
-                    "pendingReplacement"
-                };
-                let fact = format!("An unfinished replacement left it marked `{flag}`.");
-                found.merge(
-                    flag,
-                    Finding::new(&STUCK_DELETE, &fact)
-                        .on(resource, flag)
-                        .cured_by(forget()),
-                );
-            }
-            _ => {}
+        about_rival(resource, rival, found);
+    }
+}
+
+/// `rival` is an earlier live resource with the same type, provider and id.
+fn about_rival(resource: &Resource, rival: Option<&Resource>, found: &mut Findings) {
+    let forget = || [Cure::recipe("drop-stuck-deletes").on(&resource.urn)];
+    match rival {
+        Some(_) if resource.delete && !resource.retain => {
+            let fact = format!(
+                "A copy marked for deletion has the live resource's id, `{}`.",
+                resource.id
+            );
+            found.push(
+                Finding::new(&DELETE_SHADOWS_LIVE, &fact)
+                    .on(resource, "delete")
+                    .cured_by(forget()),
+            );
         }
+        Some(first) if first.urn != resource.urn && !resource.delete => {
+            let fact = format!(
+                "It has the id `{}`, like {}.",
+                resource.id,
+                first.urn.label()
+            );
+            found.merge(
+                first.urn.as_str(),
+                Finding::new(&SHARED_ID, &fact).on(resource, "id"),
+            );
+        }
+        _ if resource.delete || resource.pending_replacement => {
+            let flag = if resource.delete {
+                "delete"
+            } else {
+                "pendingReplacement"
+            };
+            let fact = format!("An unfinished replacement left it marked `{flag}`.");
+            found.merge(
+                flag,
+                Finding::new(&STUCK_DELETE, &fact)
+                    .on(resource, flag)
+                    .cured_by(forget()),
+            );
+        }
+        _ => {}
     }
 }
 
@@ -80,11 +86,12 @@ pub fn check(graph: &Graph<'_>, found: &mut Findings) {
 fn owns_its_id(resource: &Resource) -> bool {
     let is_constant = matches!(resource.id.as_str(), "" | "-" | "none" | "id" | "static");
     let is_local = matches!(
-        package(&resource.token),
+        package(&resource.type_token),
         "random" | "null" | "time" | "tls" | "pulumi"
     );
     // A patch shares its object by design.
-    let is_patch = package(&resource.token) == "kubernetes" && resource.token.ends_with("Patch");
+    let is_patch =
+        package(&resource.type_token) == "kubernetes" && resource.type_token.ends_with("Patch");
     resource.custom
         && !(resource.external || resource.is_provider() || is_constant || is_local || is_patch)
 }

@@ -6,25 +6,30 @@ use super::codes::{
     BAD_MAGIC, BAD_SNIPPET, NO_MANIFEST, NO_RESOURCES, PENDING_CREATE, PENDING_OPERATION,
     UNKNOWN_FEATURE,
 };
-use super::finding::{Cure, Finding, Findings};
+use super::cure::Cure;
+use super::finding::{Finding, Findings};
+use crate::json::Json;
 use crate::state::State;
-use crate::state::fields::FEATURES;
-use crate::state::json::Json;
+use crate::state::schema::fields::FEATURES;
+use crate::state::skeleton::Skeleton;
 
 pub fn check(state: &State, found: &mut Findings) {
-    let shell = &state.shell;
+    let skeleton = &state.skeleton;
     if state.resources.is_empty() {
         found.push(
             Finding::new(&NO_RESOURCES, "The state has no resources.").at(&"deployment.resources"),
         );
     }
-    match shell.get("manifest").filter(|manifest| !manifest.is_null()) {
+    match skeleton
+        .get("manifest")
+        .filter(|manifest| !manifest.is_null())
+    {
         None if state.resources.is_empty() => {}
         None => found.push(
             Finding::new(&NO_MANIFEST, "The deployment has no manifest.")
                 .at(&"deployment.manifest"),
         ),
-        Some(manifest) if manifest.text("magic") != shell.expected_magic() => {
+        Some(manifest) if manifest.text("magic") != skeleton.expected_magic() => {
             found.push(
                 Finding::new(&BAD_MAGIC, "The magic does not fit the manifest's version.")
                     .at(&"deployment.manifest.magic"),
@@ -32,7 +37,13 @@ pub fn check(state: &State, found: &mut Findings) {
         }
         Some(_) => {}
     }
-    for feature in shell
+    features(skeleton, found);
+    snippets(skeleton, found);
+    pending_operations(state, found);
+}
+
+fn features(skeleton: &Skeleton, found: &mut Findings) {
+    for feature in skeleton
         .document
         .list("features")
         .iter()
@@ -48,8 +59,11 @@ pub fn check(state: &State, found: &mut Findings) {
             );
         }
     }
+}
+
+fn snippets(skeleton: &Skeleton, found: &mut Findings) {
     let mut uuids = HashSet::new();
-    for (at, uuid) in shell
+    for (at, uuid) in skeleton
         .list("snippets")
         .iter()
         .map(|snippet| snippet.text("uuid"))
@@ -66,6 +80,9 @@ pub fn check(state: &State, found: &mut Findings) {
             );
         }
     }
+}
+
+fn pending_operations(state: &State, found: &mut Findings) {
     for pending in &state.pending {
         let urn = &pending.resource.urn;
         let fact = format!(

@@ -4,49 +4,50 @@ use super::codes::{
     BAD_TIMESTAMP, DUPLICATE_FIELD, FIELD_CASE, MISPLACED_RESOURCES, TOO_DEEP, UNDECODABLE_VALUE,
     UNKNOWN_FIELD, WRONG_TYPE,
 };
-use super::finding::{Finding, Findings, Severity};
+use super::finding::{Finding, Findings};
+use super::severity::Severity;
+use crate::json::path::Segment;
+use crate::json::survey::nesting;
 use crate::state::State;
-use crate::state::fields::{EXPORT, Shape};
-use crate::state::flaws::{Flaw, FlawKind, Inspection};
-use crate::state::path::Segment;
-use crate::state::resource::nesting;
+use crate::state::schema::fields::{EXPORT, Shape};
+use crate::state::schema::violations::{Inspection, Violation, ViolationKind};
 
 /// Go's JSON decoder refuses deeper documents; a resource stands three levels down.
 const PULUMI_MAX_DEPTH: usize = 10_000 - 3;
 
 pub fn check(state: &State, found: &mut Findings) {
-    let document = &state.shell.document;
-    for flaw in Inspection::of(
+    let document = &state.skeleton.document;
+    for violation in Inspection::of(
         EXPORT,
         document
             .members()
             .iter()
             .map(|member| (member.key.as_str(), Some(&member.value))),
     )
-    .flaws
+    .violations
     {
         let holds_resources = document
-            .at(&flaw.path)
+            .at(&violation.path)
             .is_some_and(|value| value.items().iter().any(|item| item.field("urn").is_some()));
-        let finding = match flaw.kind {
-            FlawKind::Unknown { near }
+        let finding = match violation.kind {
+            ViolationKind::Unknown { near }
                 if holds_resources && (state.resources.is_empty() || near == Some("resources")) =>
             {
                 Finding::new(
                     &MISPLACED_RESOURCES,
-                    &format!("A list of resources stands at `{}`.", flaw.path),
+                    &format!("A list of resources stands at `{}`.", violation.path),
                 )
             }
-            _ => describe(&flaw),
+            _ => describe(&violation),
         };
-        found.push(finding.at(&flaw.path));
+        found.push(finding.at(&violation.path));
     }
     for resource in state.with_pending() {
         if !resource.text.starts_with('{') {
             found.push(Finding::new(&WRONG_TYPE, "A resource must be an object.").on(resource, ""));
         }
-        for flaw in &resource.flaws {
-            let finding = describe(flaw).on(resource, &flaw.path);
+        for violation in &resource.violations {
+            let finding = describe(violation).on(resource, &violation.path);
             found.merge(&finding.message.clone(), finding);
         }
         if resource.too_deep {
@@ -64,44 +65,44 @@ pub fn check(state: &State, found: &mut Findings) {
     }
 }
 
-fn describe(flaw: &Flaw) -> Finding {
-    let key = flaw
+fn describe(violation: &Violation) -> Finding {
+    let key = violation
         .path
         .iter()
         .rev()
         .find_map(Segment::key)
         .unwrap_or_default();
-    match &flaw.kind {
-        FlawKind::WrongType {
+    match &violation.kind {
+        ViolationKind::WrongType {
             expected: Shape::Time,
             found: "string",
         } => Finding::new(
             &BAD_TIMESTAMP,
             &format!("`{key}` is not {}.", Shape::Time.describe()),
         ),
-        FlawKind::WrongType { expected, found } => Finding::new(
+        ViolationKind::WrongType { expected, found } => Finding::new(
             &WRONG_TYPE,
             &format!(
                 "`{}` must be {}, and is of type {found}.",
-                flaw.path,
+                violation.path,
                 expected.describe()
             ),
         ),
-        FlawKind::Repeated => Finding::new(
+        ViolationKind::Repeated => Finding::new(
             &DUPLICATE_FIELD,
             &format!("`{key}` repeats an earlier field."),
         ),
-        FlawKind::Miscased { name } => {
+        ViolationKind::Miscased { name } => {
             Finding::new(&FIELD_CASE, &format!("`{key}` should be spelled `{name}`."))
         }
-        FlawKind::Unknown { near: Some(near) } => Finding::new(
+        ViolationKind::Unknown { near: Some(near) } => Finding::new(
             &UNKNOWN_FIELD,
             &format!("`{key}` is not a field; did you mean `{near}`?"),
         ),
-        FlawKind::Unknown { near: None } => {
+        ViolationKind::Unknown { near: None } => {
             Finding::new(&UNKNOWN_FIELD, &format!("`{key}` is not a known field."))
         }
-        FlawKind::Undecodable { cause } => Finding::new(
+        ViolationKind::Undecodable { cause } => Finding::new(
             &UNDECODABLE_VALUE,
             &format!("A value cannot be decoded: {cause}."),
         ),

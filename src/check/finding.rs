@@ -1,4 +1,4 @@
-//! A finding, the repairs that go with it, and the list that makes one finding of one cause.
+//! A finding, and the list that makes one finding of one cause.
 
 use std::collections::HashMap;
 
@@ -6,31 +6,10 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::codes::Code;
+use super::cure::{Cure, Remedy};
+use super::severity::Severity;
 use crate::state::resource::{Resource, Serial};
 use crate::words::count;
-
-/// How much a [`Finding`] matters, worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Severity {
-    /// Import rejects it, or it loses data.
-    Error,
-    /// Import takes it, but it is wrong.
-    Warning,
-    /// A recipe applies, or advice.
-    Note,
-}
-
-impl Severity {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-            Self::Note => "note",
-        }
-    }
-}
 
 /// One thing that is wrong with a state, or worth knowing about it.
 #[derive(Clone, Debug, Serialize)]
@@ -52,6 +31,9 @@ pub struct Finding {
     pub recipe: Option<String>,
     #[serde(flatten)]
     pub(crate) extra: Extra,
+    /// Whether another resource has the same name and type.
+    #[serde(skip)]
+    pub(crate) is_ambiguous: bool,
     #[serde(skip)]
     pub(crate) cures: Vec<Cure>,
     #[serde(skip)]
@@ -78,59 +60,15 @@ pub struct Extra {
     pub ignore_changes: Option<String>,
     /// Of two previews, the one that has it: `old` or `new`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub only_in: Option<&'static str>,
+    pub only_in: Option<Side>,
 }
 
-/// One way to mend a finding: a recipe or a step, and what to run it on.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Cure {
-    /// Tells it from a finding's other cures.
-    pub label: String,
-    pub remedy: Remedy,
-    /// URNs; none for the whole state.
-    pub targets: Vec<String>,
-    pub params: Vec<(String, String)>,
-    /// It is a decision about one resource, which says nothing of the next.
-    pub is_single: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Remedy {
-    Recipe(String),
-    /// Steps as inline YAML, to run in order.
-    Steps(Vec<String>),
-}
-
-impl Default for Remedy {
-    fn default() -> Self {
-        Self::Steps(Vec::new())
-    }
-}
-
-impl Cure {
-    pub fn recipe(name: &str) -> Self {
-        Self {
-            remedy: Remedy::Recipe(name.to_owned()),
-            ..Self::default()
-        }
-    }
-
-    pub fn on(mut self, urn: &impl ToString) -> Self {
-        self.targets.push(urn.to_string());
-        self
-    }
-
-    pub fn with(mut self, param: &str, value: &str) -> Self {
-        self.params.push((param.to_owned(), value.to_owned()));
-        self
-    }
-
-    pub fn labelled(self, label: impl Into<String>) -> Self {
-        Self {
-            label: label.into(),
-            ..self
-        }
-    }
+/// One of two things that are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Old,
+    New,
 }
 
 /// One occurrence of a fault, known by what no edit changes, to tell old faults from new ones.
@@ -153,6 +91,7 @@ impl Finding {
             hint: code.hint.to_owned(),
             recipe: code.recipe.map(str::to_owned),
             extra: Extra::default(),
+            is_ambiguous: false,
             cures: code.recipe.map(Cure::recipe).into_iter().collect(),
             instances: vec![Instance {
                 family: code.name,
@@ -162,12 +101,16 @@ impl Finding {
         }
     }
 
+    pub(crate) fn is(&self, code: &Code) -> bool {
+        self.code == code.name
+    }
+
     /// Places the finding at `path` of the file.
     pub(crate) fn at(mut self, path: &impl ToString) -> Self {
         let path = path.to_string();
-        self.instances
-            .iter_mut()
-            .for_each(|instance| instance.detail.clone_from(&path));
+        for instance in self.instances.iter_mut() {
+            instance.detail.clone_from(&path);
+        }
         Self {
             path: Some(path).filter(|path| !path.is_empty()),
             ..self
@@ -177,10 +120,9 @@ impl Finding {
     /// Places the finding at `path` of a resource.
     pub(crate) fn on(self, resource: &Resource, path: &(impl ToString + ?Sized)) -> Self {
         let mut finding = self.at(&path.to_string());
-        finding
-            .instances
-            .iter_mut()
-            .for_each(|instance| instance.serial = Some(resource.serial));
+        for instance in finding.instances.iter_mut() {
+            instance.serial = Some(resource.serial);
+        }
         if resource.urn.as_str().is_empty() {
             let inner = finding
                 .path
@@ -218,6 +160,10 @@ impl Findings {
         self.list.push(finding);
     }
 
+    pub fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.list.extend(findings);
+    }
+
     /// Adds a finding, or counts it with an earlier one of the same code and `cause`.
     pub fn merge(&mut self, cause: &str, finding: Finding) {
         let next = self.list.len();
@@ -247,3 +193,6 @@ impl Findings {
         self.list
     }
 }
+
+/// A code, and what was found.
+pub type Fault = (&'static Code, String);

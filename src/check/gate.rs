@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::finding::{Finding, Instance, Severity};
-use super::{check_with, codes};
+use super::all::check_with;
+use super::codes;
+use super::finding::{Finding, Instance};
+use super::severity::Severity;
 use crate::error::{Error, Result};
 use crate::state::State;
 use crate::words::count;
@@ -76,7 +78,7 @@ impl Verdict {
         }
         if self
             .findings()
-            .any(|finding| finding.code == codes::PENDING_CREATE.name)
+            .any(|finding| finding.is(&codes::PENDING_CREATE))
         {
             return Err(Error::refused("the state has a pending create, which import would drop").hint(
                 "Nothing forces this. Add `-r adopt-pending-create --set id=ID` if the object exists, or `-r clear-pending-operations` if not.",

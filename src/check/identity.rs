@@ -4,116 +4,118 @@ use super::codes::{
     EMPTY_NAME, ID_WITHOUT_CUSTOM, MALFORMED_URN, MISSING_FIELD, MISSING_ID, MIXED_PROJECTS,
     MIXED_STACKS, NO_ROOT, PARENT_MISMATCH, ROOT_NAME, SEVERAL_ROOTS, TYPE_MISMATCH,
 };
-use super::finding::{Cure, Finding, Findings};
+use super::cure::Cure;
+use super::finding::{Finding, Findings};
 use crate::state::State;
-use crate::state::flaws::FlawKind;
 use crate::state::graph::Graph;
-use crate::state::references::Link;
+use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
-use crate::state::urn::{Urn, UrnParts};
+use crate::state::schema::violations::ViolationKind;
+use crate::state::urn::{Urn, UrnParts, provided_package};
 
 pub fn check(state: &State, graph: &Graph<'_>, found: &mut Findings) {
-    state
-        .with_pending()
-        .filter(|resource| resource.text.starts_with('{'))
-        .for_each(|resource| required(resource, found));
+    for resource in state.with_pending() {
+        if resource.text.starts_with('{') {
+            required(resource, found);
+        }
+    }
     let Some((stack, project)) = state.stack_and_project() else {
         return;
     };
-    let unify = || {
-        [Cure::recipe("rename-stack")
-            .with("stack", stack)
-            .with("project", project)]
-    };
     for (at, resource) in state.resources.iter().enumerate() {
-        let Some(parts) = resource.urn.parts() else {
-            continue;
-        };
-        if parts.stack != stack {
-            let fact = format!(
-                "The URN names the stack `{}`, and most name `{stack}`.",
-                parts.stack
-            );
-            found.merge(
-                parts.stack,
-                Finding::new(&MIXED_STACKS, &fact)
-                    .on(resource, "urn")
-                    .cured_by(unify()),
-            );
-        } else if parts.project != project {
-            let fact = format!(
-                "The URN names the project `{}`, and most name `{project}`.",
-                parts.project
-            );
-            found.merge(
-                parts.project,
-                Finding::new(&MIXED_PROJECTS, &fact)
-                    .on(resource, "urn")
-                    .cured_by(unify()),
-            );
+        if let Some(parts) = resource.urn.parts() {
+            stack_and_project(resource, parts, stack, project, found);
+            id_name_and_type(resource, parts, found);
+            ancestry(graph, at, parts, found);
         }
-        if resource.custom
-            && resource.id.is_empty()
-            && resource.link(Link::ViewOf).is_none()
-            && !is_mistyped(resource, "id")
-        {
-            found.merge(
-                "",
-                Finding::new(&MISSING_ID, "The resource is custom but has no id.")
-                    .on(resource, "id"),
-            );
-        }
-        if parts.name.is_empty() {
-            found.push(
-                Finding::new(&EMPTY_NAME, "The URN ends without a name.").on(resource, "urn"),
-            );
-        }
-        if !resource.token.is_empty() && parts.token() != resource.token {
-            let fact = format!(
-                "The type is `{}`, and the URN says `{}`.",
-                resource.token,
-                parts.token()
-            );
-            found.merge(
-                &fact,
-                Finding::new(&TYPE_MISMATCH, &fact).on(resource, "type"),
-            );
-        }
-        ancestry(graph, at, parts, found);
     }
+    found.extend(root(state, stack, project));
+}
+
+/// `stack` and `project` are what most URNs name.
+fn stack_and_project(
+    resource: &Resource,
+    parts: UrnParts<'_>,
+    stack: &str,
+    project: &str,
+    found: &mut Findings,
+) {
+    let (code, what, own, usual) = if parts.stack != stack {
+        (&MIXED_STACKS, "stack", parts.stack, stack)
+    } else if parts.project != project {
+        (&MIXED_PROJECTS, "project", parts.project, project)
+    } else {
+        return;
+    };
+    let fact = format!("The URN names the {what} `{own}`, and most name `{usual}`.");
+    let cure = Cure::recipe("rename-stack")
+        .with("stack", stack)
+        .with("project", project);
+    found.merge(
+        own,
+        Finding::new(code, &fact)
+            .on(resource, "urn")
+            .cured_by([cure]),
+    );
+}
+
+fn id_name_and_type(resource: &Resource, parts: UrnParts<'_>, found: &mut Findings) {
+    let needs_id = resource.custom && resource.link(Link::ViewOf).is_none();
+    if needs_id && resource.id.is_empty() && !is_mistyped(resource, "id") {
+        let finding = Finding::new(&MISSING_ID, "The resource is custom but has no id.");
+        found.merge("", finding.on(resource, "id"));
+    }
+    if parts.name.is_empty() {
+        found.push(Finding::new(&EMPTY_NAME, "The URN ends without a name.").on(resource, "urn"));
+    }
+    let (own, in_urn) = (&resource.type_token, parts.type_token());
+    if !own.is_empty() && own != in_urn {
+        let fact = format!("The type is `{own}`, and the URN says `{in_urn}`.");
+        found.merge(
+            &fact,
+            Finding::new(&TYPE_MISMATCH, &fact).on(resource, "type"),
+        );
+    }
+}
+
+fn root(state: &State, stack: &str, project: &str) -> Option<Finding> {
     let mut roots = state
         .resources
         .iter()
         .filter(|resource| resource.is_root() && !resource.delete);
     let Some(root) = roots.next() else {
-        return found.push(Finding::new(&NO_ROOT, "The state has no root resource."));
+        return Some(Finding::new(&NO_ROOT, "The state has no root resource."));
     };
+    let name = root.urn.name();
     if let Some(second) = roots.find(|other| other.urn != root.urn) {
-        let fact = format!("This is a second root, after `{}`.", root.urn.name());
-        found.push(Finding::new(&SEVERAL_ROOTS, &fact).on(second, "type"));
-    } else if root
+        let fact = format!("This is a second root, after `{name}`.");
+        return Some(Finding::new(&SEVERAL_ROOTS, &fact).on(second, "type"));
+    }
+    let is_of_this_stack = root
         .urn
         .parts()
-        .is_some_and(|parts| (parts.stack, parts.project) == (stack, project))
-        && root.urn != Urn::root(stack, project)
-    {
-        let fact = format!(
-            "The root is named `{}`, and the URNs call for `{project}-{stack}`.",
-            root.urn.name()
-        );
-        found.push(Finding::new(&ROOT_NAME, &fact).on(root, "urn"));
+        .is_some_and(|parts| (parts.stack, parts.project) == (stack, project));
+    if is_of_this_stack && root.urn != Urn::root(stack, project) {
+        let fact =
+            format!("The root is named `{name}`, and the URNs call for `{project}-{stack}`.");
+        return Some(Finding::new(&ROOT_NAME, &fact).on(root, "urn"));
     }
+    None
 }
 
 /// Whether the field already has a finding of its own, for its JSON type.
 fn is_mistyped(resource: &Resource, field: &str) -> bool {
-    resource.flaws.iter().any(|flaw| {
-        matches!(flaw.kind, FlawKind::WrongType { .. }) && flaw.path.field() == Some(field)
+    resource.violations.iter().any(|violation| {
+        matches!(violation.kind, ViolationKind::WrongType { .. })
+            && violation.path.field() == Some(field)
     })
 }
 
 fn required(resource: &Resource, found: &mut Findings) {
-    for (field, value) in [("urn", resource.urn.as_str()), ("type", &resource.token)] {
+    for (field, value) in [
+        ("urn", resource.urn.as_str()),
+        ("type", &resource.type_token),
+    ] {
         if value.is_empty() && !is_mistyped(resource, field) {
             found.merge(
                 field,
@@ -135,7 +137,7 @@ fn required(resource: &Resource, found: &mut Findings) {
         );
     } else if resource.is_provider()
         && !resource.urn.as_str().is_empty()
-        && crate::state::urn::provided_package(resource.urn.token()).is_none()
+        && provided_package(resource.urn.type_token()).is_none()
     {
         found.push(
             Finding::new(
@@ -170,7 +172,8 @@ fn ancestry(graph: &Graph<'_>, at: usize, parts: UrnParts<'_>, found: &mut Findi
         ),
         Some(parent) => match parent.urn.parts() {
             Some(above)
-                if above.legacy() != parts.ancestry() && graph.find(&parent.urn).is_some() =>
+                if above.child_type_prefix() != parts.ancestry()
+                    && graph.find(&parent.urn).is_some() =>
             {
                 (
                     parent.urn.as_str(),

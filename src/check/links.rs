@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use super::codes::{CYCLE, MISSING_DEPENDENCY, MISSING_PARENT, MISSING_PROVIDER, OUT_OF_ORDER};
 use super::finding::{Finding, Findings, Instance};
 use super::providers::repointing;
-use crate::state::graph::Graph;
-use crate::state::order;
-use crate::state::references::{Link, Reference};
-use crate::state::urn::{Urn, provided_package};
+use crate::state::graph::references::{Link, Reference};
+use crate::state::graph::{Graph, order};
+use crate::state::resource::Resource;
+use crate::state::urn::Urn;
 use crate::words::{at_most, count};
 
 const MOST_APART: usize = 3;
@@ -32,11 +32,9 @@ pub fn check<'a>(graph: &Graph<'a>, found: &mut Findings) -> HashSet<&'a Urn> {
             }
         }
         // A pending replacement's provider may be gone, but the reference must still parse.
-        let unparsable = |provider: &&Reference| provided_package(provider.urn.token()).is_none();
-        if let Some(provider) = resource
-            .link(Link::Provider)
-            .filter(|_| resource.pending_replacement)
-            .filter(unparsable)
+        if resource.pending_replacement
+            && let Some(provider) = resource.link(Link::Provider)
+            && !provider.urn.is_provider()
         {
             missing
                 .entry(&provider.urn)
@@ -46,12 +44,10 @@ pub fn check<'a>(graph: &Graph<'a>, found: &mut Findings) -> HashSet<&'a Urn> {
     }
     let mut groups: Vec<&Vec<Held<'_>>> = missing.values().collect();
     groups.sort_by_key(|held| (held[0].0, &held[0].1.path));
-    let providers: Vec<usize> = (0..graph.resources.len())
-        .filter(|at| graph.resources[*at].is_provider())
-        .collect();
-    groups
-        .into_iter()
-        .for_each(|held| found.push(absent(graph, &providers, held)));
+    let providers = graph.providers();
+    for held in groups {
+        found.push(absent(graph, &providers, held));
+    }
     if !forward.is_empty() {
         disorder(graph, forward, found);
     }
@@ -68,12 +64,13 @@ fn holders(held: &[Held<'_>]) -> String {
     )
 }
 
-fn absent(graph: &Graph<'_>, providers: &[usize], held: &[Held<'_>]) -> Finding {
+fn absent(graph: &Graph<'_>, providers: &[&Resource], held: &[Held<'_>]) -> Finding {
     let (from, first) = held
         .iter()
         .min_by_key(|(_, reference)| reference.link)
         .unwrap_or(&held[0]);
-    let (urn, users) = (&first.urn, holders(held));
+    let urn = &first.urn;
+    let users = holders(held);
     let mut finding = match first.link {
         Link::Provider => {
             let fact = match graph.find(urn) {
@@ -84,7 +81,6 @@ fn absent(graph: &Graph<'_>, providers: &[usize], held: &[Held<'_>]) -> Finding 
                 None => format!("The provider `{urn}`, named by {users}, is not in the state."),
             };
             Finding::new(&MISSING_PROVIDER, &fact).cured_by(repointing(
-                graph,
                 providers,
                 &graph.resources[*from],
                 None,
@@ -110,7 +106,7 @@ fn absent(graph: &Graph<'_>, providers: &[usize], held: &[Held<'_>]) -> Finding 
     let instance = |(from, reference): &Held<'_>| Instance {
         family: reference.link.noun(),
         serial: Some(graph.resources[*from].serial),
-        detail: format!("{}::{}", urn.token(), urn.name()),
+        detail: format!("{}::{}", urn.type_token(), urn.name()),
     };
     finding.instances = held.iter().map(instance).collect();
     finding

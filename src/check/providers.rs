@@ -1,55 +1,32 @@
 //! Findings about providers that import does not look at.
 
 use super::codes::{BAD_PROVIDER_VERSION, NO_PROVIDER, WRONG_PROVIDER};
-use super::finding::{Cure, Finding, Findings};
+use super::cure::Cure;
+use super::finding::{Finding, Findings};
+use crate::json::path::PropertyPath;
 use crate::state::State;
 use crate::state::graph::Graph;
-use crate::state::path::PropertyPath;
-use crate::state::references::Link;
+use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::urn::{Urn, package, parse_version, provided_package};
 
 pub fn check(state: &State, graph: &Graph<'_>, found: &mut Findings) {
-    let providers: Vec<usize> = (0..graph.resources.len())
-        .filter(|at| graph.resources[*at].is_provider())
-        .collect();
-    for provider in providers.iter().map(|at| &graph.resources[*at]) {
-        let path = PropertyPath::of(&["inputs", "version"]);
-        let Ok(tree) = provider.open(&state.keys.without_deriving()) else {
-            continue;
-        };
-        if let Some(version) = tree
-            .at(&path)
-            .filter(|version| version.as_secret().is_none())
-            && version.as_str().and_then(parse_version).is_none()
-        {
-            let shown = version.as_str().unwrap_or(version.type_name());
-            let cure = Cure::recipe("set-provider-version").on(&provider.urn).with(
-                "package",
-                provided_package(&provider.token).unwrap_or_default(),
-            );
-            found.push(
-                Finding::new(
-                    &BAD_PROVIDER_VERSION,
-                    &format!("`{shown}` is not a version."),
-                )
-                .on(provider, &path)
-                .cured_by([cure]),
-            );
-        }
+    let providers = graph.providers();
+    for provider in &providers {
+        found.extend(bad_version(state, provider));
     }
     // Where `type` and the URN disagree, that is the finding, and the package is anyone's guess.
     let managed = |resource: &&Resource| {
         resource.custom
             && !resource.borrows_provider
-            && package(&resource.token) != "pulumi"
-            && resource.token == resource.urn.token()
+            && package(&resource.type_token) != "pulumi"
+            && resource.type_token == resource.urn.type_token()
     };
     for resource in graph.resources.iter().filter(managed) {
-        let own = package(&resource.token);
+        let own = package(&resource.type_token);
         let (code, fact) = match resource
             .link(Link::Provider)
-            .map(|provider| provided_package(provider.urn.token()))
+            .map(|provider| provided_package(provider.urn.type_token()))
         {
             // Version 1 has no providers.
             None if state.version > 1 => (
@@ -62,7 +39,7 @@ pub fn check(state: &State, graph: &Graph<'_>, found: &mut Findings) {
             ),
             _ => continue,
         };
-        let cures = repointing(graph, &providers, resource, Some(&resource.urn));
+        let cures = repointing(&providers, resource, Some(&resource.urn));
         found.merge(
             &fact,
             Finding::new(code, &fact)
@@ -72,36 +49,44 @@ pub fn check(state: &State, graph: &Graph<'_>, found: &mut Findings) {
     }
 }
 
-/// One cure for each live provider of `resource`'s package, among the positions `providers`.
-pub fn repointing(
-    graph: &Graph<'_>,
-    providers: &[usize],
-    resource: &Resource,
-    target: Option<&Urn>,
-) -> Vec<Cure> {
-    let cure = || {
-        target
-            .into_iter()
-            .fold(Cure::recipe("repoint-provider"), Cure::on)
-    };
-    let fits = |provider: &&Resource| {
-        !provider.delete && provided_package(&provider.token) == Some(package(&resource.token))
-    };
-    let to = |provider: &Resource| {
-        cure()
-            .with("to", provider.urn.as_str())
-            .labelled(format!("Use the provider {}", provider.urn.name()))
-    };
-    let cures: Vec<Cure> = providers
-        .iter()
-        .map(|at| &graph.resources[*at])
-        .filter(fits)
-        .take(8)
-        .map(to)
-        .collect();
-    if cures.is_empty() {
-        vec![cure()]
-    } else {
-        cures
+fn bad_version(state: &State, provider: &Resource) -> Option<Finding> {
+    let path = PropertyPath::of(&["inputs", "version"]);
+    let tree = provider.open(&state.keys.without_deriving()).ok()?;
+    let version = tree.at(&path)?;
+    if version.as_secret().is_some() || version.as_str().and_then(parse_version).is_some() {
+        return None;
     }
+    let fact = format!(
+        "`{}` is not a version.",
+        version.as_str().unwrap_or(version.type_name())
+    );
+    let package = provided_package(&provider.type_token).unwrap_or_default();
+    let cure = Cure::recipe("set-provider-version")
+        .on(&provider.urn)
+        .with("package", package);
+    Some(
+        Finding::new(&BAD_PROVIDER_VERSION, &fact)
+            .on(provider, &path)
+            .cured_by([cure]),
+    )
+}
+
+/// One cure for each of `providers` that is live and serves `resource`'s package.
+pub fn repointing(providers: &[&Resource], resource: &Resource, target: Option<&Urn>) -> Vec<Cure> {
+    let mut cure = Cure::recipe("repoint-provider");
+    cure.targets.extend(target.cloned());
+    let own_package = package(&resource.type_token);
+    let fitting = providers.iter().filter(|provider| {
+        !provider.delete && provided_package(&provider.type_token) == Some(own_package)
+    });
+    let mut cures = Vec::new();
+    for provider in fitting.take(8) {
+        let label = format!("Use the provider {}", provider.urn.name());
+        cures.push(
+            cure.clone()
+                .with("to", provider.urn.as_str())
+                .labelled(label),
+        );
+    }
+    if cures.is_empty() { vec![cure] } else { cures }
 }

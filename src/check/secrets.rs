@@ -4,10 +4,10 @@ use super::codes::{
     BAD_SECRETS_PROVIDER, MALFORMED_SECRET, NO_SECRETS_PROVIDER, NULL_SECRETS, PLAINTEXT_SECRETS,
     SECRET_EXTRA_KEY, UNOPENABLE_SECRET, WRONG_PASSPHRASE,
 };
-use super::finding::{Finding, Findings, Severity};
-use super::values::Fault;
-use crate::state::json::Secret;
-use crate::state::keyring::{Closed, Keyring, SecretsProvider, split_ciphertext, split_salt};
+use super::finding::{Fault, Finding, Findings};
+use super::severity::Severity;
+use crate::json::{Secret, SecretError};
+use crate::secrets::keyring::{Keyring, SecretsProvider, split_ciphertext, split_salt};
 use crate::words::count;
 
 /// How many secrets, not counting those inside others, a state has of each kind.
@@ -50,13 +50,13 @@ pub fn inspect(secret: &Secret, keys: &Keyring, census: &mut Census) -> Option<F
         (Some(ciphertext), _) if salted && split_ciphertext(ciphertext).is_none() => {
             return malformed("The ciphertext is not `v1:NONCE:DATA` with a 12-byte nonce.");
         }
-        (Some(_), Err(Closed::Damaged)) if salted => {
+        (Some(_), Err(SecretError::Damaged)) if salted => {
             return Some((
                 &UNOPENABLE_SECRET,
                 "The ciphertext does not open with the stack's key.".to_owned(),
             ));
         }
-        (_, Err(Closed::WrongPassphrase)) => census.wrong_passphrase = true,
+        (_, Err(SecretError::WrongPassphrase)) => census.wrong_passphrase = true,
         _ => {}
     }
     (secret.envelope.len() > 2).then(|| {

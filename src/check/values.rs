@@ -1,4 +1,4 @@
-//! Findings about property values, in the resources that the sieve caught.
+//! Findings about property values, in the resources that need inspection.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -6,26 +6,22 @@ use std::sync::Arc;
 use base64::Engine;
 
 use super::codes::{
-    Code, DANGLING_REFERENCE, DUPLICATE_KEY, LOST_SIGNATURE, MALFORMED_SPECIAL, PREVIEW_MARKER,
+    DANGLING_REFERENCE, DUPLICATE_KEY, LOST_SIGNATURE, MALFORMED_SPECIAL, PREVIEW_MARKER,
     SECRET_PROPERTIES, STALE_ASSET_HASH,
 };
-use super::finding::{Finding, Findings};
+use super::finding::{Fault, Finding, Findings};
 use super::secrets::{self, Census};
+use crate::json::path::PropertyPath;
+use crate::json::special::{self, SIGNATURE_KEY};
+use crate::json::{Json, Kind, Object, Scope};
 use crate::parallel;
+use crate::secrets::keyring::{Keyring, split_ciphertext};
 use crate::state::State;
-use crate::state::fields::property_fields;
 use crate::state::graph::Graph;
-use crate::state::input::sha256;
-use crate::state::json::{Json, Kind, Object, Scope};
-use crate::state::keyring::{Keyring, split_ciphertext};
-use crate::state::path::PropertyPath;
-use crate::state::references::Link;
+use crate::state::graph::references::Link;
+use crate::state::read::input::sha256;
 use crate::state::resource::Resource;
-use crate::state::special::{self, SIGNATURE_KEY};
 use crate::state::urn::Urn;
-
-/// A code, and what was found.
-pub type Fault = (&'static Code, String);
 
 /// `missing` are the URNs that have a finding already.
 pub fn check(
@@ -37,7 +33,7 @@ pub fn check(
 ) -> Census {
     let caught: Vec<&Resource> = state
         .with_pending()
-        .filter(|resource| resource.special || resource.borrows_provider)
+        .filter(|resource| resource.needs_inspection || resource.borrows_provider)
         .collect();
     let stack = state.stack_and_project();
     // A stack reference hands over other stacks' resources, which are rightly absent.
@@ -50,9 +46,9 @@ pub fn check(
     };
     let mut census = Census::default();
     for (findings, counted) in parallel::map(&caught, |resource| inspect(resource, keys, dangles)) {
-        findings
-            .into_iter()
-            .for_each(|finding| found.merge(&finding.message.clone(), finding));
+        for finding in findings {
+            found.merge(&finding.message.clone(), finding);
+        }
         census.add(counted);
     }
     census
@@ -63,82 +59,84 @@ fn inspect(
     keys: &Arc<Keyring>,
     dangles: impl Fn(&Urn) -> bool,
 ) -> (Vec<Finding>, Census) {
-    let (mut findings, mut census) = (Vec::new(), Census::default());
+    let mut findings = Vec::new();
+    let mut census = Census::default();
     let Ok(tree) = resource.open(keys) else {
         return (findings, census);
     };
     let mut report = |path: &PropertyPath, (code, fact): Fault| {
-        findings.push(Finding::new(code, &fact).on(resource, &tree.public_part(path)))
+        findings.push(Finding::new(code, &fact).on(resource, &tree.public_part(path)));
     };
-    for (field, value) in property_fields().filter_map(|field| Some((field, tree.get(field)?))) {
+    for (field, value) in tree.properties() {
         value.walk(&mut PropertyPath::of(&[field]), &mut |path, node| {
-            let fault = match node.kind() {
-                Kind::Secret(_)
-                    if path.property().is_some_and(<[_]>::is_empty) && !path.is_inputs_copy() =>
-                {
-                    Some((
-                        &SECRET_PROPERTIES,
-                        format!("`{field}` as a whole is a secret."),
-                    ))
-                }
-                Kind::Secret(secret) => secrets::inspect(secret, keys, &mut census),
-                Kind::String(text) if special::is_marker(text) => Some((
-                    &PREVIEW_MARKER,
-                    format!("The value is the marker `{text}`."),
-                )),
-                Kind::Object(object) => {
-                    if let Some(key) = object.repeated_key() {
-                        report(
-                            &path.key(key),
-                            (
-                                &DUPLICATE_KEY,
-                                "The key stands twice in its object.".to_owned(),
-                            ),
-                        );
-                    }
-                    object.get(SIGNATURE_KEY).map_or_else(
-                        || unsigned(object, path),
-                        |signature| signed(object, signature),
-                    )
-                }
-                _ => None,
-            };
-            fault.into_iter().for_each(|fault| report(path, fault));
+            if let Kind::Object(object) = node.kind()
+                && let Some(key) = object.repeated_key()
+            {
+                report(
+                    &path.key(key),
+                    (
+                        &DUPLICATE_KEY,
+                        "The key stands twice in its object.".to_owned(),
+                    ),
+                );
+            }
+            if let Some(fault) = fault_of(node, path, keys, &mut census) {
+                report(path, fault);
+            }
             true
         });
     }
-    for reference in resource
-        .value_references(&tree)
-        .iter()
-        .chain(resource.link(Link::ViewOf))
-        .filter(|reference| dangles(&reference.urn))
-    {
-        let hidden = tree.secrets_above(&reference.path).next().is_some();
-        let target = if hidden {
-            "inside the secret".to_owned()
-        } else {
-            format!("to `{}`", reference.urn)
+    let in_values = resource.value_references(&tree);
+    for reference in in_values.iter().chain(resource.link(Link::ViewOf)) {
+        if !dangles(&reference.urn) {
+            continue;
+        }
+        let target = match tree.secrets_above(&reference.path).next() {
+            Some(_) => "inside the secret".to_owned(),
+            None => format!("to `{}`", reference.urn),
         };
-        report(
-            &reference.path,
-            (
-                &DANGLING_REFERENCE,
-                format!("The reference {target} names no resource of this state."),
-            ),
-        );
+        let fact = format!("The reference {target} names no resource of this state.");
+        report(&reference.path, (&DANGLING_REFERENCE, fact));
     }
     (findings, census)
+}
+
+fn fault_of(
+    node: &Json,
+    path: &PropertyPath,
+    keys: &Keyring,
+    census: &mut Census,
+) -> Option<Fault> {
+    match node.kind() {
+        Kind::Secret(_) if path.len() == 1 && path.property().is_some() => Some((
+            &SECRET_PROPERTIES,
+            format!("`{path}` as a whole is a secret."),
+        )),
+        Kind::Secret(secret) => secrets::inspect(secret, keys, census),
+        Kind::String(text) if special::is_marker(text) => Some((
+            &PREVIEW_MARKER,
+            format!("The value is the marker `{text}`."),
+        )),
+        Kind::Object(object) => match object.get(SIGNATURE_KEY) {
+            Some(signature) => signed(object, signature),
+            None => unsigned(object, path),
+        },
+        _ => None,
+    }
+}
+
+/// The string at `key`, unless it is a secret.
+fn open_text<'j>(object: &'j Object, key: &str) -> Option<&'j str> {
+    match object.get(key)?.kind() {
+        Kind::String(text) => Some(text),
+        _ => None,
+    }
 }
 
 /// Spots a secret's envelope that lost its signature. Some resources have an honest property
 /// named `plaintext` or `ciphertext`, so the payload must stand alone and look like one.
 fn unsigned(object: &Object, path: &PropertyPath) -> Option<Fault> {
-    let text = |key: &str| {
-        object
-            .get(key)
-            .filter(|value| value.as_secret().is_none())
-            .and_then(Json::as_str)
-    };
+    let text = |key: &str| open_text(object, key);
     let bare = object.len() == 1 && path.property().is_none_or(|property| !property.is_empty());
     let lost = object
         .iter()
@@ -157,12 +155,7 @@ fn unsigned(object: &Object, path: &PropertyPath) -> Option<Fault> {
 }
 
 fn signed(object: &Object, signature: &Json) -> Option<Fault> {
-    let text = |key: &str| {
-        object
-            .get(key)
-            .filter(|value| value.as_secret().is_none())
-            .and_then(Json::as_str)
-    };
+    let text = |key: &str| open_text(object, key);
     let malformed = |fact: &str| Some((&MALFORMED_SPECIAL, fact.to_owned()));
     let strings = |keys: &[&str]| {
         keys.iter()
@@ -175,17 +168,7 @@ fn signed(object: &Object, signature: &Json) -> Option<Fault> {
         special::ASSET if !strings(&["hash", "text", "path", "uri"]) => {
             malformed("A part of the asset is not a string.")
         }
-        special::ASSET => {
-            let (content, hash) = text("text")
-                .zip(text("hash"))
-                .filter(|(content, hash)| !content.is_empty() && !hash.is_empty())?;
-            (sha256([content]) != hash).then(|| {
-                (
-                    &STALE_ASSET_HASH,
-                    "The asset's hash is not that of its text.".to_owned(),
-                )
-            })
-        }
+        special::ASSET => stale_hash(text("text")?, text("hash")?),
         special::ARCHIVE => {
             let assets = object.get("assets").filter(|assets| !assets.is_null());
             let sound = assets.is_none_or(|assets| {
@@ -224,4 +207,14 @@ fn signed(object: &Object, signature: &Json) -> Option<Fault> {
         }
         _ => malformed("The object has a signature that Pulumi does not know."),
     }
+}
+
+fn stale_hash(content: &str, hash: &str) -> Option<Fault> {
+    if content.is_empty() || hash.is_empty() || sha256([content]) == hash {
+        return None;
+    }
+    Some((
+        &STALE_ASSET_HASH,
+        "The asset's hash is not that of its text.".to_owned(),
+    ))
 }

@@ -4,16 +4,22 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Args, FromArgMatches};
 
-use super::output::report::{Format, Printer};
-use super::subject::Subject;
+use super::console::context;
+use super::output::printer::{Format, Printer};
+use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
 use crate::pulumi::Stack;
+use crate::recipe::registry::Registry;
 use crate::state::select::Selection;
+use crate::words::count;
+use crate::workflow::context::Context;
+use crate::workflow::examine::{Examiner, read_preview};
+use crate::workflow::source::StateSource;
 
 pub const LIVE: &str = "Live stacks";
 
 #[derive(Args, Default)]
-pub struct Sources {
+pub struct SourceArgs {
     /// The output of `pulumi stack export`, a checkpoint, or - for standard input
     #[arg(value_name = "STATE")]
     pub states: Vec<PathBuf>,
@@ -26,7 +32,7 @@ pub struct Sources {
 }
 
 #[derive(Args)]
-pub struct Many {
+pub struct ManyArgs {
     /// Every stack of the project
     #[arg(long, conflicts_with = "stack", help_heading = LIVE)]
     all_stacks: bool,
@@ -36,7 +42,7 @@ pub struct Many {
 }
 
 #[derive(Args, Default)]
-pub struct Output {
+pub struct FormatArgs {
     /// Short for --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
@@ -46,7 +52,7 @@ pub struct Output {
 }
 
 #[derive(Args)]
-pub struct Select {
+pub struct SelectArgs {
     /// A URN, a URN glob, or a unique name; repeatable
     #[arg(short, long, value_name = "TARGET")]
     target: Vec<String>,
@@ -59,10 +65,57 @@ pub struct Select {
 }
 
 #[derive(Args, Clone, Default)]
-pub struct Backups {
+pub struct BackupArgs {
     /// Keep backups and the journal here, not in .stackmend beside the file
     #[arg(long, value_name = "FOLDER")]
-    pub backup_dir: Option<PathBuf>,
+    backup_dir: Option<PathBuf>,
+}
+
+#[derive(Args, Default)]
+pub struct DiagnosisArgs {
+    /// Explain the diffs in this output of `pulumi preview --json`
+    #[arg(long, value_name = "FILE")]
+    pub preview: Option<PathBuf>,
+    /// Run `pulumi preview`, and so your program, and explain its diffs
+    #[arg(long, conflicts_with = "preview", help_heading = LIVE)]
+    pub run_preview: bool,
+    /// Also offer the recipes in this file or folder; repeatable
+    #[arg(short, long, value_name = "PATH")]
+    pub recipe: Vec<String>,
+}
+
+impl BackupArgs {
+    pub fn context(&self) -> Context<'_> {
+        context(self.backup_dir.as_deref())
+    }
+}
+
+impl DiagnosisArgs {
+    pub fn read_preview(&self) -> Result<Option<Preview>> {
+        self.preview.as_deref().map(read_preview).transpose()
+    }
+
+    /// The project is looked for at `--cwd`, then beside the preview, then beside the state.
+    pub fn examiner<'a>(
+        &'a self,
+        sources: &'a SourceArgs,
+        registry: &'a Registry,
+        show_secrets: bool,
+    ) -> Examiner<'a> {
+        let files = self.preview.iter().chain(sources.states.first());
+        let project_folders = sources
+            .cwd()
+            .into_iter()
+            .chain(files.filter_map(|file| file.parent()))
+            .collect();
+        Examiner {
+            registry,
+            preview: None,
+            run_preview: self.run_preview,
+            project_folders,
+            show_secrets,
+        }
+    }
 }
 
 /// The values of two repeatable arguments, in the order of the command line.
@@ -75,12 +128,12 @@ pub fn in_order<T>(matches: &ArgMatches, lists: [(&str, Vec<T>); 2]) -> Vec<T> {
     all.into_iter().map(|(_, value)| value).collect()
 }
 
-impl Sources {
+impl SourceArgs {
     pub fn cwd(&self) -> Option<&Path> {
         self.cwd.first().map(PathBuf::as_path)
     }
 
-    pub fn subjects(&self, matches: &ArgMatches) -> Result<Vec<Subject>> {
+    fn given(&self, matches: &ArgMatches) -> Result<Vec<StateSource>> {
         if self.cwd.len() > 1 && self.cwd.len() != self.stack.len() {
             return Err(Error::input(
                 "--cwd is given more than once, and not once for each --stack",
@@ -92,7 +145,7 @@ impl Sources {
                 .hint("Name the stack; `pulumi stack ls` lists them."));
         }
         let stack = |(at, name): (usize, &String)| {
-            Subject::Stack(Stack::new(
+            StateSource::Stack(Stack::new(
                 name,
                 self.cwd.get(at).map(PathBuf::as_path).or(self.cwd()),
             ))
@@ -100,50 +153,46 @@ impl Sources {
         let files = self
             .states
             .iter()
-            .map(|path| Subject::of_path(path))
+            .map(|path| StateSource::of_path(path))
             .collect();
-        let subjects = in_order(
+        let sources = in_order(
             matches,
             [
                 ("states", files),
                 ("stack", self.stack.iter().enumerate().map(stack).collect()),
             ],
         );
-        if subjects
-            .iter()
-            .filter(|subject| matches!(subject, Subject::Stdin))
-            .count()
-            > 1
-        {
+        if sources.iter().filter(|source| source.is_stdin()).count() > 1 {
             return Err(Error::input("standard input can be read only once")
                 .hint("Save one of the states to a file."));
         }
-        Ok(subjects)
+        Ok(sources)
     }
 
-    /// The subjects, with every stack of the project if that was asked for.
-    pub fn with(&self, many: &Many, matches: &ArgMatches) -> Result<Vec<Subject>> {
-        let mut subjects = self.subjects(matches)?;
+    /// The sources, with every stack of the project if that was asked for.
+    pub fn with_many(&self, many: &ManyArgs, matches: &ArgMatches) -> Result<Vec<StateSource>> {
+        let mut sources = self.given(matches)?;
         if many.all_stacks {
-            let stacks = super::terminal::working("Listing the stacks", || Stack::all(self.cwd()))?;
+            let stacks =
+                context(None).with_spinner("Listing the stacks", || Stack::all(self.cwd()))?;
             if stacks.is_empty() {
                 return Err(Error::input("the project has no stacks")
                     .hint("Check `pulumi stack ls`, and --cwd."));
             }
-            subjects.extend(stacks.into_iter().map(Subject::Stack));
+            sources.extend(stacks.into_iter().map(StateSource::Stack));
         }
-        Ok(subjects)
+        Ok(sources)
     }
 
-    pub fn exactly<const N: usize>(&self, matches: &ArgMatches) -> Result<[Subject; N]> {
-        self.subjects(matches)?
+    pub fn exactly<const N: usize>(&self, matches: &ArgMatches) -> Result<[StateSource; N]> {
+        self.given(matches)?
             .try_into()
-            .map_err(|given: Vec<Subject>| miscounted(given.len(), N))
+            .map_err(|given: Vec<StateSource>| miscounted(given.len(), N))
     }
 }
 
 pub fn miscounted(given: usize, wanted: usize) -> Error {
-    let wanted = crate::words::count(wanted, "state");
+    let wanted = count(wanted, "state");
     Error::input(if given == 0 {
         "no state is given".to_owned()
     } else {
@@ -152,27 +201,29 @@ pub fn miscounted(given: usize, wanted: usize) -> Error {
     .hint("A state is a file from `pulumi stack export --file state.json`, `-` for standard input, or `--stack NAME`.")
 }
 
-impl Output {
+impl FormatArgs {
     pub fn printer(&self) -> Printer {
+        let format = if self.json {
+            Format::Json
+        } else {
+            self.format.unwrap_or_default()
+        };
         Printer {
-            format: if self.json {
-                Format::Json
-            } else {
-                self.format.unwrap_or_default()
-            },
+            format,
             to_stderr: false,
         }
     }
 
     /// The printer for an error that came before any report. Where a state was to go to standard
     /// output, nothing else may.
-    pub fn asked(matches: &ArgMatches) -> Printer {
+    pub fn printer_for_error(matches: &ArgMatches) -> Printer {
         let has = |id: &str| matches.try_contains_id(id).unwrap_or_default();
         let path = |id: &str| matches.try_get_one::<PathBuf>(id).ok().flatten();
-        let own = has("json")
-            .then(|| Self::from_arg_matches(matches).ok())
-            .flatten()
-            .unwrap_or_default();
+        let own = if has("json") {
+            Self::from_arg_matches(matches).unwrap_or_default()
+        } else {
+            Self::default()
+        };
         let is_piped = has("dry_run")
             && path("output")
                 .or(path("states"))
@@ -184,7 +235,7 @@ impl Output {
     }
 }
 
-impl Select {
+impl SelectArgs {
     pub fn selection(&self) -> Selection {
         Selection {
             targets: self.target.clone(),

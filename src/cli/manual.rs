@@ -1,14 +1,15 @@
 //! Keeps the manual true: makes its generated pages, and holds the others to the code.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 
-use super::Cli;
+use super::root::Cli;
 use crate::check::codes::ALL;
-use crate::recipe::catalog::EMBEDDED;
-use crate::recipe::format::{RECIPE, RULE, STEPS};
+use crate::recipe::embedded::EMBEDDED;
+use crate::recipe::format::{RECIPE, RULE};
 
 fn page(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -78,7 +79,8 @@ fn the_catalog_page_is_current() {
     let mut sections = String::new();
     for embedded in EMBEDDED {
         let recipe = embedded.load().unwrap();
-        let (name, about) = (embedded.name, &recipe.about);
+        let name = embedded.name;
+        let about = &recipe.about;
         writeln!(
             text,
             "| [`{name}`](#{name}) | {} | {} | {} |",
@@ -93,14 +95,14 @@ fn the_catalog_page_is_current() {
             about.description.replace('\n', "\n\n")
         )
         .unwrap();
-        recipe.params.iter().for_each(|param| {
+        for param in recipe.params.iter() {
             writeln!(
                 sections,
                 "- **`--set {}=`** {}",
                 param.name, param.description
             )
-            .unwrap()
-        });
+            .unwrap();
+        }
         let target = if about.needs_target {
             "`-t`, `--type` or `--id`."
         } else {
@@ -118,10 +120,9 @@ fn the_catalog_page_is_current() {
             ("Advice", &about.advice),
             ("See", &references),
         ];
-        facts
-            .iter()
-            .filter(|(_, fact)| !fact.is_empty())
-            .for_each(|(label, fact)| writeln!(sections, "- **{label}:** {fact}").unwrap());
+        for (label, fact) in facts.iter().filter(|(_, fact)| !fact.is_empty()) {
+            writeln!(sections, "- **{label}:** {fact}").unwrap();
+        }
     }
     is_current("catalog.md", &(text + &sections));
 }
@@ -129,6 +130,9 @@ fn the_catalog_page_is_current() {
 #[test]
 fn every_command_has_an_example_and_every_flag_is_in_the_manual() {
     let manual = std::fs::read_to_string(page("commands.md")).unwrap();
+    let is_part_of_flag = |c: char| c.is_ascii_alphanumeric() || c == '-';
+    let words = manual.split(|c| !is_part_of_flag(c));
+    let documented: HashSet<&str> = words.filter_map(|word| word.strip_prefix("--")).collect();
     let mut commands = vec![Cli::command()];
     Cli::command().debug_assert();
     while let Some(command) = commands.pop() {
@@ -140,7 +144,7 @@ fn every_command_has_an_example_and_every_flag_is_in_the_manual() {
             "{name}"
         );
         for flag in command.get_arguments().filter_map(clap::Arg::get_long) {
-            assert!(manual.contains(&format!("--{flag}")), "{name} --{flag}");
+            assert!(documented.contains(flag), "{name} --{flag}");
         }
         commands.extend(command.get_subcommands().cloned());
     }
@@ -149,7 +153,11 @@ fn every_command_has_an_example_and_every_flag_is_in_the_manual() {
 #[test]
 fn every_key_and_step_of_a_recipe_is_in_the_manual() {
     let manual = std::fs::read_to_string(page("recipes.md")).unwrap();
-    for key in RECIPE.iter().chain(RULE).chain(STEPS) {
+    for key in RECIPE
+        .iter()
+        .chain(RULE)
+        .chain(&crate::recipe::step::keys())
+    {
         assert!(
             manual.contains(&format!("`{}`", key.name))
                 || manual.contains(&format!("`{}:", key.name)),

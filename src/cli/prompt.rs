@@ -9,19 +9,19 @@ use dialoguer::{Confirm, FuzzySelect, MultiSelect, Select};
 use zeroize::Zeroizing;
 
 use super::output::doc::escape;
-use super::terminal::{can_ask, cancelled, go_on, shielded};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::workflow::interrupt::{cancelled, check_interrupted, defer_interrupts};
 
 const PAGE: usize = 12;
 
 fn ask<T>(question: impl FnOnce(&Term, &ColorfulTheme) -> io::Result<Option<T>>) -> Result<T> {
-    shielded(|| {
-        go_on()?;
+    defer_interrupts(|| {
+        check_interrupted()?;
         let term = Term::stderr();
         let answer = question(&term, &ColorfulTheme::default());
         // dialoguer leaves the cursor hidden when it is interrupted.
         let _ = term.show_cursor();
-        go_on()?;
+        check_interrupted()?;
         answer.ok().flatten().ok_or_else(|| {
             let _ = term.write_line("");
             cancelled()
@@ -66,7 +66,8 @@ fn recall(
 
 pub fn select(question: &str, items: &[impl AsRef<str>], default: usize) -> Result<usize> {
     ask(|term, theme| {
-        let (question, items) = (row(term, question, 6), rows(term, items));
+        let question = row(term, question, 6);
+        let items = rows(term, items);
         let menu = Select::with_theme(theme)
             .with_prompt(&question)
             .items(&items)
@@ -77,6 +78,17 @@ pub fn select(question: &str, items: &[impl AsRef<str>], default: usize) -> Resu
             .interact_on_opt(term)?;
         recall(term, theme, &question, picked.and_then(|at| items.get(at))).map(|()| picked)
     })
+}
+
+/// One of `options`, each shown by its label.
+pub fn choose<T: Copy + PartialEq>(question: &str, options: &[(T, &str)], default: T) -> Result<T> {
+    let labels: Vec<&str> = options.iter().map(|(_, label)| *label).collect();
+    let start = options
+        .iter()
+        .position(|(option, _)| *option == default)
+        .unwrap_or_default();
+    let picked = select(question, &labels, start)?;
+    Ok(options.get(picked).map_or(default, |(option, _)| *option))
 }
 
 pub fn search(question: &str, items: &[impl AsRef<str>]) -> Result<usize> {
@@ -145,16 +157,4 @@ pub fn line(question: &str, hidden: bool) -> Result<Zeroizing<String>> {
             }
         }
     })
-}
-
-/// Every write to a live stack asks, or takes `--yes`.
-pub fn consent(yes: bool, question: &str) -> Result<()> {
-    match yes {
-        true => Ok(()),
-        false if !can_ask() => Err(Error::refused(
-            "there is no terminal to ask on, so nothing was imported",
-        )
-        .hint("If the plan is right, pass --yes.")),
-        false => confirm(question)?.then_some(()).ok_or_else(cancelled),
-    }
 }

@@ -1,18 +1,48 @@
-//! Changes: recorded whole while planning, and masked once every recipe has run.
-
-use std::collections::HashMap;
+//! One change to a state, as reports show it.
 
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::Run;
-use crate::state::State;
-use crate::state::json::{Difference, Json, literal};
-use crate::state::mask::Mask;
-use crate::state::path::{INPUTS_COPY, PropertyPath, Segment};
+use crate::json::path::{PropertyPath, Segment};
+use crate::json::{Difference, Json, literal};
+use crate::secrets::mask::Mask;
 use crate::state::resource::{Resource, Serial};
 use crate::state::urn::Urn;
-use crate::words::at_most;
+use crate::words::non_empty;
+
+/// What a change does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Add,
+    Update,
+    Remove,
+    Rename,
+    Create,
+    Delete,
+    Reorder,
+}
+
+impl Op {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Add => "add",
+            Self::Update => "update",
+            Self::Remove => "remove",
+            Self::Rename => "rename",
+            Self::Create => "create",
+            Self::Delete => "delete",
+            Self::Reorder => "reorder",
+        }
+    }
+
+    fn between<T>(before: Option<T>, after: Option<T>) -> Self {
+        match (before, after) {
+            (None, _) => Self::Add,
+            (_, None) => Self::Remove,
+            _ => Self::Update,
+        }
+    }
+}
 
 /// One change to a state. It holds no secret's content.
 #[derive(Clone, Debug, Serialize)]
@@ -26,6 +56,8 @@ pub struct Change {
     pub op: &'static str,
     /// The place, in Pulumi's property-path syntax. `None` for a whole resource.
     pub path: Option<String>,
+    #[serde(skip)]
+    pub(crate) kind: Op,
     pub(crate) before: Option<Box<RawValue>>,
     pub(crate) after: Option<Box<RawValue>>,
     #[serde(skip)]
@@ -47,11 +79,12 @@ impl Change {
     }
 
     /// A change to a whole resource, or outside the resources.
-    pub(crate) fn new(op: &'static str, resource: Option<&Resource>) -> Self {
+    fn new(kind: Op, resource: Option<&Resource>) -> Self {
         Self {
             recipe: String::new(),
             urn: resource.map(|resource| resource.urn.to_string()),
-            op,
+            op: kind.name(),
+            kind,
             path: None,
             before: None,
             after: None,
@@ -60,50 +93,62 @@ impl Change {
         }
     }
 
-    /// A change to a field that holds no secret; `""` stands for absent.
+    /// A change to a field that holds no secret.
     pub(crate) fn field(
-        op: &'static str,
         resource: &Resource,
         path: &str,
-        before: &str,
-        after: &str,
+        before: Option<&str>,
+        after: Option<&str>,
     ) -> Self {
-        let text = |text: &str| raw(Some(text).filter(|text| !text.is_empty()).map(literal));
         Self {
             path: Some(path.to_owned()),
-            before: text(before),
-            after: text(after),
-            ..Self::new(op, Some(resource))
+            before: before.and_then(raw_text),
+            after: after.and_then(raw_text),
+            ..Self::new(Op::between(before, after), Some(resource))
         }
     }
 
     pub(crate) fn renamed(resource: &Resource, to: &Urn) -> Self {
-        Self::field(
-            "rename",
-            resource,
-            "urn",
-            resource.urn.as_str(),
-            to.as_str(),
-        )
+        Self {
+            kind: Op::Rename,
+            op: Op::Rename.name(),
+            ..Self::field(
+                resource,
+                "urn",
+                non_empty(resource.urn.as_str()),
+                non_empty(to.as_str()),
+            )
+        }
     }
 
-    /// A resource that comes (`create`) or goes (`delete`), with its cloud id.
-    pub(crate) fn whole(op: &'static str, resource: &Resource, depth: usize) -> Self {
-        let id = raw(
-            Some(Json::object([("id", resource.id.as_str().into())]).compact())
-                .filter(|_| !resource.id.is_empty()),
-        );
-        let (before, after) = if op == "delete" {
-            (id, None)
-        } else {
-            (None, id)
-        };
+    pub(crate) fn reordered(resource: &Resource, from: usize, to: usize) -> Self {
         Self {
-            before,
-            after,
-            depth,
-            ..Self::new(op, Some(resource))
+            before: raw(Some(from.to_string())),
+            after: raw(Some(to.to_string())),
+            ..Self::new(Op::Reorder, Some(resource))
         }
+    }
+
+    /// A resource that comes, `depth` levels below others that do.
+    pub(crate) fn created(resource: &Resource, depth: usize) -> Self {
+        Self {
+            after: cloud_id(resource),
+            depth,
+            ..Self::new(Op::Create, Some(resource))
+        }
+    }
+
+    pub(crate) fn deleted(resource: &Resource, depth: usize) -> Self {
+        Self {
+            before: cloud_id(resource),
+            depth,
+            ..Self::new(Op::Delete, Some(resource))
+        }
+    }
+
+    /// A change outside the resources, where there are no secrets.
+    pub(crate) fn of_deployment(difference: &Difference) -> Self {
+        Self::masked(None, difference, &Mask::default(), |_| true)
     }
 
     /// `difference`, as far as `mask` lets it be seen. A key inside a secret becomes `*` unless it is `known`.
@@ -118,11 +163,7 @@ impl Change {
             before,
             after,
         } = difference;
-        let op = match (before, after) {
-            (None, _) => "add",
-            (_, None) => "remove",
-            _ => "update",
-        };
+        let op = Op::between(before.as_ref(), after.as_ref());
         let public = mask.public_length(path);
         let shown = path.iter().enumerate().map(|(at, segment)| match segment {
             Segment::Key(key) if at >= public && !known(key) => Segment::Key("*".to_owned()),
@@ -141,103 +182,11 @@ pub fn raw(json: Option<String>) -> Option<Box<RawValue>> {
     RawValue::from_string(json?).ok()
 }
 
-/// A change before masking.
-pub enum Record {
-    Public(Change),
-    Values {
-        before: Resource,
-        after: Resource,
-        differences: Vec<Difference>,
-    },
-    Deployment(Vec<Difference>),
+/// `text` as a JSON string.
+pub fn raw_text(text: &str) -> Option<Box<RawValue>> {
+    raw(Some(literal(text)))
 }
 
-/// Masks each record by everything that was ever secret in its resource, so that a later recipe's
-/// `mark-secret` also hides the value in an earlier one's change. Each record names its run.
-pub fn publish(
-    records: Vec<(usize, Record)>,
-    runs: &mut [Run],
-    state: &State,
-    reveal: bool,
-) -> Vec<Change> {
-    let mut masks: HashMap<Serial, Mask> = HashMap::new();
-    let mut latest: HashMap<Serial, Resource> = HashMap::new();
-    for (_, record) in &records {
-        if let Record::Values { before, after, .. } = record {
-            let mask = masks
-                .entry(before.serial)
-                .or_insert_with(|| Mask::new(&before.token, reveal));
-            let guarded = [before, after].into_iter().filter(|version| {
-                version.special || version.text.contains("additionalSecretOutputs")
-            });
-            guarded
-                .filter_map(|version| version.open(&state.keys).ok())
-                .for_each(|tree| mask.learn(&tree));
-            latest.insert(after.serial, after.clone());
-        }
-    }
-    let (mut changes, mut uncured) = (Vec::new(), vec![Vec::new(); runs.len()]);
-    for (run, record) in records {
-        let recipe = &runs[run].recipe;
-        let start = changes.len();
-        match record {
-            Record::Public(change) => changes.push(change),
-            Record::Deployment(differences) => {
-                changes.extend(differences.iter().map(|difference| {
-                    Change::masked(None, difference, &Mask::default(), |_| true)
-                }));
-            }
-            Record::Values {
-                before,
-                differences,
-                ..
-            } => {
-                let (Some(mask), Some(last)) =
-                    (masks.get(&before.serial), latest.get(&before.serial))
-                else {
-                    continue;
-                };
-                changes.extend(differences.iter().map(|difference| {
-                    Change::masked(Some(&before), difference, mask, |key| recipe.mentions(key))
-                }));
-                uncured[run].extend(left_in_copy(last, &differences, state));
-            }
-        }
-        changes[start..]
-            .iter_mut()
-            .for_each(|change| change.recipe.clone_from(&recipe.name));
-    }
-    for (run, places) in runs
-        .iter_mut()
-        .zip(uncured)
-        .filter(|(_, places)| !places.is_empty())
-    {
-        run.warnings.push(format!(
-            "The edit changes `inputs` and not `outputs.__inputs`, the copy that the provider compares, so it will not cure a diff: {}.",
-            at_most(3, places).join(", ")
-        ));
-    }
-    changes
-}
-
-/// An edited input that `outputs.__inputs` still has, or may have, as it was.
-fn left_in_copy(resource: &Resource, differences: &[Difference], state: &State) -> Option<String> {
-    let mut keys = differences
-        .iter()
-        .filter(|difference| difference.path.field() == Some("inputs"))
-        .filter_map(|difference| difference.path.get(1)?.key())
-        .peekable();
-    keys.peek()?;
-    let tree = resource.open(&state.keys).ok()?;
-    let copy = tree.get("outputs")?.get(INPUTS_COPY)?;
-    let key = keys.find(|key| {
-        copy.revealed().is_err()
-            || copy.get(key) != tree.get("inputs").and_then(|inputs| inputs.get(key))
-    })?;
-    let doubt = if copy.revealed().is_err() {
-        " (whose copy is encrypted, and was not looked at)"
-    } else {
-        ""
-    };
-    Some(format!("`{key}` of {}{doubt}", resource.urn.name()))
+fn cloud_id(resource: &Resource) -> Option<Box<RawValue>> {
+    raw(non_empty(&resource.id).map(|id| Json::object([("id", id.into())]).compact()))
 }

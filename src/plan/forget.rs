@@ -3,65 +3,40 @@
 use std::collections::{HashMap, HashSet};
 
 use super::change::Change;
-use super::engine::{Chosen, Engine};
+use super::chosen::Chosen;
 use super::relink;
+use super::workspace::Workspace;
 use crate::error::{Error, Result};
-use crate::recipe::step::Deletion;
+use crate::recipe::step::graph::{Deletion, ForgetStep};
 use crate::state::graph::Graph;
-use crate::state::references::Link;
+use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
 use crate::words::{at_most, count};
+
+pub fn run(workspace: &mut Workspace, chosen: &Chosen, step: &ForgetStep) -> Result<()> {
+    match step {
+        ForgetStep::Delete(deletion) => delete(workspace, chosen, *deletion),
+        ForgetStep::DeleteUsers { protected } => delete_users(workspace, chosen, *protected),
+        ForgetStep::KeepCopy(number) => keep_copy(workspace, chosen, *number),
+    }
+}
 
 fn holds_up(link: Link) -> bool {
     link.is_binding() || link == Link::ViewOf
 }
 
-pub fn delete(engine: &mut Engine, chosen: &Chosen, deletion: Deletion) -> Result<()> {
-    let resources = engine.state.resources.clone();
+fn delete(workspace: &mut Workspace, chosen: &Chosen, deletion: Deletion) -> Result<()> {
+    let resources = workspace.state().resources.clone();
     let graph = Graph::new(&resources);
     let mut doomed: Vec<bool> = resources
         .iter()
         .map(|resource| chosen.has(resource))
         .collect();
-    let mut replaceable = vec![false; resources.len()];
-    for copies in graph.repeated() {
-        let all = || copies.live.iter().chain(&copies.old).copied();
-        let takes = |list: &[usize]| {
-            list.iter()
-                .any(|at| doomed[*at] && !resources[*at].pending_replacement)
-        };
-        if takes(&copies.live) && takes(&copies.old) && !engine.by_id {
-            let describe = |at: usize| {
-                format!(
-                    "id {}{}",
-                    resources[at].id,
-                    if resources[at].delete {
-                        " (marked for deletion)"
-                    } else {
-                        ""
-                    }
-                )
-            };
-            return Err(Error::refused(format!(
-                "{} has a live copy and an old one",
-                resources[copies.live[0]].urn.label()
-            ))
-            .with_details(at_most(8, all().map(describe)))
-            .hint("Pick with --id, which can be repeated; or forget the old ones with `-r drop-stuck-deletes`."));
-        }
-        // What referred to one copy is content with a live one that stays.
-        if let Some(stays) = copies
-            .live
-            .iter()
-            .find(|at| !doomed[**at])
-            .map(|at| &resources[*at])
-        {
-            all().for_each(|at| {
-                replaceable[at] = !stays.is_provider() || stays.id == resources[at].id
-            });
-        }
+    if !chosen.by_id {
+        refuse_live_and_old_copies(&graph, &doomed)?;
     }
+    let replaceable = replaceable_copies(&graph, &doomed);
     let missed = (0..resources.len()).filter(|at| doomed[*at] && !replaceable[*at]);
     let binds = |link: Link| {
         if deletion.detach {
@@ -80,15 +55,57 @@ pub fn delete(engine: &mut Engine, chosen: &Chosen, deletion: Deletion) -> Resul
             .with_details(at_most(10, dependents.iter().map(|resource| resource.urn.label())))
             .hint("To forget them too: `-e 'delete: {dependents: true}'`. To keep those that are neither children nor users of a provider: `delete: {detach: true}`."));
     }
-    doomed
-        .iter_mut()
-        .zip(reached)
-        .for_each(|(doomed, reached)| *doomed |= reached);
-    forget(engine, &graph, &doomed, deletion.protected, "delete")
+    for (doomed, reached) in doomed.iter_mut().zip(reached) {
+        *doomed |= reached;
+    }
+    forget(workspace, &graph, &doomed, deletion.protected, "delete")
 }
 
-pub fn delete_users(engine: &mut Engine, chosen: &Chosen, protected: bool) -> Result<()> {
-    let resources = engine.state.resources.clone();
+/// A URN names all its copies, and someone who means the old one must not lose the live one.
+fn refuse_live_and_old_copies(graph: &Graph<'_>, doomed: &[bool]) -> Result<()> {
+    let resources = graph.resources;
+    let takes_any = |copies: &[usize]| {
+        copies
+            .iter()
+            .any(|at| doomed[*at] && !resources[*at].pending_replacement)
+    };
+    let describe = |at: &usize| {
+        let mark = if resources[*at].delete {
+            " (marked for deletion)"
+        } else {
+            ""
+        };
+        format!("id {}{mark}", resources[*at].id)
+    };
+    for copies in graph.repeated() {
+        if takes_any(&copies.live) && takes_any(&copies.old) {
+            let label = resources[copies.live[0]].urn.label();
+            return Err(Error::refused(format!("{label} has a live copy and an old one"))
+                .with_details(at_most(8, copies.live.iter().chain(&copies.old).map(describe)))
+                .hint("Pick with --id, which can be repeated; or forget the old ones with `-r drop-stuck-deletes`."));
+        }
+    }
+    Ok(())
+}
+
+/// Marks the copies that nothing will miss: what referred to one is content with a live one that stays.
+fn replaceable_copies(graph: &Graph<'_>, doomed: &[bool]) -> Vec<bool> {
+    let resources = graph.resources;
+    let mut replaceable = vec![false; resources.len()];
+    for copies in graph.repeated() {
+        let Some(stays) = copies.live.iter().find(|at| !doomed[**at]) else {
+            continue;
+        };
+        let stays = &resources[*stays];
+        for at in copies.live.iter().chain(&copies.old) {
+            replaceable[*at] = !stays.is_provider() || stays.id == resources[*at].id;
+        }
+    }
+    replaceable
+}
+
+fn delete_users(workspace: &mut Workspace, chosen: &Chosen, protected: bool) -> Result<()> {
+    let resources = workspace.state().resources.clone();
     let graph = Graph::new(&resources);
     let is_user = |at: usize| {
         graph
@@ -96,7 +113,7 @@ pub fn delete_users(engine: &mut Engine, chosen: &Chosen, protected: bool) -> Re
             .is_some_and(|provider| chosen.has(&resources[provider]))
     };
     forget(
-        engine,
+        workspace,
         &graph,
         &(0..resources.len()).map(is_user).collect::<Vec<_>>(),
         protected,
@@ -105,7 +122,7 @@ pub fn delete_users(engine: &mut Engine, chosen: &Chosen, protected: bool) -> Re
 }
 
 fn forget(
-    engine: &mut Engine,
+    workspace: &mut Workspace,
     graph: &Graph<'_>,
     doomed: &[bool],
     even_protected: bool,
@@ -149,59 +166,59 @@ fn forget(
         return Err(Error::refused("that would forget the stack's root")
             .hint("Leave the root out. To give up a stack, use `pulumi stack rm`."));
     }
-    remove(engine, graph, doomed);
+    remove(workspace, graph, doomed);
     let gone: HashSet<&Urn> = going().map(|resource| &resource.urn).collect();
-    relink::prune(engine, |_, reference| gone.contains(&reference.urn))?;
+    relink::prune(workspace, |_, reference| gone.contains(&reference.urn))?;
     if going().any(|resource| {
         graph
             .find(&resource.urn)
             .is_some_and(|first| !doomed[first] || graph.resources[first].delete)
     }) {
-        relink::restore_order(engine);
+        relink::restore_order(workspace);
     }
-    engine.note("Only the state forgets them: the cloud objects stay. Whatever the program still declares, the next `up` creates again.");
+    workspace.note("Only the state forgets them: the cloud objects stay. Whatever the program still declares, the next `up` creates again.");
     Ok(())
 }
 
-/// Takes the marked resources out, and lists them as a tree. `graph` is over the engine's resources.
-pub fn remove(engine: &mut Engine, graph: &Graph<'_>, doomed: &[bool]) {
-    let stored = engine.state.resources.len();
+/// ValueKind the marked resources out, and lists them as a tree. `graph` is over the workspace's resources.
+pub fn remove(workspace: &mut Workspace, graph: &Graph<'_>, doomed: &[bool]) {
+    let stored = workspace.state().resources.len();
     for (at, depth) in graph.tree(|at| at < stored && doomed[at]) {
-        engine.list(Change::whole("delete", &graph.resources[at], depth));
+        workspace.list(Change::deleted(&graph.resources[at], depth));
     }
     let mut marks = doomed.iter();
-    engine
-        .state
+    workspace
+        .state_mut()
         .resources
         .retain(|_| marks.next() != Some(&true));
 }
 
-/// Takes out each resource that is a key of `twins`, after pointing its referrers at its twin.
-pub fn merge(engine: &mut Engine, twins: &HashMap<usize, usize>) -> Result<()> {
+/// ValueKind out each resource that is a key of `twins`, after pointing its referrers at its twin.
+pub fn merge(workspace: &mut Workspace, twins: &HashMap<usize, usize>) -> Result<()> {
     if twins.is_empty() {
         return Ok(());
     }
-    let all = relink::everything(&engine.state);
+    let all = workspace.state().all_resources();
     let graph = Graph::new(&all);
     if twins
         .iter()
         .any(|(gone, twin)| all[*gone].urn != all[*twin].urn || all[*gone].id != all[*twin].id)
     {
-        relink::redirect(engine, &graph, twins)?;
+        relink::redirect(workspace, &graph, twins)?;
     }
     remove(
-        engine,
+        workspace,
         &graph,
         &(0..all.len())
             .map(|at| twins.contains_key(&at))
             .collect::<Vec<_>>(),
     );
-    relink::restore_order(engine);
+    relink::restore_order(workspace);
     Ok(())
 }
 
-pub fn keep_copy(engine: &mut Engine, chosen: &Chosen, number: usize) -> Result<()> {
-    let resources = engine.state.resources.clone();
+fn keep_copy(workspace: &mut Workspace, chosen: &Chosen, number: usize) -> Result<()> {
+    let resources = workspace.state().resources.clone();
     let mut twins = HashMap::new();
     for copies in Graph::new(&resources)
         .repeated()
@@ -231,9 +248,9 @@ pub fn keep_copy(engine: &mut Engine, chosen: &Chosen, number: usize) -> Result<
         .iter()
         .any(|(gone, kept)| resources[*gone].id != resources[*kept].id)
     {
-        engine.warn(
+        workspace.warn(
             "A dropped copy has another id. If that object exists, Pulumi no longer tracks it.",
         );
     }
-    merge(engine, &twins)
+    merge(workspace, &twins)
 }

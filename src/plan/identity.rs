@@ -1,48 +1,59 @@
 //! The steps that change URNs: `rename`, `retype`, `reparent` and `rename-stack`.
 
-use super::engine::{Chosen, Engine};
+use super::chosen::Chosen;
 use super::relink::{self, Identity};
+use super::workspace::Workspace;
 use crate::error::{Error, Result};
-use crate::recipe::step::Renaming;
+use crate::recipe::step::graph::{IdentityStep, Renaming};
 use crate::state::graph::Graph;
-use crate::state::references::Link;
+use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::select;
 use crate::state::urn::{ROOT_TYPE, Urn, UrnParts, provided_package};
 
-pub fn rename(engine: &mut Engine, chosen: &Chosen, renaming: &Renaming) -> Result<()> {
-    let changed = change(engine, chosen, |_, parts| {
+pub fn run(workspace: &mut Workspace, chosen: &Chosen, step: &IdentityStep) -> Result<()> {
+    match step {
+        IdentityStep::Rename(name) => rename(workspace, chosen, name),
+        IdentityStep::Retype(token) => retype(workspace, chosen, token),
+        IdentityStep::Reparent(parent) => reparent(workspace, chosen, parent),
+        IdentityStep::RenameStack { stack, project } => {
+            rename_stack(workspace, chosen, stack.as_deref(), project.as_deref())
+        }
+    }
+}
+
+fn rename(workspace: &mut Workspace, chosen: &Chosen, renaming: &Renaming) -> Result<()> {
+    let changed = change(workspace, chosen, |_, parts| {
         let name = renaming.apply(parts.name);
         if name.is_empty() && !parts.name.is_empty() {
             return Err(Error::refused("the new name is empty").hint("Give a name."));
         }
-        Ok(Identity {
-            urn: UrnParts {
+        Ok(Identity::with_urn(
+            UrnParts {
                 name: &name,
                 ..parts
             }
             .join(),
-            ..Identity::default()
-        })
+        ))
     })?;
-    advise(engine, &changed, |old, new| {
+    advise(workspace, &changed, |old, new| {
         format!("rename `{}` to `{}`", old.name(), new.name())
     });
     if !changed.is_empty() {
-        engine.note("Children keep their names: rename those too if the program derives them from this one.");
+        workspace.note("Children keep their names: rename those too if the program derives them from this one.");
     }
     Ok(())
 }
 
-pub fn retype(engine: &mut Engine, chosen: &Chosen, renaming: &Renaming) -> Result<()> {
-    let changed = change(engine, chosen, |resource, parts| {
-        let token = renaming.apply(parts.token());
+fn retype(workspace: &mut Workspace, chosen: &Chosen, renaming: &Renaming) -> Result<()> {
+    let changed = change(workspace, chosen, |resource, parts| {
+        let token = renaming.apply(parts.type_token());
         let urn = parts.under(parts.ancestry(), &token);
         let well_formed = !token.is_empty()
-            && urn.token() == token
+            && urn.type_token() == token
             && urn.name() == parts.name
             && (!resource.custom || token.split(':').count() == 3);
-        if !well_formed && token != parts.token() {
+        if !well_formed && token != parts.type_token() {
             return Err(Error::refused(format!("`{token}` is not a type token"))
                 .hint("Write the whole token, such as `gcp:storage/bucket:Bucket`."));
         }
@@ -56,18 +67,22 @@ pub fn retype(engine: &mut Engine, chosen: &Chosen, renaming: &Renaming) -> Resu
         }
         Ok(Identity {
             urn,
-            token: (token != resource.token).then_some(token),
+            type_token: (token != resource.type_token).then_some(token),
             parent: None,
         })
     })?;
-    advise(engine, &changed, |old, new| {
-        format!("change the type `{}` to `{}`", old.token(), new.token())
+    advise(workspace, &changed, |old, new| {
+        format!(
+            "change the type `{}` to `{}`",
+            old.type_token(),
+            new.type_token()
+        )
     });
     Ok(())
 }
 
-pub fn reparent(engine: &mut Engine, chosen: &Chosen, target: &str) -> Result<()> {
-    let resources = engine.state.resources.clone();
+fn reparent(workspace: &mut Workspace, chosen: &Chosen, target: &str) -> Result<()> {
+    let resources = workspace.state().resources.clone();
     let at = select::one(&resources, target)?;
     let parent = &resources[at].urn;
     if Graph::new(&resources).closure(chosen.positions(&resources), |link| link == Link::Parent)[at]
@@ -78,18 +93,21 @@ pub fn reparent(engine: &mut Engine, chosen: &Chosen, target: &str) -> Result<()
         ))
         .hint("Choose a parent outside what is moved."));
     }
-    let legacy = parent.parts().ok_or_else(|| malformed(parent))?.legacy();
-    let changed = change(engine, chosen, |resource, parts| {
+    let ancestry = parent
+        .parts()
+        .ok_or_else(|| malformed(parent))?
+        .child_type_prefix();
+    let changed = change(workspace, chosen, |resource, parts| {
         let is_new = resource
             .link(Link::Parent)
             .is_none_or(|old| old.urn != *parent);
         Ok(Identity {
-            urn: parts.under(legacy, parts.token()),
-            token: None,
+            urn: parts.under(ancestry, parts.type_token()),
+            type_token: None,
             parent: is_new.then(|| parent.clone()),
         })
     })?;
-    advise(engine, &changed, |old, _| {
+    advise(workspace, &changed, |old, _| {
         format!(
             "set the `parent` option of `{}` to `{}`",
             old.name(),
@@ -97,7 +115,7 @@ pub fn reparent(engine: &mut Engine, chosen: &Chosen, target: &str) -> Result<()
         )
     });
     if !changed.is_empty() {
-        relink::restore_order(engine);
+        relink::restore_order(workspace);
     }
     Ok(())
 }
@@ -112,81 +130,100 @@ fn malformed(urn: &Urn) -> Error {
 /// Gives each chosen resource the identity that `wish` returns, and its descendants the URNs that
 /// follow from it. Returns the chosen resources' old and new URNs, where anything changed.
 fn change(
-    engine: &mut Engine,
+    workspace: &mut Workspace,
     chosen: &Chosen,
     wish: impl Fn(&Resource, UrnParts<'_>) -> Result<Identity>,
 ) -> Result<Vec<(Urn, Urn)>> {
-    let all = relink::everything(&engine.state);
+    let all = workspace.state().all_resources();
     let graph = Graph::new(&all);
-    let (mut identities, mut changed) = (vec![None::<Identity>; all.len()], Vec::new());
+    let mut identities: Vec<Option<Identity>> = vec![None; all.len()];
+    let mut changed = Vec::new();
+    // Parents come first, so that each child can follow its parent's new identity.
     for (at, _) in graph.tree(|_| true) {
         let resource = &all[at];
         let mut identity = None;
-        if chosen.has(resource) {
-            let wished = wish(
-                resource,
-                resource
-                    .urn
-                    .parts()
-                    .ok_or_else(|| malformed(&resource.urn))?,
-            )
-            .map_err(|error| error.at(resource.urn.label()))?;
-            identity = Some(wished).filter(|new| {
-                new.urn != resource.urn || new.token.is_some() || new.parent.is_some()
-            });
-            if identity.is_some() && resource.is_root() {
-                return Err(Error::refused(
-                    "the root's identity comes from the stack and the project",
-                )
-                .hint("Use the `rename-stack` step, or leave the root out."));
-            }
-            changed.extend(
-                identity
-                    .iter()
-                    .map(|new| (resource.urn.clone(), new.urn.clone())),
-            );
-        }
-        // A URN that did not fit its parent before is not this step's to correct.
-        if identity
-            .as_ref()
-            .is_none_or(|identity| identity.parent.is_none())
-            && let Some(parent) = graph.target(at, Link::Parent)
-            && let Some((was, is)) = all[parent]
-                .urn
-                .parts()
-                .zip(identities[parent].as_ref().and_then(|new| new.urn.parts()))
-            && let Some(own) = identity
-                .as_ref()
-                .map_or(&resource.urn, |identity| &identity.urn)
-                .parts()
-            && own.ancestry() == was.legacy()
-            && own.ancestry() != is.legacy()
+        if chosen.has(resource)
+            && let Some(wished) = wished_identity(resource, &wish)?
         {
-            let urn = own.under(is.legacy(), own.token());
-            identity = Some(Identity {
-                urn,
-                ..identity.unwrap_or_default()
-            });
+            changed.push((resource.urn.clone(), wished.urn.clone()));
+            identity = Some(wished);
+        }
+        if let Some(parent) = graph.target(at, Link::Parent)
+            && let Some(new_parent) = &identities[parent]
+        {
+            identity = following_parent(
+                resource,
+                identity.as_ref(),
+                &all[parent].urn,
+                &new_parent.urn,
+            )
+            .or(identity);
         }
         identities[at] = identity;
     }
-    if !changed.is_empty() {
-        relink::reidentify(engine, &graph, &identities, |_| None)?;
-        // A new URN may be one that an earlier resource was missing.
-        let is_missed = |at: usize| {
-            graph
-                .binding(at)
-                .any(|reference| graph.find(&reference.urn).is_none())
-        };
-        if (0..all.len()).any(is_missed) || !graph.repeated().is_empty() {
-            relink::restore_order(engine);
-        }
+    if changed.is_empty() {
+        return Ok(changed);
+    }
+    relink::reidentify(workspace, &graph, &identities, |_| None)?;
+    // A new URN may be one that an earlier resource was missing.
+    let misses_something = |at: usize| {
+        graph
+            .binding(at)
+            .any(|reference| graph.find(&reference.urn).is_none())
+    };
+    if (0..all.len()).any(misses_something) || !graph.repeated().is_empty() {
+        relink::restore_order(workspace);
     }
     Ok(changed)
 }
 
+/// What `wish` makes of a chosen resource, if that is anything new.
+fn wished_identity(
+    resource: &Resource,
+    wish: impl Fn(&Resource, UrnParts<'_>) -> Result<Identity>,
+) -> Result<Option<Identity>> {
+    let parts = resource
+        .urn
+        .parts()
+        .ok_or_else(|| malformed(&resource.urn))?;
+    let new = wish(resource, parts).map_err(|error| error.at(resource.urn.label()))?;
+    if new.urn == resource.urn && new.type_token.is_none() && new.parent.is_none() {
+        return Ok(None);
+    }
+    if resource.is_root() {
+        return Err(
+            Error::refused("the root's identity comes from the stack and the project")
+                .hint("Use the `rename-stack` step, or leave the root out."),
+        );
+    }
+    Ok(Some(new))
+}
+
+/// The identity that a child gets because its parent's types change. `own` is what the step gave the child itself.
+fn following_parent(
+    child: &Resource,
+    own: Option<&Identity>,
+    old_parent: &Urn,
+    new_parent: &Urn,
+) -> Option<Identity> {
+    if own.is_some_and(|own| own.parent.is_some()) {
+        return None;
+    }
+    let parts = own.map_or(&child.urn, |own| &own.urn).parts()?;
+    let new_ancestry = new_parent.parts()?.child_type_prefix();
+    // A URN that did not fit its parent before is not this step's to correct.
+    let did_fit = parts.ancestry() == old_parent.parts()?.child_type_prefix();
+    if !did_fit || parts.ancestry() == new_ancestry {
+        return None;
+    }
+    Some(Identity {
+        urn: parts.under(new_ancestry, parts.type_token()),
+        ..own.cloned().unwrap_or_default()
+    })
+}
+
 /// Says what the program now needs.
-fn advise(engine: &mut Engine, changed: &[(Urn, Urn)], what: impl Fn(&Urn, &Urn) -> String) {
+fn advise(workspace: &mut Workspace, changed: &[(Urn, Urn)], what: impl Fn(&Urn, &Urn) -> String) {
     let Some(first) = changed.first().map(|(old, new)| what(old, new)) else {
         return;
     };
@@ -195,7 +232,7 @@ fn advise(engine: &mut Engine, changed: &[(Urn, Urn)], what: impl Fn(&Urn, &Urn)
     } else {
         ", and the others likewise"
     };
-    engine.note(format!(
+    workspace.note(format!(
         "Before the next `up`, change the program to match: {first}{others}."
     ));
 }
@@ -214,76 +251,75 @@ pub fn check_name(kind: &str, name: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn rename_stack(
-    engine: &mut Engine,
+fn rename_stack(
+    workspace: &mut Workspace,
     chosen: &Chosen,
     stack: Option<&str>,
     project: Option<&str>,
 ) -> Result<()> {
-    [("stack", stack), ("project", project)]
-        .into_iter()
-        .try_for_each(|(kind, name)| name.map_or(Ok(()), |name| check_name(kind, name)))?;
-    let all = relink::everything(&engine.state);
+    if let Some(stack) = stack {
+        check_name("stack", stack)?;
+    }
+    if let Some(project) = project {
+        check_name("project", project)?;
+    }
+    let before = workspace.state().clone();
+    let all = before.all_resources();
     if !all.iter().all(|resource| chosen.has(resource)) {
         return Err(Error::refused(
             "`rename-stack` changes every resource, and only some are selected",
         )
         .hint("Leave out -t, --type and --id. To move resources, use `stackmend move`."));
     }
-    let renamed = |urn: &Urn| {
-        let parts = urn.parts()?;
-        let (stack, project) = (
-            stack.unwrap_or(parts.stack),
-            project.unwrap_or(parts.project),
-        );
-        let new = if parts.chain == ROOT_TYPE {
-            Urn::root(stack, project)
-        } else {
-            UrnParts {
-                stack,
-                project,
-                ..parts
-            }
-            .join()
-        };
-        (new != *urn).then_some(new)
-    };
     let identities: Vec<Option<Identity>> = all
         .iter()
-        .map(|resource| {
-            renamed(&resource.urn).map(|urn| Identity {
-                urn,
-                ..Identity::default()
-            })
-        })
+        .map(|resource| in_stack(&resource.urn, stack, project).map(Identity::with_urn))
         .collect();
     if identities.iter().all(Option::is_none) {
         return Ok(());
     }
+    let old_names = before.stack_and_project();
     // A reference into another stack, as a stack reference's outputs hold, is not ours to change.
-    let home = engine
-        .state
-        .stack_and_project()
-        .map(|(stack, project)| (stack.to_owned(), project.to_owned()));
-    let is_ours = |urn: &Urn| {
-        urn.parts()
-            .zip(home.as_ref())
-            .is_some_and(|(parts, (stack, project))| {
-                parts.stack == stack && parts.project == project
-            })
+    let unresolved = |urn: &Urn| {
+        if urn.stack_and_project() == old_names {
+            in_stack(urn, stack, project)
+        } else {
+            None
+        }
     };
-    relink::reidentify(engine, &Graph::new(&all), &identities, |urn| {
-        renamed(urn).filter(|_| is_ours(urn))
-    })?;
-    if let Some((old_stack, old_project)) = &home {
-        if let Some(stack) = stack.filter(|stack| stack != old_stack) {
-            engine.note(format!(
-                "Import it into the stack `{stack}`, with its configuration in Pulumi.{stack}.yaml."
-            ));
-        }
-        if let Some(project) = project.filter(|project| project != old_project) {
-            engine.note(format!("Set `name: {project}` in Pulumi.yaml, and rename the `{old_project}:` keys of the stack's configuration."));
-        }
+    relink::reidentify(workspace, &Graph::new(&all), &identities, unresolved)?;
+    let Some((old_stack, old_project)) = old_names else {
+        return Ok(());
+    };
+    if let Some(stack) = stack
+        && stack != old_stack
+    {
+        workspace.note(format!(
+            "Import it into the stack `{stack}`, with its configuration in Pulumi.{stack}.yaml."
+        ));
+    }
+    if let Some(project) = project
+        && project != old_project
+    {
+        workspace.note(format!("Set `name: {project}` in Pulumi.yaml, and rename the `{old_project}:` keys of the stack's configuration."));
     }
     Ok(())
+}
+
+/// `urn` with another stack or project, if that changes it.
+fn in_stack(urn: &Urn, stack: Option<&str>, project: Option<&str>) -> Option<Urn> {
+    let parts = urn.parts()?;
+    let stack = stack.unwrap_or(parts.stack);
+    let project = project.unwrap_or(parts.project);
+    let new = if parts.chain == ROOT_TYPE {
+        Urn::root(stack, project)
+    } else {
+        UrnParts {
+            stack,
+            project,
+            ..parts
+        }
+        .join()
+    };
+    (new != *urn).then_some(new)
 }

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use semver::Version;
 
-use super::engine::{Chosen, Engine};
+use super::chosen::{Chosen, Serials};
+use super::workspace::Workspace;
 use crate::error::Result;
-use crate::recipe::Recipe;
-use crate::recipe::rule::{Matcher, Rule};
+use crate::recipe::matcher::Matcher;
+use crate::recipe::{Recipe, Rule};
 use crate::state::State;
-use crate::state::references::Link;
+use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::select::Selection;
 use crate::state::urn::{Urn, parse_version, version_in_name};
@@ -53,16 +54,12 @@ impl Versions {
 }
 
 pub fn choose(
-    engine: &mut Engine,
+    workspace: &mut Workspace,
     recipe: &Recipe,
     rule: &Rule,
     scope: Option<&Chosen>,
 ) -> Result<Chosen> {
-    let targets = Selection {
-        targets: rule.targets.clone(),
-        ..Selection::default()
-    }
-    .resolve(&engine.state);
+    let targets = Selection::of_targets(rule.targets.clone()).resolve(workspace.state());
     let targets = targets.map_err(|error| error.at(&recipe.name))?;
     let within = |resource: &Resource| {
         [scope.map(|scope| &scope.serials), targets.as_ref()]
@@ -70,20 +67,17 @@ pub fn choose(
             .flatten()
             .all(|set| set.contains(&resource.serial))
     };
-    let chosen = matches(engine, &rule.matcher, within)?;
-    if let Some(fixed_in) = recipe
-        .about
-        .fixed_in
-        .as_ref()
-        .filter(|_| !chosen.is_empty())
+    let chosen = matches(workspace, &rule.matcher, within)?;
+    if !chosen.is_empty()
+        && let Some(fixed_in) = &recipe.about.fixed_in
     {
-        let versions = Versions::of(&engine.state);
+        let versions = Versions::of(workspace.state());
         if let Some(version) = chosen
             .iter()
             .filter_map(|resource| versions.get(resource))
             .find(|version| version >= fixed_in)
         {
-            engine.warn(format!(
+            workspace.warn(format!(
                 "The fault is fixed in provider version {fixed_in}, and this stack has {version}. The recipe ran because it was named; it is probably not the cure."
             ));
         }
@@ -93,70 +87,83 @@ pub fn choose(
         narrowed: scope.is_some_and(|scope| scope.narrowed)
             || targets.is_some()
             || !rule.matcher.is_open(),
+        by_id: scope.is_some_and(|scope| scope.by_id),
     })
 }
 
 /// The resources, pending ones too, that are `within` reach and meet `matcher`.
 pub fn matches(
-    engine: &mut Engine,
+    workspace: &mut Workspace,
     matcher: &Matcher,
     within: impl Fn(&Resource) -> bool,
 ) -> Result<Vec<Resource>> {
-    let state = &engine.state;
-    if let Some(range) = &matcher.cli_version
-        && !parse_version(state.shell.cli_version()).is_some_and(|version| range.admits(&version))
+    let mut found = by_header(workspace.state(), matcher, within);
+    let mut unversioned = Serials::new();
+    if !found.is_empty()
+        && let Some(range) = &matcher.provider_version
     {
-        return Ok(Vec::new());
-    }
-    let mut by_type: HashMap<&str, bool> = HashMap::new();
-    let of_type = state.with_pending().filter(|resource| {
-        *by_type
-            .entry(&resource.token)
-            .or_insert_with(|| matcher.admits_type(&resource.token))
-    });
-    let mut found: Vec<Resource> = of_type
-        .filter(|resource| within(resource) && matcher.admits_identity(resource))
-        .cloned()
-        .collect();
-    let versions = matcher
-        .provider_version
-        .as_ref()
-        .filter(|_| !found.is_empty())
-        .map(|range| (range, Versions::of(state)));
-    if let Some((range, versions)) = &versions {
+        let versions = Versions::of(workspace.state());
         let before = found.len();
-        found.retain(|resource| {
-            versions
-                .get(resource)
-                .is_none_or(|version| range.admits(&version))
+        found.retain(|resource| match versions.get(resource) {
+            Some(version) => range.admits(&version),
+            None => {
+                unversioned.insert(resource.serial);
+                true
+            }
         });
         if found.len() < before {
-            engine.note(format!(
+            workspace.note(format!(
                 "Resources whose provider version is not {} were left alone.",
                 range.0
             ));
         }
     }
-    engine.current().matched |= !found.is_empty();
+    workspace.current().matched |= !found.is_empty();
     if let Some(condition) = &matcher.condition {
-        let mut kept = Vec::new();
-        for resource in found {
-            let mut tree = resource.open(&engine.state.keys)?;
+        for resource in std::mem::take(&mut found) {
+            let mut tree = resource.open(&workspace.state().keys)?;
             let holds = condition.holds(&mut tree);
-            engine.count_closed(&resource, &tree.stayed_closed())?;
-            kept.extend(holds.then_some(resource));
+            workspace.count_closed(&resource, &tree.stayed_closed());
+            if holds {
+                found.push(resource);
+            }
         }
-        found = kept;
     }
-    if let Some((range, versions)) = &versions
+    if let Some(range) = &matcher.provider_version
         && found
             .iter()
-            .any(|resource| versions.get(resource).is_none())
+            .any(|resource| unversioned.contains(&resource.serial))
     {
-        engine.warn(format!(
+        workspace.warn(format!(
             "The state does not record the provider's version, so the guard {} was not checked.",
             range.0
         ));
     }
     Ok(found)
+}
+
+/// What can be told of a match without opening a resource.
+fn by_header(
+    state: &State,
+    matcher: &Matcher,
+    within: impl Fn(&Resource) -> bool,
+) -> Vec<Resource> {
+    let mut found = Vec::new();
+    if let Some(range) = &matcher.cli_version
+        && !parse_version(state.skeleton.cli_version())
+            .is_some_and(|version| range.admits(&version))
+    {
+        return found;
+    }
+    let mut admitted_types: HashMap<&str, bool> = HashMap::new();
+    for resource in state.with_pending() {
+        let token = resource.type_token.as_str();
+        let has_type = *admitted_types
+            .entry(token)
+            .or_insert_with(|| matcher.admits_type(token));
+        if has_type && within(resource) && matcher.admits_identity(resource) {
+            found.push(resource.clone());
+        }
+    }
+    found
 }

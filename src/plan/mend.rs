@@ -2,31 +2,32 @@
 
 use std::collections::HashMap;
 
-use super::engine::{Chosen, Engine};
+use super::chosen::Chosen;
+use super::workspace::Workspace;
 use super::{forget, place, relink};
 use crate::error::Result;
-use crate::recipe::step::Part;
+use crate::json::Json;
+use crate::json::path::PropertyPath;
+use crate::recipe::step::graph::MendPart;
 use crate::state::graph::Graph;
-use crate::state::json::Json;
-use crate::state::path::PropertyPath;
 
 /// A URN with more differing copies than this needs a person anyway.
 const MOST_VARIANTS: usize = 16;
 
-pub fn mend(engine: &mut Engine, chosen: &Chosen, part: Part) -> Result<()> {
-    match part {
-        Part::Duplicates => duplicates(engine, chosen),
-        Part::References => relink::prune(engine, |resource, _| chosen.has(resource)),
-        Part::Magic => magic(engine),
-        Part::Order => {
-            relink::restore_order(engine);
-            Ok(())
+pub fn run(workspace: &mut Workspace, chosen: &Chosen, parts: &[MendPart]) -> Result<()> {
+    for part in parts {
+        match part {
+            MendPart::Duplicates => duplicates(workspace, chosen)?,
+            MendPart::References => relink::prune(workspace, |resource, _| chosen.has(resource))?,
+            MendPart::Order => relink::restore_order(workspace),
+            MendPart::Magic => magic(workspace)?,
         }
     }
+    Ok(())
 }
 
-fn duplicates(engine: &mut Engine, chosen: &Chosen) -> Result<()> {
-    let resources = engine.state.resources.clone();
+fn duplicates(workspace: &mut Workspace, chosen: &Chosen) -> Result<()> {
+    let resources = workspace.state().resources.clone();
     let mut twins = HashMap::new();
     for copies in Graph::new(&resources).repeated() {
         let mut variants: Vec<(usize, Json)> = Vec::new();
@@ -36,7 +37,7 @@ fn duplicates(engine: &mut Engine, chosen: &Chosen) -> Result<()> {
             .copied()
             .filter(|at| chosen.has(&resources[*at]))
         {
-            let tree = resources[at].open(&engine.state.keys)?;
+            let tree = resources[at].open(&workspace.state().keys)?;
             match variants
                 .iter()
                 .take(MOST_VARIANTS)
@@ -47,20 +48,20 @@ fn duplicates(engine: &mut Engine, chosen: &Chosen) -> Result<()> {
             }
         }
     }
-    forget::merge(engine, &twins)
+    forget::merge(workspace, &twins)
 }
 
-fn magic(engine: &mut Engine) -> Result<()> {
-    let expected = engine.state.shell.expected_magic();
-    if engine
-        .state
-        .shell
+fn magic(workspace: &mut Workspace) -> Result<()> {
+    let expected = workspace.state().skeleton.expected_magic();
+    if workspace
+        .state()
+        .skeleton
         .get("manifest")
         .is_none_or(|manifest| manifest.text("magic") == expected)
     {
         return Ok(());
     }
-    engine.edit_deployment(|deployment| {
+    workspace.edit_deployment(|deployment| {
         place::put(
             deployment,
             &PropertyPath::of(&["manifest", "magic"]),

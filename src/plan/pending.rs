@@ -1,58 +1,68 @@
 //! The steps that settle pending operations: `clear-pending` and `adopt-pending`.
 
 use super::change::Change;
-use super::engine::{Chosen, Engine};
+use super::chosen::Chosen;
 use super::relink;
+use super::workspace::Workspace;
 use crate::error::{Error, Result};
-use crate::state::path::PropertyPath;
-use crate::state::shell::Pending;
+use crate::json::Json;
+use crate::json::path::PropertyPath;
+use crate::recipe::step::graph::PendingStep;
+use crate::state::resource::Resource;
+use crate::state::skeleton::Pending;
 use crate::words::at_most;
 
-pub fn clear(engine: &mut Engine, chosen: &Chosen) -> Result<()> {
-    let creates: Vec<String> = engine
-        .state
+pub fn run(workspace: &mut Workspace, chosen: &Chosen, step: &PendingStep) -> Result<()> {
+    match step {
+        PendingStep::Clear => clear(workspace, chosen),
+        PendingStep::Adopt { id } => adopt(workspace, chosen, id),
+    }
+}
+
+fn clear(workspace: &mut Workspace, chosen: &Chosen) -> Result<()> {
+    let creates: Vec<String> = workspace
+        .state()
         .pending
         .iter()
         .filter(|pending| pending.is_create() && chosen.has(&pending.resource))
         .map(|pending| pending.resource.urn.label())
         .collect();
     for label in creates {
-        engine.warn(format!(
+        workspace.warn(format!(
             "{label} may exist in the cloud, untracked. If it does, the next `up` creates a second one."
         ));
     }
-    take_out(engine, |pending| chosen.has(&pending.resource))
+    take_out(workspace, |pending| chosen.has(&pending.resource))
 }
 
-fn take_out(engine: &mut Engine, settled: impl Fn(&Pending) -> bool) -> Result<()> {
+fn take_out(workspace: &mut Workspace, settled: impl Fn(&Pending) -> bool) -> Result<()> {
     let list = PropertyPath::of(&["deployment", "pending_operations"]);
     let mut paths = Vec::new();
-    let all = engine.state.pending.clone();
+    let all = workspace.state().pending.clone();
     for (at, pending) in all
         .iter()
         .enumerate()
         .filter(|(_, pending)| settled(pending))
     {
-        engine.list(Change::field(
-            "remove",
+        workspace.list(Change::field(
             &pending.resource,
             "pending_operations",
-            &pending.operation,
-            "",
+            Some(&pending.operation),
+            None,
         ));
         paths.push(list.index(at));
     }
     if !paths.is_empty() && paths.len() == all.len() {
         paths = vec![list];
     }
-    let mut document = engine.state.shell.editable();
+    let mut document = workspace.state().skeleton.editable();
     document.remove_all(&paths);
-    engine.state.set_shell(&document)
+    workspace.state_mut().set_skeleton(&document)
 }
 
-pub fn adopt(engine: &mut Engine, chosen: &Chosen, id: &str) -> Result<()> {
-    let creates: Vec<&Pending> = engine
-        .state
+fn adopt(workspace: &mut Workspace, chosen: &Chosen, id: &str) -> Result<()> {
+    let creates: Vec<&Pending> = workspace
+        .state()
         .pending
         .iter()
         .filter(|pending| pending.is_create() && chosen.has(&pending.resource))
@@ -66,46 +76,51 @@ pub fn adopt(engine: &mut Engine, chosen: &Chosen, id: &str) -> Result<()> {
                 .hint("Pick one with -t. To settle all in one run, use `stackmend repair`, or one `-e '{use: adopt-pending-create, targets: NAME, with: {id: ID}}'` each."));
         }
     };
-    // The create was half of a replacement: the old copy is gone already, or is next to go.
-    if let Some(at) = engine
-        .state
+    retire_old_copy(workspace, &resource)?;
+    let mut tree = resource.open(&workspace.state().keys)?;
+    tree.insert("id", id);
+    // Providers read the outputs; until a refresh, the inputs are the best that is known.
+    if tree.get("outputs").is_none_or(Json::is_empty)
+        && let Some(inputs) = tree.get("inputs").cloned()
+    {
+        tree.insert("outputs", inputs);
+    }
+    take_out(workspace, |pending| {
+        pending.resource.serial == resource.serial
+    })?;
+    let adopted = workspace.state_mut().push(tree)?;
+    workspace.list(Change {
+        serial: Some(resource.serial),
+        ..Change::created(&adopted, 0)
+    });
+    relink::restore_order(workspace);
+    workspace
+        .note("Run `pulumi refresh` straight after the import: until then, its outputs are only a copy of its inputs.");
+    Ok(())
+}
+
+/// If the create was half of a replacement, the old copy is gone already, or is next to go.
+fn retire_old_copy(workspace: &mut Workspace, resource: &Resource) -> Result<()> {
+    if let Some(at) = workspace
+        .state()
         .resources
         .iter()
         .position(|old| old.urn == resource.urn && !old.delete)
     {
-        let old = engine.state.resources[at].clone();
+        let old = workspace.state().resources[at].clone();
         if old.pending_replacement {
-            engine.list(Change::whole("delete", &old, 0));
-            engine.state.resources.remove(at);
+            workspace.list(Change::deleted(&old, 0));
+            workspace.state_mut().resources.remove(at);
         } else {
-            engine.warn(format!(
+            workspace.warn(format!(
                 "This create replaces the object `{}`, which is now marked for deletion: the next `up` deletes it.",
                 old.id
             ));
-            engine.edit(at, |tree| {
+            workspace.edit(at, |tree| {
                 tree.insert("delete", true);
                 Ok(())
             })?;
         }
     }
-    let mut tree = resource.open(&engine.state.keys)?;
-    tree.insert("id", id);
-    // Providers read the outputs; until a refresh, the inputs are the best that is known.
-    if let Some(inputs) = tree
-        .get("inputs")
-        .filter(|_| tree.get("outputs").is_none_or(|outputs| outputs.is_empty()))
-        .cloned()
-    {
-        tree.insert("outputs", inputs);
-    }
-    take_out(engine, |pending| pending.resource.serial == resource.serial)?;
-    let adopted = engine.state.push(tree)?;
-    engine.list(Change {
-        serial: Some(resource.serial),
-        ..Change::whole("create", &adopted, 0)
-    });
-    relink::restore_order(engine);
-    engine
-        .note("Run `pulumi refresh` straight after the import: until then, its outputs are only a copy of its inputs.");
     Ok(())
 }

@@ -1,10 +1,9 @@
 //! Putting a value at a path, so that what was secret stays secret.
 
 use crate::error::{Error, Result};
-use crate::state::json::{Form, Json, Kind};
-use crate::state::keyring::Closed;
-use crate::state::path::{PropertyPath, Segment};
-use crate::state::sieve::MAX_DEPTH;
+use crate::json::path::{PropertyPath, Segment};
+use crate::json::survey::MAX_DEPTH;
+use crate::json::{Form, Json, Kind, SecretError};
 
 /// The value at `from`, ready to stand at `to`: one from inside a secret becomes a secret itself,
 /// unless another will enclose it.
@@ -22,17 +21,7 @@ pub fn lift(root: &Json, from: &PropertyPath, to: &PropertyPath) -> Option<Json>
 
 /// Sets `path`, creating the objects on the way that are missing or null.
 pub fn put(root: &mut Json, path: &PropertyPath, value: Json) -> Result<()> {
-    let mut deepest = 0;
-    value.walk(&mut PropertyPath::default(), &mut |below, node| {
-        deepest = deepest.max(below.len());
-        node.as_secret().is_none()
-    });
-    if path.len() + deepest >= MAX_DEPTH {
-        return Err(Error::refused(format!(
-            "the result would have more than {MAX_DEPTH} levels of nesting, which is the limit"
-        ))
-        .hint("Put the value higher up."));
-    }
+    refuse_too_deep(path, &value)?;
     let reached = (0..=path.len())
         .rfind(|length| root.at(&path[..*length]).is_some())
         .unwrap_or_default();
@@ -41,47 +30,28 @@ pub fn put(root: &mut Json, path: &PropertyPath, value: Json) -> Result<()> {
     let Some(old) = root.at(present) else {
         return Ok(());
     };
-    let closed = |closed: Closed| Error::from(closed).at(&place);
-    let Some(first) = missing.first() else {
-        let new = guard(old, value).map_err(closed)?;
-        if !old.same(&new) {
-            root.at_mut(present)
-                .into_iter()
-                .for_each(|old| *old = new.clone().lifted());
+    let closed = |cause: SecretError| Error::from(cause).at(&place);
+    let Some(first_missing) = missing.first() else {
+        let new = keep_secrecy(old, value).map_err(closed)?;
+        if !old.same(&new)
+            && let Some(slot) = root.at_mut(present)
+        {
+            *slot = new.lifted();
         }
         return Ok(());
     };
     let holder = old.revealed().map_err(closed)?;
-    let no_item = || {
-        Error::refused(format!(
-            "below {place}, the path names a list item that is not there"
-        ))
-        .hint("Set the whole list instead.")
+    let (Some(key), Some(built)) = (first_missing.key(), nested(path, reached + 1, value)) else {
+        let message = format!("below {place}, the path names a list item that is not there");
+        return Err(Error::refused(message).hint("Set the whole list instead."));
     };
-    // Older providers panic unless their copy of the inputs is a secret.
-    let hidden_if_copy = |path: &[Segment], value: Json| {
-        let is_bare_copy =
-            PropertyPath(path.to_vec()).is_inputs_copy() && value.as_secret().is_none();
-        if is_bare_copy {
-            Json::secret(value, Form::Best)
-        } else {
-            value
-        }
-    };
-    let mut built = hidden_if_copy(path, value);
-    for depth in (reached + 1..path.len()).rev() {
-        built = hidden_if_copy(
-            &path[..depth],
-            Json::object([(path[depth].key().ok_or_else(no_item)?, built)]),
-        );
-    }
-    let (key, was_null) = (first.key().ok_or_else(no_item)?, holder.is_null());
+    let was_null = holder.is_null();
     if !was_null && holder.as_object().is_none() {
-        return Err(Error::refused(format!(
+        let message = format!(
             "{place} holds a {}, which cannot take a key",
             holder.type_name()
-        ))
-        .hint("Use `wrap` first, or set the whole value."));
+        );
+        return Err(Error::refused(message).hint("Use `wrap` first, or set the whole value."));
     }
     match root.at_mut(present) {
         Some(holder) if was_null => holder.replace_content(Json::object([(key, built)])),
@@ -91,8 +61,37 @@ pub fn put(root: &mut Json, path: &PropertyPath, value: Json) -> Result<()> {
     Ok(())
 }
 
+fn refuse_too_deep(path: &PropertyPath, value: &Json) -> Result<()> {
+    let mut deepest = 0;
+    value.walk(&mut PropertyPath::default(), &mut |below, node| {
+        deepest = deepest.max(below.len());
+        node.as_secret().is_none()
+    });
+    if path.len() + deepest >= MAX_DEPTH {
+        let message = format!(
+            "the result would have more than {MAX_DEPTH} levels of nesting, which is the limit"
+        );
+        return Err(Error::refused(message).hint("Put the value higher up."));
+    }
+    Ok(())
+}
+
+/// What must stand at the first `depth` segments of `path` for `value` to stand at all of it.
+/// `None` if the rest names a list item.
+fn nested(path: &PropertyPath, depth: usize, value: Json) -> Option<Json> {
+    let mut built = match path.get(depth) {
+        Some(segment) => Json::object([(segment.key()?, nested(path, depth + 1, value)?)]),
+        None => value,
+    };
+    // Older providers panic unless their copy of the inputs is a secret.
+    if PropertyPath(path[..depth].to_vec()).is_inputs_copy() && built.as_secret().is_none() {
+        built = Json::secret(built, Form::Best);
+    }
+    Some(built)
+}
+
 /// `new`, with a secret wherever `old` has one, in the same form.
-fn guard(old: &Json, mut new: Json) -> Result<Json, Closed> {
+fn keep_secrecy(old: &Json, mut new: Json) -> Result<Json, SecretError> {
     match (old.as_secret(), new.as_secret()) {
         // A stored secret is copied as it is, unopened, unless that would turn ciphertext into plaintext.
         (Some(was), Some(is))
@@ -102,7 +101,7 @@ fn guard(old: &Json, mut new: Json) -> Result<Json, Closed> {
             Ok(new)
         }
         (Some(was), _) => Ok(Json::secret(
-            guard(was.content()?, new.revealed()?.clone())?,
+            keep_secrecy(was.content()?, new.revealed()?.clone())?,
             was.form,
         )),
         (None, Some(_)) => Ok(new),
@@ -116,12 +115,10 @@ fn guard(old: &Json, mut new: Json) -> Result<Json, Closed> {
                 _ => Vec::new(),
             };
             for segment in segments {
-                if let Some(was) = old
-                    .child(&segment)
-                    .filter(|was| was.any(|part| part.as_secret().is_some()))
+                if let Some(was) = old.child(&segment).filter(|was| was.holds_secret())
                     && let Some(slot) = new.at_mut(&[segment])
                 {
-                    *slot = guard(was, std::mem::take(slot))?.lifted();
+                    *slot = keep_secrecy(was, std::mem::take(slot))?.lifted();
                 }
             }
             Ok(new)

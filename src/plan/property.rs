@@ -1,76 +1,108 @@
 //! Property steps: selecting their values, and those that remove, place or nest.
 
 use super::place::{lift, put};
-use super::reshape::{self, Reshaped};
+use super::reshape::{self, Reshaped, Spellings};
 use crate::error::{Error, Result};
+use crate::json::path::PropertyPath;
+use crate::json::{Form, Json, Layout, NoKeys, Scope};
 use crate::recipe::query::Query;
-use crate::recipe::step::{Action, PropertyStep};
-use crate::state::json::{Form, Json, Layout, Scope};
-use crate::state::keyring::Keyring;
-use crate::state::path::PropertyPath;
+use crate::recipe::step::property::{Action, PropertyStep};
 use crate::words::did_you_mean;
 
+/// Runs `steps` in order, with `$` bound to `root`.
+pub fn run_all<'s>(
+    steps: impl IntoIterator<Item = &'s PropertyStep>,
+    root: &mut Json,
+) -> Result<()> {
+    for step in steps {
+        run(step, root, &PropertyPath::default())?;
+    }
+    Ok(())
+}
+
 /// Runs `step` with `$` bound to the value at `base` of `root`.
-pub fn run(step: &PropertyStep, root: &mut Json, base: &PropertyPath) -> Result<()> {
+fn run(step: &PropertyStep, root: &mut Json, base: &PropertyPath) -> Result<()> {
     let paths = selected(step, root, base)?;
     match &step.action {
-        Action::Remove if paths.iter().any(|path| path.is_empty()) => {
-            Err(Error::refused("`remove` cannot take `$` itself")
-                .hint("To forget a resource, use the graph step `delete`."))
+        Action::Remove => remove(root, &paths),
+        Action::Set(value) => set(step, root, base, paths, value),
+        Action::Copy { to } | Action::Move { to } => copy_or_move(step, root, base, &paths, to),
+        Action::Respell { like } => {
+            let mut spellings = Spellings::default();
+            for path in select(like, root, base)? {
+                spellings.learn(opened(root, &path)?);
+            }
+            reshape_each(root, paths, |value| Ok(spellings.respell(value)))
         }
-        Action::Remove => {
-            root.remove_all(&paths);
+        Action::Reshape(how) => reshape_each(root, paths, |value| reshape::apply(how, value)),
+        Action::Each(steps) => each(steps, root, &paths),
+        Action::InsideJson(steps) => {
+            for path in paths.iter().rev() {
+                inside_json(steps, root, path)?;
+            }
             Ok(())
         }
-        Action::Set(value) => {
-            let created = step
-                .paths
-                .iter()
-                .filter_map(Query::fixed_paths)
-                .flatten()
-                .map(|path| base.join(&path));
-            let created = created
-                .filter(|path| step.only.is_empty() && root.at(path).is_none())
-                .collect::<Vec<_>>();
-            paths
-                .iter()
-                .rev()
-                .chain(&created)
-                .try_for_each(|path| put(root, path, value.clone()))
-        }
-        Action::Copy { to, remove } => copy(step, root, base, &paths, to, *remove),
-        Action::Each(steps) => each(steps, root, &paths),
-        Action::Json(steps) => paths
-            .iter()
-            .rev()
-            .try_for_each(|path| inside_json(steps, root, path)),
-        Action::MarkSecret => paths.iter().try_for_each(|path| mark_secret(root, path)),
-        action => {
-            let models = match action {
-                Action::Respell { like } => select(like, root, base)?
-                    .iter()
-                    .map(|path| opened(root, path).cloned())
-                    .collect::<Result<_>>()?,
-                _ => Vec::new(),
-            };
-            let mut emptied = Vec::new();
-            for path in paths.into_iter().rev() {
-                let reshaped = reshape::apply(action, opened(root, &path)?, &models)
-                    .map_err(|error| error.at(root.public_part(&path)))?;
-                match reshaped {
-                    Reshaped::Kept => {}
-                    Reshaped::Removed => emptied.push(path),
-                    Reshaped::Text(text) => root
-                        .at_mut(&path)
-                        .into_iter()
-                        .for_each(|node| node.replace_text(&text)),
-                    Reshaped::Value(value) => put(root, &path, value)?,
-                }
+        Action::MarkSecret => {
+            for path in &paths {
+                mark_secret(root, path)?;
             }
-            root.remove_all(&emptied);
             Ok(())
         }
     }
+}
+
+fn remove(root: &mut Json, paths: &[PropertyPath]) -> Result<()> {
+    if paths.iter().any(|path| path.is_empty()) {
+        return Err(Error::refused("`remove` cannot take `$` itself")
+            .hint("To forget a resource, use the graph step `delete`."));
+    }
+    root.remove_all(paths);
+    Ok(())
+}
+
+/// Sets the values at `paths`, and then those that the step spells out and that are missing.
+fn set(
+    step: &PropertyStep,
+    root: &mut Json,
+    base: &PropertyPath,
+    mut paths: Vec<PropertyPath>,
+    value: &Json,
+) -> Result<()> {
+    paths.reverse();
+    if step.only.is_empty() {
+        let spelled_out = step.paths.iter().filter_map(Query::fixed_paths).flatten();
+        paths.extend(
+            spelled_out
+                .map(|path| base.join(&path))
+                .filter(|path| root.at(path).is_none()),
+        );
+    }
+    for path in &paths {
+        put(root, path, value.clone())?;
+    }
+    Ok(())
+}
+
+fn reshape_each(
+    root: &mut Json,
+    paths: Vec<PropertyPath>,
+    reshape: impl Fn(&Json) -> Result<Reshaped>,
+) -> Result<()> {
+    let mut emptied = Vec::new();
+    for path in paths.into_iter().rev() {
+        match reshape(opened(root, &path)?).map_err(|error| error.at(root.public_part(&path)))? {
+            Reshaped::Kept => {}
+            Reshaped::Removed => emptied.push(path),
+            Reshaped::Text(text) => {
+                if let Some(node) = root.at_mut(&path) {
+                    node.replace_text(&text);
+                }
+            }
+            Reshaped::Value(value) => put(root, &path, value)?,
+        }
+    }
+    root.remove_all(&emptied);
+    Ok(())
 }
 
 /// Items that the steps remove go together at the end, since each removal shifts all the rest.
@@ -93,24 +125,25 @@ fn each(steps: &[PropertyStep], root: &mut Json, paths: &[PropertyPath]) -> Resu
 }
 
 /// The key that a path of `step` seems to misspell, outside any secret.
-pub fn slip(step: &PropertyStep, root: &Json) -> Option<String> {
-    step.paths
-        .iter()
-        .filter_map(Query::fixed_paths)
-        .flatten()
-        .find_map(|path| {
-            let missing = (0..path.len()).find(|at| root.at(&path[..=*at]).is_none())?;
-            let holder = root
-                .at(&path[..missing])
-                .filter(|_| root.secrets_above(&path).next().is_none())?;
-            let key = path[missing].key()?;
-            let keys = holder
-                .members()
-                .iter()
-                .map(|member| member.key.as_str())
-                .filter(|other| other.len().abs_diff(key.len()) < 3);
-            did_you_mean(key, keys).map(|near| format!("There is no `{key}`. {near}"))
-        })
+pub fn typo_hint(step: &PropertyStep, root: &Json) -> Option<String> {
+    let mut spelled_out = step.paths.iter().filter_map(Query::fixed_paths).flatten();
+    spelled_out.find_map(|path| {
+        if root.secrets_above(&path).next().is_some() {
+            return None;
+        }
+        let missing = (0..path.len()).find(|at| root.at(&path[..=*at]).is_none())?;
+        let key = path[missing].key()?;
+        let keys = root
+            .at(&path[..missing])?
+            .members()
+            .iter()
+            .map(|member| member.key.as_str());
+        let near = did_you_mean(
+            key,
+            keys.filter(|other| other.len().abs_diff(key.len()) < 3),
+        )?;
+        Some(format!("There is no `{key}`. {near}"))
+    })
 }
 
 fn select(query: &Query, root: &Json, base: &PropertyPath) -> Result<Vec<PropertyPath>> {
@@ -128,7 +161,7 @@ fn selected(step: &PropertyStep, root: &Json, base: &PropertyPath) -> Result<Vec
     let mut paths = Vec::new();
     for query in &step.paths {
         for path in select(query, root, base)? {
-            if step.only.is_empty() || step.only.contains(&opened(root, &path)?.type_name()) {
+            if step.only.is_empty() || step.only.contains(&opened(root, &path)?.json_type()) {
                 paths.push(path);
             }
         }
@@ -153,14 +186,14 @@ fn opened<'j>(root: &'j Json, path: &PropertyPath) -> Result<&'j Json> {
         .map_err(|closed| Error::from(closed).at(root.public_part(path)))
 }
 
-fn copy(
+fn copy_or_move(
     step: &PropertyStep,
     root: &mut Json,
     base: &PropertyPath,
     sources: &[PropertyPath],
     to: &Query,
-    remove: bool,
 ) -> Result<()> {
+    let remove = matches!(step.action, Action::Move { .. });
     let from = match sources {
         [] => return Ok(()),
         [from] => from,
@@ -191,11 +224,11 @@ fn copy(
     if !stays && into_itself {
         put(root, from, Json::object([]))?;
     }
-    targets
-        .iter()
-        .zip(values)
-        .rev()
-        .try_for_each(|(to, value)| value.map_or(Ok(()), |value| put(root, to, value)))?;
+    for (to, value) in targets.iter().zip(values).rev() {
+        if let Some(value) = value {
+            put(root, to, value)?;
+        }
+    }
     if !stays && !into_itself {
         root.remove_all([from]);
     }
@@ -212,19 +245,16 @@ fn inside_json(steps: &[PropertyStep], root: &mut Json, path: &PropertyPath) -> 
             .hint("Use `replace` for other text, or narrow the rule with `where`.")
     })?;
     let mut inner = old.clone();
-    steps
-        .iter()
-        .try_for_each(|step| run(step, &mut inner, &PropertyPath::default()))
-        .map_err(|error| {
-            // Paths inside the string are part of its content.
-            if root.secrets_above(&path.key("")).next().is_some() {
-                Error::refused(format!("a step failed inside the secret {place}"))
-                    .hint(error.hints().join(" "))
-            } else {
-                error.at(&place)
-            }
-        })?;
-    if inner.any(|part| part.as_secret().is_some()) {
+    run_all(steps, &mut inner).map_err(|error| {
+        // Paths inside the string are part of its content.
+        if root.secrets_above(&path.key("")).next().is_some() {
+            Error::refused(format!("a step failed inside the secret {place}"))
+                .hint(error.hints().join(" "))
+        } else {
+            error.at(&place)
+        }
+    })?;
+    if inner.holds_secret() {
         return Err(Error::refused(format!(
             "{place}: a secret cannot stand inside a JSON string"
         ))
@@ -234,15 +264,10 @@ fn inside_json(steps: &[PropertyStep], root: &mut Json, path: &PropertyPath) -> 
         let (before, after) = old
             .source()
             .map_or(("", ""), |span| (span.before(), span.after()));
-        let text = [
-            before,
-            &inner.write(&Keyring::default(), &Layout::default())?,
-            after,
-        ]
-        .concat();
-        root.at_mut(path)
-            .into_iter()
-            .for_each(|node| node.replace_text(&text));
+        let text = [before, &inner.write(&NoKeys, &Layout::default())?, after].concat();
+        if let Some(node) = root.at_mut(path) {
+            node.replace_text(&text);
+        }
     }
     Ok(())
 }
@@ -260,7 +285,7 @@ fn mark_secret(root: &mut Json, path: &PropertyPath) -> Result<()> {
         .at(path)
         .is_some_and(|node| node.as_secret().is_none() && !node.is_null())
         && root.secrets_above(path).next().is_none();
-    if let Some(node) = bare.then(|| root.at_mut(path)).flatten() {
+    if bare && let Some(node) = root.at_mut(path) {
         *node = Json::secret(std::mem::take(node), Form::Best).lifted();
     }
     Ok(())

@@ -4,32 +4,42 @@ use std::collections::HashMap;
 
 use semver::Version;
 
-use super::engine::{Chosen, Engine};
+use super::chosen::Chosen;
 use super::relink::{self, Identity};
+use super::workspace::Workspace;
 use super::{forget, place};
 use crate::error::{Error, Result};
+use crate::json::Json;
+use crate::json::path::PropertyPath;
+use crate::recipe::step::graph::ProviderStep;
 use crate::state::graph::Graph;
-use crate::state::json::Json;
-use crate::state::path::PropertyPath;
-use crate::state::references::Link;
-use crate::state::resource::Resource;
+use crate::state::graph::references::Link;
+use crate::state::resource::{Resource, Serial};
 use crate::state::select;
 use crate::state::urn::{
     ProviderRef, Urn, UrnParts, default_provider_name, package, provided_package, version_in_name,
 };
 
+pub fn run(workspace: &mut Workspace, chosen: &Chosen, step: &ProviderStep) -> Result<()> {
+    match step {
+        ProviderStep::Use(provider) => repoint(workspace, chosen, provider, false),
+        ProviderStep::ReplaceLost(provider) => repoint(workspace, chosen, provider, true),
+        ProviderStep::SetVersion(version) => set_version(workspace, chosen, version),
+    }
+}
+
 /// With `only_lost`, resources of other packages are passed over; a chosen provider stands for its
 /// users; and with no selection, only resources without a usable provider are taken.
-pub fn repoint(engine: &mut Engine, chosen: &Chosen, target: &str, only_lost: bool) -> Result<()> {
-    let resources = engine.state.resources.clone();
+fn repoint(
+    workspace: &mut Workspace,
+    chosen: &Chosen,
+    target: &str,
+    only_lost: bool,
+) -> Result<()> {
+    let resources = workspace.state().resources.clone();
     let graph = Graph::new(&resources);
     let provider = &resources[select::one(&resources, target)?];
-    let served = provided_package(&provider.token)
-        .filter(|_| !provider.delete)
-        .ok_or_else(|| {
-            Error::refused(format!("{} is not a live provider", provider.urn.label()))
-                .hint("`stackmend list STATE --type 'pulumi:providers:*'` shows the providers.")
-        })?;
+    let served = served_package(provider)?;
     let new = ProviderRef {
         urn: provider.urn.clone(),
         id: provider.id.clone(),
@@ -44,7 +54,7 @@ pub fn repoint(engine: &mut Engine, chosen: &Chosen, target: &str, only_lost: bo
             .target(at, Link::Provider)
             .map(|provider| &resources[provider]);
         let is_lost = current.is_none_or(|current| {
-            (current.delete && !resource.delete) || current.token != provider.token
+            (current.delete && !resource.delete) || current.type_token != provider.type_token
         });
         let wanted = match (only_lost, chosen.narrowed) {
             (true, false) => is_lost,
@@ -56,8 +66,8 @@ pub fn repoint(engine: &mut Engine, chosen: &Chosen, target: &str, only_lost: bo
         if !wanted || !(resource.custom || resource.link(Link::Provider).is_some()) {
             continue;
         }
-        if package(&resource.token) == served {
-            engine.edit(at, |tree| {
+        if package(&resource.type_token) == served {
+            workspace.edit(at, |tree| {
                 place::put(tree, &PropertyPath::of(&["provider"]), new.as_str().into())
             })?;
         } else if !only_lost || (chosen.narrowed && chosen.has(resource)) {
@@ -68,9 +78,9 @@ pub fn repoint(engine: &mut Engine, chosen: &Chosen, target: &str, only_lost: bo
             .hint("Choose a provider of its own package, or narrow the selection."));
         }
     }
-    if engine.current().changed {
-        relink::restore_order(engine);
-        engine.note(format!(
+    if workspace.has_changed() {
+        relink::restore_order(workspace);
+        workspace.note(format!(
             "The program must give these resources the provider `{}` too, or the next `up` may replace them.",
             provider.urn.name()
         ));
@@ -78,8 +88,18 @@ pub fn repoint(engine: &mut Engine, chosen: &Chosen, target: &str, only_lost: bo
     Ok(())
 }
 
-pub fn set_version(engine: &mut Engine, chosen: &Chosen, version: &Version) -> Result<()> {
-    let resources = engine.state.resources.clone();
+fn served_package(provider: &Resource) -> Result<&str> {
+    match provided_package(&provider.type_token) {
+        Some(package) if !provider.delete => Ok(package),
+        _ => Err(
+            Error::refused(format!("{} is not a live provider", provider.urn.label()))
+                .hint("`stackmend list STATE --type 'pulumi:providers:*'` shows the providers."),
+        ),
+    }
+}
+
+fn set_version(workspace: &mut Workspace, chosen: &Chosen, version: &Version) -> Result<()> {
+    let resources = workspace.state().resources.clone();
     let providers: Vec<usize> = chosen
         .positions(&resources)
         .into_iter()
@@ -93,16 +113,34 @@ pub fn set_version(engine: &mut Engine, chosen: &Chosen, version: &Version) -> R
     }
     let mut urns = HashMap::new();
     for at in providers {
-        let (provider, old) = (
-            &resources[at],
-            resources[at].own_version(&engine.state.keys),
-        );
-        engine.edit(at, |tree| write_version(tree, old.as_ref(), version))?;
+        let provider = &resources[at];
+        let old = resources[at].own_version(&workspace.state().keys);
+        workspace.edit(at, |tree| write_version(tree, old.as_ref(), version))?;
         urns.extend(default_urn(provider, old.as_ref(), version).map(|urn| (provider.serial, urn)));
     }
-    let edited = engine.state.resources.clone();
+    merge_twins(workspace, &urns)?;
+    let all = workspace.state().all_resources();
+    let identities: Vec<Option<Identity>> = all
+        .iter()
+        .map(|resource| urns.get(&resource.serial).cloned().map(Identity::with_urn))
+        .collect();
+    if identities.iter().any(Option::is_some) {
+        relink::reidentify(workspace, &Graph::new(&all), &identities, |_| None)?;
+    }
+    if workspace.has_changed() {
+        workspace.note(format!(
+            "Use version {version} of the provider's SDK in the program too, or the next `up` changes it back."
+        ));
+    }
+    Ok(())
+}
+
+/// Providers that are about to get one URN, from `urns`, become one provider.
+fn merge_twins(workspace: &mut Workspace, urns: &HashMap<Serial, Urn>) -> Result<()> {
+    let edited = workspace.state().resources.clone();
     let graph = Graph::new(&edited);
-    let (mut twins, mut owners) = (HashMap::new(), HashMap::new());
+    let mut twins = HashMap::new();
+    let mut owners = HashMap::new();
     for (at, provider) in edited
         .iter()
         .enumerate()
@@ -118,30 +156,11 @@ pub fn set_version(engine: &mut Engine, chosen: &Chosen, version: &Version) -> R
                 .unwrap_or(at)
         });
         if owner != at {
-            refuse_unequal(engine, provider, &edited[owner])?;
+            refuse_unequal(workspace, provider, &edited[owner])?;
             twins.insert(at, owner);
         }
     }
-    forget::merge(engine, &twins)?;
-    let all = relink::everything(&engine.state);
-    let identities: Vec<Option<Identity>> = all
-        .iter()
-        .map(|resource| {
-            urns.get(&resource.serial).map(|urn| Identity {
-                urn: urn.clone(),
-                ..Identity::default()
-            })
-        })
-        .collect();
-    if identities.iter().any(Option::is_some) {
-        relink::reidentify(engine, &Graph::new(&all), &identities, |_| None)?;
-    }
-    if engine.current().changed {
-        engine.note(format!(
-            "Use version {version} of the provider's SDK in the program too, or the next `up` changes it back."
-        ));
-    }
-    Ok(())
+    forget::merge(workspace, &twins)
 }
 
 fn write_version(tree: &mut Json, old: Option<&Version>, new: &Version) -> Result<()> {
@@ -222,8 +241,8 @@ pub fn same_settings(a: &Json, b: &Json) -> bool {
     settings(a) == settings(b)
 }
 
-fn refuse_unequal(engine: &Engine, provider: &Resource, other: &Resource) -> Result<()> {
-    let keys = &engine.state.keys;
+fn refuse_unequal(workspace: &Workspace, provider: &Resource, other: &Resource) -> Result<()> {
+    let keys = &workspace.state().keys;
     if same_settings(&provider.open(keys)?, &other.open(keys)?) {
         return Ok(());
     }

@@ -1,35 +1,42 @@
 //! The one mechanism behind every graph step: new identities, and references that follow.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::change::{Change, Record};
-use super::engine::{Engine, drop_raw_state_delta};
+use super::change::Change;
+use super::record::Record;
+use super::workspace::{Workspace, drop_raw_state_delta};
 use crate::error::{Error, Result};
+use crate::json::path::PropertyPath;
+use crate::json::{Difference, Json, Scope, SecretError};
 use crate::parallel;
-use crate::state::State;
-use crate::state::graph::Graph;
-use crate::state::json::{Difference, Json, Scope};
-use crate::state::keyring::Closed;
-use crate::state::order;
-use crate::state::path::PropertyPath;
-use crate::state::references::{self, Fate, Link, Reference};
+use crate::secrets::keyring::Keyring;
+use crate::state::graph::references::{self, Fate, Link, Reference};
+use crate::state::graph::{Graph, order};
 use crate::state::resource::Resource;
 use crate::state::urn::{ProviderRef, Urn};
-use crate::words::count;
+use crate::words::{count, non_empty};
 
 /// What a resource is to become.
 #[derive(Clone, Debug, Default)]
 pub struct Identity {
     pub urn: Urn,
-    pub token: Option<String>,
+    pub type_token: Option<String>,
     pub parent: Option<Urn>,
 }
 
 impl Identity {
+    pub fn with_urn(urn: Urn) -> Self {
+        Self {
+            urn,
+            ..Self::default()
+        }
+    }
+
     pub fn write_to(&self, tree: &mut Json) {
         let fields = [
             ("urn", Some(self.urn.as_str())),
-            ("type", self.token.as_deref()),
+            ("type", self.type_token.as_deref()),
             ("parent", self.parent.as_ref().map(Urn::as_str)),
         ];
         for (field, text) in fields
@@ -44,50 +51,19 @@ impl Identity {
     }
 }
 
-/// The resources and then the pending operations' resources: the list that positions here refer to.
-pub fn everything(state: &State) -> Vec<Resource> {
-    state.with_pending().cloned().collect()
-}
-
 /// Gives resources new identities, by position in `graph`, and makes every reference follow.
 /// `unresolved` may give a new URN to an alias, or to a reference that names no resource.
 pub fn reidentify(
-    engine: &mut Engine,
+    workspace: &mut Workspace,
     graph: &Graph<'_>,
     identities: &[Option<Identity>],
     unresolved: impl Fn(&Urn) -> Option<Urn> + Sync,
 ) -> Result<()> {
-    let stored = &graph.resources[..engine.state.resources.len()];
+    let stored = &graph.resources[..workspace.state().resources.len()];
     refuse_collisions(stored, identities)?;
-    for (resource, identity) in graph
-        .resources
-        .iter()
-        .zip(identities)
-        .filter_map(|(resource, identity)| Some((resource, identity.as_ref()?)))
-    {
-        if identity.urn != resource.urn {
-            engine.list(Change::renamed(resource, &identity.urn));
-        }
-        if let Some(token) = &identity.token {
-            engine.list(Change::field(
-                "update",
-                resource,
-                "type",
-                &resource.token,
-                token,
-            ));
-        }
-        if let Some(parent) = &identity.parent {
-            let old = resource
-                .link(Link::Parent)
-                .map_or("", |parent| parent.urn.as_str());
-            engine.list(Change::field(
-                if old.is_empty() { "add" } else { "update" },
-                resource,
-                "parent",
-                old,
-                parent.as_str(),
-            ));
+    for (resource, identity) in graph.resources.iter().zip(identities) {
+        if let Some(identity) = identity {
+            list_identity_changes(workspace, resource, identity);
         }
     }
     let fate = |from: usize, reference: &Reference| {
@@ -105,12 +81,35 @@ pub fn reidentify(
         };
         new.filter(|new| *new != reference.urn).map(Fate::Follow)
     };
-    rewrite(engine, graph.resources, identities, fate)
+    rewrite(workspace, graph.resources, identities, fate)
+}
+
+fn list_identity_changes(workspace: &mut Workspace, resource: &Resource, identity: &Identity) {
+    if identity.urn != resource.urn {
+        workspace.list(Change::renamed(resource, &identity.urn));
+    }
+    if let Some(token) = &identity.type_token {
+        workspace.list(Change::field(
+            resource,
+            "type",
+            non_empty(&resource.type_token),
+            Some(token),
+        ));
+    }
+    if let Some(parent) = &identity.parent {
+        let old = resource.link(Link::Parent).map(|old| old.urn.as_str());
+        workspace.list(Change::field(
+            resource,
+            "parent",
+            old,
+            Some(parent.as_str()),
+        ));
+    }
 }
 
 /// Points whatever refers to a resource at its twin instead: `twins` maps positions in `graph`.
 pub fn redirect(
-    engine: &mut Engine,
+    workspace: &mut Workspace,
     graph: &Graph<'_>,
     twins: &HashMap<usize, usize>,
 ) -> Result<()> {
@@ -126,7 +125,7 @@ pub fn redirect(
             None => Fate::Follow(twin.urn.clone()),
         })
     };
-    rewrite(engine, graph.resources, &[], fate)
+    rewrite(workspace, graph.resources, &[], fate)
 }
 
 fn refuse_collisions(resources: &[Resource], identities: &[Option<Identity>]) -> Result<()> {
@@ -157,119 +156,131 @@ fn refuse_collisions(resources: &[Resource], identities: &[Option<Identity>]) ->
 struct Rewritten {
     resource: Option<Resource>,
     followed: usize,
-    closed: Vec<Closed>,
+    closed: Vec<SecretError>,
     delta: Option<Difference>,
 }
 
+/// Gives `all` their new `identities`, and each reference the fate that it gets from the position of its holder.
 fn rewrite(
-    engine: &mut Engine,
+    workspace: &mut Workspace,
     all: &[Resource],
     identities: &[Option<Identity>],
     fate: impl Fn(usize, &Reference) -> Option<Fate> + Sync,
 ) -> Result<()> {
-    let keys = &engine.state.keys;
-    let one = |at: &usize| -> Result<Rewritten> {
-        let (resource, identity) = (&all[*at], identities.get(*at).and_then(Option::as_ref));
-        let judged = |references: &[Reference]| -> Vec<(Reference, Fate)> {
-            references
-                .iter()
-                .filter_map(|reference| fate(*at, reference).map(|fate| (reference.clone(), fate)))
-                .collect()
-        };
-        let mut fates = judged(&resource.links);
-        if fates.is_empty() && identity.is_none() && !resource.special {
-            return Ok(Rewritten::default());
-        }
-        let mut tree = resource.open(keys)?;
-        fates.extend(judged(&resource.value_references(&tree)));
-        let mut done = Rewritten {
-            followed: fates.len(),
-            closed: tree.stayed_closed(),
-            ..Rewritten::default()
-        };
-        if !fates.is_empty() || identity.is_some() {
-            references::rewrite(&mut tree, &fates);
-            identity
-                .into_iter()
-                .for_each(|identity| identity.write_to(&mut tree));
-            if fates
-                .iter()
-                .any(|(reference, _)| reference.path.field() == Some("outputs"))
-            {
-                done.delta = drop_raw_state_delta(&mut tree);
-            }
-            done.resource = Some(resource.rewritten(&tree, keys)?);
-        }
-        Ok(done)
-    };
-    let results = parallel::map(&(0..all.len()).collect::<Vec<_>>(), one);
-    let (stored, mut followed) = (engine.state.resources.len(), 0);
-    let mut document = engine.state.shell.editable();
+    let keys = &workspace.state().keys;
+    let positions: Vec<usize> = (0..all.len()).collect();
+    let results = parallel::map(&positions, |at| {
+        let identity = identities.get(*at).and_then(Option::as_ref);
+        rewrite_one(&all[*at], identity, keys, |reference| fate(*at, reference))
+    });
+    let stored = workspace.state().resources.len();
+    let mut followed = 0;
+    let mut document = workspace.state().skeleton.editable();
     for (at, result) in results.into_iter().enumerate() {
         let done = result?;
-        engine.count_closed(&all[at], &done.closed)?;
+        workspace.count_closed(&all[at], &done.closed);
         followed += done.followed;
         let Some(after) = done.resource else { continue };
         if let Some(delta) = done.delta {
-            engine.record(Record::Values {
+            workspace.record(Record::Values {
                 before: all[at].clone(),
                 after: after.clone(),
                 differences: vec![delta],
             });
         }
         if at < stored {
-            engine.state.resources[at] = after;
-        } else if let Some(slot) = document.at_mut(
-            &PropertyPath::of(&["deployment", "pending_operations"])
-                .index(at - stored)
-                .key("resource"),
-        ) {
+            workspace.replace(at, after);
+            continue;
+        }
+        let pending = PropertyPath::of(&["deployment", "pending_operations"]);
+        if let Some(slot) = document.at_mut(&pending.index(at - stored).key("resource")) {
             *slot = Json::lazy(after.text.clone(), Scope::default());
         }
     }
-    let snippets: Vec<(Reference, Fate)> = references::in_snippets(&document)
-        .into_iter()
-        .filter_map(|reference| fate(all.len(), &reference).map(|fate| (reference, fate)))
-        .collect();
+    let snippets = fates_of(&references::in_snippets(&document), |reference| {
+        fate(all.len(), reference)
+    });
+    followed += snippets.len();
     references::rewrite(&mut document, &snippets);
-    engine.state.set_shell(&document)?;
-    if followed + snippets.len() > 0 {
-        engine.note(format!(
-            "{} followed.",
-            count(followed + snippets.len(), "reference")
-        ));
+    workspace.state_mut().set_skeleton(&document)?;
+    if followed > 0 {
+        workspace.note(format!("{} followed.", count(followed, "reference")));
     }
     Ok(())
 }
 
+fn rewrite_one(
+    resource: &Resource,
+    identity: Option<&Identity>,
+    keys: &Arc<Keyring>,
+    fate: impl Fn(&Reference) -> Option<Fate>,
+) -> Result<Rewritten> {
+    let mut fates = fates_of(&resource.links, &fate);
+    if fates.is_empty() && identity.is_none() && !resource.needs_inspection {
+        return Ok(Rewritten::default());
+    }
+    let mut tree = resource.open(keys)?;
+    fates.extend(fates_of(&resource.value_references(&tree), &fate));
+    let mut done = Rewritten {
+        followed: fates.len(),
+        closed: tree.stayed_closed(),
+        ..Rewritten::default()
+    };
+    if fates.is_empty() && identity.is_none() {
+        return Ok(done);
+    }
+    references::rewrite(&mut tree, &fates);
+    if let Some(identity) = identity {
+        identity.write_to(&mut tree);
+    }
+    if fates
+        .iter()
+        .any(|(reference, _)| reference.path.field() == Some("outputs"))
+    {
+        done.delta = drop_raw_state_delta(&mut tree);
+    }
+    done.resource = Some(resource.rewritten(&tree, keys)?);
+    Ok(done)
+}
+
+/// Those of `references` that have a fate, each with it.
+pub fn fates_of(
+    references: &[Reference],
+    mut fate: impl FnMut(&Reference) -> Option<Fate>,
+) -> Vec<(Reference, Fate)> {
+    let mut fates = Vec::new();
+    for reference in references {
+        if let Some(fate) = fate(reference) {
+            fates.push((reference.clone(), fate));
+        }
+    }
+    fates
+}
+
 /// Moves as few resources as it can so that each comes after what it needs. Cycles stay as they are.
-pub fn restore_order(engine: &mut Engine) {
-    let needs = Graph::new(&engine.state.resources).prerequisites();
+pub fn restore_order(workspace: &mut Workspace) {
+    let needs = Graph::new(&workspace.state().resources).prerequisites();
     if !order::has_forward(&needs) {
         return;
     }
     let sorted = order::sort(&needs);
-    let old = std::mem::take(&mut engine.state.resources);
+    let old = std::mem::take(&mut workspace.state_mut().resources);
     let mut places = vec![0; old.len()];
-    sorted
-        .order
-        .iter()
-        .enumerate()
-        .for_each(|(place, at)| places[*at] = place);
-    for at in sorted.moved {
-        let place = |place: usize| super::change::raw(Some(place.to_string()));
-        engine.list(Change {
-            before: place(at),
-            after: place(places[at]),
-            ..Change::new("reorder", Some(&old[at]))
-        });
+    for (place, at) in sorted.order.iter().enumerate() {
+        places[*at] = place;
     }
-    engine.state.resources = sorted.order.iter().map(|at| old[*at].clone()).collect();
+    for at in sorted.moved {
+        workspace.list(Change::reordered(&old[at], at, places[at]));
+    }
+    workspace.state_mut().resources = sorted.order.iter().map(|at| old[*at].clone()).collect();
 }
 
 /// Drops the references that import would miss, where `pruned` says so. Providers are never dropped.
-pub fn prune(engine: &mut Engine, pruned: impl Fn(&Resource, &Reference) -> bool) -> Result<()> {
-    let resources = engine.state.resources.clone();
+pub fn prune(
+    workspace: &mut Workspace,
+    pruned: impl Fn(&Resource, &Reference) -> bool,
+) -> Result<()> {
+    let resources = workspace.state().resources.clone();
     let graph = Graph::new(&resources);
     for (at, resource) in resources.iter().enumerate() {
         let missing = graph.binding(at).filter(|reference| {
@@ -283,10 +294,10 @@ pub fn prune(engine: &mut Engine, pruned: impl Fn(&Resource, &Reference) -> bool
             .iter()
             .any(|(reference, _)| reference.link == Link::Parent)
         {
-            engine.note("A resource that lost its parent keeps its URN, so that the next `up` does not recreate it.");
+            workspace.note("A resource that lost its parent keeps its URN, so that the next `up` does not recreate it.");
         }
         if !fates.is_empty() {
-            engine.edit(at, |tree| {
+            workspace.edit(at, |tree| {
                 references::rewrite(tree, &fates);
                 Ok(())
             })?;

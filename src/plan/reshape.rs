@@ -1,8 +1,11 @@
 //! Property steps that make a new value from an old one.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::error::{Error, Result};
-use crate::recipe::step::Action;
-use crate::state::json::{Form, Json, Kind, Object, Scope};
+use crate::json::{Form, Json, JsonType, Kind, Object, Scope};
+use crate::recipe::step::property::Reshape;
+use crate::recipe::step::substitution::Substitution;
 
 pub enum Reshaped {
     Kept,
@@ -12,71 +15,103 @@ pub enum Reshaped {
     Value(Json),
 }
 
-/// `value` is revealed. `models` are the values that `respell` takes its spelling from.
-pub fn apply(action: &Action, value: &Json, models: &[Json]) -> Result<Reshaped> {
-    let text = |old: &str, new: String| {
-        if new == old {
-            Reshaped::Kept
-        } else {
-            Reshaped::Text(new)
-        }
-    };
-    Ok(match (action, value.kind()) {
-        (Action::Uppercase, Kind::String(old)) => text(old, old.to_uppercase()),
-        (Action::Lowercase, Kind::String(old)) => text(old, old.to_lowercase()),
-        (Action::Respell { .. }, Kind::String(old)) => text(old, respelled(old, models).to_owned()),
-        (Action::Replace(substitution), Kind::String(old)) => {
-            match text(old, substitution.apply(old)) {
-                Reshaped::Text(new) if substitution.secret => {
-                    Reshaped::Value(Json::secret(new.into(), Form::Best))
-                }
-                reshaped => reshaped,
-            }
-        }
-        (Action::Wrap { .. }, Kind::Object(_) | Kind::Null) => Reshaped::Kept,
-        (Action::Wrap { key }, _) => Reshaped::Value(Json::object([(key.as_str(), value.clone())])),
-        (Action::Unwrap, Kind::Array(items)) => match items.as_slice() {
-            [] => Reshaped::Removed,
-            [only] => Reshaped::Value(only.clone()),
-            _ => {
-                return Err(Error::refused(format!(
-                    "`unwrap` would lose data: the list has {} items",
-                    items.len()
-                ))
-                .hint("Remove the surplus items first, or leave this resource out."));
-            }
+/// `value` is revealed. A step leaves values of other types than its own alone.
+pub fn apply(reshape: &Reshape, value: &Json) -> Result<Reshaped> {
+    match reshape {
+        Reshape::Uppercase => Ok(with_text(value, str::to_uppercase)),
+        Reshape::Lowercase => Ok(with_text(value, str::to_lowercase)),
+        Reshape::Replace(substitution) => Ok(replace(value, substitution)),
+        Reshape::Wrap { key } => Ok(wrap(value, key)),
+        Reshape::Unwrap => unwrap(value),
+        Reshape::ListToMap { key, value: field } => match value.as_array() {
+            Some(items) => keyed(items, key, field.as_deref()).map(Reshaped::Value),
+            None => Ok(Reshaped::Kept),
         },
-        (Action::ListToMap { key, value }, Kind::Array(items)) => {
-            Reshaped::Value(keyed(items, key, value.as_deref())?)
-        }
-        (Action::Split { on }, Kind::String(old)) => Reshaped::Value(
-            old.split(on.as_str())
-                .filter(|_| !old.is_empty())
-                .map(Json::from)
-                .collect::<Vec<_>>()
-                .into(),
-        ),
-        (Action::Convert { to }, Kind::String(_) | Kind::Number(_) | Kind::Bool(_))
-            if value.type_name() != to =>
-        {
-            Reshaped::Value(converted(value, to)?)
-        }
-        _ => Reshaped::Kept,
-    })
+        Reshape::Split { on } => Ok(split(value, on)),
+        Reshape::Convert { to } => convert(value, *to),
+    }
 }
 
-fn respelled<'a>(old: &'a str, models: &'a [Json]) -> &'a str {
-    let spellings = || {
-        models
-            .iter()
-            .flat_map(|model| model.items().iter().chain([model]))
-            .filter_map(Json::as_str)
+fn with_text(value: &Json, change: impl FnOnce(&str) -> String) -> Reshaped {
+    let Some(old) = value.as_str() else {
+        return Reshaped::Kept;
     };
-    let lower = old.to_lowercase();
-    spellings()
-        .find(|model| *model == old)
-        .or_else(|| spellings().find(|model| model.to_lowercase() == lower))
-        .unwrap_or(old)
+    let new = change(old);
+    if new == old {
+        Reshaped::Kept
+    } else {
+        Reshaped::Text(new)
+    }
+}
+
+fn replace(value: &Json, substitution: &Substitution) -> Reshaped {
+    match with_text(value, |old| substitution.apply(old)) {
+        Reshaped::Text(new) if substitution.secret => {
+            Reshaped::Value(Json::secret(new.into(), Form::Best))
+        }
+        reshaped => reshaped,
+    }
+}
+
+fn wrap(value: &Json, key: &str) -> Reshaped {
+    match value.kind() {
+        Kind::Object(_) | Kind::Null => Reshaped::Kept,
+        _ => Reshaped::Value(Json::object([(key, value.clone())])),
+    }
+}
+
+fn unwrap(value: &Json) -> Result<Reshaped> {
+    match value.as_array().map(Vec::as_slice) {
+        None => Ok(Reshaped::Kept),
+        Some([]) => Ok(Reshaped::Removed),
+        Some([only]) => Ok(Reshaped::Value(only.clone())),
+        Some(items) => {
+            let message = format!(
+                "`unwrap` would lose data: the list has {} items",
+                items.len()
+            );
+            Err(Error::refused(message)
+                .hint("Remove the surplus items first, or leave this resource out."))
+        }
+    }
+}
+
+fn split(value: &Json, separator: &str) -> Reshaped {
+    let items: Vec<Json> = match value.as_str() {
+        None => return Reshaped::Kept,
+        Some("") => Vec::new(),
+        Some(text) => text.split(separator).map(Json::from).collect(),
+    };
+    Reshaped::Value(items.into())
+}
+
+/// The strings that `respell` takes its spelling from.
+#[derive(Default)]
+pub struct Spellings {
+    exact: HashSet<String>,
+    /// The first spelling of each, by its lower case.
+    by_lower_case: HashMap<String, String>,
+}
+
+impl Spellings {
+    /// Takes a string, or the strings of a list.
+    pub fn learn(&mut self, model: &Json) {
+        for text in model.items().iter().chain([model]).filter_map(Json::as_str) {
+            self.exact.insert(text.to_owned());
+            self.by_lower_case
+                .entry(text.to_lowercase())
+                .or_insert_with(|| text.to_owned());
+        }
+    }
+
+    pub fn respell(&self, value: &Json) -> Reshaped {
+        with_text(value, |old| {
+            match self.by_lower_case.get(&old.to_lowercase()) {
+                Some(spelling) if !self.exact.contains(old) => spelling.clone(),
+                _ => old.to_owned(),
+            }
+        })
+    }
 }
 
 fn keyed(items: &[Json], key: &str, field: Option<&str>) -> Result<Json> {
@@ -84,7 +119,8 @@ fn keyed(items: &[Json], key: &str, field: Option<&str>) -> Result<Json> {
         Error::refused(format!("`list-to-map` would lose data: item {at} {fault}"))
             .hint("Correct or remove that item first.")
     };
-    let (mut map, mut secrecy) = (Object::default(), None);
+    let mut map = Object::default();
+    let mut secrecy = None;
     for (at, item) in items.iter().enumerate() {
         let name = item
             .revealed()?
@@ -121,20 +157,33 @@ fn keyed(items: &[Json], key: &str, field: Option<&str>) -> Result<Json> {
         map.insert(name, value);
     }
     let map = Json::from(Kind::Object(map));
-    Ok(secrecy.into_iter().fold(map, Json::secret))
+    Ok(match secrecy {
+        Some(form) => Json::secret(map, form),
+        None => map,
+    })
 }
 
-fn converted(value: &Json, to: &str) -> Result<Json> {
-    if to == "string" {
-        return Ok(value.compact().into());
+fn convert(value: &Json, to: JsonType) -> Result<Reshaped> {
+    let from = value.json_type();
+    if from == to
+        || !matches!(
+            from,
+            JsonType::String | JsonType::Number | JsonType::Boolean
+        )
+    {
+        return Ok(Reshaped::Kept);
     }
-    let parsed = value
+    if to == JsonType::String {
+        return Ok(Reshaped::Value(value.compact().into()));
+    }
+    match value
         .as_str()
-        .and_then(|text| Json::parse(text, Scope::default()).ok());
-    parsed
-        .filter(|parsed| parsed.type_name() == to)
-        .ok_or_else(|| {
-            Error::refused(format!("the {} does not spell a {to}", value.type_name()))
-                .hint("Leave this resource out, or use `set`.")
-        })
+        .map(|text| Json::parse(text, Scope::default()))
+    {
+        Some(Ok(parsed)) if parsed.json_type() == to => Ok(Reshaped::Value(parsed)),
+        _ => {
+            let message = format!("the {} does not spell a {}", from.name(), to.name());
+            Err(Error::refused(message).hint("Leave this resource out, or use `set`."))
+        }
+    }
 }

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::recipe::MAX_RECIPE_BYTES;
-use crate::recipe::yaml::Node;
-use crate::state::input::read_text;
+use crate::recipe::yaml::{MAX_RECIPE_BYTES, Node};
+use crate::state::read::input::read_text;
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 

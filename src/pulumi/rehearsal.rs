@@ -3,25 +3,26 @@
 use std::fs;
 use std::path::Path;
 
-use super::Stack;
 use super::project::{self, Project};
+use super::stack::Stack;
+use crate::diagnose::effect::Effect;
+use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
-use crate::preview::Preview;
+use crate::json::literal;
+use crate::secrets::keyring::{Passphrase, SecretsProvider};
 use crate::state::State;
-use crate::state::json::literal;
-use crate::state::keyring::{Passphrase, SecretsProvider};
 
-/// The user's program previewed against `before` and against `after`.
-pub fn rehearse(stack: &Stack, before: &State, after: &State) -> Result<[Preview; 2]> {
+/// Previews the user's program against `before` and against `after`.
+pub fn rehearse(stack: &Stack, before: &State, after: &State) -> Result<Effect> {
     let project = stack.project().ok_or_else(|| {
         cannot("there is no Pulumi.yaml here").hint("--cwd names the project's folder.")
     })?;
     let name = stack.name.rsplit('/').next().unwrap_or_default();
     refuse_obstacles(&project, name, after)?;
-    let scratch = tempfile::tempdir()
-        .map_err(|cause| Error::io("write to", &std::env::temp_dir(), &cause))?;
+    let scratch =
+        tempfile::tempdir().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
     let (setup, preview) = stage(scratch.path(), stack, &project, name)
-        .map_err(|cause| Error::io("write to", scratch.path(), &cause))?;
+        .map_err(|cause| Error::io("write to", scratch.path(), cause))?;
     // A new stack needs some passphrase; the import then brings the real secrets provider.
     let passphrase = stack
         .passphrase
@@ -43,7 +44,7 @@ pub fn rehearse(stack: &Stack, before: &State, after: &State) -> Result<[Preview
     setup
         .import(&after.pieces(), false)
         .map_err(|error| error.at("the rehearsal"))?;
-    Ok([baseline, preview.preview()?])
+    Ok(Effect::of(&baseline, &preview.preview()?))
 }
 
 fn cannot(why: &str) -> Error {
@@ -60,7 +61,7 @@ fn refuse_obstacles(project: &Project, name: &str, state: &State) -> Result<()> 
     if state
         .resources
         .iter()
-        .any(|resource| resource.token == "pulumi:pulumi:StackReference")
+        .any(|resource| resource.type_token == "pulumi:pulumi:StackReference")
     {
         return Err(cannot(
             "it has stack references, and the other stacks are not in the throwaway backend",
@@ -86,10 +87,10 @@ fn stage(
     project: &Project,
     name: &str,
 ) -> std::io::Result<(Stack, Stack)> {
-    let (backend, folder) = (scratch.join("backend"), scratch.join("project"));
-    [&backend, &folder]
-        .into_iter()
-        .try_for_each(fs::create_dir)?;
+    let backend = scratch.join("backend");
+    let folder = scratch.join("project");
+    fs::create_dir(&backend)?;
+    fs::create_dir(&folder)?;
     fs::write(
         folder.join("Pulumi.yaml"),
         format!("name: {}\nruntime: yaml\n", literal(&project.name)),

@@ -3,31 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{MAX_RECIPE_BYTES, Recipe};
+use super::embedded::{EMBEDDED, Embedded};
+use super::model::Recipe;
+use super::yaml::MAX_RECIPE_BYTES;
 use crate::error::{Error, Result};
-use crate::state::input::read_text;
-use crate::words::did_you_mean;
-
-pub struct Embedded {
-    /// Its folder: a provider's name, or a theme.
-    pub group: &'static str,
-    pub name: &'static str,
-    pub text: &'static str,
-}
-
-pub const EMBEDDED: &[Embedded] = include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
-
-impl Embedded {
-    pub fn load(&self) -> Result<Recipe> {
-        Recipe::parse(
-            &format!("recipes/{}/{}.yaml", self.group, self.name),
-            self.text,
-        )
-    }
-}
+use crate::parallel;
+use crate::state::read::input::read_text;
 
 pub fn builtins() -> Result<Vec<Recipe>> {
-    crate::parallel::jobs(2, EMBEDDED, Embedded::load)
+    parallel::jobs(2, EMBEDDED, Embedded::load)
         .into_iter()
         .collect()
 }
@@ -41,66 +25,34 @@ pub fn is_builtin(recipe: &Recipe) -> bool {
 /// The built-ins that mention the words of `query`, best first. A rare word counts for more.
 pub fn search(query: &str) -> Vec<&'static Embedded> {
     let query = query.to_lowercase();
+    if query.trim().is_empty() {
+        return EMBEDDED.iter().collect();
+    }
     let words: BTreeSet<&str> = query
         .split(|c: char| !c.is_alphanumeric() && c != '-')
         .filter(|word| word.len() > 2)
         .collect();
-    let texts: Vec<String> = EMBEDDED
-        .iter()
-        .map(|it| {
-            format!(
-                "{} {}",
-                it.group,
-                it.text.split("\ntests:").next().unwrap_or_default()
-            )
-            .to_lowercase()
-        })
-        .collect();
-    let weighed: Vec<(&str, f64)> = words
-        .iter()
-        .map(|word| {
-            (
-                *word,
-                1.0 / texts
-                    .iter()
-                    .filter(|text| text.contains(word))
-                    .count()
-                    .max(1) as f64,
-            )
-        })
-        .collect();
-    let score = |text: &String| {
-        weighed
-            .iter()
-            .filter(|(word, _)| text.contains(word))
-            .map(|(_, weight)| weight)
-            .sum::<f64>()
-    };
-    let mut scored: Vec<(f64, &Embedded)> = texts.iter().map(score).zip(EMBEDDED).collect();
-    let best = scored.iter().map(|(score, _)| *score).fold(0.0, f64::max);
-    scored.retain(|(score, _)| query.trim().is_empty() || (*score > 0.0 && *score >= best / 2.0));
-    scored.sort_by(|a, b| {
-        b.0.total_cmp(&a.0)
-            .then((b.1.group == query).cmp(&(a.1.group == query)))
-    });
-    scored.into_iter().map(|(_, embedded)| embedded).collect()
+    let texts: Vec<String> = EMBEDDED.iter().map(searchable_text).collect();
+    let mut scores = vec![0.0; texts.len()];
+    for word in words {
+        let mentions: Vec<usize> = (0..texts.len())
+            .filter(|at| texts[*at].contains(word))
+            .collect();
+        for at in &mentions {
+            scores[*at] += 1.0 / mentions.len() as f64;
+        }
+    }
+    let best = scores.iter().copied().reduce(f64::max).unwrap_or_default();
+    let mut ranked: Vec<(f64, &Embedded)> = scores.into_iter().zip(EMBEDDED).collect();
+    ranked.retain(|(score, _)| *score > 0.0 && *score >= best / 2.0);
+    ranked.sort_by_key(|(_, embedded)| embedded.group != query);
+    ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    ranked.into_iter().map(|(_, embedded)| embedded).collect()
 }
 
-pub fn find(name: &str) -> Result<Recipe> {
-    EMBEDDED
-        .iter()
-        .find(|embedded| embedded.name == name)
-        .map(Embedded::load)
-        .unwrap_or_else(|| {
-            Err(Error::recipe(format!(
-                "there is no built-in recipe `{name}`, and no such file"
-            ))
-            .hint_if(did_you_mean(
-                name,
-                EMBEDDED.iter().map(|embedded| embedded.name),
-            ))
-            .hint("`stackmend recipes list` shows the built-ins."))
-        })
+fn searchable_text(embedded: &Embedded) -> String {
+    let before_tests = embedded.text.split("\ntests:").next().unwrap_or_default();
+    format!("{} {before_tests}", embedded.group).to_lowercase()
 }
 
 /// A built-in by name, a file, or every recipe in a folder in the order of their file names.
@@ -119,7 +71,7 @@ pub fn load(name_or_path: &str) -> Result<Vec<Recipe>> {
         let near = |error: Error| {
             error.hint_if(file.map(|file| format!("Did you mean `{}`?", file.display())))
         };
-        return Ok(vec![find(name_or_path).map_err(near)?]);
+        return Ok(vec![Recipe::builtin(name_or_path).map_err(near)?]);
     }
     let files = if path.is_dir() {
         files_in(path)?
@@ -149,7 +101,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
             .map(|entry| Ok(entry?.path()))
             .collect::<std::io::Result<Vec<_>>>()
     });
-    let mut entries = entries.map_err(|cause| Error::io("read", folder, &cause))?;
+    let mut entries = entries.map_err(|cause| Error::io("read", folder, cause))?;
     entries.retain(|path| {
         !path
             .file_name()

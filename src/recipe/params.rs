@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
-use super::yaml::{Node, Value};
+use super::yaml::{MAX_RECIPE_BYTES, Node, Value};
 use crate::error::{Error, Result};
-use crate::state::input::read_text;
-use crate::state::json::{Form, Json, Scope, literal};
+use crate::json::{Form, Json, Scope, literal};
+use crate::state::read::input::read_text;
 use crate::words::did_you_mean;
 
 #[derive(Clone, Debug, Default)]
@@ -24,19 +24,28 @@ pub struct Param {
 
 /// A value given for a parameter.
 #[derive(Clone, Default)]
-pub struct Given {
+pub struct ParamValue {
     pub text: String,
     pub secret: bool,
 }
 
-/// The text is left out, since it may be a secret.
-impl fmt::Debug for Given {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Given(..)")
+impl ParamValue {
+    pub fn public(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            secret: false,
+        }
     }
 }
 
-pub type Values = BTreeMap<String, Given>;
+/// The text is left out, since it may be a secret.
+impl fmt::Debug for ParamValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("ParamValue(..)")
+    }
+}
+
+pub type Values = BTreeMap<String, ParamValue>;
 
 impl Param {
     /// A parameter of an inline step, which has no place to declare one.
@@ -47,50 +56,48 @@ impl Param {
         }
     }
 
+    /// Reads a recipe's `params`: a list of names, or a map from each name to its details.
     pub fn read_all(params: Option<&Node>) -> Result<Vec<Self>> {
-        let read = |name: &Node, details: Option<&Node>| {
-            if !is_name(name.text()?) {
-                return Err(name
-                    .error("this is not a parameter name")
-                    .hint("Use a letter, then letters, digits, `-` and `_`."));
-            }
-            let mut param = Self::implied(name.text()?);
-            match details {
-                Some(details) if details.is_map() => {
-                    param.description = details.text_at("description")?;
-                    param.default = details
-                        .get("default")
-                        .map(Node::text)
-                        .transpose()?
-                        .map(str::to_owned);
-                    param.secret = details.flag_at("secret")?;
-                    param.hidden = details.flag_at("hidden")?;
-                    param.json_type = details.text_at("type")?;
-                    param.pattern = details.text_at("pattern")?;
-                    details
-                        .get("pattern")
-                        .map(|pattern| super::regex_at(pattern, &param.pattern))
-                        .transpose()?;
-                }
-                Some(details) if !matches!(details.value, Value::Null) => {
-                    param.description = details.text()?.to_owned()
-                }
-                _ => {}
-            }
-            Ok(param)
-        };
         match params {
-            Some(params) if params.is_map() => params
+            Some(map) if map.is_map() => map
                 .pairs()?
                 .iter()
-                .map(|(name, details)| read(name, Some(details)))
+                .map(|(name, details)| Self::read(name, details))
                 .collect(),
-            _ => params
-                .map_or(&[][..], Node::one_or_many)
-                .iter()
-                .map(|name| read(name, None))
-                .collect(),
+            Some(list) => list.one_or_many().iter().map(Self::named).collect(),
+            None => Ok(Vec::new()),
         }
+    }
+
+    fn named(name: &Node) -> Result<Self> {
+        if !is_name(name.text()?) {
+            return Err(name
+                .error("this is not a parameter name")
+                .hint("Use a letter, then letters, digits, `-` and `_`."));
+        }
+        Ok(Self::implied(name.text()?))
+    }
+
+    fn read(name: &Node, details: &Node) -> Result<Self> {
+        let mut param = Self::named(name)?;
+        if !details.is_map() {
+            if !matches!(details.value, Value::Null) {
+                details.text()?.clone_into(&mut param.description);
+            }
+            return Ok(param);
+        }
+        param.description = details.text_at("description")?;
+        if let Some(default) = details.get("default") {
+            param.default = Some(default.text()?.to_owned());
+        }
+        param.secret = details.flag_at("secret")?;
+        param.hidden = details.flag_at("hidden")?;
+        param.json_type = details.text_at("type")?;
+        param.pattern = details.text_at("pattern")?;
+        if let Some(pattern) = details.get("pattern") {
+            pattern.regex(&param.pattern)?;
+        }
+        Ok(param)
     }
 
     /// Refuses a value of the wrong form, without repeating it.
@@ -141,7 +148,7 @@ pub fn data(text: &str) -> String {
 /// A parameter's value from a file. An editor ends a token's one line with a line end that is no
 /// part of it; a longer text is kept whole.
 pub fn read_value(path: &Path) -> Result<String> {
-    let text = read_text(path, super::MAX_RECIPE_BYTES)?;
+    let text = read_text(path, MAX_RECIPE_BYTES)?;
     let line = text
         .strip_suffix("\r\n")
         .or(text.strip_suffix('\n'))
@@ -173,7 +180,7 @@ impl<'a> Bindings<'a> {
     }
 
     /// Whether the texts hold stand-ins, which need not be valid where they stand.
-    pub fn is_rehearsal(&self) -> bool {
+    pub fn is_placeholder_pass(&self) -> bool {
         self.values.is_none() && !self.params.is_empty()
     }
 
@@ -185,7 +192,7 @@ impl<'a> Bindings<'a> {
         self.params.iter().any(|param| param.name == name)
     }
 
-    fn lookup(&self, node: &Node, name: &str) -> Result<(&'a Param, Given)> {
+    fn lookup(&self, node: &Node, name: &str) -> Result<(&'a Param, ParamValue)> {
         let param = self.params.iter().find(|param| param.name == name).ok_or_else(|| {
             node.error(format!("`{name}` is not a parameter"))
                 .hint_if(did_you_mean(name, self.params.iter().map(|param| param.name.as_str())))
@@ -197,10 +204,7 @@ impl<'a> Bindings<'a> {
         let mut given = self
             .values
             .and_then(|values| values.get(name).cloned())
-            .unwrap_or_else(|| Given {
-                text: "1".into(),
-                secret: false,
-            });
+            .unwrap_or_else(|| ParamValue::public("1"));
         given.secret |= param.secret;
         Ok((param, given))
     }
@@ -213,8 +217,9 @@ impl<'a> Bindings<'a> {
         template: &str,
         escape: impl Fn(&str) -> String,
         keep: impl Fn(&str) -> bool,
-    ) -> Result<Given> {
-        let (mut filled, mut rest) = (Given::default(), template);
+    ) -> Result<ParamValue> {
+        let mut filled = ParamValue::default();
+        let mut rest = template;
         while let Some((before, after)) = rest.split_once("${") {
             if let Some(before) = before.strip_suffix('$') {
                 filled.text += &format!("{before}{}", escape("${"));

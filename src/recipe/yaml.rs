@@ -9,13 +9,15 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{Location, Spanned};
 
 use crate::error::{Error, Result};
-use crate::state::input::position;
-use crate::state::json::{Json, Kind};
-use crate::words::did_you_mean;
+use crate::json::{Json, Kind};
+use crate::words::{did_you_mean, position};
+
+/// The largest recipe file.
+pub const MAX_RECIPE_BYTES: u64 = 1 << 20;
 
 /// A recipe's text, and what to call it in errors.
 #[derive(Debug)]
-pub struct Source {
+struct Source {
     pub name: String,
     pub text: String,
 }
@@ -153,6 +155,41 @@ impl Node {
         }
     }
 
+    /// Compiles `pattern`, which this node spells.
+    pub fn regex(&self, pattern: &str) -> Result<regex::Regex> {
+        regex::Regex::new(pattern).map_err(|error| {
+            let cause = error.to_string();
+            let cause = cause
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            self.error(format!("this is not a valid regular expression: {cause}"))
+                .hint("Put a backslash before a character that is meant literally.")
+        })
+    }
+
+    pub fn count(&self) -> Result<usize> {
+        self.text()?.parse().map_err(|_| {
+            self.error("expected a whole number here")
+                .hint("Write it in digits.")
+        })
+    }
+
+    /// The items at `key`: none if it is missing, and one if it is no list.
+    pub fn items_at(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::one_or_many)
+    }
+
+    pub fn texts_at(&self, key: &str) -> Result<Vec<&str>> {
+        self.items_at(key).iter().map(Self::text).collect()
+    }
+
+    /// The pairs at `key`; none if it is missing.
+    pub fn pairs_at(&self, key: &str) -> Result<&[(Self, Self)]> {
+        self.get(key).map_or(Ok(&[]), Self::pairs)
+    }
+
     pub fn is_map(&self) -> bool {
         matches!(self.value, Value::Map(_))
     }
@@ -214,23 +251,26 @@ impl Node {
     pub fn one_of<'w>(
         &self,
         what: &str,
-        words: impl IntoIterator<Item = &'w str> + Clone,
+        words: impl IntoIterator<Item = &'w str>,
     ) -> Result<&'w str> {
         let text = if matches!(self.value, Value::Null) {
             "null"
         } else {
             self.text()?
         };
-        words
-            .clone()
-            .into_iter()
-            .find(|word| *word == text)
-            .ok_or_else(|| {
-                let all = words.clone().into_iter().collect::<Vec<_>>().join(", ");
-                self.error(format!("unknown {what} `{text}`"))
-                    .hint_if(did_you_mean(text, words))
-                    .hint(format!("Expected one of: {all}."))
-            })
+        let words: Vec<&str> = words.into_iter().collect();
+        match words.iter().find(|word| **word == text) {
+            Some(word) => Ok(word),
+            None => Err(self.unknown(what, text, words)),
+        }
+    }
+
+    /// The error for a `word` that is none of `known`.
+    pub fn unknown(&self, what: &str, word: &str, known: Vec<&str>) -> Error {
+        let expected = format!("Expected one of: {}.", known.join(", "));
+        self.error(format!("unknown {what} `{word}`"))
+            .hint_if(did_you_mean(word, known))
+            .hint(expected)
     }
 
     /// The node as JSON, with each string given by `string`.

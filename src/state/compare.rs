@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::State;
-use super::json::{Difference, Json, differences};
-use super::path::PropertyPath;
+use super::model::State;
 use super::resource::Resource;
 use crate::error::Result;
+use crate::json::path::PropertyPath;
+use crate::json::{Difference, Json, differences};
 use crate::parallel;
 
 pub enum Delta {
@@ -39,7 +39,7 @@ pub fn compare(old: &State, new: &State) -> Result<Comparison> {
         let Some(was) = partner.map(|at| &old.resources[at]) else {
             return Ok((Some(Delta::Added((*is).clone())), 0));
         };
-        if *was.text == *is.text && (same_keys || !is.special) {
+        if *was.text == *is.text && (same_keys || !is.needs_inspection) {
             return Ok((None, 0));
         }
         let (uncertain, mut found): (Vec<_>, Vec<_>) =
@@ -64,7 +64,9 @@ pub fn compare(old: &State, new: &State) -> Result<Comparison> {
         comparison.uncertain += uncertain;
     }
     let mut kept = vec![false; old.resources.len()];
-    partners.iter().flatten().for_each(|at| kept[*at] = true);
+    for at in partners.iter().flatten() {
+        kept[*at] = true;
+    }
     let removed = old.resources.iter().zip(kept).filter(|(_, kept)| !kept);
     comparison
         .deltas
@@ -89,7 +91,7 @@ fn is_respelling(difference: &Difference) -> bool {
 }
 
 fn surroundings(state: &State) -> Json {
-    let mut document = state.shell.editable();
+    let mut document = state.skeleton.editable();
     if document.get("deployment").is_none_or(Json::is_null) {
         document.insert("deployment", Json::object([]));
     }
@@ -98,42 +100,79 @@ fn surroundings(state: &State) -> Json {
     document
 }
 
+/// Ways to recognise one resource in two states, surest first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Likeness {
+    UrnAndId,
+    Urn,
+    TypeAndId,
+    NameAndId,
+    Id,
+    ComponentType,
+}
+
+impl Likeness {
+    const ALL: [Self; 6] = [
+        Self::UrnAndId,
+        Self::Urn,
+        Self::TypeAndId,
+        Self::NameAndId,
+        Self::Id,
+        Self::ComponentType,
+    ];
+
+    /// What two resources share if they are alike in this way.
+    fn key(self, it: &Resource) -> Option<(&str, &str, bool)> {
+        match self {
+            Self::UrnAndId => Some((it.urn.as_str(), &it.id, it.delete)),
+            Self::Urn => Some((it.urn.as_str(), "", it.delete)),
+            Self::TypeAndId => it.custom.then_some((&it.type_token, &it.id, it.delete)),
+            Self::NameAndId => Some((it.urn.name(), &it.id, it.custom)),
+            Self::Id => it.custom.then_some((&it.id, "", it.delete)),
+            Self::ComponentType => (!it.custom).then_some((&it.type_token, "", false)),
+        }
+    }
+
+    /// A guess from less than the URN counts only where it has no rival.
+    fn is_guess(self) -> bool {
+        !matches!(self, Self::UrnAndId | Self::Urn)
+    }
+}
+
+/// The positions of resources that are alike.
+#[derive(Default)]
+struct Lookalikes {
+    old: Vec<usize>,
+    new: Vec<usize>,
+}
+
 /// For each new resource, the position of the old one that it is.
 fn pair(old: &[Resource], new: &[Resource]) -> Vec<Option<usize>> {
-    type Key = for<'r> fn(&'r Resource) -> Option<(&'r str, &'r str, bool)>;
-    // Surest first. A guess from less than the URN counts only where it has no rival.
-    let keys: [(Key, bool); 6] = [
-        (|it| Some((it.urn.as_str(), &it.id, it.delete)), true),
-        (|it| Some((it.urn.as_str(), "", it.delete)), true),
-        (
-            |it| it.custom.then_some((&it.token, &it.id, it.delete)),
-            false,
-        ),
-        (|it| Some((it.urn.name(), &it.id, it.custom)), false),
-        (|it| it.custom.then_some((&it.id, "", it.delete)), false),
-        (|it| (!it.custom).then_some((&it.token, "", false)), false),
-    ];
-    let (mut partners, mut taken) = (vec![None; new.len()], vec![false; old.len()]);
-    for (key, is_sure) in keys {
-        let mut groups: HashMap<_, (Vec<usize>, Vec<usize>)> = HashMap::new();
-        for (at, key) in (0..old.len())
-            .filter(|at| !taken[*at])
-            .filter_map(|at| Some((at, key(&old[at])?)))
-        {
-            groups.entry(key).or_default().0.push(at);
+    let mut partners = vec![None; new.len()];
+    let mut taken = vec![false; old.len()];
+    for likeness in Likeness::ALL {
+        let mut groups: HashMap<_, Lookalikes> = HashMap::new();
+        for (at, resource) in old.iter().enumerate() {
+            if !taken[at]
+                && let Some(key) = likeness.key(resource)
+            {
+                groups.entry(key).or_default().old.push(at);
+            }
         }
-        for (at, key) in (0..new.len())
-            .filter(|at| partners[*at].is_none())
-            .filter_map(|at| Some((at, key(&new[at])?)))
-        {
-            groups.entry(key).and_modify(|(_, news)| news.push(at));
+        for (at, resource) in new.iter().enumerate() {
+            if partners[at].is_none()
+                && let Some(key) = likeness.key(resource)
+            {
+                groups.entry(key).and_modify(|group| group.new.push(at));
+            }
         }
-        for (olds, news) in groups
-            .into_values()
-            .filter(|(olds, news)| is_sure || (olds.len(), news.len()) == (1, 1))
-        {
-            for (was, is) in olds.into_iter().zip(news) {
-                (partners[is], taken[was]) = (Some(was), true);
+        for group in groups.into_values() {
+            if likeness.is_guess() && (group.old.len() > 1 || group.new.len() > 1) {
+                continue;
+            }
+            for (was, is) in group.old.into_iter().zip(group.new) {
+                partners[is] = Some(was);
+                taken[was] = true;
             }
         }
     }

@@ -2,54 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use wildmatch::WildMatchPattern;
-
-use super::State;
+use super::glob::Glob;
+use super::model::State;
 use super::resource::{Resource, Serial};
 use super::urn::{Urn, displayed_type};
 use crate::error::{Error, Result};
 use crate::words::{at_most, count, near_misses};
-
-/// Noncharacters stand for the wildcards, so that a `*` in data stays a plain `*`.
-const MANY: char = '\u{fdd0}';
-const ONE: char = '\u{fdd1}';
-
-/// A pattern in which `*` is any text, `?` is one character, and a backslash makes either plain.
-#[derive(Clone, Debug)]
-pub struct Glob(WildMatchPattern<MANY, ONE>);
-
-impl Glob {
-    pub fn new(pattern: &str) -> Self {
-        let (mut translated, mut chars) = (String::new(), pattern.chars().peekable());
-        while let Some(c) = chars.next() {
-            translated.push(match c {
-                '*' => MANY,
-                '?' => ONE,
-                '\\' => chars
-                    .next_if(|next| matches!(next, '*' | '?' | '\\'))
-                    .unwrap_or('\\'),
-                c => c,
-            });
-        }
-        Self(WildMatchPattern::new(&translated))
-    }
-
-    /// A pattern that matches `text` and nothing else.
-    pub fn escape(text: &str) -> String {
-        text.replace('\\', "\\\\")
-            .replace('*', "\\*")
-            .replace('?', "\\?")
-    }
-
-    pub fn matches(&self, text: &str) -> bool {
-        self.0.matches(text)
-    }
-
-    /// Whether it matches a type token, or the shorter form in which Pulumi displays it.
-    pub fn matches_type(&self, token: &str) -> bool {
-        self.matches(token) || self.matches(&displayed_type(token))
-    }
-}
 
 /// Which resources an edit may touch. A resource must meet each kind of condition that is given.
 #[derive(Clone, Debug, Default)]
@@ -61,6 +19,13 @@ pub struct Selection {
 }
 
 impl Selection {
+    pub fn of_targets(targets: Vec<String>) -> Self {
+        Self {
+            targets,
+            ..Self::default()
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.targets.is_empty() && self.types.is_empty() && self.ids.is_empty()
     }
@@ -119,8 +84,9 @@ fn those<'r>(all: &[&'r Resource], test: impl Fn(&Resource) -> bool) -> Vec<&'r 
 
 fn by_name<'r>(all: &[&'r Resource]) -> HashMap<&'r str, Vec<&'r Resource>> {
     let mut named: HashMap<&str, Vec<&Resource>> = HashMap::new();
-    all.iter()
-        .for_each(|resource| named.entry(resource.urn.name()).or_default().push(resource));
+    for resource in all.iter() {
+        named.entry(resource.urn.name()).or_default().push(resource);
+    }
     named
 }
 
@@ -191,7 +157,10 @@ fn by_target<'r>(all: &[&'r Resource], target: &str) -> Result<Vec<&'r Resource>
 
 fn by_type<'r>(all: &[&'r Resource], pattern: &str) -> Result<Vec<&'r Resource>> {
     let glob = Glob::new(pattern);
-    let mut tokens: HashSet<&str> = all.iter().map(|resource| resource.token.as_str()).collect();
+    let mut tokens: HashSet<&str> = all
+        .iter()
+        .map(|resource| resource.type_token.as_str())
+        .collect();
     if !tokens.iter().any(|token| glob.matches_type(token)) {
         let shown: Vec<String> = tokens.into_iter().map(displayed_type).collect();
         let near = near_misses(
@@ -202,7 +171,7 @@ fn by_type<'r>(all: &[&'r Resource], pattern: &str) -> Result<Vec<&'r Resource>>
     }
     tokens.retain(|token| glob.matches_type(token));
     Ok(those(all, |resource| {
-        tokens.contains(resource.token.as_str())
+        tokens.contains(resource.type_token.as_str())
     }))
 }
 
@@ -221,19 +190,14 @@ fn by_id<'r>(all: &[&'r Resource], id: &str) -> Result<Vec<&'r Resource>> {
 pub fn one(resources: &[Resource], target: &str) -> Result<usize> {
     let found = by_target(&resources.iter().collect::<Vec<_>>(), target)?;
     let urns = distinct_urns(&found);
-    let live = found
-        .iter()
-        .min_by_key(|resource| resource.delete)
-        .filter(|_| urns.len() == 1);
-    live.and_then(|live| {
-        resources
-            .iter()
-            .position(|resource| resource.serial == live.serial)
-    })
-    .ok_or_else(|| ambiguous(target, &urns))
+    let copies = (0..resources.len()).filter(|at| urns == [&resources[*at].urn]);
+    copies
+        .min_by_key(|at| resources[*at].delete)
+        .ok_or_else(|| ambiguous(target, &urns))
 }
 
 /// The shortest targets that name a state's resources.
+#[derive(Default)]
 pub struct Names<'a>(HashMap<&'a str, Vec<&'a Urn>>);
 
 impl<'a> Names<'a> {
@@ -257,7 +221,7 @@ impl<'a> Names<'a> {
     pub fn is_ambiguous(&self, urn: &Urn) -> bool {
         self.0.get(urn.name()).is_some_and(|urns| {
             urns.iter()
-                .any(|other| *other != urn && other.token() == urn.token())
+                .any(|other| *other != urn && other.type_token() == urn.type_token())
         })
     }
 

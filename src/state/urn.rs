@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use serde::Serialize;
+
 /// The type of a stack's root resource.
 pub const ROOT_TYPE: &str = "pulumi:pulumi:Stack";
 const PROVIDER_PREFIX: &str = "pulumi:providers:";
 const PREFIX: &str = "urn:pulumi:";
 
 /// A resource's identity as the state spells it, which need not be well formed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub struct Urn(Box<str>);
 
 /// The parts of `urn:pulumi:STACK::PROJECT::CHAIN::NAME`.
@@ -54,7 +56,7 @@ impl Urn {
     }
 
     /// The stack and the project.
-    pub fn home(&self) -> Option<(&str, &str)> {
+    pub fn stack_and_project(&self) -> Option<(&str, &str)> {
         let (stack, rest) = split_at_colons(self.0.strip_prefix(PREFIX)?)?;
         Some((stack, split_at_colons(rest)?.0))
     }
@@ -65,14 +67,23 @@ impl Urn {
     }
 
     /// The last type of the chain, or nothing for a malformed URN.
-    pub fn token(&self) -> &str {
-        self.parts().map_or("", |parts| parts.token())
+    pub fn type_token(&self) -> &str {
+        self.parts().map_or("", |parts| parts.type_token())
+    }
+
+    pub fn is_provider(&self) -> bool {
+        provided_package(self.type_token()).is_some()
+    }
+
+    /// Whether Pulumi made this provider itself, from the stack's configuration.
+    pub fn is_default_provider(&self) -> bool {
+        self.is_provider() && self.name().starts_with("default")
     }
 
     /// The name and type, as people know the resource from Pulumi's display.
     pub fn label(&self) -> String {
         match self.parts() {
-            Some(parts) => format!("{} ({})", parts.name, displayed_type(parts.token())),
+            Some(parts) => format!("{} ({})", parts.name, displayed_type(parts.type_token())),
             None => self.to_string(),
         }
     }
@@ -102,7 +113,7 @@ impl<'a> UrnParts<'a> {
         )
     }
 
-    pub fn token(&self) -> &'a str {
+    pub fn type_token(&self) -> &'a str {
         self.chain
             .rsplit_once('$')
             .map_or(self.chain, |(_, token)| token)
@@ -115,8 +126,11 @@ impl<'a> UrnParts<'a> {
             .map_or("", |(ancestry, _)| ancestry)
     }
 
-    /// The ancestry that this resource gives its children: the root gives none.
-    pub fn legacy(&self) -> &'a str {
+    /// The types that stand before a child's own type in the child's URN.
+    ///
+    /// A child of `a:b:C$d:e:F::x` is `a:b:C$d:e:F$TYPE::NAME`. The root's type is left out, so its
+    /// children are `TYPE::NAME`.
+    pub fn child_type_prefix(&self) -> &'a str {
         if self.chain == ROOT_TYPE {
             ""
         } else {
@@ -209,11 +223,15 @@ pub fn default_provider_name(version: &semver::Version) -> String {
         .split('.')
         .chain(version.build.split('.'))
         .filter(|part| !part.is_empty());
-    let name = format!(
+    let mut name = format!(
         "default_{}_{}_{}",
         version.major, version.minor, version.patch
     );
-    extras.fold(name, |name, part| format!("{name}_{part}"))
+    for part in extras {
+        name.push('_');
+        name.push_str(part);
+    }
+    name
 }
 
 /// The version in a default provider's name.
@@ -238,7 +256,7 @@ mod tests {
         let urn = Urn::new("urn:pulumi:dev::shop::a:b:C$d:e/f:F::x::y");
         let parts = urn.parts().unwrap();
         assert_eq!(
-            (parts.ancestry(), parts.token(), parts.name),
+            (parts.ancestry(), parts.type_token(), parts.name),
             ("a:b:C", "d:e/f:F", "x::y")
         );
         assert_eq!(parts.join(), urn);

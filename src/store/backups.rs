@@ -1,6 +1,5 @@
 //! Backups: a state's original bytes, named by their SHA-256.
 
-use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -8,11 +7,12 @@ use std::thread::JoinHandle;
 
 use tempfile::NamedTempFile;
 
-use super::journal::Entry;
-use super::{Step, Store, disk};
+use super::disk;
+use super::folder::{FaultPoint, Store};
+use super::receipt::Saved;
 use crate::error::{Error, Result};
 use crate::state::State;
-use crate::state::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
+use crate::state::read::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
 
 /// Bytes that must be safe before anything is written.
 #[derive(Clone, Copy)]
@@ -68,12 +68,6 @@ impl<'a> Original<'a> {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Saved {
-    pub path: PathBuf,
-    pub plaintext: bool,
-}
-
 impl Store {
     pub fn backup_path(&self, sha256: &str) -> PathBuf {
         self.folder.join(format!("{sha256}.json"))
@@ -82,12 +76,10 @@ impl Store {
     /// Starts on the backup of a large input. If that fails, the write makes it the usual way. A kill
     /// would leave the draft behind, so there is none of a file that may hold plaintext secrets.
     pub fn draft(&self, input: &Input) -> Option<Draft> {
-        let (store, input) = (
-            self.clone(),
-            Some(input)
-                .filter(|input| input.bytes().len() >= LARGE)?
-                .clone(),
-        );
+        let store = self.clone();
+        let input = Some(input)
+            .filter(|input| input.bytes().len() >= LARGE)?
+            .clone();
         let write = move || {
             if memchr::memmem::find(input.text.as_bytes(), b"plaintext").is_some() {
                 return None;
@@ -110,7 +102,7 @@ impl Store {
     pub(super) fn back_up(&self, original: Original<'_>) -> Result<Saved> {
         let path = self.backup_path(original.sha256());
         let save = || {
-            self.step(Step::Backup)?;
+            self.fault_point(FaultPoint::Backup)?;
             let is_drafted = original
                 .draft
                 .and_then(Draft::take)
@@ -126,7 +118,7 @@ impl Store {
             }
             disk::sync_folder(&self.folder)
         };
-        save().map_err(|cause| Error::io("write the backup", &path, &cause))?;
+        save().map_err(|cause| Error::io("write the backup", &path, cause))?;
         Ok(Saved {
             path,
             plaintext: original.plaintext,
@@ -159,45 +151,5 @@ impl Store {
         fs::metadata(self.backup_path(hash))
             .ok()
             .map(|file| file.len())
-    }
-
-    /// Deletes the subject's backups but those of its last `keep` edits and those that another
-    /// subject's history needs. Returns the size of each that went. The journal keeps every entry.
-    pub fn prune(&self, keep: usize) -> Result<Vec<u64>> {
-        let _lock = self.lock(true)?;
-        disk::sweep(&self.folder, "");
-        let own: Vec<u64> = self
-            .journal()?
-            .entries
-            .iter()
-            .filter(|entry| entry.subject == self.subject)
-            .map(|entry| entry.id)
-            .collect();
-        let Some(last) = own.iter().rev().nth(keep) else {
-            return Ok(Vec::new());
-        };
-        self.release(*last)?;
-        let (released, held): (Vec<Entry>, Vec<Entry>) = self
-            .journal()?
-            .entries
-            .into_iter()
-            .partition(|entry| entry.released);
-        let needed: HashSet<&str> = held.iter().flat_map(Entry::backups).collect();
-        let doomed: BTreeSet<&str> = released
-            .iter()
-            .flat_map(Entry::backups)
-            .filter(|hash| !needed.contains(hash))
-            .collect();
-        let remove = |(hash, size): (&str, u64)| {
-            let path = self.backup_path(hash);
-            fs::remove_file(&path)
-                .map(|()| size)
-                .map_err(|cause| Error::io("delete", &path, &cause))
-        };
-        doomed
-            .into_iter()
-            .filter_map(|hash| Some((hash, self.backup_size(hash)?)))
-            .map(remove)
-            .collect()
     }
 }

@@ -7,6 +7,7 @@ use std::sync::mpsc;
 
 use tempfile::NamedTempFile;
 
+use crate::error::{Error, Result};
 use crate::parallel;
 
 const BUFFER: usize = 1 << 18;
@@ -72,7 +73,8 @@ pub fn temporary(
     like: Option<&fs::Metadata>,
 ) -> io::Result<NamedTempFile> {
     sweep(folder, tag);
-    let (folder, prefix) = (or_here(folder), format!("{PREFIX}{tag}-"));
+    let folder = or_here(folder);
+    let prefix = format!("{PREFIX}{tag}-");
     let file = tempfile::Builder::new()
         .prefix(&prefix)
         .suffix(SUFFIX)
@@ -96,19 +98,24 @@ pub fn temporary(
 fn fill(file: &File, pieces: &[&[u8]]) -> io::Result<()> {
     let (ready, stretches) = mpsc::sync_channel::<()>(1);
     let write = move || {
-        let (mut writer, mut unsynced) = (BufWriter::with_capacity(BUFFER, file), 0);
+        let mut writer = BufWriter::with_capacity(BUFFER, file);
+        let mut unsynced = 0;
         for chunk in pieces.iter().flat_map(|piece| piece.chunks(STRETCH)) {
             writer.write_all(chunk)?;
             unsynced += chunk.len();
             if unsynced >= STRETCH {
-                (_, unsynced) = (ready.try_send(()), 0);
+                let _ = ready.try_send(());
+                unsynced = 0;
             }
         }
         writer.flush()
     };
     // The system reports a failed write to one sync only, so no result may be dropped.
     let (written, synced) = parallel::both(write, move || {
-        stretches.iter().try_for_each(|()| file.sync_data())
+        for () in stretches {
+            file.sync_data()?;
+        }
+        Ok(())
     });
     written.and(synced)
 }
@@ -152,4 +159,19 @@ pub fn holds(path: &Path, expected: Option<&[u8]>) -> io::Result<bool> {
         }
         reader.consume(length);
     }
+}
+
+/// Writes a new file that is no state, and never over one that is there.
+pub fn create_new(path: &Path, text: &str) -> Result<()> {
+    File::create_new(path)
+        .and_then(|mut file| file.write_all(text.as_bytes()))
+        .map_err(|cause| match cause.kind() {
+            std::io::ErrorKind::AlreadyExists => exists(path),
+            _ => Error::failed(format!("cannot write {}: {cause}", path.display()))
+                .hint("Check the folder and its permissions."),
+        })
+}
+
+pub fn exists(path: &Path) -> Error {
+    Error::refused(format!("{} exists already", path.display())).hint("Choose another name.")
 }

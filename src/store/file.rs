@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::backups::{Original, Saved};
-use super::{FOLDER, Intent, Lock, Receipt, Step, Store, busy, disk};
+use super::backups::Original;
+use super::disk;
+use super::folder::{FOLDER, FaultPoint, Lock, Store, busy};
+use super::receipt::{Intent, Mishap, Receipt, Saved};
 use crate::error::{Error, Result};
 use crate::parallel;
-use crate::state::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
+use crate::state::read::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
 
 const MOST_LINKS: usize = 40;
 
@@ -44,18 +46,19 @@ impl Target {
             path = path.parent().unwrap_or(Path::new("")).join(next);
         }
         let is_other = fs::metadata(given).map_or(path.is_symlink(), |found| !found.is_file());
-        let name = path.file_name().filter(|_| !is_other).ok_or_else(|| {
-            Error::refused(format!(
+        let (Some(name), false) = (path.file_name(), is_other) else {
+            let message = format!(
                 "{} is not a regular file, so it cannot be replaced",
                 given.display()
-            ))
-            .hint("Name a file with -o, or use `-o -` for standard output.")
-        })?;
+            );
+            return Err(Error::refused(message)
+                .hint("Name a file with -o, or use `-o -` for standard output."));
+        };
         let home = path.parent().unwrap_or(Path::new(""));
         let folder = Path::new(".")
             .join(home)
             .canonicalize()
-            .map_err(|cause| Error::io("write", given, &cause))?;
+            .map_err(|cause| Error::io("write", given, cause))?;
         // The folder may not exist yet, so its parent is compared.
         let is_default = |other: &Path| {
             other.ends_with(FOLDER)
@@ -101,7 +104,11 @@ impl Target {
         let store = &self.store;
         let lock = store.lock(false)?;
         // A writer with another --backup-dir has another lock file, and is kept out by this one.
-        let guard = File::open(&self.path).ok().filter(|_| cfg!(unix));
+        let guard = if cfg!(unix) {
+            File::open(&self.path).ok()
+        } else {
+            None
+        };
         if guard
             .as_ref()
             .is_some_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)))
@@ -109,7 +116,7 @@ impl Target {
             return Err(busy());
         }
         let write = || {
-            store.step(Step::Temporary)?;
+            store.fault_point(FaultPoint::Temporary)?;
             let tag = sha256([self.path.file_name().unwrap_or_default().as_encoded_bytes()]);
             let folder = self.path.parent().unwrap_or(Path::new(""));
             disk::temporary(
@@ -132,7 +139,8 @@ impl Target {
         };
         // Comparing a large file takes a while, so it is done while the disk is busy.
         let look = || {
-            let (bytes, stamp) = (before?.input.bytes(), disk::Stamp::of(&self.path)?);
+            let bytes = before?.input.bytes();
+            let stamp = disk::Stamp::of(&self.path)?;
             (bytes.len() >= LARGE && disk::holds(&self.path, Some(bytes)).ok()?).then_some(stamp)
         };
         let ((backups, seen), (temporary, after)) = parallel::both(
@@ -140,7 +148,7 @@ impl Target {
             || parallel::both(write, || sha256(pieces)),
         );
         let backups = backups?;
-        let temporary = temporary.map_err(|cause| Error::io("write", &self.path, &cause))?;
+        let temporary = temporary.map_err(|cause| Error::io("write", &self.path, cause))?;
         Ok(Prepared {
             target: self,
             input,
@@ -161,7 +169,7 @@ impl Prepared<'_> {
         let is_as_seen = self.seen.is_some() && self.seen == disk::Stamp::of(path);
         if is_as_seen
             || disk::holds(path, self.before.map(|before| before.input.bytes()))
-                .map_err(|cause| Error::io("read", path, &cause))?
+                .map_err(|cause| Error::io("read", path, cause))?
         {
             return Ok(());
         }
@@ -178,28 +186,25 @@ impl Prepared<'_> {
         let verified = self.verify();
         let rename = || {
             store
-                .step(Step::Rename)
+                .fault_point(FaultPoint::Rename)
                 .and_then(|()| Ok(self.temporary.persist(path)?))
         };
         let renamed =
-            verified.and_then(|()| rename().map_err(|cause| Error::io("write", path, &cause)));
+            verified.and_then(|()| rename().map_err(|cause| Error::io("write", path, cause)));
         renamed.inspect_err(|_| store.conclude(id, false, None))?;
         // The last handle on the old file takes a while to close, as the file system frees its blocks.
         let (_lock, old_file) = self.locks;
         let _ = std::thread::Builder::new().spawn(|| drop(old_file));
         let synced = store
-            .step(Step::SyncFolder)
+            .fault_point(FaultPoint::SyncFolder)
             .and_then(|()| disk::sync_folder(path.parent().unwrap_or(Path::new(""))));
         store.conclude(id, true, None);
-        let doubt = |cause| {
-            format!(
-                "The file is written, but its folder could not be synced ({cause}): a power cut may bring the old one back."
-            )
-        };
         Ok(Receipt {
             id,
             backups: self.backups,
-            warnings: synced.err().map(doubt).into_iter().collect(),
+            mishap: synced
+                .err()
+                .map(|cause| Mishap::FolderNotSynced(cause.to_string())),
         })
     }
 }
@@ -221,20 +226,18 @@ impl Store {
         drop(lock);
         let sent = send();
         self.conclude(id, sent.is_ok(), None);
-        let warnings = match sent {
-            Ok(()) => Vec::new(),
-            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
-                vec!["The reader closed standard output before the end of the state.".to_owned()]
-            }
+        let mishap = match sent {
+            Ok(()) => None,
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Some(Mishap::PipeClosed),
             Err(cause) => {
-                return Err(Error::io("write", Path::new("standard output"), &cause)
+                return Err(Error::io("write", Path::new("standard output"), cause)
                     .hint("Do not import what was written: it is cut short."));
             }
         };
         Ok(Receipt {
             id,
             backups,
-            warnings,
+            mishap,
         })
     }
 }

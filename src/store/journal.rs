@@ -6,10 +6,12 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use serde::{Deserialize, Serialize};
 
 use super::backups::Original;
-use super::{Intent, Step, Store, disk};
+use super::disk;
+use super::folder::{FaultPoint, JOURNAL_FILE, Store};
+use super::history::{Entry, History};
+use super::receipt::Intent;
 use crate::error::{Error, Result};
 
-pub const FILE: &str = "journal.jsonl";
 const VERSION: u64 = 1;
 
 /// A line of format version 1. Released files hold it: add optional fields only.
@@ -43,99 +45,6 @@ enum Event {
     Released,
 }
 
-/// One edit, with what later lines add to it.
-#[derive(Clone, Debug, Default)]
-pub struct Entry {
-    pub subject: String,
-    pub id: u64,
-    pub time: String,
-    pub command: String,
-    pub recipes: Vec<String>,
-    /// The hashes of the state that was read, of what it replaced, and of what was written.
-    pub input: String,
-    pub before: Option<String>,
-    pub after: String,
-    pub result: Option<String>,
-    pub restores: Option<u64>,
-    /// The backups that hold plaintext secrets.
-    pub plaintext: Vec<String>,
-    /// `None` if the run ended before it could say.
-    pub landed: Option<bool>,
-    pub(super) released: bool,
-}
-
-impl Entry {
-    /// What undoing it restores: the file that it replaced, or else its input.
-    pub fn starting_point(&self) -> &str {
-        self.before.as_deref().unwrap_or(&self.input)
-    }
-
-    pub fn backups(&self) -> impl Iterator<Item = &str> {
-        [
-            Some(&self.input),
-            self.before.as_ref(),
-            self.result.as_ref(),
-        ]
-        .into_iter()
-        .flatten()
-        .map(String::as_str)
-    }
-}
-
-#[derive(Debug, Default)]
-pub struct History {
-    pub entries: Vec<Entry>,
-    /// The numbers of lines that cannot be read, as a kill leaves them.
-    pub torn: Vec<usize>,
-}
-
-impl History {
-    /// The last edit that took place.
-    pub fn latest(&self) -> Option<&Entry> {
-        self.entries
-            .iter()
-            .rfind(|entry| entry.landed != Some(false))
-    }
-
-    /// The edits that are in effect, oldest first. Each plain `undo` takes the last one back.
-    pub fn in_effect(&self) -> Vec<&Entry> {
-        let mut stack: Vec<&Entry> = Vec::new();
-        for entry in self
-            .entries
-            .iter()
-            .filter(|entry| entry.landed != Some(false))
-        {
-            match stack
-                .iter()
-                .rposition(|earlier| Some(earlier.id) == entry.restores)
-            {
-                Some(at) => stack.truncate(at),
-                None => stack.push(entry),
-            }
-        }
-        stack
-    }
-
-    /// The entry to take back: number `to`, or the last one in effect.
-    pub fn to_undo(&self, to: Option<u64>) -> Result<&Entry> {
-        let list = "`stackmend history STATE` lists the entries; `--to ID` restores the state from before one.";
-        match to {
-            _ if self.entries.is_empty() => Err(Error::refused("there is nothing to undo: no edit is on record").hint(
-                "An edit is on record under what it wrote: the file, the `-o` file, or the `--stack`. If it used --backup-dir, give the same one here.",
-            )),
-            Some(id) => self
-                .entries
-                .iter()
-                .find(|entry| entry.id == id)
-                .ok_or_else(|| Error::refused(format!("there is no entry {id}")).hint(list)),
-            None => self
-                .in_effect()
-                .pop()
-                .ok_or_else(|| Error::refused("there is nothing to undo: no edit is in effect").hint(list)),
-        }
-    }
-}
-
 impl Store {
     /// The subject's entries. `current` is the hash of what it holds now, which settles whether
     /// a run that was killed got as far as its write.
@@ -155,7 +64,7 @@ impl Store {
 
     /// The entries of every subject.
     pub(super) fn journal(&self) -> Result<History> {
-        let path = self.folder.join(FILE);
+        let path = self.folder.join(JOURNAL_FILE);
         let bytes = match std::fs::read(&path) {
             Err(cause)
                 if matches!(
@@ -165,9 +74,10 @@ impl Store {
             {
                 Vec::new()
             }
-            read => read.map_err(|cause| Error::io("read", &path, &cause))?,
+            read => read.map_err(|cause| Error::io("read", &path, cause))?,
         };
-        let (mut history, mut places) = (History::default(), HashMap::<String, Vec<usize>>::new());
+        let mut history = History::default();
+        let mut places = HashMap::new();
         for (at, text) in bytes
             .split(|byte| *byte == b'\n')
             .enumerate()
@@ -219,7 +129,7 @@ impl Store {
         plaintext.dedup();
         let event = Event::Edit {
             time: format!("{:.0}", jiff::Timestamp::now()),
-            command: intent.command.to_owned(),
+            command: intent.command.name().to_owned(),
             recipes: intent.recipes.clone(),
             input: input.sha256().to_owned(),
             before: before.map(|before| before.sha256().to_owned()),
@@ -227,7 +137,7 @@ impl Store {
             restores: intent.restores,
             plaintext,
         };
-        self.append(Step::Journal, id, event).map(|()| id)
+        self.append(FaultPoint::Journal, id, event).map(|()| id)
     }
 
     /// Records how an edit ended. Without this line `history` works it out, so a failure is no error.
@@ -239,17 +149,17 @@ impl Store {
         } else {
             Event::Failed
         };
-        let _ = self.append(Step::Confirm, id, event);
+        let _ = self.append(FaultPoint::Confirm, id, event);
     }
 
     pub(super) fn release(&self, id: u64) -> Result<()> {
-        self.append(Step::Journal, id, Event::Released)
+        self.append(FaultPoint::Journal, id, Event::Released)
     }
 
-    fn append(&self, step: Step, id: u64, event: Event) -> Result<()> {
-        let path = self.folder.join(FILE);
+    fn append(&self, step: FaultPoint, id: u64, event: Event) -> Result<()> {
+        let path = self.folder.join(JOURNAL_FILE);
         let write = || -> io::Result<()> {
-            self.step(step)?;
+            self.fault_point(step)?;
             let mut file = disk::open_private(&path)?;
             let mut last = [b'\n'];
             let is_new = file
@@ -273,7 +183,7 @@ impl Store {
                 Ok(())
             }
         };
-        write().map_err(|cause| Error::io("write", &path, &cause))
+        write().map_err(|cause| Error::io("write", &path, cause))
     }
 }
 
@@ -332,9 +242,14 @@ fn take(line: Line, entries: &mut Vec<Entry>, places: &mut HashMap<String, Vec<u
             });
         }
         (Event::Done { result }, Some(at)) => {
-            (entries[*at].landed, entries[*at].result) = (Some(true), result)
+            entries[*at].landed = Some(true);
+            entries[*at].result = result;
         }
         (Event::Failed, Some(at)) => entries[*at].landed = Some(false),
-        _ => upto.iter().for_each(|at| entries[*at].released = true),
+        _ => {
+            for at in upto {
+                entries[*at].released = true;
+            }
+        }
     }
 }

@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use super::backups::Original;
-use super::journal::Entry;
-use super::{Intent, Lock, Receipt, Store};
-use crate::check::finding::Severity;
+use super::folder::{Lock, Store};
+use super::history::Entry;
+use super::receipt::{Intent, Mishap, Receipt};
+use crate::check::severity::Severity;
 use crate::check::{check, codes};
 use crate::error::{Error, ErrorKind, Result};
+use crate::json::{Difference, Json};
 use crate::pulumi::Stack;
 use crate::state::State;
 use crate::state::compare::{Delta, compare};
-use crate::state::input::sha256;
-use crate::state::json::{Difference, Json};
+use crate::state::read::input::sha256;
 use crate::words::at_most;
 
 /// A stack that is locked against other stackmends, and backed up.
@@ -57,19 +58,10 @@ impl Store {
         let backup = State::from_bytes(self.read_backup(hash)?)?;
         // Only this verified copy of a state that was broken already is ever forced on Pulumi.
         let was_broken = check(&backup).iter().any(|finding| {
-            finding.severity == Severity::Error && finding.code != codes::PENDING_CREATE.name
+            finding.severity == Severity::Error && !finding.is(&codes::PENDING_CREATE)
         });
-        let backup = now
-            .keys
-            .passphrase
-            .iter()
-            .cloned()
-            .fold(backup, State::with_passphrase);
-        let intent = Intent {
-            command: "undo",
-            restores: Some(id),
-            ..Intent::default()
-        };
+        let backup = backup.with_passphrase_if(now.keys.passphrase.as_ref());
+        let intent = Intent::undo(id);
         self.prepare(stack, now)?
             .import(&backup, &intent, was_broken)
             .map(|(receipt, _)| receipt)
@@ -82,14 +74,12 @@ impl Store {
             return true;
         };
         let same_meaning = || {
-            let mut then = State::from_bytes(self.read_backup(result).ok()?).ok()?;
-            if let Some(passphrase) = &now.keys.passphrase {
-                then = then.with_passphrase(passphrase.clone());
-            }
+            let then = State::from_bytes(self.read_backup(result).ok()?).ok()?;
+            let then = then.with_passphrase_if(now.keys.passphrase.as_ref());
             let comparison = compare(&then, now).ok()?;
             let time = |state: &State| {
                 state
-                    .shell
+                    .skeleton
                     .get("manifest")
                     .map(|manifest| manifest.text("time").to_owned())
             };
@@ -124,7 +114,8 @@ impl Prepared<'_> {
     }
 
     fn import(mut self, after: &State, intent: &Intent, force: bool) -> Result<(Receipt, State)> {
-        let (store, before) = (self.store, Original::of(self.before));
+        let store = self.store;
+        let before = Original::of(self.before);
         let pieces = after.pieces();
         let backup = format!(
             "The state from before is in {}.",
@@ -172,13 +163,9 @@ impl Prepared<'_> {
                 "Pulumi dropped something, or someone else wrote at the same time. `stackmend undo STATE` goes back.",
             )));
         }
-        let complaint = |error: Error| {
-            format!(
-                "Pulumi reported a failure, and the stack holds the edit all the same: {}",
-                error.details().join(" ")
-            )
-        };
-        self.receipt.warnings.extend(imported.err().map(complaint));
+        self.receipt.mishap = imported
+            .err()
+            .map(|error| Mishap::ImportComplained(error.details().join(" ")));
         Ok((Receipt { id, ..self.receipt }, now))
     }
 }
@@ -187,7 +174,8 @@ impl Prepared<'_> {
 fn strays(meant: &State, now: &State) -> Result<Vec<String>> {
     // Pulumi reads every number as a float, and some versions drop a null property.
     let matters = |difference: &&Difference| {
-        let (before, after) = (difference.before.as_ref(), difference.after.as_ref());
+        let before = difference.before.as_ref();
+        let after = difference.after.as_ref();
         let float = |value: Option<&Json>| value?.as_number()?.parse::<f64>().ok();
         let same_float = float(before).is_some() && float(before) == float(after);
         !same_float

@@ -5,18 +5,19 @@ use std::path::Path;
 
 use super::backups::Original;
 use super::file::Target;
-use super::{Intent, Receipt, Step};
+use super::folder::FaultPoint;
+use super::receipt::{Intent, Receipt};
 use crate::error::Result;
-use crate::state::input::Input;
+use crate::state::read::input::Input;
 
-const STEPS: [Step; 7] = [
-    Step::Lock,
-    Step::Backup,
-    Step::Temporary,
-    Step::Journal,
-    Step::Rename,
-    Step::SyncFolder,
-    Step::Confirm,
+const STEPS: [FaultPoint; 7] = [
+    FaultPoint::Lock,
+    FaultPoint::Backup,
+    FaultPoint::Temporary,
+    FaultPoint::Journal,
+    FaultPoint::Rename,
+    FaultPoint::SyncFolder,
+    FaultPoint::Confirm,
 ];
 
 fn write(target: &Target, text: &str) -> Result<Receipt> {
@@ -59,7 +60,7 @@ fn a_failure_at_any_step_leaves_the_old_file_or_an_edit_that_undo_knows() {
         let written = write(&faulty, "new").is_ok();
         assert_eq!(
             written,
-            matches!(step, Step::SyncFolder | Step::Confirm),
+            matches!(step, FaultPoint::SyncFolder | FaultPoint::Confirm),
             "{step:?}"
         );
         assert_eq!(
@@ -133,7 +134,7 @@ fn a_file_that_changed_between_plan_and_write_is_left_alone() {
 fn a_large_file_that_changed_after_its_backup_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let target = start(folder.path());
-    let size = crate::state::input::LARGE;
+    let size = crate::state::read::input::LARGE;
     fs::write(&target.path, "a".repeat(size)).unwrap();
     let old = target.contents().unwrap().unwrap();
     let prepared = target

@@ -58,10 +58,8 @@ pub fn export(resources: impl IntoIterator<Item = Value>) -> String {
 /// Subnetwork with a stray fingerprint in 50. `variables` sets the size of each Deployment.
 pub fn services(count: usize, variables: usize) -> String {
     let provider = |package: &str, version: &str| {
-        let (kind, settings) = (
-            format!("pulumi:providers:{package}"),
-            json!({"version": version}),
-        );
+        let kind = format!("pulumi:providers:{package}");
+        let settings = json!({"version": version});
         let urn = format!("{PREFIX}{kind}::default_{}", version.replace('.', "_"));
         json!({"urn": urn, "custom": true, "id": "5e78807435bf419fbab53ad5e8507e6c", "type": kind, "inputs": settings, "outputs": settings})
     };
@@ -76,7 +74,9 @@ pub fn services(count: usize, variables: usize) -> String {
             provider["id"].as_str().unwrap()
         )
     });
-    let (mut dice, mut parent, mut previous) = (Dice(1), String::new(), None);
+    let mut dice = Dice(1);
+    let mut parent = String::new();
+    let mut previous = None;
     let resource = move |at: usize| {
         if at.is_multiple_of(25) {
             (parent, previous) = (format!("{PREFIX}{COMPONENT}::svc-{at}"), None);

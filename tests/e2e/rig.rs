@@ -32,11 +32,9 @@ impl Rig {
     pub fn new() -> Self {
         let tools =
             PathBuf::from(std::env::var_os("STACKMEND_TOOLS").expect("run this with `make e2e`"));
-        let (place, source, python) = (
-            Place::empty().unlocked(),
-            Path::new(ROOT).join("tests/rig"),
-            tools.join("venv/bin/python"),
-        );
+        let place = Place::empty().unlocked();
+        let source = Path::new(ROOT).join("tests/rig");
+        let python = tools.join("venv/bin/python");
         copy_folder(&source.join("shop"), &place.path(""));
         std::fs::create_dir(place.path("state")).unwrap();
         for (package, version) in PLUGINS {
@@ -58,11 +56,9 @@ impl Rig {
             tools.display(),
             Path::new(BINARY).parent().unwrap().display()
         );
-        let (home, backend, cloud) = (
-            place.path("home"),
-            format!("file://{}", place.path("state").display()),
-            place.path("cloud.json"),
-        );
+        let home = place.path("home");
+        let backend = format!("file://{}", place.path("state").display());
+        let cloud = place.path("cloud.json");
         let place = place
             .env("PATH", path)
             .env("HOME", &home)
@@ -95,9 +91,9 @@ impl Rig {
                 .collect()
         });
         let rig = Self::new();
-        files
-            .iter()
-            .for_each(|(name, bytes)| rig.write(name.to_str().unwrap(), bytes));
+        for (name, bytes) in files.iter() {
+            rig.write(name.to_str().unwrap(), bytes);
+        }
         rig.sh("pulumi stack select dev").ok();
         rig
     }

@@ -71,7 +71,8 @@ fn a_move_into_a_new_stack_with_another_passphrase_by_file_and_live() {
 
 #[test]
 fn an_adopted_create_is_not_made_twice() {
-    let (rig, program) = (Rig::healthy(), r#"SHOP='{"database":true}'"#);
+    let rig = Rig::healthy();
+    let program = r#"SHOP='{"database":true}'"#;
     let mut up = rig.shell(&format!(
         "{program} FAKE_HANG=orders-db pulumi up --yes --skip-preview"
     ));

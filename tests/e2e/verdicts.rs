@@ -35,11 +35,9 @@ fn damage(state: &mut Value, dice: &mut Dice) -> String {
     all.retain(|pointer| {
         !pointer.is_empty() && (!pointer.contains("puts/") || is_special(pointer))
     });
-    let (a, b, pointer) = (
-        dice.below(16),
-        dice.below(16),
-        all[dice.below(all.len())].clone(),
-    );
+    let a = dice.below(16);
+    let b = dice.below(16);
+    let pointer = all[dice.below(all.len())].clone();
     let other = state.pointer(&all[dice.below(all.len())]).unwrap().clone();
     let values = [
         json!(null),
@@ -71,17 +69,17 @@ fn damage(state: &mut Value, dice: &mut Dice) -> String {
 #[test]
 fn whatever_pulumi_rejects_check_rejects() {
     std::thread::scope(|scope| {
-        [0, DAMAGES]
-            .map(|first| scope.spawn(move || judge(first)))
-            .into_iter()
-            .for_each(|half| half.join().unwrap())
+        for half in [0, DAMAGES].map(|first| scope.spawn(move || judge(first))) {
+            half.join().unwrap();
+        }
     });
 }
 
 fn judge(first: u64) {
     let rig = Rig::new();
     rig.sh("pulumi stack init dev").ok();
-    let (empty, mut rejected) = (rig.read(CHECKPOINT), 0);
+    let empty = rig.read(CHECKPOINT);
+    let mut rejected = 0;
     for seed in first..first + DAMAGES {
         let mut state = parse(&fixture("healthy.json"));
         let what = damage(&mut state, &mut Dice(seed));

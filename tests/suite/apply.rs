@@ -27,7 +27,8 @@ fn three_recipes_turn_the_drifted_state_into_the_healthy_one() {
 fn a_second_run_changes_nothing_and_says_why() {
     let place = Place::with("drifted-show-secrets.json");
     place.run(&format!("apply s.json {FOUR}")).ok();
-    let (once, files) = (place.read("s.json"), files_under(&place.path("")));
+    let once = place.read("s.json");
+    let files = files_under(&place.path(""));
     place
         .run(&format!("apply s.json {FOUR}"))
         .ok()
@@ -93,7 +94,8 @@ fn expectations_guard_the_write() {
 
 #[test]
 fn in_a_pipe_the_state_is_alone_on_standard_output() {
-    let (place, input) = (Place::empty(), fixture("drifted-show-secrets.json"));
+    let place = Place::empty();
+    let input = fixture("drifted-show-secrets.json");
     let ran = place
         .feed("apply - -r strip-fingerprint-inputs --json", &input)
         .ok();

@@ -24,10 +24,8 @@ fn a_rename_is_followed_by_every_reference_but_no_id_or_string() {
         .ok()
         .says("5 references followed")
         .says("rename `core-vpc` to `main`");
-    let (state, new) = (
-        edited(&place, "-t core-vpc -e 'rename: main'"),
-        old.replace("core-vpc", "main"),
-    );
+    let state = edited(&place, "-t core-vpc -e 'rename: main'");
+    let new = old.replace("core-vpc", "main");
     assert_eq!(named(&state, "main")["id"], "networks/core-vpc");
     assert_eq!(
         named(&state, "gke-subnet")["propertyDependencies"]["network"],

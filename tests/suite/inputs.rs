@@ -26,10 +26,8 @@ fn every_ordinary_form_gives_the_same_export() {
             .ok()
             .out
     };
-    let (expected, deployment) = (
-        edit(clean.as_bytes()),
-        parse(&clean)["deployment"].to_string(),
-    );
+    let expected = edit(clean.as_bytes());
+    let deployment = parse(&clean)["deployment"].to_string();
     for bytes in [
         format!("\u{feff}{clean}").into_bytes(),
         utf16(&clean, u16::to_le_bytes),

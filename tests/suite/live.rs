@@ -21,10 +21,8 @@ pub fn backend(state: &str) -> Place {
         place.path("bin/pulumi"),
     )
     .unwrap();
-    let (path, backend) = (
-        format!("{}:/usr/bin:/bin", place.path("bin").display()),
-        place.path("backend"),
-    );
+    let path = format!("{}:/usr/bin:/bin", place.path("bin").display());
+    let backend = place.path("backend");
     place.env("PATH", path).env("BACKEND", backend)
 }
 

@@ -5,10 +5,13 @@ mod common;
 
 mod apply;
 mod check;
+mod codes;
 mod graph;
 #[cfg(unix)]
 mod guided;
 mod inputs;
+mod layout;
+mod library;
 #[cfg(unix)]
 mod live;
 mod looking;

@@ -12,10 +12,8 @@ fn diagnose(steps: Value) -> Ran {
 }
 
 fn update(token: &str, path: &str, old: Value, new: Value) -> Value {
-    let (old, diff) = (
-        json!({"inputs": old, "outputs": old}),
-        json!({path: {"kind": "update"}}),
-    );
+    let old = json!({"inputs": old, "outputs": old});
+    let diff = json!({path: {"kind": "update"}});
     json!({"op": "update", "urn": format!("{PREFIX}{token}::x"), "oldState": old, "newState": {"inputs": new}, "detailedDiff": diff})
 }
 
@@ -236,10 +234,8 @@ fn a_likely_rename_comes_with_a_command_that_makes_it() {
     let old = named(&place.json("s.json"), "assets").clone();
     let parent = format!("{PREFIX}shop:net:Network::core");
     let create = |urn: &str| json!({"op": "create", "urn": urn, "newState": {"inputs": old["inputs"], "parent": parent}});
-    let (new, delete) = (
-        format!("{PREFIX}shop:net:Network$gcp:storage/bucket:Bucket::media"),
-        json!({"op": "delete", "urn": old["urn"], "oldState": old}),
-    );
+    let new = format!("{PREFIX}shop:net:Network$gcp:storage/bucket:Bucket::media");
+    let delete = json!({"op": "delete", "urn": old["urn"], "oldState": old});
     assert_eq!(old["parent"], ROOT_URN);
     assert_eq!(
         diagnose(json!([create(&new), create(&format!("{new}2")), delete])).findings("code"),

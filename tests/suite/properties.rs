@@ -112,13 +112,50 @@ fn graph(seed: u64, count: usize) -> String {
             "dependencies": Vec::from_iter(earlier()), "propertyDependencies": {"a": Vec::from_iter(earlier())},
             "outputs": {"open": reference, "hidden": stacks::secret(&json!([reference]))},
         });
-        earlier()
-            .into_iter()
-            .for_each(|other| resource["deletedWith"] = json!(other));
+        if let Some(other) = earlier() {
+            resource["deletedWith"] = json!(other);
+        }
         made.push(resource);
         urns.push(urn);
     }
     stacks::export(made)
+}
+
+/// Whether a graph step on `r{own}` cannot be refused, by a model that knows nothing of the planner.
+fn is_possible(text: &str, kind: usize, own: usize, other: usize) -> bool {
+    let mut state = parse(text);
+    let find = |number: usize| {
+        let all = state["deployment"]["resources"].as_array().unwrap().iter();
+        let urns = all.map(|resource| resource["urn"].as_str().unwrap().to_owned());
+        urns.filter(|urn| urn.ends_with(&format!("::r{number}")))
+            .collect::<Vec<_>>()
+    };
+    let (own_urns, other_urns) = (find(own), find(other));
+    let [urn] = &own_urns[..] else { return false };
+    let names: Vec<&str> = resources(&mut state)
+        .iter()
+        .map(|it| it["urn"].as_str().unwrap().rsplit("::").next().unwrap())
+        .collect();
+    let names_are_unique = names.iter().collect::<BTreeSet<_>>().len() == names.len();
+    let quoted = json!(urn).to_string();
+    let is_needed = resources(&mut state).iter().any(|resource| {
+        let links = [
+            "parent",
+            "dependencies",
+            "propertyDependencies",
+            "deletedWith",
+        ];
+        links
+            .iter()
+            .any(|link| resource[link].to_string().contains(&quoted))
+    });
+    match kind {
+        0 => other_urns.is_empty() || own == other,
+        1 => names_are_unique,
+        2 => names_are_unique && !is_needed && own != other && other_urns.len() == 1,
+        3 => !is_needed,
+        _ => true,
+    }
 }
 
 fn ids(text: &str) -> BTreeSet<String> {
@@ -155,7 +192,7 @@ proptest! {
 
     #[test]
     fn splicing_gives_what_the_same_edit_gives_on_a_tree(inputs in values(), new in prop::option::of(values()), layout in 0..4_usize, at: Index) {
-        let (text, mut all) = (laid_out(&inputs, layout), Vec::new());
+        let text = laid_out(&inputs, layout); let mut all = Vec::new();
         places(&inputs, "$.inputs.v".into(), "/deployment/resources/1/inputs/v".into(), &mut all);
         let ((path, pointer), mut tree) = (at.get(&all), parse(&text));
         let (parent, last) = pointer.rsplit_once('/').unwrap();
@@ -174,7 +211,7 @@ proptest! {
         let content = json!({"list": [{"name": "qqq1", "value": "qqq2"}], "qqq3": "qqq4,qqq5"});
         let text = stacks::export([json!({"urn": format!("{PREFIX}a:b:C::x"), "type": "a:b:C", "inputs": {"s": stacks::secret(&content), "open": {"name": "a"}}})]);
         let step = |(kind, a, b): &(usize, usize, usize)| {
-            let (path, to) = (PATHS[*a], PATHS[*b]);
+            let path = PATHS[*a]; let to = PATHS[*b];
             [
                 json!({"remove": path}), json!({"set": {"path": path, "value": 1}}), json!({"copy": {"from": path, "to": to}}),
                 json!({"move": {"from": path, "to": to}}), json!({"uppercase": path}), json!({"respell": {"path": path, "like": to}}),
@@ -199,7 +236,10 @@ proptest! {
         let mut text = graph(seed, 9);
         for (kind, own, other) in picks {
             let step = [json!({"rename": format!("r{other}")}), json!({"retype": "a:b:New"}), json!({"reparent": format!("r{other}")}), json!({"delete": {}}), json!({"delete": {"dependents": true}})];
-            let Ok(plan) = run(&text, &format!("r{own}"), &json!([step[kind]])) else { continue };
+            let must_work = is_possible(&text, kind, own, other);
+            let planned = run(&text, &format!("r{own}"), &json!([step[kind]]));
+            prop_assert!(planned.is_ok() || !must_work, "{:?}", planned.err());
+            let Ok(plan) = planned else { continue };
             let listed = plan.changes().iter().filter(|change| change.op == "delete");
             let gone: BTreeSet<String> = listed.map(|change| parse(change.before().unwrap())["id"].as_str().unwrap().to_owned()).collect();
             prop_assert!(gone.len() == [0, 0, 0, 1, gone.len().max(1)][kind]);
@@ -215,7 +255,7 @@ proptest! {
 
     #[test]
     fn a_rename_and_its_inverse_restore_the_bytes(seed: u64, at in 0..9_usize) {
-        let (text, name) = (graph(seed, 9), format!("r{at}"));
+        let text = graph(seed, 9); let name = format!("r{at}");
         let renamed = export(run(&text, &name, &json!([{"rename": "other::name"}])).unwrap());
         prop_assert_ne!(&renamed, &text);
         prop_assert_eq!(export(run(&renamed, "other::name", &json!([{"rename": name}])).unwrap()), text);
@@ -223,8 +263,8 @@ proptest! {
 
     #[test]
     fn fix_integrity_sorts_any_order(seed: u64) {
-        let (mut state, mut dice) = (parse(&graph(seed, 12)), Dice(seed));
-        (0..14).for_each(|at| resources(&mut state).swap(at, dice.below(14)));
+        let mut state = parse(&graph(seed, 12)); let mut dice = Dice(seed);
+        for at in 0..14 { resources(&mut state).swap(at, dice.below(14)); }
         let shuffled = State::from_bytes(state.to_string().into()).unwrap();
         let sorted = export(plan(&shuffled, &[Recipe::builtin("fix-integrity").unwrap()], &Options::default()).unwrap());
         let texts = |state: &mut Value| resources(state).iter().map(Value::to_string).collect::<BTreeSet<_>>();
@@ -239,7 +279,11 @@ proptest! {
     fn mutated_states_are_read_exactly_when_they_are_json_and_never_panic(edits in prop::collection::vec(any::<(Index, u8, u8)>(), 1..3)) {
         let bytes = mutated(&fixture("drifted-show-secrets.json"), &edits);
         let is_json = std::str::from_utf8(&bytes).is_ok_and(|text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok());
-        if let Ok(state) = State::from_bytes(bytes.clone()) {
+                let read = State::from_bytes(bytes.clone());
+        // Valid JSON is refused only if the edit hit what makes it an export, or made a key that is not Unicode.
+        let is_export = serde_json::from_slice::<Value>(&bytes).is_ok_and(|json| json["version"] == 3 && json["deployment"].is_object());
+        prop_assert!(read.is_ok() || !is_export, "{:?}", read.err());
+        if let Ok(state) = read {
             prop_assert!(is_json && state.to_export().as_bytes() == bytes);
             check(&state);
             for name in ["fix-integrity", "strip-fingerprint-inputs", "drop-stuck-deletes"] {

@@ -30,9 +30,9 @@ fn undo_goes_back_step_by_step_to_the_original_bytes_and_can_be_redone() {
     let original = format!("\u{feff}{}", fixture("drifted.json"));
     let place = Place::holding(&original);
     place.run("undo s.json").refuses("nothing to undo");
-    ["a", "b", "c"]
-        .into_iter()
-        .for_each(|value| drop(set(&place, value).ok()));
+    for value in ["a", "b", "c"] {
+        drop(set(&place, value).ok());
+    }
     place.run("undo s.json").ok();
     assert_eq!(role(&place), "b");
     place.run("undo s.json --to 1").ok();
@@ -133,9 +133,9 @@ fn pruning_keeps_what_recent_edits_and_other_files_need() {
     let place = Place::with("drifted.json");
     place.write("t.json", fixture("drifted.json"));
     place.run("apply t.json -r match-location-case").ok();
-    ["a", "b", "c"]
-        .into_iter()
-        .for_each(|value| drop(set(&place, value).ok()));
+    for value in ["a", "b", "c"] {
+        drop(set(&place, value).ok());
+    }
     place
         .run("history s.json --prune 1")
         .ok()

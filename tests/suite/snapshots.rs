@@ -269,7 +269,8 @@ fn recipes() {
 
 #[test]
 fn help() {
-    let (mut transcript, place) = (Transcript::default(), Place::empty());
+    let mut transcript = Transcript::default();
+    let place = Place::empty();
     let commands = "check repair apply move diff list show history undo recipes completions man";
     transcript.run(&place, "--help");
     for command in commands.split(' ') {
@@ -400,7 +401,8 @@ fn repair() {
         .at("New text", "roles/viewer\r")
         .at("1 change to 1 resource?", &format!("{UP}{ENTER}"))
         .writes();
-    let (report, saved) = (place.read("report"), place.read("saved.yaml"));
+    let report = place.read("report");
+    let saved = place.read("saved.yaml");
     Transcript(format!(
         "$ stackmend {line}\n{report}--- saved.yaml\n{saved}"
     ))

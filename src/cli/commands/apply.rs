@@ -4,20 +4,26 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 
-use crate::cli::args::{self, Backups, LIVE, Many, Output, Select, Sources};
-use crate::cli::delivery::{self, Sink};
-use crate::cli::output::changes;
-use crate::cli::output::doc::{Doc, Tone};
-use crate::cli::output::report::{Exit, Printer, Report};
-use crate::cli::subject::{self, Loaded, Subject};
-use crate::cli::{prompt, proof, terminal};
+use crate::cli::args::{
+    BackupArgs, FormatArgs, LIVE, ManyArgs, SelectArgs, SourceArgs, in_order, miscounted,
+};
+use crate::cli::output::doc::Doc;
+use crate::cli::output::printer::{Part, Printer};
+use crate::cli::output::view::Exit;
+use crate::cli::terminal;
 use crate::error::{Error, Result};
-use crate::plan::{Options, Plan, plan};
-use crate::recipe::params::{Given, Values, read_value};
+use crate::plan::Options;
+use crate::recipe::params::{ParamValue, Values, read_value};
 use crate::recipe::{Recipe, catalog, refuse_unused};
+use crate::store::EditCommand;
 use crate::words::count;
-
-const GUARDS: &str = "Guards";
+use crate::workflow::apply::{ApplyRequest, Mode};
+use crate::workflow::destination::Place;
+use crate::workflow::edit_report::EditReport;
+use crate::workflow::report::Report;
+use crate::workflow::source::StateSource;
+use crate::workflow::stage::{StageOptions, Staged};
+use crate::workflow::write::{Consent, WriteOptions, write};
 
 /// Run recipes or single steps on a state; with none, convert a checkpoint to an export
 #[derive(clap::Args)]
@@ -28,7 +34,7 @@ const GUARDS: &str = "Guards";
   stackmend apply --stack dev -r match-location-case --rehearse")]
 pub struct Args {
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceArgs,
     /// A built-in's name, a recipe file, or a folder of them; repeatable
     #[arg(short, long, value_name = "NAME_OR_PATH")]
     recipe: Vec<String>,
@@ -36,7 +42,7 @@ pub struct Args {
     #[arg(short, long, value_name = "STEP")]
     edit: Vec<String>,
     #[command(flatten)]
-    select: Select,
+    select: SelectArgs,
     /// A recipe's parameter; repeatable
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
@@ -56,9 +62,9 @@ pub struct Args {
     #[arg(long)]
     show_secrets: bool,
     #[command(flatten)]
-    backups: Backups,
+    backups: BackupArgs,
     #[command(flatten)]
-    form: Output,
+    form: FormatArgs,
     /// Refuse unless exactly this many resources change
     #[arg(long, value_name = "N", help_heading = GUARDS)]
     expect: Option<usize>,
@@ -78,266 +84,199 @@ pub struct Args {
     #[arg(long, conflicts_with = "output", help_heading = LIVE)]
     verify: bool,
     #[command(flatten)]
-    many: Many,
+    many: ManyArgs,
 }
 
-/// A state whose plan is made, with what is still to be written.
-type Staged = (Report, Option<(Loaded, Plan)>);
+const GUARDS: &str = "Guards";
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let recipes = self.recipes(matches)?;
-        let subjects = self.sources.with(&self.many, matches)?;
-        self.refuse_misuse(&subjects, &recipes)?;
-        let is_piped = !self.looks_only()
-            && subjects
-                .iter()
-                .any(|subject| delivery::is_pipe(subject, self.output.as_deref()));
+        let sources = self.sources.with_many(&self.many, matches)?;
+        self.refuse_misuse(&sources, &recipes)?;
+        let request = self.request(&recipes);
+        let writes_to = |place: Place| {
+            request.mode == Mode::Write
+                && sources
+                    .iter()
+                    .any(|source| Place::of(source, self.output.as_deref()) == place)
+        };
         let printer = Printer {
-            to_stderr: is_piped,
+            to_stderr: writes_to(Place::Pipe),
             ..self.form.printer()
         };
-        let stage = |subject: &Subject| {
-            let mut work = None;
-            (
-                Report::of(subject).with(|report| {
-                    self.stage(report, subject, &recipes)
-                        .map(|staged| work = staged)
-                }),
-                work,
-            )
+        let context = self.backups.context();
+        let stage = |source: &StateSource| {
+            let mut report = Report::about(source);
+            let staged = report
+                .attempt(|report| request.stage(context, source, report))
+                .flatten();
+            Job { report, staged }
         };
-        let imports = !self.looks_only()
-            && subjects
-                .iter()
-                .any(|subject| delivery::is_import(subject, self.output.as_deref()));
-        let reports = if imports && (!self.yes || subjects.len() == 1) {
-            let mut staged = terminal::each("Planning", self.many.jobs, &subjects, stage);
-            self.ask(printer, &mut staged);
-            terminal::each("Importing", self.many.jobs, &staged, |(report, work)| {
-                self.finish(report.clone(), work.as_ref())
-            })
-        } else {
-            terminal::each("Applying", self.many.jobs, &subjects, |subject| {
-                let (report, work) = stage(subject);
-                self.finish(report, work.as_ref())
-            })
-        };
-        let worst = printer.print_all(&reports);
-        if worst < Exit::Refused || !reports.iter().any(|report| report.has_written) {
-            return Ok(worst);
+        // With nobody to ask, each of many states is written as soon as it is planned, and then let go.
+        let shows_plans_first = writes_to(Place::Stack) && (!self.yes || sources.len() == 1);
+        if !shows_plans_first {
+            let consent = Consent::obtain(context, writes_to(Place::Stack), self.yes, "");
+            let reports = terminal::each("Applying", self.many.jobs, &sources, |source| {
+                self.finish(&stage(source), &consent)
+            });
+            return Ok(conclude(printer, &reports, Part::Whole));
         }
-        let mut doc = Doc::default();
-        doc.labelled(
-            0,
-            Tone::Note,
-            "hint:",
-            "Mend what failed, then run the same command again: it leaves the finished ones alone.",
-        );
-        printer.doc(&doc);
-        Ok(Exit::Partial)
+        let jobs = terminal::each("Planning", self.many.jobs, &sources, stage);
+        let waiting: Vec<&Job> = jobs.iter().filter(|job| job.staged.is_some()).collect();
+        let what = match waiting.as_slice() {
+            [] => {
+                let reports: Vec<_> = jobs.into_iter().map(|job| job.report).collect();
+                return Ok(conclude(printer, &reports, Part::Whole));
+            }
+            [only] => only.report.subject.name.clone(),
+            several => count(several.len(), "state"),
+        };
+        for job in &jobs {
+            printer.opening(&job.report);
+        }
+        let consent = Consent::obtain(context, true, self.yes, &format!("Import into {what}?"));
+        let reports = terminal::each("Importing", self.many.jobs, &jobs, |job| {
+            self.finish(job, &consent)
+        });
+        Ok(conclude(printer, &reports, Part::Closing))
     }
 
-    fn looks_only(&self) -> bool {
-        self.dry_run || self.expect_no_changes
+    fn request<'a>(&'a self, recipes: &'a [Recipe]) -> ApplyRequest<'a> {
+        let mode = if self.expect_no_changes {
+            Mode::PlanOnly
+        } else if self.dry_run {
+            Mode::DryRun
+        } else {
+            Mode::Write
+        };
+        ApplyRequest {
+            recipes,
+            plan_options: Options {
+                selection: self.select.selection(),
+                show_secrets: self.show_secrets,
+            },
+            stage_options: StageOptions {
+                output: self.output.as_deref(),
+                force: self.force,
+            },
+            mode,
+            rehearse: self.rehearse,
+            expect: self.expect,
+            expect_sha256: &self.expect_sha256,
+        }
     }
 
     fn recipes(&self, matches: &ArgMatches) -> Result<Vec<Recipe>> {
-        let mut values = Values::new();
-        for (pair, secret) in self
-            .set
-            .iter()
-            .map(|pair| (pair, false))
-            .chain(self.set_file.iter().map(|pair| (pair, true)))
-        {
-            let form = if secret {
-                "--set-file NAME=PATH"
-            } else {
-                "--set NAME=VALUE"
-            };
-            let (name, text) = pair.split_once('=').ok_or_else(|| {
-                Error::input("a parameter has no `=`").hint(format!("Write `{form}`."))
-            })?;
-            let text = if secret {
-                read_value(Path::new(text))?
-            } else {
-                text.to_owned()
-            };
-            if values
-                .insert(name.to_owned(), Given { text, secret })
-                .is_some()
-            {
-                return Err(
-                    Error::input(format!("the parameter `{name}` is given twice"))
-                        .hint("Give it once."),
-                );
-            }
-        }
+        let values = self.values()?;
         let named = self.recipe.iter().map(|name| catalog::load(name)).collect();
         let inline = self
             .edit
             .iter()
-            .map(|step| Recipe::inline(step, &values).map(|recipe| vec![recipe]))
+            .map(|step| Ok(vec![Recipe::inline(step, &values)?]))
             .collect();
-        let recipes = args::in_order(matches, [("recipe", named), ("edit", inline)])
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?
-            .concat();
+        let mut recipes = Vec::new();
+        for loaded in in_order(matches, [("recipe", named), ("edit", inline)]) {
+            recipes.extend(loaded?);
+        }
         refuse_unused(&recipes, &values)?;
         recipes.iter().map(|recipe| recipe.bind(&values)).collect()
     }
 
-    fn refuse_misuse(&self, subjects: &[Subject], recipes: &[Recipe]) -> Result<()> {
-        let is_piped = subjects
-            .iter()
-            .any(|subject| matches!(subject, Subject::Stdin));
-        if subjects.is_empty() {
-            Err(args::miscounted(0, 1))
-        } else if subjects.len() > 1 && (self.output.is_some() || is_piped) {
-            Err(
+    fn values(&self) -> Result<Values> {
+        let mut values = Values::new();
+        for (pairs, secret) in [(&self.set, false), (&self.set_file, true)] {
+            for pair in pairs {
+                let Some((name, text)) = pair.split_once('=') else {
+                    let form = if secret {
+                        "--set-file NAME=PATH"
+                    } else {
+                        "--set NAME=VALUE"
+                    };
+                    return Err(
+                        Error::input("a parameter has no `=`").hint(format!("Write `{form}`."))
+                    );
+                };
+                let text = if secret {
+                    read_value(Path::new(text))?
+                } else {
+                    text.to_owned()
+                };
+                if values
+                    .insert(name.to_owned(), ParamValue { text, secret })
+                    .is_some()
+                {
+                    return Err(
+                        Error::input(format!("the parameter `{name}` is given twice"))
+                            .hint("Give it once."),
+                    );
+                }
+            }
+        }
+        Ok(values)
+    }
+
+    fn refuse_misuse(&self, sources: &[StateSource], recipes: &[Recipe]) -> Result<()> {
+        let is_copied = self.output.is_some() || sources.iter().any(StateSource::is_stdin);
+        if sources.is_empty() {
+            return Err(miscounted(0, 1));
+        }
+        if sources.len() > 1 && is_copied {
+            return Err(
                 Error::input("-o and `-` go with one state, and there are several")
                     .hint("Edit the files in place, or run once for each."),
-            )
-        } else if (self.rehearse || self.verify)
-            && subjects.iter().any(|subject| subject.stack().is_none())
-        {
-            Err(Error::input("--rehearse and --verify need a live stack")
-                .hint("Use `--stack NAME` in place of the file."))
-        } else if recipes.is_empty() && self.output.is_none() && !is_piped {
-            Err(Error::input("there is nothing to apply")
-                .hint("Add `-r` before a recipe, or `-e` before a step; `stackmend check` names the recipes that apply. With `-o FILE` alone, the state is converted to an export."))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Plans one state, and returns what is to be written.
-    fn stage(
-        &self,
-        report: &mut Report,
-        subject: &Subject,
-        recipes: &[Recipe],
-    ) -> Result<Option<(Loaded, Plan)>> {
-        terminal::go_on()?;
-        let store = delivery::store_ahead(subject, self.output.as_deref(), &self.backups)
-            .filter(|_| !self.looks_only());
-        let loaded = subject.load_with(subject::passphrase()?, store)?;
-        let (output, hash) = (self.output.as_deref(), || loaded.state.input.sha256());
-        report.introduce(&loaded.state);
-        report.set("written", &false);
-        if !self.expect_sha256.is_empty()
-            && !self
-                .expect_sha256
-                .iter()
-                .any(|expected| expected.eq_ignore_ascii_case(hash()))
-        {
-            return Err(Error::refused(format!(
-                "{} is not the state that was reviewed: its SHA-256 is {}",
-                report.name,
-                hash()
-            ))
-            .hint("Review it again with --dry-run."));
-        }
-        let options = Options {
-            selection: self.select.selection(),
-            show_secrets: self.show_secrets,
-        };
-        let planned = loaded.plan(output.is_none() || self.looks_only(), |state| {
-            plan(state, recipes, &options)
-        })?;
-        changes::report(report, &planned, None);
-        let (is_changed, is_copied) = (
-            !planned.changes.is_empty(),
-            output.is_some() || matches!(subject, Subject::Stdin),
-        );
-        if self.expect_no_changes {
-            report.exit = if is_changed { Exit::Found } else { Exit::Done };
-            return Ok(None);
-        }
-        if let Some(expected) = self
-            .expect
-            .filter(|expected| *expected != planned.changed_resources())
-        {
-            return Err(Error::refused(format!(
-                "--expect is {expected}, and the plan changes {}",
-                count(planned.changed_resources(), "resource")
-            ))
-            .hint("Compare the plan with what you reviewed, and narrow it with -t."));
-        }
-        // A stack that was never deployed, and stays so, is no failure.
-        if is_changed || is_copied || !planned.after.resources.is_empty() {
-            planned.verdict.allow(self.force)?;
-        }
-        if let Some(stack) = loaded.subject.stack().filter(|_| is_changed) {
-            if output.is_none() {
-                delivery::warn_of_pending(report, &loaded.state);
-            }
-            if self.rehearse {
-                proof::rehearse(report, stack, &loaded.state, &planned.after)?;
-            }
-        }
-        if !delivery::is_import(subject, output) {
-            delivery::warn_of_plaintext(report, &loaded.state, &planned.after);
-        }
-        report.doc.gap();
-        if self.dry_run {
-            report.doc.labelled(
-                0,
-                Tone::Note,
-                "Dry run:",
-                format!("nothing was written. To apply this to just this input, pass `--expect-sha256 {}`.", hash()),
             );
-            report.set("sha256", &hash());
-        } else if !is_changed && !is_copied {
-            report.doc.say(0, "Nothing was written.");
         }
-        Ok((!self.dry_run && (is_changed || is_copied)).then_some((loaded, planned)))
+        if (self.rehearse || self.verify) && sources.iter().any(|source| source.stack().is_none()) {
+            return Err(Error::input("--rehearse and --verify need a live stack")
+                .hint("Use `--stack NAME` in place of the file."));
+        }
+        if recipes.is_empty() && !is_copied {
+            return Err(Error::input("there is nothing to apply")
+                .hint("Add `-r` before a recipe, or `-e` before a step; `stackmend check` names the recipes that apply. With `-o FILE` alone, the state is converted to an export."));
+        }
+        Ok(())
     }
 
-    /// Shows the plans and asks once for all of them. Without consent, none is left to write.
-    fn ask(&self, printer: Printer, staged: &mut [Staged]) {
-        let names: Vec<String> = staged
-            .iter()
-            .filter(|(_, work)| work.is_some())
-            .map(|(report, _)| report.name.clone())
-            .collect();
-        if names.is_empty() {
-            return;
+    fn finish(&self, job: &Job, consent: &Result<Consent>) -> Report<EditReport> {
+        let mut report = job.report.clone();
+        if let Some(staged) = &job.staged {
+            let options = WriteOptions {
+                command: EditCommand::Apply,
+                verify: self.verify,
+            };
+            report.attempt(|report| {
+                write(
+                    self.backups.context(),
+                    staged,
+                    consent.clone()?,
+                    options,
+                    report,
+                )?;
+                report.sha256 = Some(staged.loaded.state.input.sha256().to_owned());
+                Ok(())
+            });
         }
-        staged
-            .iter_mut()
-            .for_each(|(report, _)| printer.flush(report));
-        let what = if let [only] = names.as_slice() {
-            only.clone()
-        } else {
-            count(names.len(), "state")
-        };
-        if let Err(error) = prompt::consent(self.yes, &format!("Import into {what}?")) {
-            for (report, _) in staged.iter_mut().filter(|(_, work)| work.is_some()) {
-                report.fail(error.clone());
-            }
-            staged.iter_mut().for_each(|(_, work)| *work = None);
-        }
+        report
     }
+}
 
-    fn finish(&self, report: Report, work: Option<&(Loaded, Plan)>) -> Report {
-        let Some((loaded, planned)) = work else {
-            return report;
-        };
-        report.with(|report| {
-            let sink = Sink::new(loaded, self.output.as_deref(), &self.backups)?;
-            let receipt = proof::write(
-                report,
-                &sink,
-                loaded,
-                &planned.after,
-                &delivery::intent("apply", planned),
-                self.verify,
-            )?;
-            sink.conclude(report, loaded, &planned.after, &receipt, &self.backups);
-            report.set("sha256", &loaded.state.input.sha256());
-            report.status += ", written";
-            Ok(())
-        })
+/// One state, with what is still to be written to it.
+struct Job {
+    report: Report<EditReport>,
+    staged: Option<Staged>,
+}
+
+fn conclude(printer: Printer, reports: &[Report<EditReport>], part: Part) -> Exit {
+    let worst = printer.print_all(reports, part);
+    if worst < Exit::Refused || reports.iter().all(|report| report.body.written().is_none()) {
+        return worst;
     }
+    let mut doc = Doc::default();
+    doc.hint(
+        0,
+        "Mend what failed, then run the same command again: it leaves the finished ones alone.",
+    );
+    printer.doc(&doc);
+    Exit::Partial
 }

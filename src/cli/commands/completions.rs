@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::cli::output::report::{Exit, write};
+use crate::cli::output::printer::Printer;
+use crate::cli::output::view::Exit;
 use crate::error::{Error, Result};
 
 /// Print shell completions
@@ -27,7 +28,7 @@ impl Args {
     pub fn run(&self, mut command: clap::Command) -> Result<Exit> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "stackmend", &mut script);
-        write(false, &String::from_utf8_lossy(&script));
+        Printer::default().write(&String::from_utf8_lossy(&script));
         Ok(Exit::Done)
     }
 }

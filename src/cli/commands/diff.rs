@@ -1,29 +1,20 @@
 //! `stackmend diff`.
 
-use std::collections::HashSet;
-
 use clap::ArgMatches;
+use serde::Serialize;
 
 use crate::check::finding::Finding;
-use crate::cli::args::{Output, Sources};
-use crate::cli::output::changes;
-use crate::cli::output::doc::Tone;
-use crate::cli::output::findings::View;
-use crate::cli::output::report::{Exit, Report};
-use crate::cli::shelf::Shelf;
-use crate::cli::subject::{self, Subject};
-use crate::cli::terminal::working;
-use crate::error::{Error, Result};
+use crate::cli::args::{DiagnosisArgs, FormatArgs, SourceArgs};
+use crate::cli::console::context;
+use crate::cli::output::doc::{Doc, Tone};
+use crate::cli::output::view::{Exit, View};
+use crate::cli::output::{changes, findings};
+use crate::error::Result;
 use crate::plan::change::Change;
-use crate::preview::Preview;
-use crate::preview::diagnose::{Context, diagnose};
-use crate::preview::symptoms::only_noise;
-use crate::state::compare::{Delta, compare};
-use crate::state::json::Difference;
-use crate::state::mask::Mask;
-use crate::state::resource::Serial;
-use crate::state::{State, misfit};
+use crate::recipe::registry::Registry;
 use crate::words::count;
+use crate::workflow::diff::{Counts, DiffReport, StateDiff, diff};
+use crate::workflow::report::{Body, Report, Subject};
 
 /// Show what differs between two states, or between two previews
 #[derive(clap::Args)]
@@ -38,228 +29,104 @@ Examples:
 )]
 pub struct Args {
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceArgs,
     /// Show secrets in the differences
     #[arg(long)]
     show_secrets: bool,
     #[command(flatten)]
-    output: Output,
+    output: FormatArgs,
 }
 
-enum Side {
-    State(Box<State>),
-    Preview(Preview),
-}
-
-fn read(subject: &Subject) -> Result<Side> {
-    if subject.stack().is_some() {
-        return Ok(Side::State(Box::new(subject.load()?.state)));
-    }
-    let input = subject.read()?;
-    match working("Reading", || subject.parse(input.clone())) {
-        Ok(loaded) => Ok(Side::State(Box::new(
-            subject::passphrase()?
-                .into_iter()
-                .fold(loaded.state, State::with_passphrase),
-        ))),
-        Err(error) => match Preview::from_input(&input) {
-            Ok(preview) => Ok(Side::Preview(preview)),
-            Err(other)
-                if misfit::is_event_stream(&input.text) || misfit::is_text_display(&input.text) =>
-            {
-                Err(other.at(subject.name()))
-            }
-            Err(_) => Err(error),
-        },
-    }
+/// The differences, with the name of the old side. The report's subject is the new one.
+#[derive(Serialize)]
+struct Diffed {
+    #[serde(flatten)]
+    report: DiffReport,
+    #[serde(skip)]
+    old_name: String,
 }
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let [old, new] = self.sources.exactly(matches)?;
-        let (mut report, shelf) = (Report::of(&new), Shelf::with(&[])?);
-        report
-            .doc
-            .heading(format!("From {} to {}", old.name(), new.name()));
-        let differs = match (read(&old)?, read(&new)?) {
-            (Side::State(old), Side::State(new)) => {
-                working("Comparing", || self.states(&mut report, &shelf, &old, &new))?
-            }
-            (Side::Preview(first), Side::Preview(second)) => {
-                self.previews(&mut report, &shelf, [(&old, &first), (&new, &second)])
-            }
-            _ => {
-                return Err(Error::input("one is a state and the other a preview")
-                    .hint("To explain a preview: `stackmend check STATE --preview FILE`."));
-            }
+        let registry = Registry::with(&[])?;
+        let no_diagnosis = DiagnosisArgs::default();
+        let examiner = no_diagnosis.examiner(&self.sources, &registry, self.show_secrets);
+        let diffed = Diffed {
+            report: diff(context(None), &examiner, &old, &new)?,
+            old_name: old.name(),
         };
-        report.exit = if differs { Exit::Found } else { Exit::Done };
-        Ok(self.output.printer().print(&report))
+        Ok(self
+            .output
+            .printer()
+            .print(&Report::new(Subject::of(&new), diffed)))
+    }
+}
+
+impl Body for Diffed {
+    fn findings(&self) -> Vec<&Finding> {
+        self.report.findings()
     }
 
-    fn states(&self, report: &mut Report, shelf: &Shelf, old: &State, new: &State) -> Result<bool> {
-        let comparison = compare(old, new)?;
-        let mut all: Vec<Change> = comparison
-            .deployment
-            .iter()
-            .map(|difference| Change::masked(None, difference, &Mask::default(), |_| true))
-            .collect();
-        let mut counts = [0; 4];
-        for (at, delta) in comparison.deltas.iter().enumerate() {
-            let (kind, own) = self.changes(delta, old, new)?;
-            counts[kind] += 1;
-            all.extend(own.into_iter().map(|change| Change {
-                serial: Some(Serial(at)),
-                ..change
-            }));
-        }
-        for (op, state, other) in [("remove", old, new), ("add", new, old)] {
-            let kept: HashSet<_> = other
-                .pending
-                .iter()
-                .map(|pending| (&pending.operation, &pending.resource.urn))
-                .collect();
-            for pending in state
-                .pending
-                .iter()
-                .filter(|pending| !kept.contains(&(&pending.operation, &pending.resource.urn)))
-            {
-                let (before, after) = if op == "add" {
-                    ("", &*pending.operation)
-                } else {
-                    (&*pending.operation, "")
-                };
-                let serial = Some(Serial(comparison.deltas.len() + all.len()));
-                all.push(Change {
-                    serial,
-                    ..Change::field(op, &pending.resource, "pending_operations", before, after)
-                });
+    fn changes(&self) -> &[Change] {
+        self.report.changes()
+    }
+}
+
+impl View for Diffed {
+    fn closing(&self, doc: &mut Doc, subject: &Subject) {
+        doc.heading(format!("From {} to {}", self.old_name, subject.name));
+        let previews = match &self.report {
+            DiffReport::States(diff) => return states(doc, diff),
+            DiffReport::Previews(previews) => previews,
+        };
+        for (name, found) in [
+            (&self.old_name, &previews.only_in_old),
+            (&subject.name, &previews.only_in_new),
+        ] {
+            if !found.is_empty() {
+                doc.heading(format!("Only in {name}:"));
+                findings::list(doc, found);
             }
         }
-        all.iter_mut()
-            .for_each(|change| change.recipe = "diff".to_owned());
-        report.doc.gap();
-        changes::list(&mut report.doc, &all, None);
-        View::new(shelf, Some(new)).list(
-            report,
-            &Vec::from_iter(only_noise(&comparison, &shelf.recipes)),
-        );
-        let [added, removed, renamed, changed] = counts;
-        let result = if all.is_empty() {
-            "no differences.".to_owned()
-        } else {
-            format!("{added} added, {removed} removed, {renamed} renamed, {changed} changed.")
-        };
-        report.doc.gap();
-        report.doc.labelled(
-            0,
-            Tone::Strong,
-            "Result:",
-            result
-                + if comparison.reordered {
-                    " The resources stand in another order."
-                } else {
-                    ""
-                },
-        );
-        if comparison.uncertain > 0 {
-            let text = format!(
-                "{} not comparable: the ciphertext differs, as it does after every import. Set PULUMI_CONFIG_PASSPHRASE, or compare `--show-secrets` exports.",
-                count(comparison.uncertain, "secret")
-            );
-            report.doc.labelled(0, Tone::Warn, "warning:", text);
-        }
-        report.set("not_comparable", &comparison.uncertain);
-        report.set("reordered", &comparison.reordered);
-        report.changes = all;
-        Ok(!report.changes.is_empty())
-    }
-
-    /// The changes of one resource, and whether it counts as added, removed, renamed or changed.
-    fn changes(
-        &self,
-        delta: &Delta,
-        old_state: &State,
-        new_state: &State,
-    ) -> Result<(usize, Vec<Change>)> {
-        let (old, new, differences) = match delta {
-            Delta::Added(resource) => return Ok((0, vec![Change::whole("create", resource, 0)])),
-            Delta::Removed(resource) => return Ok((1, vec![Change::whole("delete", resource, 0)])),
-            Delta::Changed {
-                old,
-                new,
-                differences,
-            } => (old, new, differences),
-        };
-        let mut mask = Mask::new(
-            if old.is_provider() {
-                &old.token
-            } else {
-                &new.token
-            },
-            self.show_secrets,
-        );
-        mask.learn(&old.open(&old_state.keys)?);
-        mask.learn(&new.open(&new_state.keys)?);
-        let change = |difference: &Difference| match difference.path.field() {
-            Some("urn") => Change::renamed(old, &new.urn),
-            _ => Change::masked(Some(old), difference, &mask, |_| false),
-        };
-        Ok((
-            if old.urn == new.urn { 3 } else { 2 },
-            differences.iter().map(change).collect(),
-        ))
-    }
-
-    fn previews(
-        &self,
-        report: &mut Report,
-        shelf: &Shelf,
-        sides: [(&Subject, &Preview); 2],
-    ) -> bool {
-        let runtime =
-            crate::cli::evidence::runtime(self.sources.cwd(), &[self.sources.states.first()]);
-        let context = Context {
-            state: None,
-            recipes: &shelf.recipes,
-            runtime: &runtime,
-            show_secrets: self.show_secrets,
-        };
-        let found = sides.map(|(_, preview)| diagnose(preview, context));
-        let key = |finding: &Finding| {
-            let values = [&finding.extra.old, &finding.extra.new]
-                .map(|value| value.as_ref().map(|value| value.get().to_owned()));
-            (
-                finding.urn.clone(),
-                finding.path.clone(),
-                finding.extra.op.clone(),
-                finding.urn.is_none().then(|| finding.message.clone()),
-                values,
-            )
-        };
-        report.arguments.clear();
-        for (at, side) in ["old", "new"].into_iter().enumerate() {
-            let others: HashSet<_> = found[1 - at].iter().map(key).collect();
-            let mut own: Vec<Finding> = found[at]
-                .iter()
-                .filter(|finding| !others.contains(&key(finding)))
-                .cloned()
-                .collect();
-            own.iter_mut()
-                .for_each(|finding| finding.extra.only_in = Some(side));
-            if !own.is_empty() {
-                report
-                    .doc
-                    .heading(format!("Only in {}:", sides[at].0.name()));
-                View::new(shelf, None).list(report, &own);
-            }
-        }
-        let result = match report.findings.len() {
+        let result = match self.findings().len() {
             0 => "the previews agree.".to_owned(),
-            n => format!("the previews disagree in {}.", count(n, "place")),
+            places => format!("the previews disagree in {}.", count(places, "place")),
         };
-        report.doc.gap();
-        report.doc.labelled(0, Tone::Strong, "Result:", result);
-        !report.findings.is_empty()
+        doc.gap();
+        doc.labelled(0, Tone::Strong, "Result:", result);
+    }
+
+    fn exit(&self) -> Exit {
+        if self.changes().is_empty() && self.findings().is_empty() {
+            Exit::Done
+        } else {
+            Exit::Found
+        }
+    }
+}
+
+fn states(doc: &mut Doc, diff: &StateDiff) {
+    doc.gap();
+    changes::list(doc, &diff.changes, None);
+    findings::list(doc, &diff.findings);
+    let Counts {
+        added,
+        removed,
+        renamed,
+        changed,
+    } = diff.counts;
+    let mut result = if diff.changes.is_empty() {
+        "no differences.".to_owned()
+    } else {
+        format!("{added} added, {removed} removed, {renamed} renamed, {changed} changed.")
+    };
+    if diff.reordered {
+        result += " The resources stand in another order.";
+    }
+    doc.gap();
+    doc.labelled(0, Tone::Strong, "Result:", result);
+    if let Some(warning) = diff.warning() {
+        doc.warning(0, &warning);
     }
 }

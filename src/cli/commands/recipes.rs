@@ -1,16 +1,23 @@
 //! `stackmend recipes`.
 
-use serde_json::json;
+use std::path::PathBuf;
 
-use crate::cli::args::Output;
+use serde::Serialize;
+
+use crate::cli::args::FormatArgs;
 use crate::cli::output::doc::{Doc, Tone};
+use crate::cli::output::printer::Printer;
 use crate::cli::output::recipe::describe;
-use crate::cli::output::report::{Exit, Printer, Report, write};
-use crate::cli::subject::argument;
+use crate::cli::output::view::{Exit, View};
+use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::plan::cases;
-use crate::recipe::{Recipe, catalog, format};
+use crate::recipe::params::Param;
+use crate::recipe::schema::schema;
+use crate::recipe::{Recipe, catalog};
+use crate::store::create_new;
 use crate::words::count;
+use crate::workflow::report::{Body, Report, Subject};
 
 /// Browse the built-in recipes, and write your own
 #[derive(clap::Args)]
@@ -32,7 +39,7 @@ enum Command {
         /// A provider, or words from an error message
         words: Vec<String>,
         #[command(flatten)]
-        output: Output,
+        output: FormatArgs,
     },
     /// Explain a recipe: its symptom, risk, parameters and rules
     #[command(after_help = "Example:\n  stackmend recipes show fix-integrity")]
@@ -41,7 +48,7 @@ enum Command {
         /// A built-in's name, or a recipe file
         recipe: String,
         #[command(flatten)]
-        output: Output,
+        output: FormatArgs,
     },
     /// Run recipes' own test cases; with no argument, those of the built-ins
     #[command(after_help = "Example:\n  stackmend recipes test my-fix.yaml")]
@@ -61,135 +68,206 @@ enum Command {
     Schema,
 }
 
+#[derive(Serialize)]
+struct RecipeList {
+    recipes: Vec<RecipeEntry>,
+    /// Whether it is the whole catalog, which is shown by group.
+    #[serde(skip)]
+    is_whole: bool,
+}
+
+#[derive(Serialize)]
+struct ShownRecipe {
+    recipe: RecipeEntry,
+    source: String,
+}
+
+#[derive(Serialize)]
+struct RecipeEntry {
+    name: String,
+    summary: String,
+    safety: &'static str,
+    description: String,
+    risk: String,
+    advice: String,
+    references: Vec<String>,
+    params: Vec<ParamEntry>,
+    #[serde(skip)]
+    group: &'static str,
+    #[serde(skip)]
+    compiled: Recipe,
+}
+
+#[derive(Serialize)]
+struct ParamEntry {
+    name: String,
+    description: String,
+    default: Option<String>,
+}
+
 impl Args {
     pub fn run(self) -> Result<Exit> {
         match self.command {
-            Command::List { words, output } => Ok(output.printer().print(&list(&words.join(" "))?)),
-            Command::Show { recipe, output } => Ok(catalog::load(&recipe)?
-                .iter()
-                .map(|recipe| output.printer().print(&show(recipe)))
-                .max()
-                .unwrap_or_default()),
+            Command::List { words, output } => list(&words.join(" "), output.printer()),
+            Command::Show { recipe, output } => show(&recipe, output.printer()),
             Command::Test { recipes } => test(&recipes),
             Command::New { name } => new(&name),
             Command::Schema => {
-                write(false, &format!("{:#}\n", format::schema()));
+                Printer::default().write(&format!("{:#}\n", schema()));
                 Ok(Exit::Done)
             }
         }
     }
 }
 
-fn to_json(recipe: &Recipe) -> serde_json::Value {
-    let about = &recipe.about;
-    let params = recipe
-        .params
-        .iter()
-        .map(|param| json!({"name": param.name, "description": param.description, "default": param.default}));
-    json!({
-        "name": recipe.name, "summary": about.summary, "safety": about.safety.name(), "description": about.description,
-        "risk": about.risk, "advice": about.advice, "references": about.references, "params": params.collect::<Vec<_>>(),
-    })
-}
-
-fn list(words: &str) -> Result<Report> {
-    let (mut report, found) = (Report::default(), catalog::search(words));
-    let recipes = found
-        .iter()
-        .map(|embedded| embedded.load())
-        .collect::<Result<Vec<_>>>()?;
-    let width = recipes
-        .iter()
-        .map(|recipe| recipe.name.len())
-        .max()
-        .unwrap_or_default();
-    for (at, recipe) in recipes.iter().enumerate() {
-        if words.is_empty()
-            && at
-                .checked_sub(1)
-                .is_none_or(|previous| found[previous].group != found[at].group)
-        {
-            report.doc.heading(found[at].group);
-        }
-        let label = format!("{:width$}  {:6} ", recipe.name, recipe.about.safety.name());
-        report
-            .doc
-            .labelled(2, Tone::Note, &label, &recipe.about.summary);
+fn list(words: &str, printer: Printer) -> Result<Exit> {
+    let mut recipes = Vec::new();
+    for embedded in catalog::search(words) {
+        recipes.push(RecipeEntry {
+            group: embedded.group,
+            ..RecipeEntry::of(embedded.load()?)
+        });
     }
-    report.doc.gap();
-    report.doc.say(0, match recipes.len() {
-        0 => "No built-in recipe matches. `stackmend check --preview FILE` explains a preview, and `stackmend recipes new NAME` starts a recipe.",
-        _ => "`stackmend recipes show NAME` explains one.",
-    });
-    report.set("recipes", &recipes.iter().map(to_json).collect::<Vec<_>>());
-    Ok(report)
+    Ok(printer.print(&Report::new(
+        Subject::default(),
+        RecipeList {
+            recipes,
+            is_whole: words.is_empty(),
+        },
+    )))
 }
 
-fn show(recipe: &Recipe) -> Report {
-    let mut report = Report::default();
-    describe(&mut report.doc, recipe);
-    report.doc.gap();
-    let text = recipe.node.source_text();
-    let from_rules = text
-        .lines()
-        .skip_while(|line| !line.starts_with("rules:"))
-        .enumerate();
-    let rules = from_rules
-        .take_while(|(at, line)| *at == 0 || !line.starts_with(|c: char| c.is_alphabetic()));
-    rules.for_each(|(_, line)| report.doc.line(0, [(Tone::Plain, line)]));
-    report.set("recipe", &to_json(recipe));
-    report.set("source", &text);
-    report
+fn show(name_or_path: &str, printer: Printer) -> Result<Exit> {
+    for recipe in catalog::load(name_or_path)? {
+        let source = recipe.node.source_text().to_owned();
+        printer.print(&Report::new(
+            Subject::default(),
+            ShownRecipe {
+                recipe: RecipeEntry::of(recipe),
+                source,
+            },
+        ));
+    }
+    Ok(Exit::Done)
+}
+
+impl RecipeEntry {
+    fn of(recipe: Recipe) -> Self {
+        let about = &recipe.about;
+        let param = |param: &Param| ParamEntry {
+            name: param.name.clone(),
+            description: param.description.clone(),
+            default: param.default.clone(),
+        };
+        Self {
+            name: recipe.name.clone(),
+            summary: about.summary.clone(),
+            safety: about.safety.name(),
+            description: about.description.clone(),
+            risk: about.risk.clone(),
+            advice: about.advice.clone(),
+            references: about.references.clone(),
+            params: recipe.params.iter().map(param).collect(),
+            group: "",
+            compiled: recipe,
+        }
+    }
+}
+
+impl Body for RecipeList {}
+impl Body for ShownRecipe {}
+
+impl View for RecipeList {
+    fn closing(&self, doc: &mut Doc, _: &Subject) {
+        let width = self
+            .recipes
+            .iter()
+            .map(|recipe| recipe.name.len())
+            .max()
+            .unwrap_or_default();
+        let mut group = "";
+        for recipe in &self.recipes {
+            if self.is_whole && recipe.group != group {
+                group = recipe.group;
+                doc.heading(group);
+            }
+            let label = format!("{:width$}  {:6} ", recipe.name, recipe.safety);
+            doc.labelled(2, Tone::Note, &label, &recipe.summary);
+        }
+        doc.gap();
+        if self.recipes.is_empty() {
+            doc.say(0, "No built-in recipe matches. `stackmend check --preview FILE` explains a preview, and `stackmend recipes new NAME` starts a recipe.");
+        } else {
+            doc.say(0, "`stackmend recipes show NAME` explains one.");
+        }
+    }
+}
+
+impl View for ShownRecipe {
+    fn closing(&self, doc: &mut Doc, _: &Subject) {
+        describe(doc, &self.recipe.compiled);
+        doc.gap();
+        let from_rules = self
+            .source
+            .lines()
+            .skip_while(|line| !line.starts_with("rules:"));
+        for (at, line) in from_rules.enumerate() {
+            let is_next_key = at > 0 && line.starts_with(char::is_alphabetic);
+            if is_next_key {
+                break;
+            }
+            doc.line(0, [(Tone::Plain, line)]);
+        }
+    }
 }
 
 fn test(names: &[String]) -> Result<Exit> {
-    let recipes = match names {
-        [] => catalog::builtins()?,
-        _ => names
-            .iter()
-            .map(|name| catalog::load(name))
-            .collect::<Result<Vec<_>>>()?
-            .concat(),
+    let mut recipes = if names.is_empty() {
+        catalog::builtins()?
+    } else {
+        Vec::new()
     };
-    let (mut doc, mut passed, mut failed) = (Doc::default(), 0, 0);
+    for name in names {
+        recipes.extend(catalog::load(name)?);
+    }
+    let mut doc = Doc::default();
+    let mut passed = 0;
+    let mut failed = 0;
     for recipe in &recipes {
-        let outcomes = cases::run(recipe);
-        if outcomes.is_empty() {
+        let results = cases::run(recipe);
+        if results.is_empty() {
             doc.line(
                 0,
                 [
-                    (Tone::Warn, "none  ".to_owned()),
-                    (Tone::Plain, format!("{}: it has no `tests`", recipe.name)),
+                    (Tone::Warn, "none  "),
+                    (Tone::Plain, &format!("{}: it has no `tests`", recipe.name)),
                 ],
             );
         }
-        for outcome in outcomes {
-            let (tone, word, counter) = if outcome.failure.is_empty() {
-                (Tone::Good, "ok    ", &mut passed)
+        for result in results {
+            let name = format!("{}: {}", recipe.name, result.name);
+            if result.failure.is_empty() {
+                passed += 1;
+                let remark = if result.acted {
+                    ""
+                } else {
+                    " (changes nothing)"
+                };
+                doc.line(
+                    0,
+                    [
+                        (Tone::Good, "ok    "),
+                        (Tone::Plain, &name),
+                        (Tone::Dim, remark),
+                    ],
+                );
             } else {
-                (Tone::Bad, "FAIL  ", &mut failed)
-            };
-            *counter += 1;
-            doc.line(
-                0,
-                [
-                    (tone, word.to_owned()),
-                    (Tone::Plain, format!("{}: {}", recipe.name, outcome.name)),
-                    (
-                        Tone::Dim,
-                        if outcome.acted || !outcome.failure.is_empty() {
-                            ""
-                        } else {
-                            " (changes nothing)"
-                        }
-                        .to_owned(),
-                    ),
-                ],
-            );
-            outcome
-                .failure
-                .iter()
-                .for_each(|line| doc.line(8, [(Tone::Plain, line)]));
+                failed += 1;
+                doc.line(0, [(Tone::Bad, "FAIL  "), (Tone::Plain, &name)]);
+            }
+            for line in &result.failure {
+                doc.line(8, [(Tone::Plain, line)]);
+            }
         }
     }
     doc.gap();
@@ -217,8 +295,8 @@ fn new(name: &str) -> Result<Exit> {
         return Err(Error::input(format!("`{own}` is not a recipe's name"))
             .hint("Use letters, digits and `-`, such as `my-fix`."));
     }
-    let path = &std::path::PathBuf::from(format!("{stem}.yaml"));
-    crate::store::create_new(path, &include_str!("starter.yaml").replace("NAME", own))?;
+    let path = &PathBuf::from(format!("{stem}.yaml"));
+    create_new(path, &include_str!("starter.yaml").replace("NAME", own))?;
     let mut doc = Doc::default();
     doc.say(
         0,
@@ -227,7 +305,10 @@ fn new(name: &str) -> Result<Exit> {
             path.display()
         ),
     );
-    doc.command(2, format!("stackmend recipes test {}", argument(path)));
+    doc.command(
+        2,
+        &ShellCommand::stackmend("recipes").arg("test").path(path),
+    );
     Printer::default().doc(&doc);
     Ok(Exit::Done)
 }

@@ -1,17 +1,13 @@
-//! A plan as people read it: changes by resource, a count, and what each recipe has to add.
+//! Changes as people read them, by resource.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::doc::{Doc, Tone};
-use super::findings::View;
-use super::report::Report;
-use super::{grouped, values};
-use crate::cli::shelf::Shelf;
-use crate::plan::change::Change;
-use crate::plan::{Plan, Run};
-use crate::recipe::Safety;
+use super::values;
+use crate::grouping::grouped;
+use crate::plan::change::{Change, Op};
 use crate::state::urn::Urn;
-use crate::words::{at_most, count};
+use crate::words::count;
 
 /// Old and new values that are longer together go on two lines.
 const ONE_LINE: usize = 76;
@@ -20,63 +16,56 @@ const ONE_LINE: usize = 76;
 pub fn list(doc: &mut Doc, changes: &[Change], limit: Option<usize>) {
     let mut groups = grouped(changes, |change| change.serial);
     groups.sort_by_key(|group| group[0].serial.is_some());
-    // Two resources may have one name and type; then only the URN tells them apart.
-    let mut labels: HashMap<String, Option<&str>> = HashMap::new();
+    let mut urns_by_label: HashMap<String, HashSet<&str>> = HashMap::new();
     for urn in groups.iter().filter_map(|group| group[0].urn.as_deref()) {
-        labels
+        urns_by_label
             .entry(Urn::new(urn).label())
-            .and_modify(|only| *only = only.filter(|only| *only == urn))
-            .or_insert(Some(urn));
+            .or_default()
+            .insert(urn);
     }
-    let (mut shapes, mut left_out) = (HashMap::<Vec<(&str, Option<&str>)>, usize>::new(), 0);
+    let mut shapes: HashMap<Vec<(Op, Option<&str>)>, usize> = HashMap::new();
+    let mut left_out = 0;
     for group in &groups {
-        let seen = shapes
-            .entry(
-                group
-                    .iter()
-                    .map(|change| (change.op, change.path.as_deref()))
-                    .collect(),
-            )
-            .or_default();
+        let shape = group
+            .iter()
+            .map(|change| (change.kind, change.path.as_deref()));
+        let seen = shapes.entry(shape.collect()).or_default();
         *seen += 1;
         if limit.is_some_and(|limit| *seen > limit) {
             left_out += 1;
             continue;
         }
-        let label = |urn: &str| {
-            Some(Urn::new(urn).label())
-                .filter(|label| labels.get(label).is_some_and(Option::is_some))
-                .unwrap_or(urn.to_owned())
+        let Some(urn) = group[0].urn.as_deref() else {
+            resource(doc, "the deployment", group);
+            continue;
         };
+        // Two resources may have one name and type; then only the URN tells them apart.
+        let label = Urn::new(urn).label();
         resource(
             doc,
-            &group[0]
-                .urn
-                .as_deref()
-                .map_or("the deployment".to_owned(), label),
+            if urns_by_label[&label].len() > 1 {
+                urn
+            } else {
+                &label
+            },
             group,
         );
     }
     if left_out > 0 {
-        doc.line(
-            2,
-            [(
-                Tone::Dim,
-                format!(
-                    "… and {} with changes at the same paths",
-                    count(left_out, "more resource")
-                ),
-            )],
+        let text = format!(
+            "… and {} with changes at the same paths",
+            count(left_out, "more resource")
         );
+        doc.line(2, [(Tone::Dim, text)]);
     }
 }
 
 fn resource(doc: &mut Doc, label: &str, changes: &[&Change]) {
     let whole = changes
         .iter()
-        .find(|change| matches!(change.op, "create" | "delete"));
-    let (tone, sign) = match whole.map(|change| change.op) {
-        Some("create") => (Tone::Good, "+ "),
+        .find(|change| matches!(change.kind, Op::Create | Op::Delete));
+    let (tone, sign) = match whole.map(|change| change.kind) {
+        Some(Op::Create) => (Tone::Good, "+ "),
         Some(_) => (Tone::Bad, "- "),
         None => (Tone::Warn, "~ "),
     };
@@ -124,111 +113,5 @@ pub fn value(doc: &mut Doc, indent: usize, path: &str, old: Option<&str>, new: O
             [(Tone::Good, format!("+ {path}: {}", values::short(new)))],
         ),
         (None, None) => doc.line(indent, [(Tone::Warn, format!("~ {path}"))]),
-    }
-}
-
-/// "3 changes to 2 resources", or "no changes".
-pub fn tally(plan: &Plan) -> String {
-    match (plan.changes.len(), plan.changed_resources()) {
-        (0, _) => "no changes".to_owned(),
-        (changes, 0) => count(changes, "change"),
-        (changes, resources) => format!(
-            "{} to {}",
-            count(changes, "change"),
-            count(resources, "resource")
-        ),
-    }
-}
-
-/// The whole plan, in every form.
-pub fn report(report: &mut Report, plan: &Plan, limit: Option<usize>) {
-    let doc = &mut report.doc;
-    doc.gap();
-    list(doc, &plan.changes, limit);
-    doc.gap();
-    doc.labelled(0, Tone::Strong, "Plan:", format!("{}.", tally(plan)));
-    let mut told = std::collections::HashSet::new();
-    for run in &plan.runs {
-        remarks(doc, run, told.insert((&run.recipe.name, run.changed)));
-    }
-    if plan.closed_secrets > 0 {
-        doc.gap();
-        doc.labelled(
-            0,
-            Tone::Warn,
-            "warning:",
-            closed_secrets(plan.closed_secrets),
-        );
-    }
-    let remarks = |run: &Run| {
-        let about = &run.recipe.about;
-        let some = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
-        let outcome = if run.changed {
-            "changed"
-        } else if run.matched {
-            "unchanged"
-        } else {
-            "no-match"
-        };
-        serde_json::json!({"name": run.recipe.name, "outcome": outcome, "risk": some(&about.risk), "advice": some(&about.advice), "notes": run.notes, "warnings": run.warnings})
-    };
-    report.set(
-        "recipes",
-        &plan.runs.iter().map(remarks).collect::<Vec<_>>(),
-    );
-    report.set("closed_secrets", &plan.closed_secrets);
-    let shelf = Shelf::bare();
-    for (title, findings) in [
-        ("The edit would bring", &plan.verdict.introduced),
-        ("Still there after the edit", &plan.verdict.remaining),
-    ] {
-        if !findings.is_empty() {
-            report.doc.heading(format!("{title}:"));
-            View::new(&shelf, Some(&plan.after)).list(report, findings);
-        }
-    }
-    report.changes.clone_from(&plan.changes);
-    report.status = tally(plan);
-}
-
-pub fn closed_secrets(closed: usize) -> String {
-    format!(
-        "{} stayed closed, so what is inside was neither searched nor changed. To include that, set PULUMI_CONFIG_PASSPHRASE, or use `pulumi stack export --show-secrets`.",
-        count(closed, "secret")
-    )
-}
-
-/// What one run has to say. With `in_full`, also its recipe's risk and lasting fix.
-pub fn remarks(doc: &mut Doc, run: &Run, in_full: bool) {
-    let about = &run.recipe.about;
-    let is_advice = about.safety == Safety::Advice && run.matched;
-    let mut own = Doc::default();
-    if !run.changed {
-        own.say(2, match (is_advice, run.matched, about.inline) {
-            (true, ..) => "Nothing to change: this is advice, and the state is healthy.",
-            (_, false, _) => "Nothing to change: no resource matched.",
-            (_, true, true) => "Nothing to change: the path selects nothing, or the edit is made already. `stackmend show` lists a resource's paths.",
-            (_, true, false) => "Nothing to change: all that matched are repaired already.",
-        });
-    }
-    at_most(10, run.notes.iter().cloned())
-        .into_iter()
-        .for_each(|note| own.say(2, note));
-    at_most(10, run.warnings.iter().cloned())
-        .into_iter()
-        .for_each(|warning| own.labelled(2, Tone::Warn, "warning:", warning));
-    if in_full && (run.changed || is_advice) {
-        own.paragraphs(2, Tone::Warn, "risk:", &about.risk);
-        own.paragraphs(2, Tone::Note, "advice:", &about.advice);
-    }
-    if !own.0.is_empty() {
-        doc.gap();
-        doc.labelled(
-            0,
-            Tone::Strong,
-            &format!("{}:", run.recipe.name),
-            &about.summary,
-        );
-        doc.0.extend(own.0);
     }
 }

@@ -83,22 +83,31 @@ impl Doc {
 
     /// A recipe's text, in which a line end starts a paragraph. Nothing is added for none.
     pub fn paragraphs(&mut self, indent: usize, tone: Tone, label: &str, text: &str) {
-        for (at, paragraph) in text
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .enumerate()
-        {
-            let own = if at == 0 {
-                (indent, label)
-            } else {
-                (indent + label.len() + usize::from(!label.is_empty()), "")
-            };
-            self.labelled(own.0, tone, own.1, paragraph);
+        let mut paragraphs = text.lines().filter(|line| !line.trim().is_empty());
+        if let Some(first) = paragraphs.next() {
+            self.labelled(indent, tone, label, first);
+        }
+        let hanging = indent + label.len() + usize::from(!label.is_empty());
+        for paragraph in paragraphs {
+            self.labelled(hanging, tone, "", paragraph);
         }
     }
 
-    pub fn command(&mut self, indent: usize, command: impl Into<String>) {
-        self.0.push(Block::Command(indent, command.into()));
+    /// A command, or a line of code, to copy.
+    pub fn command(&mut self, indent: usize, command: &impl ToString) {
+        self.0.push(Block::Command(indent, command.to_string()));
+    }
+
+    pub fn warning(&mut self, indent: usize, warning: &impl ToString) {
+        self.labelled(indent, Tone::Warn, "warning:", warning.to_string());
+    }
+
+    pub fn hint(&mut self, indent: usize, hint: impl Into<String>) {
+        self.labelled(indent, Tone::Note, "hint:", hint);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// The text with ANSI styles, which the stream drops where they do not belong.
@@ -118,9 +127,9 @@ impl Doc {
                 } => out += &wrapped(*indent, *tone, label, text, width, Tone::Plain),
                 Block::Line(indent, spans) => {
                     out += &" ".repeat(*indent);
-                    spans
-                        .iter()
-                        .for_each(|(tone, text)| out += &paint(*tone, &escape(text)));
+                    for (tone, text) in spans.iter() {
+                        out += &paint(*tone, &escape(text));
+                    }
                 }
                 Block::Command(indent, command) => {
                     out += &format!(
@@ -205,11 +214,13 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(text.chars().fold(String::new(), |mut out, c| {
-        match c {
-            c if is_unsafe(c) => drop(write!(out, "\\u{:04x}", u32::from(c))),
-            c => out.push(c),
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if is_unsafe(c) {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
         }
-        out
-    }))
+    }
+    Cow::Owned(escaped)
 }

@@ -36,15 +36,14 @@ pub fn describe(doc: &mut Doc, recipe: &Recipe) {
             "It runs only on resources that you name with -t, --type or --id.",
         );
     }
-    about.fixed_in.iter().for_each(|version| {
+    if let Some(version) = &about.fixed_in {
         doc.say(
             0,
             format!("The fault is fixed in provider version {version}."),
-        )
-    });
+        );
+    }
     doc.gap();
-    about
-        .references
-        .iter()
-        .for_each(|reference| doc.line(0, [(Tone::Dim, reference)]));
+    for reference in about.references.iter() {
+        doc.line(0, [(Tone::Dim, reference)]);
+    }
 }

@@ -1,8 +1,8 @@
 //! Values, shortened to fit a line.
 
-use crate::state::json::Json;
-use crate::state::path::PropertyPath;
-use crate::state::special::{MASK, UNKNOWN};
+use crate::json::Json;
+use crate::json::path::PropertyPath;
+use crate::json::special::{MASK, UNKNOWN};
 
 const LONGEST: usize = 72;
 /// How much of what two values share is kept before their first difference.
@@ -20,14 +20,12 @@ fn window(text: &str, start: usize) -> String {
         return text.to_owned();
     }
     let shown: String = text.chars().skip(start).take(LONGEST - 16).collect();
-    let (before, after) = (
-        if start > 0 { "…" } else { "" },
-        if start + LONGEST - 16 < length {
-            "…"
-        } else {
-            ""
-        },
-    );
+    let before = if start > 0 { "…" } else { "" };
+    let after = if start + LONGEST - 16 < length {
+        "…"
+    } else {
+        ""
+    };
     format!("{before}{shown}{after} ({length} characters)")
 }
 

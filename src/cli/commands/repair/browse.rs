@@ -1,48 +1,62 @@
 //! The menu: editing a property by hand, or running any recipe of the catalog.
 
 use super::choice::Choice;
-use super::offers::decide;
-use super::session::{Session, given};
+use super::decide::decide;
+use super::session::{Session, typed_value};
 use crate::cli::output::recipe::describe;
-use crate::cli::output::{changes, values};
+use crate::cli::output::{edit, values};
 use crate::cli::prompt;
 use crate::error::Result;
-use crate::plan::suggest::summary;
+use crate::json::path::{INPUTS_COPY, PropertyPath, Segment};
+use crate::json::special::MASK;
+use crate::json::{Json, Scope, literal};
 use crate::recipe::params::data;
-use crate::recipe::step::IDENTITY_FIELDS;
-use crate::state::json::{Json, Scope, literal};
-use crate::state::mask::{Mask, masked};
-use crate::state::path::{INPUTS_COPY, PropertyPath, Segment};
+use crate::recipe::step::property::IDENTITY_FIELDS;
+use crate::secrets::mask::Mask;
 use crate::state::resource::Resource;
-use crate::state::special::MASK;
 
 const BACK: &str = "(back)";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum MenuItem {
+    Review,
+    EditProperty,
+    RunRecipe,
+    TakeBack,
+    Quit,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PropertyEdit {
+    Remove,
+    Set,
+    Back,
+}
 
 /// Returns true to review and write, and false to leave.
 pub fn menu(session: &mut Session<'_>) -> Result<bool> {
     loop {
-        let has_changes = !session.plan.changes.is_empty();
-        let all = [
-            "Review the plan",
-            "Edit a resource's property",
-            "Run a recipe from the catalog",
-            "Take the last choice back",
-            "Quit without writing",
+        let mut items = vec![
+            (MenuItem::Review, "Review the plan"),
+            (MenuItem::EditProperty, "Edit a resource's property"),
+            (MenuItem::RunRecipe, "Run a recipe from the catalog"),
+            (MenuItem::TakeBack, "Take the last choice back"),
+            (MenuItem::Quit, "Quit without writing"),
         ];
-        let items: Vec<usize> = (0..all.len())
-            .filter(|at| has_changes || !matches!(at, 0 | 3))
-            .collect();
-        let question = format!("So far: {}. What next?", changes::tally(&session.plan));
-        match items[prompt::select(
-            &question,
-            &items.iter().map(|at| all[*at]).collect::<Vec<_>>(),
-            0,
-        )?] {
-            0 => return Ok(true),
-            1 => edit(session)?,
-            2 => recipe(session)?,
-            3 => session.take_back()?,
-            _ => return Ok(false),
+        let plan = &session.plan;
+        if plan.changes.is_empty() {
+            items.retain(|(item, _)| !matches!(item, MenuItem::Review | MenuItem::TakeBack));
+        }
+        let question = format!(
+            "So far: {}. What next?",
+            edit::tally(plan.changes.len(), plan.changed_resources())
+        );
+        match prompt::choose(&question, &items, MenuItem::Review)? {
+            MenuItem::Review => return Ok(true),
+            MenuItem::EditProperty => edit_property(session)?,
+            MenuItem::RunRecipe => run_recipe(session)?,
+            MenuItem::TakeBack => session.take_back()?,
+            MenuItem::Quit => return Ok(false),
         }
     }
 }
@@ -70,18 +84,18 @@ fn aim(session: &Session<'_>, choice: &mut Choice) -> Result<Option<Resource>> {
     let Some(resource) = find("Which resource?", all.iter().map(label))?.map(|at| &all[at]) else {
         return Ok(None);
     };
-    choice.targets = session.targets(&[resource.urn.to_string()]);
+    choice.targets = session.targets(std::slice::from_ref(&resource.urn));
     choice.id = (all.iter().filter(|other| other.urn == resource.urn).count() > 1)
         .then(|| resource.id.clone());
     Ok(Some(resource.clone()))
 }
 
-fn recipe(session: &mut Session<'_>) -> Result<()> {
-    let all = &session.shelf.recipes;
+fn run_recipe(session: &mut Session<'_>) -> Result<()> {
+    let all = &session.examiner.registry.recipes;
     let Some(at) = find(
         "Which recipe?",
         all.iter()
-            .map(|recipe| format!("{}: {}", recipe.name, summary(recipe))),
+            .map(|recipe| format!("{}: {}", recipe.name, recipe.summary())),
     )?
     else {
         return Ok(());
@@ -112,60 +126,67 @@ fn json_path(path: &PropertyPath) -> String {
     ))
 }
 
-fn edit(session: &mut Session<'_>) -> Result<()> {
+fn edit_property(session: &mut Session<'_>) -> Result<()> {
     let mut choice = session.begin(None);
     let Some(resource) = aim(session, &mut choice)? else {
         return Ok(());
     };
-    let tree = match masked(session.current(), &resource, false) {
+    let tree = match resource.masked(&session.current().keys, false) {
         Ok(tree) => tree,
         Err(error) => {
             session.complain(&error);
             return Ok(());
         }
     };
-    let mut places: Vec<(PropertyPath, String)> = Vec::new();
+    let places = editable_places(&tree);
+    let labels = places
+        .iter()
+        .map(|(path, value)| format!("{path} = {}", values::short(value)));
+    let Some((path, old)) = find("Which property?", labels)?.map(|at| &places[at]) else {
+        return Ok(());
+    };
+    let mut paths = vec![json_path(path)];
+    // An edit to the inputs cures nothing unless the provider's own copy of them follows.
+    let copy = PropertyPath::of(&["outputs", INPUTS_COPY]);
+    if path.field() == Some("inputs") && tree.at(&copy).is_some() {
+        paths.push(json_path(&copy.join(&path[1..])));
+    }
+    let ways = [
+        (PropertyEdit::Remove, "Remove it"),
+        (PropertyEdit::Set, "Set it"),
+        (PropertyEdit::Back, BACK),
+    ];
+    choice.steps = match prompt::choose(&path.to_string(), &ways, PropertyEdit::Remove)? {
+        PropertyEdit::Remove => paths.iter().map(|path| format!("remove: {path}")).collect(),
+        PropertyEdit::Set => {
+            let is_secret =
+                old.contains(MASK) || Mask::new(resource.is_provider(), false).hides(path);
+            let value = ask_value(session, &mut choice, is_secret, old.starts_with('"'))?;
+            paths
+                .iter()
+                .map(|path| format!("set: {{path: {path}, value: {value}}}"))
+                .collect()
+        }
+        PropertyEdit::Back => return Ok(()),
+    };
+    decide(session, choice).map(|_| ())
+}
+
+/// Each place that a property step may change, with its value as JSON. Properties come first.
+fn editable_places(tree: &Json) -> Vec<(PropertyPath, String)> {
+    let mut places = Vec::new();
     tree.walk(&mut PropertyPath::default(), &mut |path, node| {
         let is_whole = matches!(path.field(), None | Some("inputs" | "outputs")) && path.len() < 2;
         let is_identity = IDENTITY_FIELDS
             .iter()
             .any(|(field, _)| path.field() == Some(field));
-        places.extend((!is_whole && !is_identity).then(|| (path.clone(), node.compact())));
+        if !is_whole && !is_identity {
+            places.push((path.clone(), node.compact()));
+        }
         true
     });
     places.sort_by_key(|(path, _)| path.property().is_none());
-    let Some(at) = find(
-        "Which property?",
-        places
-            .iter()
-            .map(|(path, value)| format!("{path} = {}", values::short(value))),
-    )?
-    else {
-        return Ok(());
-    };
-    let (path, old) = &places[at];
-    // An edit to the inputs cures nothing unless the provider's own copy of them follows.
-    let has_copy = path.field() == Some("inputs")
-        && tree
-            .at(&PropertyPath::of(&["outputs", INPUTS_COPY]))
-            .is_some();
-    let copy = has_copy.then(|| PropertyPath::of(&["outputs", INPUTS_COPY]).join(&path[1..]));
-    let paths = [Some(path), copy.as_ref()]
-        .into_iter()
-        .flatten()
-        .map(json_path);
-    choice.steps = match prompt::select(&path.to_string(), &["Remove it", "Set it", BACK], 0)? {
-        0 => paths.map(|path| format!("remove: {path}")).collect(),
-        1 => {
-            let is_secret = old.contains(MASK) || Mask::new(&resource.token, false).hides(path);
-            let value = ask_value(session, &mut choice, is_secret, old.starts_with('"'))?;
-            paths
-                .map(|path| format!("set: {{path: {path}, value: {value}}}"))
-                .collect()
-        }
-        _ => return Ok(()),
-    };
-    decide(session, choice).map(|_| ())
+    places
 }
 
 /// A value as YAML. A secret one goes into the choice's values, and only its name into the text.
@@ -181,20 +202,17 @@ fn ask_value(
         _ => "New value, as JSON",
     };
     loop {
-        match given(&prompt::line(question, is_secret)?, is_secret) {
+        match typed_value(&prompt::line(question, is_secret)?, is_secret) {
             Ok(given) if given.secret => {
                 choice.values.insert("value".to_owned(), given);
                 return Ok(format!("\"${{{}}}\"", choice.outer("value")));
             }
             Ok(given) => {
                 let is_json = !was_text || given.text.starts_with(['"', '[', '{']);
-                let parsed = Json::parse(given.text.as_str(), Scope::default())
-                    .ok()
-                    .filter(|_| is_json);
-                return Ok(parsed.map_or_else(
-                    || data(&given.text),
-                    |value| value.compact().replace("${", "$${"),
-                ));
+                return Ok(match Json::parse(given.text.as_str(), Scope::default()) {
+                    Ok(value) if is_json => value.compact().replace("${", "$${"),
+                    _ => data(&given.text),
+                });
             }
             Err(error) => session.complain(&error),
         }

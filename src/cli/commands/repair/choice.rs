@@ -5,14 +5,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::error::Result;
+use crate::json::path::PropertyPath;
+use crate::json::special::MASK;
+use crate::json::{Json, literal};
 use crate::plan::Plan;
-use crate::recipe::params::{Given, Values, data};
+use crate::recipe::params::{ParamValue, Values, data};
 use crate::recipe::{Recipe, catalog};
-use crate::state::json::{Json, literal};
-use crate::state::path::PropertyPath;
-use crate::state::select::Glob;
-use crate::state::special::MASK;
-use crate::words::quoted;
+use crate::state::glob::Glob;
 
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
@@ -36,12 +35,12 @@ impl Choice {
         format!("{name}-{}", self.number)
     }
 
-    fn is_private(&self, name: &str, given: &Given) -> bool {
+    fn is_private(&self, name: &str, given: &ParamValue) -> bool {
         given.secret || self.withheld.contains(name)
     }
 
     /// The values that go in from outside, each with its name there.
-    fn secrets(&self) -> impl Iterator<Item = (String, &Given)> {
+    fn secrets(&self) -> impl Iterator<Item = (String, &ParamValue)> {
         self.values
             .iter()
             .filter(|(name, given)| self.is_private(name, given))
@@ -74,7 +73,7 @@ impl Choice {
                 .any(|param| param.name == name && param.hidden)
         };
         let is_unseen =
-            |given: &Given| is_masked && !texts().any(|text| text.contains(&given.text));
+            |given: &ParamValue| is_masked && !texts().any(|text| text.contains(&given.text));
         self.withheld = self
             .values
             .iter()
@@ -120,7 +119,7 @@ impl Choice {
                 .map(|id| format!("match: {{id: {}}}", data(&Glob::escape(id)))),
         );
         if self.recipe.is_some() && !self.values.is_empty() {
-            let value = |(name, given): (&String, &Given)| {
+            let value = |(name, given): (&String, &ParamValue)| {
                 format!(
                     "{name}: {}",
                     if self.is_private(name, given) {
@@ -150,44 +149,40 @@ impl Choice {
 }
 
 /// The arguments of `apply` that make the same edit. Plain flags where they can say it, else rules.
-pub fn arguments(choices: &[Choice]) -> String {
-    let is_alone = choices.len() == 1;
-    let one = |choice: &Choice| {
-        let has_secrets = choice.secrets().next().is_some();
-        let is_plain = (is_alone && !has_secrets && choice.id.is_none())
-            || (choice.targets.is_empty() && choice.values.is_empty() && choice.recipe.is_some());
-        if !is_plain {
-            let files = choice.secrets().map(|(name, given)| {
-                if given.secret {
-                    format!("--set-file {name}=PATH")
+pub fn arguments(choices: &[Choice]) -> Vec<String> {
+    let mut arguments = Vec::new();
+    let mut flag = |name: &str, value: &str| arguments.extend([name.to_owned(), value.to_owned()]);
+    for choice in choices {
+        // `-t` and `--set` reach every recipe of a command, so only a choice that is alone may use them.
+        let is_alone =
+            choices.len() == 1 && choice.secrets().next().is_none() && choice.id.is_none();
+        let is_bare_recipe =
+            choice.recipe.is_some() && choice.targets.is_empty() && choice.values.is_empty();
+        if !is_alone && !is_bare_recipe {
+            flag("-e", &choice.rule());
+            for (name, value) in choice.secrets() {
+                if value.secret {
+                    flag("--set-file", &format!("{name}=PATH"))
                 } else {
-                    format!("--set {name}=VALUE")
+                    flag("--set", &format!("{name}=VALUE"))
                 }
-            });
-            return [format!("-e {}", quoted(&choice.rule()))]
-                .into_iter()
-                .chain(files)
-                .collect::<Vec<_>>();
+            }
+            continue;
         }
-        let recipe = choice
-            .recipe
-            .iter()
-            .map(|(_, argument)| format!("-r {}", quoted(argument)));
-        let steps = choice
-            .steps
-            .iter()
-            .map(|step| format!("-e {}", quoted(step)));
-        let targets = choice
-            .targets
-            .iter()
-            .map(|target| format!("-t {}", quoted(target)));
-        let values = choice
-            .values
-            .iter()
-            .map(|(name, given)| format!("--set {}", quoted(&format!("{name}={}", given.text))));
-        recipe.chain(steps).chain(targets).chain(values).collect()
-    };
-    choices.iter().flat_map(one).collect::<Vec<_>>().join(" ")
+        if let Some((_, argument)) = &choice.recipe {
+            flag("-r", argument);
+        }
+        for step in &choice.steps {
+            flag("-e", step);
+        }
+        for target in &choice.targets {
+            flag("-t", target);
+        }
+        for (name, value) in &choice.values {
+            flag("--set", &format!("{name}={}", value.text));
+        }
+    }
+    arguments
 }
 
 pub fn recipe_file(path: &Path, choices: &[Choice]) -> String {

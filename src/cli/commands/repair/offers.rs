@@ -2,86 +2,96 @@
 
 use std::collections::HashSet;
 
-use super::SAMPLE;
 use super::choice::Choice;
-use super::session::Session;
-use crate::check::finding::{Cure, Finding, Remedy};
-use crate::check::{check, codes};
-use crate::cli::output::doc::{Doc, Tone};
-use crate::cli::output::recipe::describe;
-use crate::cli::output::report::Report;
-use crate::cli::output::{changes, findings, grouped};
-use crate::cli::{prompt, terminal};
+use super::decide::decide;
+use super::session::{SAMPLE, Session};
+use crate::check::codes;
+use crate::check::cure::{Cure, Remedy};
+use crate::check::finding::Finding;
+use crate::cli::output::doc::Doc;
+use crate::cli::output::findings;
+use crate::cli::prompt;
+use crate::command::substitute_state;
 use crate::error::Result;
-use crate::plan::Plan;
-use crate::plan::suggest::{suggestions, summary};
-use crate::recipe::Safety;
-use crate::recipe::params::Given;
+use crate::grouping::grouped;
+use crate::recipe::params::ParamValue;
 use crate::state::urn::Urn;
-use crate::words::{at_most, count};
-
-/// A cure without its targets, unless it needs an answer for each resource.
-type Key = (Remedy, Vec<(String, String)>, Vec<String>);
+use crate::words::at_most;
+use crate::workflow::report::Subject;
 
 /// Findings with the same cures.
 struct Offer {
     findings: Vec<Finding>,
     cures: Vec<Cure>,
+    needs_answer: bool,
+}
+
+/// What makes two cures one question.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Question {
+    remedy: Remedy,
+    params: Vec<(String, String)>,
+    /// The cure's targets, if it needs an answer for each resource; else none.
+    about: Vec<Urn>,
+}
+
+impl Question {
+    fn of(session: &Session<'_>, cure: &Cure) -> Self {
+        let needs_answer = match &cure.remedy {
+            Remedy::Recipe(name) => {
+                let recipe = session.examiner.registry.get(name);
+                cure.is_single
+                    || recipe
+                        .is_ok_and(|recipe| recipe.required_params().count() > cure.params.len())
+            }
+            Remedy::Steps(_) => false,
+        };
+        let about = if needs_answer {
+            cure.targets.clone()
+        } else {
+            Vec::new()
+        };
+        Self {
+            remedy: cure.remedy.clone(),
+            params: cure.params.clone(),
+            about,
+        }
+    }
 }
 
 fn findings_now(session: &Session<'_>, diagnosed: &[Finding]) -> Vec<Finding> {
-    let state = session.current();
-    let mut all = terminal::working("Checking", || {
-        [
-            check(state),
-            diagnosed.to_vec(),
-            suggestions(state, &session.shelf.recipes),
-        ]
-        .concat()
-    });
+    let (suggested, mut all): (Vec<Finding>, Vec<Finding>) = session
+        .examiner
+        .of_state(session.context, session.current())
+        .into_iter()
+        .partition(|finding| finding.is(&codes::RECIPE_APPLIES));
+    all.extend_from_slice(diagnosed);
+    all.extend(suggested);
     all.sort_by_key(|finding| finding.severity);
     all
 }
 
 /// What is wrong, worst first, a line for each kind.
 pub fn overview(session: &Session<'_>, diagnosed: Option<&[Finding]>) {
-    let all = findings_now(session, diagnosed.unwrap_or_default());
-    let explained: HashSet<&Remedy> = diagnosed
-        .into_iter()
-        .flatten()
+    let of_preview = diagnosed.unwrap_or_default();
+    let explained: HashSet<&Remedy> = of_preview
+        .iter()
         .flat_map(|finding| &finding.cures)
         .map(|cure| &cure.remedy)
         .collect();
-    let is_repeat = |finding: &&Finding| {
-        finding.code == codes::RECIPE_APPLIES.name
-            && finding
+    let mut all = findings_now(session, of_preview);
+    all.retain(|finding| {
+        !finding.is(&codes::RECIPE_APPLIES)
+            || !finding
                 .cures
                 .iter()
                 .any(|cure| explained.contains(&cure.remedy))
-    };
-    let kinds = grouped(
-        all.iter().filter(|finding| !is_repeat(finding)),
-        |&finding| (finding.code, &finding.recipe, &finding.extra.op),
-    );
-    let report = Report::of(&session.loaded.subject);
+    });
     session.print(|doc| {
-        for kind in &kinds {
-            let first = kind[0];
-            let mut names: Vec<String> = kind.iter().filter_map(|finding| Some(Urn::new(finding.urn.as_deref()?).name().to_owned())).collect();
-            names.dedup();
-            if let Some(cure) = first.cures.first().filter(|_| first.code == codes::RECIPE_APPLIES.name) {
-                names = cure.targets.iter().map(|urn| Urn::new(urn.as_str()).name().to_owned()).collect();
-            }
-            let names = at_most(2, names).join(", ");
-let place = [names.as_str(), first.extra.op.as_ref().and(first.path.as_deref()).unwrap_or_default()].join(" ");
-            let text = if place.trim().is_empty() { first.message.clone() } else { format!("{}: {}", place.trim(), first.message) };
-            let label = format!("{:8}", first.extra.op.as_deref().unwrap_or(first.severity.name()));
-            doc.labelled(0, findings::tone(first.severity), &label, text);
-            if first.cures.is_empty() {
-                doc.labelled(9, Tone::Note, "hint:", report.personal(&first.hint));
-            }
+        for kind in grouped(&all, |&finding| (finding.code, &finding.recipe, &finding.extra.op)) {
+            summarise_kind(doc, &kind, &session.subject());
         }
-        if kinds.is_empty() {
+        if all.is_empty() {
             doc.say(0, "No problems found.");
         }
         if diagnosed.is_none() {
@@ -91,268 +101,174 @@ let place = [names.as_str(), first.extra.op.as_ref().and(first.path.as_deref()).
     });
 }
 
-fn key(session: &Session<'_>, cure: &Cure) -> Key {
-    let is_open = |name: &String| {
-        session.shelf.get(name).is_ok_and(|recipe| {
-            recipe
-                .params
-                .iter()
-                .filter(|param| param.default.is_none())
-                .count()
-                > cure.params.len()
-        })
+fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
+    let Some(first) = kind.first() else { return };
+    let mut urns: Vec<Urn> = match first.cures.first() {
+        Some(cure) if first.is(&codes::RECIPE_APPLIES) => cure.targets.clone(),
+        _ => kind
+            .iter()
+            .filter_map(|finding| finding.urn.as_deref())
+            .map(Urn::new)
+            .collect(),
     };
-    let is_single = match &cure.remedy {
-        Remedy::Recipe(name) => is_open(name) || cure.is_single,
-        Remedy::Steps(_) => false,
+    urns.dedup();
+    let mut place = at_most(2, urns.iter().map(|urn| urn.name().to_owned())).join(", ");
+    if first.extra.op.is_some()
+        && let Some(path) = &first.path
+    {
+        place = format!("{place} {path}");
+    }
+    let text = if place.is_empty() {
+        first.message.clone()
+    } else {
+        format!("{place}: {}", first.message)
     };
-    (
-        cure.remedy.clone(),
-        cure.params.clone(),
-        if is_single {
-            cure.targets.clone()
-        } else {
-            Vec::new()
-        },
-    )
+    let label = format!(
+        "{:8}",
+        first.extra.op.as_deref().unwrap_or(first.severity.name())
+    );
+    doc.labelled(0, findings::tone(first.severity), &label, text);
+    if first.cures.is_empty() {
+        doc.hint(9, substitute_state(&first.hint, &subject.arguments));
+    }
 }
 
 /// Asks about each repair in turn. After each, the state is looked at anew.
 pub fn go_through(session: &mut Session<'_>, diagnosed: &[Finding]) -> Result<()> {
-    let mut asked: HashSet<Key> = HashSet::new();
+    let mut asked: HashSet<Question> = HashSet::new();
     let mut all = findings_now(session, diagnosed);
-    loop {
-        all.retain(|finding| {
-            finding
-                .cures
-                .first()
-                .is_some_and(|cure| !asked.contains(&key(session, cure)))
-        });
-        let Some(first) = all.first().cloned() else {
-            return Ok(());
-        };
-        let own = key(session, &first.cures[0]);
-        let findings: Vec<Finding> = all
-            .iter()
-            .filter(|finding| key(session, &finding.cures[0]) == own)
-            .cloned()
-            .collect();
-        let with_targets = |cure: &Cure| {
-            let same = findings
-                .iter()
-                .flat_map(|finding| &finding.cures)
-                .filter(|other| (&other.remedy, &other.params) == (&cure.remedy, &cure.params));
-            Cure {
-                targets: same.flat_map(|other| other.targets.clone()).collect(),
-                ..cure.clone()
-            }
-        };
-        let offer = Offer {
-            cures: first.cures.iter().map(with_targets).collect(),
-            findings,
-        };
-        // A way out that several findings share, such as dropping a record, stays open for the others.
-        asked.extend(
-            offer
-                .cures
-                .iter()
-                .filter(|_| own.2.is_empty())
-                .map(|cure| key(session, cure)),
-        );
-        asked.insert(own);
+    while let Some(offer) = next_offer(session, &all, &mut asked) {
         let made = session.choices.len();
         present(session, &offer)?;
         if session.choices.len() > made {
             all = findings_now(session, diagnosed);
         }
     }
+    Ok(())
 }
 
-fn introduce(doc: &mut Doc, session: &Session<'_>, offer: &Offer) {
-    let first = &offer.findings[0];
+/// The first question that was not asked yet, with every finding that it is about.
+fn next_offer(
+    session: &Session<'_>,
+    all: &[Finding],
+    asked: &mut HashSet<Question>,
+) -> Option<Offer> {
+    let question_of = |finding: &Finding| Some(Question::of(session, finding.cures.first()?));
+    let question = all
+        .iter()
+        .filter_map(question_of)
+        .find(|question| !asked.contains(question))?;
+    let findings: Vec<Finding> = all
+        .iter()
+        .filter(|finding| question_of(finding).as_ref() == Some(&question))
+        .cloned()
+        .collect();
+    let mut cures = findings.first()?.cures.clone();
+    for cure in &mut cures {
+        let alike = findings
+            .iter()
+            .flat_map(|finding| &finding.cures)
+            .filter(|other| other.remedy == cure.remedy && other.params == cure.params);
+        cure.targets = alike.flat_map(|other| other.targets.clone()).collect();
+    }
+    let needs_answer = !question.about.is_empty();
+    // A way out that several findings share, such as dropping a record, stays open for the others.
+    if !needs_answer {
+        asked.extend(cures.iter().map(|cure| Question::of(session, cure)));
+    }
+    asked.insert(question);
+    Some(Offer {
+        findings,
+        cures,
+        needs_answer,
+    })
+}
+
+fn introduce_offer(doc: &mut Doc, session: &Session<'_>, offer: &Offer) {
+    let Some(first) = offer.findings.first() else {
+        return;
+    };
     let recipe = first
         .recipe
         .as_ref()
-        .and_then(|name| session.shelf.get(name).ok());
-    let resources: HashSet<&String> = offer
-        .findings
-        .iter()
-        .filter_map(|finding| finding.urn.as_ref())
-        .collect();
-    let labels = first
-        .urn
-        .iter()
-        .map(|urn| Urn::new(urn.as_str()).label())
-        .chain(resources.iter().skip(1).map(|_| String::new()));
-    let only = recipe.as_ref().filter(|_| offer.cures.len() == 1);
-    doc.heading(only.map_or_else(
-        || at_most(1, labels).join(" "),
-        |recipe| format!("{}: {}", recipe.name, summary(recipe)),
-    ));
-    if first.extra.op.is_some() && only.is_none() {
-        findings::diff(doc, first);
+        .and_then(|name| session.examiner.registry.get(name).ok());
+    match &recipe {
+        Some(recipe) if offer.cures.len() == 1 => {
+            doc.heading(format!("{}: {}", recipe.name, recipe.summary()))
+        }
+        _ => {
+            let mut seen = HashSet::new();
+            let urns = offer
+                .findings
+                .iter()
+                .filter_map(|finding| finding.urn.as_deref());
+            let labels = urns
+                .filter(|urn| seen.insert(*urn))
+                .map(|urn| Urn::new(urn).label());
+            doc.heading(at_most(1, labels).join(" "));
+            if first.extra.op.is_some() {
+                findings::diff(doc, first);
+            }
+        }
     }
-    let is_known = [codes::RECIPE_APPLIES.name, codes::KNOWN_SYMPTOM.name].contains(&first.code);
-    match recipe.filter(|recipe| is_known && !recipe.about.description.is_empty()) {
-        Some(recipe) => doc.say(
-            2,
-            recipe.about.description.lines().next().unwrap_or_default(),
-        ),
-        None => at_most(
-            SAMPLE,
-            offer.findings.iter().map(|finding| finding.message.clone()),
-        )
-        .into_iter()
-        .for_each(|message| doc.say(2, message)),
+    let is_known = first.is(&codes::RECIPE_APPLIES) || first.is(&codes::KNOWN_SYMPTOM);
+    match recipe
+        .as_ref()
+        .and_then(|recipe| recipe.about.description.lines().next())
+    {
+        Some(description) if is_known => doc.say(2, description),
+        _ => {
+            for message in at_most(
+                SAMPLE,
+                offer.findings.iter().map(|finding| finding.message.clone()),
+            ) {
+                doc.say(2, message);
+            }
+        }
     }
     if !is_known {
-        doc.labelled(
+        doc.hint(
             2,
-            Tone::Note,
-            "hint:",
-            Report::of(&session.loaded.subject).personal(&first.hint),
+            substitute_state(&first.hint, &session.subject().arguments),
         );
     }
 }
 
 fn present(session: &mut Session<'_>, offer: &Offer) -> Result<()> {
-    session.print(|doc| introduce(doc, session, offer));
-    let labels: Vec<&str> = offer
-        .cures
-        .iter()
-        .map(|cure| cure.label.as_str())
-        .chain(["Skip"])
-        .collect();
-    let needs_answers = !key(session, &offer.cures[0]).2.is_empty();
+    session.print(|doc| introduce_offer(doc, session, offer));
+    let (question, mut labels) = match offer.cures.as_slice() {
+        [only] if !offer.needs_answer => return try_cure(session, only).map(|_| ()),
+        [_] => ("This repair needs an answer from you", vec!["Go on"]),
+        several => (
+            "Which way?",
+            several.iter().map(|cure| cure.label.as_str()).collect(),
+        ),
+    };
+    labels.push("Skip");
     // Each way that is turned down moves the cursor on, so that Enter alone ends at "Skip".
-    let mut next = 0;
+    let mut cursor = 0;
     loop {
-        let picked = match offer.cures.len() {
-            1 if needs_answers => prompt::select(
-                "This repair needs an answer from you",
-                &["Go on", "Skip"],
-                next,
-            )?,
-            1 => 0,
-            _ => prompt::select("Which way?", &labels, next)?,
-        };
-        next = picked + 1;
-        let Some(cure) = offer.cures.get(picked) else {
-            return Ok(());
-        };
-        let mut choice = match &cure.remedy {
-            Remedy::Recipe(name) => session.begin(Some(session.shelf.get(name)?)),
-            Remedy::Steps(steps) => Choice {
-                steps: steps.clone(),
-                ..session.begin(None)
-            },
-        };
-        choice.targets = session.targets(&cure.targets);
-        choice.values = cure
-            .params
-            .iter()
-            .map(|(name, text)| {
-                (
-                    name.clone(),
-                    Given {
-                        text: text.clone(),
-                        secret: false,
-                    },
-                )
-            })
-            .collect();
-        session.fill(&mut choice)?;
-        if decide(session, choice)? || (offer.cures.len() == 1 && !needs_answers) {
-            return Ok(());
+        let picked = prompt::select(question, &labels, cursor)?;
+        match offer.cures.get(picked) {
+            Some(cure) if !try_cure(session, cure)? => cursor = picked + 1,
+            _ => return Ok(()),
         }
     }
 }
 
-/// Shows what `choice` changes, and asks. Returns whether it was taken.
-pub fn decide(session: &mut Session<'_>, mut choice: Choice) -> Result<bool> {
-    let recipe = choice.recipe.as_ref().map(|(recipe, _)| recipe.clone());
-    let mut everyone: Option<Vec<String>> = None;
-    'plan: loop {
-        let trial = match session.attempt(&choice)? {
-            Ok(trial) if !trial.changes.is_empty() => trial,
-            Ok(trial) => {
-                session.print(|doc| {
-                    trial
-                        .runs
-                        .iter()
-                        .for_each(|run| changes::remarks(doc, run, true))
-                });
-                return Ok(false);
-            }
-            Err(error) => {
-                session.complain(&error);
-                return Ok(false);
-            }
-        };
-        session.show(&trial, Some(SAMPLE));
-        let urns = everyone.get_or_insert_with(|| affected(&trial));
-        // Only a safe repair is taken by a hasty Enter.
-        let default = usize::from(
-            recipe
-                .as_ref()
-                .is_none_or(|recipe| recipe.about.safety != Safety::Safe),
-        );
-        let mut items = vec!["Apply", "Skip"];
-        items.extend((recipe.is_some() && urns.len() > 1).then_some("Choose resources"));
-        items.push("Read more");
-        loop {
-            match items[prompt::select(
-                &format!(
-                    "{} {}?",
-                    if default == 0 {
-                        "Apply"
-                    } else {
-                        "This needs your review. Apply"
-                    },
-                    changes::tally(&trial)
-                ),
-                &items,
-                default,
-            )?] {
-                "Apply" => return session.accept(choice, &trial).map(|()| true),
-                "Skip" => return Ok(false),
-                "Read more" => {
-                    session.show(&trial, None);
-                    session.print(|doc| recipe.iter().for_each(|recipe| describe(doc, recipe)));
-                }
-                _ => {
-                    let labels: Vec<String> = urns
-                        .iter()
-                        .map(|urn| Urn::new(urn.as_str()).label())
-                        .collect();
-                    let picked = prompt::several(
-                        &format!(
-                            "Which of {}? Space marks, `a` marks all",
-                            count(urns.len(), "resource")
-                        ),
-                        &labels,
-                    )?;
-                    if !picked.is_empty() {
-                        choice.targets = session.targets(
-                            &picked
-                                .into_iter()
-                                .map(|at| urns[at].clone())
-                                .collect::<Vec<_>>(),
-                        );
-                        continue 'plan;
-                    }
-                }
-            }
-        }
+/// Returns whether the cure was taken.
+fn try_cure(session: &mut Session<'_>, cure: &Cure) -> Result<bool> {
+    let mut choice = match &cure.remedy {
+        Remedy::Recipe(name) => session.begin(Some(session.examiner.registry.get(name)?)),
+        Remedy::Steps(steps) => Choice {
+            steps: steps.clone(),
+            ..session.begin(None)
+        },
+    };
+    choice.targets = session.targets(&cure.targets);
+    for (name, text) in &cure.params {
+        choice.values.insert(name.clone(), ParamValue::public(text));
     }
-}
-
-fn affected(trial: &Plan) -> Vec<String> {
-    let mut seen = HashSet::new();
-    trial
-        .changes
-        .iter()
-        .filter_map(|change| change.urn.clone())
-        .filter(|urn| seen.insert(urn.clone()))
-        .collect()
+    session.fill(&mut choice)?;
+    decide(session, choice)
 }

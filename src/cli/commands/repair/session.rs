@@ -1,32 +1,40 @@
 //! The choices made so far, and trying one more.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::choice::Choice;
 use crate::cli::output::changes;
 use crate::cli::output::doc::{Doc, Tone};
-use crate::cli::output::report::{Printer, Report};
-use crate::cli::shelf::Shelf;
-use crate::cli::subject::Loaded;
-use crate::cli::{prompt, terminal};
+use crate::cli::output::printer::Printer;
+use crate::cli::output::view::describe_error;
+use crate::cli::prompt;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Options, Plan, plan};
 use crate::recipe::Recipe;
-use crate::recipe::params::{Given, read_value};
+use crate::recipe::params::{Param, ParamValue, read_value};
+use crate::secrets::keyring::{Passphrase, SecretsProvider};
 use crate::state::State;
-use crate::state::keyring::{Passphrase, SecretsProvider};
+use crate::state::resource::Serial;
 use crate::state::select::Names;
 use crate::state::urn::Urn;
+use crate::workflow::context::Context;
+use crate::workflow::examine::Examiner;
+use crate::workflow::load::Loaded;
+use crate::workflow::report::Subject;
+
+/// How many resources with the same changes are listed before the rest are counted.
+pub const SAMPLE: usize = 3;
 
 pub struct Session<'a> {
+    pub context: Context<'a>,
     pub loaded: Loaded,
-    pub shelf: &'a Shelf,
+    pub examiner: &'a Examiner<'a>,
     pub printer: Printer,
     pub choices: Vec<Choice>,
     /// Every choice, run on `base`.
     pub plan: Plan,
-    pub show_secrets: bool,
+
     /// The state that was read, or a live stack's export with its secrets opened.
     base: State,
     may_reveal: bool,
@@ -36,27 +44,27 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(
+        context: Context<'a>,
         loaded: Loaded,
-        shelf: &'a Shelf,
+        examiner: &'a Examiner<'a>,
         printer: Printer,
-        show_secrets: bool,
         may_reveal: bool,
     ) -> Result<Self> {
-        let (base, plan) = (
-            loaded.state.clone(),
-            plan(&loaded.state, &[], &Options::default())?,
-        );
         Ok(Self {
-            loaded,
-            shelf,
+            context,
+            examiner,
             printer,
             choices: Vec::new(),
-            plan,
-            show_secrets,
-            base,
+            plan: plan(&loaded.state, &[], &Options::default())?,
+            base: loaded.state.clone(),
+            loaded,
             may_reveal,
             leave_closed: false,
         })
+    }
+
+    pub fn subject(&self) -> Subject {
+        Subject::of(&self.loaded.source)
     }
 
     /// The state with every choice made.
@@ -64,21 +72,27 @@ impl<'a> Session<'a> {
         &self.plan.after
     }
 
+    /// Prints what `fill` says, with a blank line after it.
     pub fn print(&self, fill: impl FnOnce(&mut Doc)) {
         let mut doc = Doc::default();
         fill(&mut doc);
-        self.printer.doc(&doc);
-        self.printer
-            .doc(&Doc(vec![crate::cli::output::doc::Block::Blank]));
+        if !doc.is_empty() {
+            self.printer.doc(&doc);
+            self.printer.blank_line();
+        }
     }
 
     pub fn complain(&self, error: &Error) {
-        self.print(|doc| *doc = Report::of(&self.loaded.subject).describe(error));
+        self.print(|doc| *doc = describe_error(&self.subject(), error));
     }
 
     pub fn begin(&self, recipe: Option<Recipe>) -> Choice {
-        let recipe =
-            recipe.map(|recipe| (recipe.clone(), self.shelf.argument(&recipe.name).to_owned()));
+        let recipe = recipe.map(|recipe| {
+            (
+                recipe.clone(),
+                self.examiner.registry.argument(&recipe.name).to_owned(),
+            )
+        });
         Choice {
             recipe,
             number: self.choices.len() + 1,
@@ -87,26 +101,28 @@ impl<'a> Session<'a> {
     }
 
     /// Targets for `urns` that also fit another stack. A URN may be from before an earlier choice renamed it.
-    pub fn targets(&self, urns: &[String]) -> Vec<String> {
-        let now: HashMap<_, _> = self
+    pub fn targets(&self, urns: &[Urn]) -> Vec<String> {
+        let by_serial: HashMap<Serial, &Urn> = self
             .current()
             .with_pending()
             .map(|resource| (resource.serial, &resource.urn))
             .collect();
-        let then: HashMap<&str, &Urn> = self
-            .base
-            .with_pending()
-            .filter_map(|resource| Some((resource.urn.as_str(), *now.get(&resource.serial)?)))
-            .collect();
+        let mut now_by_then: HashMap<&Urn, &Urn> = HashMap::new();
+        for resource in self.base.with_pending() {
+            now_by_then.extend(
+                by_serial
+                    .get(&resource.serial)
+                    .map(|now| (&resource.urn, *now)),
+            );
+        }
         let names = Names::of(self.current());
-        let mut seen = std::collections::HashSet::new();
-        let present = urns.iter().map(|urn| {
-            then.get(urn.as_str())
-                .map_or_else(|| Urn::new(urn.as_str()), |urn| (*urn).clone())
-        });
+        let mut seen = HashSet::new();
+        let present = urns
+            .iter()
+            .map(|urn| now_by_then.get(urn).copied().unwrap_or(urn));
         present
-            .filter(|urn| seen.insert(urn.clone()))
-            .map(|urn| names.portable(&urn))
+            .filter(|urn| seen.insert(*urn))
+            .map(|urn| names.portable(urn))
             .collect()
     }
 
@@ -115,12 +131,12 @@ impl<'a> Session<'a> {
             .iter()
             .map(Choice::compile)
             .collect::<Result<Vec<_>>>()?;
-        terminal::working("Planning", || {
+        self.context.with_spinner("Planning", || {
             plan(
                 state,
                 &recipes,
                 &Options {
-                    show_secrets: self.show_secrets,
+                    show_secrets: self.examiner.show_secrets,
                     ..Options::default()
                 },
             )
@@ -155,9 +171,14 @@ impl<'a> Session<'a> {
             }
             self.unlock("")?;
         } else {
-            match self.may_reveal.then(|| self.loaded.revealed()).flatten() {
-                Some(Ok(revealed)) => self.rebase(revealed)?,
-                Some(Err(error)) if is_blocked => return Ok(Err(error)),
+            let revealed = if self.may_reveal {
+                self.loaded.revealed(self.context)
+            } else {
+                Ok(None)
+            };
+            match revealed {
+                Ok(Some(revealed)) => self.rebase(revealed)?,
+                Err(error) if is_blocked => return Ok(Err(error)),
                 _ => return Ok(first),
             }
         }
@@ -171,7 +192,11 @@ impl<'a> Session<'a> {
             let loaded = self.loaded.clone().with_passphrase(Passphrase::new(
                 prompt::line(question.trim(), true)?.as_str(),
             ));
-            if terminal::working("Deriving the key", || loaded.state.keys.unlock()).is_ok() {
+            if self
+                .context
+                .with_spinner("Deriving the key", || loaded.state.keys.unlock())
+                .is_ok()
+            {
                 self.loaded = loaded;
                 return self.rebase(self.loaded.state.clone());
             }
@@ -215,51 +240,48 @@ impl<'a> Session<'a> {
 
     /// Asks for each parameter of the choice's recipe that has no value yet.
     pub fn fill(&self, choice: &mut Choice) -> Result<()> {
-        let params = choice
-            .recipe
-            .iter()
-            .flat_map(|(recipe, _)| recipe.params.clone())
-            .collect::<Vec<_>>();
-        let is_preset = !choice.values.is_empty();
-        for param in params
-            .iter()
-            .filter(|param| !(is_preset && param.default.is_some()))
-        {
-            while !choice.values.contains_key(&param.name) {
-                self.print(|doc| {
-                    doc.say(
-                        0,
-                        format!(
-                            "{} `@FILE` reads it from a file, as a secret.",
-                            param.description
-                        )
-                        .trim(),
-                    )
-                });
-                let typed = prompt::line(
-                    &format!(
-                        "{}{}",
-                        param.name,
-                        if param.default.is_some() {
-                            " (optional)"
-                        } else {
-                            ""
-                        }
-                    ),
-                    param.secret || param.hidden,
-                )?;
-                if typed.is_empty() && param.default.is_some() {
-                    break;
-                }
-                match given(&typed, param.secret)
-                    .and_then(|given| param.admit(&given.text).map(|()| given))
-                {
-                    Ok(given) => drop(choice.values.insert(param.name.clone(), given)),
-                    Err(error) => self.complain(&Error::input(error.message())),
-                }
+        let Some((recipe, _)) = &choice.recipe else {
+            return Ok(());
+        };
+        // A cure that brings values of its own means the defaults for the rest.
+        let asks_for_optional = choice.values.is_empty();
+        for param in &recipe.params {
+            let is_wanted = param.default.is_none() || asks_for_optional;
+            if is_wanted
+                && !choice.values.contains_key(&param.name)
+                && let Some(value) = self.ask_for(param)?
+            {
+                choice.values.insert(param.name.clone(), value);
             }
         }
         Ok(())
+    }
+
+    /// Asks until the value has the right form. `None` leaves an optional parameter at its default.
+    fn ask_for(&self, param: &Param) -> Result<Option<ParamValue>> {
+        let is_optional = param.default.is_some();
+        let question = if is_optional {
+            format!("{} (optional)", param.name)
+        } else {
+            param.name.clone()
+        };
+        let help = format!(
+            "{} `@FILE` reads it from a file, as a secret.",
+            param.description
+        );
+        loop {
+            self.print(|doc| doc.say(0, help.trim()));
+            let typed = prompt::line(&question, param.secret || param.hidden)?;
+            if typed.is_empty() && is_optional {
+                return Ok(None);
+            }
+            match typed_value(&typed, param.secret)
+                .and_then(|value| param.admit(&value.text).map(|()| value))
+            {
+                Ok(value) => return Ok(Some(value)),
+                Err(error) => self.complain(&Error::input(error.message())),
+            }
+        }
     }
 
     /// Shows what a choice would change, and its risk.
@@ -267,12 +289,13 @@ impl<'a> Session<'a> {
         self.print(|doc| {
             changes::list(doc, &trial.changes, limit);
             for run in &trial.runs {
-                run.notes.iter().take(5).for_each(|note| doc.say(2, note));
-                run.warnings
-                    .iter()
-                    .take(5)
-                    .for_each(|warning| doc.labelled(2, Tone::Warn, "warning:", warning));
-                doc.paragraphs(2, Tone::Warn, "risk:", &run.recipe.about.risk);
+                for note in run.notes.iter().take(5) {
+                    doc.say(2, note);
+                }
+                for warning in run.warnings.iter().take(5) {
+                    doc.labelled(2, Tone::Warn, "warning:", warning);
+                }
+                doc.paragraphs(2, Tone::Warn, "risk:", &run.about.risk);
             }
             for finding in trial.verdict.introduced.iter().take(5) {
                 doc.labelled(
@@ -287,17 +310,17 @@ impl<'a> Session<'a> {
 }
 
 /// What was typed, or the content of the file after an `@`.
-pub fn given(typed: &str, secret: bool) -> Result<Given> {
+pub fn typed_value(typed: &str, secret: bool) -> Result<ParamValue> {
     match typed
         .strip_prefix('@')
         .map(Path::new)
         .filter(|path| path.is_file())
     {
-        Some(path) => Ok(Given {
+        Some(path) => Ok(ParamValue {
             text: read_value(path)?,
             secret: true,
         }),
-        None => Ok(Given {
+        None => Ok(ParamValue {
             text: typed.to_owned(),
             secret,
         }),

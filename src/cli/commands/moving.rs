@@ -1,0 +1,179 @@
+//! `stackmend move`.
+
+use clap::ArgMatches;
+use serde::Serialize;
+
+use crate::check::finding::Finding;
+use crate::cli::args::{BackupArgs, FormatArgs, LIVE, SelectArgs, SourceArgs};
+use crate::cli::output::doc::{Doc, Tone};
+use crate::cli::output::edit;
+use crate::cli::output::printer::Part;
+use crate::cli::output::view::{Exit, View, exit_of};
+use crate::command::ShellCommand;
+use crate::error::Result;
+use crate::plan::change::Change;
+use crate::workflow::destination::Place;
+use crate::workflow::edit_report::EditReport;
+use crate::workflow::moving::{Ends, MoveRequest};
+use crate::workflow::report::{Body, Report, Subject};
+use crate::workflow::source::StateSource;
+
+/// Move resources, with their children, from one state to another
+#[derive(clap::Args)]
+#[command(
+    override_usage = "stackmend move [OPTIONS] <SOURCE> <DEST> --target <TARGET>",
+    after_help = "Give two states: the source, then the destination. If the destination has another passphrase,
+put it in STACKMEND_DEST_PASSPHRASE (or _FILE).
+
+Examples:
+  stackmend move dev.json net.json -t core --dry-run
+  stackmend move --stack dev --cwd shop --stack dev --cwd network -t core"
+)]
+pub struct Args {
+    #[command(flatten)]
+    sources: SourceArgs,
+    #[command(flatten)]
+    select: SelectArgs,
+    /// The destination's name, if it is a file and the stack was never deployed
+    #[arg(long, value_name = "[PROJECT/]STACK")]
+    dest_stack: Option<String>,
+    /// Show the plans and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Write although errors from before the move remain
+    #[arg(long)]
+    force: bool,
+    /// Import without asking
+    #[arg(short, long, help_heading = LIVE)]
+    yes: bool,
+    #[command(flatten)]
+    backups: BackupArgs,
+    #[command(flatten)]
+    output: FormatArgs,
+}
+
+/// One end's report. What is said of the whole move stands at the end of the source's.
+#[derive(Serialize)]
+struct MoveEnd {
+    #[serde(flatten)]
+    report: EditReport,
+    #[serde(skip)]
+    ending: Option<Ending>,
+}
+
+enum Ending {
+    DryRun,
+    Moved {
+        destination_name: String,
+        destination_way_back: ShellCommand,
+    },
+}
+
+impl Args {
+    pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
+        let [source, destination] = self.sources.exactly(matches)?;
+        let ends = Ends {
+            source,
+            destination,
+        };
+        let context = self.backups.context();
+        let printer = self.output.printer();
+        let request = MoveRequest {
+            selection: self.select.selection(),
+            dest_stack: self.dest_stack.as_deref(),
+        };
+        let planned = request.plan(context, &ends)?;
+        let mut reports = planned.reports();
+        let staged = planned.stage(context, self.force, &mut reports);
+        for report in end_reports(&ends, reports.clone(), None) {
+            printer.opening(&report);
+        }
+        let outcome = match staged {
+            Ok(_) if self.dry_run => Ok(()),
+            Ok(staged) => staged.write(context, self.yes, &mut reports),
+            Err(error) => Err(error),
+        };
+        let ending = match reports.destination.written() {
+            _ if outcome.is_err() => None,
+            Some(write) => Some(Ending::Moved {
+                destination_name: ends.destination.name(),
+                destination_way_back: write.way_back.clone(),
+            }),
+            None => Some(Ending::DryRun),
+        };
+        let [destination, mut source] = end_reports(&ends, reports, ending);
+        source.error = outcome.err();
+        printer.print_part(&destination, Part::Closing);
+        printer.print_part(&source, Part::Closing);
+        Ok(exit_of(&source))
+    }
+}
+
+/// In the order of writing: the destination, then the source.
+fn end_reports(
+    ends: &Ends<StateSource>,
+    reports: Ends<EditReport>,
+    ending: Option<Ending>,
+) -> [Report<MoveEnd>; 2] {
+    [
+        Report::new(
+            Subject::of(&ends.destination),
+            MoveEnd {
+                report: reports.destination,
+                ending: None,
+            },
+        ),
+        Report::new(
+            Subject::of(&ends.source),
+            MoveEnd {
+                report: reports.source,
+                ending,
+            },
+        ),
+    ]
+}
+
+impl Body for MoveEnd {
+    fn findings(&self) -> Vec<&Finding> {
+        self.report.findings()
+    }
+
+    fn changes(&self) -> &[Change] {
+        self.report.changes()
+    }
+}
+
+impl View for MoveEnd {
+    fn opening(&self, doc: &mut Doc, subject: &Subject) {
+        self.report.opening(doc, subject);
+        doc.gap();
+    }
+
+    fn closing(&self, doc: &mut Doc, subject: &Subject) {
+        if let Some(Ending::DryRun) = self.ending {
+            doc.labelled(0, Tone::Note, "Dry run:", "nothing was written.");
+        }
+        let Some(write) = self.report.written() else {
+            return;
+        };
+        edit::written(doc, subject, write);
+        doc.gap();
+        let Some(Ending::Moved {
+            destination_name,
+            destination_way_back,
+        }) = &self.ending
+        else {
+            return;
+        };
+        if write.place != Place::Stack {
+            let order = format!(
+                "first {destination_name}, then {}, so that the resources are never in neither.",
+                subject.name
+            );
+            doc.labelled(0, Tone::Warn, "Import order:", order);
+        }
+        doc.say(0, "To go back, undo both, the source first:");
+        doc.command(2, &write.way_back);
+        doc.command(2, destination_way_back);
+    }
+}

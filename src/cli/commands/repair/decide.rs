@@ -1,0 +1,105 @@
+//! Showing what one choice changes, and asking whether to take it.
+
+use std::collections::HashSet;
+
+use super::choice::Choice;
+use super::session::{SAMPLE, Session};
+use crate::cli::output::edit;
+use crate::cli::output::recipe::describe;
+use crate::cli::prompt;
+use crate::error::Result;
+use crate::plan::Plan;
+use crate::recipe::about::Safety;
+use crate::state::urn::Urn;
+use crate::words::count;
+use crate::workflow::edit_report::RunReport;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Apply,
+    Skip,
+    ChooseResources,
+    ReadMore,
+}
+
+/// Returns whether `choice` was taken.
+pub fn decide(session: &mut Session<'_>, mut choice: Choice) -> Result<bool> {
+    let Some(mut trial) = try_out(session, &choice)? else {
+        return Ok(false);
+    };
+    let recipe = choice.recipe.as_ref().map(|(recipe, _)| recipe.clone());
+    let affected = affected_urns(&trial);
+    let mut answers = vec![(Answer::Apply, "Apply"), (Answer::Skip, "Skip")];
+    if recipe.is_some() && affected.len() > 1 {
+        answers.push((Answer::ChooseResources, "Choose resources"));
+    }
+    answers.push((Answer::ReadMore, "Read more"));
+    // Only a safe repair is taken by a hasty Enter.
+    let (lead, default) = match &recipe {
+        Some(recipe) if recipe.about.safety == Safety::Safe => ("Apply", Answer::Apply),
+        _ => ("This needs your review. Apply", Answer::Skip),
+    };
+    loop {
+        let question = format!(
+            "{lead} {}?",
+            edit::tally(trial.changes.len(), trial.changed_resources())
+        );
+        match prompt::choose(&question, &answers, default)? {
+            Answer::Apply => return session.accept(choice, &trial).map(|()| true),
+            Answer::Skip => return Ok(false),
+            Answer::ReadMore => {
+                session.show(&trial, None);
+                if let Some(recipe) = &recipe {
+                    session.print(|doc| describe(doc, recipe));
+                }
+            }
+            Answer::ChooseResources => {
+                let picked = pick(&affected)?;
+                if picked.is_empty() {
+                    continue;
+                }
+                choice.targets = session.targets(&picked);
+                match try_out(session, &choice)? {
+                    Some(narrower) => trial = narrower,
+                    None => return Ok(false),
+                }
+            }
+        }
+    }
+}
+
+/// Plans `choice` and shows the result. Returns the plan if it changes anything.
+fn try_out(session: &mut Session<'_>, choice: &Choice) -> Result<Option<Plan>> {
+    match session.attempt(choice)? {
+        Ok(trial) if trial.changes.is_empty() => session.print(|doc| {
+            for run in &trial.runs {
+                edit::remarks(doc, &RunReport::of(run), true);
+            }
+        }),
+        Ok(trial) => {
+            session.show(&trial, Some(SAMPLE));
+            return Ok(Some(trial));
+        }
+        Err(error) => session.complain(&error),
+    }
+    Ok(None)
+}
+
+fn pick(urns: &[Urn]) -> Result<Vec<Urn>> {
+    let labels: Vec<String> = urns.iter().map(Urn::label).collect();
+    let question = format!(
+        "Which of {}? Space marks, `a` marks all",
+        count(urns.len(), "resource")
+    );
+    let picked = prompt::several(&question, &labels)?;
+    Ok(picked.into_iter().map(|at| urns[at].clone()).collect())
+}
+
+fn affected_urns(trial: &Plan) -> Vec<Urn> {
+    let mut seen = HashSet::new();
+    let urns = trial
+        .changes
+        .iter()
+        .filter_map(|change| change.urn.as_deref());
+    urns.filter(|urn| seen.insert(*urn)).map(Urn::new).collect()
+}

@@ -1,0 +1,200 @@
+//! The end of a guided repair: the whole plan, the last questions, and the write.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::choice;
+use super::session::{SAMPLE, Session};
+use crate::cli::output::doc::{Doc, Tone};
+use crate::cli::output::edit;
+use crate::cli::output::view::View;
+use crate::cli::prompt;
+use crate::command::ShellCommand;
+use crate::error::{Error, ErrorKind, Result};
+use crate::json::SecretError;
+use crate::store::{EditCommand, create_new};
+use crate::workflow::destination::Place;
+use crate::workflow::edit_report::{EditReport, PlanReport, Progress};
+use crate::workflow::interrupt::check_interrupted;
+use crate::workflow::prove::rehearse;
+use crate::workflow::report::{Body, Subject};
+use crate::workflow::stage::{StageOptions, Staged, stage};
+use crate::workflow::write::{Consent, WriteOptions, write};
+
+pub struct FinishOptions<'a> {
+    pub output: Option<&'a Path>,
+    pub dry_run: bool,
+    pub save_recipe: Option<&'a Path>,
+}
+
+/// What is printed after the last question.
+#[derive(Default, Serialize)]
+pub struct Finale {
+    #[serde(flatten)]
+    pub edit: EditReport,
+    /// The `apply` that makes the same edit.
+    command: Option<ShellCommand>,
+    saved_recipe: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Proof {
+    Rehearse,
+    Verify,
+    None,
+}
+
+impl FinishOptions<'_> {
+    /// Shows the whole plan and writes it. Returns false to go back to the menu.
+    pub fn finish(&self, session: &mut Session<'_>, finale: &mut Finale) -> Result<bool> {
+        let mut report = EditReport {
+            plan: Some(PlanReport::of(&session.plan, &session.loaded.source)),
+            ..EditReport::default()
+        };
+        let allowed = session.plan.verdict.allow(true);
+        let options = StageOptions {
+            output: self.output,
+            force: true,
+        };
+        let staged = stage(
+            session.context,
+            session.loaded.clone(),
+            session.plan.clone(),
+            options,
+            &mut report,
+        );
+        session.print(|doc| {
+            doc.heading("The whole plan");
+            edit::plan_and_warnings(doc, &report, Some(2 * SAMPLE));
+        });
+        if let Err(error) = allowed {
+            session.complain(
+                &Error::refused(error.message())
+                    .hint("Choose another repair for it, or take the last choice back."),
+            );
+            return Ok(false);
+        }
+        let mut staged = staged?;
+        if self.dry_run {
+            finale.edit.progress = Progress::DryRun;
+        } else {
+            let Some(proof) = choose_proof(session, &mut staged, options, &mut report)? else {
+                return Ok(false);
+            };
+            let consent = Consent::ask(session.context, &last_question(&staged))?;
+            let options = WriteOptions {
+                command: EditCommand::Repair,
+                verify: proof == Proof::Verify,
+            };
+            write(session.context, &staged, consent, options, &mut finale.edit)?;
+        }
+        finale.command = Some(self.command(session));
+        if let Some(path) = self.save_recipe {
+            // The state is written by now, so this is not a refusal.
+            let kind = if self.dry_run {
+                ErrorKind::Failed
+            } else {
+                ErrorKind::Partial
+            };
+            create_new(path, &choice::recipe_file(path, &session.choices))
+                .map_err(|error| error.with_kind(kind))?;
+            finale.saved_recipe = Some(path.to_owned());
+        }
+        Ok(true)
+    }
+
+    fn command(&self, session: &Session<'_>) -> ShellCommand {
+        let command = session
+            .subject()
+            .command("apply")
+            .args(choice::arguments(&session.choices))
+            .path_flag("-o", self.output);
+        if session.plan.verdict.has_errors() {
+            command.arg("--force")
+        } else {
+            command
+        }
+    }
+}
+
+/// Asks how to prove an import, and runs a rehearsal. Returns `None` if that showed harm.
+fn choose_proof(
+    session: &mut Session<'_>,
+    staged: &mut Staged,
+    options: StageOptions<'_>,
+    report: &mut EditReport,
+) -> Result<Option<Proof>> {
+    if !staged.is_import() {
+        return Ok(Some(Proof::None));
+    }
+    if matches!(
+        session.loaded.state.keys.unlock(),
+        Err(SecretError::NoPassphrase | SecretError::WrongPassphrase)
+    ) {
+        session.unlock("Pulumi needs the passphrase to import.")?;
+        *staged = stage(
+            session.context,
+            session.loaded.clone(),
+            session.plan.clone(),
+            options,
+            report,
+        )?;
+    }
+    let ways = [
+        (
+            Proof::Rehearse,
+            "Rehearse first, in a throwaway backend (runs your program)",
+        ),
+        (
+            Proof::Verify,
+            "Verify afterwards, and roll back on harm (runs your program)",
+        ),
+        (Proof::None, "Import without a proof"),
+    ];
+    let proof = prompt::choose("Prove the repair?", &ways, Proof::Rehearse)?;
+    if proof == Proof::Rehearse {
+        let rehearsed = rehearse(session.context, staged, report);
+        session.print(|doc| edit::effect(doc, "Rehearsal:", report.rehearsal.as_ref()));
+        if let Err(error) = rehearsed {
+            check_interrupted()?;
+            session.complain(&error);
+            return Ok(None);
+        }
+    }
+    Ok(Some(proof))
+}
+
+fn last_question(staged: &Staged) -> String {
+    let action = match staged.destination.place() {
+        Place::File(path) => format!("Write {}", path.display()),
+        Place::Pipe => "Write to standard output".to_owned(),
+        Place::Stack => format!("Import into {}", staged.loaded.source.name()),
+    };
+    if staged.plan.verdict.has_errors() {
+        format!("{action}, with the errors that remain?")
+    } else {
+        format!("{action}?")
+    }
+}
+
+impl Body for Finale {}
+
+impl View for Finale {
+    fn closing(&self, doc: &mut Doc, subject: &Subject) {
+        match self.edit.progress {
+            Progress::DryRun => doc.labelled(0, Tone::Note, "Dry run:", "no state was written."),
+            _ => self.edit.closing(doc, subject),
+        }
+        if let Some(command) = &self.command {
+            doc.say(0, "The same edit, without questions:");
+            doc.command(2, command);
+        }
+        if let Some(path) = &self.saved_recipe {
+            doc.say(
+                0,
+                format!("Saved the choices as the recipe {}.", path.display()),
+            );
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The terminal, as the workflows reach it.
+
+use std::any::Any;
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::prompt;
+use super::terminal::{self, Spinner};
+use crate::error::Result;
+use crate::workflow::context::{Console, Context};
+
+struct Terminal;
+
+pub fn context(backup_dir: Option<&Path>) -> Context<'_> {
+    Context {
+        console: &Terminal,
+        backup_dir,
+    }
+}
+
+impl Console for Terminal {
+    fn start_work(&self, what: &str) -> Box<dyn Any> {
+        Box::new(Spinner::start("{spinner} {msg} ({elapsed})", what))
+    }
+
+    fn can_ask(&self) -> bool {
+        terminal::can_ask()
+    }
+
+    fn confirm(&self, question: &str) -> Result<bool> {
+        prompt::confirm(question)
+    }
+
+    fn send_state(&self, pieces: &[&[u8]]) -> io::Result<()> {
+        let mut out = io::BufWriter::with_capacity(1 << 18, io::stdout().lock());
+        for piece in pieces {
+            out.write_all(piece)?;
+        }
+        out.flush()
+    }
+}

@@ -1,0 +1,215 @@
+//! An edit as people read it: its plan, its proofs, and how it ended.
+
+use std::collections::HashSet;
+
+use super::doc::{Doc, Tone};
+use super::view::{Exit, View, introduce};
+use super::{changes, findings};
+use crate::diagnose::effect::{Effect, PreviewItem};
+use crate::words::{at_most, count};
+use crate::workflow::destination::Place;
+use crate::workflow::edit_report::{
+    EditReport, Progress, RunOutcome, RunReport, WriteRecord, Written,
+};
+use crate::workflow::report::{Body, Subject};
+
+impl View for EditReport {
+    fn opening(&self, doc: &mut Doc, subject: &Subject) {
+        if let Some(overview) = &self.overview {
+            introduce(doc, subject, overview);
+        }
+        plan_and_warnings(doc, self, None);
+        effect(doc, "Rehearsal:", self.rehearsal.as_ref());
+        if !matches!(self.progress, Progress::NotLoaded | Progress::Loaded) {
+            doc.gap();
+        }
+    }
+
+    fn closing(&self, doc: &mut Doc, subject: &Subject) {
+        effect(doc, "Verification:", self.verification.as_ref());
+        match &self.progress {
+            Progress::NothingToWrite => doc.say(0, "Nothing was written."),
+            Progress::DryRun => {
+                let hash = self.sha256.as_deref().unwrap_or_default();
+                let text = format!(
+                    "nothing was written. To apply this to just this input, pass `--expect-sha256 {hash}`."
+                );
+                doc.labelled(0, Tone::Note, "Dry run:", text);
+            }
+            Progress::Written(write) => {
+                written(doc, subject, write);
+                doc.say(0, "To go back:");
+                doc.command(2, &write.way_back);
+            }
+            Progress::NotLoaded
+            | Progress::Loaded
+            | Progress::Allowed
+            | Progress::RolledBack { .. } => {}
+        }
+    }
+
+    /// Only `--expect-no-changes` ends at the plan without an error.
+    fn exit(&self) -> Exit {
+        match self.progress {
+            Progress::Loaded if !self.changes().is_empty() => Exit::Found,
+            _ => Exit::Done,
+        }
+    }
+
+    fn status(&self) -> String {
+        let changes = self
+            .plan
+            .as_ref()
+            .map(|plan| tally(plan.changes.len(), plan.changed_resources))
+            .unwrap_or_default();
+        if self.written().is_some() {
+            format!("{changes}, written")
+        } else {
+            changes
+        }
+    }
+}
+
+/// "3 changes to 2 resources", or "no changes".
+pub fn tally(changes: usize, resources: usize) -> String {
+    match (changes, resources) {
+        (0, _) => "no changes".to_owned(),
+        (_, 0) => count(changes, "change"),
+        _ => format!(
+            "{} to {}",
+            count(changes, "change"),
+            count(resources, "resource")
+        ),
+    }
+}
+
+/// With a `limit`, only that many resources of each shape of change are listed.
+pub fn plan_and_warnings(doc: &mut Doc, report: &EditReport, limit: Option<usize>) {
+    let Some(plan) = &report.plan else { return };
+    doc.gap();
+    changes::list(doc, &plan.changes, limit);
+    doc.gap();
+    doc.labelled(
+        0,
+        Tone::Strong,
+        "Plan:",
+        format!("{}.", tally(plan.changes.len(), plan.changed_resources)),
+    );
+    let mut told = HashSet::new();
+    for run in &plan.recipes {
+        remarks(
+            doc,
+            run,
+            told.insert((&run.name, run.outcome == RunOutcome::Changed)),
+        );
+    }
+    if let Some(warning) = plan.warning() {
+        doc.gap();
+        doc.warning(0, &warning);
+    }
+    for (title, found) in [
+        ("The edit would bring:", &plan.introduced),
+        ("Still there after the edit:", &plan.remaining),
+    ] {
+        if !found.is_empty() {
+            doc.heading(title);
+            findings::list(doc, found);
+        }
+    }
+    for warning in &report.warnings {
+        doc.gap();
+        doc.warning(0, warning);
+    }
+}
+
+/// What one run has to say. With `in_full`, also its recipe's risk and lasting fix.
+pub fn remarks(doc: &mut Doc, run: &RunReport, in_full: bool) {
+    let about = &run.about;
+    let mut own = Doc::default();
+    match run.outcome {
+        RunOutcome::Changed => {}
+        RunOutcome::NoMatch => own.say(2, "Nothing to change: no resource matched."),
+        RunOutcome::Unchanged if about.is_advice() => own.say(2, "Nothing to change: this is advice, and the state is healthy."),
+        RunOutcome::Unchanged if about.inline => own.say(
+            2,
+            "Nothing to change: the path selects nothing, or the edit is made already. `stackmend show` lists a resource's paths.",
+        ),
+        RunOutcome::Unchanged => own.say(2, "Nothing to change: all that matched are repaired already."),
+    }
+    for note in at_most(10, run.notes.iter().cloned()) {
+        own.say(2, note);
+    }
+    for warning in at_most(10, run.warnings.iter().cloned()) {
+        own.warning(2, &warning);
+    }
+    let has_acted = run.outcome == RunOutcome::Changed
+        || (run.outcome == RunOutcome::Unchanged && about.is_advice());
+    if in_full && has_acted {
+        own.paragraphs(2, Tone::Warn, "risk:", &about.risk);
+        own.paragraphs(2, Tone::Note, "advice:", &about.advice);
+    }
+    if !own.is_empty() {
+        doc.gap();
+        doc.labelled(0, Tone::Strong, &format!("{}:", run.name), &about.summary);
+        doc.0.extend(own.0);
+    }
+}
+
+/// What a rehearsal or a verification showed, if there was one.
+pub fn effect(doc: &mut Doc, title: &str, effect: Option<&Effect>) {
+    let Some(effect) = effect else { return };
+    let groups = [
+        ("cured", Tone::Good, &effect.cured),
+        ("remaining", Tone::Plain, &effect.remaining),
+        ("new", Tone::Bad, &effect.new),
+    ];
+    let counts = groups.map(|(name, _, items)| format!("{} {name}", items.len()));
+    doc.gap();
+    doc.labelled(
+        0,
+        Tone::Strong,
+        title,
+        format!("of the preview's diffs, {}.", counts.join(", ")),
+    );
+    let describe = |item: &PreviewItem| {
+        format!(
+            "{} {} {}",
+            item.op.name(),
+            item.urn.label(),
+            item.path.as_deref().unwrap_or_default()
+        )
+    };
+    for (name, tone, items) in groups {
+        for line in at_most(20, items.iter().map(describe)) {
+            doc.line(2, [(tone, format!("{name:10}{}", line.trim_end()))]);
+        }
+    }
+    if effect.no_baseline {
+        doc.say(2, "The state could not be previewed before the edit, so only deletes and replacements count as new.");
+    }
+}
+
+/// Where the result and the backup are, and how to import it.
+pub fn written(doc: &mut Doc, subject: &Subject, write: &Written) {
+    let done = match &write.place {
+        Place::File(path) => format!("Wrote {}.", path.display()),
+        Place::Pipe => "Wrote the state to standard output.".to_owned(),
+        Place::Stack => format!("Imported into {}, and read it back.", subject.name),
+    };
+    doc.gap();
+    doc.labelled(0, Tone::Good, "Done:", done);
+    backups(doc, &write.record);
+    if let Some(import) = &write.import {
+        doc.say(0, "Import it, then preview:");
+        doc.command(2, import);
+    }
+}
+
+pub fn backups(doc: &mut Doc, record: &WriteRecord) {
+    for backup in &record.backups {
+        doc.labelled(0, Tone::Plain, "Backup:", backup.display().to_string());
+    }
+    for warning in &record.warnings {
+        doc.warning(0, warning);
+    }
+}

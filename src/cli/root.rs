@@ -1,0 +1,90 @@
+//! The top-level arguments, and the choice of a command.
+
+use std::process::ExitCode;
+
+use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use super::args::FormatArgs;
+use super::commands::{
+    apply, check, completions, diff, history, list, moving, recipes, repair, show, undo,
+};
+use super::output::view::Exit;
+use super::terminal;
+use crate::error::Result;
+
+const ABOUT: &str =
+    "Check and repair Pulumi stack state, with previews, validation, backups and undo";
+const EXAMPLES: &str = "Examples:
+  pulumi stack export --file state.json
+  stackmend check state.json     # what is wrong?
+  stackmend repair state.json    # mend it, one question at a time
+  stackmend undo state.json      # go back
+
+Exit codes: 0 done or clean; 1 errors or differences found; 2 refused or failed,
+and the state is as it was; 3 partly done.";
+
+#[derive(Parser)]
+#[command(name = "stackmend", version, about = ABOUT, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colour
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        display_order = 900
+    )]
+    color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    Repair(repair::Args),
+    Apply(apply::Args),
+    Move(moving::Args),
+    Diff(diff::Args),
+    List(list::Args),
+    Show(show::Args),
+    History(history::Args),
+    Undo(undo::Args),
+    Recipes(recipes::Args),
+    Completions(completions::Args),
+    Man(completions::ManArgs),
+}
+
+impl Command {
+    /// `matches` tells the order in which different flags were given.
+    fn run(self, matches: &ArgMatches) -> Result<Exit> {
+        match self {
+            Self::Check(args) => args.run(matches),
+            Self::Repair(args) => args.run(matches),
+            Self::Apply(args) => args.run(matches),
+            Self::Move(args) => args.run(matches),
+            Self::Diff(args) => args.run(matches),
+            Self::List(args) => args.run(matches),
+            Self::Show(args) => args.run(matches),
+            Self::History(args) => args.run(matches),
+            Self::Undo(args) => args.run(matches),
+            Self::Recipes(args) => args.run(),
+            Self::Completions(args) => args.run(Cli::command()),
+            Self::Man(args) => args.run(Cli::command()),
+        }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    terminal::use_color(cli.color);
+    terminal::handle_signals();
+    let own = matches.subcommand().map_or(&matches, |(_, own)| own);
+    let exit = cli
+        .command
+        .run(own)
+        .unwrap_or_else(|error| FormatArgs::printer_for_error(own).fail(error));
+    ExitCode::from(exit as u8)
+}

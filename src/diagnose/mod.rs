@@ -1,0 +1,13 @@
+//! From a state and its preview to causes, and to the recipes that cure them.
+
+pub(crate) mod advice;
+mod causes;
+pub(crate) mod effect;
+pub(crate) mod explain;
+mod harmless;
+mod ignore;
+pub(crate) mod preview;
+mod renames;
+pub(crate) mod step;
+pub(crate) mod suggest;
+pub(crate) mod symptoms;

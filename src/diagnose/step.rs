@@ -1,0 +1,171 @@
+//! One step of a preview, and its diffs.
+
+use std::collections::HashSet;
+
+use serde::{Serialize, Serializer};
+
+use crate::json::Json;
+use crate::json::path::PropertyPath;
+use crate::recipe::about::DiffKind;
+use crate::state::urn::Urn;
+
+#[derive(Clone, Debug)]
+pub struct PreviewStep {
+    pub op: StepOp,
+    pub urn: Urn,
+    /// The resource before and after; null where the step has none.
+    pub old: Json,
+    pub new: Json,
+    pub diffs: Vec<Diff>,
+    /// It compares the state with the cloud, not with the program.
+    pub is_refresh: bool,
+}
+
+/// What the engine would do with a resource.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum StepOp {
+    Same,
+    Create,
+    Update,
+    Delete,
+    Replace,
+    CreateReplacement,
+    DeleteReplaced,
+    Read,
+    Refresh,
+    /// Any other, as Pulumi spells it.
+    Other(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Diff {
+    pub path: PropertyPath,
+    /// As an `up` would see it; `None` if the preview does not say.
+    pub kind: Option<DiffKind>,
+    pub replaces: bool,
+}
+
+impl StepOp {
+    fn named(name: &str) -> Self {
+        let known = [
+            Self::Same,
+            Self::Create,
+            Self::Update,
+            Self::Delete,
+            Self::Replace,
+            Self::CreateReplacement,
+            Self::DeleteReplaced,
+            Self::Read,
+            Self::Refresh,
+        ];
+        known
+            .into_iter()
+            .find(|op| op.name() == name)
+            .unwrap_or_else(|| Self::Other(name.to_owned()))
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Same => "same",
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Delete => "delete",
+            Self::Replace => "replace",
+            Self::CreateReplacement => "create-replacement",
+            Self::DeleteReplaced => "delete-replaced",
+            Self::Read => "read",
+            Self::Refresh => "refresh",
+            Self::Other(name) => name,
+        }
+    }
+
+    /// Whether it only tidies the state's own records.
+    pub fn is_bookkeeping(&self) -> bool {
+        matches!(
+            self.name(),
+            "" | "discard" | "discard-replaced" | "read-replacement" | "remove-pending-replace"
+        )
+    }
+}
+
+impl Serialize for StepOp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl PreviewStep {
+    pub(super) fn read(step: &Json) -> Self {
+        let mut diffs = detailed_diffs(step);
+        if diffs.is_empty() {
+            diffs = diffs_from_reasons(step);
+        }
+        let op = StepOp::named(step.text("op"));
+        Self {
+            is_refresh: op == StepOp::Refresh,
+            op,
+            urn: Urn::new(step.text("urn")),
+            old: step.field("oldState").cloned().unwrap_or_default(),
+            new: step.field("newState").cloned().unwrap_or_default(),
+            diffs,
+        }
+    }
+
+    /// Marks a step of a refresh. What a refresh adds to the state, an `up` would delete.
+    pub(super) fn read_as_refresh(&mut self) {
+        self.is_refresh = true;
+        for diff in &mut self.diffs {
+            diff.kind = match diff.kind {
+                Some(DiffKind::Add) => Some(DiffKind::Delete),
+                Some(DiffKind::Delete) => Some(DiffKind::Add),
+                other => other,
+            };
+        }
+    }
+
+    /// Whether the cloud object would be deleted.
+    pub fn destroys(&self) -> bool {
+        let deletes = matches!(
+            self.op,
+            StepOp::Replace | StepOp::Delete | StepOp::CreateReplacement | StepOp::DeleteReplaced
+        );
+        deletes && !self.is_refresh
+    }
+
+    /// The operation as reports name it.
+    pub fn shown_op(&self) -> StepOp {
+        if self.is_refresh {
+            StepOp::Refresh
+        } else {
+            self.op.clone()
+        }
+    }
+}
+
+fn detailed_diffs(step: &Json) -> Vec<Diff> {
+    let mut diffs = Vec::new();
+    for member in step.field("detailedDiff").map_or(&[][..], Json::members) {
+        let kind = member.value.text("kind");
+        diffs.push(Diff {
+            path: PropertyPath::parse(&member.key),
+            kind: DiffKind::named(kind.trim_end_matches("-replace")),
+            replaces: kind.ends_with("-replace"),
+        });
+    }
+    diffs
+}
+
+/// Without a detailed diff, a provider names only the top-level keys.
+fn diffs_from_reasons(step: &Json) -> Vec<Diff> {
+    let reasons = |field: &str| step.list(field).iter().filter_map(Json::as_str);
+    let replacing: HashSet<&str> = reasons("replaceReasons").collect();
+    let mut seen = HashSet::new();
+    let keys = reasons("diffReasons").chain(reasons("replaceReasons"));
+    keys.filter(|key| seen.insert(*key))
+        .map(|key| Diff {
+            path: PropertyPath::of(&[key]),
+            kind: None,
+            replaces: replacing.contains(key),
+        })
+        .collect()
+}

@@ -1,0 +1,96 @@
+//! Which recipes a state itself calls for.
+
+use std::collections::HashSet;
+
+use crate::check::codes::RECIPE_APPLIES;
+use crate::check::cure::Cure;
+use crate::check::finding::Finding;
+use crate::command::ShellCommand;
+use crate::plan::matching::Versions;
+use crate::plan::probe::{self, Evidence};
+use crate::recipe::Recipe;
+use crate::state::State;
+use crate::state::resource::Resource;
+use crate::words::{count, non_empty};
+
+/// One note for each recipe that may be offered from the state alone and would change it.
+pub fn suggestions(state: &State, recipes: &[Recipe]) -> Vec<Finding> {
+    let versions = Versions::of(state);
+    // One resource of each type tells which recipes need to look at the state at all.
+    let tokens: HashSet<&str> = state
+        .resources
+        .iter()
+        .map(|resource| resource.type_token.as_str())
+        .collect();
+    let concerned = |recipe: &&Recipe| {
+        recipe
+            .rules
+            .iter()
+            .any(|rule| tokens.iter().any(|token| rule.matcher.admits_type(token)))
+    };
+    recipes
+        .iter()
+        .filter(concerned)
+        .filter_map(|recipe| suggestion(state, recipe, &versions))
+        .collect()
+}
+
+fn suggestion(state: &State, recipe: &Recipe, versions: &Versions) -> Option<Finding> {
+    let narrower = recipe.about.suggest.as_ref()?;
+    let is_candidate = |resource: &Resource| {
+        is_for(recipe, resource) && !is_fixed(recipe, versions.get(resource).as_ref())
+    };
+    let scope = probe::matching(state, recipe, narrower, is_candidate);
+    let probed = probe::probe(state, recipe, &scope, Evidence::StateOnly);
+    let affected: Vec<&Resource> = state
+        .resources
+        .iter()
+        .filter(|resource| probed.contains(&resource.serial))
+        .collect();
+    let fact = format!(
+        "{} ({}).",
+        recipe.summary(),
+        count(affected.len(), "resource")
+    );
+    let mut cure = Cure::recipe(&recipe.name);
+    cure.targets
+        .extend(affected.iter().map(|resource| resource.urn.clone()));
+    Some(offer(
+        Finding::new(&RECIPE_APPLIES, &fact).on(affected.first()?, ""),
+        recipe,
+        cure,
+    ))
+}
+
+/// Whether one of the recipe's rules is for this resource's type and identity.
+pub fn is_for(recipe: &Recipe, resource: &Resource) -> bool {
+    !resource.too_deep
+        && recipe.rules.iter().any(|rule| {
+            rule.matcher.admits_type(&resource.type_token) && rule.matcher.admits_identity(resource)
+        })
+}
+
+/// Whether a provider of this version no longer has the recipe's fault.
+pub fn is_fixed(recipe: &Recipe, version: Option<&semver::Version>) -> bool {
+    recipe
+        .about
+        .fixed_in
+        .as_ref()
+        .zip(version)
+        .is_some_and(|(fixed_in, version)| version >= fixed_in)
+}
+
+/// `finding` with `recipe` as its cure, and that recipe's risk and lasting fix. Advice cures nothing.
+pub fn offer(finding: Finding, recipe: &Recipe, cure: Cure) -> Finding {
+    let mut finding = finding.cured_by([cure]);
+    finding.extra.risk = non_empty(&recipe.about.risk).map(str::to_owned);
+    finding.extra.advice = non_empty(&recipe.about.advice).map(str::to_owned);
+    if recipe.about.is_advice() {
+        finding.cures.clear();
+        let show = ShellCommand::stackmend("recipes")
+            .arg("show")
+            .arg(&recipe.name);
+        finding.hint = format!("Do not edit the state. `{show}` explains.");
+    }
+    finding
+}

@@ -1,0 +1,37 @@
+//! The resources that a rule's steps act on.
+
+use std::collections::HashSet;
+
+use crate::state::resource::{Resource, Serial};
+
+pub type Serials = HashSet<Serial>;
+
+/// The resources that a rule's steps act on.
+pub struct Chosen {
+    pub serials: Serials,
+    /// Whether the user or the rule named them, as opposed to taking all.
+    pub narrowed: bool,
+    /// Whether the user picked copies with `--id`.
+    pub by_id: bool,
+}
+
+impl Chosen {
+    pub fn named(serials: Serials) -> Self {
+        Self {
+            serials,
+            narrowed: true,
+            by_id: false,
+        }
+    }
+
+    pub fn has(&self, resource: &Resource) -> bool {
+        self.serials.contains(&resource.serial)
+    }
+
+    /// Their positions in `resources`.
+    pub fn positions(&self, resources: &[Resource]) -> Vec<usize> {
+        (0..resources.len())
+            .filter(|at| self.has(&resources[*at]))
+            .collect()
+    }
+}

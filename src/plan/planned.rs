@@ -1,0 +1,141 @@
+//! A plan: making one, and what can be asked of it.
+
+use std::collections::HashSet;
+
+use super::change::Change;
+use super::chosen::Chosen;
+use super::record::publish;
+use super::run::Run;
+use super::runner::Runner;
+use super::workspace::{Finished, Workspace};
+use crate::check::finding::Finding;
+use crate::check::gate::Verdict;
+use crate::error::Result;
+use crate::json::SecretError;
+use crate::recipe::Recipe;
+use crate::state::State;
+use crate::state::select::Selection;
+
+/// Which resources a plan may touch, and what its changes may show.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) selection: Selection,
+    pub(crate) show_secrets: bool,
+}
+
+impl Options {
+    /// Limits the plan to a URN, a URN glob or a unique name. Each call adds one.
+    #[must_use]
+    pub fn target(mut self, target: impl Into<String>) -> Self {
+        self.selection.targets.push(target.into());
+        self
+    }
+
+    /// Limits the plan to a type token, or a glob for one. Each call adds one; targets, types and ids narrow each other.
+    #[must_use]
+    pub fn of_type(mut self, glob: impl Into<String>) -> Self {
+        self.selection.types.push(glob.into());
+        self
+    }
+
+    /// Limits the plan to the resources, or the copies, with this cloud id. Each call adds one.
+    #[must_use]
+    pub fn with_id(mut self, id: impl Into<String>) -> Self {
+        self.selection.ids.push(id.into());
+        self
+    }
+}
+
+/// What some recipes would do to a state.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(crate) after: State,
+    pub(crate) changes: Vec<Change>,
+    pub(crate) runs: Vec<Run>,
+    /// How many secrets a filter, a search or a graph step could not look into.
+    pub(crate) closed_secrets: usize,
+    pub(crate) verdict: Verdict,
+}
+
+/// Runs `recipes` on `state`, in order. Nothing is written: see [`Plan::into_state`].
+pub fn plan(state: &State, recipes: &[Recipe], options: &Options) -> Result<Plan> {
+    let scope = options.selection.resolve(state)?.map(|serials| Chosen {
+        by_id: !options.selection.ids.is_empty(),
+        ..Chosen::named(serials)
+    });
+    let mut workspace = Workspace::new(state.clone());
+    let mut runner = Runner {
+        workspace: &mut workspace,
+        on_failure: &mut |failure| Err(failure.error),
+    };
+    let outcome = recipes
+        .iter()
+        .try_for_each(|recipe| runner.recipe(recipe, scope.as_ref()));
+    // Whatever else went wrong may only follow from this.
+    if workspace.met_wrong_passphrase() {
+        return Err(SecretError::WrongPassphrase.into());
+    }
+    outcome?;
+    Ok(Plan::of(state, workspace, options.show_secrets))
+}
+
+impl Plan {
+    pub(super) fn of(before: &State, workspace: Workspace, show_secrets: bool) -> Self {
+        let Finished {
+            state,
+            mut runs,
+            records,
+            closed_secrets,
+        } = workspace.finish();
+        let changes = publish(records, &mut runs, &state, show_secrets);
+        runs.retain(|run| !run.only_calls_others());
+        Self {
+            verdict: Verdict::of(before, &state),
+            after: state,
+            changes,
+            runs,
+            closed_secrets,
+        }
+    }
+
+    /// Every change, with secrets masked.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// The errors and warnings of the result.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.verdict.findings()
+    }
+
+    /// What the recipes warn of, such as an edit that will not cure a diff.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.runs
+            .iter()
+            .flat_map(|run| &run.warnings)
+            .map(String::as_str)
+    }
+
+    /// How many secrets stayed closed, so that what is inside was neither searched nor changed.
+    pub fn closed_secrets(&self) -> usize {
+        self.closed_secrets
+    }
+
+    /// The edited state, unless it has an error or no resources.
+    pub fn into_state(self) -> Result<State> {
+        self.verdict.allow(false)?;
+        Ok(self.after)
+    }
+
+    /// Like [`Plan::into_state`], but errors from before the edit may remain. An error that the
+    /// edit brought, a pending create and a result with no resources are still refused.
+    pub fn into_state_forced(self) -> Result<State> {
+        self.verdict.allow(true)?;
+        Ok(self.after)
+    }
+
+    pub(crate) fn changed_resources(&self) -> usize {
+        let serials = self.changes.iter().filter_map(|change| change.serial);
+        serials.collect::<HashSet<_>>().len()
+    }
+}

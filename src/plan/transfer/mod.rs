@@ -1,0 +1,7 @@
+//! Moving resources from one state to another.
+
+mod destination;
+mod moving;
+
+pub use destination::{DESTINATION_PASSPHRASE, Request};
+pub use moving::{MovePlan, plan_move};

@@ -1,0 +1,254 @@
+//! What a move takes from its source, and what that becomes in the destination.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::destination::{DESTINATION_PASSPHRASE, Request, carry_features, ensure_root, reseal};
+use crate::error::{Error, ErrorKind, Result};
+use crate::json::Json;
+use crate::plan::change::Change;
+use crate::plan::chosen::Chosen;
+use crate::plan::forget;
+use crate::plan::planned::Plan;
+use crate::plan::providers::same_settings;
+use crate::plan::relink::{self, Identity};
+use crate::plan::run::Run;
+use crate::plan::workspace::Workspace;
+use crate::state::State;
+use crate::state::graph::Graph;
+use crate::state::graph::references::{self, Fate, Link};
+use crate::state::resource::Resource;
+use crate::state::select::Selection;
+use crate::state::urn::{ProviderRef, Urn, UrnParts};
+use crate::words::at_most;
+
+/// The destination must be written first, so that no resource is ever in neither state.
+pub struct MovePlan {
+    pub destination: Plan,
+    pub source: Plan,
+}
+
+/// What happens to each resource of the source, by its position.
+struct Cargo {
+    /// The selected resources and their descendants.
+    moving: Vec<bool>,
+    /// Those, and the providers that they need.
+    copied: Vec<bool>,
+    /// Those that move, less the providers that something in the source still needs.
+    leaving: Vec<bool>,
+}
+
+/// Where each copied resource stands in the destination, by its position in the source.
+struct Placement {
+    identities: Vec<Option<Identity>>,
+    /// The providers that the destination has already.
+    reused: BTreeMap<usize, ProviderRef>,
+}
+
+pub fn plan_move(source: &State, destination: &State, request: &Request<'_>) -> Result<MovePlan> {
+    let graph = Graph::new(&source.resources);
+    let cargo = Cargo::of(source, &graph, request.selection)?;
+    let into = receive(source, destination, &graph, &cargo, request)?;
+    let mut from = begin(source);
+    forget::remove(&mut from, &graph, &cargo.leaving);
+    relink::prune(&mut from, |_, reference| {
+        graph.find(&reference.urn).is_some()
+    })?;
+    Ok(MovePlan {
+        destination: Plan::of(destination, into, false),
+        source: Plan::of(source, from, false),
+    })
+}
+
+fn begin(state: &State) -> Workspace {
+    let mut workspace = Workspace::new(state.clone());
+    workspace.begin(Run::of_move());
+    workspace
+}
+
+fn receive(
+    source: &State,
+    destination: &State,
+    graph: &Graph<'_>,
+    cargo: &Cargo,
+    request: &Request<'_>,
+) -> Result<Workspace> {
+    let mut into = begin(destination);
+    let root = ensure_root(&mut into, source, request)?;
+    let placement = Placement::of(into.state(), source, graph, cargo, &root)?;
+    let mut crossing = Vec::new();
+    for (at, depth) in graph.tree(|at| cargo.copied[at] && !placement.reused.contains_key(&at)) {
+        let resource = &source.resources[at];
+        let mut tree = resource.open(&source.keys)?;
+        placement.relink(graph, at, &mut tree, &mut crossing);
+        let in_resource = |error: Error| error.at(resource.urn.label());
+        reseal(&mut into, &mut tree, request.piped).map_err(in_resource)?;
+        carry_features(&mut into, source, &tree).map_err(in_resource)?;
+        let added = into.state_mut().push(tree)?;
+        into.list(Change::created(&added, depth));
+    }
+    relink::restore_order(&mut into);
+    let reused: BTreeSet<String> = placement
+        .reused
+        .values()
+        .map(|provider| provider.urn.label())
+        .collect();
+    for label in reused {
+        into.note(format!(
+            "The destination's own {label} is equal, and is used."
+        ));
+    }
+    if !crossing.is_empty() {
+        into.warn(format!(
+            "These would cross between the stacks. Dependencies are dropped; a resource reference still names the source: {}.",
+            at_most(20, crossing).join(", ")
+        ));
+    }
+    into.note("Move the code of these resources to the destination's program before the next `up` of either stack.");
+    Ok(into)
+}
+
+impl Cargo {
+    fn of(source: &State, graph: &Graph<'_>, selection: &Selection) -> Result<Self> {
+        let picked = Chosen::named(selection.resolve(source)?.unwrap_or_default());
+        let mut moving = graph.closure(picked.positions(&source.resources), |link| {
+            matches!(link, Link::Parent | Link::ViewOf)
+        });
+        for (moves, resource) in moving.iter_mut().zip(&source.resources) {
+            *moves &= !resource.is_root();
+        }
+        if !moving.contains(&true) {
+            return Err(Error::refused("nothing is selected that can move")
+                .hint("Name resources with -t or --type; the root stays."));
+        }
+        let mut copied = moving.clone();
+        let mut leaving = moving.clone();
+        for (user, moves) in moving.iter().enumerate() {
+            match graph.target(user, Link::Provider) {
+                Some(provider) if *moves => copied[provider] = true,
+                Some(provider) => leaving[provider] = false,
+                None => {}
+            }
+        }
+        Ok(Self {
+            moving,
+            copied,
+            leaving,
+        })
+    }
+}
+
+impl Placement {
+    fn of(
+        destination: &State,
+        source: &State,
+        graph: &Graph<'_>,
+        cargo: &Cargo,
+        root: &Urn,
+    ) -> Result<Self> {
+        let there = Graph::new(&destination.resources);
+        let Some(UrnParts { stack, project, .. }) = root.parts() else {
+            return Err(Error::refused("the destination's root has a malformed URN")
+                .hint("Run `stackmend check` on it."));
+        };
+        let mut identities: Vec<Option<Identity>> = vec![None; source.resources.len()];
+        let mut reused = BTreeMap::new();
+        for (at, _) in graph.tree(|at| cargo.copied[at]) {
+            let resource = &source.resources[at];
+            let Some(parts) = resource.urn.parts() else {
+                return Err(Error::refused(format!("`{}` is not a URN", resource.urn))
+                    .hint("Run `stackmend check` on the source."));
+            };
+            let moving_parent = graph
+                .target(at, Link::Parent)
+                .filter(|parent| cargo.moving[*parent]);
+            let parent = match moving_parent.and_then(|parent| identities[parent].as_ref()) {
+                Some(parent) => parent.urn.clone(),
+                None => root.clone(),
+            };
+            let ancestry = parent
+                .parts()
+                .map_or("", |parent| parent.child_type_prefix());
+            let urn = UrnParts {
+                stack,
+                project,
+                ..parts
+            }
+            .under(ancestry, parts.type_token());
+            if let Some(rival) = there.find(&urn).map(|rival| &destination.resources[rival]) {
+                let can_share = resource.is_provider()
+                    && !rival.delete
+                    && same_settings(
+                        &resource.open(&source.keys)?,
+                        &rival.open(&destination.keys)?,
+                    );
+                if !can_share {
+                    return Err(collision(resource, rival));
+                }
+                reused.insert(
+                    at,
+                    ProviderRef {
+                        urn: urn.clone(),
+                        id: rival.id.clone(),
+                    },
+                );
+            }
+            identities[at] = Some(Identity {
+                urn,
+                type_token: None,
+                parent: resource.link(Link::Parent).map(|_| parent),
+            });
+        }
+        Ok(Self { identities, reused })
+    }
+
+    /// Gives `tree`, the resource at `at`, its new identity and references. Those that would lead
+    /// back to the source are described in `crossing`.
+    fn relink(&self, graph: &Graph<'_>, at: usize, tree: &mut Json, crossing: &mut Vec<String>) {
+        let resource = &graph.resources[at];
+        let all = [resource.links.clone(), resource.value_references(tree)].concat();
+        let fates = relink::fates_of(&all, |reference| {
+            if reference.link == Link::Alias {
+                return Some(Fate::Drop);
+            }
+            if let Some(target) = graph.resolve(at, reference)
+                && let Some(identity) = &self.identities[target]
+            {
+                return Some(match self.reused.get(&target) {
+                    Some(provider) if reference.id.is_some() => Fate::Repoint(provider.clone()),
+                    _ => Fate::Follow(identity.urn.clone()),
+                });
+            }
+            if matches!(reference.link, Link::Parent | Link::Provider) {
+                return None;
+            }
+            crossing.push(format!(
+                "{} -> {} ({})",
+                resource.urn.name(),
+                reference.urn.name(),
+                reference.link.noun()
+            ));
+            (reference.link != Link::Value).then_some(Fate::Drop)
+        });
+        references::rewrite(tree, &fates);
+        if let Some(identity) = &self.identities[at] {
+            identity.write_to(tree);
+        }
+    }
+}
+
+fn collision(resource: &Resource, rival: &Resource) -> Error {
+    let error = Error::refused(format!("the destination already has {}", rival.urn.label()));
+    if resource.is_provider() {
+        // Opening their secrets may yet show the two to be equal.
+        let kind = if resource.needs_inspection || rival.needs_inspection {
+            ErrorKind::Secret
+        } else {
+            ErrorKind::Refused
+        };
+        error.with_kind(kind).hint(format!("Its settings differ, or are encrypted. Set both passphrases (the second in {DESTINATION_PASSPHRASE}), or rename one provider first."))
+    } else if resource.id == rival.id {
+        error.hint("If an earlier move stopped halfway, finish it: `stackmend apply SOURCE -t NAME -e 'delete: {detach: true}'`.")
+    } else {
+        error.hint("Rename one of them first, with the `rename` step.")
+    }
+}

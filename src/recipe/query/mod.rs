@@ -1,0 +1,6 @@
+//! JSONPath: the only user of jsonpath-rust.
+
+mod select;
+mod validate;
+
+pub use select::Query;

@@ -1,0 +1,275 @@
+//! The steps that change values. `plan/property.rs` runs an `Action`, and `plan/reshape.rs` a `Reshape`.
+
+use super::definition::{Argument, Definition, ONLY, name_and_argument};
+use super::substitution::{PATTERN, Substitution, WITH};
+use crate::error::Result;
+use crate::json::special::is_marker;
+use crate::json::{Json, JsonType};
+use crate::recipe::keys::ValueKind::{Data, Keys, Steps, Text, Texts, Word};
+use crate::recipe::keys::{JSON_TYPES, Key, may, must};
+use crate::recipe::params::Bindings;
+use crate::recipe::query::Query;
+use crate::recipe::yaml::Node;
+
+#[derive(Debug)]
+pub struct PropertyStep {
+    pub name: &'static str,
+    pub paths: Vec<Query>,
+    /// The types to act on; all, if empty.
+    pub only: Vec<JsonType>,
+    pub action: Action,
+}
+
+/// What a property step does at each value that its paths select.
+#[derive(Debug)]
+pub enum Action {
+    Remove,
+    Set(Json),
+    Copy { to: Query },
+    Move { to: Query },
+    Respell { like: Query },
+    Reshape(Reshape),
+    Each(Vec<PropertyStep>),
+    InsideJson(Vec<PropertyStep>),
+    MarkSecret,
+}
+
+/// An action that makes a new value from the old one alone.
+#[derive(Debug)]
+pub enum Reshape {
+    Uppercase,
+    Lowercase,
+    Replace(Substitution),
+    Wrap { key: String },
+    Unwrap,
+    ListToMap { key: String, value: Option<String> },
+    Split { on: String },
+    Convert { to: JsonType },
+}
+
+const PATH: Key = must("path", Text, "A JSONPath, with $ as the resource");
+const FROM_TO: &[Key] = &[
+    must("from", Text, "The value to take"),
+    must("to", Text, "Where to put it"),
+];
+const NESTED: &[Key] = &[PATH, must("steps", Steps, "The steps to run there")];
+
+/// A step's paths are its `path`, its `from`, or else its whole argument.
+pub const PROPERTY_STEPS: &[Definition<Action>] = &[
+    Definition {
+        name: "remove",
+        doc: "Delete keys or list items",
+        takes: Texts,
+        compile: |_| Ok(Action::Remove),
+    },
+    Definition {
+        name: "set",
+        doc: "Set a value; a path with no wildcard creates what is missing",
+        takes: Keys(&[PATH, must("value", Data, "Any JSON value")]),
+        compile: |argument| Ok(Action::Set(storable(&argument.at("value")?)?)),
+    },
+    Definition {
+        name: "copy",
+        doc: "Copy a value, if it is there",
+        takes: Keys(FROM_TO),
+        compile: |argument| {
+            let to = argument.at("to")?.query()?;
+            Ok(Action::Copy { to })
+        },
+    },
+    Definition {
+        name: "move",
+        doc: "Move a value, if it is there",
+        takes: Keys(FROM_TO),
+        compile: |argument| {
+            let to = argument.at("to")?.query()?;
+            Ok(Action::Move { to })
+        },
+    },
+    Definition {
+        name: "uppercase",
+        doc: "Upper-case strings",
+        takes: Texts,
+        compile: |_| Ok(Action::Reshape(Reshape::Uppercase)),
+    },
+    Definition {
+        name: "lowercase",
+        doc: "Lower-case strings",
+        takes: Texts,
+        compile: |_| Ok(Action::Reshape(Reshape::Lowercase)),
+    },
+    Definition {
+        name: "respell",
+        doc: "Take the spelling of a string that is equal but for case",
+        takes: Keys(&[
+            PATH,
+            must("like", Text, "The strings whose spelling to take"),
+        ]),
+        compile: |argument| {
+            let like = argument.at("like")?.query()?;
+            Ok(Action::Respell { like })
+        },
+    },
+    Definition {
+        name: "replace",
+        doc: "Replace a regular expression in strings",
+        takes: Keys(&[PATH, PATTERN, WITH]),
+        compile: |argument| {
+            let substitution = Substitution::compile(argument)?;
+            Ok(Action::Reshape(Reshape::Replace(substitution)))
+        },
+    },
+    Definition {
+        name: "wrap",
+        doc: "Put a value into an object; objects are left alone",
+        takes: Keys(&[PATH, must("key", Text, "The new object's key")]),
+        compile: |argument| {
+            let key = argument.at("key")?.text()?;
+            Ok(Action::Reshape(Reshape::Wrap { key }))
+        },
+    },
+    Definition {
+        name: "unwrap",
+        doc: "Turn a list of one into its item, and remove an empty list",
+        takes: Texts,
+        compile: |_| Ok(Action::Reshape(Reshape::Unwrap)),
+    },
+    Definition {
+        name: "list-to-map",
+        doc: "Turn a list of objects into a map",
+        takes: Keys(&[
+            PATH,
+            must("key", Text, "The field that names each item"),
+            may("value", Text, "The one field to keep"),
+        ]),
+        compile: |argument| {
+            let key = argument.at("key")?.text()?;
+            let value = argument.optional_text("value")?;
+            Ok(Action::Reshape(Reshape::ListToMap { key, value }))
+        },
+    },
+    Definition {
+        name: "split",
+        doc: "Turn a string into a list",
+        takes: Keys(&[PATH, must("on", Text, "The separator")]),
+        compile: |argument| {
+            let on = argument.at("on")?.non_empty_text()?;
+            Ok(Action::Reshape(Reshape::Split { on }))
+        },
+    },
+    Definition {
+        name: "convert",
+        doc: "Convert between strings, numbers and booleans",
+        takes: Keys(&[
+            PATH,
+            must("to", Word(&["string", "number", "boolean"]), "The new type"),
+        ]),
+        compile: |argument| {
+            let to = json_type(argument.node.require("to")?)?;
+            Ok(Action::Reshape(Reshape::Convert { to }))
+        },
+    },
+    Definition {
+        name: "each",
+        doc: "Run steps with $ bound to each match",
+        takes: Keys(NESTED),
+        compile: |argument| PropertyStep::compile_all(&argument.at("steps")?).map(Action::Each),
+    },
+    Definition {
+        name: "json",
+        doc: "Run steps inside a string that holds JSON",
+        takes: Keys(NESTED),
+        compile: |argument| {
+            PropertyStep::compile_all(&argument.at("steps")?).map(Action::InsideJson)
+        },
+    },
+    Definition {
+        name: "mark-secret",
+        doc: "Wrap leaked values as secrets",
+        takes: Texts,
+        compile: |_| Ok(Action::MarkSecret),
+    },
+];
+
+/// The fields that only graph steps may change, each with its step.
+pub const IDENTITY_FIELDS: [(&str, &str); 4] = [
+    ("urn", "rename"),
+    ("type", "retype"),
+    ("parent", "reparent"),
+    ("provider", "use-provider"),
+];
+
+impl PropertyStep {
+    pub(super) fn compile(step: &Node, bindings: &Bindings<'_>) -> Result<Self> {
+        let (name, node) = name_and_argument(step)?;
+        let Some(definition) = PROPERTY_STEPS.iter().find(|step| step.name == name) else {
+            return Err(step
+                .error(format!(
+                    "`{name}` acts on resources, and cannot stand inside another step"
+                ))
+                .hint("Move it out to the rule's own steps."));
+        };
+        let action = (definition.compile)(&Argument { node, bindings })?;
+        let paths = node
+            .get("path")
+            .or(node.get("from"))
+            .unwrap_or(node)
+            .one_or_many();
+        let paths = paths.iter().map(|path| Query::path(path, bindings));
+        let only = step.items_at(ONLY.name).iter().map(json_type);
+        Ok(Self {
+            name: definition.name,
+            paths: paths.collect::<Result<_>>()?,
+            only: only.collect::<Result<_>>()?,
+            action,
+        })
+    }
+
+    pub(super) fn compile_all(list: &Argument<'_>) -> Result<Vec<Self>> {
+        let steps = list.node.one_or_many().iter();
+        steps
+            .map(|step| Self::compile(step, list.bindings))
+            .collect()
+    }
+
+    /// Refuses at load what a path's first key already shows; planning catches the rest.
+    pub(super) fn keep_off_identity(&self, argument: &Node) -> Result<()> {
+        let written: Vec<&Query> = match &self.action {
+            Action::Copy { to } => vec![to],
+            Action::Move { to } => self.paths.iter().chain([to]).collect(),
+            _ => self.paths.iter().collect(),
+        };
+        for key in written.iter().flat_map(|query| query.first_keys()) {
+            for (field, step) in IDENTITY_FIELDS {
+                if field.eq_ignore_ascii_case(key) {
+                    return Err(argument
+                        .error(format!("`{}` may not touch `{field}`", self.name))
+                        .hint(identity_hint(step)));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn identity_hint(step: &str) -> String {
+    format!("Use the graph step `{step}`, which makes every reference follow.")
+}
+
+fn json_type(node: &Node) -> Result<JsonType> {
+    let name = node.one_of("type", JSON_TYPES.iter().copied())?;
+    JsonType::named(name).ok_or_else(|| node.unknown("type", name, JSON_TYPES.to_vec()))
+}
+
+fn storable(argument: &Argument<'_>) -> Result<Json> {
+    let value = argument.bindings.value(argument.node)?;
+    if value.any(|part| part.as_str().is_some_and(is_marker)) {
+        let message =
+            "this is a preview's marker for a hidden or unknown value, and must not enter a state";
+        return Err(argument
+            .node
+            .error(message)
+            .hint("Give the real value; for a secret, use --set-file."));
+    }
+    Ok(value)
+}

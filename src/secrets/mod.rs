@@ -1,0 +1,4 @@
+//! Secrets: the keys that open them, and the mask that keeps them out of reports.
+
+pub(crate) mod keyring;
+pub(crate) mod mask;

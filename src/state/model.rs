@@ -1,0 +1,230 @@
+//! The state itself: a skeleton and a list of resources, spliced together again when it is written.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::info::ResourceInfo;
+use super::read::container::{self, Container};
+use super::read::input::{Input, MAX_STATE_BYTES};
+use super::resource::{Resource, Serial};
+use super::skeleton::{Pending, Skeleton};
+use crate::error::Result;
+use crate::json::Json;
+use crate::json::span::Span;
+use crate::secrets::keyring::{Keyring, Passphrase, SecretsProvider};
+
+/// The state of one stack. Clones are cheap: they share the text that was read.
+#[derive(Clone, Debug)]
+pub struct State {
+    /// The file that was read, whatever has been edited since.
+    pub(crate) input: Input,
+    pub(crate) container: Container,
+    pub(crate) version: i64,
+    pub(crate) skeleton: Skeleton,
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) pending: Vec<Pending>,
+    pub(crate) keys: Arc<Keyring>,
+    /// The export that resources' slots point into.
+    text: Span,
+    serials_used: usize,
+}
+
+impl State {
+    /// Reads an export, a backend's checkpoint or a bare deployment, gzipped or not, in UTF-8 or
+    /// with a byte-order mark. Faults inside the state are left for [`check`](crate::check()).
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        Self::from_input(Input::decode(bytes, MAX_STATE_BYTES)?)
+    }
+
+    /// A state of version 3 around `deployment`, which holds no secret that an edit made.
+    pub(crate) fn of_deployment(deployment: Json) -> Result<Self> {
+        let export = Json::object([("version", 3_i64.into()), ("deployment", deployment)]);
+        Self::from_bytes(export.compact().into_bytes())
+    }
+
+    pub(crate) fn from_input(input: Input) -> Result<Self> {
+        let parts = container::read(&input.text)?;
+        let resources = parts.resources;
+        let skeleton = Skeleton::new(parts.skeleton)?;
+        let pending = skeleton.pending(resources.len());
+        // Before version 3, Pulumi does not read `secrets_providers`.
+        let provider = if parts.version < 3 {
+            SecretsProvider::None
+        } else {
+            skeleton.secrets_provider()
+        };
+        Ok(Self {
+            input,
+            container: parts.container,
+            version: parts.version,
+            serials_used: resources.len() + pending.len(),
+            keys: Keyring::new(provider, None),
+            text: parts.text,
+            skeleton,
+            resources,
+            pending,
+        })
+    }
+
+    /// Lets checks and recipes see through passphrase secrets. The key is derived on first use.
+    #[must_use]
+    pub fn with_passphrase(mut self, passphrase: Passphrase) -> Self {
+        self.keys = Keyring::new(self.keys.provider.clone(), Some(passphrase));
+        self
+    }
+
+    pub(crate) fn with_passphrase_if(self, passphrase: Option<&Passphrase>) -> Self {
+        match passphrase {
+            Some(passphrase) => self.with_passphrase(passphrase.clone()),
+            None => self,
+        }
+    }
+
+    /// The state as a UTF-8 export for `pulumi stack import`. Whatever was not edited keeps its bytes.
+    pub fn to_export(&self) -> String {
+        self.pieces().concat()
+    }
+
+    /// The resources, in the state's order. Those of pending operations are not among them.
+    pub fn resources(&self) -> impl ExactSizeIterator<Item = ResourceInfo<'_>> {
+        self.resources.iter().map(ResourceInfo)
+    }
+
+    /// The export, as slices of the text that was read and of the resources that were edited.
+    pub(crate) fn pieces(&self) -> Vec<&str> {
+        let Some(placeholder) = self.skeleton.placeholder() else {
+            return vec![self.skeleton.text()];
+        };
+        let mut pieces = vec![placeholder.before()];
+        let lead = placeholder.space_before();
+        let lead = if lead.is_empty() && placeholder.before().ends_with(" [") {
+            " "
+        } else {
+            lead
+        };
+        for (at, resource) in self.resources.iter().enumerate() {
+            if let Some(previous) = at.checked_sub(1).map(|at| &self.resources[at]) {
+                let gap = previous
+                    .slot
+                    .as_ref()
+                    .zip(resource.slot.as_ref())
+                    .and_then(|(a, b)| self.text.get(a.end..b.start));
+                match gap.filter(|gap| gap.trim_ascii() == ",") {
+                    Some(gap) => pieces.push(gap),
+                    None => pieces.extend([",", lead]),
+                }
+            }
+            pieces.push(&resource.text);
+        }
+        pieces.push(placeholder.after());
+        pieces
+    }
+
+    /// Replaces everything but the resources with `document`, an edited [`Skeleton::editable`].
+    pub(crate) fn set_skeleton(&mut self, document: &Json) -> Result<()> {
+        self.skeleton = self.skeleton.rewritten(document)?;
+        let mut known: HashMap<&str, Serial> = self
+            .pending
+            .iter()
+            .map(|old| (&*old.resource.text, old.resource.serial))
+            .collect();
+        let mut pending = self.skeleton.pending(self.serials_used);
+        let same_list = pending.len() == self.pending.len();
+        for (new, old) in pending.iter_mut().zip(&self.pending) {
+            let kept = if same_list {
+                Some(old.resource.serial)
+            } else {
+                known.remove(&*new.resource.text)
+            };
+            new.resource.serial = kept.unwrap_or(new.resource.serial);
+        }
+        self.serials_used += pending.len();
+        self.pending = pending;
+        if self.version >= 3 && self.skeleton.secrets_provider() != self.keys.provider {
+            self.keys = Keyring::new(
+                self.skeleton.secrets_provider(),
+                self.keys.passphrase.clone(),
+            );
+        }
+        Ok(())
+    }
+
+    /// Adds `tree` as the last resource, in this state's layout and under its keys.
+    pub(crate) fn push(&mut self, tree: Json) -> Result<Resource> {
+        if self.skeleton.placeholder().is_none() {
+            self.skeleton = self.skeleton.with_room()?;
+        }
+        let text = tree
+            .lifted()
+            .write(&*self.keys, &self.skeleton.resource_layout())?;
+        let resource = Resource::scan(Serial(self.serials_used), Span::new(text));
+        self.serials_used += 1;
+        self.resources.push(resource.clone());
+        Ok(resource)
+    }
+
+    /// The resources, then those of the pending operations.
+    pub(crate) fn with_pending(&self) -> impl Iterator<Item = &Resource> {
+        self.resources
+            .iter()
+            .chain(self.pending.iter().map(|pending| &pending.resource))
+    }
+
+    /// [`State::with_pending`] as a list. Clones of a resource share its text.
+    pub(crate) fn all_resources(&self) -> Vec<Resource> {
+        self.with_pending().cloned().collect()
+    }
+
+    /// The stack and project that most URNs name.
+    pub(crate) fn stack_and_project(&self) -> Option<(&str, &str)> {
+        // Boyer and Moore's majority vote, which can stop once the lead is more than all that is left.
+        let mut leader = None;
+        let mut lead = 0;
+        for (at, resource) in self.resources.iter().enumerate() {
+            match (leader, resource.urn.stack_and_project()) {
+                _ if lead > self.resources.len() - at => break,
+                (_, None) => {}
+                (Some(_), name) if name == leader => lead += 1,
+                (Some(_), _) if lead > 0 => lead -= 1,
+                (_, name) => (leader, lead) = (name, 1),
+            }
+        }
+        leader
+    }
+
+    pub(crate) fn has_plaintext_secrets(&self) -> bool {
+        self.has_secret("plaintext")
+    }
+
+    pub(crate) fn has_encrypted_secrets(&self) -> bool {
+        self.has_secret("ciphertext")
+    }
+
+    /// Whether any secret is stored under `payload`: `plaintext` or `ciphertext`.
+    fn has_secret(&self, payload: &str) -> bool {
+        self.with_pending()
+            .filter(|resource| resource.needs_inspection && resource.text.contains(payload))
+            .any(|resource| {
+                let mut found = false;
+                if let Ok(tree) = resource.open(&self.keys) {
+                    tree.walk(&mut Default::default(), &mut |_, node| {
+                        found |= node
+                            .as_secret()
+                            .is_some_and(|secret| secret.envelope.get(payload).is_some());
+                        !found && node.as_secret().is_none()
+                    });
+                }
+                found
+            })
+    }
+
+    /// What the file is, if `pulumi stack import` cannot read it without conversion.
+    pub(crate) fn foreign_form(&self) -> Option<&'static str> {
+        match self.container {
+            Container::Checkpoint => Some("a backend's checkpoint"),
+            Container::Deployment => Some("a bare deployment"),
+            Container::Export if self.input.gzipped => Some("gzipped"),
+            Container::Export => (!self.input.is_plain()).then_some("saved with a byte-order mark"),
+        }
+    }
+}

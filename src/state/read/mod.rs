@@ -1,0 +1,11 @@
+//! From a file's bytes to its resources, and saying what a file is when it is no state.
+
+pub(crate) mod container;
+
+pub(super) mod fast_scan;
+pub(crate) mod input;
+pub(super) mod scan;
+pub(super) mod serde_scan;
+pub(super) mod split;
+mod split_by_indent;
+pub(crate) mod wrong_input;

@@ -1,0 +1,96 @@
+//! The edits on record, and which of them are in effect.
+
+use crate::error::{Error, Result};
+
+/// One edit, with what later lines add to it.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    pub subject: String,
+    pub id: u64,
+    pub time: String,
+    pub command: String,
+    pub recipes: Vec<String>,
+    /// The hashes of the state that was read, of what it replaced, and of what was written.
+    pub input: String,
+    pub before: Option<String>,
+    pub after: String,
+    pub result: Option<String>,
+    pub restores: Option<u64>,
+    /// The backups that hold plaintext secrets.
+    pub plaintext: Vec<String>,
+    /// `None` if the run ended before it could say.
+    pub landed: Option<bool>,
+    pub(super) released: bool,
+}
+
+impl Entry {
+    /// What undoing it restores: the file that it replaced, or else its input.
+    pub fn starting_point(&self) -> &str {
+        self.before.as_deref().unwrap_or(&self.input)
+    }
+
+    pub fn backups(&self) -> impl Iterator<Item = &str> {
+        [
+            Some(&self.input),
+            self.before.as_ref(),
+            self.result.as_ref(),
+        ]
+        .into_iter()
+        .flatten()
+        .map(String::as_str)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct History {
+    pub entries: Vec<Entry>,
+    /// The numbers of lines that cannot be read, as a kill leaves them.
+    pub torn: Vec<usize>,
+}
+
+impl History {
+    /// The last edit that took place.
+    pub fn latest(&self) -> Option<&Entry> {
+        self.entries
+            .iter()
+            .rfind(|entry| entry.landed != Some(false))
+    }
+
+    /// The edits that are in effect, oldest first. Each plain `undo` takes the last one back.
+    pub fn in_effect(&self) -> Vec<&Entry> {
+        let mut stack: Vec<&Entry> = Vec::new();
+        for entry in self
+            .entries
+            .iter()
+            .filter(|entry| entry.landed != Some(false))
+        {
+            match stack
+                .iter()
+                .rposition(|earlier| Some(earlier.id) == entry.restores)
+            {
+                Some(at) => stack.truncate(at),
+                None => stack.push(entry),
+            }
+        }
+        stack
+    }
+
+    /// The entry to take back: number `to`, or the last one in effect.
+    pub fn to_undo(&self, to: Option<u64>) -> Result<&Entry> {
+        let list = "`stackmend history STATE` lists the entries; `--to ID` restores the state from before one.";
+        match to {
+            _ if self.entries.is_empty() => Err(Error::refused("there is nothing to undo: no edit is on record").hint(
+                "An edit is on record under what it wrote: the file, the `-o` file, or the `--stack`. If it used --backup-dir, give the same one here.",
+            )),
+            Some(id) => self
+                .entries
+                .iter()
+                .find(|entry| entry.id == id)
+                .ok_or_else(|| Error::refused(format!("there is no entry {id}")).hint(list)),
+            None => self
+                .in_effect()
+                .pop()
+                .ok_or_else(|| Error::refused("there is nothing to undo: no edit is in effect").hint(list)),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! The report of an edit: its plan, its proofs, and its write.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use super::destination::Place;
+use super::report::{Body, Overview};
+use super::source::StateSource;
+use super::warning::Warning;
+use crate::check::finding::Finding;
+use crate::command::ShellCommand;
+use crate::diagnose::advice::Advisor;
+use crate::diagnose::effect::Effect;
+use crate::plan::Plan;
+use crate::plan::change::Change;
+use crate::plan::run::Run;
+use crate::recipe::about::About;
+use crate::recipe::registry::Registry;
+use crate::state::State;
+use crate::store::Receipt;
+use crate::words::non_empty;
+
+#[derive(Clone, Default, Serialize)]
+pub struct EditReport {
+    #[serde(skip)]
+    pub overview: Option<Overview>,
+    #[serde(flatten)]
+    pub plan: Option<PlanReport>,
+    /// What to know before the write.
+    #[serde(skip)]
+    pub warnings: Vec<Warning>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rehearsal: Option<Effect>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verification: Option<Effect>,
+    /// The input's hash, for `--expect-sha256`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<String>,
+    #[serde(flatten)]
+    pub progress: Progress,
+}
+
+/// How far an edit came.
+#[derive(Clone, Default)]
+pub enum Progress {
+    #[default]
+    NotLoaded,
+    Loaded,
+    /// The result passed the check, and may be written.
+    Allowed,
+    NothingToWrite,
+    DryRun,
+    /// It was imported and did harm, so this backup was imported again, or should be.
+    RolledBack {
+        backup: PathBuf,
+    },
+    Written(Box<Written>),
+}
+
+#[derive(Clone, Serialize)]
+pub struct PlanReport {
+    pub recipes: Vec<RunReport>,
+    pub closed_secrets: usize,
+    #[serde(skip)]
+    pub changes: Vec<Change>,
+    #[serde(skip)]
+    pub changed_resources: usize,
+    /// The errors and warnings that the edit brings.
+    #[serde(skip)]
+    pub introduced: Vec<Finding>,
+    /// Those from before that it leaves.
+    #[serde(skip)]
+    pub remaining: Vec<Finding>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct RunReport {
+    pub name: String,
+    pub outcome: RunOutcome,
+    pub risk: Option<String>,
+    pub advice: Option<String>,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub about: Arc<About>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RunOutcome {
+    Changed,
+    Unchanged,
+    NoMatch,
+}
+
+/// A write that took place.
+#[derive(Clone, Serialize)]
+pub struct Written {
+    #[serde(flatten)]
+    pub record: WriteRecord,
+    #[serde(skip)]
+    pub place: Place,
+    /// The file that was written, as it was named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub import: Option<ShellCommand>,
+    #[serde(skip)]
+    pub way_back: ShellCommand,
+}
+
+/// What the store has of a write.
+#[derive(Clone, Serialize)]
+pub struct WriteRecord {
+    pub entry: u64,
+    /// The input's backup.
+    pub backup: Option<String>,
+    #[serde(skip)]
+    pub backups: Vec<PathBuf>,
+    pub warnings: Vec<Warning>,
+}
+
+impl EditReport {
+    pub fn loaded(&mut self, state: &State) {
+        self.overview = Some(Overview::of(state));
+        self.progress = Progress::Loaded;
+    }
+
+    pub fn written(&self) -> Option<&Written> {
+        match &self.progress {
+            Progress::Written(written) => Some(written),
+            _ => None,
+        }
+    }
+}
+
+impl Body for EditReport {
+    fn findings(&self) -> Vec<&Finding> {
+        self.plan
+            .iter()
+            .flat_map(|plan| plan.introduced.iter().chain(&plan.remaining))
+            .collect()
+    }
+
+    fn changes(&self) -> &[Change] {
+        self.plan.as_ref().map_or(&[], |plan| &plan.changes)
+    }
+}
+
+impl Serialize for Progress {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        #[derive(Default, Serialize)]
+        struct Keys<'a> {
+            written: bool,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            backup: Option<Cow<'a, str>>,
+            #[serde(flatten)]
+            write: Option<&'a Written>,
+        }
+        let keys = match self {
+            Self::NotLoaded => return serializer.serialize_none(),
+            Self::Loaded | Self::Allowed | Self::NothingToWrite | Self::DryRun => Keys::default(),
+            Self::RolledBack { backup } => Keys {
+                backup: Some(backup.to_string_lossy()),
+                ..Keys::default()
+            },
+            Self::Written(write) => Keys {
+                written: true,
+                backup: None,
+                write: Some(write),
+            },
+        };
+        keys.serialize(serializer)
+    }
+}
+
+impl PlanReport {
+    pub fn of(plan: &Plan, source: &StateSource) -> Self {
+        let advisor = Advisor {
+            state: Some(&plan.after),
+            arguments: &source.arguments(),
+            registry: &Registry::bare(),
+        };
+        Self {
+            recipes: plan.runs.iter().map(RunReport::of).collect(),
+            closed_secrets: plan.closed_secrets,
+            changes: plan.changes.clone(),
+            changed_resources: plan.changed_resources(),
+            introduced: advisor.advise(plan.verdict.introduced.clone()),
+            remaining: advisor.advise(plan.verdict.remaining.clone()),
+        }
+    }
+
+    pub fn warning(&self) -> Option<Warning> {
+        (self.closed_secrets > 0).then_some(Warning::ClosedSecrets(self.closed_secrets))
+    }
+}
+
+impl RunReport {
+    pub fn of(run: &Run) -> Self {
+        let outcome = if run.changed {
+            RunOutcome::Changed
+        } else if run.matched {
+            RunOutcome::Unchanged
+        } else {
+            RunOutcome::NoMatch
+        };
+        Self {
+            name: run.name.clone(),
+            outcome,
+            risk: non_empty(&run.about.risk).map(str::to_owned),
+            advice: non_empty(&run.about.advice).map(str::to_owned),
+            notes: run.notes.clone(),
+            warnings: run.warnings.clone(),
+            about: Arc::clone(&run.about),
+        }
+    }
+}
+
+impl WriteRecord {
+    pub fn of(receipt: Receipt) -> Self {
+        let mut warnings: Vec<Warning> = receipt.mishap.map(Warning::Write).into_iter().collect();
+        let mut backups = Vec::new();
+        for backup in receipt.backups {
+            if backup.plaintext {
+                warnings.push(Warning::PlaintextBackup(backup.path.clone()));
+            }
+            backups.push(backup.path);
+        }
+        Self {
+            entry: receipt.id,
+            backup: backups.first().map(|path| path.display().to_string()),
+            backups,
+            warnings,
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! What is wrong with a state, and with its preview: the findings of `check` and `repair`.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::context::Context;
+use super::load::Loaded;
+use super::prove::run_preview;
+use super::report::{Body, Overview};
+use super::source::StateSource;
+use crate::check::cure::{Cure, Remedy};
+use crate::check::finding::Finding;
+use crate::check::severity::Severity;
+use crate::check::{check, codes};
+use crate::diagnose::advice::Advisor;
+use crate::diagnose::explain::{DiagnosisContext, diagnose};
+use crate::diagnose::preview::Preview;
+use crate::diagnose::suggest::suggestions;
+use crate::error::{Error, Result};
+use crate::pulumi::failure::next_step;
+use crate::pulumi::project::Project;
+use crate::recipe::registry::Registry;
+use crate::state::State;
+use crate::state::urn::Urn;
+
+#[derive(Default, Serialize)]
+pub struct CheckReport {
+    #[serde(skip)]
+    pub overview: Option<Overview>,
+    /// What the file is, if import cannot read it as it is.
+    #[serde(skip)]
+    pub foreign_form: Option<&'static str>,
+    #[serde(skip)]
+    pub of_state: Vec<Finding>,
+    #[serde(skip)]
+    pub preview: Option<PreviewReport>,
+    /// Whether everything that was asked for was looked at.
+    #[serde(skip)]
+    pub is_complete: bool,
+}
+
+pub struct PreviewReport {
+    /// How many steps change something; `None` if it failed before the first.
+    pub changes: Option<usize>,
+    pub findings: Vec<Finding>,
+    /// What Pulumi reported as errors.
+    pub errors: Vec<String>,
+}
+
+impl Body for CheckReport {
+    fn findings(&self) -> Vec<&Finding> {
+        self.of_state
+            .iter()
+            .chain(self.preview.iter().flat_map(|preview| &preview.findings))
+            .collect()
+    }
+}
+
+/// What a diagnosis may go by besides the state.
+pub struct Examiner<'a> {
+    pub registry: &'a Registry,
+    /// The preview that `--preview` named.
+    pub preview: Option<&'a Preview>,
+    pub run_preview: bool,
+    /// Where to look for Pulumi.yaml, best first.
+    pub project_folders: Vec<&'a Path>,
+    pub show_secrets: bool,
+}
+
+pub fn read_preview(path: &Path) -> Result<Preview> {
+    let source = StateSource::of_path(path);
+    Preview::from_input(&source.read()?).map_err(|error| error.at(source.name()))
+}
+
+impl Examiner<'_> {
+    pub fn check(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+        report: &mut CheckReport,
+    ) -> Result<()> {
+        let loaded = Loaded::load(context, source).inspect_err(|error| {
+            let finding = Finding::new(&codes::UNREADABLE, &format!("{}.", error.message()));
+            report.of_state.push(Finding {
+                hint: error.hints().join(" "),
+                ..finding
+            });
+        })?;
+        let state = &loaded.state;
+        let own_preview = self.own_preview(context, &loaded)?;
+        if let Some(preview) = self.preview.or(own_preview.as_ref()) {
+            preview.must_be_of(state)?;
+            report.preview = Some(self.explain(context, preview, Some(&loaded)));
+        }
+        report.overview = Some(Overview::of(state));
+        report.foreign_form = state.foreign_form();
+        let mut findings = self.of_state(context, state);
+        if let Some(preview) = &report.preview {
+            drop_explained(&mut findings, &preview.findings);
+        }
+        report.of_state = self.advise(findings, Some(&loaded));
+        report.is_complete = true;
+        Ok(())
+    }
+
+    /// The preview that `--run-preview` asks for.
+    pub fn own_preview(&self, context: Context<'_>, loaded: &Loaded) -> Result<Option<Preview>> {
+        match loaded.source.stack() {
+            _ if !self.run_preview => Ok(None),
+            Some(stack) => run_preview(context, stack).map(Some),
+            None => Err(Error::input("--run-preview needs a live stack").hint(
+                "Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass `--preview preview.json`.",
+            )),
+        }
+    }
+
+    /// The state's own faults, and the recipes that it calls for.
+    pub fn of_state(&self, context: Context<'_>, state: &State) -> Vec<Finding> {
+        context.with_spinner("Checking", || {
+            [check(state), suggestions(state, &self.registry.recipes)].concat()
+        })
+    }
+
+    pub fn explain(
+        &self,
+        context: Context<'_>,
+        preview: &Preview,
+        loaded: Option<&Loaded>,
+    ) -> PreviewReport {
+        let own_folder = loaded.and_then(|loaded| loaded.source.stack()?.cwd.as_deref());
+        let mut folders = own_folder
+            .iter()
+            .chain(&self.project_folders)
+            .copied()
+            .chain([Path::new("")]);
+        let project = folders.find_map(Project::around).unwrap_or_default();
+        let diagnosis = DiagnosisContext {
+            state: loaded.map(|loaded| &loaded.state),
+            recipes: &self.registry.recipes,
+            runtime: &project.runtime,
+            show_secrets: self.show_secrets,
+        };
+        let findings = context.with_spinner("Reading the preview", || diagnose(preview, diagnosis));
+        PreviewReport {
+            changes: (!preview.is_void()).then(|| preview.changes().count()),
+            findings: self.advise(findings, loaded),
+            errors: preview.errors.clone(),
+        }
+    }
+
+    fn advise(&self, findings: Vec<Finding>, loaded: Option<&Loaded>) -> Vec<Finding> {
+        let arguments = loaded
+            .map(|loaded| loaded.source.arguments())
+            .unwrap_or_default();
+        let advisor = Advisor {
+            state: loaded.map(|loaded| &loaded.state),
+            arguments: &arguments,
+            registry: self.registry,
+        };
+        advisor.advise(findings)
+    }
+}
+
+impl CheckReport {
+    /// Whether a finding is as bad as `severity` or worse.
+    pub fn has(&self, severity: Severity) -> bool {
+        self.findings()
+            .iter()
+            .any(|finding| finding.severity <= severity)
+    }
+
+    /// A preview that was run and showed nothing must not pass for a clean one.
+    pub fn refuse_void_preview(&self) -> Result<()> {
+        match &self.preview {
+            Some(preview) if preview.changes.is_none() => Err(Error::failed(
+                "`pulumi preview` failed, so no diff was looked at",
+            )
+            .hint(next_step(&preview.errors))),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What the preview already explains for each of its resources is not said twice.
+pub fn drop_explained(findings: &mut Vec<Finding>, of_preview: &[Finding]) {
+    let mut explained: HashSet<(&Remedy, &Urn)> = HashSet::new();
+    for cure in of_preview.iter().flat_map(|finding| &finding.cures) {
+        explained.extend(cure.targets.iter().map(|urn| (&cure.remedy, urn)));
+    }
+    let is_explained = |cure: &Cure| {
+        cure.targets
+            .iter()
+            .all(|urn| explained.contains(&(&cure.remedy, urn)))
+    };
+    findings.retain(|finding| {
+        !(finding.is(&codes::RECIPE_APPLIES) && finding.cures.first().is_some_and(is_explained))
+    });
+}

@@ -1,0 +1,181 @@
+//! Looking at resources: the whole tree, or one resource.
+
+use serde::{Serialize, Serializer};
+
+use super::context::Context;
+use super::load::Loaded;
+use super::report::{Body, Overview};
+use super::source::StateSource;
+use crate::error::Result;
+use crate::json::Json;
+use crate::plan::change::raw;
+use crate::state::State;
+use crate::state::graph::Graph;
+use crate::state::graph::references::Link;
+use crate::state::resource::Resource;
+use crate::state::select::{self, Selection};
+use crate::state::urn::Urn;
+use crate::words::non_empty;
+
+#[derive(Serialize)]
+pub struct ListReport {
+    #[serde(skip)]
+    pub overview: Overview,
+    /// Each after its parent.
+    pub resources: Vec<ResourceRow>,
+}
+
+#[derive(Serialize)]
+pub struct ResourceRow {
+    pub urn: Urn,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_token: String,
+    pub id: Option<String>,
+    pub parent: Option<Urn>,
+    pub flags: Vec<String>,
+    /// How many of its ancestors are listed.
+    #[serde(skip)]
+    pub depth: usize,
+}
+
+#[derive(Serialize)]
+pub struct ShowReport {
+    /// Every copy of the URN.
+    pub resources: Vec<ShownResource>,
+}
+
+#[derive(Serialize)]
+pub struct ShownResource {
+    #[serde(flatten)]
+    pub row: ResourceRow,
+    pub provider: Option<Urn>,
+    #[serde(skip)]
+    pub provider_exists: bool,
+    pub provider_version: Option<String>,
+    pub dependents: Vec<Dependent>,
+    /// The resource, masked.
+    #[serde(serialize_with = "as_json")]
+    pub state: Json,
+}
+
+#[derive(Serialize)]
+pub struct Dependent {
+    pub urn: Urn,
+    pub links: Vec<&'static str>,
+}
+
+impl Body for ListReport {}
+impl Body for ShowReport {}
+
+fn as_json<S: Serializer>(tree: &Json, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    raw(Some(tree.compact())).serialize(serializer)
+}
+
+pub fn list(
+    context: Context<'_>,
+    source: &StateSource,
+    selection: &Selection,
+) -> Result<ListReport> {
+    let state = Loaded::load(context, source)?.state;
+    let chosen = selection.resolve(&state)?;
+    let all = state.all_resources();
+    let is_chosen = |at: usize| {
+        chosen
+            .as_ref()
+            .is_none_or(|chosen| chosen.contains(&all[at].serial))
+    };
+    let rows = Graph::new(&all).tree(is_chosen).into_iter();
+    let resources = rows
+        .map(|(at, depth)| ResourceRow {
+            depth,
+            ..row(&state, &all[at], at)
+        })
+        .collect();
+    Ok(ListReport {
+        overview: Overview::of(&state),
+        resources,
+    })
+}
+
+pub fn show(
+    context: Context<'_>,
+    source: &StateSource,
+    target: &str,
+    show_secrets: bool,
+) -> Result<ShowReport> {
+    let loaded = Loaded::load(context, source)?;
+    let revealed = if show_secrets {
+        loaded.revealed(context)?
+    } else {
+        None
+    };
+    let state = revealed.unwrap_or(loaded.state);
+    let all = state.all_resources();
+    let urn = &all[select::one(&all, target)?].urn;
+    let graph = Graph::new(&all);
+    let referrers = graph.referrers(|link| link != Link::Alias);
+    let mut resources = Vec::new();
+    for (at, resource) in all.iter().enumerate().filter(|(_, copy)| copy.urn == *urn) {
+        let provider = graph
+            .target(at, Link::Provider)
+            .map(|provider| &all[provider]);
+        let version = provider.and_then(|provider| provider.own_version(&state.keys));
+        resources.push(ShownResource {
+            row: row(&state, resource, at),
+            provider: resource.link(Link::Provider).map(|named| named.urn.clone()),
+            provider_exists: provider.is_some(),
+            provider_version: version.map(|version| version.to_string()),
+            dependents: dependents(&all, &referrers[at]),
+            state: resource.masked(&state.keys, show_secrets)?,
+        });
+    }
+    Ok(ShowReport { resources })
+}
+
+/// `at` is the resource's position in [`State::all_resources`].
+fn row(state: &State, resource: &Resource, at: usize) -> ResourceRow {
+    let mut flags = Vec::new();
+    if let Some(at) = at.checked_sub(state.resources.len()) {
+        flags.push(format!("pending: {}", state.pending[at].operation));
+    }
+    for (is_set, flag) in [
+        (resource.protect, "protected"),
+        (resource.delete, "to be deleted"),
+        (resource.pending_replacement, "pending replacement"),
+        (resource.external, "external"),
+        (resource.retain, "retained on delete"),
+    ] {
+        if is_set {
+            flags.push(flag.to_owned());
+        }
+    }
+    ResourceRow {
+        urn: resource.urn.clone(),
+        name: resource.urn.name().to_owned(),
+        type_token: resource.type_token.clone(),
+        id: non_empty(&resource.id).map(str::to_owned),
+        parent: resource.link(Link::Parent).map(|parent| parent.urn.clone()),
+        flags,
+        depth: 0,
+    }
+}
+
+fn dependents(all: &[Resource], referrers: &[(usize, Link)]) -> Vec<Dependent> {
+    let mut dependents: Vec<Dependent> = Vec::new();
+    let mut previous = None;
+    for (at, link) in referrers {
+        if previous.replace(at) != Some(at) {
+            dependents.push(Dependent {
+                urn: all[*at].urn.clone(),
+                links: Vec::new(),
+            });
+        }
+        if let Some(dependent) = dependents.last_mut()
+            && !dependent.links.contains(&link.noun())
+        {
+            dependent.links.push(link.noun());
+        }
+    }
+    dependents
+}

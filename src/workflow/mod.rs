@@ -1,0 +1,27 @@
+//! The order of things, and every warning. Each edit goes one way:
+//!
+//! ```text
+//! load ─► plan ─► stage (check, destination, warnings) ─► prove ─► consent ─► back up ─► journal ─► write
+//! ```
+//!
+//! A dry run stops after the proof, so it refuses whatever the real run would. Nothing here prints:
+//! each function fills a typed report, and reaches the user only through [`context::Console`].
+
+pub(crate) mod apply;
+pub(crate) mod context;
+pub(crate) mod destination;
+pub(crate) mod diff;
+pub(crate) mod edit_report;
+pub(crate) mod examine;
+pub(crate) mod history;
+pub(crate) mod interrupt;
+pub(crate) mod listing;
+pub(crate) mod load;
+pub(crate) mod moving;
+pub(crate) mod prove;
+pub(crate) mod report;
+pub(crate) mod source;
+pub(crate) mod stage;
+pub(crate) mod undo;
+pub(crate) mod warning;
+pub(crate) mod write;

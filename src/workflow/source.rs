@@ -1,0 +1,88 @@
+//! What a command works on.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::command::{ShellCommand, path_argument};
+use crate::error::Result;
+use crate::pulumi::Stack;
+use crate::state::read::input::{Input, MAX_STATE_BYTES, read_all, read_file};
+
+#[derive(Clone, Debug)]
+pub enum StateSource {
+    File(PathBuf),
+    Stdin,
+    Stack(Stack),
+}
+
+impl StateSource {
+    pub fn of_path(path: &Path) -> Self {
+        if path == Path::new("-") {
+            Self::Stdin
+        } else {
+            Self::File(path.to_owned())
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Stdin => "standard input".to_owned(),
+            Self::Stack(stack) => format!("stack {}", stack.name),
+        }
+    }
+
+    /// How a command names it.
+    pub fn arguments(&self) -> Vec<String> {
+        match self {
+            Self::File(path) => vec![path_argument(path)],
+            Self::Stdin => vec!["-".to_owned()],
+            Self::Stack(stack) => {
+                let mut arguments = vec!["--stack".to_owned(), stack.name.clone()];
+                if let Some(cwd) = &stack.cwd {
+                    arguments.extend(["--cwd".to_owned(), path_argument(cwd)]);
+                }
+                arguments
+            }
+        }
+    }
+
+    pub fn stack(&self) -> Option<&Stack> {
+        match self {
+            Self::Stack(stack) => Some(stack),
+            Self::File(_) | Self::Stdin => None,
+        }
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        matches!(self, Self::Stdin)
+    }
+
+    /// The text of a file or of standard input, whatever it holds.
+    pub fn read(&self) -> Result<Input> {
+        let bytes = match self {
+            Self::File(path) => {
+                read_file(path, MAX_STATE_BYTES).map_err(|error| error.hint_if(stack_hint(path)))?
+            }
+            _ => read_all(
+                io::stdin().lock(),
+                0,
+                MAX_STATE_BYTES,
+                Path::new("standard input"),
+            )?,
+        };
+        Input::decode(bytes, MAX_STATE_BYTES).map_err(|error| error.at(self.name()))
+    }
+}
+
+/// A bare word that is no file may be a stack's name.
+fn stack_hint(path: &Path) -> Option<String> {
+    let is_bare_word = path.extension().is_none() && path.components().count() == 1;
+    if !is_bare_word || path.exists() {
+        return None;
+    }
+    Some(format!(
+        "For a live stack, write `{}`.",
+        ShellCommand::new("--stack").path(path)
+    ))
+}

@@ -1,0 +1,235 @@
+//! Taking an edit back, by restoring its backup byte for byte.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::context::Context;
+use super::destination::{import_command, store_of_stack};
+use super::edit_report::WriteRecord;
+use super::load::Loaded;
+use super::prove::restore_backup;
+use super::report::{Body, Overview};
+use super::source::StateSource;
+use super::stage::import_warning;
+use super::warning::Warning;
+use super::write::Consent;
+use crate::command::ShellCommand;
+use crate::error::{Error, Result};
+use crate::pulumi::Stack;
+use crate::state::State;
+use crate::state::read::input::Input;
+use crate::store::backups::Original;
+use crate::store::file::Target;
+use crate::store::history::{Entry, History};
+use crate::store::{EditCommand, Intent, Store};
+
+#[derive(Clone, Default, Serialize)]
+pub struct UndoReport {
+    /// The entry that is taken back.
+    #[serde(skip)]
+    pub entry: Option<Entry>,
+    /// For a live stack: what it is now, and how many resources its backup has.
+    #[serde(skip)]
+    pub import: Option<(Overview, usize)>,
+    #[serde(skip)]
+    pub warnings: Vec<Warning>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub written: Option<bool>,
+    #[serde(flatten)]
+    pub record: Option<WriteRecord>,
+    /// For a file that import can read.
+    #[serde(skip)]
+    pub next: Option<ImportAgain>,
+}
+
+/// The import that makes the stack follow a restored file.
+#[derive(Clone)]
+pub struct ImportAgain {
+    pub command: ShellCommand,
+    pub empties_stack: bool,
+}
+
+impl Body for UndoReport {}
+
+#[derive(Clone, Copy)]
+pub struct UndoRequest {
+    /// The entry to go back before; the last one in effect, if there is none.
+    pub to: Option<u64>,
+    /// Undo although the state changed since.
+    pub force: bool,
+}
+
+/// An undo that is known to be possible.
+pub struct StagedUndo {
+    entry: Entry,
+    subject: Restored,
+}
+
+enum Restored {
+    File {
+        given: PathBuf,
+        target: Target,
+        now: Option<Input>,
+    },
+    Stack {
+        stack: Stack,
+        store: Store,
+        now: Box<State>,
+    },
+}
+
+impl UndoRequest {
+    pub fn stage(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+        report: &mut UndoReport,
+    ) -> Result<StagedUndo> {
+        let staged = match source {
+            StateSource::File(path) => {
+                context.with_spinner("Reading", || self.stage_file(context, source, path))?
+            }
+            StateSource::Stack(stack) => self.stage_stack(context, source, stack, report)?,
+            StateSource::Stdin => {
+                return Err(Error::refused("what went through a pipe cannot be undone here").hint(
+                    "`stackmend history - --json` names each backup; import one with `pulumi stack import --file BACKUP`.",
+                ));
+            }
+        };
+        if staged.entry.command == EditCommand::MoveIn.name() {
+            report.warnings.push(Warning::UndoesHalfOfMove);
+        }
+        report.entry = Some(staged.entry.clone());
+        Ok(staged)
+    }
+
+    fn stage_file(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+        path: &Path,
+    ) -> Result<StagedUndo> {
+        let target = Target::new(path, context.backup_dir)?;
+        let now = target.contents()?;
+        let current = now.as_ref().map(Input::sha256);
+        let history = target.store.history(current)?;
+        let entry = self.choose(&history, source, |expected| {
+            current != Some(&expected.after)
+        })?;
+        Ok(StagedUndo {
+            entry,
+            subject: Restored::File {
+                given: path.to_owned(),
+                target,
+                now,
+            },
+        })
+    }
+
+    fn stage_stack(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+        stack: &Stack,
+        report: &mut UndoReport,
+    ) -> Result<StagedUndo> {
+        let loaded = Loaded::load(context, source)?;
+        let stack = loaded.source.stack().unwrap_or(stack).clone();
+        let now = loaded.state;
+        let store = store_of_stack(context, &stack)?;
+        let history = store.history(Some(now.input.sha256()))?;
+        let entry = self.choose(&history, source, |expected| {
+            store.changed_since(expected, &now)
+        })?;
+        let backup = State::from_bytes(store.read_backup(entry.starting_point())?)?;
+        report.import = Some((Overview::of(&now), backup.resources.len()));
+        report.warnings.extend(import_warning(&now));
+        if !backup.pending.is_empty() {
+            report
+                .warnings
+                .push(Warning::BackupHasPendingOperations(backup.pending.len()));
+        }
+        Ok(StagedUndo {
+            entry,
+            subject: Restored::Stack {
+                stack,
+                store,
+                now: Box::new(now),
+            },
+        })
+    }
+
+    /// The entry to take back, unless the state `has_changed` since the edit that it should still be.
+    fn choose(
+        &self,
+        history: &History,
+        source: &StateSource,
+        has_changed: impl FnOnce(&Entry) -> bool,
+    ) -> Result<Entry> {
+        let name = source.name();
+        let entry = history.to_undo(self.to).map_err(|error| error.at(&name))?;
+        let expected = match self.to {
+            Some(_) => history.latest().unwrap_or(entry),
+            None => entry,
+        };
+        if !self.force && has_changed(expected) {
+            let message = format!(
+                "{name} changed since entry {}, and an undo would take those changes back too",
+                expected.id
+            );
+            return Err(Error::refused(message)
+                .hint("To undo anyway, pass --force; what it holds now is backed up first."));
+        }
+        Ok(entry.clone())
+    }
+}
+
+impl StagedUndo {
+    pub fn is_import(&self) -> bool {
+        matches!(self.subject, Restored::Stack { .. })
+    }
+
+    pub fn write(self, context: Context<'_>, _: Consent, report: &mut UndoReport) -> Result<()> {
+        let entry = &self.entry;
+        let receipt = match self.subject {
+            Restored::Stack { stack, store, now } => restore_backup(
+                context,
+                &stack,
+                &store,
+                &now,
+                entry.id,
+                entry.starting_point(),
+            )?,
+            Restored::File { given, target, now } => context.with_spinner("Restoring", || {
+                let backup = Input::opaque(target.store.read_backup(entry.starting_point())?);
+                let restored = Original::of_file(&backup);
+                let before = now.as_ref().map(Original::of_file);
+                let prepared =
+                    target.prepare(before.unwrap_or(restored), before, &[backup.bytes()])?;
+                let receipt = prepared.commit(&Intent::undo(entry.id))?;
+                report.next = import_again(&given, &backup, now.as_ref());
+                Ok::<_, Error>(receipt)
+            })?,
+        };
+        report.written = Some(true);
+        report.record = Some(WriteRecord::of(receipt));
+        Ok(())
+    }
+}
+
+fn import_again(file: &Path, restored: &Input, replaced: Option<&Input>) -> Option<ImportAgain> {
+    let parse = |input: &Input| State::from_bytes(input.bytes().to_vec()).ok();
+    let state = parse(restored).filter(|state| state.foreign_form().is_none())?;
+    let empties_stack = state.resources.is_empty();
+    // A state without resources does not say whose it is, but the one that it replaced does.
+    let named = if empties_stack {
+        replaced.and_then(parse)
+    } else {
+        None
+    };
+    Some(ImportAgain {
+        command: import_command(Some(file), named.as_ref().unwrap_or(&state)),
+        empties_stack,
+    })
+}
