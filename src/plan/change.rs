@@ -44,7 +44,7 @@ impl Op {
     }
 }
 
-/// One change to a state. It holds no secret's content.
+/// One change to a state. It holds no secret's content, unless `--show-secrets` asked for that.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Change {

@@ -180,11 +180,11 @@ fn forget(
     Ok(())
 }
 
-/// ValueKind the marked resources out, and lists them as a tree. `graph` is over the workspace's resources.
+/// Takes the marked resources out, and lists them as a tree. `graph` is over the workspace's resources.
 pub fn remove(workspace: &mut Workspace, graph: &Graph<'_>, doomed: &[bool]) {
     let stored = workspace.state().resources.len();
     for (at, depth) in graph.tree(|at| at < stored && doomed[at]) {
-        workspace.list(Change::deleted(&graph.resources[at], depth));
+        workspace.record_public(Change::deleted(&graph.resources[at], depth));
     }
     let mut marks = doomed.iter();
     workspace
@@ -193,7 +193,7 @@ pub fn remove(workspace: &mut Workspace, graph: &Graph<'_>, doomed: &[bool]) {
         .retain(|_| marks.next() != Some(&true));
 }
 
-/// ValueKind out each resource that is a key of `twins`, after pointing its referrers at its twin.
+/// Takes out each resource that is a key of `twins`, after pointing its referrers at its twin.
 pub fn merge(workspace: &mut Workspace, twins: &HashMap<usize, usize>) -> Result<()> {
     if twins.is_empty() {
         return Ok(());

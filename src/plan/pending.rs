@@ -44,7 +44,7 @@ fn take_out(workspace: &mut Workspace, settled: impl Fn(&Pending) -> bool) -> Re
         .enumerate()
         .filter(|(_, pending)| settled(pending))
     {
-        workspace.list(Change::field(
+        workspace.record_public(Change::field(
             &pending.resource,
             "pending_operations",
             Some(&pending.operation),
@@ -89,7 +89,7 @@ fn adopt(workspace: &mut Workspace, chosen: &Chosen, id: &str) -> Result<()> {
         pending.resource.serial == resource.serial
     })?;
     let adopted = workspace.state_mut().push(tree)?;
-    workspace.list(Change {
+    workspace.record_public(Change {
         serial: Some(resource.serial),
         ..Change::created(&adopted, 0)
     });
@@ -109,7 +109,7 @@ fn retire_old_copy(workspace: &mut Workspace, resource: &Resource) -> Result<()>
     {
         let old = workspace.state().resources[at].clone();
         if old.pending_replacement {
-            workspace.list(Change::deleted(&old, 0));
+            workspace.record_public(Change::deleted(&old, 0));
             workspace.state_mut().resources.remove(at);
         } else {
             workspace.warn(format!(

@@ -1,4 +1,4 @@
-//! The one mechanism behind every graph step: new identities, and references that follow.
+//! Giving resources new identities, and making their references follow.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -86,10 +86,10 @@ pub fn reidentify(
 
 fn list_identity_changes(workspace: &mut Workspace, resource: &Resource, identity: &Identity) {
     if identity.urn != resource.urn {
-        workspace.list(Change::renamed(resource, &identity.urn));
+        workspace.record_public(Change::renamed(resource, &identity.urn));
     }
     if let Some(token) = &identity.type_token {
-        workspace.list(Change::field(
+        workspace.record_public(Change::field(
             resource,
             "type",
             non_empty(&resource.type_token),
@@ -98,7 +98,7 @@ fn list_identity_changes(workspace: &mut Workspace, resource: &Resource, identit
     }
     if let Some(parent) = &identity.parent {
         let old = resource.link(Link::Parent).map(|old| old.urn.as_str());
-        workspace.list(Change::field(
+        workspace.record_public(Change::field(
             resource,
             "parent",
             old,
@@ -270,7 +270,7 @@ pub fn restore_order(workspace: &mut Workspace) {
         places[*at] = place;
     }
     for at in sorted.moved {
-        workspace.list(Change::reordered(&old[at], at, places[at]));
+        workspace.record_public(Change::reordered(&old[at], at, places[at]));
     }
     workspace.state_mut().resources = sorted.order.iter().map(|at| old[*at].clone()).collect();
 }

@@ -76,6 +76,7 @@ impl Runner<'_> {
             let is_all = !chosen.narrowed && matched == state.with_pending().count();
             return self.recipe(used, if is_all { None } else { Some(&chosen) });
         }
+        // An empty state has nothing to match, and its deployment can still be mended.
         if matched == 0 && !state.resources.is_empty() {
             return Ok(());
         }

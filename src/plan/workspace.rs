@@ -49,7 +49,7 @@ impl Workspace {
         &self.state
     }
 
-    /// For adding, removing and reordering resources. The caller lists those changes itself.
+    /// For adding, removing and reordering resources. The caller records those changes itself.
     pub fn state_mut(&mut self) -> &mut State {
         &mut self.state
     }
@@ -157,7 +157,7 @@ impl Workspace {
     }
 
     /// Records a change that needs no masking.
-    pub fn list(&mut self, change: Change) {
+    pub fn record_public(&mut self, change: Change) {
         self.record(Record::Public(change));
     }
 

@@ -1,10 +1,11 @@
-//! The order of things, and every warning. Each edit goes one way:
+//! The order of things, and the warnings about a write. Each edit goes one way:
 //!
 //! ```text
 //! load ─► plan ─► stage (check, destination, warnings) ─► prove ─► consent ─► back up ─► journal ─► write
 //! ```
 //!
-//! A dry run stops after the proof, so it refuses whatever the real run would. Nothing here prints:
+//! `--verify` proves once more after the write, and `move` and `undo` sequence the same parts themselves.
+//! A dry run stops before the consent, so it refuses whatever the real run would. Nothing here prints:
 //! each function fills a typed report, and reaches the user only through [`context::Console`].
 
 pub(crate) mod apply;

@@ -15,6 +15,11 @@ use crate::store::{EditCommand, Intent, Receipt};
 pub struct Consent(());
 
 impl Consent {
+    /// For a write to a file, or with `--yes`.
+    pub fn unasked() -> Self {
+        Self(())
+    }
+
     /// Every import asks `question`, or takes `--yes`. A write to a file does not ask.
     pub fn obtain(
         context: Context<'_>,
@@ -23,7 +28,7 @@ impl Consent {
         question: &str,
     ) -> Result<Self> {
         if yes || !is_import {
-            return Ok(Self(()));
+            return Ok(Self::unasked());
         }
         if !context.console.can_ask() {
             return Err(

@@ -116,7 +116,7 @@ impl Args {
         // With nobody to ask, each of many states is written as soon as it is planned, and then let go.
         let shows_plans_first = writes_to(Place::Stack) && (!self.yes || sources.len() == 1);
         if !shows_plans_first {
-            let consent = Consent::obtain(context, writes_to(Place::Stack), self.yes, "");
+            let consent = Ok(Consent::unasked());
             let reports = terminal::each("Applying", self.many.jobs, &sources, |source| {
                 self.finish(&stage(source), &consent)
             });

@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long)]
     show_secrets: bool,
     #[command(flatten)]
-    output: FormatArgs,
+    form: FormatArgs,
     #[command(flatten)]
     many: ManyArgs,
 }
@@ -90,7 +90,7 @@ impl Args {
                 self.check(&examiner, source)
             }),
         };
-        Ok(self.output.printer().print_all(&reports, Part::Whole))
+        Ok(self.form.printer().print_all(&reports, Part::Whole))
     }
 
     fn check(&self, examiner: &Examiner<'_>, source: &StateSource) -> Report<Checked<'_>> {

@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long)]
     show_secrets: bool,
     #[command(flatten)]
-    output: FormatArgs,
+    form: FormatArgs,
 }
 
 /// The differences, with the name of the old side. The report's subject is the new one.
@@ -57,7 +57,7 @@ impl Args {
             old_name: old.name(),
         };
         Ok(self
-            .output
+            .form
             .printer()
             .print(&Report::new(Subject::of(&new), diffed)))
     }

@@ -28,7 +28,7 @@ pub struct Args {
     #[command(flatten)]
     backups: BackupArgs,
     #[command(flatten)]
-    output: FormatArgs,
+    form: FormatArgs,
 }
 
 impl Args {
@@ -38,7 +38,7 @@ impl Args {
             &source,
             history(self.backups.context(), &source, self.prune),
         );
-        Ok(self.output.printer().print(&report))
+        Ok(self.form.printer().print(&report))
     }
 }
 

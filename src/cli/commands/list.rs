@@ -25,7 +25,7 @@ pub struct Args {
     #[command(flatten)]
     select: SelectArgs,
     #[command(flatten)]
-    output: FormatArgs,
+    form: FormatArgs,
 }
 
 /// Deeper levels are drawn at this one.
@@ -40,7 +40,7 @@ impl Args {
             &source,
             listing::list(context(None), &source, &self.select.selection()),
         );
-        Ok(self.output.printer().print(&report))
+        Ok(self.form.printer().print(&report))
     }
 }
 

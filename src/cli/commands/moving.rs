@@ -49,7 +49,7 @@ pub struct Args {
     #[command(flatten)]
     backups: BackupArgs,
     #[command(flatten)]
-    output: FormatArgs,
+    form: FormatArgs,
 }
 
 /// One end's report. What is said of the whole move stands at the end of the source's.
@@ -77,7 +77,7 @@ impl Args {
             destination,
         };
         let context = self.backups.context();
-        let printer = self.output.printer();
+        let printer = self.form.printer();
         let request = MoveRequest {
             selection: self.select.selection(),
             dest_stack: self.dest_stack.as_deref(),

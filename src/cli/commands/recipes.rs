@@ -39,7 +39,7 @@ enum Command {
         /// A provider, or words from an error message
         words: Vec<String>,
         #[command(flatten)]
-        output: FormatArgs,
+        form: FormatArgs,
     },
     /// Explain a recipe: its symptom, risk, parameters and rules
     #[command(after_help = "Example:\n  stackmend recipes show fix-integrity")]
@@ -48,7 +48,7 @@ enum Command {
         /// A built-in's name, or a recipe file
         recipe: String,
         #[command(flatten)]
-        output: FormatArgs,
+        form: FormatArgs,
     },
     /// Run recipes' own test cases; with no argument, those of the built-ins
     #[command(after_help = "Example:\n  stackmend recipes test my-fix.yaml")]
@@ -108,8 +108,8 @@ struct ParamEntry {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         match self.command {
-            Command::List { words, output } => list(&words.join(" "), output.printer()),
-            Command::Show { recipe, output } => show(&recipe, output.printer()),
+            Command::List { words, form } => list(&words.join(" "), form.printer()),
+            Command::Show { recipe, form } => show(&recipe, form.printer()),
             Command::Test { recipes } => test(&recipes),
             Command::New { name } => new(&name),
             Command::Schema => {

@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long)]
     show_secrets: bool,
     #[command(flatten)]
-    output: FormatArgs,
+    form: FormatArgs,
 }
 
 impl Args {
@@ -45,7 +45,7 @@ impl Args {
             &target.to_string_lossy(),
             self.show_secrets,
         );
-        Ok(self.output.printer().print(&Report::of(&source, shown)))
+        Ok(self.form.printer().print(&Report::of(&source, shown)))
     }
 }
 

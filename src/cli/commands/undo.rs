@@ -37,14 +37,14 @@ pub struct Args {
     #[command(flatten)]
     backups: BackupArgs,
     #[command(flatten)]
-    output: FormatArgs,
+    form: FormatArgs,
 }
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let [source] = self.sources.exactly(matches)?;
         let context = self.backups.context();
-        let printer = self.output.printer();
+        let printer = self.form.printer();
         let request = UndoRequest {
             to: self.to,
             force: self.force,

@@ -65,7 +65,7 @@ pub(super) fn ensure_root(
         ("custom", false.into()),
         ("type", ROOT_TYPE.into()),
     ]))?;
-    into.list(Change::created(&root, 0));
+    into.record_public(Change::created(&root, 0));
     Ok(urn)
 }
 

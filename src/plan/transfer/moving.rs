@@ -84,7 +84,7 @@ fn receive(
         reseal(&mut into, &mut tree, request.piped).map_err(in_resource)?;
         carry_features(&mut into, source, &tree).map_err(in_resource)?;
         let added = into.state_mut().push(tree)?;
-        into.list(Change::created(&added, depth));
+        into.record_public(Change::created(&added, depth));
     }
     relink::restore_order(&mut into);
     let reused: BTreeSet<String> = placement

@@ -1,4 +1,4 @@
-//! The steps that act on whole resources. Each family is run by the file of its name in `plan/`.
+//! The steps that act on whole resources. `graph_step` in `plan/runner.rs` hands each family to its file.
 
 use semver::Version;
 

@@ -27,7 +27,7 @@ pub struct Parts {
     pub version: i64,
 }
 
-/// ValueKind any container apart, converting it to an export first if it is not one.
+/// Takes any container apart, converting it to an export first if it is not one.
 pub fn read(text: &Span) -> Result<Parts> {
     let Split {
         skeleton,

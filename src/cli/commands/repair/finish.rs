@@ -52,6 +52,7 @@ impl FinishOptions<'_> {
             plan: Some(PlanReport::of(&session.plan, &session.loaded.source)),
             ..EditReport::default()
         };
+        // A result that the check refuses leads back to the menu. Any other failure of `stage` ends the session.
         let allowed = session.plan.verdict.allow(true);
         let options = StageOptions {
             output: self.output,
