@@ -6,6 +6,8 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
+use crate::words::is_unsafe;
+
 /// Its `Display` is the line to paste into a POSIX shell.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ShellCommand {
@@ -123,7 +125,8 @@ pub fn substitute_state(text: &str, arguments: &[String]) -> String {
     text
 }
 
-fn joined(args: &[String]) -> String {
+/// `args` as the words of a shell command.
+pub fn joined(args: &[String]) -> String {
     let words: Vec<Cow<'_, str>> = args.iter().map(|arg| quoted(arg)).collect();
     words.join(" ")
 }
@@ -134,8 +137,24 @@ fn quoted(word: &str) -> Cow<'_, str> {
     if !word.is_empty() && word.chars().all(harmless) {
         return Cow::Borrowed(word);
     }
+    if word.contains(is_unsafe) {
+        return Cow::Owned(spelled_by_printf(word));
+    }
     // Single quotes only: inside double quotes an interactive shell still expands `!`.
     Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
+}
+
+/// A report never shows a character that cannot be seen, so the shell must make it from its bytes.
+fn spelled_by_printf(word: &str) -> String {
+    let mut format = String::new();
+    for byte in word.bytes() {
+        if byte.is_ascii_alphanumeric() || b" ./:=_".contains(&byte) {
+            format.push(char::from(byte));
+        } else {
+            format += &format!("\\{byte:03o}");
+        }
+    }
+    format!("\"$(printf '{format}')\"")
 }
 
 #[cfg(test)]

@@ -4,6 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
+use crate::command::substitute_state;
+
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -36,6 +38,7 @@ struct Parts {
     details: Vec<String>,
     hints: Vec<String>,
     source: Option<Arc<io::Error>>,
+    is_unmatched: bool,
 }
 
 impl Error {
@@ -46,6 +49,7 @@ impl Error {
             details: Vec::new(),
             hints: Vec::new(),
             source: None,
+            is_unmatched: false,
         }))
     }
 
@@ -72,10 +76,12 @@ impl Error {
             Io::NotFound | Io::NotADirectory => "Check the path.",
             Io::IsADirectory => "Name a file, not a folder.",
             Io::StorageFull | Io::QuotaExceeded | Io::FileTooLarge => {
-                "Free some space, or use -o and --backup-dir to write to another disk."
+                "Free some space, or write to another disk: `apply` takes -o and --backup-dir."
             }
             _ if action == "read" => "Check the file's permissions.",
-            _ => "Check the folder's permissions, or use -o and --backup-dir to write elsewhere.",
+            _ => {
+                "Check the folder's permissions, or write elsewhere: `apply` takes -o and --backup-dir."
+            }
         };
         Self::failed(format!("cannot {action} {}: {cause}", path.display()))
             .hint(hint)
@@ -114,6 +120,33 @@ impl Error {
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
         self.0.message = format!("{place}: {}", self.0.message);
         self
+    }
+
+    /// Passes the message and the details through `reword`. Hints hold no values.
+    pub(crate) fn reworded(mut self, reword: impl Fn(&str) -> String) -> Self {
+        self.0.message = reword(&self.0.message);
+        for line in &mut self.0.details {
+            *line = reword(line);
+        }
+        self
+    }
+
+    /// Names the state in the commands of the hints, where the report is about another.
+    pub(crate) fn for_state(mut self, arguments: &[String]) -> Self {
+        for hint in &mut self.0.hints {
+            *hint = substitute_state(hint, arguments);
+        }
+        self
+    }
+
+    /// Marks a refusal whose cause is that the resources which were named are not there.
+    pub(crate) fn unmatched(mut self) -> Self {
+        self.0.is_unmatched = true;
+        self
+    }
+
+    pub(crate) fn is_unmatched(&self) -> bool {
+        self.0.is_unmatched
     }
 
     /// The broad class of the error.

@@ -43,6 +43,8 @@ mod command;
 mod diagnose;
 mod error;
 mod grouping;
+#[cfg(feature = "cli")]
+mod interrupt;
 mod json;
 mod parallel;
 mod plan;

@@ -4,7 +4,7 @@ mod common;
 
 use std::path::PathBuf;
 
-use common::*;
+use common::{advice, copy_folder, *};
 use serde_json::{Value, json};
 
 fn samples() -> PathBuf {
@@ -269,4 +269,33 @@ fn real_drift_is_never_called_noise() {
             "{file:?}"
         );
     }
+}
+
+#[test]
+fn every_command_printed_for_a_case_a_state_or_a_report_works() {
+    let cases = table("cases/EXPECTED.tsv")
+        .into_iter()
+        .map(|row| format!("cases/{}", row[0]));
+    let mut followed = 0;
+    for file in cases.chain(states().into_iter().map(|(file, ..)| file)) {
+        println!("{file}");
+        followed += advice::follow_every_cure(&open(&file), "s.json", "s.json");
+    }
+    for folder in std::fs::read_dir(samples().join("reports"))
+        .unwrap()
+        .flatten()
+        .filter(|entry| entry.path().is_dir())
+    {
+        println!("{:?}", folder.file_name());
+        let place = Place::empty();
+        copy_folder(&folder.path(), &place.path(""));
+        let preview = if place.path("preview.json").exists() {
+            "--preview preview.json"
+        } else {
+            ""
+        };
+        followed +=
+            advice::follow_every_cure(&place, "state.json", &format!("state.json {preview}"));
+    }
+    assert!(followed > 40, "{followed}");
 }

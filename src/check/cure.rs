@@ -1,4 +1,6 @@
-//! One way to mend a finding.
+//! The ways to mend a finding, and the commands that are offered for them.
+
+use serde::{Serialize, Serializer};
 
 use crate::command::ShellCommand;
 use crate::state::urn::Urn;
@@ -14,8 +16,6 @@ pub struct Cure {
     pub params: Vec<(String, String)>,
     /// It is a decision about one resource, which says nothing of the next.
     pub is_single: bool,
-    /// The command that runs it, once it is known which state that is for.
-    pub command: Option<ShellCommand>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,5 +54,62 @@ impl Cure {
             label: label.into(),
             ..self
         }
+    }
+}
+
+/// A command that mends a finding, or several.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Offer {
+    pub summary: String,
+    /// What follows `stackmend`.
+    pub args: Vec<String>,
+    pub needs: Vec<Need>,
+    /// It was planned against the state. Without a state, it is only a pattern for people.
+    #[serde(skip)]
+    pub is_planned: bool,
+    /// It needs a word of explanation beside its finding.
+    #[serde(skip)]
+    pub shows_summary: bool,
+}
+
+/// A parameter that only the user can give.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct Need {
+    pub name: String,
+    #[serde(skip)]
+    pub is_secret: bool,
+}
+
+impl Need {
+    /// The flag that gives it, with a word in capitals for the value.
+    pub fn arguments(&self) -> [String; 2] {
+        let name = &self.name;
+        if self.is_secret {
+            ["--set-file".to_owned(), format!("{name}=PATH")]
+        } else {
+            [
+                "--set".to_owned(),
+                format!("{name}={}", name.to_uppercase()),
+            ]
+        }
+    }
+}
+
+impl Offer {
+    /// The command as it is printed: a dry run, with a place for each value that is needed.
+    pub fn dry_run(&self) -> ShellCommand {
+        let needs = self.needs.iter().flat_map(Need::arguments);
+        ShellCommand::new("stackmend")
+            .args(&self.args)
+            .args(needs)
+            .arg("--dry-run")
+    }
+
+    pub fn serialize_planned<S: Serializer>(
+        offers: &[Self],
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_seq(offers.iter().filter(|offer| offer.is_planned))
     }
 }

@@ -1,6 +1,6 @@
 //! A finding, and the list that makes one finding of one cause.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -8,7 +8,10 @@ use serde_json::value::RawValue;
 use super::codes::Code;
 use super::cure::{Cure, Remedy};
 use super::severity::Severity;
+use crate::check::cure::Offer;
+use crate::secrets::texts::SecretTexts;
 use crate::state::resource::{Resource, Serial};
+use crate::state::urn::Urn;
 use crate::words::count;
 
 /// One thing that is wrong with a state, or worth knowing about it.
@@ -29,6 +32,11 @@ pub struct Finding {
     pub hint: String,
     /// The recipe that mends it.
     pub recipe: Option<String>,
+    /// Every resource that it is about.
+    pub urns: Vec<String>,
+    /// The commands that were found to mend it, best first.
+    #[serde(rename = "cures", serialize_with = "Offer::serialize_planned")]
+    pub(crate) offers: Vec<Offer>,
     #[serde(flatten)]
     pub(crate) extra: Extra,
     /// Whether another resource has the same name and type.
@@ -91,6 +99,8 @@ impl Finding {
             hint: code.hint.to_owned(),
             recipe: code.recipe.map(str::to_owned),
             extra: Extra::default(),
+            urns: Vec::new(),
+            offers: Vec::new(),
             is_ambiguous: false,
             cures: code.recipe.map(Cure::recipe).into_iter().collect(),
             instances: vec![Instance {
@@ -103,6 +113,14 @@ impl Finding {
 
     pub(crate) fn is(&self, code: &Code) -> bool {
         self.code == code.name
+    }
+
+    /// Masks the secrets that an id, a key or Pulumi's words brought into its texts.
+    pub(crate) fn scrub(&mut self, secrets: &SecretTexts) {
+        let labels = self.cures.iter_mut().map(|cure| &mut cure.label);
+        for text in labels.chain(&mut self.path).chain([&mut self.message]) {
+            *text = secrets.scrub(text);
+        }
     }
 
     /// Places the finding at `path` of the file.
@@ -134,6 +152,7 @@ impl Finding {
             ));
         } else {
             finding.urn = Some(resource.urn.to_string());
+            finding.urns = vec![resource.urn.to_string()];
         }
         finding
     }
@@ -145,6 +164,16 @@ impl Finding {
             _ => None,
         };
         self
+    }
+
+    /// Adds to the resources that it is about.
+    pub(crate) fn also_about<'a>(&mut self, urns: impl IntoIterator<Item = &'a Urn>) {
+        let mut known: HashSet<String> = self.urns.iter().cloned().collect();
+        for urn in urns {
+            if !urn.as_str().is_empty() && known.insert(urn.to_string()) {
+                self.urns.push(urn.to_string());
+            }
+        }
     }
 }
 

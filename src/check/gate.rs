@@ -6,6 +6,7 @@ use super::all::check_with;
 use super::codes;
 use super::finding::{Finding, Instance};
 use super::severity::Severity;
+use crate::check::all::scrub_all;
 use crate::error::{Error, Result};
 use crate::state::State;
 use crate::words::count;
@@ -21,19 +22,20 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// Checks `after` against `before`. No key is derived for this alone.
+    /// Checks `after` against `before`.  A key is derived only to mask what is found.
     pub fn of(before: &State, after: &State) -> Self {
         let faults = |state: &State| {
             let mut findings = check_with(state, &state.keys.without_deriving());
             findings.retain(|finding| finding.severity != Severity::Note);
             findings
         };
-        let now = faults(after);
+        let mut now = faults(after);
         let earlier = if now.is_empty() {
             Vec::new()
         } else {
             faults(before)
         };
+        scrub_all(&mut now, &[before, after]);
         let known: HashSet<&Instance> = earlier
             .iter()
             .flat_map(|finding| &finding.instances)

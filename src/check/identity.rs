@@ -98,7 +98,17 @@ fn root(state: &State, stack: &str, project: &str) -> Option<Finding> {
     if is_of_this_stack && root.urn != Urn::root(stack, project) {
         let fact =
             format!("The root is named `{name}`, and the URNs call for `{project}-{stack}`.");
-        return Some(Finding::new(&ROOT_NAME, &fact).on(root, "urn"));
+        let rename = Cure::recipe("rename-stack");
+        let keep = rename.clone().with("stack", stack).with("project", project);
+        let cures = [
+            keep.labelled(format!("`{project}/{stack}` is right: rename the root")),
+            rename.labelled("Give other names"),
+        ];
+        return Some(
+            Finding::new(&ROOT_NAME, &fact)
+                .on(root, "urn")
+                .cured_by(cures),
+        );
     }
     None
 }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::codes::{CYCLE, MISSING_DEPENDENCY, MISSING_PARENT, MISSING_PROVIDER, OUT_OF_ORDER};
 use super::finding::{Finding, Findings, Instance};
 use super::providers::repointing;
+use crate::check::cure::Cure;
 use crate::state::graph::references::{Link, Reference};
 use crate::state::graph::{Graph, order};
 use crate::state::resource::Resource;
@@ -18,13 +19,14 @@ type Held<'a> = (usize, &'a Reference);
 
 /// Returns the URNs that were reported missing.
 pub fn check<'a>(graph: &Graph<'a>, found: &mut Findings) -> HashSet<&'a Urn> {
-    let mut missing: HashMap<&Urn, Vec<Held<'_>>> = HashMap::new();
+    // A lost provider has another cure than a lost dependency, so its users stand apart.
+    let mut missing: HashMap<(&Urn, bool), Vec<Held<'_>>> = HashMap::new();
     let mut forward: Vec<(usize, Held<'_>)> = Vec::new();
     for (from, resource) in graph.resources.iter().enumerate() {
         for reference in graph.binding(from) {
             match graph.prerequisite(from, reference) {
                 None => missing
-                    .entry(&reference.urn)
+                    .entry((&reference.urn, reference.link == Link::Provider))
                     .or_default()
                     .push((from, reference)),
                 Some(to) if to >= from => forward.push((to, (from, reference))),
@@ -37,7 +39,7 @@ pub fn check<'a>(graph: &Graph<'a>, found: &mut Findings) -> HashSet<&'a Urn> {
             && !provider.urn.is_provider()
         {
             missing
-                .entry(&provider.urn)
+                .entry((&provider.urn, true))
                 .or_default()
                 .push((from, provider));
         }
@@ -51,7 +53,7 @@ pub fn check<'a>(graph: &Graph<'a>, found: &mut Findings) -> HashSet<&'a Urn> {
     if !forward.is_empty() {
         disorder(graph, forward, found);
     }
-    missing.into_keys().collect()
+    missing.into_keys().map(|(urn, _)| urn).collect()
 }
 
 fn holders(held: &[Held<'_>]) -> String {
@@ -80,10 +82,18 @@ fn absent(graph: &Graph<'_>, providers: &[&Resource], held: &[Held<'_>]) -> Find
                 ),
                 None => format!("The provider `{urn}`, named by {users}, is not in the state."),
             };
+            let way = Cure {
+                targets: held
+                    .iter()
+                    .map(|(from, _)| graph.resources[*from].urn.clone())
+                    .collect(),
+                is_single: true,
+                ..Cure::recipe("repoint-provider")
+            };
             Finding::new(&MISSING_PROVIDER, &fact).cured_by(repointing(
                 providers,
                 &graph.resources[*from],
-                None,
+                way,
             ))
         }
         link => {

@@ -1,6 +1,6 @@
 //! Findings: what `pulumi stack import` would reject, and what it would wrongly let through.
 
-mod all;
+pub(crate) mod all;
 pub(crate) mod codes;
 mod copies;
 pub(crate) mod cure;

@@ -8,7 +8,7 @@ use crate::state::State;
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
-use crate::state::urn::{Urn, package, parse_version, provided_package};
+use crate::state::urn::{package, parse_version, provided_package};
 
 pub fn check(state: &State, graph: &Graph<'_>, found: &mut Findings) {
     let providers = graph.providers();
@@ -39,7 +39,11 @@ pub fn check(state: &State, graph: &Graph<'_>, found: &mut Findings) {
             ),
             _ => continue,
         };
-        let cures = repointing(&providers, resource, Some(&resource.urn));
+        let cures = repointing(
+            &providers,
+            resource,
+            Cure::recipe("repoint-provider").on(&resource.urn),
+        );
         found.merge(
             &fact,
             Finding::new(code, &fact)
@@ -71,10 +75,8 @@ fn bad_version(state: &State, provider: &Resource) -> Option<Finding> {
     )
 }
 
-/// One cure for each of `providers` that is live and serves `resource`'s package.
-pub fn repointing(providers: &[&Resource], resource: &Resource, target: Option<&Urn>) -> Vec<Cure> {
-    let mut cure = Cure::recipe("repoint-provider");
-    cure.targets.extend(target.cloned());
+/// `cure` once for each of `providers` that is live and serves `resource`'s package.
+pub fn repointing(providers: &[&Resource], resource: &Resource, cure: Cure) -> Vec<Cure> {
     let own_package = package(&resource.type_token);
     let fitting = providers.iter().filter(|provider| {
         !provider.delete && provided_package(&provider.type_token) == Some(own_package)

@@ -8,6 +8,7 @@ mod manual;
 mod output;
 mod prompt;
 mod root;
+mod signals;
 mod terminal;
 
 pub use root::main;

@@ -8,24 +8,23 @@ use dialoguer::theme::{ColorfulTheme, Theme};
 use dialoguer::{Confirm, FuzzySelect, MultiSelect, Select};
 use zeroize::Zeroizing;
 
-use super::output::doc::escape;
 use crate::error::Result;
-use crate::workflow::interrupt::{cancelled, check_interrupted, defer_interrupts};
+use crate::interrupt::{cancelled, check_interrupted, expect_last_words};
+use crate::words::escape;
 
 const PAGE: usize = 12;
 
 fn ask<T>(question: impl FnOnce(&Term, &ColorfulTheme) -> io::Result<Option<T>>) -> Result<T> {
-    defer_interrupts(|| {
-        check_interrupted()?;
-        let term = Term::stderr();
-        let answer = question(&term, &ColorfulTheme::default());
-        // dialoguer leaves the cursor hidden when it is interrupted.
-        let _ = term.show_cursor();
-        check_interrupted()?;
-        answer.ok().flatten().ok_or_else(|| {
-            let _ = term.write_line("");
-            cancelled()
-        })
+    expect_last_words();
+    check_interrupted()?;
+    let term = Term::stderr();
+    let answer = question(&term, &ColorfulTheme::default());
+    // dialoguer leaves the cursor hidden when it is interrupted.
+    let _ = term.show_cursor();
+    check_interrupted()?;
+    answer.ok().flatten().ok_or_else(|| {
+        let _ = term.write_line("");
+        cancelled()
     })
 }
 

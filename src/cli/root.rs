@@ -10,6 +10,8 @@ use super::commands::{
 };
 use super::output::view::Exit;
 use super::terminal;
+use crate::cli::output::printer;
+use crate::cli::signals;
 use crate::error::Result;
 
 const ABOUT: &str =
@@ -80,11 +82,11 @@ pub fn main() -> ExitCode {
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     terminal::use_color(cli.color);
-    terminal::handle_signals();
+    signals::handle();
     let own = matches.subcommand().map_or(&matches, |(_, own)| own);
     let exit = cli
         .command
         .run(own)
         .unwrap_or_else(|error| FormatArgs::printer_for_error(own).fail(error));
-    ExitCode::from(exit as u8)
+    ExitCode::from(printer::account_for_lost_output(exit) as u8)
 }

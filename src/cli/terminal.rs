@@ -10,9 +10,8 @@ use std::time::Duration;
 use dialoguer::console::{self, Term};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::doc::escape;
 use crate::parallel;
-use crate::workflow::interrupt::note_signal;
+use crate::words::escape;
 
 /// Work that ends sooner shows no progress.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -44,16 +43,6 @@ pub fn width(stderr: bool) -> Option<usize> {
 
 pub fn can_ask() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
-}
-
-pub fn handle_signals() {
-    // Without the handler Ctrl-C is a kill, which the write protocol also survives.
-    let _ = ctrlc::set_handler(|| {
-        if note_signal() {
-            let _ = Term::stderr().show_cursor();
-            std::process::exit(130);
-        }
-    });
 }
 
 /// Maps `work` over `items`, `jobs` at a time, with a progress bar for more than one.

@@ -6,7 +6,9 @@ use serde::Serialize;
 
 use super::preview::Preview;
 use super::step::{PreviewStep, StepOp};
+use crate::secrets::texts::SecretTexts;
 use crate::state::urn::Urn;
+use crate::words::count;
 
 /// One diff of one step, or a step that names none.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -21,15 +23,49 @@ pub struct PreviewItem {
 /// What an edit did to a preview.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Effect {
-    /// Pulumi's errors, if the second preview failed and the first did not, or if it showed nothing at all.
-    #[serde(rename = "errors")]
-    pub broken: Vec<String>,
+    pub outcome: Outcome,
+    /// Pulumi's errors, where the outcome is `Broke` or `Unproven`.
+    pub errors: Vec<String>,
     pub cured: Vec<PreviewItem>,
     pub remaining: Vec<PreviewItem>,
     pub new: Vec<PreviewItem>,
-    /// The first preview failed without a step, so what was there before is unknown.
+    /// The first preview failed, so not all that was there before is known.
     #[serde(skip)]
-    pub no_baseline: bool,
+    pub is_baseline_partial: bool,
+}
+
+/// Whether the preview ran to its end, before the edit and after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    #[default]
+    Ran,
+    /// It failed before the edit, and runs now.
+    Mended,
+    /// It fails in a way in which it did not before.
+    Broke,
+    /// It fails as it did before, after showing some changes.
+    StillFails,
+    /// It fails before its first change, as it did without the edit.
+    Unproven,
+}
+
+impl Outcome {
+    fn of(before: &Preview, after: &Preview, touched: &HashSet<Urn>) -> Self {
+        let is_about_edit = |error: &String| {
+            !before.errors.contains(error) && touched.iter().any(|urn| error.contains(urn.as_str()))
+        };
+        match (before.errors.is_empty(), after.errors.is_empty()) {
+            (true, true) => Self::Ran,
+            (false, true) => Self::Mended,
+            (true, false) => Self::Broke,
+            _ if after.is_void() && (before.is_void() || before.errors == after.errors) => {
+                Self::Unproven
+            }
+            _ if after.is_void() || after.errors.iter().any(is_about_edit) => Self::Broke,
+            _ => Self::StillFails,
+        }
+    }
 }
 
 impl PreviewItem {
@@ -52,7 +88,8 @@ impl PreviewItem {
 }
 
 impl Effect {
-    pub fn of(before: &Preview, after: &Preview) -> Self {
+    /// `touched` are the resources that the edit changed, by their old and their new URNs.
+    pub fn of(before: &Preview, after: &Preview, touched: &HashSet<Urn>) -> Self {
         let items = |preview: &Preview| {
             preview
                 .changes()
@@ -61,11 +98,12 @@ impl Effect {
         };
         let old = items(before);
         let now = items(after);
-        let (was, is): (HashSet<&PreviewItem>, HashSet<&PreviewItem>) =
-            (old.iter().collect(), now.iter().collect());
-        let no_baseline = before.is_void();
+        let was: HashSet<&PreviewItem> = old.iter().collect();
+        let is: HashSet<&PreviewItem> = now.iter().collect();
+        let reached: HashSet<&Urn> = before.steps.iter().map(|step| &step.urn).collect();
+        let is_baseline_void = before.is_void();
         // A replacement that became an update of the same path is an improvement.
-        let milder = |item: &PreviewItem| {
+        let is_milder = |item: &PreviewItem| {
             item.op == StepOp::Update
                 && was.contains(&PreviewItem {
                     op: StepOp::Replace,
@@ -73,32 +111,59 @@ impl Effect {
                     ..item.clone()
                 })
         };
-        let is_old = |item: &PreviewItem| {
-            was.contains(item) || milder(item) || (no_baseline && !item.destroys)
+        // A first preview that stopped early says nothing of the resources that it did not reach.
+        let is_edits_doing = |item: &PreviewItem| {
+            if is_baseline_void {
+                return touched.contains(&item.urn) && item.destroys;
+            }
+            before.errors.is_empty() || reached.contains(&item.urn) || touched.contains(&item.urn)
         };
-        let (remaining, new) = now.iter().cloned().partition(is_old);
-        let is_broken = before.errors.is_empty() || now.is_empty();
-        let broken = if is_broken {
-            after.errors.clone()
-        } else {
-            Vec::new()
-        };
-        // A preview that stopped early says nothing of the steps that it did not reach.
+        let is_new =
+            |item: &PreviewItem| !was.contains(item) && !is_milder(item) && is_edits_doing(item);
+        let (new, remaining) = now.iter().cloned().partition(is_new);
         let cured = old
             .iter()
-            .filter(|item| after.errors.is_empty() && !is.contains(item))
-            .cloned()
-            .collect();
+            .filter(|item| after.errors.is_empty() && !is.contains(item));
+        let outcome = Outcome::of(before, after, touched);
         Self {
-            cured,
+            outcome,
+            errors: match outcome {
+                Outcome::Broke | Outcome::Unproven => after.errors.clone(),
+                Outcome::Ran | Outcome::Mended | Outcome::StillFails => Vec::new(),
+            },
+            cured: cured.cloned().collect(),
             remaining,
             new,
-            broken,
-            no_baseline,
+            is_baseline_partial: !before.errors.is_empty(),
         }
     }
 
-    pub fn did_harm(&self) -> bool {
-        !self.new.is_empty() || !self.broken.is_empty()
+    pub fn scrub(&mut self, secrets: &SecretTexts) {
+        let items = self
+            .cured
+            .iter_mut()
+            .chain(&mut self.remaining)
+            .chain(&mut self.new);
+        for text in items
+            .filter_map(|item| item.path.as_mut())
+            .chain(&mut self.errors)
+        {
+            *text = secrets.scrub(text);
+        }
+    }
+
+    /// Why the edit must not stay, if it must not.
+    pub fn objection(&self) -> Option<String> {
+        match self.outcome {
+            _ if !self.new.is_empty() => Some(format!(
+                "the edit brought {}",
+                count(self.new.len(), "new diff")
+            )),
+            Outcome::Broke => Some("the edit broke the preview".to_owned()),
+            Outcome::Unproven => Some(
+                "the preview fails with and without the edit, which is thus unproven".to_owned(),
+            ),
+            Outcome::Ran | Outcome::Mended | Outcome::StillFails => None,
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! One finding for each diff of a preview.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::causes::{self, Classified, Classifier};
 use super::ignore;
@@ -18,8 +19,10 @@ use crate::json::path::PropertyPath;
 use crate::plan::change::{raw, raw_text};
 use crate::recipe::Recipe;
 use crate::secrets::mask::Mask;
+use crate::secrets::texts::SecretTexts;
 use crate::state::State;
 use crate::state::resource::Resource;
+use crate::state::secret_texts::secret_texts;
 use crate::state::urn::{ProviderRef, Urn};
 use crate::words::count;
 
@@ -40,6 +43,7 @@ struct Diagnosis<'a> {
     ops: HashMap<&'a str, &'a StepOp>,
     /// The state's live resources, unless a refresh made the preview start from others.
     stored: HashMap<&'a Urn, &'a Resource>,
+    secrets: Arc<SecretTexts>,
 }
 
 /// A step whose diffs are being explained.
@@ -54,9 +58,13 @@ struct Opened<'a> {
 /// Failures first, then replacements and deletes, then the rest in the preview's order.
 pub fn diagnose(preview: &Preview, context: DiagnosisContext<'_>) -> Vec<Finding> {
     let steps: Vec<&PreviewStep> = preview.changes().collect();
+    let diagnosis = Diagnosis::new(preview, context);
     let mut found = Vec::new();
     for said in &preview.errors {
-        let fact = format!("Pulumi said: {}.", said.trim_end_matches('.'));
+        let fact = format!(
+            "Pulumi said: {}.",
+            diagnosis.secrets.scrub(said).trim_end_matches('.')
+        );
         found.push(Finding::new(&codes::PREVIEW_FAILED, &fact));
     }
     let renames = Renames::among(&steps);
@@ -66,7 +74,7 @@ pub fn diagnose(preview: &Preview, context: DiagnosisContext<'_>) -> Vec<Finding
         finding.extra.new = raw_text(pair.come.urn.as_str());
         found.push(finding);
     }
-    let diagnosis = Diagnosis::new(preview, context);
+
     for step in steps {
         if step.is_refresh || !renames.covers(&step.urn) {
             found.extend(diagnosis.step(step));
@@ -99,6 +107,7 @@ fn placed(mut finding: Finding, step: &PreviewStep, path: Option<String>) -> Fin
     };
     Finding {
         urn: Some(step.urn.to_string()),
+        urns: vec![step.urn.to_string()],
         path,
         severity,
         ..finding
@@ -122,6 +131,7 @@ impl<'a> Diagnosis<'a> {
             symptoms: Symptoms::new(preview, context.state, context.recipes),
             ops: planned.map(|step| (step.urn.as_str(), &step.op)).collect(),
             stored,
+            secrets: secret_texts(context.state.as_slice()),
         }
     }
 
@@ -149,7 +159,8 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn open<'s>(&self, step: &'s PreviewStep) -> Opened<'s> {
-        let mut mask = Mask::new(step.urn.is_provider(), self.context.show_secrets);
+        let mut mask =
+            Mask::new(step.urn.is_provider(), self.context.show_secrets).beside(&self.secrets);
         mask.learn(&step.old);
         mask.learn(&step.new);
         let stored = match (self.context.state, self.stored.get(&step.urn)) {
@@ -243,7 +254,11 @@ impl<'a> Diagnosis<'a> {
         let place = PropertyPath::of(&["inputs"]).join(&diff.path);
         finding.extra.old = raw(opened.mask.show(&place, classified.old));
         finding.extra.new = raw(opened.mask.show(&place, classified.new));
-        placed(finding, step, Some(diff.path.to_string()))
+        placed(
+            finding,
+            step,
+            Some(self.secrets.scrub(&diff.path.to_string())),
+        )
     }
 
     /// A diff whose new value waits for another resource.

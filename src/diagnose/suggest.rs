@@ -55,11 +55,9 @@ fn suggestion(state: &State, recipe: &Recipe, versions: &Versions) -> Option<Fin
     let mut cure = Cure::recipe(&recipe.name);
     cure.targets
         .extend(affected.iter().map(|resource| resource.urn.clone()));
-    Some(offer(
-        Finding::new(&RECIPE_APPLIES, &fact).on(affected.first()?, ""),
-        recipe,
-        cure,
-    ))
+    let mut finding = Finding::new(&RECIPE_APPLIES, &fact).on(affected.first()?, "");
+    finding.also_about(&cure.targets);
+    Some(offer(finding, recipe, cure))
 }
 
 /// Whether one of the recipe's rules is for this resource's type and identity.

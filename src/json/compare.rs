@@ -23,6 +23,26 @@ impl Difference {
             && after.as_secret().is_some()
             && (before.revealed().is_err() || after.revealed().is_err())
     }
+
+    /// Whether a secret stands where a value stood in the open.
+    pub fn becomes_secret(&self) -> bool {
+        let was_open = self
+            .before
+            .as_ref()
+            .is_some_and(|before| before.as_secret().is_none() && !before.is_empty());
+        was_open
+            && self
+                .after
+                .as_ref()
+                .is_some_and(|after| after.as_secret().is_some())
+    }
+
+    /// Whether an import may cause it: Pulumi reads every number as a float, and some versions drop a null.
+    pub fn may_come_from_import(&self) -> bool {
+        let float = |value: &Option<Json>| value.as_ref()?.as_number()?.parse::<f64>().ok();
+        let same_float = float(&self.before).is_some() && float(&self.before) == float(&self.after);
+        same_float || self.before.iter().chain(&self.after).all(Json::is_null)
+    }
 }
 
 /// Equality of the revealed values: a secret equals its content.

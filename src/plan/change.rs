@@ -4,8 +4,9 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::json::path::{PropertyPath, Segment};
-use crate::json::{Difference, Json, literal};
+use crate::json::{Difference, Json, Scope, literal};
 use crate::secrets::mask::Mask;
+use crate::secrets::texts::SecretTexts;
 use crate::state::resource::{Resource, Serial};
 use crate::state::urn::Urn;
 use crate::words::non_empty;
@@ -60,6 +61,9 @@ pub struct Change {
     pub(crate) kind: Op,
     pub(crate) before: Option<Box<RawValue>>,
     pub(crate) after: Option<Box<RawValue>>,
+    /// The value stays the same, and becomes a secret.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) marked_secret: bool,
     #[serde(skip)]
     pub(crate) serial: Option<Serial>,
     /// For a resource that comes or goes: how far it is below others that do.
@@ -88,6 +92,7 @@ impl Change {
             path: None,
             before: None,
             after: None,
+            marked_secret: false,
             serial: resource.map(|resource| resource.serial),
             depth: 0,
         }
@@ -132,7 +137,7 @@ impl Change {
     /// A resource that comes, `depth` levels below others that do.
     pub(crate) fn created(resource: &Resource, depth: usize) -> Self {
         Self {
-            after: cloud_id(resource),
+            after: cloud_id(&resource.id),
             depth,
             ..Self::new(Op::Create, Some(resource))
         }
@@ -140,9 +145,24 @@ impl Change {
 
     pub(crate) fn deleted(resource: &Resource, depth: usize) -> Self {
         Self {
-            before: cloud_id(resource),
+            before: cloud_id(&resource.id),
             depth,
             ..Self::new(Op::Delete, Some(resource))
+        }
+    }
+
+    /// Masks the id of a resource that comes or goes, if it repeats one of `secrets`.
+    pub(crate) fn hide_id(&mut self, secrets: &SecretTexts) {
+        if secrets.is_empty() || !matches!(self.kind, Op::Create | Op::Delete) {
+            return;
+        }
+        for side in [&mut self.before, &mut self.after] {
+            if let Some(Ok(shown)) = side
+                .as_ref()
+                .map(|json| Json::parse(json.get(), Scope::default()))
+            {
+                *side = cloud_id(secrets.shown(shown.text("id")));
+            }
         }
     }
 
@@ -166,13 +186,18 @@ impl Change {
         let op = Op::between(before.as_ref(), after.as_ref());
         let public = mask.public_length(path);
         let shown = path.iter().enumerate().map(|(at, segment)| match segment {
-            Segment::Key(key) if at >= public && !known(key) => Segment::Key("*".to_owned()),
+            Segment::Key(key)
+                if (at >= public || mask.hides_key(&path[..at], key)) && !known(key) =>
+            {
+                Segment::Key("*".to_owned())
+            }
             segment => segment.clone(),
         });
         Self {
             path: Some(PropertyPath(shown.collect()).to_string()),
             before: raw(mask.show(path, before.as_ref())),
             after: raw(mask.show(path, after.as_ref())),
+            marked_secret: difference.becomes_secret() && before == after,
             ..Self::new(op, resource)
         }
     }
@@ -187,6 +212,6 @@ pub fn raw_text(text: &str) -> Option<Box<RawValue>> {
     raw(Some(literal(text)))
 }
 
-fn cloud_id(resource: &Resource) -> Option<Box<RawValue>> {
-    raw(non_empty(&resource.id).map(|id| Json::object([("id", id.into())]).compact()))
+fn cloud_id(id: &str) -> Option<Box<RawValue>> {
+    raw(non_empty(id).map(|id| Json::object([("id", id.into())]).compact()))
 }

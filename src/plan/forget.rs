@@ -51,14 +51,37 @@ fn delete(workspace: &mut Workspace, chosen: &Chosen, deletion: Deletion) -> Res
         .map(|at| &resources[at])
         .collect();
     if !dependents.is_empty() && !deletion.dependents {
-        return Err(Error::refused(format!("{} would be left with a missing parent, provider or dependency", count(dependents.len(), "dependent resource")))
-            .with_details(at_most(10, dependents.iter().map(|resource| resource.urn.label())))
-            .hint("To forget them too: `-e 'delete: {dependents: true}'`. To keep those that are neither children nor users of a provider: `delete: {detach: true}`."));
+        return Err(Error::refused(format!(
+            "{} would be left with a missing parent, provider or dependency",
+            count(dependents.len(), "dependent resource")
+        ))
+        .with_details(at_most(
+            10,
+            dependents.iter().map(|resource| resource.urn.label()),
+        ))
+        .hint(how_to_go_on(deletion)));
     }
     for (doomed, reached) in doomed.iter_mut().zip(reached) {
         *doomed |= reached;
     }
     forget(workspace, &graph, &doomed, deletion.protected, "delete")
+}
+
+/// The step that forgets just the dependents which were listed. Without `detach` it would take more.
+fn how_to_go_on(deletion: Deletion) -> String {
+    let protected = if deletion.protected {
+        ", protected: true"
+    } else {
+        ""
+    };
+    if deletion.detach {
+        return format!(
+            "To forget them too: `-e 'delete: {{detach: true, dependents: true{protected}}}'`."
+        );
+    }
+    format!(
+        "To forget them too: `-e 'delete: {{dependents: true{protected}}}'`. To keep those that are neither children nor users of a provider: `delete: {{detach: true{protected}}}`."
+    )
 }
 
 /// A URN names all its copies, and someone who means the old one must not lose the live one.
@@ -75,7 +98,7 @@ fn refuse_live_and_old_copies(graph: &Graph<'_>, doomed: &[bool]) -> Result<()> 
         } else {
             ""
         };
-        format!("id {}{mark}", resources[*at].id)
+        format!("id `{}`{mark}", resources[*at].id)
     };
     for copies in graph.repeated() {
         if takes_any(&copies.live) && takes_any(&copies.old) {

@@ -1,9 +1,12 @@
 //! The steps that change URNs: `rename`, `retype`, `reparent` and `rename-stack`.
 
+use std::collections::HashSet;
+
 use super::chosen::Chosen;
 use super::relink::{self, Identity};
 use super::workspace::Workspace;
 use crate::error::{Error, Result};
+use crate::plan::index::{FEW, Referrers};
 use crate::recipe::step::graph::{IdentityStep, Renaming};
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
@@ -24,7 +27,7 @@ pub fn run(workspace: &mut Workspace, chosen: &Chosen, step: &IdentityStep) -> R
 
 fn rename(workspace: &mut Workspace, chosen: &Chosen, renaming: &Renaming) -> Result<()> {
     let changed = change(workspace, chosen, |_, parts| {
-        let name = renaming.apply(parts.name);
+        let name = renaming.apply(parts.name)?;
         if name.is_empty() && !parts.name.is_empty() {
             return Err(Error::refused("the new name is empty").hint("Give a name."));
         }
@@ -47,7 +50,7 @@ fn rename(workspace: &mut Workspace, chosen: &Chosen, renaming: &Renaming) -> Re
 
 fn retype(workspace: &mut Workspace, chosen: &Chosen, renaming: &Renaming) -> Result<()> {
     let changed = change(workspace, chosen, |resource, parts| {
-        let token = renaming.apply(parts.type_token());
+        let token = renaming.apply(parts.type_token())?;
         let urn = parts.under(parts.ancestry(), &token);
         let well_formed = !token.is_empty()
             && urn.type_token() == token
@@ -82,11 +85,9 @@ fn retype(workspace: &mut Workspace, chosen: &Chosen, renaming: &Renaming) -> Re
 }
 
 fn reparent(workspace: &mut Workspace, chosen: &Chosen, target: &str) -> Result<()> {
-    let resources = workspace.state().resources.clone();
-    let at = select::one(&resources, target)?;
-    let parent = &resources[at].urn;
-    if Graph::new(&resources).closure(chosen.positions(&resources), |link| link == Link::Parent)[at]
-    {
+    let new_parent = one_resource(workspace, target)?;
+    let parent = &new_parent.urn;
+    if is_below_chosen(workspace, chosen, &new_parent) {
         return Err(Error::refused(format!(
             "{} would become its own ancestor, which is a cycle",
             parent.label()
@@ -114,10 +115,39 @@ fn reparent(workspace: &mut Workspace, chosen: &Chosen, target: &str) -> Result<
             parent.name()
         )
     });
-    if !changed.is_empty() {
-        relink::restore_order(workspace);
-    }
     Ok(())
+}
+
+fn one_resource(workspace: &Workspace, target: &str) -> Result<Resource> {
+    let state = workspace.state();
+    match workspace.index().by_target(state, target).as_deref() {
+        Some([only]) if state.pending.is_empty() => Ok((*only).clone()),
+        _ => Ok(state.resources[select::one(&state.resources, target)?].clone()),
+    }
+}
+
+/// Whether `resource` is chosen, or a copy of one of its ancestors is.
+fn is_below_chosen(workspace: &Workspace, chosen: &Chosen, resource: &Resource) -> bool {
+    let mut seen = HashSet::new();
+    let mut todo = vec![resource];
+    while let Some(resource) = todo.pop() {
+        if chosen.has(resource) {
+            return true;
+        }
+        if seen.insert(resource.serial)
+            && let Some(parent) = resource.link(Link::Parent)
+        {
+            let namesakes = workspace
+                .index()
+                .named(workspace.state(), parent.urn.name());
+            todo.extend(
+                namesakes
+                    .into_iter()
+                    .filter(|other| other.urn == parent.urn),
+            );
+        }
+    }
+    false
 }
 
 fn malformed(urn: &Urn) -> Error {
@@ -134,33 +164,15 @@ fn change(
     chosen: &Chosen,
     wish: impl Fn(&Resource, UrnParts<'_>) -> Result<Identity>,
 ) -> Result<Vec<(Urn, Urn)>> {
+    if let Some(changed) = change_nearby(workspace, chosen, &wish)? {
+        return Ok(changed);
+    }
     let all = workspace.state().all_resources();
     let graph = Graph::new(&all);
-    let mut identities: Vec<Option<Identity>> = vec![None; all.len()];
-    let mut changed = Vec::new();
-    // Parents come first, so that each child can follow its parent's new identity.
-    for (at, _) in graph.tree(|_| true) {
-        let resource = &all[at];
-        let mut identity = None;
-        if chosen.has(resource)
-            && let Some(wished) = wished_identity(resource, &wish)?
-        {
-            changed.push((resource.urn.clone(), wished.urn.clone()));
-            identity = Some(wished);
-        }
-        if let Some(parent) = graph.target(at, Link::Parent)
-            && let Some(new_parent) = &identities[parent]
-        {
-            identity = following_parent(
-                resource,
-                identity.as_ref(),
-                &all[parent].urn,
-                &new_parent.urn,
-            )
-            .or(identity);
-        }
-        identities[at] = identity;
-    }
+    let Wishes {
+        identities,
+        changed,
+    } = Wishes::of(&graph, chosen, &wish)?;
     if changed.is_empty() {
         return Ok(changed);
     }
@@ -171,10 +183,124 @@ fn change(
             .binding(at)
             .any(|reference| graph.find(&reference.urn).is_none())
     };
-    if (0..all.len()).any(misses_something) || !graph.repeated().is_empty() {
+    let is_reparented = identities
+        .iter()
+        .flatten()
+        .any(|identity| identity.parent.is_some());
+    if is_reparented || (0..all.len()).any(misses_something) || !graph.repeated().is_empty() {
         relink::restore_order(workspace);
     }
+    workspace.has_reidentified = true;
     Ok(changed)
+}
+
+/// [`change`] on just the resources around the chosen ones, which is what makes many rules cheap.
+/// `None` if that is not enough. A plan's first change goes the long way, which also counts the closed secrets.
+fn change_nearby(
+    workspace: &mut Workspace,
+    chosen: &Chosen,
+    wish: impl Fn(&Resource, UrnParts<'_>) -> Result<Identity>,
+) -> Result<Option<Vec<(Urn, Urn)>>> {
+    if !workspace.has_reidentified || chosen.serials.len() > FEW {
+        return Ok(None);
+    }
+    let Some(mut referrers) = workspace
+        .referrers
+        .take()
+        .or_else(|| Referrers::of(workspace.state()))
+    else {
+        return Ok(None);
+    };
+    let region = referrers.region(
+        &workspace.state().resources,
+        workspace.positions(&chosen.serials),
+    );
+    let graph = Graph::new(&region);
+    let Wishes {
+        identities,
+        changed,
+    } = Wishes::of(&graph, chosen, wish)?;
+    let moves = || {
+        region
+            .iter()
+            .zip(&identities)
+            .filter_map(|(old, new)| Some((old, new.as_ref()?)))
+    };
+    if moves().any(|(old, new)| new.urn != old.urn && referrers.knows(&new.urn)) {
+        return Ok(None);
+    }
+
+    relink::reidentify(workspace, &graph, &identities, |_| None)?;
+    let mut is_in_order = true;
+    for (old, new) in moves() {
+        referrers.follow(&old.urn, &new.urn);
+        if let Some(parent) = &new.parent
+            && let Some(at) = workspace.index().position(old.serial)
+        {
+            referrers.add(at, parent);
+            is_in_order &= position_of(workspace, parent).is_some_and(|parent| parent < at);
+        }
+    }
+    workspace.referrers = Some(referrers);
+    if !is_in_order {
+        relink::restore_order(workspace);
+    }
+    Ok(Some(changed))
+}
+
+fn position_of(workspace: &Workspace, urn: &Urn) -> Option<usize> {
+    let index = workspace.index();
+    let found = index
+        .named(workspace.state(), urn.name())
+        .into_iter()
+        .find(|resource| resource.urn == *urn)?;
+    index.position(found.serial)
+}
+
+/// The new identities of a graph's resources, by position.
+struct Wishes {
+    identities: Vec<Option<Identity>>,
+    /// The old and new URNs of the chosen ones.
+    changed: Vec<(Urn, Urn)>,
+}
+
+impl Wishes {
+    fn of(
+        graph: &Graph<'_>,
+        chosen: &Chosen,
+        wish: impl Fn(&Resource, UrnParts<'_>) -> Result<Identity>,
+    ) -> Result<Self> {
+        let all = graph.resources;
+        let mut identities: Vec<Option<Identity>> = vec![None; all.len()];
+        let mut changed = Vec::new();
+        // Parents come first, so that each child can follow its parent's new identity.
+        for (at, _) in graph.tree(|_| true) {
+            let resource = &all[at];
+            let mut identity = None;
+            if chosen.has(resource)
+                && let Some(wished) = wished_identity(resource, &wish)?
+            {
+                changed.push((resource.urn.clone(), wished.urn.clone()));
+                identity = Some(wished);
+            }
+            if let Some(parent) = graph.target(at, Link::Parent)
+                && let Some(new_parent) = &identities[parent]
+            {
+                identity = following_parent(
+                    resource,
+                    identity.as_ref(),
+                    &all[parent].urn,
+                    &new_parent.urn,
+                )
+                .or(identity);
+            }
+            identities[at] = identity;
+        }
+        Ok(Self {
+            identities,
+            changed,
+        })
+    }
 }
 
 /// What `wish` makes of a chosen resource, if that is anything new.

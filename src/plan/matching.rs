@@ -59,15 +59,28 @@ pub fn choose(
     rule: &Rule,
     scope: Option<&Chosen>,
 ) -> Result<Chosen> {
-    let targets = Selection::of_targets(rule.targets.clone()).resolve(workspace.state());
-    let targets = targets.map_err(|error| error.at(&recipe.name))?;
-    let within = |resource: &Resource| {
-        [scope.map(|scope| &scope.serials), targets.as_ref()]
-            .iter()
-            .flatten()
-            .all(|set| set.contains(&resource.serial))
+    let targets =
+        resolve_targets(workspace, &rule.targets).map_err(|error| error.at(&recipe.name))?;
+    let limits: Vec<&Serials> = scope
+        .map(|scope| &scope.serials)
+        .into_iter()
+        .chain(&targets)
+        .collect();
+    let within = |resource: &Resource| limits.iter().all(|limit| limit.contains(&resource.serial));
+    let state = workspace.state();
+    let candidates = match limits.iter().min_by_key(|limit| limit.len()) {
+        Some(fewest) => by_header(
+            state,
+            &rule.matcher,
+            workspace
+                .positions(fewest)
+                .into_iter()
+                .filter_map(|at| state.at(at))
+                .filter(|it| within(it)),
+        ),
+        None => by_header(state, &rule.matcher, state.with_pending()),
     };
-    let chosen = matches(workspace, &rule.matcher, within)?;
+    let chosen = narrow(workspace, &rule.matcher, candidates)?;
     if !chosen.is_empty()
         && let Some(fixed_in) = &recipe.about.fixed_in
     {
@@ -97,7 +110,33 @@ pub fn matches(
     matcher: &Matcher,
     within: impl Fn(&Resource) -> bool,
 ) -> Result<Vec<Resource>> {
-    let mut found = by_header(workspace.state(), matcher, within);
+    let state = workspace.state();
+    let candidates = by_header(
+        state,
+        matcher,
+        state.with_pending().filter(|resource| within(resource)),
+    );
+    narrow(workspace, matcher, candidates)
+}
+
+fn resolve_targets(workspace: &Workspace, targets: &[String]) -> Result<Option<Serials>> {
+    let state = workspace.state();
+    let mut serials = Serials::new();
+    for target in targets {
+        let Some(found) = workspace.index().by_target(state, target) else {
+            return Selection::of_targets(targets.to_vec()).resolve(state);
+        };
+        serials.extend(found.iter().map(|resource| resource.serial));
+    }
+    Ok((!targets.is_empty()).then_some(serials))
+}
+
+/// Those of `found` that also meet the parts of `matcher` which need more than a header.
+fn narrow(
+    workspace: &mut Workspace,
+    matcher: &Matcher,
+    mut found: Vec<Resource>,
+) -> Result<Vec<Resource>> {
     let mut unversioned = Serials::new();
     if !found.is_empty()
         && let Some(range) = &matcher.provider_version
@@ -122,7 +161,10 @@ pub fn matches(
     if let Some(condition) = &matcher.condition {
         for resource in std::mem::take(&mut found) {
             let mut tree = resource.open(&workspace.state().keys)?;
-            let holds = condition.holds(&mut tree);
+            let holds = workspace
+                .budget
+                .meter(resource.text.len(), || Ok(condition.holds(&mut tree)));
+            let holds = holds.map_err(|error| error.at(resource.urn.label()))?;
             workspace.count_closed(&resource, &tree.stayed_closed());
             if holds {
                 found.push(resource);
@@ -143,10 +185,10 @@ pub fn matches(
 }
 
 /// What can be told of a match without opening a resource.
-fn by_header(
+fn by_header<'s>(
     state: &State,
     matcher: &Matcher,
-    within: impl Fn(&Resource) -> bool,
+    resources: impl Iterator<Item = &'s Resource>,
 ) -> Vec<Resource> {
     let mut found = Vec::new();
     if let Some(range) = &matcher.cli_version
@@ -156,12 +198,12 @@ fn by_header(
         return found;
     }
     let mut admitted_types: HashMap<&str, bool> = HashMap::new();
-    for resource in state.with_pending() {
+    for resource in resources {
         let token = resource.type_token.as_str();
         let has_type = *admitted_types
             .entry(token)
             .or_insert_with(|| matcher.admits_type(token));
-        if has_type && within(resource) && matcher.admits_identity(resource) {
+        if has_type && matcher.admits_identity(resource) {
             found.push(resource.clone());
         }
     }

@@ -5,6 +5,7 @@ pub(crate) mod change;
 pub(crate) mod chosen;
 mod forget;
 mod identity;
+mod index;
 pub(crate) mod matching;
 mod mend;
 mod pending;
@@ -19,6 +20,7 @@ mod reshape;
 pub(crate) mod run;
 mod runner;
 pub(crate) mod transfer;
+pub(crate) mod trial;
 mod workspace;
 
 pub use planned::{Options, Plan, plan};

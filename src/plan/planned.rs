@@ -1,6 +1,7 @@
 //! A plan: making one, and what can be asked of it.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::change::Change;
 use super::chosen::Chosen;
@@ -13,8 +14,12 @@ use crate::check::gate::Verdict;
 use crate::error::Result;
 use crate::json::SecretError;
 use crate::recipe::Recipe;
+use crate::secrets::texts::SecretTexts;
 use crate::state::State;
+use crate::state::resource::Serial;
+use crate::state::secret_texts::secret_texts;
 use crate::state::select::Selection;
+use crate::state::urn::Urn;
 
 /// Which resources a plan may touch, and what its changes may show.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +59,8 @@ pub struct Plan {
     pub(crate) runs: Vec<Run>,
     /// How many secrets a filter, a search or a graph step could not look into.
     pub(crate) closed_secrets: usize,
+    /// A value that stood in the open becomes a secret, so older copies of the state give it away.
+    pub(crate) hides_open_value: bool,
     pub(crate) verdict: Verdict,
 }
 
@@ -75,26 +82,43 @@ pub fn plan(state: &State, recipes: &[Recipe], options: &Options) -> Result<Plan
     if workspace.met_wrong_passphrase() {
         return Err(SecretError::WrongPassphrase.into());
     }
-    outcome?;
-    Ok(Plan::of(state, workspace, options.show_secrets))
+    outcome.map_err(|error| state.scrub(error))?;
+    let secrets = if workspace.has_records() {
+        secret_texts(&[state, workspace.state()])
+    } else {
+        Arc::default()
+    };
+    Ok(Plan::of(state, workspace, &secrets, options.show_secrets))
 }
 
 impl Plan {
-    pub(super) fn of(before: &State, workspace: Workspace, show_secrets: bool) -> Self {
+    pub(super) fn of(
+        before: &State,
+        workspace: Workspace,
+        secrets: &Arc<SecretTexts>,
+        show_secrets: bool,
+    ) -> Self {
         let Finished {
             state,
             mut runs,
             records,
             closed_secrets,
         } = workspace.finish();
-        let changes = publish(records, &mut runs, &state, show_secrets);
+        let hides_open_value = records.iter().any(|(_, record)| record.hides_open_value());
+        let changes = publish(records, &mut runs, &state, secrets, show_secrets);
         runs.retain(|run| !run.only_calls_others());
+        for run in &mut runs {
+            for remark in run.notes.iter_mut().chain(&mut run.warnings) {
+                *remark = secrets.scrub(remark);
+            }
+        }
         Self {
             verdict: Verdict::of(before, &state),
             after: state,
             changes,
             runs,
             closed_secrets,
+            hides_open_value,
         }
     }
 
@@ -137,5 +161,26 @@ impl Plan {
     pub(crate) fn changed_resources(&self) -> usize {
         let serials = self.changes.iter().filter_map(|change| change.serial);
         serials.collect::<HashSet<_>>().len()
+    }
+
+    /// The resources that change, by their URNs before and after.
+    pub(crate) fn touched_urns(&self) -> HashSet<Urn> {
+        let serials: HashSet<Serial> = self
+            .changes
+            .iter()
+            .filter_map(|change| change.serial)
+            .collect();
+        let old = self
+            .changes
+            .iter()
+            .filter_map(|change| change.urn.as_deref())
+            .map(Urn::new);
+        let changed = self
+            .after
+            .resources
+            .iter()
+            .filter(|resource| serials.contains(&resource.serial));
+        old.chain(changed.map(|resource| resource.urn.clone()))
+            .collect()
     }
 }

@@ -5,6 +5,7 @@ use super::reshape::{self, Reshaped, Spellings};
 use crate::error::{Error, Result};
 use crate::json::path::PropertyPath;
 use crate::json::{Form, Json, Layout, NoKeys, Scope};
+use crate::recipe::budget;
 use crate::recipe::query::Query;
 use crate::recipe::step::property::{Action, PropertyStep};
 use crate::words::did_you_mean;
@@ -77,6 +78,7 @@ fn set(
                 .filter(|path| root.at(path).is_none()),
         );
     }
+    budget::add_copies(value, paths.len())?;
     for path in &paths {
         put(root, path, value.clone())?;
     }
@@ -160,7 +162,11 @@ fn select(query: &Query, root: &Json, base: &PropertyPath) -> Result<Vec<Propert
 fn selected(step: &PropertyStep, root: &Json, base: &PropertyPath) -> Result<Vec<PropertyPath>> {
     let mut paths = Vec::new();
     for query in &step.paths {
+        let skips_closed = query.is_search() && step.reads_values();
         for path in select(query, root, base)? {
+            if skips_closed && opened(root, &path).is_err() {
+                continue;
+            }
             if step.only.is_empty() || step.only.contains(&opened(root, &path)?.json_type()) {
                 paths.push(path);
             }
@@ -219,6 +225,9 @@ fn copy_or_move(
     }
     let stays = !remove || targets.iter().any(|to| from.starts_with(to));
     targets.retain(|to| to != from);
+    if let Some(value) = root.at(from) {
+        budget::add_copies(value, targets.len().saturating_sub(usize::from(!stays)))?;
+    }
     let values: Vec<Option<Json>> = targets.iter().map(|to| lift(root, from, to)).collect();
     let into_itself = targets.iter().any(|to| to.starts_with(from));
     if !stays && into_itself {

@@ -1,12 +1,14 @@
 //! Changes as they are recorded while planning, and masking them once every recipe has run.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::change::Change;
 use super::run::Run;
 use crate::json::Difference;
 use crate::json::path::INPUTS_COPY;
-use crate::secrets::mask::Mask;
+use crate::secrets::mask::{Mask, open_texts};
+use crate::secrets::texts::SecretTexts;
 use crate::state::State;
 use crate::state::resource::{Resource, Serial};
 use crate::words::at_most;
@@ -33,6 +35,11 @@ impl Record {
             Self::Deployment(_) => None,
         }
     }
+
+    /// Whether a value that stood in the open is a secret afterwards.
+    pub fn hides_open_value(&self) -> bool {
+        matches!(self, Self::Values { differences, .. } if differences.iter().any(Difference::becomes_secret))
+    }
 }
 
 /// A resource whose values were edited.
@@ -48,9 +55,11 @@ pub fn publish(
     records: Vec<(RunId, Record)>,
     runs: &mut [Run],
     state: &State,
+    secrets: &Arc<SecretTexts>,
     reveal: bool,
 ) -> Vec<Change> {
-    let edited = edited_resources(&records, state, reveal);
+    let mut edited = edited_resources(&records, state, secrets, reveal);
+    hide_derived_values(&records, runs, state, &mut edited);
     let mut changes = Vec::new();
     let mut uncured = vec![Vec::new(); runs.len()];
     for (run_id, record) in records {
@@ -62,7 +71,12 @@ pub fn publish(
             })
         };
         match record {
-            Record::Public(change) => publish(change),
+            Record::Public(mut change) => {
+                if !reveal {
+                    change.hide_id(secrets);
+                }
+                publish(change);
+            }
             Record::Deployment(differences) => {
                 for difference in &differences {
                     publish(Change::of_deployment(difference));
@@ -100,6 +114,7 @@ pub fn publish(
 fn edited_resources(
     records: &[(RunId, Record)],
     state: &State,
+    secrets: &Arc<SecretTexts>,
     reveal: bool,
 ) -> HashMap<Serial, Edited> {
     let mut all: HashMap<Serial, Edited> = HashMap::new();
@@ -108,7 +123,7 @@ fn edited_resources(
             continue;
         };
         let edited = all.entry(before.serial).or_insert_with(|| Edited {
-            mask: Mask::new(before.is_provider(), reveal),
+            mask: Mask::new(before.is_provider(), reveal).beside(secrets),
             latest: after.clone(),
         });
         edited.latest = after.clone();
@@ -121,6 +136,58 @@ fn edited_resources(
         }
     }
     all
+}
+
+/// What a step makes of a secret's open copy gives the secret away, however it is changed. So a new
+/// value is hidden if the old one held a copy, or if the recipe could have fetched one from elsewhere.
+fn hide_derived_values(
+    records: &[(RunId, Record)],
+    runs: &[Run],
+    state: &State,
+    edited: &mut HashMap<Serial, Edited>,
+) {
+    let mentions = |run: &Run, word: &str| {
+        run.recipe
+            .as_ref()
+            .is_some_and(|recipe| recipe.mentions(word))
+    };
+    let fetches: Vec<bool> = runs
+        .iter()
+        .map(|run| mentions(run, "copy") || mentions(run, "move"))
+        .collect();
+    for (run_id, record) in records {
+        let Record::Values {
+            before,
+            differences,
+            ..
+        } = record
+        else {
+            continue;
+        };
+        let Some(Edited { mask, .. }) = edited.get_mut(&before.serial) else {
+            continue;
+        };
+        if mask.knows_no_secret() {
+            continue;
+        }
+        let old = before.open(&state.keys).unwrap_or_default();
+        let may_have_fetched = fetches[*run_id] && mask.finds_copy_in(&old);
+        let mut old_texts: Option<HashSet<&str>> = None;
+        for difference in differences {
+            let held_copy = difference
+                .before
+                .as_ref()
+                .is_some_and(|value| mask.finds_copy_in(value));
+            if let Some(after) = &difference.after
+                && (held_copy || may_have_fetched)
+            {
+                let known = old_texts.get_or_insert_with(|| open_texts(&old).into_iter().collect());
+                mask.learn_derived(after, |text| {
+                    known.contains(text) || mentions(&runs[*run_id], text)
+                });
+            }
+        }
+    }
 }
 
 /// An edited input that `outputs.__inputs` still has, or may have, as it was.

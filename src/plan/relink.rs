@@ -52,6 +52,7 @@ impl Identity {
 }
 
 /// Gives resources new identities, by position in `graph`, and makes every reference follow.
+/// The graph may be of a part of the state, if that holds whatever refers to those that change.
 /// `unresolved` may give a new URN to an alias, or to a reference that names no resource.
 pub fn reidentify(
     workspace: &mut Workspace,
@@ -59,7 +60,7 @@ pub fn reidentify(
     identities: &[Option<Identity>],
     unresolved: impl Fn(&Urn) -> Option<Urn> + Sync,
 ) -> Result<()> {
-    let stored = &graph.resources[..workspace.state().resources.len()];
+    let stored = &graph.resources[..workspace.state().resources.len().min(graph.resources.len())];
     refuse_collisions(stored, identities)?;
     for (resource, identity) in graph.resources.iter().zip(identities) {
         if let Some(identity) = identity {
@@ -175,7 +176,7 @@ fn rewrite(
     });
     let stored = workspace.state().resources.len();
     let mut followed = 0;
-    let mut document = workspace.state().skeleton.editable();
+    let mut pending_resources = Vec::new();
     for (at, result) in results.into_iter().enumerate() {
         let done = result?;
         workspace.count_closed(&all[at], &done.closed);
@@ -188,21 +189,28 @@ fn rewrite(
                 differences: vec![delta],
             });
         }
-        if at < stored {
-            workspace.replace(at, after);
-            continue;
-        }
-        let pending = PropertyPath::of(&["deployment", "pending_operations"]);
-        if let Some(slot) = document.at_mut(&pending.index(at - stored).key("resource")) {
-            *slot = Json::lazy(after.text.clone(), Scope::default());
+        match workspace.index().position(after.serial) {
+            Some(position) if position < stored => workspace.replace(position, after),
+            Some(position) => pending_resources.push((position - stored, after)),
+            None => {}
         }
     }
+
+    let mut document = workspace.state().skeleton.editable();
     let snippets = fates_of(&references::in_snippets(&document), |reference| {
         fate(all.len(), reference)
     });
     followed += snippets.len();
-    references::rewrite(&mut document, &snippets);
-    workspace.state_mut().set_skeleton(&document)?;
+    if !snippets.is_empty() || !pending_resources.is_empty() {
+        references::rewrite(&mut document, &snippets);
+        let list = PropertyPath::of(&["deployment", "pending_operations"]);
+        for (at, resource) in pending_resources {
+            if let Some(slot) = document.at_mut(&list.index(at).key("resource")) {
+                *slot = Json::lazy(resource.text.clone(), Scope::default());
+            }
+        }
+        workspace.state_mut().set_skeleton(&document)?;
+    }
     if followed > 0 {
         workspace.note(format!("{} followed.", count(followed, "reference")));
     }

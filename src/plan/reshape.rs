@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::error::{Error, Result};
 use crate::json::{Form, Json, JsonType, Kind, Object, Scope};
+use crate::recipe::budget;
 use crate::recipe::step::property::Reshape;
 use crate::recipe::step::substitution::Substitution;
 
@@ -20,14 +21,14 @@ pub fn apply(reshape: &Reshape, value: &Json) -> Result<Reshaped> {
     match reshape {
         Reshape::Uppercase => Ok(with_text(value, str::to_uppercase)),
         Reshape::Lowercase => Ok(with_text(value, str::to_lowercase)),
-        Reshape::Replace(substitution) => Ok(replace(value, substitution)),
+        Reshape::Replace(substitution) => replace(value, substitution),
         Reshape::Wrap { key } => Ok(wrap(value, key)),
         Reshape::Unwrap => unwrap(value),
         Reshape::ListToMap { key, value: field } => match value.as_array() {
             Some(items) => keyed(items, key, field.as_deref()).map(Reshaped::Value),
             None => Ok(Reshaped::Kept),
         },
-        Reshape::Split { on } => Ok(split(value, on)),
+        Reshape::Split { on } => split(value, on),
         Reshape::Convert { to } => convert(value, *to),
     }
 }
@@ -44,13 +45,18 @@ fn with_text(value: &Json, change: impl FnOnce(&str) -> String) -> Reshaped {
     }
 }
 
-fn replace(value: &Json, substitution: &Substitution) -> Reshaped {
-    match with_text(value, |old| substitution.apply(old)) {
-        Reshaped::Text(new) if substitution.secret => {
-            Reshaped::Value(Json::secret(new.into(), Form::Best))
-        }
-        reshaped => reshaped,
-    }
+fn replace(value: &Json, substitution: &Substitution) -> Result<Reshaped> {
+    let Some(old) = value.as_str() else {
+        return Ok(Reshaped::Kept);
+    };
+    let new = substitution.apply(old)?;
+    Ok(if new == old {
+        Reshaped::Kept
+    } else if substitution.secret {
+        Reshaped::Value(Json::secret(new.into(), Form::Best))
+    } else {
+        Reshaped::Text(new)
+    })
 }
 
 fn wrap(value: &Json, key: &str) -> Reshaped {
@@ -76,13 +82,16 @@ fn unwrap(value: &Json) -> Result<Reshaped> {
     }
 }
 
-fn split(value: &Json, separator: &str) -> Reshaped {
+fn split(value: &Json, separator: &str) -> Result<Reshaped> {
     let items: Vec<Json> = match value.as_str() {
-        None => return Reshaped::Kept,
+        None => return Ok(Reshaped::Kept),
         Some("") => Vec::new(),
-        Some(text) => text.split(separator).map(Json::from).collect(),
+        Some(text) => {
+            budget::add_values(text.matches(separator).count())?;
+            text.split(separator).map(Json::from).collect()
+        }
     };
-    Reshaped::Value(items.into())
+    Ok(Reshaped::Value(items.into()))
 }
 
 /// The strings that `respell` takes its spelling from.

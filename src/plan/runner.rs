@@ -66,14 +66,13 @@ impl Runner<'_> {
                 "{} expects {expected}, and matches {matched}",
                 recipe.name
             ))
-            .hint(
-                "Compare the rule's `match` with `stackmend list STATE`, or narrow it with -t.",
-            ));
+            .hint("Compare the rule's `match` with `stackmend list STATE`, or narrow it with -t.")
+            .unmatched());
         }
         let state = self.workspace.state();
         if let Some(used) = &rule.uses {
             // What the used recipe adds, such as an adopted resource, is in reach only if nothing is left out.
-            let is_all = !chosen.narrowed && matched == state.with_pending().count();
+            let is_all = !chosen.narrowed && matched == state.resources.len() + state.pending.len();
             return self.recipe(used, if is_all { None } else { Some(&chosen) });
         }
         // An empty state has nothing to match, and its deployment can still be mended.
@@ -90,7 +89,10 @@ impl Runner<'_> {
                 Step::Property(step) => waiting.push(step),
                 Step::Graph(step) => {
                     self.property_steps(&std::mem::take(&mut waiting), rule, &chosen)?;
-                    graph_step(self.workspace, step, &chosen)?;
+                    let mut budget = self.workspace.budget;
+                    let size = self.workspace.state().skeleton.text().len();
+                    budget.meter(size, || graph_step(self.workspace, step, &chosen))?;
+                    self.workspace.budget = budget;
                 }
             }
         }
@@ -106,13 +108,19 @@ impl Runner<'_> {
         if steps.is_empty() {
             return Ok(());
         }
-        let positions = chosen.positions(&self.workspace.state().resources);
+        let mut positions = self.workspace.positions(&chosen.serials);
+        positions.retain(|at| *at < self.workspace.state().resources.len());
         for at in positions.iter().copied() {
+            let size = self.workspace.state().resources[at].text.len();
+            let mut budget = self.workspace.budget;
             let edited = self.workspace.edit(at, |tree| {
                 let before = tree.clone();
-                property::run_all(steps.iter().copied(), tree)?;
+                for step in steps {
+                    budget.meter(size, || property::run_all([*step], tree))?;
+                }
                 keep_identity(&before, tree)
             });
+            self.workspace.budget = budget;
             if let Err(error) = edited {
                 let serial = self.workspace.state().resources[at].serial;
                 (self.on_failure)(Failure {

@@ -1,5 +1,6 @@
 //! The working copy that steps change, and the record of what they did.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::change::Change;
@@ -8,6 +9,8 @@ use super::run::Run;
 use crate::error::{Error, Result};
 use crate::json::path::{PropertyPath, Segment};
 use crate::json::{Difference, Json, SecretError, differences};
+use crate::plan::index::{FEW, Index, Referrers};
+use crate::recipe::budget::Budget;
 use crate::state::State;
 use crate::state::resource::{Resource, Serial};
 
@@ -22,6 +25,12 @@ pub struct Workspace {
     /// How many secrets stayed closed in each resource.
     closed: HashMap<Serial, usize>,
     met_wrong_passphrase: bool,
+    pub budget: Budget,
+    /// Built when it is first needed, and dropped when resources come, go or move.
+    index: OnceCell<Index>,
+    /// Kept from one identity step to the next, for as long as no other step changes a reference.
+    pub referrers: Option<Referrers>,
+    pub has_reidentified: bool,
 }
 
 /// What a workspace holds when the last step has run.
@@ -35,6 +44,10 @@ pub struct Finished {
 impl Workspace {
     pub fn new(state: State) -> Self {
         Self {
+            budget: Budget::for_state(state.input.text.len()),
+            index: OnceCell::new(),
+            referrers: None,
+            has_reidentified: false,
             state,
             runs: Vec::new(),
             current: 0,
@@ -51,11 +64,54 @@ impl Workspace {
 
     /// For adding, removing and reordering resources. The caller records those changes itself.
     pub fn state_mut(&mut self) -> &mut State {
+        self.index.take();
+        self.referrers = None;
         &mut self.state
+    }
+
+    pub fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::of(&self.state))
+    }
+
+    /// The positions of the chosen resources, in order. Those of pending operations come after all others.
+    pub fn positions(&self, serials: &HashSet<Serial>) -> Vec<usize> {
+        if serials.len() > FEW {
+            let all = self.state.with_pending().enumerate();
+            return all
+                .filter(|(_, resource)| serials.contains(&resource.serial))
+                .map(|(at, _)| at)
+                .collect();
+        }
+        let mut positions: Vec<usize> = serials
+            .iter()
+            .filter_map(|serial| self.index().position(*serial))
+            .collect();
+        positions.sort_unstable();
+        positions
     }
 
     /// Puts a new version of the resource at `at` in its place.
     pub fn replace(&mut self, at: usize, resource: Resource) {
+        let old = &self.state.resources[at];
+        let urns = |it: &Resource| {
+            it.links
+                .iter()
+                .map(|link| (link.urn.clone(), link.id.clone()))
+                .collect::<Vec<_>>()
+        };
+        let is_relinked = |_: &mut Referrers| {
+            resource.needs_inspection
+                || old.urn != resource.urn
+                || old.id != resource.id
+                || old.delete != resource.delete
+                || urns(old) != urns(&resource)
+        };
+        self.referrers.take_if(is_relinked);
+        if old.urn != resource.urn
+            && let Some(index) = self.index.get_mut()
+        {
+            index.add_name(at, &resource);
+        }
         self.state.resources[at] = resource;
     }
 
@@ -78,6 +134,10 @@ impl Workspace {
     /// Whether the current run has changed anything.
     pub fn has_changed(&self) -> bool {
         self.runs[self.current].changed
+    }
+
+    pub fn has_records(&self) -> bool {
+        !self.records.is_empty()
     }
 
     /// Changes the resource at `at` through its tree, and lists what differs afterwards.
@@ -151,6 +211,10 @@ impl Workspace {
         self.met_wrong_passphrase
     }
 
+    pub fn with_closed_secrets(&self) -> HashSet<Serial> {
+        self.closed.keys().copied().collect()
+    }
+
     pub fn record(&mut self, record: Record) {
         self.current().changed = true;
         self.records.push((self.current, record));
@@ -200,7 +264,7 @@ fn is_out_of_bounds(difference: &Difference) -> bool {
 /// The delta describes the old outputs' shape. Left in place it hides an edit or panics the
 /// provider; removed, it is rebuilt.
 pub fn drop_raw_state_delta(tree: &mut Json) -> Option<Difference> {
-    let path = PropertyPath::of(&["outputs", "__pulumi_raw_state_delta"]);
+    let path = raw_state_delta();
     let before = tree.at(&path)?.clone();
     tree.remove_all([&path]);
     Some(Difference {
@@ -208,4 +272,8 @@ pub fn drop_raw_state_delta(tree: &mut Json) -> Option<Difference> {
         before: Some(before),
         after: None,
     })
+}
+
+pub fn raw_state_delta() -> PropertyPath {
+    PropertyPath::of(&["outputs", "__pulumi_raw_state_delta"])
 }

@@ -1,26 +1,29 @@
 //! Previewing a state in a throwaway file backend, with the real stack left alone.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use super::project::{self, Project};
 use super::stack::Stack;
-use crate::diagnose::effect::Effect;
 use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
+use crate::interrupt::Deferral;
 use crate::json::literal;
 use crate::secrets::keyring::{Passphrase, SecretsProvider};
 use crate::state::State;
 
 /// Previews the user's program against `before` and against `after`.
-pub fn rehearse(stack: &Stack, before: &State, after: &State) -> Result<Effect> {
+pub fn rehearse(stack: &Stack, before: &State, after: &State) -> Result<(Preview, Preview)> {
     let project = stack.project().ok_or_else(|| {
         cannot("there is no Pulumi.yaml here").hint("--cwd names the project's folder.")
     })?;
     let name = stack.name.rsplit('/').next().unwrap_or_default();
     refuse_obstacles(&project, name, after)?;
+    // A signal must not end the process before the copies of the state are gone.
+    let _deferral = Deferral::start()?;
     let scratch =
-        tempfile::tempdir().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+        private_folder().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
     let (setup, preview) = stage(scratch.path(), stack, &project, name)
         .map_err(|cause| Error::io("write to", scratch.path(), cause))?;
     // A new stack needs some passphrase; the import then brings the real secrets provider.
@@ -44,12 +47,20 @@ pub fn rehearse(stack: &Stack, before: &State, after: &State) -> Result<Effect> 
     setup
         .import(&after.pieces(), false)
         .map_err(|error| error.at("the rehearsal"))?;
-    Ok(Effect::of(&baseline, &preview.preview()?))
+    Ok((baseline, preview.preview()?))
 }
 
 fn cannot(why: &str) -> Error {
     Error::refused(format!("this stack cannot be rehearsed: {why}"))
         .hint("Use --verify instead: it previews the real stack after the import, and rolls back if the edit did harm.")
+}
+
+/// Pulumi writes its files for all to read, so the folder must keep others out.
+fn private_folder() -> std::io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("stackmend-").tempdir()
 }
 
 fn refuse_obstacles(project: &Project, name: &str, state: &State) -> Result<()> {
@@ -101,10 +112,9 @@ fn stage(
             .and_then(|file| file.extension())
             .unwrap_or("yaml".as_ref()),
     );
-    fs::write(
-        &config,
-        real.map_or_else(|| Ok(b"{}\n".to_vec()), fs::read)?,
-    )?;
+    let mut copy = tempfile::NamedTempFile::new_in(scratch)?;
+    copy.write_all(&real.map_or_else(|| Ok(b"{}\n".to_vec()), fs::read)?)?;
+    copy.persist(&config)?;
     let preview = Stack {
         name: name.to_owned(),
         backend: Some(format!("file://{}", backend.display())),

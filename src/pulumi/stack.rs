@@ -9,8 +9,10 @@ use super::project::Project;
 use crate::check::{check, codes};
 use crate::diagnose::preview::Preview;
 use crate::error::{Error, ErrorKind, Result};
+use crate::interrupt::{Deferral, cancelled, check_interrupted};
 use crate::json::{Json, Scope};
 use crate::parallel;
+use crate::pulumi::process::output_unless_interrupted;
 use crate::secrets::keyring::Passphrase;
 use crate::state::State;
 
@@ -38,13 +40,26 @@ impl Stack {
 
     /// Every stack of the project in `cwd`.
     pub fn all(cwd: Option<&Path>) -> Result<Vec<Self>> {
-        let listed = Self::new("", cwd).json(&["stack", "ls", "--json"])?;
+        let listed = Self::new("", cwd).listing()?;
         Ok(listed
             .items()
             .iter()
             .map(|stack| Self::new(stack.text("name"), cwd))
             .filter(|stack| !stack.name.is_empty())
             .collect())
+    }
+
+    /// What `pulumi stack ls` says of this stack's project.
+    pub(super) fn listing(&self) -> Result<Json> {
+        self.unnamed().json(&["stack", "ls", "--json"])
+    }
+
+    /// For the commands that take no `--stack`.
+    fn unnamed(&self) -> Self {
+        Self {
+            name: String::new(),
+            ..self.clone()
+        }
     }
 
     pub fn project(&self) -> Option<Project> {
@@ -60,13 +75,11 @@ impl Stack {
 
     /// The backend's URL and the stack's full name, which tell it from every other stack.
     pub fn identity(&self) -> Result<(String, String)> {
-        let backend = Self {
-            name: String::new(),
-            ..self.clone()
-        }
-        .json(&["whoami", "--json"])?
-        .text("url")
-        .to_owned();
+        let backend = self
+            .unnamed()
+            .json(&["whoami", "--json"])?
+            .text("url")
+            .to_owned();
         let shown = self.succeed(
             &["stack", "--show-name", "--fully-qualify-stack-names"],
             &[],
@@ -120,7 +133,17 @@ impl Stack {
 
     /// Runs the user's program. A preview that fails is still a preview, with Pulumi's words as its errors.
     pub fn preview(&self) -> Result<Preview> {
-        let output = self.run(&["preview", "--json"], &[])?;
+        let _deferral = Deferral::start()?;
+        let child = self
+            .command(&["preview", "--json"])?
+            .stdin(Stdio::null())
+            .spawn()
+            .map_err(cannot_run)?;
+        let output = output_unless_interrupted(child)
+            .map_err(cannot_run)?
+            .ok_or_else(cancelled)?;
+        // Ctrl-C reaches Pulumi too, and what it printed then is no whole preview.
+        check_interrupted()?;
         let mut preview = match Preview::from_bytes(output.stdout.clone()) {
             Ok(preview) => preview,
             Err(error) if output.status.success() => {
@@ -180,11 +203,6 @@ impl Stack {
     }
 
     fn run(&self, args: &[&str], input: &[&str]) -> Result<Output> {
-        let cannot_run = |cause: io::Error| {
-            Error::failed(format!("cannot run `pulumi`: {cause}"))
-                .hint("Install the Pulumi CLI and put it on PATH, or work on a file from `pulumi stack export`.")
-                .caused_by(cause)
-        };
         let mut child = self.command(args)?.spawn().map_err(cannot_run)?;
         let stdin = child.stdin.take();
         // If Pulumi stops reading, its exit status says why.
@@ -231,4 +249,10 @@ impl Stack {
         }
         Ok(command)
     }
+}
+
+fn cannot_run(cause: io::Error) -> Error {
+    Error::failed(format!("cannot run `pulumi`: {cause}"))
+        .hint("Install the Pulumi CLI and put it on PATH, or work on a file from `pulumi stack export`.")
+        .caused_by(cause)
 }

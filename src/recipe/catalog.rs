@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::embedded::{EMBEDDED, Embedded};
-use super::model::Recipe;
+use super::model::{Recipe, collect_within_limits};
 use super::yaml::MAX_RECIPE_BYTES;
 use crate::error::{Error, Result};
 use crate::parallel;
@@ -84,15 +84,12 @@ pub fn load(name_or_path: &str) -> Result<Vec<Recipe>> {
                 .hint("`stackmend recipes new NAME` writes one."),
         );
     }
-    files
-        .iter()
-        .map(|file| {
-            Recipe::parse(
-                &file.display().to_string(),
-                &read_text(file, MAX_RECIPE_BYTES)?,
-            )
-        })
-        .collect()
+    collect_within_limits(files.iter().map(|file| {
+        Recipe::parse(
+            &file.display().to_string(),
+            &read_text(file, MAX_RECIPE_BYTES)?,
+        )
+    }))
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -1,6 +1,7 @@
 //! Recipes: the file format, compiled at load, and the catalog of built-ins.
 
 pub(crate) mod about;
+pub(crate) mod budget;
 pub(crate) mod catalog;
 mod compile;
 pub(crate) mod embedded;
@@ -17,4 +18,4 @@ mod validate;
 pub(crate) mod yaml;
 
 pub use model::Recipe;
-pub(crate) use model::{Rule, refuse_unused};
+pub(crate) use model::{Rule, collect_within_limits, refuse_unused};

@@ -8,6 +8,7 @@ use super::params::{Param, Values};
 use super::step::Step;
 use super::yaml::Node;
 use crate::error::{Error, Result};
+use crate::recipe::yaml::refuse_heavy_patterns;
 use crate::words::{did_you_mean, non_empty};
 
 /// A repair, read from YAML and checked. Clones are cheap.
@@ -82,4 +83,19 @@ pub(crate) fn refuse_unused(recipes: &[Recipe], values: &Values) -> Result<()> {
         .hint("`stackmend recipes show NAME` lists a recipe's parameters.")),
         None => Ok(()),
     }
+}
+
+/// Collects recipes as they are loaded, and stops when their regular expressions grow too large together.
+pub(crate) fn collect_within_limits(
+    loaded: impl IntoIterator<Item = Result<Recipe>>,
+) -> Result<Vec<Recipe>> {
+    let mut recipes = Vec::new();
+    let mut bytes = 0;
+    for recipe in loaded {
+        let recipe = recipe?;
+        bytes += recipe.node.pattern_bytes();
+        refuse_heavy_patterns(bytes).map_err(|error| error.at(recipe.node.origin()))?;
+        recipes.push(recipe);
+    }
+    Ok(recipes)
 }

@@ -1,8 +1,9 @@
 //! YAML as a tree of nodes that know their place, and errors that show it.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -14,12 +15,18 @@ use crate::words::{did_you_mean, position};
 
 /// The largest recipe file.
 pub const MAX_RECIPE_BYTES: u64 = 1 << 20;
+/// What the regular expressions of one run may take in memory, once they are compiled.
+pub const MAX_PATTERN_BYTES: usize = 128 << 20;
+/// The regex crate tells a pattern's size only by refusing it, so limits are tried from small to its own.
+const PATTERN_SIZES: [usize; 6] = [16 << 10, 64 << 10, 256 << 10, 1 << 20, 4 << 20, 10 << 20];
 
 /// A recipe's text, and what to call it in errors.
 #[derive(Debug)]
 struct Source {
     pub name: String,
     pub text: String,
+    /// What each regular expression takes in memory, by its place.
+    patterns: Mutex<HashMap<usize, usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +59,7 @@ impl Node {
         let source = Arc::new(Source {
             name: name.to_owned(),
             text: text.to_owned(),
+            patterns: Mutex::default(),
         });
         let options = serde_saphyr::options! {
             strict_booleans: true,
@@ -119,7 +127,7 @@ impl Node {
 
     /// An error that shows this node's line.
     pub fn error(&self, message: impl fmt::Display) -> Error {
-        let Source { name, text } = &*self.source;
+        let Source { name, text, .. } = &*self.source;
         let start = text.floor_char_boundary(self.place.start);
         let line_end = text[start..]
             .find(['\r', '\n'])
@@ -157,16 +165,39 @@ impl Node {
 
     /// Compiles `pattern`, which this node spells.
     pub fn regex(&self, pattern: &str) -> Result<regex::Regex> {
-        regex::Regex::new(pattern).map_err(|error| {
-            let cause = error.to_string();
-            let cause = cause
-                .lines()
-                .last()
-                .unwrap_or_default()
-                .trim_start_matches("error: ");
-            self.error(format!("this is not a valid regular expression: {cause}"))
-                .hint("Put a backslash before a character that is meant literally.")
-        })
+        let mut cause = String::new();
+        for size in PATTERN_SIZES {
+            match regex::RegexBuilder::new(pattern).size_limit(size).build() {
+                Ok(compiled) => {
+                    self.patterns().insert(self.place.start, size);
+                    refuse_heavy_patterns(self.pattern_bytes()).map_err(|error| {
+                        self.error(error.message()).hint(error.hints().join(" "))
+                    })?;
+                    return Ok(compiled);
+                }
+                Err(error) => cause = error.to_string(),
+            }
+        }
+        let cause = cause
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .trim_start_matches("error: ");
+        Err(self
+            .error(format!("this is not a valid regular expression: {cause}"))
+            .hint("Put a backslash before a character that is meant literally."))
+    }
+
+    fn patterns(&self) -> std::sync::MutexGuard<'_, HashMap<usize, usize>> {
+        self.source
+            .patterns
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    /// What the regular expressions of this node's file take in memory.
+    pub fn pattern_bytes(&self) -> usize {
+        self.patterns().values().sum()
     }
 
     pub fn count(&self) -> Result<usize> {
@@ -379,4 +410,16 @@ impl<'de> Visitor<'de> for RawVisitor {
             .collect::<Result<_, _>>()
             .map(Raw::Map)
     }
+}
+
+pub fn refuse_heavy_patterns(bytes: usize) -> Result<()> {
+    if bytes <= MAX_PATTERN_BYTES {
+        return Ok(());
+    }
+    let message = format!(
+        "the regular expressions take more than {} MiB together, which is the limit",
+        MAX_PATTERN_BYTES >> 20
+    );
+    Err(Error::recipe(message)
+        .hint(r"`\w` and `\d` stand for all of Unicode; `[a-z0-9_]` is far smaller."))
 }

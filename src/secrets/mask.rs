@@ -1,20 +1,20 @@
 //! What a report may show of a resource's values.
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
-
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use std::sync::Arc;
 
 use crate::json::path::{PROPERTY_FIELDS, PropertyPath, Segment};
 use crate::json::special::MASK;
-use crate::json::{Json, Kind};
+use crate::json::{Json, Kind, Object};
+use crate::secrets::texts::SecretTexts;
 
 /// A secret shorter than this is hidden only where it is a whole value.
-const SHORTEST_FRAGMENT: usize = 4;
-/// Up to this many secrets are looked for one by one.
-const FEW: usize = 64;
+pub const SHORTEST_FRAGMENT: usize = 4;
 
-/// Hides secrets, a provider's settings, and any value that is secret elsewhere in the resource.
+/// Shorter keys are words of a schema, which a secret may well hold too.
+const SHORTEST_KEY: usize = 6;
+
+/// Hides secrets, a provider's settings, and any copy of a secret.
 #[derive(Default)]
 pub struct Mask {
     reveal: bool,
@@ -23,9 +23,9 @@ pub struct Mask {
     places: HashSet<Vec<Segment>>,
     /// The same without `inputs`, `outputs` or `outputs.__inputs` in front.
     properties: HashSet<Vec<Segment>>,
-    contents: HashSet<String>,
-    /// Finds any of many `contents` in a text. It is built after the last `learn`.
-    fragments: OnceLock<Option<AhoCorasick>>,
+    own: SecretTexts,
+    /// The secrets of the whole state.
+    elsewhere: Arc<SecretTexts>,
 }
 
 impl Mask {
@@ -36,6 +36,18 @@ impl Mask {
             provider: is_provider,
             ..Self::default()
         }
+    }
+
+    /// Also hides copies of `texts`.
+    pub fn beside(self, texts: &Arc<SecretTexts>) -> Self {
+        Self {
+            elsewhere: Arc::clone(texts),
+            ..self
+        }
+    }
+
+    pub fn knows_no_secret(&self) -> bool {
+        self.own.is_empty() && self.elsewhere.is_empty()
     }
 
     /// Learns what is secret in one version of the resource. A preview's mask counts as a secret.
@@ -61,15 +73,29 @@ impl Mask {
                     .extend(path.property().map(<[Segment]>::to_vec));
                 node.walk(&mut PropertyPath::default(), &mut |_, inner| {
                     if let Kind::String(text) | Kind::Number(text) = inner.kind() {
-                        self.contents.insert(text.clone());
+                        self.own.learn(text, SHORTEST_FRAGMENT);
                     }
                     true
                 });
                 false
             });
         }
-        self.contents.remove("");
-        self.fragments.take();
+    }
+
+    /// Takes the keys and values in `value` for secrets, except those that are `public`.
+    pub fn learn_derived(&mut self, value: &Json, public: impl Fn(&str) -> bool) {
+        for text in open_texts(value) {
+            if !public(text) {
+                self.own.learn(text, SHORTEST_FRAGMENT);
+            }
+        }
+    }
+
+    /// Whether `value` holds a copy of a secret outside every secret.
+    pub fn finds_copy_in(&self, value: &Json) -> bool {
+        open_texts(value)
+            .into_iter()
+            .any(|text| self.repeats_secret(text))
     }
 
     /// Whether whatever stands at `path` is hidden.
@@ -111,7 +137,7 @@ impl Mask {
         };
         match value.kind() {
             Kind::String(text) | Kind::Number(text)
-                if !self.reveal && may_repeat(path) && self.repeats_secret(text) =>
+                if may_repeat(path) && self.repeats_secret(text) =>
             {
                 MASK.into()
             }
@@ -130,36 +156,31 @@ impl Mask {
             {
                 MASK.into()
             }
-            Kind::Object(object) => Json::object(
-                object
-                    .entries()
-                    .map(|(key, value)| (key, self.apply(&path.key(key), value))),
-            ),
+            Kind::Object(object) => self.apply_to_members(path, object),
             _ => value.clone(),
         }
     }
 
-    fn repeats_secret(&self, text: &str) -> bool {
-        let long = || {
-            self.contents
-                .iter()
-                .filter(|secret| secret.len() >= SHORTEST_FRAGMENT)
-        };
-        let build = || {
-            AhoCorasick::builder()
-                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-                .build(long())
-                .ok()
-        };
-        let is_within = || match self.contents.len() {
-            0..=FEW => long().any(|secret| text.contains(secret)),
-            _ => self
-                .fragments
-                .get_or_init(build)
-                .as_ref()
-                .is_none_or(|all| all.is_match(text)),
-        };
-        self.contents.contains(text) || is_within()
+    pub fn repeats_secret(&self, text: &str) -> bool {
+        !self.reveal && (self.own.occurs_in(text) || self.elsewhere.occurs_in(text))
+    }
+
+    /// Whether a key of the object at `holder` is a copy of a secret. A property's own name is the provider's.
+    pub fn hides_key(&self, holder: &[Segment], key: &str) -> bool {
+        holder.len() > 1 && key.len() >= SHORTEST_KEY && self.repeats_secret(key)
+    }
+
+    fn apply_to_members(&self, path: &PropertyPath, object: &Object) -> Json {
+        let mut masked = Json::object([]);
+        for (at, (key, value)) in object.entries().enumerate() {
+            let value = self.apply(&path.key(key), value);
+            if self.hides_key(path, key) {
+                masked.insert(&format!("{MASK} {}", at + 1), value);
+            } else {
+                masked.insert(key, value);
+            }
+        }
+        masked
     }
 
     /// [`Mask::apply`] as one line of JSON.
@@ -173,4 +194,18 @@ fn may_repeat(path: &PropertyPath) -> bool {
     path.field().is_some_and(|field| {
         ["id", "importID", "initErrors"].contains(&field) || PROPERTY_FIELDS.contains(&field)
     })
+}
+
+/// The keys, strings and numbers of `value` that stand outside every secret.
+pub fn open_texts(value: &Json) -> Vec<&str> {
+    let mut texts = Vec::new();
+    value.walk(&mut PropertyPath::default(), &mut |_, node| {
+        match node.kind() {
+            Kind::String(text) | Kind::Number(text) => texts.push(text.as_str()),
+            Kind::Object(object) => texts.extend(object.entries().map(|(key, _)| key)),
+            _ => {}
+        }
+        node.as_secret().is_none()
+    });
+    texts
 }

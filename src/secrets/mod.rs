@@ -2,3 +2,4 @@
 
 pub(crate) mod keyring;
 pub(crate) mod mask;
+pub(crate) mod texts;

@@ -79,7 +79,7 @@ pub fn compare(old: &State, new: &State) -> Result<Comparison> {
 }
 
 /// Go reads an absent field as its zero value, and leaves zero values out when it writes.
-fn is_respelling(difference: &Difference) -> bool {
+pub fn is_respelling(difference: &Difference) -> bool {
     let zero = |value: &Option<Json>| {
         value
             .as_ref()

@@ -1,5 +1,6 @@
 //! The state itself: a skeleton and a list of resources, spliced together again when it is written.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use super::resource::{Resource, Serial};
 use super::skeleton::{Pending, Skeleton};
 use crate::error::Result;
 use crate::json::Json;
+use crate::json::path::PropertyPath;
 use crate::json::span::Span;
 use crate::secrets::keyring::{Keyring, Passphrase, SecretsProvider};
 
@@ -40,6 +42,15 @@ impl State {
     pub(crate) fn of_deployment(deployment: Json) -> Result<Self> {
         let export = Json::object([("version", 3_i64.into()), ("deployment", deployment)]);
         Self::from_bytes(export.compact().into_bytes())
+    }
+
+    /// The state in an [`Input::opaque`], if it holds one. Plain text is shared, not copied.
+    pub(crate) fn of_file(file: &Input) -> Option<Self> {
+        if file.is_plain() {
+            Self::from_input(file.clone()).ok()
+        } else {
+            Self::from_bytes(file.bytes().to_vec()).ok()
+        }
     }
 
     pub(crate) fn from_input(input: Input) -> Result<Self> {
@@ -170,52 +181,77 @@ impl State {
             .chain(self.pending.iter().map(|pending| &pending.resource))
     }
 
+    /// The resource at this position of [`State::with_pending`].
+    pub(crate) fn at(&self, position: usize) -> Option<&Resource> {
+        match position.checked_sub(self.resources.len()) {
+            None => self.resources.get(position),
+            Some(at) => self.pending.get(at).map(|pending| &pending.resource),
+        }
+    }
+
     /// [`State::with_pending`] as a list. Clones of a resource share its text.
     pub(crate) fn all_resources(&self) -> Vec<Resource> {
         self.with_pending().cloned().collect()
     }
 
-    /// The stack and project that most URNs name.
+    /// The stack and project that more URNs name than any other; in a tie, those named first.
     pub(crate) fn stack_and_project(&self) -> Option<(&str, &str)> {
-        // Boyer and Moore's majority vote, which can stop once the lead is more than all that is left.
-        let mut leader = None;
-        let mut lead = 0;
+        let mut votes: HashMap<(&str, &str), (usize, Reverse<usize>)> = HashMap::new();
         for (at, resource) in self.resources.iter().enumerate() {
-            match (leader, resource.urn.stack_and_project()) {
-                _ if lead > self.resources.len() - at => break,
-                (_, None) => {}
-                (Some(_), name) if name == leader => lead += 1,
-                (Some(_), _) if lead > 0 => lead -= 1,
-                (_, name) => (leader, lead) = (name, 1),
+            let Some(names) = resource.urn.stack_and_project() else {
+                continue;
+            };
+            let (times, _) = votes.entry(names).or_insert((0, Reverse(at)));
+            *times += 1;
+            if *times > self.resources.len() / 2 {
+                return Some(names);
             }
         }
-        leader
+        Some(votes.into_iter().max_by_key(|(_, vote)| *vote)?.0)
     }
 
     pub(crate) fn has_plaintext_secrets(&self) -> bool {
-        self.has_secret("plaintext")
+        self.secrets_stored_as("plaintext")
+            .any(|secrets| secrets > 0)
     }
 
     pub(crate) fn has_encrypted_secrets(&self) -> bool {
-        self.has_secret("ciphertext")
+        self.secrets_stored_as("ciphertext")
+            .any(|secrets| secrets > 0)
     }
 
-    /// Whether any secret is stored under `payload`: `plaintext` or `ciphertext`.
-    fn has_secret(&self, payload: &str) -> bool {
-        self.with_pending()
-            .filter(|resource| resource.needs_inspection && resource.text.contains(payload))
-            .any(|resource| {
-                let mut found = false;
-                if let Ok(tree) = resource.open(&self.keys) {
-                    tree.walk(&mut Default::default(), &mut |_, node| {
-                        found |= node
-                            .as_secret()
-                            .is_some_and(|secret| secret.envelope.get(payload).is_some());
-                        !found && node.as_secret().is_none()
-                    });
-                }
-                found
-            })
+    /// How many secrets cannot be opened, for want of the passphrase or of their provider.
+    pub(crate) fn closed_secrets(&self) -> usize {
+        let encrypted = self.secrets_stored_as("ciphertext").sum();
+        if encrypted > 0 && self.keys.unlock().is_err() {
+            encrypted
+        } else {
+            0
+        }
+    }
+
+    /// For each resource that may have any: how many secrets it stores under the key `payload`.
+    fn secrets_stored_as(&self, payload: &'static str) -> impl Iterator<Item = usize> {
+        let holders = self
+            .with_pending()
+            .filter(move |resource| resource.needs_inspection && resource.text.contains(payload));
+        holders.map(move |resource| {
+            let mut found = 0;
+            let tree = resource.open(&self.keys).unwrap_or_default();
+            tree.walk(&mut PropertyPath::default(), &mut |_, node| {
+                let Some(secret) = node.as_secret() else {
+                    return true;
+                };
+                found += usize::from(secret.envelope.get(payload).is_some());
+                false
+            });
+            found
+        })
+    }
+
+    /// Whether the file is a plain export but for its byte-order mark, and so can be replaced by one.
+    pub(crate) fn can_be_edited_in_place(&self) -> bool {
+        self.container == Container::Export && !self.input.gzipped
     }
 
     /// What the file is, if `pulumi stack import` cannot read it without conversion.

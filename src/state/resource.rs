@@ -14,6 +14,7 @@ use crate::json::survey::MAX_DEPTH;
 use crate::json::{Json, Layout, Scope, SecretError};
 use crate::secrets::keyring::Keyring;
 use crate::secrets::mask::Mask;
+use crate::secrets::texts::SecretTexts;
 
 /// Tells resources apart through every edit, where a URN may change or repeat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -86,9 +87,14 @@ impl Resource {
     }
 
     /// The resource with what may not be seen masked. With `reveal`, a secret that stays closed is an error.
-    pub fn masked(&self, keys: &Arc<Keyring>, reveal: bool) -> Result<Json> {
+    pub fn masked(
+        &self,
+        keys: &Arc<Keyring>,
+        texts: &Arc<SecretTexts>,
+        reveal: bool,
+    ) -> Result<Json> {
         let tree = self.open(keys)?;
-        let mut mask = Mask::new(self.is_provider(), reveal);
+        let mut mask = Mask::new(self.is_provider(), reveal).beside(texts);
         mask.learn(&tree);
         let masked = mask.apply(&PropertyPath::default(), &tree);
         let closed = tree

@@ -7,6 +7,7 @@ use super::model::State;
 use super::resource::{Resource, Serial};
 use super::urn::{Urn, displayed_type};
 use crate::error::{Error, Result};
+use crate::state::secret_texts::secret_texts;
 use crate::words::{at_most, count, near_misses};
 
 /// Which resources an edit may touch. A resource must meet each kind of condition that is given.
@@ -53,17 +54,17 @@ impl Selection {
         };
         // With many targets, each is first looked for among the few resources that have its name.
         let find = |target: &str| {
-            let namesakes = name_in(target).and_then(|name| by_name.get(name.as_str()));
-            namesakes
-                .and_then(|few| by_target(few, target).ok())
-                .map_or_else(|| by_target(&all, target), Ok)
+            let namesakes = |name: &str| by_name.get(name).cloned().unwrap_or_default();
+            among_namesakes(target, namesakes).map_or_else(|| by_target(&all, target), Ok)
         };
         narrow(&self.targets, &find)?;
         narrow(&self.types, &|pattern| by_type(&all, pattern))?;
-        narrow(&self.ids, &|id| by_id(&all, id))?;
+        narrow(&self.ids, &|id| by_id(state, &all, id))?;
         if chosen.is_empty() {
             return Err(
-                Error::refused("no resource meets -t, --type and --id together").hint(LIST),
+                Error::refused("no resource meets -t, --type and --id together")
+                    .hint(LIST)
+                    .unmatched(),
             );
         }
         Ok(Some(
@@ -96,6 +97,19 @@ fn name_in(target: &str) -> Option<String> {
     (!target.trim_start_matches(ANY_STACK).contains(['*', '?'])).then(|| urn.name().to_owned())
 }
 
+/// What `target` names, if it is found among the few resources that have its name.
+pub fn among_namesakes<'r>(
+    target: &str,
+    namesakes: impl FnOnce(&str) -> Vec<&'r Resource>,
+) -> Option<Vec<&'r Resource>> {
+    let few = namesakes(&name_in(target)?);
+    if few.is_empty() {
+        None
+    } else {
+        by_target(&few, target).ok()
+    }
+}
+
 fn nothing(what: &str, near: impl IntoIterator<Item = impl Into<String>>) -> Error {
     let near: Vec<String> = near.into_iter().map(Into::into).collect();
     let lead = if near.is_empty() {
@@ -106,6 +120,7 @@ fn nothing(what: &str, near: impl IntoIterator<Item = impl Into<String>>) -> Err
     Error::refused(format!("no resource {what}{lead}"))
         .with_details(at_most(8, near))
         .hint(LIST)
+        .unmatched()
 }
 
 fn distinct_urns<'r>(resources: &[&'r Resource]) -> Vec<&'r Urn> {
@@ -175,15 +190,21 @@ fn by_type<'r>(all: &[&'r Resource], pattern: &str) -> Result<Vec<&'r Resource>>
     }))
 }
 
-fn by_id<'r>(all: &[&'r Resource], id: &str) -> Result<Vec<&'r Resource>> {
+fn by_id<'r>(state: &State, all: &[&'r Resource], id: &str) -> Result<Vec<&'r Resource>> {
     let found = those(all, |resource| resource.id == id && !id.is_empty());
-    if found.is_empty() {
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let near = near_misses(id, all.iter().map(|resource| resource.id.as_str()));
+    let secrets = secret_texts(&[state]);
+    // An id that is nearly a secret gives most of it away.
+    if near.iter().chain([&id]).any(|id| secrets.occurs_in(id)) {
         return Err(nothing(
-            &format!("has the id `{id}`"),
-            near_misses(id, all.iter().map(|resource| resource.id.as_str())),
+            "has that id",
+            near.iter().map(|id| secrets.shown(id)),
         ));
     }
-    Ok(found)
+    Err(nothing(&format!("has the id `{id}`"), near))
 }
 
 /// The position of the one resource that `target` names: the live copy, where there are several.

@@ -1,9 +1,9 @@
 //! Backups: a state's original bytes, named by their SHA-256.
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::thread::JoinHandle;
+use std::{fs, io};
 
 use tempfile::NamedTempFile;
 
@@ -11,8 +11,13 @@ use super::disk;
 use super::folder::{FaultPoint, Store};
 use super::receipt::Saved;
 use crate::error::{Error, Result};
+use crate::interrupt::Deferral;
 use crate::state::State;
 use crate::state::read::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
+use crate::store::disk::Content;
+
+const OTHER_BACKUPS: &str =
+    "`stackmend history STATE` shows which backups remain; `--to ID` picks another.";
 
 /// Bytes that must be safe before anything is written.
 #[derive(Clone, Copy)]
@@ -24,11 +29,22 @@ pub struct Original<'a> {
 
 /// A backup that is being written while its state is parsed, since the disk is idle then. It gets
 /// its name only when a write needs it, and is removed otherwise.
-pub struct Draft(Mutex<Option<JoinHandle<Option<NamedTempFile>>>>);
+pub struct Draft {
+    writer: Mutex<Option<JoinHandle<Option<NamedTempFile>>>>,
+    _deferral: Deferral,
+}
+
+/// A backup that is on the disk, and gets its name once the journal knows of it. So no failure
+/// leaves a backup that `history` does not show.
+pub(super) struct Unnamed<'a> {
+    original: Original<'a>,
+    /// `None` if an earlier edit made the same backup.
+    file: Option<NamedTempFile>,
+}
 
 impl Draft {
     fn take(&self) -> Option<NamedTempFile> {
-        self.0.lock().ok()?.take()?.join().ok()?
+        self.writer.lock().ok()?.take()?.join().ok()?
     }
 }
 
@@ -53,7 +69,7 @@ impl<'a> Original<'a> {
         let has = |word: &[u8]| memchr::memmem::find(input.bytes(), word).is_some();
         // Gzip and UTF-16 hide the word, and always hold a zero byte.
         let state = (has(b"plaintext") || has(b"\0"))
-            .then(|| State::from_bytes(input.bytes().to_vec()).ok())
+            .then(|| State::of_file(input))
             .flatten();
         Self {
             input,
@@ -80,45 +96,60 @@ impl Store {
         let input = Some(input)
             .filter(|input| input.bytes().len() >= LARGE)?
             .clone();
+        let deferral = Deferral::start().ok()?;
         let write = move || {
             if memchr::memmem::find(input.text.as_bytes(), b"plaintext").is_some() {
                 return None;
             }
             store.create().ok()?;
-            disk::temporary(
-                &store.folder,
-                &format!("draft-{}", store.tag()),
-                &[input.bytes()],
-                None,
-            )
-            .ok()
+            let tag = format!("draft-{}", store.tag());
+            disk::sweep(&store.folder, &tag);
+            disk::temporary(&store.folder, &tag, Content::Pieces(&[input.bytes()]), None).ok()
         };
-        Some(Draft(Mutex::new(
-            std::thread::Builder::new().spawn(write).ok(),
-        )))
+        Some(Draft {
+            writer: Mutex::new(std::thread::Builder::new().spawn(write).ok()),
+            _deferral: deferral,
+        })
     }
 
     /// A backup that is there already is compared, and written again if it is damaged.
-    pub(super) fn back_up(&self, original: Original<'_>) -> Result<Saved> {
+    pub(super) fn back_up<'a>(&self, original: Original<'a>) -> Result<Unnamed<'a>> {
         let path = self.backup_path(original.sha256());
         let save = || {
             self.fault_point(FaultPoint::Backup)?;
-            let is_drafted = original
-                .draft
-                .and_then(Draft::take)
-                .is_some_and(|draft| draft.persist(&path).is_ok());
-            if !is_drafted && !disk::holds(&path, Some(original.input.bytes()))? {
-                disk::temporary(
-                    &self.folder,
-                    &format!("backup-{}", self.tag()),
-                    &[original.input.bytes()],
-                    None,
-                )?
-                .persist(&path)?;
+            if let Some(draft) = original.draft.and_then(Draft::take) {
+                return Ok(Some(draft));
+            }
+            if disk::holds(&path, Some(original.input.bytes()))? {
+                return Ok(None);
+            }
+            self.temporary_copy(original).map(Some)
+        };
+        let file = save().map_err(|cause| Error::io("write the backup", &path, cause))?;
+        Ok(Unnamed { original, file })
+    }
+
+    fn temporary_copy(&self, original: Original<'_>) -> io::Result<NamedTempFile> {
+        disk::temporary(
+            &self.folder,
+            &self.tag(),
+            Content::Pieces(&[original.input.bytes()]),
+            None,
+        )
+    }
+
+    pub(super) fn name_backup(&self, backup: Unnamed<'_>) -> Result<Saved> {
+        let Unnamed { original, file } = backup;
+        let path = self.backup_path(original.sha256());
+        let name = || {
+            self.fault_point(FaultPoint::NameBackup)?;
+            // A draft is made before the lock is taken, so another run may have swept it away.
+            if file.is_some_and(|file| file.persist(&path).is_err()) {
+                self.temporary_copy(original)?.persist(&path)?;
             }
             disk::sync_folder(&self.folder)
         };
-        save().map_err(|cause| Error::io("write the backup", &path, cause))?;
+        name().map_err(|cause| Error::io("write the backup", &path, cause))?;
         Ok(Saved {
             path,
             plaintext: original.plaintext,
@@ -127,23 +158,39 @@ impl Store {
 
     /// A backup's bytes, once they are known to have the hash that names them.
     pub fn read_backup(&self, hash: &str) -> Result<Vec<u8>> {
+        let bytes = read_file(&self.existing_backup(hash)?, MAX_STATE_BYTES)?;
+        self.refuse_damaged(hash, &sha256([&bytes]))?;
+        Ok(bytes)
+    }
+
+    /// A backup's path, once it is known to have the hash that names it.
+    pub fn verified_backup(&self, hash: &str) -> Result<PathBuf> {
+        let path = self.existing_backup(hash)?;
+        let found = disk::sha256_of(&path).map_err(|cause| Error::io("read", &path, cause))?;
+        self.refuse_damaged(hash, &found)?;
+        Ok(path)
+    }
+
+    fn existing_backup(&self, hash: &str) -> Result<PathBuf> {
         let path = self.backup_path(hash);
-        let other =
-            "`stackmend history STATE` shows which backups remain; `--to ID` picks another.";
         if !path.exists() {
             return Err(
-                Error::failed(format!("the backup {} is missing", path.display())).hint(other),
+                Error::failed(format!("the backup {} is missing", path.display()))
+                    .hint(OTHER_BACKUPS),
             );
         }
-        let bytes = read_file(&path, MAX_STATE_BYTES)?;
-        if sha256([&bytes]) != hash {
-            return Err(Error::failed(format!(
-                "the backup {} is damaged: its SHA-256 is not its name",
-                path.display()
-            ))
-            .hint(other));
+        Ok(path)
+    }
+
+    fn refuse_damaged(&self, hash: &str, found: &str) -> Result<()> {
+        if found == hash {
+            return Ok(());
         }
-        Ok(bytes)
+        let message = format!(
+            "the backup {} is damaged: its SHA-256 is not its name",
+            self.backup_path(hash).display()
+        );
+        Err(Error::failed(message).hint(OTHER_BACKUPS))
     }
 
     /// A backup's size, if it is there.

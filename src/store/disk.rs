@@ -5,10 +5,11 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 use std::sync::mpsc;
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::error::{Error, Result};
 use crate::parallel;
+use crate::state::read::input::sha256;
 
 const BUFFER: usize = 1 << 18;
 const STRETCH: usize = 8 << 20;
@@ -47,7 +48,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
-/// Removes the temporary files whose tag starts with `tag`.
+/// Removes the temporary files and folders whose tag starts with `tag`.
 pub fn sweep(folder: &Path, tag: &str) {
     let is_ours = |name: &str| {
         name.strip_prefix(PREFIX)
@@ -59,27 +60,105 @@ pub fn sweep(folder: &Path, tag: &str) {
         .flatten()
     {
         if entry.file_name().to_str().is_some_and(is_ours) {
-            let _ = fs::remove_file(entry.path());
+            let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
         }
     }
 }
 
-/// A synced temporary file in `folder`, with the mode and owner of `like`, or else 0600. The caller
-/// holds the lock for `tag`, so any earlier file with that tag was left by a kill, and is removed.
+/// What a new file is to hold.
+#[derive(Clone, Copy)]
+pub enum Content<'a> {
+    Pieces(&'a [&'a [u8]]),
+    /// The bytes of a file with a known hash, which never need to be in memory.
+    CopyOf {
+        path: &'a Path,
+        sha256: &'a str,
+    },
+}
+
+impl Content<'_> {
+    pub fn sha256(self) -> String {
+        match self {
+            Self::Pieces(pieces) => sha256(pieces),
+            Self::CopyOf { sha256, .. } => sha256.to_owned(),
+        }
+    }
+}
+
+pub fn sha256_of(path: &Path) -> io::Result<String> {
+    let mut reader = BufReader::with_capacity(BUFFER, File::open(path)?);
+    let mut failure = None;
+    let chunks = std::iter::from_fn(|| {
+        let chunk = reader
+            .fill_buf()
+            .map_err(|cause| failure = Some(cause))
+            .ok()?
+            .to_vec();
+        reader.consume(chunk.len());
+        (!chunk.is_empty()).then_some(chunk)
+    });
+    let hash = sha256(chunks);
+    failure.map_or(Ok(hash), Err)
+}
+
+/// A temporary folder in `folder` of which git sees nothing.
+pub fn ignored_folder(folder: &Path, tag: &str) -> io::Result<TempDir> {
+    let prefix = format!("{PREFIX}{tag}-");
+    let made = tempfile::Builder::new()
+        .prefix(&prefix)
+        .suffix(SUFFIX)
+        .tempdir_in(or_here(folder))?;
+    fs::write(made.path().join(".gitignore"), "*\n")?;
+    Ok(made)
+}
+
+/// Whether a file can be renamed from one folder into the other.
+#[cfg(unix)]
+pub fn share_a_disk(one: &Path, other: &Path) -> bool {
+    let device = |folder| {
+        fs::metadata(or_here(folder))
+            .ok()
+            .map(|found| std::os::unix::fs::MetadataExt::dev(&found))
+    };
+    device(one) == device(other)
+}
+
+#[cfg(not(unix))]
+pub fn share_a_disk(one: &Path, _: &Path) -> bool {
+    !one.is_symlink()
+}
+
+/// Fails as making a file in `folder`, or making the folder itself, would. Nothing is written.
+pub fn check_writable(folder: &Path) -> io::Result<()> {
+    let nearest = folder
+        .ancestors()
+        .map(or_here)
+        .find(|above| above.exists())
+        .unwrap_or(folder);
+    if !nearest.is_dir() {
+        return Err(io::ErrorKind::NotADirectory.into());
+    }
+    #[cfg(unix)]
+    rustix::fs::access(nearest, rustix::fs::Access::WRITE_OK)?;
+    Ok(())
+}
+
+/// A synced temporary file in `folder`, with the mode and owner of `like`, or else 0600.
 pub fn temporary(
     folder: &Path,
     tag: &str,
-    pieces: &[&[u8]],
+    content: Content<'_>,
     like: Option<&fs::Metadata>,
 ) -> io::Result<NamedTempFile> {
-    sweep(folder, tag);
-    let folder = or_here(folder);
     let prefix = format!("{PREFIX}{tag}-");
     let file = tempfile::Builder::new()
         .prefix(&prefix)
         .suffix(SUFFIX)
-        .tempfile_in(folder)?;
-    fill(file.as_file(), pieces)?;
+        .tempfile_in(or_here(folder))?;
+    match content {
+        Content::Pieces(pieces) => fill(file.as_file(), pieces)?,
+        Content::CopyOf { path, .. } => _ = io::copy(&mut File::open(path)?, &mut file.as_file())?,
+    }
     if let Some(like) = like {
         // Only root may give a file away; for anyone else the new file is their own.
         #[cfg(unix)]

@@ -4,15 +4,17 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::backups::Original;
 use super::disk;
 use super::folder::{FOLDER, FaultPoint, Lock, Store, busy};
-use super::receipt::{Intent, Mishap, Receipt, Saved};
+use super::receipt::{Intent, Mishap, Receipt};
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::state::read::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
+use crate::store::disk::Content;
+use crate::store::journal::Announcement;
 
 const MOST_LINKS: usize = 40;
 
@@ -21,19 +23,24 @@ const MOST_LINKS: usize = 40;
 pub struct Target {
     pub path: PathBuf,
     pub store: Store,
+    /// Whether the store is `.stackmend` beside the file.
+    is_beside: bool,
 }
 
 /// A write with everything done but the journal and the rename. Dropping it leaves the file as it was.
 pub struct Prepared<'a> {
     target: &'a Target,
-    input: Original<'a>,
-    before: Option<Original<'a>>,
-    temporary: NamedTempFile,
-    after: String,
+    edit: Announcement<'a>,
+    result: DraftResult,
     /// For a large file: its stamp when its content was last found unchanged.
     seen: Option<disk::Stamp>,
-    backups: Vec<Saved>,
     locks: (Lock, Option<File>),
+}
+
+/// The new content, where git does not see it and a rename can take it to its place.
+struct DraftResult {
+    file: NamedTempFile,
+    _own_folder: Option<TempDir>,
 }
 
 impl Target {
@@ -77,6 +84,7 @@ impl Target {
         Ok(Self {
             store: Store::new(home, backup_dir, format!("file:{}", subject.display())),
             path,
+            is_beside,
         })
     }
 
@@ -94,12 +102,47 @@ impl Target {
             .transpose()
     }
 
-    /// Locks, backs up `input` and `before` (what the file must still hold), and writes `pieces` beside the file.
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// Refuses what a write would refuse of the two folders, and writes nothing.
+    pub fn check_usable(&self) -> Result<()> {
+        self.store.check_usable()?;
+        disk::check_writable(self.folder()).map_err(|cause| Error::io("write", &self.path, cause))
+    }
+
+    fn draft_result(&self, content: Content<'_>) -> io::Result<DraftResult> {
+        let store = &self.store;
+        store.fault_point(FaultPoint::Temporary)?;
+        let name = self.path.file_name().unwrap_or_default();
+        let tag: String = sha256([name.as_encoded_bytes()]).chars().take(16).collect();
+        disk::sweep(self.folder(), &tag);
+        let mut own_folder = None;
+        if !self.is_beside || !disk::share_a_disk(&store.folder, self.folder()) {
+            own_folder = Some(disk::ignored_folder(self.folder(), &tag)?);
+        }
+        let folder = own_folder
+            .as_ref()
+            .map_or(store.folder.as_path(), TempDir::path);
+        let file = disk::temporary(
+            folder,
+            &store.tag(),
+            content,
+            fs::metadata(&self.path).ok().as_ref(),
+        )?;
+        Ok(DraftResult {
+            file,
+            _own_folder: own_folder,
+        })
+    }
+
+    /// Locks, backs up `input` and `before` (what the file must still hold), and drafts the new `content`.
     pub fn prepare<'a>(
         &'a self,
         input: Original<'a>,
         before: Option<Original<'a>>,
-        pieces: &[&[u8]],
+        content: Content<'_>,
     ) -> Result<Prepared<'a>> {
         let store = &self.store;
         let lock = store.lock(false)?;
@@ -115,17 +158,7 @@ impl Target {
         {
             return Err(busy());
         }
-        let write = || {
-            store.fault_point(FaultPoint::Temporary)?;
-            let tag = sha256([self.path.file_name().unwrap_or_default().as_encoded_bytes()]);
-            let folder = self.path.parent().unwrap_or(Path::new(""));
-            disk::temporary(
-                folder,
-                tag.get(..16).unwrap_or_default(),
-                pieces,
-                fs::metadata(&self.path).ok().as_ref(),
-            )
-        };
+
         let back_up = || {
             let originals = [
                 Some(input),
@@ -143,20 +176,21 @@ impl Target {
             let stamp = disk::Stamp::of(&self.path)?;
             (bytes.len() >= LARGE && disk::holds(&self.path, Some(bytes)).ok()?).then_some(stamp)
         };
-        let ((backups, seen), (temporary, after)) = parallel::both(
+        let ((backups, seen), (result, after)) = parallel::both(
             || (back_up(), look()),
-            || parallel::both(write, || sha256(pieces)),
+            || parallel::both(|| self.draft_result(content), || content.sha256()),
         );
-        let backups = backups?;
-        let temporary = temporary.map_err(|cause| Error::io("write", &self.path, cause))?;
         Ok(Prepared {
             target: self,
-            input,
-            before,
-            temporary,
-            after,
+            edit: Announcement {
+                input,
+                before,
+                after,
+                meaning: None,
+                backups: backups?,
+            },
+            result: result.map_err(|cause| Error::io("write", &self.path, cause))?,
             seen,
-            backups,
             locks: (lock, guard),
         })
     }
@@ -165,48 +199,51 @@ impl Target {
 impl Prepared<'_> {
     /// Refuses unless the file is still what was read.
     pub fn verify(&self) -> Result<()> {
-        let path = &self.target.path;
-        let is_as_seen = self.seen.is_some() && self.seen == disk::Stamp::of(path);
-        if is_as_seen
-            || disk::holds(path, self.before.map(|before| before.input.bytes()))
-                .map_err(|cause| Error::io("read", path, cause))?
-        {
-            return Ok(());
-        }
-        Err(Error::refused(format!(
-            "{} changed after it was read, so it was left alone",
-            path.display()
-        ))
-        .hint("Run the command again, to plan against what it holds now."))
+        refuse_changed(&self.target.path, self.edit.before, self.seen)
     }
 
     pub fn commit(self, intent: &Intent) -> Result<Receipt> {
-        let Target { path, store } = self.target;
-        let id = store.announce(intent, self.input, self.before, &self.after)?;
-        let verified = self.verify();
+        let Target { path, store, .. } = self.target;
+        let before = self.edit.before;
+        let mut receipt = store.announce(intent, self.edit)?;
         let rename = || {
-            store
+            refuse_changed(path, before, self.seen)?;
+            let renamed = store
                 .fault_point(FaultPoint::Rename)
-                .and_then(|()| Ok(self.temporary.persist(path)?))
+                .and_then(|()| Ok(self.result.file.persist(path)?));
+            renamed.map_err(|cause| Error::io("write", path, cause))
         };
-        let renamed =
-            verified.and_then(|()| rename().map_err(|cause| Error::io("write", path, cause)));
-        renamed.inspect_err(|_| store.conclude(id, false, None))?;
+        rename().inspect_err(|_| store.conclude(receipt.id, false))?;
+
         // The last handle on the old file takes a while to close, as the file system frees its blocks.
         let (_lock, old_file) = self.locks;
         let _ = std::thread::Builder::new().spawn(|| drop(old_file));
         let synced = store
             .fault_point(FaultPoint::SyncFolder)
-            .and_then(|()| disk::sync_folder(path.parent().unwrap_or(Path::new(""))));
-        store.conclude(id, true, None);
-        Ok(Receipt {
-            id,
-            backups: self.backups,
-            mishap: synced
-                .err()
-                .map(|cause| Mishap::FolderNotSynced(cause.to_string())),
-        })
+            .and_then(|()| disk::sync_folder(self.target.folder()));
+        store.conclude(receipt.id, true);
+        receipt.mishap = synced
+            .err()
+            .map(|cause| Mishap::FolderNotSynced(cause.to_string()));
+        Ok(receipt)
     }
+}
+
+fn refuse_changed(
+    path: &Path,
+    before: Option<Original<'_>>,
+    seen: Option<disk::Stamp>,
+) -> Result<()> {
+    let is_as_seen = seen.is_some() && seen == disk::Stamp::of(path);
+    let expected = before.map(|before| before.input.bytes());
+    if is_as_seen || disk::holds(path, expected).map_err(|cause| Error::io("read", path, cause))? {
+        return Ok(());
+    }
+    Err(Error::refused(format!(
+        "{} changed after it was read, so it was left alone",
+        path.display()
+    ))
+    .hint("Run the command again, to plan against what it holds now."))
 }
 
 impl Store {
@@ -220,12 +257,20 @@ impl Store {
     ) -> Result<Receipt> {
         let lock = self.lock(false)?;
         let (backup, after) = parallel::both(|| self.back_up(input), || sha256(pieces));
-        let backups = vec![backup?];
-        let id = self.announce(intent, input, None, &after)?;
+        let receipt = self.announce(
+            intent,
+            Announcement {
+                input,
+                before: None,
+                after,
+                meaning: None,
+                backups: vec![backup?],
+            },
+        )?;
         // The reader may be another stackmend, which needs this lock.
         drop(lock);
         let sent = send();
-        self.conclude(id, sent.is_ok(), None);
+        self.conclude(receipt.id, sent.is_ok());
         let mishap = match sent {
             Ok(()) => None,
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Some(Mishap::PipeClosed),
@@ -234,10 +279,6 @@ impl Store {
                     .hint("Do not import what was written: it is cut short."));
             }
         };
-        Ok(Receipt {
-            id,
-            backups,
-            mishap,
-        })
+        Ok(Receipt { mishap, ..receipt })
     }
 }

@@ -28,6 +28,7 @@ pub(super) enum FaultPoint {
     Backup,
     Temporary,
     Journal,
+    NameBackup,
     Rename,
     SyncFolder,
     Confirm,
@@ -73,6 +74,13 @@ impl Store {
         sha256([&self.subject]).chars().take(16).collect()
     }
 
+    /// Refuses what a write would refuse of the folder and its journal, and writes nothing.
+    pub fn check_usable(&self) -> Result<()> {
+        disk::check_writable(&self.folder)
+            .map_err(|cause| Error::io("write to", &self.folder, cause))?;
+        self.journal().map(drop)
+    }
+
     /// Makes the folder and locks the subject. With `whole`, no other subject may be written either.
     pub(super) fn lock(&self, whole: bool) -> Result<Lock> {
         let failed = |cause: std::io::Error| Error::io("write to", &self.folder, cause);
@@ -90,7 +98,11 @@ impl Store {
         } else {
             own.try_lock()
         } {
-            Ok(()) => Ok(Lock { _files: [all, own] }),
+            Ok(()) => {
+                // Under the lock, any temporary file of this subject is one that a kill left.
+                disk::sweep(&self.folder, &self.tag());
+                Ok(Lock { _files: [all, own] })
+            }
             Err(TryLockError::WouldBlock) => Err(busy()),
             Err(TryLockError::Error(cause)) => Err(failed(cause)),
         }

@@ -1,5 +1,7 @@
 //! The edits on record, and which of them are in effect.
 
+use std::collections::HashMap;
+
 use crate::error::{Error, Result};
 
 /// One edit, with what later lines add to it.
@@ -15,6 +17,8 @@ pub struct Entry {
     pub before: Option<String>,
     pub after: String,
     pub result: Option<String>,
+    /// See [`meaning`](crate::state::meaning::meaning).
+    pub meaning: Option<String>,
     pub restores: Option<u64>,
     /// The backups that hold plaintext secrets.
     pub plaintext: Vec<String>,
@@ -59,17 +63,19 @@ impl History {
     /// The edits that are in effect, oldest first. Each plain `undo` takes the last one back.
     pub fn in_effect(&self) -> Vec<&Entry> {
         let mut stack: Vec<&Entry> = Vec::new();
+        let mut heights: HashMap<u64, usize> = HashMap::new();
         for entry in self
             .entries
             .iter()
             .filter(|entry| entry.landed != Some(false))
         {
-            match stack
-                .iter()
-                .rposition(|earlier| Some(earlier.id) == entry.restores)
-            {
+            let height = entry.restores.and_then(|id| heights.get(&id).copied());
+            match height.filter(|at| stack.get(*at).map(|earlier| earlier.id) == entry.restores) {
                 Some(at) => stack.truncate(at),
-                None => stack.push(entry),
+                None => {
+                    heights.insert(entry.id, stack.len());
+                    stack.push(entry);
+                }
             }
         }
         stack

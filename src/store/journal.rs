@@ -11,6 +11,10 @@ use super::folder::{FaultPoint, JOURNAL_FILE, Store};
 use super::history::{Entry, History};
 use super::receipt::Intent;
 use crate::error::{Error, Result};
+use crate::interrupt::note_write;
+use crate::store::Receipt;
+use crate::store::backups::Unnamed;
+use crate::store::receipt::Saved;
 
 const VERSION: u64 = 1;
 
@@ -36,6 +40,9 @@ enum Event {
         after: String,
         restores: Option<u64>,
         plaintext: Vec<String>,
+        /// For a live stack: the hash of what is imported, in a form that the import does not change.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        meaning: Option<String>,
     },
     /// The write took place. For a live stack, `result` is the export that followed.
     Done { result: Option<String> },
@@ -43,6 +50,17 @@ enum Event {
     Failed,
     /// The backups of this entry and all earlier ones may be deleted.
     Released,
+}
+
+/// An edit that is ready to be made.
+pub(super) struct Announcement<'a> {
+    pub input: Original<'a>,
+    /// What the edit replaces, if anything.
+    pub before: Option<Original<'a>>,
+    /// The hash of what is written.
+    pub after: String,
+    pub meaning: Option<String>,
+    pub backups: Vec<Unnamed<'a>>,
 }
 
 impl Store {
@@ -76,8 +94,7 @@ impl Store {
             }
             read => read.map_err(|cause| Error::io("read", &path, cause))?,
         };
-        let mut history = History::default();
-        let mut places = HashMap::new();
+        let mut reader = Reader::default();
         for (at, text) in bytes
             .split(|byte| *byte == b'\n')
             .enumerate()
@@ -96,35 +113,37 @@ impl Store {
                 .hint("Upgrade stackmend, or use another --backup-dir."));
             }
             match serde_json::from_value(value).ok().filter(is_sound) {
-                Some(line) => take(line, &mut history.entries, &mut places),
-                None => history.torn.push(at + 1),
+                Some(line) => reader.take(line),
+                None => reader.history.torn.push(at + 1),
             }
         }
-        Ok(history)
+        Ok(reader.finish())
     }
 
-    /// Records, durably, an edit that is about to be made. Returns its number.
-    pub(super) fn announce(
-        &self,
-        intent: &Intent,
-        input: Original<'_>,
-        before: Option<Original<'_>>,
-        after: &str,
-    ) -> Result<u64> {
+    /// Records, durably, an edit that is about to be made, and then names its backups.
+    pub(super) fn announce(&self, intent: &Intent, edit: Announcement<'_>) -> Result<Receipt> {
+        let Announcement {
+            input,
+            before,
+            after,
+            meaning,
+            backups,
+        } = edit;
         let journal = self.journal()?;
-        let id = journal
+        let own = journal
             .entries
             .iter()
-            .filter(|entry| entry.subject == self.subject)
+            .filter(|entry| entry.subject == self.subject);
+        let id = own
             .map(|entry| entry.id)
             .max()
             .unwrap_or(0)
             .saturating_add(1);
-        let mut plaintext: Vec<String> = [Some(input), before]
-            .iter()
-            .flatten()
-            .filter(|it| it.plaintext)
-            .map(|it| it.sha256().to_owned())
+        let originals = [Some(input), before].into_iter().flatten();
+        let is_plaintext = |original: &Original<'_>| original.plaintext || intent.hides_open_value;
+        let mut plaintext: Vec<String> = originals
+            .filter(is_plaintext)
+            .map(|original| original.sha256().to_owned())
             .collect();
         plaintext.dedup();
         let event = Event::Edit {
@@ -133,23 +152,50 @@ impl Store {
             recipes: intent.recipes.clone(),
             input: input.sha256().to_owned(),
             before: before.map(|before| before.sha256().to_owned()),
-            after: after.to_owned(),
+            after,
             restores: intent.restores,
             plaintext,
+            meaning,
         };
-        self.append(FaultPoint::Journal, id, event).map(|()| id)
+        self.append(FaultPoint::Journal, id, event)?;
+        note_write();
+        let named: Result<Vec<Saved>> = backups
+            .into_iter()
+            .map(|backup| self.name_backup(backup))
+            .collect();
+        let mut backups = named.inspect_err(|_| self.conclude(id, false))?;
+        for backup in &mut backups {
+            backup.plaintext |= intent.hides_open_value;
+        }
+        Ok(Receipt {
+            id,
+            backups,
+            mishap: None,
+        })
     }
 
     /// Records how an edit ended. Without this line `history` works it out, so a failure is no error.
-    pub(super) fn conclude(&self, id: u64, landed: bool, result: Option<&str>) {
+    pub(super) fn conclude(&self, id: u64, landed: bool) {
         let event = if landed {
-            Event::Done {
-                result: result.map(str::to_owned),
-            }
+            Event::Done { result: None }
         } else {
             Event::Failed
         };
         let _ = self.append(FaultPoint::Confirm, id, event);
+    }
+
+    /// Records that an import took place, and keeps the export that followed it if that can be done.
+    pub(super) fn conclude_with(&self, id: u64, read_back: Original<'_>) {
+        let Ok(backup) = self.back_up(read_back) else {
+            return self.conclude(id, true);
+        };
+        let result = Some(read_back.sha256().to_owned());
+        if self
+            .append(FaultPoint::Confirm, id, Event::Done { result })
+            .is_ok()
+        {
+            let _ = self.name_backup(backup);
+        }
     }
 
     pub(super) fn release(&self, id: u64) -> Result<()> {
@@ -203,53 +249,72 @@ fn is_sound(line: &Line) -> bool {
     }
 }
 
-fn take(line: Line, entries: &mut Vec<Entry>, places: &mut HashMap<String, Vec<usize>>) {
-    let Line {
-        subject, id, event, ..
-    } = line;
-    let own = places.entry(subject.clone()).or_default();
-    let upto = own
-        .iter()
-        .rposition(|at| entries[*at].id == id)
-        .map_or(&[][..], |last| &own[..=last]);
-    match (event, upto.last()) {
-        (
-            Event::Edit {
-                time,
-                command,
-                recipes,
-                input,
-                before,
-                after,
-                restores,
-                plaintext,
-            },
-            _,
-        ) => {
-            own.push(entries.len());
-            entries.push(Entry {
-                subject,
-                id,
-                time,
-                command,
-                recipes,
-                input,
-                before,
-                after,
-                restores,
-                plaintext,
-                ..Entry::default()
-            });
-        }
-        (Event::Done { result }, Some(at)) => {
-            entries[*at].landed = Some(true);
-            entries[*at].result = result;
-        }
-        (Event::Failed, Some(at)) => entries[*at].landed = Some(false),
-        _ => {
-            for at in upto {
-                entries[*at].released = true;
+/// Puts each edit together from its lines.
+#[derive(Default)]
+struct Reader {
+    history: History,
+    /// The position of each entry, by its subject and number.
+    places: HashMap<(String, u64), usize>,
+    /// For each subject, the position of the last entry that is released.
+    released: HashMap<String, usize>,
+}
+
+impl Reader {
+    fn take(&mut self, line: Line) {
+        let entries = &mut self.history.entries;
+        let key = (line.subject, line.id);
+        match (line.event, self.places.get(&key).copied()) {
+            (
+                Event::Edit {
+                    time,
+                    command,
+                    recipes,
+                    input,
+                    before,
+                    after,
+                    restores,
+                    plaintext,
+                    meaning,
+                },
+                _,
+            ) => {
+                self.places.insert(key.clone(), entries.len());
+                let (subject, id) = key;
+                entries.push(Entry {
+                    subject,
+                    id,
+                    time,
+                    command,
+                    recipes,
+                    input,
+                    before,
+                    after,
+                    restores,
+                    plaintext,
+                    meaning,
+                    ..Entry::default()
+                });
             }
+            (Event::Done { result }, Some(at)) => {
+                entries[at].landed = Some(true);
+                entries[at].result = result;
+            }
+            (Event::Failed, Some(at)) => entries[at].landed = Some(false),
+            (Event::Released, Some(at)) => {
+                let last = self.released.entry(key.0).or_default();
+                *last = at.max(*last);
+            }
+            (_, None) => {}
         }
+    }
+
+    fn finish(mut self) -> History {
+        for (at, entry) in self.history.entries.iter_mut().enumerate() {
+            entry.released = self
+                .released
+                .get(&entry.subject)
+                .is_some_and(|last| at <= *last);
+        }
+        self.history
     }
 }

@@ -9,11 +9,14 @@ use super::receipt::{Intent, Mishap, Receipt};
 use crate::check::severity::Severity;
 use crate::check::{check, codes};
 use crate::error::{Error, ErrorKind, Result};
-use crate::json::{Difference, Json};
+use crate::json::Difference;
 use crate::pulumi::Stack;
 use crate::state::State;
 use crate::state::compare::{Delta, compare};
+use crate::state::meaning::meaning;
 use crate::state::read::input::sha256;
+use crate::store::backups::Unnamed;
+use crate::store::journal::Announcement;
 use crate::words::at_most;
 
 /// A stack that is locked against other stackmends, and backed up.
@@ -22,7 +25,7 @@ pub struct Prepared<'a> {
     stack: &'a Stack,
     /// The ciphertext export that the edit was planned on.
     before: &'a State,
-    receipt: Receipt,
+    backup: Unnamed<'a>,
     _lock: Lock,
 }
 
@@ -40,15 +43,11 @@ impl Store {
 
     pub fn prepare<'a>(&'a self, stack: &'a Stack, before: &'a State) -> Result<Prepared<'a>> {
         let lock = self.lock(false)?;
-        let receipt = Receipt {
-            backups: vec![self.back_up(Original::of(before))?],
-            ..Receipt::default()
-        };
         Ok(Prepared {
             store: self,
             stack,
             before,
-            receipt,
+            backup: self.back_up(Original::of(before))?,
             _lock: lock,
         })
     }
@@ -70,42 +69,40 @@ impl Store {
     /// Whether the stack, whose export is `now`, is not what `latest` left. Import encrypts every
     /// secret anew, so other bytes may have the same meaning.
     pub fn changed_since(&self, latest: &Entry, now: &State) -> bool {
-        let Some(result) = &latest.result else {
+        if latest.result.as_deref() == Some(now.input.sha256()) {
+            return false;
+        }
+        let read_back = latest
+            .result
+            .as_ref()
+            .and_then(|hash| State::from_bytes(self.read_backup(hash).ok()?).ok());
+        let Some(then) = read_back else {
+            // The run ended between its import and the export after it.
+            return latest.meaning != Some(meaning(now));
+        };
+        let then = then.with_passphrase_if(now.keys.passphrase.as_ref());
+        let Ok(comparison) = compare(&then, now) else {
             return true;
         };
-        let same_meaning = || {
-            let then = State::from_bytes(self.read_backup(result).ok()?).ok()?;
-            let then = then.with_passphrase_if(now.keys.passphrase.as_ref());
-            let comparison = compare(&then, now).ok()?;
-            let time = |state: &State| {
-                state
-                    .skeleton
-                    .get("manifest")
-                    .map(|manifest| manifest.text("time").to_owned())
-            };
-            // An update that changed only secrets which stay closed shows in the manifest's time.
-            let unseen = comparison.uncertain > 0 && time(&then) != time(now);
-            Some(
-                comparison.deltas.is_empty()
-                    && comparison.deployment.is_empty()
-                    && now.pending.is_empty()
-                    && !unseen,
-            )
+        let time = |state: &State| {
+            state
+                .skeleton
+                .get("manifest")
+                .map(|manifest| manifest.text("time").to_owned())
         };
-        *result != now.input.sha256() && same_meaning() != Some(true)
+        // An update that changed only secrets which stay closed shows in the manifest's time.
+        let is_unseen = comparison.uncertain > 0 && time(&then) != time(now);
+        !comparison.deltas.is_empty()
+            || !comparison.deployment.is_empty()
+            || !now.pending.is_empty()
+            || is_unseen
     }
 }
 
 impl Prepared<'_> {
     /// Refuses unless the stack is still what was exported.
     pub fn verify(&self) -> Result<()> {
-        if self.stack.export()?.input.sha256() == self.before.input.sha256() {
-            return Ok(());
-        }
-        Err(
-            Error::refused("the stack changed after it was exported, so nothing was imported")
-                .hint("Someone else is working on it. When they are done, run the command again."),
-        )
+        refuse_changed(self.stack, self.before)
     }
 
     /// Imports `after` and reads it back; returns that export too.
@@ -113,29 +110,36 @@ impl Prepared<'_> {
         self.import(after, intent, false)
     }
 
-    fn import(mut self, after: &State, intent: &Intent, force: bool) -> Result<(Receipt, State)> {
-        let store = self.store;
+    fn import(self, after: &State, intent: &Intent, force: bool) -> Result<(Receipt, State)> {
+        let Self { store, stack, .. } = self;
         let before = Original::of(self.before);
         let pieces = after.pieces();
         let backup = format!(
             "The state from before is in {}.",
             store.backup_path(before.sha256()).display()
         );
-        let id = store.announce(intent, before, Some(before), &sha256(&pieces))?;
-        self.verify()
-            .inspect_err(|_| store.conclude(id, false, None))
+        let edit = Announcement {
+            input: before,
+            before: Some(before),
+            after: sha256(&pieces),
+            meaning: Some(meaning(after)),
+            backups: vec![self.backup],
+        };
+        let mut receipt = store.announce(intent, edit)?;
+        let id = receipt.id;
+        refuse_changed(stack, self.before)
+            .inspect_err(|_| store.conclude(id, false))
             .map_err(|error| error.hint(&backup))?;
-        let imported = self.stack.import(&pieces, force);
+
+        let imported = stack
+            .import(&pieces, force)
+            .map_err(|error| after.scrub(error));
         let partial = |error: Error| error.with_kind(ErrorKind::Partial).hint(&backup);
-        let now = match (self.stack.export(), &imported) {
+        let now = match (export_persistently(stack), &imported) {
             (Ok(now), _) => now,
             (Err(error), Ok(())) => {
-                store.conclude(id, true, None);
-                return Err(partial(
-                    error
-                        .at("the import succeeded, but it cannot be read back")
-                        .hint("Run `stackmend check STATE` when Pulumi answers again."),
-                ));
+                store.conclude(id, true);
+                return Err(partial(error.at("the import succeeded, but it cannot be read back").hint("When Pulumi answers again, run `stackmend check STATE`; `stackmend undo STATE` goes back.")));
             }
             (Err(_), Err(error)) => {
                 return Err(partial(error.clone().hint("The stack cannot be exported, so whether it changed is unknown. Run `stackmend history STATE` when Pulumi answers again.")));
@@ -144,14 +148,14 @@ impl Prepared<'_> {
         if let Err(error) = &imported
             && now.input.sha256() == before.sha256()
         {
-            store.conclude(id, false, None);
+            store.conclude(id, false);
             return Err(error
                 .clone()
                 .hint(format!("The stack is as it was. {backup}")));
         }
-        let kept = store.back_up(Original::of(&now)).is_ok();
-        store.conclude(id, true, kept.then_some(now.input.sha256()));
-        let strays = strays(after, &now)?;
+        store.conclude_with(id, Original::of(&now));
+
+        let strays = strays(after, &now).map_err(partial)?;
         if !strays.is_empty() {
             let error = imported
                 .err()
@@ -159,31 +163,33 @@ impl Prepared<'_> {
             let error = error
                 .at("the stack is neither as it was nor as it was meant to be")
                 .with_details(at_most(10, strays));
-            return Err(partial(error.hint(
-                "Pulumi dropped something, or someone else wrote at the same time. `stackmend undo STATE` goes back.",
-            )));
+            return Err(partial(error.hint("Pulumi dropped something, or someone else wrote at the same time. `stackmend undo STATE` goes back.")));
         }
-        self.receipt.mishap = imported
+        receipt.mishap = imported
             .err()
             .map(|error| Mishap::ImportComplained(error.details().join(" ")));
-        Ok((Receipt { id, ..self.receipt }, now))
+        Ok((receipt, now))
     }
+}
+
+fn refuse_changed(stack: &Stack, before: &State) -> Result<()> {
+    if export_persistently(stack)?.input.sha256() == before.input.sha256() {
+        return Ok(());
+    }
+    Err(
+        Error::refused("the stack changed after it was exported, so nothing was imported")
+            .hint("Someone else is working on it. When they are done, run the command again."),
+    )
+}
+
+/// Tries twice, since the signal that this process sits out may have ended the first `pulumi`.
+fn export_persistently(stack: &Stack) -> Result<State> {
+    stack.export().or_else(|_| stack.export())
 }
 
 /// The places where the stack is not what was imported. No value is named.
 fn strays(meant: &State, now: &State) -> Result<Vec<String>> {
-    // Pulumi reads every number as a float, and some versions drop a null property.
-    let matters = |difference: &&Difference| {
-        let before = difference.before.as_ref();
-        let after = difference.after.as_ref();
-        let float = |value: Option<&Json>| value?.as_number()?.parse::<f64>().ok();
-        let same_float = float(before).is_some() && float(before) == float(after);
-        !same_float
-            && [before, after]
-                .into_iter()
-                .flatten()
-                .any(|value| !value.is_null())
-    };
+    let matters = |difference: &&Difference| !difference.may_come_from_import();
     let describe = |delta: Delta| match delta {
         Delta::Added(resource) => Some(format!("{} was not in the import", resource.urn.label())),
         Delta::Removed(resource) => Some(format!("{} is missing", resource.urn.label())),

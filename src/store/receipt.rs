@@ -32,6 +32,8 @@ pub struct Intent {
     pub recipes: Vec<String>,
     /// For an undo: the entry whose starting point it restores.
     pub restores: Option<u64>,
+    /// It makes a secret of a value that the backup has in the open.
+    pub hides_open_value: bool,
 }
 
 /// A write that took place.

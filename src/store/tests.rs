@@ -9,12 +9,15 @@ use super::folder::FaultPoint;
 use super::receipt::{Intent, Receipt};
 use crate::error::Result;
 use crate::state::read::input::Input;
+use crate::store::disk::Content;
+use crate::store::journal::Announcement;
 
-const STEPS: [FaultPoint; 7] = [
+const STEPS: [FaultPoint; 8] = [
     FaultPoint::Lock,
     FaultPoint::Backup,
     FaultPoint::Temporary,
     FaultPoint::Journal,
+    FaultPoint::NameBackup,
     FaultPoint::Rename,
     FaultPoint::SyncFolder,
     FaultPoint::Confirm,
@@ -26,7 +29,7 @@ fn write(target: &Target, text: &str) -> Result<Receipt> {
         .prepare(
             Original::of_file(&old),
             Some(Original::of_file(&old)),
-            &[text.as_bytes()],
+            Content::Pieces(&[text.as_bytes()]),
         )?
         .commit(&Intent::default())
 }
@@ -73,11 +76,19 @@ fn a_failure_at_any_step_leaves_the_old_file_or_an_edit_that_undo_knows() {
             written.then(|| b"old".to_vec()),
             "{step:?}"
         );
-        let left = fs::read_dir(folder.path())
-            .unwrap()
-            .flatten()
-            .any(|file| file.path().extension().is_some_and(|it| it == "tmp"));
-        assert!(!left, "{step:?}");
+        let on_record = target.store.history(None).unwrap().entries.len();
+        let left = |folder: &Path, extension: &str| {
+            let files = fs::read_dir(folder).into_iter().flatten().flatten();
+            files
+                .filter(|file| file.path().extension().is_some_and(|it| it == extension))
+                .count()
+        };
+        assert_eq!(
+            left(folder.path(), "tmp") + left(&target.store.folder, "tmp"),
+            0,
+            "{step:?}"
+        );
+        assert!(left(&target.store.folder, "json") <= on_record, "{step:?}");
 
         write(&target, "newer").unwrap();
         assert_eq!(
@@ -94,15 +105,15 @@ fn an_entry_whose_run_was_killed_before_the_rename_is_not_undone() {
     let target = start(folder.path());
     write(&target, "new").unwrap();
     let now = target.contents().unwrap().unwrap();
-    target
-        .store
-        .announce(
-            &Intent::default(),
-            Original::of_file(&now),
-            Some(Original::of_file(&now)),
-            &"0".repeat(64),
-        )
-        .unwrap();
+    let original = Original::of_file(&now);
+    let edit = Announcement {
+        input: original,
+        before: Some(original),
+        after: "0".repeat(64),
+        meaning: None,
+        backups: Vec::new(),
+    };
+    target.store.announce(&Intent::default(), edit).unwrap();
     assert_eq!(undoable(&target).unwrap(), b"old");
 }
 
@@ -115,7 +126,7 @@ fn a_file_that_changed_between_plan_and_write_is_left_alone() {
         .prepare(
             Original::of_file(&old),
             Some(Original::of_file(&old)),
-            &[b"new"],
+            Content::Pieces(&[b"new"]),
         )
         .unwrap();
     fs::write(&target.path, "olden").unwrap();
@@ -141,7 +152,7 @@ fn a_large_file_that_changed_after_its_backup_is_left_alone() {
         .prepare(
             Original::of_file(&old),
             Some(Original::of_file(&old)),
-            &[b"new"],
+            Content::Pieces(&[b"new"]),
         )
         .unwrap();
     fs::write(&target.path, "b".repeat(size)).unwrap();
@@ -158,7 +169,7 @@ fn a_second_writer_is_refused_whichever_backup_folder_it_uses() {
         .prepare(
             Original::of_file(&old),
             Some(Original::of_file(&old)),
-            &[b"first"],
+            Content::Pieces(&[b"first"]),
         )
         .unwrap();
     let elsewhere = Target::new(&target.path, Some(&folder.path().join("other"))).unwrap();

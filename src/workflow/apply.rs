@@ -3,12 +3,12 @@
 use super::context::Context;
 use super::destination::Place;
 use super::edit_report::{EditReport, PlanReport, Progress};
-use super::interrupt::check_interrupted;
 use super::load::{Loaded, plan_revealing, pulumi_passphrase};
 use super::prove::rehearse;
 use super::source::StateSource;
 use super::stage::{StageOptions, Staged, stage};
 use crate::error::{Error, Result};
+use crate::interrupt::check_interrupted;
 use crate::plan::{Options, Plan, plan};
 use crate::recipe::Recipe;
 use crate::state::State;
@@ -52,7 +52,14 @@ impl ApplyRequest<'_> {
         report.loaded(&loaded.state);
         self.refuse_unreviewed(&loaded)?;
         let planned = self.plan(context, &loaded)?;
-        report.plan = Some(PlanReport::of(&planned, source));
+        let will_write =
+            self.mode == Mode::Write && planned.verdict.allow(self.stage_options.force).is_ok();
+        let result = output.map_or_else(|| source.clone(), StateSource::of_path);
+        report.plan = Some(PlanReport::of(
+            &planned,
+            &loaded,
+            will_write.then_some(&result),
+        ));
         if self.mode == Mode::PlanOnly {
             return Ok(None);
         }
@@ -85,7 +92,7 @@ impl ApplyRequest<'_> {
     fn plan(&self, context: Context<'_>, loaded: &Loaded) -> Result<Plan> {
         let planner = |[state]: [&State; 1]| plan(state, self.recipes, &self.plan_options);
         // Secrets that Pulumi reveals must not reach a file.
-        if self.stage_options.output.is_some() && self.mode == Mode::Write {
+        if self.stage_options.output.is_some() {
             return context.with_spinner("Planning", || planner([&loaded.state]));
         }
         plan_revealing(context, [loaded], planner, |planned| {

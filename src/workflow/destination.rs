@@ -3,18 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
-use super::interrupt::defer_interrupts;
 use super::load::Loaded;
 use super::source::StateSource;
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::pulumi::Stack;
 use crate::state::State;
-use crate::state::read::container::Container;
 use crate::state::read::input::Input;
 use crate::store::backups::Original;
 use crate::store::file::{self, Target};
-use crate::store::{Intent, Receipt, Store, live};
+use crate::store::{Content, Intent, Receipt, Store, live};
 
 /// Where a result goes, as far as the arguments tell.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,11 +31,11 @@ pub enum Destination {
 
 pub struct FileDestination {
     /// As the user named it.
-    given: PathBuf,
+    pub given: PathBuf,
     target: Target,
-    in_place: bool,
+    pub in_place: bool,
     /// What an output file other than the input holds now.
-    replaced: Option<Input>,
+    pub replaced: Option<Input>,
 }
 
 /// A write that is locked and backed up, and has changed nothing yet.
@@ -86,13 +84,18 @@ pub fn import_command(file: Option<&Path>, state: &State) -> ShellCommand {
 
 impl Destination {
     pub fn new(context: Context<'_>, loaded: &Loaded, output: Option<&Path>) -> Result<Self> {
-        match (Place::of(&loaded.source, output), &loaded.source) {
-            (Place::File(given), _) => FileDestination::new(context, loaded, given).map(Self::File),
+        let destination = match (Place::of(&loaded.source, output), &loaded.source) {
+            (Place::File(given), _) => Self::File(FileDestination::new(context, loaded, given)?),
             (Place::Stack, StateSource::Stack(stack)) => {
-                Ok(Self::Stack(stack.clone(), store_of_stack(context, stack)?))
+                Self::Stack(stack.clone(), store_of_stack(context, stack)?)
             }
-            _ => Ok(Self::Pipe(Store::of_pipe(context.backup_dir))),
+            _ => Self::Pipe(Store::of_pipe(context.backup_dir)),
+        };
+        match &destination {
+            Self::File(file) => file.target.check_usable()?,
+            Self::Pipe(store) | Self::Stack(_, store) => store.check_usable()?,
         }
+        Ok(destination)
     }
 
     pub fn place(&self) -> Place {
@@ -116,7 +119,9 @@ impl Destination {
                 } else {
                     file.replaced.as_ref().map(Original::of_file)
                 };
-                let prepared = file.target.prepare(input, before, &bytes(after))?;
+                let prepared =
+                    file.target
+                        .prepare(input, before, Content::Pieces(&bytes(after)))?;
                 Ok(PreparedWrite::File(Box::new(prepared)))
             }
             Self::Pipe(store) => Ok(PreparedWrite::Pipe(store, original())),
@@ -160,18 +165,21 @@ impl FileDestination {
         let target = Target::new(&given, context.backup_dir)?;
         let in_place = matches!(&loaded.source, StateSource::File(input) if target.is_file(input));
         let state = &loaded.state;
-        let changes_form = state.container != Container::Export || state.input.gzipped;
+
         if in_place
-            && changes_form
+            && !state.can_be_edited_in_place()
             && let Some(form) = state.foreign_form()
         {
             let message = format!(
                 "{} is {form}, and the result is always a plain export, so it cannot be edited in place",
                 given.display()
             );
-            return Err(
-                Error::refused(message).hint("Add `-o export.json`, then import that file.")
-            );
+            let convert = ShellCommand::stackmend("apply")
+                .path(&given)
+                .flag("-o", "export.json");
+            return Err(Error::refused(message).hint(format!(
+                "Convert it with `{convert}`, and work on that file."
+            )));
         }
         let replaced = if in_place { None } else { target.contents()? };
         Ok(Self {
@@ -203,9 +211,8 @@ impl PreparedWrite<'_> {
                 })?
             }
             Self::Stack(prepared) => {
-                let import =
-                    || context.with_spinner("Importing", || prepared.commit(after, intent));
-                let (receipt, now) = defer_interrupts(import)?;
+                let (receipt, now) =
+                    context.with_spinner("Importing", || prepared.commit(after, intent))?;
                 return Ok(Committed {
                     receipt,
                     read_back: Some(now),

@@ -1,6 +1,7 @@
 //! Comparing two states, or two previews.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -18,10 +19,12 @@ use crate::error::{Error, Result};
 use crate::json::Difference;
 use crate::plan::change::Change;
 use crate::secrets::mask::Mask;
+use crate::secrets::texts::SecretTexts;
 use crate::state::State;
 use crate::state::compare::{Delta, compare};
 use crate::state::read::wrong_input::{is_event_stream, is_text_display};
 use crate::state::resource::Serial;
+use crate::state::secret_texts::secret_texts;
 use crate::state::skeleton::Pending;
 
 #[derive(Serialize)]
@@ -75,6 +78,13 @@ impl Body for DiffReport {
             Self::Previews(_) => &[],
         }
     }
+
+    fn warnings(&self) -> Vec<Warning> {
+        match self {
+            Self::States(diff) => Vec::from_iter(diff.warning()),
+            Self::Previews(_) => Vec::new(),
+        }
+    }
 }
 
 enum Compared {
@@ -93,8 +103,15 @@ pub fn diff(
             .with_spinner("Comparing", || StateDiff::of(examiner, &old, &new))
             .map(DiffReport::States),
         (Compared::Preview(old), Compared::Preview(new)) => {
-            let old = examiner.explain(context, &old, None).findings;
-            let new = examiner.explain(context, &new, None).findings;
+            let findings_of = |preview| {
+                examiner
+                    .check_alone(context, preview)
+                    .preview
+                    .map(|it| it.findings)
+                    .unwrap_or_default()
+            };
+            let old = findings_of(&old);
+            let new = findings_of(&new);
             Ok(DiffReport::Previews(PreviewDiff {
                 only_in_old: only_in(Side::Old, &old, &new),
                 only_in_new: only_in(Side::New, &new, &old),
@@ -147,9 +164,20 @@ impl StateDiff {
             reordered: comparison.reordered,
             counts: Counts::default(),
         };
+        let secrets = if examiner.show_secrets || comparison.deltas.is_empty() {
+            Arc::default()
+        } else {
+            secret_texts(&[old, new])
+        };
         for delta in &comparison.deltas {
             diff.counts.count(delta);
-            diff.add(changes_of(delta, old, new, examiner.show_secrets)?);
+            diff.add(changes_of(
+                delta,
+                old,
+                new,
+                &secrets,
+                examiner.show_secrets,
+            )?);
         }
         for gone in pending_only_in(old, new) {
             diff.add(vec![Change::field(
@@ -169,6 +197,7 @@ impl StateDiff {
         }
         for change in &mut diff.changes {
             change.recipe = "diff".to_owned();
+            change.hide_id(&secrets);
         }
         Ok(diff)
     }
@@ -203,6 +232,7 @@ fn changes_of(
     delta: &Delta,
     old_state: &State,
     new_state: &State,
+    secrets: &Arc<SecretTexts>,
     reveal: bool,
 ) -> Result<Vec<Change>> {
     let (old, new, differences) = match delta {
@@ -214,7 +244,7 @@ fn changes_of(
             differences,
         } => (old, new, differences),
     };
-    let mut mask = Mask::new(old.is_provider() || new.is_provider(), reveal);
+    let mut mask = Mask::new(old.is_provider() || new.is_provider(), reveal).beside(secrets);
     mask.learn(&old.open(&old_state.keys)?);
     mask.learn(&new.open(&new_state.keys)?);
     let change = |difference: &Difference| match difference.path.field() {

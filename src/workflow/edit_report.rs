@@ -12,7 +12,7 @@ use super::source::StateSource;
 use super::warning::Warning;
 use crate::check::finding::Finding;
 use crate::command::ShellCommand;
-use crate::diagnose::advice::Advisor;
+use crate::diagnose::advice::{Advisor, Setting};
 use crate::diagnose::effect::Effect;
 use crate::plan::Plan;
 use crate::plan::change::Change;
@@ -22,6 +22,8 @@ use crate::recipe::registry::Registry;
 use crate::state::State;
 use crate::store::Receipt;
 use crate::words::non_empty;
+use crate::workflow::load::Loaded;
+use crate::workflow::source::setting;
 
 #[derive(Clone, Default, Serialize)]
 pub struct EditReport {
@@ -120,6 +122,7 @@ pub struct WriteRecord {
     pub backup: Option<String>,
     #[serde(skip)]
     pub backups: Vec<PathBuf>,
+    #[serde(skip)]
     pub warnings: Vec<Warning>,
 }
 
@@ -147,6 +150,15 @@ impl Body for EditReport {
 
     fn changes(&self) -> &[Change] {
         self.plan.as_ref().map_or(&[], |plan| &plan.changes)
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = Vec::from_iter(self.plan.as_ref().and_then(PlanReport::warning));
+        warnings.extend_from_slice(&self.warnings);
+        if let Some(write) = self.written() {
+            warnings.extend_from_slice(&write.record.warnings);
+        }
+        warnings
     }
 }
 
@@ -178,19 +190,38 @@ impl Serialize for Progress {
 }
 
 impl PlanReport {
-    pub fn of(plan: &Plan, source: &StateSource) -> Self {
+    /// Commands are offered for the state as `loaded` has it, unless the result is about to be `written` somewhere.
+    pub fn of(plan: &Plan, loaded: &Loaded, written: Option<&StateSource>) -> Self {
+        let source = written.unwrap_or(&loaded.source);
+        let arguments = source.arguments();
+        let setting = match written {
+            Some(_) => Setting {
+                needs_output: false,
+                ..setting(source, &plan.after, &arguments)
+            },
+            None => setting(source, &loaded.state, &arguments),
+        };
+        let mut remaining = plan.verdict.remaining.clone();
+        let mut introduced = plan.verdict.introduced.clone();
+        if written.is_none() {
+            for finding in &mut introduced {
+                finding.cures.clear();
+            }
+        }
         let advisor = Advisor {
-            state: Some(&plan.after),
-            arguments: &source.arguments(),
+            setting: Some(setting),
             registry: &Registry::bare(),
         };
+        advisor.advise(&mut remaining);
+        advisor.advise(&mut introduced);
+
         Self {
             recipes: plan.runs.iter().map(RunReport::of).collect(),
             closed_secrets: plan.closed_secrets,
             changes: plan.changes.clone(),
             changed_resources: plan.changed_resources(),
-            introduced: advisor.advise(plan.verdict.introduced.clone()),
-            remaining: advisor.advise(plan.verdict.remaining.clone()),
+            introduced,
+            remaining,
         }
     }
 

@@ -10,11 +10,11 @@ use super::load::Loaded;
 use super::prove::run_preview;
 use super::report::{Body, Overview};
 use super::source::StateSource;
-use crate::check::cure::{Cure, Remedy};
+use crate::check::cure::{Cure, Offer, Remedy};
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
 use crate::check::{check, codes};
-use crate::diagnose::advice::Advisor;
+use crate::diagnose::advice::{Advisor, Setting};
 use crate::diagnose::explain::{DiagnosisContext, diagnose};
 use crate::diagnose::preview::Preview;
 use crate::diagnose::suggest::suggestions;
@@ -24,6 +24,8 @@ use crate::pulumi::project::Project;
 use crate::recipe::registry::Registry;
 use crate::state::State;
 use crate::state::urn::Urn;
+use crate::workflow::source::setting;
+use crate::workflow::warning::Warning;
 
 #[derive(Default, Serialize)]
 pub struct CheckReport {
@@ -36,6 +38,12 @@ pub struct CheckReport {
     pub of_state: Vec<Finding>,
     #[serde(skip)]
     pub preview: Option<PreviewReport>,
+    /// How many secrets could not be looked into.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closed_secrets: Option<usize>,
+    /// The commands that mend several findings at once.
+    #[serde(rename = "cures", skip_serializing_if = "Vec::is_empty")]
+    pub shared_offers: Vec<Offer>,
     /// Whether everything that was asked for was looked at.
     #[serde(skip)]
     pub is_complete: bool,
@@ -55,6 +63,11 @@ impl Body for CheckReport {
             .iter()
             .chain(self.preview.iter().flat_map(|preview| &preview.findings))
             .collect()
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        let closed = self.closed_secrets.filter(|closed| *closed > 0);
+        Vec::from_iter(closed.map(Warning::UncheckedSecrets))
     }
 }
 
@@ -96,11 +109,16 @@ impl Examiner<'_> {
         }
         report.overview = Some(Overview::of(state));
         report.foreign_form = state.foreign_form();
+        report.closed_secrets = Some(state.closed_secrets());
         let mut findings = self.of_state(context, state);
         if let Some(preview) = &report.preview {
             drop_explained(&mut findings, &preview.findings);
         }
-        report.of_state = self.advise(findings, Some(&loaded));
+        report.of_state = findings;
+        let arguments = source.arguments();
+        context.with_spinner("Trying the cures", || {
+            self.advise(report, Some(setting(source, state, &arguments)))
+        });
         report.is_complete = true;
         Ok(())
     }
@@ -145,21 +163,36 @@ impl Examiner<'_> {
         let findings = context.with_spinner("Reading the preview", || diagnose(preview, diagnosis));
         PreviewReport {
             changes: (!preview.is_void()).then(|| preview.changes().count()),
-            findings: self.advise(findings, loaded),
+            findings,
             errors: preview.errors.clone(),
         }
     }
 
-    fn advise(&self, findings: Vec<Finding>, loaded: Option<&Loaded>) -> Vec<Finding> {
-        let arguments = loaded
-            .map(|loaded| loaded.source.arguments())
-            .unwrap_or_default();
-        let advisor = Advisor {
-            state: loaded.map(|loaded| &loaded.state),
-            arguments: &arguments,
-            registry: self.registry,
+    /// A preview with no state to compare it with.
+    pub fn check_alone(&self, context: Context<'_>, preview: &Preview) -> CheckReport {
+        let preview = Some(self.explain(context, preview, None));
+        let mut report = CheckReport {
+            preview,
+            is_complete: true,
+            ..CheckReport::default()
         };
-        advisor.advise(findings)
+        self.advise(&mut report, None);
+        report
+    }
+
+    fn advise(&self, report: &mut CheckReport, setting: Option<Setting<'_>>) {
+        let own = report.of_state.len();
+        if let Some(preview) = &mut report.preview {
+            report.of_state.append(&mut preview.findings);
+        }
+        report.shared_offers = Advisor {
+            setting,
+            registry: self.registry,
+        }
+        .advise(&mut report.of_state);
+        if let Some(preview) = &mut report.preview {
+            preview.findings = report.of_state.split_off(own);
+        }
     }
 }
 

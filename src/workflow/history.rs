@@ -60,7 +60,11 @@ pub enum EntryStatus {
     NotWritten,
 }
 
-impl Body for HistoryReport {}
+impl Body for HistoryReport {
+    fn warnings(&self) -> Vec<Warning> {
+        Vec::from_iter(self.warning.clone())
+    }
+}
 
 /// With `keep`, first deletes the backups of all but that many edits.
 pub fn history(
@@ -71,7 +75,7 @@ pub fn history(
     let (store, current) = locate(context, source)?;
     let history = store.history(current.as_deref())?;
     let freed = match keep {
-        Some(keep) if !history.entries.is_empty() => Some(store.prune(keep)?),
+        Some(keep) if store.folder.exists() => Some(store.prune(keep)?),
         _ => None,
     };
     let hashes: HashSet<&str> = history.entries.iter().flat_map(Entry::backups).collect();

@@ -1,5 +1,7 @@
 //! Looking at resources: the whole tree, or one resource.
 
+use std::sync::Arc;
+
 use serde::{Serialize, Serializer};
 
 use super::context::Context;
@@ -9,10 +11,12 @@ use super::source::StateSource;
 use crate::error::Result;
 use crate::json::Json;
 use crate::plan::change::raw;
+use crate::secrets::texts::SecretTexts;
 use crate::state::State;
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
+use crate::state::secret_texts::secret_texts;
 use crate::state::select::{self, Selection};
 use crate::state::urn::Urn;
 use crate::words::non_empty;
@@ -85,11 +89,12 @@ pub fn list(
             .as_ref()
             .is_none_or(|chosen| chosen.contains(&all[at].serial))
     };
+    let secrets = secret_texts(&[&state]);
     let rows = Graph::new(&all).tree(is_chosen).into_iter();
     let resources = rows
         .map(|(at, depth)| ResourceRow {
             depth,
-            ..row(&state, &all[at], at)
+            ..row(&state, &all[at], at, &secrets)
         })
         .collect();
     Ok(ListReport {
@@ -115,6 +120,11 @@ pub fn show(
     let urn = &all[select::one(&all, target)?].urn;
     let graph = Graph::new(&all);
     let referrers = graph.referrers(|link| link != Link::Alias);
+    let secrets = if show_secrets {
+        Arc::default()
+    } else {
+        secret_texts(&[&state])
+    };
     let mut resources = Vec::new();
     for (at, resource) in all.iter().enumerate().filter(|(_, copy)| copy.urn == *urn) {
         let provider = graph
@@ -122,19 +132,19 @@ pub fn show(
             .map(|provider| &all[provider]);
         let version = provider.and_then(|provider| provider.own_version(&state.keys));
         resources.push(ShownResource {
-            row: row(&state, resource, at),
+            row: row(&state, resource, at, &secrets),
             provider: resource.link(Link::Provider).map(|named| named.urn.clone()),
             provider_exists: provider.is_some(),
             provider_version: version.map(|version| version.to_string()),
             dependents: dependents(&all, &referrers[at]),
-            state: resource.masked(&state.keys, show_secrets)?,
+            state: resource.masked(&state.keys, &secrets, show_secrets)?,
         });
     }
     Ok(ShowReport { resources })
 }
 
 /// `at` is the resource's position in [`State::all_resources`].
-fn row(state: &State, resource: &Resource, at: usize) -> ResourceRow {
+fn row(state: &State, resource: &Resource, at: usize, secrets: &SecretTexts) -> ResourceRow {
     let mut flags = Vec::new();
     if let Some(at) = at.checked_sub(state.resources.len()) {
         flags.push(format!("pending: {}", state.pending[at].operation));
@@ -154,7 +164,7 @@ fn row(state: &State, resource: &Resource, at: usize) -> ResourceRow {
         urn: resource.urn.clone(),
         name: resource.urn.name().to_owned(),
         type_token: resource.type_token.clone(),
-        id: non_empty(&resource.id).map(str::to_owned),
+        id: non_empty(secrets.shown(&resource.id)).map(str::to_owned),
         parent: resource.link(Link::Parent).map(|parent| parent.urn.clone()),
         flags,
         depth: 0,

@@ -15,7 +15,7 @@ pub(crate) mod diff;
 pub(crate) mod edit_report;
 pub(crate) mod examine;
 pub(crate) mod history;
-pub(crate) mod interrupt;
+
 pub(crate) mod listing;
 pub(crate) mod load;
 pub(crate) mod moving;

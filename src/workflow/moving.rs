@@ -7,11 +7,13 @@ use super::source::StateSource;
 use super::stage::{StageOptions, Staged, stage};
 use super::write::Consent;
 use crate::error::{Error, ErrorKind, Result};
+use crate::interrupt::{Deferral, check_interrupted};
 use crate::plan::Plan;
 use crate::plan::transfer::{DESTINATION_PASSPHRASE, MovePlan, Request, plan_move};
 use crate::state::State;
 use crate::state::select::Selection;
 use crate::store::{EditCommand, Intent};
+use crate::workflow::edit_report::Progress;
 
 const NEW_STACK: &str = "The destination must exist. For a new one: `pulumi stack init NAME --no-select`, and for a file then `pulumi stack export --stack NAME --file FILE`.";
 
@@ -100,7 +102,7 @@ impl PlannedMove {
     pub fn reports(&self) -> Ends<EditReport> {
         let report = |loaded: &Loaded, plan: &Plan| {
             let mut report = EditReport {
-                plan: Some(PlanReport::of(plan, &loaded.source)),
+                plan: Some(PlanReport::of(plan, loaded, None)),
                 ..EditReport::default()
             };
             report.loaded(&loaded.state);
@@ -120,6 +122,7 @@ impl PlannedMove {
     ) -> Result<Ends<Staged>> {
         let stage_end = |loaded: Loaded, plan: Plan, report: &mut EditReport| {
             let name = loaded.source.name();
+            let arguments = loaded.source.arguments();
             stage(
                 context,
                 loaded,
@@ -130,7 +133,7 @@ impl PlannedMove {
                 },
                 report,
             )
-            .map_err(|error| error.at(name))
+            .map_err(|error| error.at(name).for_state(&arguments))
         };
         let destination = stage_end(
             self.loaded.destination,
@@ -168,30 +171,52 @@ impl Ends<Staged> {
             yes,
             &question,
         )?;
+        // Once the first half is under way, a signal waits for the second.
+        let _deferral = Deferral::start()?;
         let move_in = destination.prepare(context, consent)?;
         let move_out = source.prepare(context, consent)?;
         move_out.verify(context)?;
-
+        check_interrupted()?;
         let intent = |command| Intent {
             command,
             ..Intent::default()
         };
-        let moved_in = move_in
-            .commit(
+        if destination.plan.changes.is_empty() {
+            move_in
+                .verify(context)
+                .map_err(|error| error.at(&destination_name))?;
+            reports.destination.progress = Progress::NothingToWrite;
+        } else {
+            let moved_in = move_in.commit(
                 context,
                 &destination.plan.after,
                 &intent(EditCommand::MoveIn),
-            )
-            .map_err(|error| error.at(&destination_name))?;
-        reports.destination.progress = destination.written(context, moved_in.receipt);
-        let moved_out = move_out.commit(context, &source.plan.after, &intent(EditCommand::MoveOut)).map_err(|error| {
-            let way_back = destination.destination.way_back(context, &destination.loaded);
-            error
-                .at("the move is half done: the resources are in both states")
-                .with_kind(ErrorKind::Partial)
-                .hint(format!("Run no `up` on either. Take the first half back with `{way_back}`, then move again."))
+            );
+            let moved_in = moved_in.map_err(|error| match error.kind() {
+                ErrorKind::Partial => self.half_done(
+                    context,
+                    "may be",
+                    error.for_state(&destination.loaded.source.arguments()),
+                ),
+                _ => error.at(&destination_name),
+            })?;
+            reports.destination.progress = destination.written(context, moved_in.receipt);
+        }
+        let moved_out = move_out.commit(context, &source.plan.after, &intent(EditCommand::MoveOut));
+        let moved_out = moved_out.map_err(|error| match error.kind() {
+            ErrorKind::Partial => self.half_done(context, "may be", error),
+            _ => self.half_done(context, "are", error),
         })?;
         reports.source.progress = source.written(context, moved_out.receipt);
         Ok(())
+    }
+
+    fn half_done(&self, context: Context<'_>, are: &str, error: Error) -> Error {
+        let way_back = self
+            .destination
+            .destination
+            .way_back(context, &self.destination.loaded);
+        error.at(format!("the move is half done: the resources {are} in both states")).with_kind(ErrorKind::Partial)
+        .hint(format!("Run no `up` on either. Run the same move again to finish it; or, while the source has the resources, take the first half back with `{way_back}`."))
     }
 }

@@ -3,22 +3,20 @@
 use super::context::Context;
 use super::destination::Destination;
 use super::edit_report::{EditReport, Progress};
-use super::interrupt::{check_interrupted, defer_interrupts};
 use super::stage::Staged;
-use crate::diagnose::effect::Effect;
+use crate::diagnose::effect::{Effect, Outcome};
 use crate::diagnose::preview::Preview;
 use crate::error::{Error, ErrorKind, Result};
+use crate::interrupt::{check_interrupted, is_interrupted};
 use crate::pulumi::{Stack, rehearsal};
 use crate::state::State;
+use crate::state::secret_texts::secret_texts;
 use crate::store::{Receipt, Store};
-use crate::words::count;
 
 const PREVIEWING: &str = "Running `pulumi preview`";
 
 pub fn run_preview(context: Context<'_>, stack: &Stack) -> Result<Preview> {
-    let preview = defer_interrupts(|| context.with_spinner(PREVIEWING, || stack.preview()))?;
-    check_interrupted()?;
-    Ok(preview)
+    context.with_spinner(PREVIEWING, || stack.preview())
 }
 
 /// Refuses if the rehearsal of a live stack's edit shows harm. Either way the report gets the effect.
@@ -27,27 +25,25 @@ pub fn rehearse(context: Context<'_>, staged: &Staged, report: &mut EditReport) 
         return Ok(());
     };
     let rehearse = || rehearsal::rehearse(stack, &staged.loaded.state, &staged.plan.after);
-    let effect =
-        defer_interrupts(|| context.with_spinner("Rehearsing in a throwaway backend", rehearse))?;
+    let previews = context.with_spinner("Rehearsing in a throwaway backend", rehearse);
     check_interrupted()?;
-    let effect = report.rehearsal.insert(effect);
-    if !effect.did_harm() {
+    let (before, after) = previews.map_err(|error| staged.plan.after.scrub(error))?;
+    let effect = report.rehearsal.insert(effect_of(staged, &before, &after));
+    let Some(objection) = effect.objection() else {
         return Ok(());
-    }
+    };
     Err(Error::refused(format!(
-        "in the rehearsal, the edit {}; the stack was not touched",
-        harm(effect)
+        "in the rehearsal, {objection}; the stack was not touched"
     ))
-    .with_details(&effect.broken)
-    .hint("If the edit needs a change to the program, make that first and rehearse again."))
+    .with_details(&effect.errors)
+    .hint(next_step(effect)))
 }
 
 /// A live stack with its preview from before an import.
 pub struct Baseline<'a> {
     stack: &'a Stack,
     store: &'a Store,
-    /// The export from before the import.
-    state: &'a State,
+    staged: &'a Staged,
     preview: Preview,
 }
 
@@ -60,12 +56,12 @@ impl<'a> Baseline<'a> {
         Ok(Some(Self {
             stack,
             store,
-            state: &staged.loaded.state,
+            staged,
             preview: run_preview(context, stack)?,
         }))
     }
 
-    /// Previews the stack, which now holds `now` by the journal's `entry`, and rolls back on harm.
+    /// Previews the stack, which now holds `now` by the journal's `entry`, and rolls back unless that proves the edit.
     pub fn verify(
         &self,
         context: Context<'_>,
@@ -73,35 +69,35 @@ impl<'a> Baseline<'a> {
         entry: u64,
         report: &mut EditReport,
     ) -> Result<()> {
-        // A preview that is interrupted or cannot be read proves nothing, so the edit does not stay.
-        let preview = context.with_spinner(PREVIEWING, || self.stack.preview());
-        let preview = preview.unwrap_or_else(|error| Preview {
-            errors: vec![error.message().to_owned()],
-            ..Preview::default()
-        });
-        let effect = report
-            .verification
-            .insert(Effect::of(&self.preview, &preview));
-        if !effect.did_harm() {
-            return Ok(());
-        }
-        let hash = self.state.input.sha256();
+        let objection = match run_preview(context, self.stack) {
+            Ok(preview) => {
+                let effect =
+                    report
+                        .verification
+                        .insert(effect_of(self.staged, &self.preview, &preview));
+                let Some(objection) = effect.objection() else {
+                    return Ok(());
+                };
+                Error::refused(objection)
+                    .with_details(&effect.errors)
+                    .hint(next_step(effect))
+            }
+            Err(_) if is_interrupted() => Error::refused("the verification was interrupted")
+                .hint("Run the command again to start over."),
+            Err(error) => error,
+        };
+        let hash = self.staged.loaded.state.input.sha256();
         let backup = self.store.backup_path(hash);
         report.progress = Progress::RolledBack {
             backup: backup.clone(),
         };
-        let harm = harm(effect);
+        let cause = objection.message();
         Err(match restore_backup(context, self.stack, self.store, now, entry, hash) {
-            Ok(_) => Error::refused(format!("the edit {harm}, so it was rolled back; the stack is as it was"))
-                .with_details(&effect.broken)
-                .hint("If the edit needs a change to the program, make that first and run this again."),
-            Err(error) => error
-                .at(format!("the edit {harm}, and the rollback failed"))
-                .with_kind(ErrorKind::Partial)
-                .hint(format!(
-                    "The stack still holds the edit. Do not run `up` before `stackmend undo STATE`; the backup is {}.",
-                    backup.display()
-                )),
+            Ok(_) => Error::refused(format!("{cause}, so the edit was rolled back; the stack is as it was"))
+                .with_details(objection.details())
+                .hint(objection.hints().join(" ")),
+            Err(error) => error.at(format!("{cause}, and the rollback failed")).with_kind(ErrorKind::Partial)
+                .hint(format!("The stack may still hold the edit. Do not run `up` before `stackmend undo STATE`; the backup is {}.", backup.display())),
         })
     }
 }
@@ -115,16 +111,22 @@ pub fn restore_backup(
     entry: u64,
     hash: &str,
 ) -> Result<Receipt> {
-    defer_interrupts(|| {
-        context.with_spinner("Restoring the backup", || {
-            store.restore(stack, now, entry, hash)
-        })
+    context.with_spinner("Restoring the backup", || {
+        store.restore(stack, now, entry, hash)
     })
 }
 
-fn harm(effect: &Effect) -> String {
-    match effect.new.len() {
-        0 => "broke the preview".to_owned(),
-        new => format!("brought {}", count(new, "new diff")),
+fn effect_of(staged: &Staged, before: &Preview, after: &Preview) -> Effect {
+    let mut effect = Effect::of(before, after, &staged.plan.touched_urns());
+    effect.scrub(&secret_texts(&[&staged.loaded.state, &staged.plan.after]));
+    effect
+}
+
+fn next_step(effect: &Effect) -> &'static str {
+    match effect.outcome {
+        Outcome::Unproven => {
+            "Mend what Pulumi names, perhaps with a further recipe in the same run. Without a proof, the edit can still be imported."
+        }
+        _ => "If the edit needs a change to the program, make that first and run this again.",
     }
 }

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::plan::change::Change;
 use crate::state::State;
 use crate::words::non_empty;
+use crate::workflow::warning::Warning;
 
 /// What one command has to say about one state.
 #[derive(Clone)]
@@ -35,6 +36,11 @@ pub trait Body: Serialize {
 
     fn changes(&self) -> &[Change] {
         &[]
+    }
+
+    /// Every warning that the text shows.
+    fn warnings(&self) -> Vec<Warning> {
+        Vec::new()
     }
 }
 
@@ -122,6 +128,10 @@ impl<B: Body> Body for Option<B> {
     fn changes(&self) -> &[Change] {
         self.as_ref().map_or(&[], B::changes)
     }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.as_ref().map(B::warnings).unwrap_or_default()
+    }
 }
 
 /// Version 1 of the JSON form. Keys may be added, and none may go.
@@ -131,6 +141,7 @@ struct Envelope<'a, B> {
     state: Option<&'a str>,
     findings: Vec<&'a Finding>,
     changes: &'a [Change],
+    warnings: Vec<Warning>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<ErrorEntry<'a>>,
     #[serde(flatten)]
@@ -151,6 +162,7 @@ impl<B: Body> Serialize for Report<B> {
             state: non_empty(&self.subject.name),
             findings: self.body.findings(),
             changes: self.body.changes(),
+            warnings: self.body.warnings(),
             error: self.error.as_ref().map(|error| ErrorEntry {
                 message: error.message(),
                 details: error.details(),

@@ -4,8 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::command::{ShellCommand, path_argument};
+use crate::diagnose::advice::Setting;
 use crate::error::Result;
 use crate::pulumi::Stack;
+use crate::state::State;
 use crate::state::read::input::{Input, MAX_STATE_BYTES, read_all, read_file};
 
 #[derive(Clone, Debug)]
@@ -85,4 +87,14 @@ fn stack_hint(path: &Path) -> Option<String> {
         "For a live stack, write `{}`.",
         ShellCommand::new("--stack").path(path)
     ))
+}
+
+/// What advice must know of `state`, which `source` holds. `arguments` are the source's.
+pub fn setting<'a>(source: &StateSource, state: &'a State, arguments: &'a [String]) -> Setting<'a> {
+    Setting {
+        state,
+        arguments,
+        is_live: source.stack().is_some(),
+        needs_output: matches!(source, StateSource::File(_)) && !state.can_be_edited_in_place(),
+    }
 }

@@ -10,6 +10,9 @@ use super::warning::Warning;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::state::State;
+use crate::state::compare::{Delta, compare};
+use crate::state::read::input::Input;
+use crate::workflow::warning::Loss;
 
 /// An edit that passed every check which needs no write.
 pub struct Staged {
@@ -53,11 +56,32 @@ impl Staged {
 
     fn warnings(&self) -> Vec<Warning> {
         let before = &self.loaded.state;
+        let after = &self.plan.after;
         let mut warnings = Vec::new();
+        if self.plan.hides_open_value {
+            warnings.push(Warning::LeakedValueRemains);
+        }
         if self.is_import() {
             warnings.extend(import_warning(before));
-        } else if self.plan.after.has_plaintext_secrets() && !before.has_plaintext_secrets() {
-            warnings.push(Warning::NewPlaintextSecret);
+            return warnings;
+        }
+        let other_file = match &self.destination {
+            Destination::File(file) if !file.in_place => Some(file),
+            _ => None,
+        };
+        if after.has_plaintext_secrets() {
+            if !before.has_plaintext_secrets() {
+                warnings.push(Warning::NewPlaintextSecret);
+            } else if let Some(file) = other_file {
+                warnings.push(Warning::PlaintextOutput(file.given.clone()));
+            }
+        }
+        if let Some(file) = other_file
+            && let Some(replaced) = &file.replaced
+        {
+            warnings.extend(
+                loss(replaced, after).map(|loss| Warning::ReplacesFile(file.given.clone(), loss)),
+            );
         }
         warnings
     }
@@ -69,4 +93,29 @@ pub fn import_warning(replaced: &State) -> Option<Warning> {
         0 => None,
         operations => Some(Warning::EndsPendingOperations(operations)),
     }
+}
+
+/// What a file loses when `result` is written over it.
+fn loss(replaced: &Input, result: &State) -> Option<Loss> {
+    if replaced.bytes().is_empty() {
+        return None;
+    }
+    let old =
+        State::of_file(replaced).map(|old| old.with_passphrase_if(result.keys.passphrase.as_ref()));
+    let Some(Ok(comparison)) = old.map(|old| compare(&old, result)) else {
+        return Some(Loss::Everything);
+    };
+    let mut gone = Vec::new();
+    let mut changed = Vec::new();
+    for delta in comparison.deltas {
+        match delta {
+            Delta::Removed(old) => gone.push(old.urn.clone()),
+            Delta::Changed { old, .. } => changed.push(old.urn.clone()),
+            Delta::Added(_) => {}
+        }
+    }
+    if gone.is_empty() && changed.is_empty() {
+        return (!comparison.deployment.is_empty()).then_some(Loss::Settings);
+    }
+    Some(Loss::Resources { gone, changed })
 }

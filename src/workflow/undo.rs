@@ -16,13 +16,14 @@ use super::warning::Warning;
 use super::write::Consent;
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
+use crate::interrupt::{Deferral, check_interrupted};
 use crate::pulumi::Stack;
 use crate::state::State;
-use crate::state::read::input::Input;
+use crate::state::read::input::{Input, MAX_STATE_BYTES, read_file};
 use crate::store::backups::Original;
 use crate::store::file::Target;
 use crate::store::history::{Entry, History};
-use crate::store::{EditCommand, Intent, Store};
+use crate::store::{Content, EditCommand, Intent, Receipt, Store};
 
 #[derive(Clone, Default, Serialize)]
 pub struct UndoReport {
@@ -50,7 +51,12 @@ pub struct ImportAgain {
     pub empties_stack: bool,
 }
 
-impl Body for UndoReport {}
+impl Body for UndoReport {
+    fn warnings(&self) -> Vec<Warning> {
+        let of_write = self.record.iter().flat_map(|record| &record.warnings);
+        self.warnings.iter().chain(of_write).cloned().collect()
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct UndoRequest {
@@ -191,6 +197,7 @@ impl StagedUndo {
     }
 
     pub fn write(self, context: Context<'_>, _: Consent, report: &mut UndoReport) -> Result<()> {
+        let _deferral = Deferral::start()?;
         let entry = &self.entry;
         let receipt = match self.subject {
             Restored::Stack { stack, store, now } => restore_backup(
@@ -202,13 +209,10 @@ impl StagedUndo {
                 entry.starting_point(),
             )?,
             Restored::File { given, target, now } => context.with_spinner("Restoring", || {
-                let backup = Input::opaque(target.store.read_backup(entry.starting_point())?);
-                let restored = Original::of_file(&backup);
-                let before = now.as_ref().map(Original::of_file);
-                let prepared =
-                    target.prepare(before.unwrap_or(restored), before, &[backup.bytes()])?;
-                let receipt = prepared.commit(&Intent::undo(entry.id))?;
-                report.next = import_again(&given, &backup, now.as_ref());
+                let receipt = restore_file(&target, entry, now.as_ref())?;
+                // The two versions of a large file are never in memory together.
+                drop(now);
+                report.next = import_again(&given, &target, &receipt);
                 Ok::<_, Error>(receipt)
             })?,
         };
@@ -218,18 +222,42 @@ impl StagedUndo {
     }
 }
 
-fn import_again(file: &Path, restored: &Input, replaced: Option<&Input>) -> Option<ImportAgain> {
-    let parse = |input: &Input| State::from_bytes(input.bytes().to_vec()).ok();
-    let state = parse(restored).filter(|state| state.foreign_form().is_none())?;
+fn restore_file(target: &Target, entry: &Entry, now: Option<&Input>) -> Result<Receipt> {
+    let sha256 = entry.starting_point();
+    let path = target.store.verified_backup(sha256)?;
+    // Where the file is gone, the backup itself is the undo's input.
+    let input = match now {
+        Some(now) => now.clone(),
+        None => Input::opaque(target.store.read_backup(sha256)?),
+    };
+    let original = Original::of_file(&input);
+    let prepared = target.prepare(
+        original,
+        now.and(Some(original)),
+        Content::CopyOf {
+            path: &path,
+            sha256,
+        },
+    )?;
+    check_interrupted()?;
+    prepared.commit(&Intent::undo(entry.id))
+}
+
+fn import_again(given: &Path, restored: &Target, receipt: &Receipt) -> Option<ImportAgain> {
+    let read = |path: &Path| State::from_bytes(read_file(path, MAX_STATE_BYTES).ok()?).ok();
+    let state = read(&restored.path).filter(|state| state.foreign_form().is_none())?;
     let empties_stack = state.resources.is_empty();
     // A state without resources does not say whose it is, but the one that it replaced does.
     let named = if empties_stack {
-        replaced.and_then(parse)
+        receipt
+            .backups
+            .first()
+            .and_then(|replaced| read(&replaced.path))
     } else {
         None
     };
     Some(ImportAgain {
-        command: import_command(Some(file), named.as_ref().unwrap_or(&state)),
+        command: import_command(Some(given), named.as_ref().unwrap_or(&state)),
         empties_stack,
     })
 }

@@ -3,10 +3,10 @@
 use super::context::Context;
 use super::destination::{Place, PreparedWrite, import_command};
 use super::edit_report::{EditReport, Progress, WriteRecord, Written};
-use super::interrupt::{cancelled, check_interrupted, defer_interrupts};
 use super::prove::Baseline;
 use super::stage::Staged;
 use crate::error::{Error, Result};
+use crate::interrupt::{Deferral, cancelled, check_interrupted};
 use crate::plan::Plan;
 use crate::store::{EditCommand, Intent, Receipt};
 
@@ -67,23 +67,24 @@ pub fn write(
     } else {
         None
     };
+    let _deferral = Deferral::start()?;
     let prepared = staged.prepare(context, consent)?;
+    check_interrupted()?;
     let committed = prepared.commit(
         context,
         &staged.plan.after,
         &intent(options.command, &staged.plan),
     )?;
     if let (Some(baseline), Some(now)) = (baseline, &committed.read_back) {
-        defer_interrupts(|| baseline.verify(context, now, committed.receipt.id, report))?;
+        baseline.verify(context, now, committed.receipt.id, report)?;
     }
     report.progress = staged.written(context, committed.receipt);
     Ok(())
 }
 
 impl Staged {
-    /// Locks and backs up.
+    /// Locks and backs up. The caller holds a [`Deferral`].
     pub(super) fn prepare(&self, context: Context<'_>, _: Consent) -> Result<PreparedWrite<'_>> {
-        check_interrupted()?;
         context.with_spinner("Backing up", || {
             self.destination.prepare(&self.loaded, &self.plan.after)
         })
@@ -119,5 +120,6 @@ fn intent(command: EditCommand, plan: &Plan) -> Intent {
         command,
         recipes,
         restores: None,
+        hides_open_value: plan.hides_open_value,
     }
 }

@@ -1,6 +1,9 @@
 //! A scratch folder to run the real binary in, with a cleared environment.
 #![allow(dead_code, reason = "each test binary uses a part")]
 
+pub mod advice;
+#[cfg(unix)]
+pub mod scripted;
 pub mod stacks;
 
 use std::ffi::OsString;

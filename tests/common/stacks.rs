@@ -122,3 +122,31 @@ fn deployment(name: &str, variables: usize, dice: &mut Dice) -> (&'static str, V
         json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"labels": {"app": name}, "name": name}, "spec": spec}),
     )
 }
+
+pub const PROVIDER_URN: &str = "urn:pulumi:dev::shop::pulumi:providers:a::default";
+
+/// A resource of the package `a`, under the root.
+pub fn simple(name: &str, inputs: Value) -> Value {
+    json!({
+        "urn": format!("{PREFIX}a:b:C::{name}"), "custom": true, "id": name, "type": "a:b:C",
+        "inputs": inputs, "parent": ROOT_URN, "provider": format!("{PROVIDER_URN}::p"),
+    })
+}
+
+/// An export of `resources`, after the root and the provider of the package `a`.
+pub fn with_provider(resources: impl IntoIterator<Item = Value>) -> String {
+    let provider =
+        json!({"urn": PROVIDER_URN, "custom": true, "id": "p", "type": "pulumi:providers:a"});
+    export(std::iter::once(provider).chain(resources))
+}
+
+/// A preview that deletes `gone` and creates `come`.
+pub fn deletes_and_creates(gone: &[Value], come: &[Value]) -> String {
+    let creates = come
+        .iter()
+        .map(|it| json!({"op": "create", "urn": it["urn"], "newState": it}));
+    let deletes = gone
+        .iter()
+        .map(|it| json!({"op": "delete", "urn": it["urn"], "oldState": it}));
+    json!({"steps": creates.chain(deletes).collect::<Vec<_>>()}).to_string()
+}

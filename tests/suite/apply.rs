@@ -275,7 +275,7 @@ fn text_from_a_state_stays_text() {
         .says("````sh");
     place
         .run("check s.json")
-        .says(r"-t 'a\u001b[2J'\''$(x)`<b>");
+        .says(r#"targets: ["a\u001b[2J'\''$(x)`<b>"#);
 }
 
 #[test]

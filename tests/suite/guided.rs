@@ -225,7 +225,7 @@ fn a_pending_create_and_conflicting_duplicates_are_decided_one_by_one() {
 
 #[test]
 fn a_live_repair_asks_before_the_preview_and_offers_a_proof() {
-    let place = crate::live::backend(&only_fingerprint().read("s.json")).unlocked();
+    let place = crate::common::scripted::backend(&only_fingerprint().read("s.json")).unlocked();
     place.write("backend/preview.2", json!({"steps": []}).to_string());
     let shown = Terminal::open(&place, "repair --stack dev")
         .at("It runs your program.", "n\r")
@@ -258,7 +258,7 @@ fn a_providers_new_setting_is_neither_echoed_nor_printed_nor_saved() {
     assert!(!shown.contains("swordfish") && !place.read("saved.yaml").contains("swordfish"));
     reproduce(
         &place,
-        &shown.replace("=VALUE", "=swordfish"),
+        &shown.replace("=VALUE-1", "=swordfish"),
         "--set value-1=swordfish",
     );
 }

@@ -1,30 +1,11 @@
 //! Live stacks and their failures, against a scripted `pulumi`.
 
-use std::path::Path;
-
 use serde_json::json;
 
+use crate::common::scripted::backend;
 use crate::common::*;
 
 const APPLY: &str = "apply --stack dev -r match-location-case";
-
-/// A project whose stack `dev` holds `state`.
-pub fn backend(state: &str) -> Place {
-    let place = Place::empty();
-    place.write("backend/dev.json", state);
-    place.write("backend/url", "s3://user:swordfish@one");
-    place.write("backend/preview", fixture("preview.json"));
-    place.write("Pulumi.yaml", "name: shop\nruntime: go\n");
-    std::fs::create_dir(place.path("bin")).unwrap();
-    std::os::unix::fs::symlink(
-        Path::new(ROOT).join("tests/suite/pulumi.sh"),
-        place.path("bin/pulumi"),
-    )
-    .unwrap();
-    let path = format!("{}:/usr/bin:/bin", place.path("bin").display());
-    let backend = place.path("backend");
-    place.env("PATH", path).env("BACKEND", backend)
-}
 
 fn drifted() -> Place {
     backend(&fixture("drifted.json"))
@@ -247,7 +228,7 @@ fn a_rehearsal_that_cannot_work_points_to_verify() {
 }
 
 #[test]
-fn one_stacks_failure_spoils_no_other_and_a_second_run_finishes() {
+fn one_stacks_failure_spoils_no_other() {
     let place = drifted();
     place.write("backend/a;b.json", fixture("drifted.json"));
     place.write("backend/new.json", r#"{"version": 3, "deployment": null}"#);

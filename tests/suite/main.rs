@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+#[cfg(unix)]
+mod advice;
 mod apply;
 mod check;
 mod codes;
@@ -10,8 +12,13 @@ mod graph;
 #[cfg(unix)]
 mod guided;
 mod inputs;
+#[cfg(unix)]
+mod interruptions;
 mod layout;
+#[cfg(unix)]
+mod leaks;
 mod library;
+mod limits;
 #[cfg(unix)]
 mod live;
 mod looking;

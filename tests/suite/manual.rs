@@ -29,7 +29,7 @@ fn checkout() -> Place {
 #[cfg(unix)]
 #[test]
 fn the_readmes_commands_work() {
-    let place = crate::live::backend(&fixture("drifted.json")).unlocked();
+    let place = crate::common::scripted::backend(&fixture("drifted.json")).unlocked();
     copy_folder(&Path::new(ROOT).join("fixtures"), &place.path("fixtures"));
     place.write("state.json", fixture("drifted.json"));
     place.write("preview.json", fixture("preview.json"));

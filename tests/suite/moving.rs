@@ -50,6 +50,9 @@ fn a_merge_reuses_an_equal_provider_and_refuses_a_collision() {
         .run("apply s.json -r rename-stack --set stack=prod -o d.json")
         .ok();
     place
+        .run("apply d.json -t ci-editor -e 'set: {path: $.id, value: other}'")
+        .ok();
+    place
         .run("move s.json d.json -t ci-editor")
         .refuses("already has ci-editor");
     place.run("apply d.json -t ci-editor -e 'delete: {}'").ok();

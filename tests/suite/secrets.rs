@@ -165,7 +165,7 @@ fn a_new_secret_that_cannot_be_encrypted_is_announced() {
         .unlocked()
         .run("apply s.json -t assets -e 'mark-secret: $.inputs.name'")
         .ok()
-        .hides("plaintext");
+        .hides("new secret in plaintext");
 }
 
 #[test]

@@ -7,9 +7,9 @@ use std::fmt::Write;
 use regex::Regex;
 use serde_json::{Value, json};
 
+use crate::common::scripted::backend;
 use crate::common::*;
 use crate::guided::{DOWN, ENTER, Terminal, UP};
-use crate::live::backend;
 
 const FORMATS: [&str; 3] = ["", " --json", " --format markdown"];
 const NEVER_DEPLOYED: &str = "{\n    \"version\": 3,\n    \"deployment\": null\n}\n";

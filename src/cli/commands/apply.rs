@@ -9,12 +9,14 @@ use crate::cli::args::{
 };
 use crate::cli::output::doc::Doc;
 use crate::cli::output::printer::{Part, Printer};
-use crate::cli::output::view::Exit;
+use crate::cli::output::view::{Exit, exit_of};
 use crate::cli::terminal;
+use crate::command::joined;
 use crate::error::{Error, Result};
+use crate::interrupt::Deferral;
 use crate::plan::Options;
 use crate::recipe::params::{ParamValue, Values, read_value};
-use crate::recipe::{Recipe, catalog, refuse_unused};
+use crate::recipe::{Recipe, catalog, collect_within_limits, refuse_unused};
 use crate::store::EditCommand;
 use crate::words::count;
 use crate::workflow::apply::{ApplyRequest, Mode};
@@ -89,6 +91,12 @@ pub struct Args {
 
 const GUARDS: &str = "Guards";
 
+/// The argument of `-r` or of `-e`.
+enum Edit<'a> {
+    Recipe(&'a str),
+    Step(&'a str),
+}
+
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let recipes = self.recipes(matches)?;
@@ -117,6 +125,7 @@ impl Args {
         let shows_plans_first = writes_to(Place::Stack) && (!self.yes || sources.len() == 1);
         if !shows_plans_first {
             let consent = Ok(Consent::unasked());
+            let _deferral = self.defer_until_summary(&sources)?;
             let reports = terminal::each("Applying", self.many.jobs, &sources, |source| {
                 self.finish(&stage(source), &consent)
             });
@@ -136,6 +145,7 @@ impl Args {
             printer.opening(&job.report);
         }
         let consent = Consent::obtain(context, true, self.yes, &format!("Import into {what}?"));
+        let _deferral = Deferral::start();
         let reports = terminal::each("Importing", self.many.jobs, &jobs, |job| {
             self.finish(job, &consent)
         });
@@ -167,18 +177,25 @@ impl Args {
         }
     }
 
+    /// After a signal, the summary must still say which of several states were written.
+    fn defer_until_summary(&self, sources: &[StateSource]) -> Result<Option<Deferral>> {
+        let writes_several = sources.len() > 1 && !self.dry_run && !self.expect_no_changes;
+        writes_several.then(Deferral::start).transpose()
+    }
+
     fn recipes(&self, matches: &ArgMatches) -> Result<Vec<Recipe>> {
         let values = self.values()?;
-        let named = self.recipe.iter().map(|name| catalog::load(name)).collect();
-        let inline = self
-            .edit
-            .iter()
-            .map(|step| Ok(vec![Recipe::inline(step, &values)?]))
-            .collect();
-        let mut recipes = Vec::new();
-        for loaded in in_order(matches, [("recipe", named), ("edit", inline)]) {
-            recipes.extend(loaded?);
-        }
+        let named = self.recipe.iter().map(|name| Edit::Recipe(name)).collect();
+        let inline = self.edit.iter().map(|step| Edit::Step(step)).collect();
+        let load = |edit: Edit<'_>| match edit {
+            Edit::Step(step) => vec![Recipe::inline(step, &values)],
+            Edit::Recipe(name) => match catalog::load(name) {
+                Ok(recipes) => recipes.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error)],
+            },
+        };
+        let edits = in_order(matches, [("recipe", named), ("edit", inline)]);
+        let recipes = collect_within_limits(edits.into_iter().flat_map(load))?;
         refuse_unused(&recipes, &values)?;
         recipes.iter().map(|recipe| recipe.bind(&values)).collect()
     }
@@ -272,11 +289,17 @@ fn conclude(printer: Printer, reports: &[Report<EditReport>], part: Part) -> Exi
     if worst < Exit::Refused || reports.iter().all(|report| report.body.written().is_none()) {
         return worst;
     }
-    let mut doc = Doc::default();
-    doc.hint(
-        0,
-        "Mend what failed, then run the same command again: it leaves the finished ones alone.",
-    );
-    printer.doc(&doc);
+    let untouched = reports
+        .iter()
+        .filter(|report| exit_of(report) == Exit::Refused);
+    let arguments: Vec<String> = untouched
+        .flat_map(|report| report.subject.arguments.clone())
+        .collect();
+    if !arguments.is_empty() {
+        let mut doc = Doc::default();
+        doc.hint(0, "A second run could change a finished state again. Mend what failed, then run the command on just these:");
+        doc.command(2, &joined(&arguments));
+        printer.doc(&doc);
+    }
     Exit::Partial
 }

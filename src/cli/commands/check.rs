@@ -18,6 +18,7 @@ use crate::words::count;
 use crate::workflow::examine::{CheckReport, Examiner};
 use crate::workflow::report::{Body, Report, Subject};
 use crate::workflow::source::StateSource;
+use crate::workflow::warning::Warning;
 
 /// List every problem in a state, and explain a preview's diffs
 #[derive(clap::Args)]
@@ -72,12 +73,7 @@ impl Args {
                     name: StateSource::of_path(path).name(),
                     arguments: Vec::new(),
                 };
-                let preview = Some(examiner.explain(context(None), preview, None));
-                let report = CheckReport {
-                    preview,
-                    is_complete: true,
-                    ..CheckReport::default()
-                };
+                let report = examiner.check_alone(context(None), preview);
                 vec![Report::new(subject, Checked { report, args: self })]
             }
             (2.., Some(_)) => {
@@ -116,6 +112,10 @@ impl Body for Checked<'_> {
     fn findings(&self) -> Vec<&Finding> {
         self.report.findings()
     }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.report.warnings()
+    }
 }
 
 impl View for Checked<'_> {
@@ -146,6 +146,11 @@ impl View for Checked<'_> {
             }
             findings::list(doc, &preview.findings);
         }
+        findings::shared(doc, &self.findings(), &report.shared_offers);
+        for warning in self.warnings() {
+            doc.gap();
+            doc.warning(0, &warning);
+        }
         let tone = if self.exit() == Exit::Done {
             Tone::Good
         } else {
@@ -174,7 +179,11 @@ impl View for Checked<'_> {
     }
 
     fn status(&self) -> String {
-        findings::tally(&self.findings())
+        let tally = findings::tally(&self.findings());
+        match self.report.closed_secrets {
+            None | Some(0) => tally,
+            Some(closed) => format!("{tally}; {} not checked", count(closed, "secret")),
+        }
     }
 }
 

@@ -15,6 +15,7 @@ use crate::recipe::registry::Registry;
 use crate::words::count;
 use crate::workflow::diff::{Counts, DiffReport, StateDiff, diff};
 use crate::workflow::report::{Body, Report, Subject};
+use crate::workflow::warning::Warning;
 
 /// Show what differs between two states, or between two previews
 #[derive(clap::Args)]
@@ -70,6 +71,10 @@ impl Body for Diffed {
 
     fn changes(&self) -> &[Change] {
         self.report.changes()
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.report.warnings()
     }
 }
 

@@ -17,6 +17,7 @@ use crate::workflow::edit_report::EditReport;
 use crate::workflow::moving::{Ends, MoveRequest};
 use crate::workflow::report::{Body, Report, Subject};
 use crate::workflow::source::StateSource;
+use crate::workflow::warning::Warning;
 
 /// Move resources, with their children, from one state to another
 #[derive(clap::Args)]
@@ -65,7 +66,8 @@ enum Ending {
     DryRun,
     Moved {
         destination_name: String,
-        destination_way_back: ShellCommand,
+        /// `None` if it had the resources already.
+        destination_way_back: Option<ShellCommand>,
     },
 }
 
@@ -93,13 +95,16 @@ impl Args {
             Ok(staged) => staged.write(context, self.yes, &mut reports),
             Err(error) => Err(error),
         };
-        let ending = match reports.destination.written() {
-            _ if outcome.is_err() => None,
-            Some(write) => Some(Ending::Moved {
+        let ending = match outcome {
+            Err(_) => None,
+            Ok(()) if self.dry_run => Some(Ending::DryRun),
+            Ok(()) => Some(Ending::Moved {
                 destination_name: ends.destination.name(),
-                destination_way_back: write.way_back.clone(),
+                destination_way_back: reports
+                    .destination
+                    .written()
+                    .map(|write| write.way_back.clone()),
             }),
-            None => Some(Ending::DryRun),
         };
         let [destination, mut source] = end_reports(&ends, reports, ending);
         source.error = outcome.err();
@@ -141,6 +146,10 @@ impl Body for MoveEnd {
     fn changes(&self) -> &[Change] {
         self.report.changes()
     }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.report.warnings()
+    }
 }
 
 impl View for MoveEnd {
@@ -172,8 +181,15 @@ impl View for MoveEnd {
             );
             doc.labelled(0, Tone::Warn, "Import order:", order);
         }
-        doc.say(0, "To go back, undo both, the source first:");
-        doc.command(2, &write.way_back);
-        doc.command(2, destination_way_back);
+        doc.say(
+            0,
+            match destination_way_back {
+                Some(_) => "To go back, undo both, the source first:",
+                None => "To go back to having them in both:",
+            },
+        );
+        for command in [&write.way_back].into_iter().chain(destination_way_back) {
+            doc.command(2, command);
+        }
     }
 }

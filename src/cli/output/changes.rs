@@ -82,13 +82,18 @@ fn resource(doc: &mut Doc, label: &str, changes: &[&Change]) {
         .iter()
         .filter(|change| change.path.is_some() || whole.is_none())
     {
-        value(
-            doc,
-            indent + 4,
-            change.path.as_deref().unwrap_or("position"),
-            change.before(),
-            change.after(),
-        );
+        let path = change.path.as_deref().unwrap_or("position");
+        if change.marked_secret {
+            doc.line(
+                indent + 4,
+                [(
+                    Tone::Warn,
+                    format!("~ {path}: becomes a secret, with the same value"),
+                )],
+            );
+        } else {
+            value(doc, indent + 4, path, change.before(), change.after());
+        }
     }
 }
 

@@ -1,9 +1,8 @@
 //! A report for people, and its rendering as text. Escaping happens here, so no view can forget it.
 
-use std::borrow::Cow;
-use std::fmt::Write;
-
 use anstyle::{AnsiColor, Style};
+
+use crate::words::escape;
 
 const NO_BREAK: char = '\u{a0}';
 
@@ -201,26 +200,4 @@ fn wrapped(
         " ".repeat(indent),
         paint(body, &lines.replace(NO_BREAK, " "))
     )
-}
-
-/// Whether a character moves the cursor, reorders text, or cannot be seen.
-pub fn is_unsafe(c: char) -> bool {
-    c.is_control()
-        || matches!(c, NO_BREAK | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
-}
-
-/// `text` with each unsafe character spelled as JSON would.
-pub fn escape(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
-        return Cow::Borrowed(text);
-    }
-    let mut escaped = String::new();
-    for c in text.chars() {
-        if is_unsafe(c) {
-            let _ = write!(escaped, "\\u{:04x}", u32::from(c));
-        } else {
-            escaped.push(c);
-        }
-    }
-    Cow::Owned(escaped)
 }

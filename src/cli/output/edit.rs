@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::doc::{Doc, Tone};
 use super::view::{Exit, View, introduce};
 use super::{changes, findings};
-use crate::diagnose::effect::{Effect, PreviewItem};
+use crate::diagnose::effect::{Effect, Outcome, PreviewItem};
 use crate::words::{at_most, count};
 use crate::workflow::destination::Place;
 use crate::workflow::edit_report::{
@@ -184,8 +184,13 @@ pub fn effect(doc: &mut Doc, title: &str, effect: Option<&Effect>) {
             doc.line(2, [(tone, format!("{name:10}{}", line.trim_end()))]);
         }
     }
-    if effect.no_baseline {
-        doc.say(2, "The state could not be previewed before the edit, so only deletes and replacements count as new.");
+    match effect.outcome {
+        Outcome::Mended => doc.say(2, "The preview failed before the edit, and now succeeds."),
+        Outcome::StillFails => doc.say(2, "The preview still fails, as it did before the edit."),
+        Outcome::Ran | Outcome::Broke | Outcome::Unproven => {}
+    }
+    if effect.is_baseline_partial && !effect.remaining.is_empty() {
+        doc.say(2, "Where the first preview did not get to, only a diff of what the edit changed can count as new. Read the remaining ones before `up`.");
     }
 }
 

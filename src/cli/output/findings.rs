@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 
 use super::changes;
 use super::doc::{Doc, Tone};
+use crate::check::cure::Offer;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
 use crate::state::urn::Urn;
@@ -54,6 +55,7 @@ pub fn diff(doc: &mut Doc, finding: &Finding) {
 pub fn list(doc: &mut Doc, findings: &[Finding]) {
     let mut kinds: HashMap<_, usize> = HashMap::new();
     let mut told = HashSet::new();
+    let mut printed = HashSet::new();
     let mut current_step = None;
     let mut left_out = 0;
     for finding in findings {
@@ -71,7 +73,12 @@ pub fn list(doc: &mut Doc, findings: &[Finding]) {
             head(doc, finding);
         }
         current_step = step;
-        body(doc, finding, told.insert((&finding.hint, &finding.recipe)));
+        body(
+            doc,
+            finding,
+            told.insert((&finding.hint, &finding.recipe)),
+            &mut printed,
+        );
     }
     if left_out > 0 {
         doc.gap();
@@ -82,6 +89,26 @@ pub fn list(doc: &mut Doc, findings: &[Finding]) {
                 count(left_out, "more finding")
             ),
         );
+    }
+}
+
+/// The commands for several of `findings` at once, but for those that stand with one already.
+pub fn shared(doc: &mut Doc, findings: &[&Finding], offers: &[Offer]) {
+    let printed: HashSet<&[String]> = findings
+        .iter()
+        .flat_map(|finding| &finding.offers)
+        .map(|offer| offer.args.as_slice())
+        .collect();
+    let mut offers = offers
+        .iter()
+        .filter(|offer| !printed.contains(offer.args.as_slice()))
+        .peekable();
+    if offers.peek().is_some() {
+        doc.heading("Several at once");
+    }
+    for offer in offers {
+        doc.say(2, format!("{}:", offer.summary));
+        doc.command(4, &offer.dry_run());
     }
 }
 
@@ -105,7 +132,12 @@ fn head(doc: &mut Doc, finding: &Finding) {
 }
 
 /// The first finding of its kind also gets the hint, the risk and the lasting fix.
-fn body(doc: &mut Doc, finding: &Finding, is_first: bool) {
+fn body<'a>(
+    doc: &mut Doc,
+    finding: &'a Finding,
+    is_first: bool,
+    printed: &mut HashSet<&'a [String]>,
+) {
     let extra = &finding.extra;
     let indent = if extra.op.is_some() { 4 } else { 2 };
     if extra.op.is_some() {
@@ -134,13 +166,19 @@ fn body(doc: &mut Doc, finding: &Finding, is_first: bool) {
         );
         doc.hint(indent, &finding.hint);
     }
-    for cure in &finding.cures {
-        if finding.cures.len() > 1 {
-            doc.say(indent, format!("{}:", cure.label));
+    let mut is_covered = false;
+    for offer in &finding.offers {
+        if !printed.insert(&offer.args) {
+            is_covered = true;
+            continue;
         }
-        if let Some(command) = &cure.command {
-            doc.command(indent + 2, &command.clone().arg("--dry-run"));
+        if offer.shows_summary || finding.cures.len() > 1 {
+            doc.say(indent, format!("{}:", offer.summary));
         }
+        doc.command(indent + 2, &offer.dry_run());
+    }
+    if is_covered {
+        doc.say(indent, "A command above covers this too.");
     }
     if let Some(option) = &extra.ignore_changes {
         doc.say(

@@ -1,6 +1,7 @@
 //! A document as Markdown, in which no text from a state can become markup.
 
-use super::doc::{Block, Doc, escape};
+use super::doc::{Block, Doc};
+use crate::words::escape;
 
 impl Doc {
     pub fn to_markdown(&self) -> String {

@@ -1,12 +1,15 @@
 //! Putting reports on standard output and standard error.
 
+use std::io;
 use std::io::Write;
+use std::sync::OnceLock;
 
-use super::doc::{Block, Doc, Tone, escape};
+use super::doc::{Block, Doc, Tone};
 use super::view::{Exit, View, describe_error, exit_of, status_of};
 use crate::cli::terminal;
-use crate::error::Error;
-use crate::words::count;
+use crate::error::{Error, ErrorKind};
+use crate::interrupt::has_written;
+use crate::words::{count, escape};
 use crate::workflow::report::{Report, Subject};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -37,14 +40,45 @@ const STDERR: Printer = Printer {
     to_stderr: true,
 };
 
+/// Why part of a report could not be written.
+static LOST_OUTPUT: OnceLock<String> = OnceLock::new();
+
+/// A command whose report was lost did not succeed, whatever else it did.
+pub fn account_for_lost_output(exit: Exit) -> Exit {
+    let Some(cause) = LOST_OUTPUT.get() else {
+        return exit;
+    };
+    let error = Error::failed(format!("the report could not be written: {cause}"));
+    if has_written() && exit != Exit::Refused {
+        return STDERR.fail(
+            error
+                .with_kind(ErrorKind::Partial)
+                .hint("The edit itself was made; `stackmend history STATE` shows it."),
+        );
+    }
+    STDERR
+        .fail(error.hint("Send it somewhere else, and run the command again."))
+        .max(exit)
+}
+
 impl Printer {
-    /// A report that nobody reads is no failure: the exit code still tells.
+    /// A reader that closed the pipe has read all that it wanted. Any other failure changes the exit code.
     pub fn write(self, text: &str) {
-        let _ = if self.to_stderr {
-            anstream::stderr().lock().write_all(text.as_bytes())
-        } else {
-            anstream::stdout().lock().write_all(text.as_bytes())
+        let send = |stream: &mut dyn Write| {
+            stream
+                .write_all(text.as_bytes())
+                .and_then(|()| stream.flush())
         };
+        let sent = if self.to_stderr {
+            send(&mut anstream::stderr().lock())
+        } else {
+            send(&mut anstream::stdout().lock())
+        };
+        if let Err(cause) = sent
+            && cause.kind() != io::ErrorKind::BrokenPipe
+        {
+            LOST_OUTPUT.get_or_init(|| cause.to_string());
+        }
     }
 
     pub fn doc(self, doc: &Doc) {

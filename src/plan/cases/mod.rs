@@ -66,14 +66,20 @@ fn judge(recipe: &Recipe, case: &Node, result: &mut CaseResult) -> Result<()> {
     }
     let planned = first_run?;
     result.failure = mismatches(case, &stack, &planned.after)?;
-    // The target may be gone or renamed, which also means that nothing changes.
-    if let Ok(again) = run(&planned.after)
-        && let Some(change) = again.changes.into_iter().next()
-    {
-        let place = change.path.or(change.urn).unwrap_or_default();
-        result
+    match run(&planned.after) {
+        Ok(again) => {
+            if let Some(change) = again.changes.into_iter().next() {
+                let place = change.path.or(change.urn).unwrap_or_default();
+                result
+                    .failure
+                    .push(format!("a second run changes {place} again"));
+            }
+        }
+        // The first run may have deleted or renamed what the recipe is for.
+        Err(error) if error.is_unmatched() => {}
+        Err(error) => result
             .failure
-            .push(format!("a second run changes {place} again"));
+            .push(format!("a second run fails: {}", error.message())),
     }
     let has_advised = recipe.about.is_advice() && planned.runs.iter().any(|run| run.matched);
     result.acted = has_advised || !planned.changes.is_empty();

@@ -2,24 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::destination::{DESTINATION_PASSPHRASE, Request, carry_features, ensure_root, reseal};
-use crate::error::{Error, ErrorKind, Result};
+use super::destination::{Request, carry_features, ensure_root, reseal};
+use crate::error::{Error, Result};
 use crate::json::Json;
 use crate::plan::change::Change;
 use crate::plan::chosen::Chosen;
 use crate::plan::forget;
 use crate::plan::planned::Plan;
-use crate::plan::providers::same_settings;
 use crate::plan::relink::{self, Identity};
 use crate::plan::run::Run;
+use crate::plan::transfer::rivals::{collision, refuse_other_content, shared_provider};
 use crate::plan::workspace::Workspace;
 use crate::state::State;
 use crate::state::graph::Graph;
 use crate::state::graph::references::{self, Fate, Link};
 use crate::state::resource::Resource;
+use crate::state::secret_texts::secret_texts;
 use crate::state::select::Selection;
 use crate::state::urn::{ProviderRef, Urn, UrnParts};
-use crate::words::at_most;
+use crate::words::{at_most, count};
 
 /// The destination must be written first, so that no resource is ever in neither state.
 pub struct MovePlan {
@@ -42,20 +43,24 @@ struct Placement {
     identities: Vec<Option<Identity>>,
     /// The providers that the destination has already.
     reused: BTreeMap<usize, ProviderRef>,
+    /// The other resources that it has already, as after a move that stopped halfway.
+    arrived: BTreeMap<usize, Resource>,
 }
 
 pub fn plan_move(source: &State, destination: &State, request: &Request<'_>) -> Result<MovePlan> {
     let graph = Graph::new(&source.resources);
     let cargo = Cargo::of(source, &graph, request.selection)?;
-    let into = receive(source, destination, &graph, &cargo, request)?;
+    let secrets = secret_texts(&[source, destination]);
+    let into = receive(source, destination, &graph, &cargo, request)
+        .map_err(|error| error.reworded(|text| secrets.scrub(text)))?;
     let mut from = begin(source);
     forget::remove(&mut from, &graph, &cargo.leaving);
     relink::prune(&mut from, |_, reference| {
         graph.find(&reference.urn).is_some()
     })?;
     Ok(MovePlan {
-        destination: Plan::of(destination, into, false),
-        source: Plan::of(source, from, false),
+        destination: Plan::of(destination, into, &secrets, false),
+        source: Plan::of(source, from, &secrets, false),
     })
 }
 
@@ -80,6 +85,10 @@ fn receive(
         let resource = &source.resources[at];
         let mut tree = resource.open(&source.keys)?;
         placement.relink(graph, at, &mut tree, &mut crossing);
+        if let Some(copy) = placement.arrived.get(&at) {
+            refuse_other_content(&tree, copy, destination)?;
+            continue;
+        }
         let in_resource = |error: Error| error.at(resource.urn.label());
         reseal(&mut into, &mut tree, request.piped).map_err(in_resource)?;
         carry_features(&mut into, source, &tree).map_err(in_resource)?;
@@ -96,6 +105,9 @@ fn receive(
         into.note(format!(
             "The destination's own {label} is equal, and is used."
         ));
+    }
+    if !placement.arrived.is_empty() {
+        into.note(format!("The destination has {} already, with the same content, as after a move that stopped halfway. This one finishes it.", count(placement.arrived.len(), "resource")));
     }
     if !crossing.is_empty() {
         into.warn(format!(
@@ -152,6 +164,7 @@ impl Placement {
         };
         let mut identities: Vec<Option<Identity>> = vec![None; source.resources.len()];
         let mut reused = BTreeMap::new();
+        let mut arrived = BTreeMap::new();
         for (at, _) in graph.tree(|at| cargo.copied[at]) {
             let resource = &source.resources[at];
             let Some(parts) = resource.urn.parts() else {
@@ -174,23 +187,18 @@ impl Placement {
                 ..parts
             }
             .under(ancestry, parts.type_token());
-            if let Some(rival) = there.find(&urn).map(|rival| &destination.resources[rival]) {
-                let can_share = resource.is_provider()
-                    && !rival.delete
-                    && same_settings(
-                        &resource.open(&source.keys)?,
-                        &rival.open(&destination.keys)?,
-                    );
-                if !can_share {
-                    return Err(collision(resource, rival));
-                }
-                reused.insert(
-                    at,
-                    ProviderRef {
-                        urn: urn.clone(),
-                        id: rival.id.clone(),
-                    },
-                );
+            let rival = there.find(&urn).map(|rival| &destination.resources[rival]);
+            if let Some(rival) = rival
+                && resource.is_provider()
+            {
+                let shared = shared_provider(resource, source, rival, destination)?;
+                reused.insert(at, shared);
+            } else if let Some(rival) = rival {
+                let copy = there
+                    .copies(&urn)
+                    .map(|at| &destination.resources[at])
+                    .find(|copy| copy.id == resource.id && copy.delete == resource.delete);
+                arrived.insert(at, copy.ok_or_else(|| collision(rival).hint("It has another id there. Rename one of them first, with the `rename` step."))?.clone());
             }
             identities[at] = Some(Identity {
                 urn,
@@ -198,7 +206,11 @@ impl Placement {
                 parent: resource.link(Link::Parent).map(|_| parent),
             });
         }
-        Ok(Self { identities, reused })
+        Ok(Self {
+            identities,
+            reused,
+            arrived,
+        })
     }
 
     /// Gives `tree`, the resource at `at`, its new identity and references. Those that would lead
@@ -233,22 +245,5 @@ impl Placement {
         if let Some(identity) = &self.identities[at] {
             identity.write_to(tree);
         }
-    }
-}
-
-fn collision(resource: &Resource, rival: &Resource) -> Error {
-    let error = Error::refused(format!("the destination already has {}", rival.urn.label()));
-    if resource.is_provider() {
-        // Opening their secrets may yet show the two to be equal.
-        let kind = if resource.needs_inspection || rival.needs_inspection {
-            ErrorKind::Secret
-        } else {
-            ErrorKind::Refused
-        };
-        error.with_kind(kind).hint(format!("Its settings differ, or are encrypted. Set both passphrases (the second in {DESTINATION_PASSPHRASE}), or rename one provider first."))
-    } else if resource.id == rival.id {
-        error.hint("If an earlier move stopped halfway, finish it: `stackmend apply SOURCE -t NAME -e 'delete: {detach: true}'`.")
-    } else {
-        error.hint("Rename one of them first, with the `rename` step.")
     }
 }

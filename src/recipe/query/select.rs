@@ -12,6 +12,7 @@ use super::validate;
 use crate::error::Result;
 use crate::json::path::{PropertyPath, Segment};
 use crate::json::{Json, SecretError};
+use crate::recipe::budget;
 use crate::recipe::params::Bindings;
 use crate::recipe::yaml::Node;
 
@@ -60,6 +61,9 @@ impl Query {
     }
 
     fn run<'j>(&self, query: &JpQuery, root: &'j Json) -> Vec<(&'j Json, String)> {
+        if !budget::visit(1) {
+            return Vec::new();
+        }
         let mut context = self
             .context
             .lock()
@@ -129,6 +133,14 @@ impl Query {
             paths = longer;
         }
         Some(paths)
+    }
+
+    /// Whether it has a `..`, and so takes whatever it comes across.
+    pub fn is_search(&self) -> bool {
+        self.parsed
+            .segments
+            .iter()
+            .any(|hop| matches!(hop, Hop::Descendant(_)))
     }
 
     /// The keys that the query starts with, where it names them.
@@ -202,15 +214,17 @@ fn escaped(chars: &mut std::str::Chars<'_>) -> Option<char> {
 
 impl Queryable for Json {
     fn get(&self, key: &str) -> Option<&Self> {
-        Json::get(self, key)
+        Json::get(self, key).filter(|_| budget::visit(1))
     }
 
     fn as_array(&self) -> Option<&Vec<Self>> {
-        Json::as_array(self)
+        Json::as_array(self).filter(|items| budget::visit(1 + items.len()))
     }
 
     fn as_object(&self) -> Option<Vec<(&str, &Self)>> {
-        Json::as_object(self).map(|object| object.entries().collect())
+        Json::as_object(self)
+            .filter(|object| budget::visit(1 + object.len()))
+            .map(|object| object.entries().collect())
     }
 
     fn as_str(&self) -> Option<&str> {

@@ -5,7 +5,7 @@ use semver::Version;
 use super::definition::{Argument, Definition};
 use super::property::PropertyStep;
 use super::substitution::{PATTERN, Substitution, WITH};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::recipe::keys::ValueKind::{self, Either, Flag, Keys, Steps, Text, Words};
 use crate::recipe::keys::{Key, may, must};
 use crate::recipe::yaml::Node;
@@ -75,6 +75,7 @@ pub enum Renaming {
 }
 
 const PROTECTED: Key = may("protected", Flag, "Also forget protected resources");
+const LONGEST_NAME: usize = 8192;
 const RENAMING: ValueKind = Either(&Text, &Keys(&[PATTERN, WITH]));
 const MEND_PARTS: &[&str] = &["duplicates", "references", "order", "magic"];
 
@@ -233,11 +234,19 @@ impl Renaming {
         Ok(Self::By(substitution))
     }
 
-    pub fn apply(&self, old: &str) -> String {
-        match self {
+    pub fn apply(&self, old: &str) -> Result<String> {
+        let new = match self {
             Self::To(new) => new.clone(),
-            Self::By(substitution) => substitution.apply(old),
+            Self::By(substitution) => substitution.apply(old)?,
+        };
+        // Every reference repeats it.
+        if new.len() > old.len().max(LONGEST_NAME) {
+            let message = format!(
+                "the new name or type has more than {LONGEST_NAME} bytes, which is the limit"
+            );
+            return Err(Error::refused(message).hint("Correct the step."));
         }
+        Ok(new)
     }
 }
 

@@ -232,6 +232,21 @@ impl PropertyStep {
             .collect()
     }
 
+    /// Whether it must look at a value that it selects, and so open it if it is a secret.
+    pub fn reads_values(&self) -> bool {
+        match self.action {
+            Action::Respell { .. }
+            | Action::Reshape(_)
+            | Action::Each(_)
+            | Action::InsideJson(_) => true,
+            Action::Remove
+            | Action::Set(_)
+            | Action::Copy { .. }
+            | Action::Move { .. }
+            | Action::MarkSecret => !self.only.is_empty(),
+        }
+    }
+
     /// Refuses at load what a path's first key already shows; planning catches the rest.
     pub(super) fn keep_off_identity(&self, argument: &Node) -> Result<()> {
         let written: Vec<&Query> = match &self.action {

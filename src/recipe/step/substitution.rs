@@ -4,6 +4,7 @@ use regex::Regex;
 
 use super::definition::Argument;
 use crate::error::Result;
+use crate::recipe::budget;
 use crate::recipe::keys::{Key, ValueKind, must};
 use crate::recipe::params::Bindings;
 
@@ -63,8 +64,24 @@ impl Substitution {
         })
     }
 
-    pub fn apply(&self, text: &str) -> String {
-        self.pattern.replace_all(text, &self.with).into_owned()
+    pub fn apply(&self, text: &str) -> Result<String> {
+        let groups = self.with.matches('$').count();
+        let mut new = String::new();
+        let mut done = 0;
+        for captures in self.pattern.captures_iter(text) {
+            let found = captures.get_match();
+            let longest = self
+                .with
+                .len()
+                .saturating_add(found.len().saturating_mul(groups));
+            budget::fits(new.len().saturating_add(longest).saturating_sub(text.len()))?;
+            new += &text[done..found.start()];
+            captures.expand(&self.with, &mut new);
+            done = found.end();
+        }
+        new += &text[done..];
+        budget::add_bytes(new.len().saturating_sub(text.len()))?;
+        Ok(new)
     }
 }
 

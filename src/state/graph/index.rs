@@ -70,6 +70,15 @@ impl<'a> Graph<'a> {
         self.first.get(urn).copied()
     }
 
+    /// Every resource with this URN.
+    pub fn copies(&self, urn: &Urn) -> impl Iterator<Item = usize> {
+        let all = match self.repeated.get(urn) {
+            Some(copies) => [copies.live.as_slice(), &copies.old].concat(),
+            None => Vec::from_iter(self.find(urn)),
+        };
+        all.into_iter()
+    }
+
     pub fn providers(&self) -> Vec<&'a Resource> {
         self.resources
             .iter()

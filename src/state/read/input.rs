@@ -32,10 +32,15 @@ pub struct Input {
 impl Input {
     /// Bytes that need not be text, such as a file that is about to be replaced.
     pub fn opaque(bytes: Vec<u8>) -> Self {
+        let (text, encoded) = match String::from_utf8(bytes) {
+            Ok(text) if !text.starts_with('\u{feff}') => (text, None),
+            Ok(marked) => (String::new(), Some(marked.into_bytes())),
+            Err(other) => (String::new(), Some(other.into_bytes())),
+        };
         Self {
-            text: Span::default(),
+            text: Span::new(text),
             gzipped: false,
-            encoded: Some(Arc::new(bytes)),
+            encoded: encoded.map(Arc::new),
             sha256: Arc::default(),
         }
     }

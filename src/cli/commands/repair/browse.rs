@@ -1,11 +1,11 @@
 //! The menu: editing a property by hand, or running any recipe of the catalog.
 
-use super::choice::Choice;
 use super::decide::decide;
 use super::session::{Session, typed_value};
 use crate::cli::output::recipe::describe;
 use crate::cli::output::{edit, values};
 use crate::cli::prompt;
+use crate::diagnose::advice::choice::Choice;
 use crate::error::Result;
 use crate::json::path::{INPUTS_COPY, PropertyPath, Segment};
 use crate::json::special::MASK;
@@ -13,6 +13,7 @@ use crate::json::{Json, Scope, literal};
 use crate::recipe::params::data;
 use crate::recipe::step::property::IDENTITY_FIELDS;
 use crate::secrets::mask::Mask;
+use crate::state::glob::Glob;
 use crate::state::resource::Resource;
 
 const BACK: &str = "(back)";
@@ -85,8 +86,21 @@ fn aim(session: &Session<'_>, choice: &mut Choice) -> Result<Option<Resource>> {
         return Ok(None);
     };
     choice.targets = session.targets(std::slice::from_ref(&resource.urn));
-    choice.id = (all.iter().filter(|other| other.urn == resource.urn).count() > 1)
-        .then(|| resource.id.clone());
+    if all.iter().filter(|other| other.urn == resource.urn).count() > 1 {
+        // An id that repeats a secret must stay out of the printed command.
+        let (key, value) = if session.secrets().occurs_in(&resource.id) {
+            (
+                "where",
+                format!(
+                    "@.delete {} true",
+                    if resource.delete { "==" } else { "!=" }
+                ),
+            )
+        } else {
+            ("id", Glob::escape(&resource.id))
+        };
+        choice.matcher = Some(Json::object([(key, value.into())]));
+    }
     Ok(Some(resource.clone()))
 }
 
@@ -101,7 +115,10 @@ fn run_recipe(session: &mut Session<'_>) -> Result<()> {
         return Ok(());
     };
     session.print(|doc| describe(doc, &all[at]));
-    let mut choice = session.begin(Some(all[at].clone()));
+    let mut choice = session.begin(Choice::of_recipe(
+        all[at].clone(),
+        session.examiner.registry,
+    ));
     if all[at].about.needs_target && aim(session, &mut choice)?.is_none() {
         return Ok(());
     }
@@ -127,11 +144,11 @@ fn json_path(path: &PropertyPath) -> String {
 }
 
 fn edit_property(session: &mut Session<'_>) -> Result<()> {
-    let mut choice = session.begin(None);
+    let mut choice = session.begin(Choice::default());
     let Some(resource) = aim(session, &mut choice)? else {
         return Ok(());
     };
-    let tree = match resource.masked(&session.current().keys, false) {
+    let tree = match resource.masked(&session.current().keys, &session.secrets(), false) {
         Ok(tree) => tree,
         Err(error) => {
             session.complain(&error);

@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::choice::Choice;
 use super::session::{SAMPLE, Session};
 use crate::cli::output::edit;
 use crate::cli::output::recipe::describe;
 use crate::cli::prompt;
+use crate::diagnose::advice::choice::Choice;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::recipe::about::Safety;
+use crate::state::State;
+use crate::state::resource::Serial;
 use crate::state::urn::Urn;
 use crate::words::count;
 use crate::workflow::edit_report::RunReport;
@@ -28,9 +30,9 @@ pub fn decide(session: &mut Session<'_>, mut choice: Choice) -> Result<bool> {
         return Ok(false);
     };
     let recipe = choice.recipe.as_ref().map(|(recipe, _)| recipe.clone());
-    let affected = affected_urns(&trial);
+    let affected = affected_urns(session.current(), &trial);
     let mut answers = vec![(Answer::Apply, "Apply"), (Answer::Skip, "Skip")];
-    if recipe.is_some() && affected.len() > 1 {
+    if choice.steps.is_empty() && affected.len() > 1 {
         answers.push((Answer::ChooseResources, "Choose resources"));
     }
     answers.push((Answer::ReadMore, "Read more"));
@@ -95,11 +97,18 @@ fn pick(urns: &[Urn]) -> Result<Vec<Urn>> {
     Ok(picked.into_iter().map(|at| urns[at].clone()).collect())
 }
 
-fn affected_urns(trial: &Plan) -> Vec<Urn> {
-    let mut seen = HashSet::new();
-    let urns = trial
+fn affected_urns(before: &State, trial: &Plan) -> Vec<Urn> {
+    let changed: HashSet<Serial> = trial
         .changes
         .iter()
-        .filter_map(|change| change.urn.as_deref());
-    urns.filter(|urn| seen.insert(*urn)).map(Urn::new).collect()
+        .filter_map(|change| change.serial)
+        .collect();
+    let mut seen = HashSet::new();
+    let affected = before
+        .with_pending()
+        .filter(|resource| changed.contains(&resource.serial));
+    affected
+        .map(|resource| resource.urn.clone())
+        .filter(|urn| seen.insert(urn.clone()))
+        .collect()
 }

@@ -4,19 +4,21 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::choice;
 use super::session::{SAMPLE, Session};
+use crate::check::cure::Need;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::edit;
 use crate::cli::output::view::View;
 use crate::cli::prompt;
 use crate::command::ShellCommand;
+use crate::diagnose::advice::choice;
+use crate::diagnose::advice::choice::Arguments;
 use crate::error::{Error, ErrorKind, Result};
+use crate::interrupt::{check_interrupted, is_interrupted};
 use crate::json::SecretError;
 use crate::store::{EditCommand, create_new};
 use crate::workflow::destination::Place;
 use crate::workflow::edit_report::{EditReport, PlanReport, Progress};
-use crate::workflow::interrupt::check_interrupted;
 use crate::workflow::prove::rehearse;
 use crate::workflow::report::{Body, Subject};
 use crate::workflow::stage::{StageOptions, Staged, stage};
@@ -49,7 +51,7 @@ impl FinishOptions<'_> {
     /// Shows the whole plan and writes it. Returns false to go back to the menu.
     pub fn finish(&self, session: &mut Session<'_>, finale: &mut Finale) -> Result<bool> {
         let mut report = EditReport {
-            plan: Some(PlanReport::of(&session.plan, &session.loaded.source)),
+            plan: Some(PlanReport::of(&session.plan, &session.loaded, None)),
             ..EditReport::default()
         };
         // A result that the check refuses leads back to the menu. Any other failure of `stage` ends the session.
@@ -77,6 +79,7 @@ impl FinishOptions<'_> {
             return Ok(false);
         }
         let mut staged = staged?;
+        let mut outcome = Ok(());
         if self.dry_run {
             finale.edit.progress = Progress::DryRun;
         } else {
@@ -84,32 +87,64 @@ impl FinishOptions<'_> {
                 return Ok(false);
             };
             let consent = Consent::ask(session.context, &last_question(&staged))?;
-            let options = WriteOptions {
-                command: EditCommand::Repair,
-                verify: proof == Proof::Verify,
-            };
-            write(session.context, &staged, consent, options, &mut finale.edit)?;
+            outcome = self.write_with_retry(session, &staged, consent, proof, &mut finale.edit);
         }
+        // The answers are worth keeping, whatever became of the write.
         finale.command = Some(self.command(session));
-        if let Some(path) = self.save_recipe {
-            // The state is written by now, so this is not a refusal.
-            let kind = if self.dry_run {
-                ErrorKind::Failed
-            } else {
-                ErrorKind::Partial
-            };
-            create_new(path, &choice::recipe_file(path, &session.choices))
-                .map_err(|error| error.with_kind(kind))?;
-            finale.saved_recipe = Some(path.to_owned());
+        let saved = self.save_recipe(session, finale);
+        outcome.and(saved).map(|()| true)
+    }
+
+    fn write_with_retry(
+        &self,
+        session: &Session<'_>,
+        staged: &Staged,
+        consent: Consent,
+        proof: Proof,
+        report: &mut EditReport,
+    ) -> Result<()> {
+        let options = WriteOptions {
+            command: EditCommand::Repair,
+            verify: proof == Proof::Verify,
+        };
+        loop {
+            match write(session.context, staged, consent, options, report) {
+                Err(error) if error.kind() == ErrorKind::Failed && !is_interrupted() => {
+                    session.complain(&error);
+                    if !prompt::confirm("Your answers are kept. Try the write again?")
+                        .unwrap_or(false)
+                    {
+                        return Err(Error::refused("nothing was written")
+                            .hint("Mend what failed, then run the command above."));
+                    }
+                }
+                outcome => return outcome,
+            }
         }
-        Ok(true)
+    }
+
+    fn save_recipe(&self, session: &Session<'_>, finale: &mut Finale) -> Result<()> {
+        let Some(path) = self.save_recipe else {
+            return Ok(());
+        };
+        let kind = if finale.edit.written().is_some() {
+            ErrorKind::Partial
+        } else {
+            ErrorKind::Failed
+        };
+        create_new(path, &choice::recipe_file(path, &session.choices))
+            .map_err(|error| error.with_kind(kind))?;
+        finale.saved_recipe = Some(path.to_owned());
+        Ok(())
     }
 
     fn command(&self, session: &Session<'_>) -> ShellCommand {
+        let Arguments { args, needs } = Arguments::of(&session.choices);
         let command = session
             .subject()
             .command("apply")
-            .args(choice::arguments(&session.choices))
+            .args(args)
+            .args(needs.iter().flat_map(Need::arguments))
             .path_flag("-o", self.output);
         if session.plan.verdict.has_errors() {
             command.arg("--force")

@@ -1,7 +1,7 @@
 //! `stackmend repair`: diagnose, show, ask, write.
 
 mod browse;
-mod choice;
+
 mod decide;
 mod finish;
 mod offers;
@@ -20,6 +20,7 @@ use crate::cli::output::view::{Exit, introduce};
 use crate::cli::{prompt, terminal};
 use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
+use crate::pulumi::lock::is_locked;
 use crate::recipe::registry::Registry;
 use crate::store;
 use crate::workflow::destination::{Destination, Place};
@@ -28,6 +29,7 @@ use crate::workflow::load::Loaded;
 use crate::workflow::prove::run_preview;
 use crate::workflow::report::{Overview, Report, Subject};
 use crate::workflow::source::StateSource;
+use crate::workflow::warning::Warning;
 
 /// Find what is wrong, and mend it one question at a time
 #[derive(clap::Args)]
@@ -86,10 +88,8 @@ impl Args {
         let registry = Registry::with(&self.diagnosis.recipe)?;
         let given_preview = self.diagnosis.read_preview()?;
         let loaded = Loaded::load(context, source)?;
-        if source.stack().is_none() {
-            // Refuses now what would otherwise be refused after the last question.
-            Destination::new(context, &loaded, self.output.as_deref())?;
-        }
+        // Refuses now what would otherwise be refused after the last question.
+        let destination = Destination::new(context, &loaded, self.output.as_deref())?;
         let examiner = self
             .diagnosis
             .examiner(&self.sources, &registry, self.show_secrets);
@@ -101,6 +101,11 @@ impl Args {
                 &Overview::of(&session.loaded.state),
             )
         });
+        if let Destination::Stack(stack, _) = &destination
+            && context.with_spinner("Looking for a lock", || is_locked(stack))
+        {
+            session.print(|doc| doc.warning(0, &Warning::StackIsLocked));
+        }
         let diagnosed = diagnose_preview(&session, given_preview)?;
         offers::overview(&session, diagnosed.as_deref());
         offers::go_through(&mut session, &diagnosed.unwrap_or_default())?;

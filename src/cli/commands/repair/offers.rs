@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::choice::Choice;
 use super::decide::decide;
 use super::session::{SAMPLE, Session};
 use crate::check::codes;
@@ -12,15 +11,17 @@ use crate::cli::output::doc::Doc;
 use crate::cli::output::findings;
 use crate::cli::prompt;
 use crate::command::substitute_state;
+use crate::diagnose::advice::choice::Choice;
+use crate::diagnose::advice::together;
 use crate::error::Result;
 use crate::grouping::grouped;
-use crate::recipe::params::ParamValue;
+use crate::state::select::Names;
 use crate::state::urn::Urn;
-use crate::words::at_most;
+use crate::words::{at_most, count};
 use crate::workflow::report::Subject;
 
 /// Findings with the same cures.
-struct Offer {
+struct Topic {
     findings: Vec<Finding>,
     cures: Vec<Cure>,
     needs_answer: bool,
@@ -137,9 +138,23 @@ fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
 pub fn go_through(session: &mut Session<'_>, diagnosed: &[Finding]) -> Result<()> {
     let mut asked: HashSet<Question> = HashSet::new();
     let mut all = findings_now(session, diagnosed);
-    while let Some(offer) = next_offer(session, &all, &mut asked) {
+    let renames: Vec<&Finding> = diagnosed
+        .iter()
+        .filter(|finding| together::is_rename(finding))
+        .collect();
+    if renames.len() > 1 {
+        asked.extend(
+            renames
+                .iter()
+                .flat_map(|finding| &finding.cures)
+                .map(|cure| Question::of(session, cure)),
+        );
+        present_renames(session, &renames)?;
+        all = findings_now(session, diagnosed);
+    }
+    while let Some(topic) = next_topic(session, &all, &mut asked) {
         let made = session.choices.len();
-        present(session, &offer)?;
+        present(session, &topic)?;
         if session.choices.len() > made {
             all = findings_now(session, diagnosed);
         }
@@ -147,12 +162,38 @@ pub fn go_through(session: &mut Session<'_>, diagnosed: &[Finding]) -> Result<()
     Ok(())
 }
 
+/// Renames depend on each other, so they are one question.
+fn present_renames(session: &mut Session<'_>, renames: &[&Finding]) -> Result<()> {
+    session.print(|doc| {
+        doc.heading(format!(
+            "{} look like renames",
+            count(renames.len(), "delete")
+        ));
+        if let Some(first) = renames.first() {
+            doc.hint(2, &first.hint);
+        }
+    });
+    let parts = together::renames(
+        renames,
+        &Names::of(session.current()),
+        session.examiner.registry,
+    )?;
+    decide(
+        session,
+        session.begin(Choice {
+            parts,
+            ..Choice::default()
+        }),
+    )
+    .map(|_| ())
+}
+
 /// The first question that was not asked yet, with every finding that it is about.
-fn next_offer(
+fn next_topic(
     session: &Session<'_>,
     all: &[Finding],
     asked: &mut HashSet<Question>,
-) -> Option<Offer> {
+) -> Option<Topic> {
     let question_of = |finding: &Finding| Some(Question::of(session, finding.cures.first()?));
     let question = all
         .iter()
@@ -177,15 +218,15 @@ fn next_offer(
         asked.extend(cures.iter().map(|cure| Question::of(session, cure)));
     }
     asked.insert(question);
-    Some(Offer {
+    Some(Topic {
         findings,
         cures,
         needs_answer,
     })
 }
 
-fn introduce_offer(doc: &mut Doc, session: &Session<'_>, offer: &Offer) {
-    let Some(first) = offer.findings.first() else {
+fn introduce_topic(doc: &mut Doc, session: &Session<'_>, topic: &Topic) {
+    let Some(first) = topic.findings.first() else {
         return;
     };
     let recipe = first
@@ -193,12 +234,12 @@ fn introduce_offer(doc: &mut Doc, session: &Session<'_>, offer: &Offer) {
         .as_ref()
         .and_then(|name| session.examiner.registry.get(name).ok());
     match &recipe {
-        Some(recipe) if offer.cures.len() == 1 => {
+        Some(recipe) if topic.cures.len() == 1 => {
             doc.heading(format!("{}: {}", recipe.name, recipe.summary()))
         }
         _ => {
             let mut seen = HashSet::new();
-            let urns = offer
+            let urns = topic
                 .findings
                 .iter()
                 .filter_map(|finding| finding.urn.as_deref());
@@ -220,7 +261,7 @@ fn introduce_offer(doc: &mut Doc, session: &Session<'_>, offer: &Offer) {
         _ => {
             for message in at_most(
                 SAMPLE,
-                offer.findings.iter().map(|finding| finding.message.clone()),
+                topic.findings.iter().map(|finding| finding.message.clone()),
             ) {
                 doc.say(2, message);
             }
@@ -234,10 +275,10 @@ fn introduce_offer(doc: &mut Doc, session: &Session<'_>, offer: &Offer) {
     }
 }
 
-fn present(session: &mut Session<'_>, offer: &Offer) -> Result<()> {
-    session.print(|doc| introduce_offer(doc, session, offer));
-    let (question, mut labels) = match offer.cures.as_slice() {
-        [only] if !offer.needs_answer => return try_cure(session, only).map(|_| ()),
+fn present(session: &mut Session<'_>, topic: &Topic) -> Result<()> {
+    session.print(|doc| introduce_topic(doc, session, topic));
+    let (question, mut labels) = match topic.cures.as_slice() {
+        [only] if !topic.needs_answer => return try_cure(session, only).map(|_| ()),
         [_] => ("This repair needs an answer from you", vec!["Go on"]),
         several => (
             "Which way?",
@@ -249,7 +290,7 @@ fn present(session: &mut Session<'_>, offer: &Offer) -> Result<()> {
     let mut cursor = 0;
     loop {
         let picked = prompt::select(question, &labels, cursor)?;
-        match offer.cures.get(picked) {
+        match topic.cures.get(picked) {
             Some(cure) if !try_cure(session, cure)? => cursor = picked + 1,
             _ => return Ok(()),
         }
@@ -258,17 +299,9 @@ fn present(session: &mut Session<'_>, offer: &Offer) -> Result<()> {
 
 /// Returns whether the cure was taken.
 fn try_cure(session: &mut Session<'_>, cure: &Cure) -> Result<bool> {
-    let mut choice = match &cure.remedy {
-        Remedy::Recipe(name) => session.begin(Some(session.examiner.registry.get(name)?)),
-        Remedy::Steps(steps) => Choice {
-            steps: steps.clone(),
-            ..session.begin(None)
-        },
-    };
+    let mut choice = session.begin(Choice::of(cure, session.examiner.registry)?);
     choice.targets = session.targets(&cure.targets);
-    for (name, text) in &cure.params {
-        choice.values.insert(name.clone(), ParamValue::public(text));
-    }
+
     session.fill(&mut choice)?;
     decide(session, choice)
 }

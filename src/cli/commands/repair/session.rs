@@ -2,20 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
-use super::choice::Choice;
 use crate::cli::output::changes;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::describe_error;
 use crate::cli::prompt;
+use crate::diagnose::advice::choice::Choice;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Options, Plan, plan};
-use crate::recipe::Recipe;
 use crate::recipe::params::{Param, ParamValue, read_value};
 use crate::secrets::keyring::{Passphrase, SecretsProvider};
+use crate::secrets::texts::SecretTexts;
 use crate::state::State;
 use crate::state::resource::Serial;
+use crate::state::secret_texts::secret_texts;
 use crate::state::select::Names;
 use crate::state::urn::Urn;
 use crate::workflow::context::Context;
@@ -72,6 +74,10 @@ impl<'a> Session<'a> {
         &self.plan.after
     }
 
+    pub fn secrets(&self) -> Arc<SecretTexts> {
+        secret_texts(&[&self.base, self.current()])
+    }
+
     /// Prints what `fill` says, with a blank line after it.
     pub fn print(&self, fill: impl FnOnce(&mut Doc)) {
         let mut doc = Doc::default();
@@ -86,17 +92,11 @@ impl<'a> Session<'a> {
         self.print(|doc| *doc = describe_error(&self.subject(), error));
     }
 
-    pub fn begin(&self, recipe: Option<Recipe>) -> Choice {
-        let recipe = recipe.map(|recipe| {
-            (
-                recipe.clone(),
-                self.examiner.registry.argument(&recipe.name).to_owned(),
-            )
-        });
+    /// `choice` as the next one.
+    pub fn begin(&self, choice: Choice) -> Choice {
         Choice {
-            recipe,
             number: self.choices.len() + 1,
-            ..Choice::default()
+            ..choice
         }
     }
 

@@ -13,6 +13,11 @@ nth() {
     file=$1.$(($(wc -l <"$1.count")))
     [ -e "$file" ] || file=$2
 }
+# With the file signal.KIND.N, the Nth call of a kind sends the signal that it names to its caller.
+signal() {
+    order=signal.$1.$(($(wc -l <"$1.count")))
+    [ ! -e "$order" ] || { kill -"$(cat "$order")" $PPID && sleep 0.2; }
+}
 [ ! -e logged-out ] || fail "PULUMI_ACCESS_TOKEN must be set for login during non-interactive CLI sessions"
 case "$1 $2" in
 "whoami --json") echo "{\"url\": \"$(cat url)\"}" && exit ;;
@@ -22,13 +27,18 @@ esac
 case "$1 $2 $3" in
 "stack --show-name "*) echo "organization/shop/$stack" ;;
 "stack export --show-secrets") cat revealed ;;
-"stack export "*) nth export "$stack.json" && cat "$file" ;;
+"stack export "*) nth export "$stack.json" && signal export && cat "$file" ;;
 "stack import "*)
     nth import none
     [ ! -e "$stack.locked" ] && [ "$file" = none ] || fail "the stack is currently locked by 1 lock(s)"
-    if [ -e mangle ]; then sed "$(cat mangle)"; else cat; fi >"$stack.json"
+    if [ -e mangle ]; then sed "$(cat mangle)"; else cat; fi >"$stack.$$"
+    # As the real one does, it refuses input that is cut short, and replaces the stack at once.
+    [ "$(tail -n 1 "$stack.$$" | tr -d '\r\n' | tail -c 1)" = "}" ] && ! tail -n 1 "$stack.$$" | grep -q '^  ' || fail "unexpected EOF"
+    mv "$stack.$$" "$stack.json"
+    signal import
     [ ! -e die ] || kill -INT $$
     ;;
-"preview --json "*) nth preview preview && cat "$file" ;;
+"preview --json "*) nth preview preview && signal preview && cat "$file" ;;
+"stack init "*) ls -ld "$(dirname "${PULUMI_BACKEND_URL#file://}")" >scratch ;;
 *) fail "unexpected: $*" ;;
 esac

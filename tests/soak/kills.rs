@@ -1,12 +1,10 @@
-//! Kills at random moments of a write. Run with `make soak`.
-
-mod common;
+//! Kills around the moment at which a file is replaced.
 
 use std::process::Stdio;
 use std::time::Instant;
 
-use common::stacks::{self, Dice};
-use common::*;
+use crate::common::stacks::{self, Dice};
+use crate::common::*;
 
 #[test]
 fn after_a_kill_the_file_is_old_or_new_and_undo_and_the_next_run_work() {

@@ -1,7 +1,8 @@
 //! Time and peak memory on made-up stacks, beside jq, jaq and Pulumi. Run with `make bench`.
-//! Arguments, if any, pick the stacks by name.
+//! Arguments, if any, pick the stacks by name, or `awkward`.
 
-#[path = "../tests/common/mod.rs"]
+mod awkward;
+#[path = "../../tests/common/mod.rs"]
 mod common;
 
 use std::process::Stdio;
@@ -29,7 +30,8 @@ fn commands() -> Vec<(&'static str, String)> {
             "apply -r strip-fingerprint-inputs",
             ours("apply s.json -r strip-fingerprint-inputs"),
         ),
-        ("jaq, bare edit", format!("jaq '{BARE_EDIT}' s.json")),
+        ("the disk's floor: two synced copies", "sh -c 'for copy in a b; do dd if=s.json of=out.$copy bs=1M conv=fsync status=none; done'".to_owned()),
+("jaq, bare edit", format!("jaq '{BARE_EDIT}' s.json")),
         ("jq, bare edit", format!("jq '{BARE_EDIT}' s.json")),
         ("check", ours("check s.json")),
         (
@@ -71,7 +73,7 @@ fn shell(place: &Place, script: &str) {
 fn measure(place: &Place, label: &str, line: &str) -> (f64, f64) {
     shell(
         place,
-        r#"rm -rf .stackmend out; cp original.json s.json; echo '{"version":3,"deployment":null}' >empty.json"#,
+        r#"rm -rf .stackmend out out.a out.b; cp original.json s.json; echo '{"version":3,"deployment":null}' >empty.json"#,
     );
     match label {
         "undo" => shell(
@@ -97,6 +99,9 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
+    if wanted.is_empty() || wanted.iter().any(|word| word == "awkward") {
+        awkward::run();
+    }
     for (name, count, variables) in STACKS
         .into_iter()
         .filter(|(name, ..)| wanted.is_empty() || wanted.iter().any(|word| word == name))

@@ -1,0 +1,166 @@
+//! Inputs whose cost could grow faster than their size, each at one size and at ten times that.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use crate::common::stacks::{deletes_and_creates, simple, with_provider};
+use crate::common::{BINARY, Place};
+
+/// Writes the inputs of a size, and returns the arguments.
+type Shape = fn(&Place, usize) -> &'static str;
+
+const EXPLAIN: &str = "check s.json --preview p.json";
+const REPAIR: &str = "repair s.json --preview p.json";
+const SHAPES: [(&str, usize, Shape); 7] = [
+    (
+        "a reordered list, with a diff for each item",
+        1_000,
+        reordered_list,
+    ),
+    ("deletes and creates of 20 kB each", 20, large_pairs),
+    ("one `remove` rule for each resource", 300, |place, n| {
+        rules(place, n, |_| json!({"remove": "$.inputs.a"}))
+    }),
+    ("one `rename` rule for each resource", 300, |place, n| {
+        rules(place, n, |at| json!({"rename": format!("q{at}")}))
+    }),
+    ("`respell` against a list", 2_000, respell),
+    ("`undo` with a long journal", 2_000, long_journal),
+    ("renames accepted in `repair`", 20, renames),
+];
+
+fn reordered_list(place: &Place, n: usize) -> &'static str {
+    let items: Vec<String> = (0..n).map(|at| format!("v{at}")).collect();
+    let old = simple("a", json!({"l": items}));
+    let new = simple("a", json!({"l": items.iter().rev().collect::<Vec<_>>()}));
+    let diffs: Value = (0..n)
+        .map(|at| (format!("l[{at}]"), json!({"kind": "update"})))
+        .collect();
+    let step = json!({"op": "update", "urn": old["urn"], "oldState": old, "newState": new, "detailedDiff": diffs});
+    place.write("s.json", with_provider([old]));
+    place.write("p.json", json!({"steps": [step]}).to_string());
+    EXPLAIN
+}
+
+fn large_pairs(place: &Place, n: usize) -> &'static str {
+    let large = |name: String| {
+        let data: Value = (0..200)
+            .map(|at| (format!("k{at}"), format!("{name}-{at}-{}", "x".repeat(80))))
+            .collect();
+        simple(&name, json!({"data": data}))
+    };
+    let [old, new] = ["r", "q"].map(|side| {
+        (0..n)
+            .map(|at| large(format!("{side}{at}")))
+            .collect::<Vec<_>>()
+    });
+    place.write("p.json", deletes_and_creates(&old, &new));
+    place.write("s.json", with_provider(old));
+    EXPLAIN
+}
+
+fn rules(place: &Place, n: usize, step: fn(usize) -> Value) -> &'static str {
+    let rules: Vec<Value> = (0..n)
+        .map(|at| json!({"targets": format!("r{at}"), "steps": [step(at)]}))
+        .collect();
+    place.write(
+        "s.json",
+        with_provider((0..3 * n).map(|at| simple(&format!("r{at}"), json!({"a": 1})))),
+    );
+    place.write(
+        "r.yaml",
+        json!({"version": 1, "name": "x", "rules": rules}).to_string(),
+    );
+    "apply s.json -r r.yaml --dry-run"
+}
+
+fn respell(place: &Place, n: usize) -> &'static str {
+    let [lower, upper] =
+        ["v", "V"].map(|letter| (0..n).map(|at| format!("{letter}{at}")).collect::<Vec<_>>());
+    place.write(
+        "s.json",
+        with_provider([simple("a", json!({"s": lower, "u": upper}))]),
+    );
+    r#"apply s.json -t a -e 'respell: {path: "$.inputs.s[*]", like: $.inputs.u}' --dry-run"#
+}
+
+fn long_journal(place: &Place, n: usize) -> &'static str {
+    let mut journal = String::new();
+    for id in 1..=n {
+        let [before, after] = [id, id + 1].map(|number| format!("{number:064x}"));
+        let edit = json!({
+            "version": 1, "subject": "file:s.json", "id": id, "event": "edit", "time": "2026-01-01T00:00:00Z", "command": "apply",
+            "recipes": ["x"], "plaintext": [], "input": before, "before": before, "after": after, "restores": null,
+        });
+        journal += &format!(
+            "{edit}\n{}\n",
+            json!({"version": 1, "subject": "file:s.json", "id": id, "event": "done", "result": null})
+        );
+    }
+    place.write(".stackmend/journal.jsonl", journal);
+    place.write("s.json", with_provider([simple("a", json!({"x": 1}))]));
+    place.run("apply s.json -t a -e 'remove: $.inputs.x'").ok();
+    "undo s.json"
+}
+
+fn renames(place: &Place, n: usize) -> &'static str {
+    let old: Vec<Value> = (0..5 * n)
+        .map(|at| simple(&format!("r{at}"), json!({"number": at})))
+        .collect();
+    let new: Vec<Value> = (0..n)
+        .map(|at| simple(&format!("q{at}"), json!({"number": at})))
+        .collect();
+    place.write("p.json", deletes_and_creates(&old[..n], &new));
+    place.write("s.json", with_provider(old));
+    REPAIR
+}
+
+/// Accepts the one question of `repair`, and writes. The time spent waiting for a prompt to listen is not counted.
+fn seconds_in_repair(place: &Place) -> f64 {
+    let options = rexpect::session::Options::new().timeout_ms(Some(120_000));
+    let mut command = place.program(BINARY, REPAIR);
+    command.env("NO_COLOR", "1");
+    let mut terminal = rexpect::session::spawn_with_options(command, options).unwrap();
+    let mut seconds = 0.0;
+    for (text, keys) in [
+        ("resources?", "\x1b[A\r"),
+        ("What next?", "\r"),
+        ("(y/n)", "y\r"),
+        ("without questions", ""),
+    ] {
+        let start = Instant::now();
+        terminal.exp_string(text).unwrap();
+        seconds += start.elapsed().as_secs_f64();
+        std::thread::sleep(std::time::Duration::from_millis(150));
+        let _ = terminal.send(keys).and_then(|_| terminal.flush());
+    }
+    seconds
+}
+
+fn seconds(shape: Shape, n: usize) -> f64 {
+    let once = |_| {
+        let place = Place::empty();
+        let line = shape(&place, n);
+        if line == REPAIR {
+            return seconds_in_repair(&place);
+        }
+        let start = Instant::now();
+        place.run(line).ok();
+        start.elapsed().as_secs_f64()
+    };
+    (0..5).map(once).fold(f64::INFINITY, f64::min)
+}
+
+pub fn run() {
+    println!("\nawkward shapes");
+    for (name, n, shape) in SHAPES {
+        let small = seconds(shape, n);
+        let large = seconds(shape, 10 * n);
+        println!(
+            "  {name:46}{n:6}: {small:.3} s {:7}: {large:.3} s {:5.1} times",
+            10 * n,
+            large / small
+        );
+    }
+}

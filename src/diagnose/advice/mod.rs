@@ -1,0 +1,11 @@
+//! Advice is a plan: a command is offered only after it was tried on the state, ended its finding,
+//! and changed nothing else.
+
+mod advisor;
+mod aim;
+pub(crate) mod choice;
+mod planner;
+pub(crate) mod together;
+
+pub use advisor::Advisor;
+pub use planner::Setting;

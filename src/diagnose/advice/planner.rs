@@ -1,0 +1,379 @@
+//! From a cure to a command that is known to work on this state.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use super::aim::{Aimed, Aimer};
+use super::choice::{Arguments, Choice};
+use super::together;
+use crate::check::all::check_with;
+use crate::check::codes;
+use crate::check::cure::{Cure, Offer, Remedy};
+use crate::check::finding::{Finding, Instance};
+use crate::check::severity::Severity;
+use crate::plan::trial::{Trial, trial};
+use crate::recipe::Recipe;
+use crate::recipe::registry::Registry;
+use crate::state::State;
+use crate::state::resource::Resource;
+use crate::state::select::Names;
+use crate::state::urn::Urn;
+use crate::words::{at_most, count, non_empty};
+
+const ADOPT: &str = "adopt-pending-create";
+const CLEAR: &str = "clear-pending-operations";
+
+/// The state that advice is for, and how a command reaches it.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub state: &'a State,
+    pub arguments: &'a [String],
+    /// Pulumi takes no state with errors, so a command must mend them all.
+    pub is_live: bool,
+    /// The file is a checkpoint or gzipped, and cannot be edited in place.
+    pub needs_output: bool,
+}
+
+/// An offer, and the resources that it changes.
+pub struct Planned {
+    pub offer: Offer,
+    pub touched: Vec<Urn>,
+}
+
+pub struct Planner<'a> {
+    setting: Setting<'a>,
+    registry: &'a Registry,
+    aimer: Aimer<'a>,
+    /// The state's own findings.
+    faults: OnceCell<Vec<Finding>>,
+}
+
+/// What is still wrong after a trial.
+struct Outlook {
+    has_errors: bool,
+    has_pending_create: bool,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(setting: Setting<'a>, registry: &'a Registry) -> Self {
+        Self {
+            setting,
+            registry,
+            aimer: Aimer::new(setting.state),
+            faults: OnceCell::new(),
+        }
+    }
+
+    pub fn names(&self) -> &Names<'a> {
+        &self.aimer.names
+    }
+
+    /// The command for one way to mend `findings`. Where other errors forbid the write, it mends those too.
+    pub fn cure(&self, findings: &[&Finding], cure: &Cure) -> Option<Planned> {
+        let Aimed { choice, trial } = self.aim(findings.first()?, cure)?;
+        let summary = match (&choice.recipe, non_empty(&cure.label)) {
+            (_, Some(label)) => label.to_owned(),
+            (Some((recipe, _)), None) => recipe.summary().to_owned(),
+            (None, None) => choice.steps.join(", "),
+        };
+        let outlook = self.judge(&trial, findings)?;
+        if self.can_be_written(&outlook) {
+            return Some(self.planned(summary, &[choice], &trial, &outlook));
+        }
+        if findings
+            .iter()
+            .any(|finding| finding.severity == Severity::Error)
+        {
+            return self.all_errors(Some((findings.first()?, cure)));
+        }
+        self.with_errors_mended(summary, vec![choice], findings)
+    }
+
+    /// One command for the whole mapping.
+    pub fn renames(&self, findings: &[&Finding]) -> Option<Planned> {
+        let choices = together::renames(findings, self.names(), self.registry).ok()?;
+        let summary = format!(
+            "Make all {}, in their order",
+            count(findings.len(), "rename")
+        );
+        let trial = self.try_all(&choices)?;
+        let outlook = self.judge(&trial, &[])?;
+        if self.can_be_written(&outlook) {
+            return Some(self.planned(summary, &choices, &trial, &outlook));
+        }
+        self.with_errors_mended(summary, choices, &[])
+    }
+
+    /// One command that leaves no error. `decided` is one of them with the way to take for it.
+    pub fn all_errors(&self, decided: Option<(&Finding, &Cure)>) -> Option<Planned> {
+        let (choices, explanation) = self.error_cures(decided)?;
+        let trial = self.try_all(&choices)?;
+        let outlook = self
+            .judge(&trial, &[])
+            .filter(|outlook| !outlook.has_errors)?;
+        let errors = count(self.errors().count(), "error");
+        let summary = match decided.and_then(|(_, cure)| non_empty(&cure.label)) {
+            Some(label) => format!(
+                "{label}. The command settles the {errors} together, since no write may leave one{explanation}"
+            ),
+            None => format!("Mend the {errors} together{explanation}"),
+        };
+        let mut planned = self.planned(summary, &choices, &trial, &outlook);
+        planned.offer.shows_summary = true;
+        Some(planned)
+    }
+
+    fn with_errors_mended(
+        &self,
+        summary: String,
+        own: Vec<Choice>,
+        findings: &[&Finding],
+    ) -> Option<Planned> {
+        let (mut choices, explanation) = self.error_cures(None)?;
+        let first = choices.len() + 1;
+        choices.extend(
+            own.into_iter()
+                .zip(first..)
+                .map(|(choice, number)| Choice { number, ..choice }),
+        );
+        let trial = self.try_all(&choices)?;
+        let outlook = self
+            .judge(&trial, findings)
+            .filter(|outlook| !outlook.has_errors)?;
+        let summary = format!(
+            "{summary}. The command first mends the state's errors, since no write may leave one{explanation}"
+        );
+        let mut planned = self.planned(summary, &choices, &trial, &outlook);
+        planned.offer.shows_summary = true;
+        Some(planned)
+    }
+
+    fn faults(&self) -> &[Finding] {
+        self.faults.get_or_init(|| faults_of(self.setting.state))
+    }
+
+    fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.faults()
+            .iter()
+            .filter(|finding| finding.severity == Severity::Error)
+    }
+
+    /// A choice for each error, and which parameter is for which resource. No decision is made for
+    /// the user: where there are several ways, the value that tells them apart is left open.
+    fn error_cures(&self, decided: Option<(&Finding, &Cure)>) -> Option<(Vec<Choice>, String)> {
+        let mut ways: Vec<(&Cure, bool)> = Vec::new();
+        for error in self.errors() {
+            let way = match decided {
+                Some((finding, cure)) if finding.instances == error.instances => (cure, false),
+                _ => {
+                    let is_like =
+                        |way: &&Cure| decided.is_some_and(|(_, cure)| cure.remedy == way.remedy);
+                    let way = error.cures.iter().find(is_like).or(error.cures.first())?;
+                    (
+                        way,
+                        error
+                            .cures
+                            .iter()
+                            .filter(|other| other.remedy == way.remedy)
+                            .count()
+                            > 1,
+                    )
+                }
+            };
+            if !way.0.targets.is_empty() || !ways.contains(&way) {
+                ways.push(way);
+            }
+        }
+        ways.sort_by_key(|(cure, _)| together::rank(cure));
+
+        let mut choices: Vec<Choice> = Vec::new();
+        let mut explained = Vec::new();
+        let mut creates = Vec::new();
+        for (cure, is_open) in ways {
+            let mut choice = Choice {
+                number: choices.len() + 1,
+                ..self.choice(cure)?
+            };
+            choice.targets = cure
+                .targets
+                .iter()
+                .map(|urn| self.aimer.target(urn))
+                .collect();
+            if is_open {
+                for (name, _) in &cure.params {
+                    choice.leave_to_user(name);
+                }
+            }
+            let about = cure
+                .targets
+                .first()
+                .map_or("the stack".to_owned(), Urn::label);
+            explained.extend(
+                choice
+                    .needs
+                    .iter()
+                    .map(|need| format!("`{}` is for {about}", choice.outer(&need.name))),
+            );
+            if cure.remedy == Remedy::Recipe(ADOPT.to_owned()) {
+                creates.extend_from_slice(&choice.targets);
+            }
+            choices.push(choice);
+        }
+
+        let mut explanation = String::new();
+        if !explained.is_empty() && choices.len() > 1 {
+            explanation = format!(". {}", at_most(10, explained).join(", "));
+        }
+        if creates.len() > 1 {
+            choices.push(Choice {
+                targets: creates,
+                ..self.choice(&Cure::recipe(CLEAR))?
+            });
+            explanation += ". For one that does not exist, leave out its `-e` and its `--set`; the last rule then drops its record";
+        }
+        Some((choices, explanation))
+    }
+
+    fn choice(&self, cure: &Cure) -> Option<Choice> {
+        let mut choice = Choice {
+            number: 1,
+            ..Choice::of(cure, self.registry).ok()?
+        };
+        choice.leave_open();
+        Some(choice)
+    }
+
+    fn aim(&self, finding: &Finding, cure: &Cure) -> Option<Aimed> {
+        let choice = self.choice(cure)?;
+        let Some(part) = integrity_part(finding, cure) else {
+            return self.aimer.aim(choice, &cure.targets, None);
+        };
+        let narrow = Choice {
+            steps: vec![format!("mend: {part}")],
+            ..Choice::default()
+        };
+        let is_stack_wide = finding.is(&codes::OUT_OF_ORDER) || finding.is(&codes::BAD_MAGIC);
+        let urns: Vec<Urn> = finding
+            .urns
+            .iter()
+            .map(|urn| Urn::new(urn.as_str()))
+            .collect();
+        self.aimer.aim(
+            narrow,
+            if is_stack_wide { &[] } else { &urns },
+            Some(choice),
+        )
+    }
+
+    fn try_all(&self, choices: &[Choice]) -> Option<Trial> {
+        let recipes: Vec<Recipe> = choices
+            .iter()
+            .map(|choice| choice.compile().ok())
+            .collect::<Option<_>>()?;
+        trial(self.setting.state, &recipes, None).filter(|trial| trial.changes > 0)
+    }
+
+    /// `None` if one of `findings` is still there, or if the write would be refused whatever else is done.
+    fn judge(&self, trial: &Trial, findings: &[&Finding]) -> Option<Outlook> {
+        let left = faults_of(&trial.after);
+        let errors = || {
+            left.iter()
+                .filter(|finding| finding.severity == Severity::Error)
+        };
+        let still: HashSet<&Instance> =
+            left.iter().flat_map(|finding| &finding.instances).collect();
+        if trial.after.resources.is_empty()
+            || findings
+                .iter()
+                .flat_map(|finding| &finding.instances)
+                .any(|it| still.contains(it))
+        {
+            return None;
+        }
+        let has_errors = errors().next().is_some();
+        if has_errors {
+            let known: HashSet<&Instance> = self
+                .faults()
+                .iter()
+                .flat_map(|finding| &finding.instances)
+                .collect();
+            if errors()
+                .flat_map(|error| &error.instances)
+                .any(|it| !known.contains(it))
+            {
+                return None;
+            }
+        }
+        Some(Outlook {
+            has_errors,
+            has_pending_create: errors().any(|error| error.is(&codes::PENDING_CREATE)),
+        })
+    }
+
+    fn can_be_written(&self, outlook: &Outlook) -> bool {
+        !outlook.has_errors || !(self.setting.is_live || outlook.has_pending_create)
+    }
+
+    fn planned(
+        &self,
+        mut summary: String,
+        choices: &[Choice],
+        trial: &Trial,
+        outlook: &Outlook,
+    ) -> Planned {
+        let Setting {
+            state,
+            arguments,
+            is_live,
+            needs_output,
+        } = self.setting;
+        let Arguments { args: edits, needs } = Arguments::of(choices);
+        let mut args = [&["apply".to_owned()], arguments, &edits].concat();
+        if needs_output {
+            args.extend(["-o".to_owned(), "export.json".to_owned()]);
+        }
+        if outlook.has_errors {
+            args.push("--force".to_owned());
+            summary += ". `--force` lets the other errors stay, so mend those before the import";
+        }
+        let is_hindered = !is_live && (!trial.blocked.is_empty() || trial.changes == 0);
+        if is_hindered {
+            summary += ". It must look inside a secret, so set PULUMI_CONFIG_PASSPHRASE or use a `--show-secrets` export";
+        }
+        let is_touched = |it: &&Resource| {
+            trial.changed.contains(&it.serial) || trial.blocked.contains(&it.serial)
+        };
+        Planned {
+            offer: Offer {
+                summary,
+                args,
+                needs,
+                is_planned: true,
+                shows_summary: outlook.has_errors || is_hindered,
+            },
+            touched: state
+                .with_pending()
+                .filter(is_touched)
+                .map(|resource| resource.urn.clone())
+                .collect(),
+        }
+    }
+}
+
+/// As the gate before a write sees them.
+fn faults_of(state: &State) -> Vec<Finding> {
+    check_with(state, &state.keys.without_deriving())
+}
+
+/// The part of `fix-integrity` that is for this finding.
+fn integrity_part(finding: &Finding, cure: &Cure) -> Option<&'static str> {
+    let parts = [
+        (&codes::DUPLICATE_URN, "duplicates"),
+        (&codes::MISSING_PARENT, "references"),
+        (&codes::MISSING_DEPENDENCY, "references"),
+        (&codes::OUT_OF_ORDER, "order"),
+        (&codes::BAD_MAGIC, "magic"),
+    ];
+    let (_, part) = parts.into_iter().find(|(code, _)| finding.is(code))?;
+    (cure.remedy == Remedy::Recipe("fix-integrity".to_owned())).then_some(part)
+}

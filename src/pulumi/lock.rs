@@ -1,0 +1,55 @@
+//! Whether an update holds a stack, as far as that can be seen without trying to write.
+
+use std::path::PathBuf;
+
+use crate::pulumi::Stack;
+
+/// A local backend keeps its locks in a folder, and Pulumi Cloud lists them. A bucket's are not seen.
+pub fn is_locked(stack: &Stack) -> bool {
+    let Ok((backend, name)) = stack.identity() else {
+        return false;
+    };
+    match backend.strip_prefix("file://") {
+        Some(location) => has_lock_file(stack, location, &name),
+        None => is_listed_as_updating(stack, &name),
+    }
+}
+
+fn has_lock_file(stack: &Stack, location: &str, name: &str) -> bool {
+    let location = location.split('?').next().unwrap_or_default();
+    let root = match location.strip_prefix('~') {
+        Some(rest) => std::env::home_dir()
+            .unwrap_or_default()
+            .join(rest.trim_start_matches('/')),
+        None => stack.cwd.clone().unwrap_or_default().join(location),
+    };
+    let locks: PathBuf = root.join(".pulumi").join("locks");
+    // An old backend has no organisation or project in its paths.
+    let short_name = name.rsplit('/').next().unwrap_or_default();
+    [name, short_name].iter().any(|folder| {
+        let mut entries = locks
+            .join(folder)
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        entries.any(|entry| {
+            entry
+                .path()
+                .extension()
+                .is_some_and(|extension| extension == "json")
+        })
+    })
+}
+
+fn is_listed_as_updating(stack: &Stack, name: &str) -> bool {
+    let listed = stack.listing().unwrap_or_default();
+    listed.items().iter().any(|entry| {
+        let short_name = name.rsplit('/').next().unwrap_or_default();
+        [stack.name.as_str(), name, short_name].contains(&entry.text("name"))
+            && entry
+                .get("updateInProgress")
+                .and_then(|flag| flag.as_bool())
+                == Some(true)
+    })
+}

@@ -1,0 +1,55 @@
+//! Waiting for a `pulumi` that a signal may cut short.
+
+use std::io;
+use std::process::{Child, Output};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use crate::interrupt::{POLL, is_interrupted};
+
+/// A cancelled CI job is killed some seconds after its signal, and a rollback must fit in before that.
+const TIME_TO_STOP: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy)]
+enum Stop {
+    Ask,
+    Kill,
+}
+
+/// The child's output; or `None` if a signal came, and then the child is stopped.
+pub fn output_unless_interrupted(child: Child) -> io::Result<Option<Output>> {
+    let id = child.id();
+    let (sender, receiver) = mpsc::channel();
+    // Not joined: a provider that outlives Pulumi keeps the pipes open.
+    std::thread::Builder::new().spawn(move || sender.send(child.wait_with_output()))?;
+    while !is_interrupted() {
+        match receiver.recv_timeout(POLL) {
+            Ok(output) => return output.map(Some),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Ok(None),
+        }
+    }
+    for how in [Stop::Ask, Stop::Kill] {
+        stop(id, how);
+        if receiver.recv_timeout(TIME_TO_STOP).is_ok() {
+            break;
+        }
+    }
+    Ok(None)
+}
+
+#[cfg(unix)]
+fn stop(id: u32, how: Stop) {
+    use rustix::process::{Pid, Signal, kill_process};
+    let signal = match how {
+        Stop::Ask => Signal::INT,
+        Stop::Kill => Signal::KILL,
+    };
+    if let Some(pid) = i32::try_from(id).ok().and_then(Pid::from_raw) {
+        let _ = kill_process(pid, signal);
+    }
+}
+
+/// The console sends Ctrl-C to the child too.
+#[cfg(not(unix))]
+fn stop(_: u32, _: Stop) {}

@@ -1,0 +1,23 @@
+//! A project whose `pulumi` is the script beside this file.
+
+use std::path::Path;
+
+use super::{Place, ROOT, fixture};
+
+/// A project whose stack `dev` holds `state`.
+pub fn backend(state: &str) -> Place {
+    let place = Place::empty();
+    place.write("backend/dev.json", state);
+    place.write("backend/url", "s3://user:swordfish@one");
+    place.write("backend/preview", fixture("preview.json"));
+    place.write("Pulumi.yaml", "name: shop\nruntime: go\n");
+    std::fs::create_dir(place.path("bin")).unwrap();
+    std::os::unix::fs::symlink(
+        Path::new(ROOT).join("tests/common/pulumi.sh"),
+        place.path("bin/pulumi"),
+    )
+    .unwrap();
+    let path = format!("{}:/usr/bin:/bin", place.path("bin").display());
+    let backend = place.path("backend");
+    place.env("PATH", path).env("BACKEND", backend)
+}
