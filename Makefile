@@ -6,7 +6,10 @@ KILLS ?= 1000
 TOOLS := $(CURDIR)/target/tools
 WITH_TOOLS := STACKMEND_TOOLS="$(TOOLS)" PATH="$(TOOLS)/bin:$$PATH"
 
-.PHONY: build test lint e2e corpus soak bench docs install install-check
+# The current Pulumi and real providers take long to build, so they are kept outside the checkout.
+LAB ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/stackmend/lab
+
+.PHONY: build test lint e2e lab lab-fixtures corpus soak bench docs install install-check
 
 build:
 	$(CARGO) build --release --locked
@@ -16,7 +19,7 @@ test:
 
 lint:
 	$(CARGO) fmt --check
-	$(CARGO) clippy --locked --all-targets --test e2e --test corpus --test soak -- -D warnings
+	$(CARGO) clippy --locked --all-targets --test e2e --test corpus --test soak --test lab -- -D warnings
 	$(CARGO) clippy --locked --lib --no-default-features -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --lib
 	tests/rig/tools.sh "$(TOOLS)" ruff
@@ -26,6 +29,17 @@ lint:
 e2e:
 	tests/rig/tools.sh "$(TOOLS)" pulumi venv
 	$(WITH_TOOLS) $(CARGO) test --locked --test e2e
+	tests/lab/rig/install "$(LAB)" cli
+	$(WITH_TOOLS) STACKMEND_CURRENT_CLI="$(LAB)/bin" $(CARGO) test --locked --test e2e
+
+lab:
+	tests/lab/rig/install "$(LAB)"
+	$(CARGO) test --locked --test lab --no-run
+	STACKMEND_LAB="$(LAB)" tests/lab/rig/offline tests/lab/rig/with-servers $(CARGO) test --locked --offline --test lab -- $(ONLY)
+
+# Records fixtures/lab anew, from what the real providers write and print.
+lab-fixtures:
+	STACKMEND_RECORD=1 $(MAKE) lab
 
 corpus:
 	tests/rig/tools.sh "$(TOOLS)" pulumi

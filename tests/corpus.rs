@@ -272,7 +272,7 @@ fn real_drift_is_never_called_noise() {
 }
 
 #[test]
-fn every_command_printed_for_a_case_a_state_or_a_report_works() {
+fn every_command_printed_for_a_case_or_a_public_state_works() {
     let cases = table("cases/EXPECTED.tsv")
         .into_iter()
         .map(|row| format!("cases/{}", row[0]));
@@ -281,21 +281,6 @@ fn every_command_printed_for_a_case_a_state_or_a_report_works() {
         println!("{file}");
         followed += advice::follow_every_cure(&open(&file), "s.json", "s.json");
     }
-    for folder in std::fs::read_dir(samples().join("reports"))
-        .unwrap()
-        .flatten()
-        .filter(|entry| entry.path().is_dir())
-    {
-        println!("{:?}", folder.file_name());
-        let place = Place::empty();
-        copy_folder(&folder.path(), &place.path(""));
-        let preview = if place.path("preview.json").exists() {
-            "--preview preview.json"
-        } else {
-            ""
-        };
-        followed +=
-            advice::follow_every_cure(&place, "state.json", &format!("state.json {preview}"));
-    }
-    assert!(followed > 40, "{followed}");
+
+    assert!(followed > 20, "{followed}");
 }

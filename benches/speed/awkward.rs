@@ -12,7 +12,7 @@ type Shape = fn(&Place, usize) -> &'static str;
 
 const EXPLAIN: &str = "check s.json --preview p.json";
 const REPAIR: &str = "repair s.json --preview p.json";
-const SHAPES: [(&str, usize, Shape); 7] = [
+const SHAPES: [(&str, usize, Shape); 8] = [
     (
         "a reordered list, with a diff for each item",
         1_000,
@@ -28,6 +28,7 @@ const SHAPES: [(&str, usize, Shape); 7] = [
     ("`respell` against a list", 2_000, respell),
     ("`undo` with a long journal", 2_000, long_journal),
     ("renames accepted in `repair`", 20, renames),
+    ("pairs in `refactor`", 500, pairs),
 ];
 
 fn reordered_list(place: &Place, n: usize) -> &'static str {
@@ -114,6 +115,19 @@ fn renames(place: &Place, n: usize) -> &'static str {
     place.write("p.json", deletes_and_creates(&old[..n], &new));
     place.write("s.json", with_provider(old));
     REPAIR
+}
+
+fn pairs(place: &Place, n: usize) -> &'static str {
+    let named = |side: &str, at: usize| {
+        simple(
+            &format!("{side}{at}"),
+            json!({"name": format!("object-{at}"), "size": at % 7}),
+        )
+    };
+    let [old, new] = ["r", "q"].map(|side| (0..n).map(|at| named(side, at)).collect::<Vec<_>>());
+    place.write("p.json", deletes_and_creates(&old, &new));
+    place.write("s.json", with_provider(old));
+    "refactor s.json --preview p.json"
 }
 
 /// Accepts the one question of `repair`, and writes. The time spent waiting for a prompt to listen is not counted.

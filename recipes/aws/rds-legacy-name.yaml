@@ -2,6 +2,7 @@ version: 1
 name: rds-legacy-name
 summary: Remove an RDS instance's old `name` output where it repeats `dbName`
 safety: review
+evidence: source
 description: >
   aws 6 replaced an instance's `name` with `dbName`. A state from aws 5 has both,
   and the preview plans to replace the database over `name`. This removes
@@ -15,7 +16,7 @@ references:
   - https://github.com/pulumi/pulumi-aws/issues/2682
 suggest: false
 rules:
-  - match: {type: "aws:rds/instance:Instance", where: "@.outputs.name == @.outputs.dbName"}
+  - match: {type: ["aws:rds/instance:Instance", "aws:index/dbInstance:DbInstance"], where: "@.outputs.name == @.outputs.dbName"}
     steps:
       - remove: $.outputs.name
 tests:

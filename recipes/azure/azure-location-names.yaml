@@ -2,6 +2,7 @@ version: 1
 name: azure-location-names
 summary: Turn a location's display name, such as `West Europe`, into `westeurope`
 safety: review
+evidence: inferred
 description: >
   Some Azure services answer with a location's display name. A refresh or an import
   stores it, and azure-native then replaces the resource over `~location`.

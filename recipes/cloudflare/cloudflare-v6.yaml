@@ -2,6 +2,7 @@ version: 1
 name: cloudflare-v6
 summary: Reshape the outputs of zones, rulesets and Access applications from cloudflare 5 to 6
 safety: review
+evidence: source
 description: >
   After an upgrade to cloudflare 6, previews replace a zone, or fail to read the
   state with errors such as "objectEncoder failed on property" and "Expected an Object

@@ -2,6 +2,7 @@ version: 1
 name: gcp-service-account-case
 summary: Change the module's case between `serviceAccount` (gcp 6) and `serviceaccount` (gcp 7)
 safety: review
+evidence: source
 description: >
   gcp 7 renamed the module `serviceAccount` to `serviceaccount`. Where the state has
   one spelling and the program the other, the preview deletes and recreates service

@@ -2,6 +2,7 @@ version: 1
 name: refresh-noise
 summary: Diffs that older CLIs show on a healthy state, such as `~etag` on IAM resources
 safety: advice
+evidence: source
 description: >
   `refresh` shows `~etag` on gcp IAM resources, and `up --refresh` shows self-link
   and region diffs on rows with no planned operation. The state is healthy: both
@@ -17,6 +18,7 @@ suggest: {cli-version: "<3.120.0"}
 rules:
   - match:
       type:
+        - "google:index/*Iam*"
         - "gcp:*IamMember"
         - "gcp:*IAMMember"
         - "gcp:*IamBinding"

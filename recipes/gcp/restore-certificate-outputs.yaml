@@ -2,6 +2,7 @@ version: 1
 name: restore-certificate-outputs
 summary: Put back a certificate's `selfManaged` output, whose loss replaces it on every run
 safety: review
+evidence: provider
 description: >
   A self-managed certificate is replaced on every run with `~selfManaged`, though
   the program is unchanged. gcp before 8.0.0 blanked that output on read, and no
@@ -21,7 +22,7 @@ symptom: {path: selfManaged, cause: output-lost}
 suggest: true
 rules:
   - match:
-      type: "gcp:certificatemanager/certificate:Certificate"
+      type: ["gcp:certificatemanager/certificate:Certificate", "google:index/certificateManagerCertificate:*"]
       where: >-
         (is(@.inputs.selfManaged, 'closed')
         || (exposed(@.inputs.selfManaged.pemCertificate) || is(@.inputs.selfManaged.pemCertificate, 'secret'))

@@ -2,6 +2,7 @@ version: 1
 name: uppercase-locations
 summary: Upper-case a bucket's locations, to go with upper case in the program
 safety: review
+evidence: provider
 description: >
   The API stores a dual-region bucket's `dataLocations` in upper case. With lower
   case in the program, gcp before 7.29.0 replaces the bucket, deleting it first.
@@ -18,12 +19,13 @@ references:
 fixed-in: 7.29.0
 symptom: {path: customPlacementConfig, cause: case-only}
 suggest:
+  type: "gcp:*"
   where: >-
     @.inputs.customPlacementConfig.dataLocations[?search(@, '[a-z]')]
     && @.outputs.customPlacementConfig.dataLocations
     && !@.outputs.customPlacementConfig.dataLocations[?search(@, '[a-z]')]
 rules:
-  - match: {type: "gcp:storage/bucket:Bucket"}
+  - match: {type: ["gcp:storage/bucket:Bucket", "google:index/storageBucket:StorageBucket"]}
     steps:
       - uppercase:
           - $.inputs.location

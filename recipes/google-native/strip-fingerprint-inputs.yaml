@@ -2,6 +2,7 @@ version: 1
 name: strip-fingerprint-inputs
 summary: Remove server-owned fingerprints that a refresh copied into the inputs
 safety: safe
+evidence: source
 description: >
   A refresh copies the server's `fingerprint` into the inputs. Every preview then
   shows `-fingerprint`, and `up` sends an update that fails.

@@ -2,6 +2,7 @@ version: 1
 name: drop-helm-checksum
 summary: Remove the `checksum` input that providers 4.3.0 to 4.5.6 stored for a Helm release
 safety: review
+evidence: source
 description: >
   Providers 4.3.0 to 4.5.6 stored a `checksum` of the chart among a release's
   inputs. After going back to an earlier version, previews show `-checksum`. This

@@ -2,6 +2,7 @@ version: 1
 name: drop-stale-resource-names
 summary: Remove a Helm release's `resourceNames` input, which this machine cannot render
 safety: review
+evidence: source
 description: >
   Older providers fill `resourceNames` by rendering the chart locally, so a machine
   with a broken Helm configuration previews `-resourceNames`. The listed objects are

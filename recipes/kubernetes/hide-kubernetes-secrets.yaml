@@ -2,14 +2,19 @@ version: 1
 name: hide-kubernetes-secrets
 summary: Mark a Kubernetes Secret's leaked `data` and `stringData` as secret
 safety: review
+evidence: provider
 description: >
   Some provider versions stored a Secret's `data` or `stringData` in plain text: in
   the inputs, the outputs, `outputs.__inputs`, or the annotation
   `kubectl.kubernetes.io/last-applied-configuration`. This marks every such copy.
 
   The values are encrypted if the passphrase is at hand; otherwise import does it.
-risk: The values stay readable in the backend's history and in this edit's backup.
-advice: Rotate the leaked values, upgrade the provider, and delete the backup.
+risk: >
+  The values stay readable in the backend's history and in this edit's backup. While the
+  object has kubectl's last-applied annotation, a refresh can bring the plaintext back.
+advice: >
+  Remove that annotation with `kubectl annotate secret NAME kubectl.kubernetes.io/last-applied-configuration-`,
+  and refresh. Rotate the leaked values, and delete the backup.
 references:
   - https://github.com/pulumi/pulumi-kubernetes/issues/2300
   - https://github.com/pulumi/pulumi-kubernetes/issues/1353

@@ -2,6 +2,7 @@ version: 1
 name: kubeconfig-auth-version
 summary: Move a stored kubeconfig from the `v1alpha1` authentication API to `v1beta1`
 safety: review
+evidence: source
 description: >
   Every command fails with `exec plugin: invalid apiVersion
   "client.authentication.k8s.io/v1alpha1"`. Kubernetes clients dropped that API
@@ -14,6 +15,12 @@ advice: >
   the package that writes the kubeconfig, or the next `up` brings the old one back.
 references:
   - https://github.com/pulumi/pulumi-eks/issues/600
+suggest: true
+symptom:
+  error:
+    - pattern: invalid apiVersion \S?client\.authentication\.k8s\.io/v1alpha1
+      sample: 'exec plugin: invalid apiVersion "client.authentication.k8s.io/v1alpha1"'
+      on: all
 rules:
   - match: {type: ["pulumi:providers:kubernetes", "eks:index:VpcCni"]}
     steps:

@@ -2,6 +2,7 @@ version: 1
 name: atlas-tags-to-maps
 summary: Turn an AdvancedCluster's `tags` and `labels` from lists into maps
 safety: review
+evidence: inferred
 description: >
   After a major upgrade of the mongodbatlas provider, it cannot read a cluster whose
   `tags` and `labels` are lists of `{key, value}`: it expects an object. This makes

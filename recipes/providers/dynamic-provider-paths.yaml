@@ -2,6 +2,7 @@ version: 1
 name: dynamic-provider-paths
 summary: Change a moved module's path inside a Node.js dynamic provider's stored code
 safety: review
+evidence: source
 description: >
   A dynamic resource fails with `Cannot find module` after a folder or a package
   moved: its provider's code is stored in `__provider`, with the paths of that time.

@@ -2,10 +2,12 @@ version: 1
 name: set-provider-config
 summary: Replace one of a provider's stored settings, such as a rotated `kubeconfig`
 safety: review
+evidence: provider
 description: >
-  `refresh` and `destroy` say that the cluster is unreachable or that you are
-  unauthorized: they use the provider's settings from the last `up`. This replaces one
-  setting in its inputs and outputs.
+  `refresh` and `destroy` use the provider's settings from the last `up`, and those
+  no longer work. Nothing is gone, so forget nothing, whatever the message suggests.
+
+  This replaces one setting in the provider's inputs and outputs.
 
   Give a secret with `--set-file value=PATH`. A setting that was secret stays secret.
 risk: If the new setting reaches another cluster or account, a refresh finds nothing there and forgets the resources.
@@ -19,6 +21,14 @@ needs-target: true
 params:
   key: {description: "The setting's name, such as `kubeconfig`."}
   value: {description: "Its new text.", hidden: true}
+symptom:
+  error:
+    - pattern: (?i)asked for the client to provide credentials|Unauthorized|certificate (?:has expired|signed by unknown authority)
+      sample: "configured Kubernetes cluster is unreachable: the server has asked for the client to provide credentials"
+      provider: kubernetes
+      on: provider
+      match: {where: "@.inputs.kubeconfig"}
+      with: {key: kubeconfig}
 rules:
   - match: {type: "pulumi:providers:*"}
     steps:

@@ -2,6 +2,7 @@ version: 1
 name: strip-provider-credentials
 summary: Remove expired credentials from a provider's stored settings
 safety: review
+evidence: inferred
 description: >
   `refresh` and `destroy` fail with `ExpiredToken`, `invalid authentication
   credentials` or a 401, although your own credentials work: they use the keys stored
@@ -18,11 +19,16 @@ references:
   - https://github.com/pulumi/pulumi-aws/issues/890
   - https://github.com/pulumi/pulumi-gcp/issues/1759
 needs-target: true
+symptom:
+  error:
+    - pattern: (?i)ExpiredToken|token.{0,40}(?:is|has) expired|InvalidClientTokenId|invalid authentication credentials|Bad credentials|invalid_grant|AADSTS7000222|invalid (?:api |access )?token
+      sample: "operation error STS: GetCallerIdentity, api error ExpiredToken: The security token included in the request is expired"
+      on: provider
 rules:
   - match: {type: "pulumi:providers:aws"}
     steps:
       - remove: $['inputs','outputs']['accessKey','secretKey','token']
-  - match: {type: "pulumi:providers:gcp"}
+  - match: {type: ["pulumi:providers:gcp", "pulumi:providers:google"]}
     steps:
       - remove: $['inputs','outputs']['accessToken','credentials']
   - match: {type: "pulumi:providers:azure-native"}

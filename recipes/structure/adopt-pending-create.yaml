@@ -2,12 +2,14 @@ version: 1
 name: adopt-pending-create
 summary: Turn an interrupted create into a resource, given the id of the object that it made
 safety: review
+evidence: provider
 description: >
   An update was `interrupted while creating` a resource, and the object exists in the
   cloud. Import would drop the record, and the next `up` would create a second one.
-  This adds the resource with the id that you give; -t picks among several.
+  This adds the resource with the id that you give; -t picks among several. On a live
+  stack, a refresh of that resource follows the import; it is tried on a copy first.
 risk: With another object's id, Pulumi will change or delete that object.
-advice: Run `pulumi refresh`, and then preview.
+advice: Refresh the resource before any preview or `up`, which may otherwise replace it.
 references:
   - https://github.com/pulumi/docs/issues/1017
 params:

@@ -2,6 +2,7 @@ version: 1
 name: clear-pending-operations
 summary: Drop the record of operations that an interrupted update left pending
 safety: review
+evidence: source
 description: >
   Pulumi says that `the current deployment has resource(s) with pending operations`:
   an update was interrupted, and did not learn how they ended. This drops the

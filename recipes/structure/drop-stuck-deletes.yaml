@@ -2,6 +2,7 @@ version: 1
 name: drop-stuck-deletes
 summary: Forget what an unfinished replacement left marked `delete` or `pendingReplacement`
 safety: review
+evidence: provider
 description: >
   Every `up` tries to finish a replacement's delete, and fails; or a copy marked for
   deletion has the live resource's id, so that finishing would delete the live object.
@@ -13,6 +14,7 @@ references:
   - https://github.com/pulumi/pulumi/issues/12077
   - https://github.com/pulumi/pulumi-azure-native/issues/4824
 suggest: false
+expect-creates: true
 rules:
   - match: {where: "@.delete == true || @.pendingReplacement == true"}
     steps:

@@ -2,6 +2,7 @@ version: 1
 name: fix-integrity
 summary: Sort the resources, prune dangling references, drop exact duplicates and mend the magic
 safety: safe
+evidence: source
 description: >
   Pulumi refuses the stack with `snapshot integrity failure`: a resource `refers to
   missing parent` or `missing resource`, `comes after` one that needs it, or is a

@@ -2,16 +2,26 @@ version: 1
 name: forget-provider-resources
 summary: Forget everything that a provider managed, when its cluster or account is gone
 safety: review
+evidence: provider
 description: >
-  Every command fails with `configured Kubernetes cluster is unreachable`, or the
-  like, because the cluster was deleted before the resources in it. Name the provider
-  with -t. Its resources are forgotten, and dependencies on them are dropped; the
+  Nothing answers at the cluster's address. It may have been deleted before the
+  resources in it; a network that is down, or a cluster that moved, looks the same.
+
+  Name the provider with -t. Its resources are forgotten, and dependencies on them are dropped; the
   provider itself stays. Protected resources are refused.
 risk: If the cluster does still exist, everything in it is untracked from here on.
-advice: For Kubernetes, `PULUMI_K8S_DELETE_UNREACHABLE=true pulumi refresh` does this without an edit.
+advice: First make sure that the cluster is deleted. For Kubernetes, `PULUMI_K8S_DELETE_UNREACHABLE=true pulumi refresh` then does this without an edit.
 references:
   - https://github.com/pulumi/pulumi/issues/15166
 needs-target: true
+symptom:
+  error:
+    - pattern: cluster is unreachable.*(?:no such host|connection refused|i/o timeout|no route to host)
+      unless: (?i)credentials|unauthorized|forbidden
+      sample: "configured Kubernetes cluster is unreachable: dial tcp: lookup k8s.example.com: no such host"
+      provider: kubernetes
+      on: provider
+expect-creates: true
 rules:
   - match: {type: "pulumi:providers:*"}
     steps:

@@ -2,6 +2,7 @@ version: 1
 name: keep-duplicate
 summary: Of a URN's live copies that differ, keep one
 safety: review
+evidence: source
 description: >
   Pulumi refuses the stack with `duplicate resource (not marked for deletion)`, and
   the copies differ. `stackmend show STATE URN` prints them in order.

@@ -2,6 +2,7 @@ version: 1
 name: rename-stack
 summary: Give every URN another stack or project name
 safety: review
+evidence: source
 description: >
   Import says that a resource `is from a different stack`, or a preview recreates
   everything after the project was renamed. This changes every URN and reference, and

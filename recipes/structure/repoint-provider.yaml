@@ -2,6 +2,7 @@ version: 1
 name: repoint-provider
 summary: Point resources whose provider is missing or dead at another of the same package
 safety: review
+evidence: source
 description: >
   Pulumi refuses the stack because a resource `refers to unknown provider`. With no
   target, this takes every resource of the package whose provider is missing or marked

@@ -2,6 +2,7 @@ version: 1
 name: retain-on-delete
 summary: Set `retainOnDelete` without a deployment
 safety: review
+evidence: source
 description: >
   A resource must leave the stack and stay in the cloud, but the program no longer
   runs or no longer declares it, so the option cannot be set there. This sets the flag

@@ -2,6 +2,7 @@ version: 1
 name: set-provider-version
 summary: Change the version of a package's providers, with their default names and references
 safety: review
+evidence: source
 description: >
   Pulumi cannot load or download the plugin version that the state names (`no resource
   plugin found`), or that version has a bug that stops `refresh` and `destroy`. This
@@ -16,8 +17,14 @@ references:
 params:
   package: {description: "The provider's package, such as `gcp`."}
   to: {description: "The new version, such as 8.2.0."}
+  from: {description: "Only the providers of this version.", default: ""}
+symptom:
+  error:
+    - pattern: 40[34] HTTP error fetching plugin from \S*/pulumi-resource-(?<package>aws|aws-native|awsx|azure|azure-native|azuread|cloudflare|command|datadog|digitalocean|docker|docker-build|eks|gcp|github|gitlab|google-native|kubernetes|mongodbatlas|mysql|postgresql|random|snowflake|tls|vault)-v(?<from>\d+\.\d+\.\d+)-
+      sample: 404 HTTP error fetching plugin from https://example.com/pulumi-resource-tls-v2.1.0-darwin-arm64.tar.gz
+      on: all
 rules:
-  - match: {type: "pulumi:providers:${package}"}
+  - match: {type: "pulumi:providers:${package}", where: "'${from}' == '' || @.inputs.version == '${from}'"}
     steps:
       - provider-version: "${to}"
 tests:

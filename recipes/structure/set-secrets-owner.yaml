@@ -2,6 +2,7 @@ version: 1
 name: set-secrets-owner
 summary: Name the new organisation in a Pulumi Cloud secrets provider
 safety: review
+evidence: source
 description: >
   After an organisation is renamed, commands fail to decrypt with `Stack not found` or
   a 404: `secrets_providers.state.owner` still has the old name.

@@ -2,6 +2,7 @@ version: 1
 name: drop-raw-state-delta
 summary: Remove the `__pulumi_raw_state_delta` that a bridged provider cannot apply
 safety: review
+evidence: source
 description: >
   A bridged provider (aws, gcp, cloudflare and others) panics with `Failed to recover
   raw state` and `"__pulumi_raw_state_delta" does not apply cleanly to the resource
@@ -16,6 +17,10 @@ references:
   - https://github.com/pulumi/pulumi-terraform-bridge/issues/3225
   - https://github.com/pulumi/pulumi-terraform-bridge/pull/3612
 needs-target: true
+symptom:
+  error:
+    - pattern: __pulumi_raw_state_delta\S? does not apply|(?i:failed to recover raw state)
+      sample: 'Data integrity error: "__pulumi_raw_state_delta" does not apply cleanly to the resource state' 
 rules:
   - steps:
       - remove: $.outputs.__pulumi_raw_state_delta

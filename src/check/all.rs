@@ -42,7 +42,7 @@ pub fn check_with(state: &State, keys: &Arc<Keyring>) -> Vec<Finding> {
         deployment::check(state, &mut found);
         fields::check(state, &mut found);
         identity::check(state, &graph, &mut found);
-        copies::check(&graph, &mut found);
+        copies::check(&graph, keys, &mut found);
         found.finish()
     };
     let check_references_and_values = || {
@@ -51,6 +51,7 @@ pub fn check_with(state: &State, keys: &Arc<Keyring>) -> Vec<Finding> {
         providers::check(state, &graph, &mut found);
         let census = values::check(state, keys, &graph, &missing, &mut found);
         secrets::check(keys, &census, &mut found);
+        secrets::check_cloud_key(state, &mut found);
         found.finish()
     };
     let (mut found, more) = parallel::both(check_headers, check_references_and_values);

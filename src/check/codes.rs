@@ -57,9 +57,9 @@ codes! {
         "Import keeps only the last value.", "Remove the wrong one in an editor.";
     FIELD_CASE "field-case" Warning "A field's name is in the wrong case.",
         "Pulumi reads it anyway, but other tools do not.", "Spell it as Pulumi does; the next import also corrects it.";
-    UNKNOWN_FIELD "unknown-field" Warning "A field is not one that Pulumi 3.260 writes.",
+    UNKNOWN_FIELD "unknown-field" Warning "A field is not one that Pulumi 3.277 writes.",
         "stackmend keeps it, but a CLI that does not know it drops it on import.", "Correct it if it is a slip. If a newer Pulumi wrote it, import with that version.";
-    UNKNOWN_FEATURE "unknown-feature" Warning "`features` names one that Pulumi 3.260 does not have.",
+    UNKNOWN_FEATURE "unknown-feature" Warning "`features` names one that Pulumi 3.277 does not have.",
         "stackmend keeps it but cannot follow references that it adds, and a CLI that lacks it rejects the file.", "Import with the Pulumi version that wrote the file, and upgrade stackmend before a graph edit.";
     UNDECODABLE_VALUE "undecodable-value" Error "A number is beyond a float's range, or a string holds half a surrogate pair.",
         "Import rejects or alters it.", EARLIER;
@@ -75,6 +75,10 @@ codes! {
         REJECTED, "The magic covers no content, so it is safe to mend.", "fix-integrity";
     BAD_SNIPPET "bad-snippet" Error "A snippet's `uuid` is missing or repeated.",
         REJECTED, EARLIER;
+    BROKEN_SNIPPET "broken-snippet" Error "A snippet's `uuid` is no UUID, or one of its `references` names no resource.",
+        "Import takes it, and the next `up` fails.", EARLIER;
+    MISSING_EXTENSION "missing-extension" Error "A resource's `extensionRef` is not among the deployment's `extensions`.",
+        "Pulumi cannot load its provider.", "Copy the entry of `extensions` from an earlier export.";
     PENDING_CREATE "pending-create" Error "An update was interrupted while it created a resource.",
         "Import drops the record, and the next `up` may create it a second time.", "Look in the cloud. If the object is there, adopt it by its id; if not, clear the record.", "adopt-pending-create";
     PENDING_OPERATION "pending-operation" Warning "An update was interrupted while it changed, read or deleted a resource.",
@@ -107,7 +111,7 @@ codes! {
         REJECTED, "Keep one copy; `stackmend show STATE URN` prints them all.", "fix-integrity";
     DELETE_SHADOWS_LIVE "delete-shadows-live" Error "A copy marked `delete` has the id of the live resource.",
         "The preview looks clean, and then `up` deletes the live object.", "Forget the marked copy.", "drop-stuck-deletes";
-    SHARED_ID "shared-id" Warning "Two URNs have one type, provider and id.",
+    SHARED_ID "shared-id" Warning "Two URNs have one type, provider and id, and no input tells their objects apart.",
         "When the program drops either, `up` deletes the object that the other still manages.", "Unless the program declares both, forget the stale one: `stackmend apply STATE -t URN -e 'delete: {}'`.";
     MISSING_PARENT "missing-parent" Error "A `parent` is not in the state.",
         REJECTED, "Drop the reference. The children keep their URNs, so nothing is recreated.", "fix-integrity";
@@ -137,7 +141,7 @@ codes! {
         "Pulumi treats it as plain data and hands the envelope to the provider.", EARLIER;
     NO_SECRETS_PROVIDER "no-secrets-provider" Error "The state has secrets and no `secrets_providers`.",
         "Import rejects the file or panics.", "Copy the `secrets_providers` block from an earlier export of this stack.";
-    BAD_SECRETS_PROVIDER "bad-secrets-provider" Error "`secrets_providers` has an unknown type or a malformed salt.",
+    BAD_SECRETS_PROVIDER "bad-secrets-provider" Error "`secrets_providers` has an unknown type, a malformed salt, or no key.",
         REJECTED, "Copy the block from an earlier export. The salt is also `encryptionsalt` in Pulumi.STACK.yaml.";
     WRONG_PASSPHRASE "wrong-passphrase" Error "The passphrase that is set does not open the state's salt.",
         "No secret was checked, and import with this passphrase fails.", "Correct or unset PULUMI_CONFIG_PASSPHRASE (or _FILE), or check the output of `pulumi stack export --show-secrets`.";
@@ -155,6 +159,8 @@ codes! {
         "Import encrypts them.", "Keep the file out of version control, and delete it when you are done.";
     STUCK_DELETE "stuck-delete" Note "A resource is marked `delete` or `pendingReplacement`.",
         "The next `up` tries to finish that.", "Let it. Only if it keeps failing and the object is gone, forget the leftover.", "drop-stuck-deletes";
+    TAINTED "tainted" Note "A resource is marked `taint`.",
+        "The next `up` replaces it.", "If that is no longer meant, `pulumi state untaint` takes the mark off.", "untaint";
     RECIPE_APPLIES "recipe-applies" Note "The state shows the fault that a recipe repairs.",
         "", "Read the recipe, then preview it with `--dry-run`.";
     KNOWN_SYMPTOM "known-symptom" Note "A diff is a recipe's symptom.",
@@ -182,7 +188,7 @@ codes! {
     KNOCK_ON "knock-on" Note "A diff follows from another resource's change.",
         "", "Deal with that resource; this diff goes with it.";
     LIKELY_RENAME "likely-rename" Note "A delete and a create look like one resource.",
-        "", "If it is one resource, add an alias in the program, which needs no state edit, or make the same change in the state.";
+        "", "If it is one resource, make the state follow before any `up`. `stackmend refactor` does that, or with `--aliases` prints the options that need no state edit.";
     PROVIDER_CHANGED "provider-changed" Note "A resource changes its provider, or a provider changes.",
         "", "If that is not meant, restore the provider in the program. If both reach the same account, the `use-provider` step repoints the state.";
     COMPUTED_VALUE "computed-value" Note "A diff is in a value that the program does not set.",
@@ -192,9 +198,45 @@ codes! {
     MASKED_BY_SECRET "masked-by-secret" Note "A secret hides the values of a diff.",
         "A secret masks the values, so stackmend cannot tell whether this is a real change.", "Treat it as real until you have compared the secret with its source.";
     REAL_CHANGE "real-change" Note "Nothing suggests that a diff is false.",
-        "This looks like a real change.", "Do not edit the state. Run `pulumi up` if you want it, or change the program if not.";
+        "This looks like a real change.", "Do not edit the state. Apply it if you want it, or change the program if not.";
     STALE_PREVIEW "stale-preview" Note "The state no longer has the value that the preview compared.",
         "The state has changed here since the preview was made.", "Import the state if you have not, and preview again.";
-    PREVIEW_FAILED "preview-failed" Warning "The preview ended with an error.",
-        "Its steps may be incomplete.", "`stackmend recipes list WORDS` searches the recipes for words of the message.";
+    DELETES_KEPT_OBJECT "deletes-kept-object" Error "One cloud object is deleted under one name, and created, imported or read under another.",
+        "`up` would delete the object that the program keeps, and may then report success.", "Do not run `up`. Make the state follow the program first.";
+    FORCED_REPLACEMENT "forced-replacement" Note "A taint, a `replacementTrigger` or `replaceWith` asks for the replacement.",
+        "", "If that is not meant, take the option back in the program; for a taint, use `pulumi state untaint`.";
+    INIT_ERRORS "init-errors" Note "The state records that the resource never became ready.",
+        "Pulumi updates it on every run until that succeeds.", "Mend what the errors name. If the object is healthy now, `pulumi refresh` usually clears them; else remove them.";
+    PROVIDER_UPGRADE "provider-upgrade" Note "A provider's new version adds a property that the program does not set.",
+        "", "Nothing is wrong with the state. The update only records the new property.";
+    SUSPECT_REPLACEMENT "suspect-replacement" Note "A replacement comes with a provider's major version.",
+        "It may only be that the new version reads the old state differently.", "Do not run `up` yet. Read the provider's migration guide; try `pulumi refresh --run-program`, or pin the old version. `protect: true` keeps the resource safe meanwhile.";
+    NO_KNOWN_CAUSE "no-known-cause" Warning "Nothing that stackmend knows explains an error, a delete or a replacement.",
+        "There is no known cause.", "Edit nothing on a guess. `stackmend show STATE NAME` prints what is stored; compare it with the cloud, with the program, and with the provider's release notes.";
+    PREVIEW_FAILED "preview-failed" Warning "The preview ended with an error that has no known cause.",
+        "There is no known cause, and the preview's steps may be incomplete.", "Edit nothing on a guess. `stackmend show STATE NAME` prints what is stored; compare it with the cloud, with the program, and with the provider's release notes.";
+    KNOWN_ERROR "known-error" Warning "An error is one that a recipe declares.",
+        "", "Read the recipe's advice, which may need no edit; then preview it with `--dry-run`.";
+    STORED_TYPE "stored-type" Warning "A stored value has another type than the provider's schema wants.",
+        "", "A newer provider may read it as it is. Otherwise make it fit, and refresh.";
+    GONE "gone" Warning "The cloud says that an object is not there.",
+        "", "Run `pulumi refresh`. Forget the resource only if that fails too, and it is really gone.";
+    TYPE_REMOVED "type-removed" Warning "The provider no longer has a resource's type.",
+        "", "Pin the provider to its old version, and remove or migrate the resource with that. If the type was only renamed, use the `retype` step. Otherwise forget it; whatever it made stays in the cloud.";
+    ACCESS_DENIED "access-denied" Warning "The cloud refused the credentials.",
+        "", "Renew your credentials, or the permission. `refresh` and `destroy` use the settings stored at the last `up`, unless you pass `--run-program`. Forget nothing.";
+    UNREACHABLE "unreachable" Warning "A provider cannot reach its service.",
+        "", "Check the network, the address and the credentials, and read Pulumi's warnings beside this error. Only if the service was deleted, `-r forget-provider-resources` forgets what it held.";
+    PLUGIN_MISSING "plugin-missing" Warning "Pulumi cannot get a plugin.",
+        "", "Install it with `pulumi plugin install`, or check this machine's access to its address.";
+    SECRETS_CLOSED "secrets-closed" Warning "Pulumi cannot open the stack's secrets.",
+        "", "Check the passphrase, or your access to the key. If `secrets_providers` changed, restore it from an earlier export. Only if the key is lost for good, `-r forget-secrets` recovers the stack without its secrets.";
+    STACK_LOCKED "stack-locked" Warning "Another update holds the stack.",
+        "The state is not the cause.", "Wait for that update. If nothing is running, `pulumi cancel` releases the stack; then check it for pending operations.";
+    IMPORT_BLOCKS_REPLACEMENT "import-blocks-replacement" Warning "An imported resource would have to be replaced.",
+        "`up` fails.", "Make the program's inputs match the object, or list the difference in `ignoreChanges`. Removing `import` after the import lets `up` replace the object.";
+    STATE_ERROR "state-error" Warning "Pulumi refuses the state as damaged.",
+        "", "The state's own findings have the cure. If there are none, this export is not the state that failed: export again.";
+    NOT_THE_STATE "not-the-state" Warning "The program, this machine or the cloud is at fault.",
+        "The state is not the cause, and no edit helps.", "Mend what the message names.";
 }

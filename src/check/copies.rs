@@ -1,17 +1,22 @@
 //! Findings about one thing that the state holds twice: by URN, or by cloud id.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashMapExt};
 
 use super::codes::{DELETE_SHADOWS_LIVE, DUPLICATE_URN, SHARED_ID, STUCK_DELETE};
 use super::cure::Cure;
 use super::finding::{Finding, Findings, Instance};
+use crate::check::codes::TAINTED;
 use crate::json::{Json, Scope, differences};
+use crate::secrets::keyring::Keyring;
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
+use crate::state::role::Role;
 use crate::state::urn::package;
 
-pub fn check(graph: &Graph<'_>, found: &mut Findings) {
+pub fn check(graph: &Graph<'_>, keys: &Arc<Keyring>, found: &mut Findings) {
     for copies in graph.repeated() {
         let live: Vec<&Resource> = copies.live.iter().map(|at| &graph.resources[*at]).collect();
         if live.len() > 1 && !live[0].urn.as_str().is_empty() {
@@ -34,7 +39,16 @@ pub fn check(graph: &Graph<'_>, found: &mut Findings) {
                 .or_insert(resource)
         });
         let rival = first.filter(|first| first.serial != resource.serial && !first.delete);
+        let rival = rival
+            .filter(|first| first.urn == resource.urn || !are_told_apart(first, resource, keys));
         about_rival(resource, rival, found);
+        if resource.taint && !resource.delete {
+            let finding = Finding::new(&TAINTED, "It is marked `taint`.").on(resource, "taint");
+            found.merge(
+                "",
+                finding.cured_by([Cure::recipe("untaint").on(&resource.urn)]),
+            );
+        }
     }
 }
 
@@ -83,7 +97,7 @@ fn about_rival(resource: &Resource, rival: Option<&Resource>, found: &mut Findin
 }
 
 /// Whether deleting the resource would delete a cloud object that its id names.
-fn owns_its_id(resource: &Resource) -> bool {
+pub fn owns_its_id(resource: &Resource) -> bool {
     let is_constant = matches!(resource.id.as_str(), "" | "-" | "none" | "id" | "static");
     let is_local = matches!(
         package(&resource.type_token),
@@ -94,6 +108,22 @@ fn owns_its_id(resource: &Resource) -> bool {
         package(&resource.type_token) == "kubernetes" && resource.type_token.ends_with("Patch");
     resource.custom
         && !(resource.external || resource.is_provider() || is_constant || is_local || is_patch)
+}
+
+/// An id may be a constant, or unique only within a parent. Then the inputs name different objects.
+pub fn are_told_apart(one: &Resource, other: &Resource, keys: &Arc<Keyring>) -> bool {
+    let (Ok(one), Ok(other)) = (one.open(keys), other.open(keys)) else {
+        return false;
+    };
+    let inputs = one.get("inputs").map_or(&[][..], Json::members).iter();
+    inputs
+        .filter(|member| Role::of(&member.key) != Role::Setting)
+        .any(|member| {
+            let others = other
+                .get("inputs")
+                .and_then(|inputs| inputs.get(&member.key));
+            others.is_some_and(|value| value.revealed().is_ok() && *value != member.value)
+        })
 }
 
 fn duplicate(live: &[&Resource]) -> Finding {

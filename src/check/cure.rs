@@ -23,6 +23,8 @@ pub enum Remedy {
     Recipe(String),
     /// Steps as inline YAML, to run in order.
     Steps(Vec<String>),
+    /// Whole rules, which make the state follow a refactored program.
+    Rules(Vec<String>),
 }
 
 impl Default for Remedy {

@@ -8,8 +8,10 @@ use super::codes::{
 };
 use super::cure::Cure;
 use super::finding::{Finding, Findings};
+use crate::check::codes::{BROKEN_SNIPPET, MISSING_EXTENSION};
 use crate::json::Json;
 use crate::state::State;
+use crate::state::graph::{Graph, references};
 use crate::state::schema::fields::FEATURES;
 use crate::state::skeleton::Skeleton;
 
@@ -38,7 +40,8 @@ pub fn check(state: &State, found: &mut Findings) {
         Some(_) => {}
     }
     features(skeleton, found);
-    snippets(skeleton, found);
+    snippets(state, found);
+    extensions(state, found);
     pending_operations(state, found);
 }
 
@@ -61,22 +64,61 @@ fn features(skeleton: &Skeleton, found: &mut Findings) {
     }
 }
 
-fn snippets(skeleton: &Skeleton, found: &mut Findings) {
+fn snippets(state: &State, found: &mut Findings) {
     let mut uuids = HashSet::new();
-    for (at, uuid) in skeleton
-        .list("snippets")
+    for (at, snippet) in state.skeleton.list("snippets").iter().enumerate() {
+        let uuid = snippet.text("uuid");
+        let digits = uuid
+            .trim_start_matches("urn:uuid:")
+            .replace(['-', '{', '}'], "");
+        let (code, fact) = if uuid.is_empty() {
+            (&BAD_SNIPPET, "The snippet has no uuid.")
+        } else if !uuids.insert(uuid) {
+            (&BAD_SNIPPET, "An earlier snippet has the same uuid.")
+        } else if digits.len() != 32 || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            (&BROKEN_SNIPPET, "The snippet's uuid is not a UUID.")
+        } else {
+            continue;
+        };
+        found.push(Finding::new(code, fact).at(&format!("deployment.snippets[{at}].uuid")));
+    }
+
+    let references = references::in_snippets(&state.skeleton.editable());
+    if references.is_empty() {
+        return;
+    }
+    let graph = Graph::new(&state.resources);
+    for reference in references
         .iter()
-        .map(|snippet| snippet.text("uuid"))
-        .enumerate()
+        .filter(|reference| graph.find(&reference.urn).is_none())
     {
-        if uuid.is_empty() || !uuids.insert(uuid) {
-            let fact = if uuid.is_empty() {
-                "The snippet has no uuid."
-            } else {
-                "An earlier snippet has the same uuid."
-            };
-            found.push(
-                Finding::new(&BAD_SNIPPET, fact).at(&format!("deployment.snippets[{at}].uuid")),
+        let fact = format!(
+            "The snippet refers to `{}`, which is not in the state.",
+            reference.urn
+        );
+        found.push(Finding::new(&BROKEN_SNIPPET, &fact).at(&reference.path));
+    }
+}
+
+fn extensions(state: &State, found: &mut Findings) {
+    for resource in state
+        .resources
+        .iter()
+        .filter(|resource| resource.borrows_provider)
+    {
+        let tree = resource.open(&state.keys).unwrap_or_default();
+        let name = tree.text("extensionRef");
+        if !name.is_empty()
+            && state
+                .skeleton
+                .get("extensions")
+                .and_then(|all| all.get(name))
+                .is_none()
+        {
+            let fact = format!("The extension `{name}` is not in the state.");
+            found.merge(
+                name,
+                Finding::new(&MISSING_EXTENSION, &fact).on(resource, "extensionRef"),
             );
         }
     }

@@ -63,6 +63,9 @@ pub struct Extra {
     /// The lasting fix.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
+    /// How the recipe is known to work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<&'static str>,
     /// The `ignoreChanges` option, ready to paste.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ignore_changes: Option<String>,

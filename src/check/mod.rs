@@ -2,7 +2,7 @@
 
 pub(crate) mod all;
 pub(crate) mod codes;
-mod copies;
+pub(crate) mod copies;
 pub(crate) mod cure;
 mod deployment;
 mod fields;

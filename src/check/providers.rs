@@ -77,7 +77,7 @@ fn bad_version(state: &State, provider: &Resource) -> Option<Finding> {
 
 /// `cure` once for each of `providers` that is live and serves `resource`'s package.
 pub fn repointing(providers: &[&Resource], resource: &Resource, cure: Cure) -> Vec<Cure> {
-    let own_package = package(&resource.type_token);
+    let own_package = resource.provider_package();
     let fitting = providers.iter().filter(|provider| {
         !provider.delete && provided_package(&provider.type_token) == Some(own_package)
     });

@@ -8,6 +8,7 @@ use super::finding::{Fault, Finding, Findings};
 use super::severity::Severity;
 use crate::json::{Secret, SecretError};
 use crate::secrets::keyring::{Keyring, SecretsProvider, split_ciphertext, split_salt};
+use crate::state::State;
 use crate::words::count;
 
 /// How many secrets, not counting those inside others, a state has of each kind.
@@ -47,7 +48,10 @@ pub fn inspect(secret: &Secret, keys: &Keyring, census: &mut Census) -> Option<F
     let salted = matches!(&keys.provider, SecretsProvider::Passphrase { salt } if split_salt(salt).is_some());
     match (secret.ciphertext(), secret.content()) {
         (None, Err(_)) => return malformed("The secret's plaintext is not JSON."),
-        (Some(ciphertext), _) if salted && split_ciphertext(ciphertext).is_none() => {
+        (Some(ciphertext), _)
+            if (salted || is_cloud(keys) && ciphertext.starts_with("v1:"))
+                && split_ciphertext(ciphertext).is_none() =>
+        {
             return malformed("The ciphertext is not `v1:NONCE:DATA` with a 12-byte nonce.");
         }
         (Some(_), Err(SecretError::Damaged)) if salted => {
@@ -113,5 +117,24 @@ pub fn check(keys: &Keyring, census: &Census, found: &mut Findings) {
                 count(census.plaintext, "secret")
             ),
         ));
+    }
+}
+
+fn is_cloud(keys: &Keyring) -> bool {
+    matches!(&keys.provider, SecretsProvider::Other(kind) if kind == "cloud")
+}
+
+/// A key service's provider holds the service's URL, and the stack's key as that service encrypted it.
+pub fn check_cloud_key(state: &State, found: &mut Findings) {
+    let block = state
+        .skeleton
+        .get("secrets_providers")
+        .and_then(|provider| provider.field("state"));
+    let lacks = |key: &&str| block.is_none_or(|block| block.text(key).is_empty());
+    if is_cloud(&state.keys)
+        && let Some(key) = ["url", "encryptedkey"].into_iter().find(lacks)
+    {
+        let fact = format!("The `cloud` secrets provider has no `{key}`.");
+        found.push(Finding::new(&BAD_SECRETS_PROVIDER, &fact).at(&"deployment.secrets_providers"));
     }
 }

@@ -6,6 +6,9 @@ use clap::{ArgMatches, Args, FromArgMatches};
 
 use super::console::context;
 use super::output::printer::{Format, Printer};
+use crate::cli::output::printer::{note_on_stderr, warn_on_stderr};
+use crate::command::path_argument;
+use crate::diagnose::log::Diagnostic;
 use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
 use crate::pulumi::Stack;
@@ -13,7 +16,8 @@ use crate::recipe::registry::Registry;
 use crate::state::select::Selection;
 use crate::words::count;
 use crate::workflow::context::Context;
-use crate::workflow::examine::{Examiner, read_preview};
+use crate::workflow::examine::{Examiner, read_log, read_preview};
+use crate::workflow::fleet::Fleet;
 use crate::workflow::source::StateSource;
 
 pub const LIVE: &str = "Live stacks";
@@ -79,6 +83,9 @@ pub struct DiagnosisArgs {
     /// Run `pulumi preview`, and so your program, and explain its diffs
     #[arg(long, conflicts_with = "preview", help_heading = LIVE)]
     pub run_preview: bool,
+    /// Explain the errors in what a failed command printed; - is standard input
+    #[arg(long, value_name = "FILE")]
+    pub log: Option<PathBuf>,
     /// Also offer the recipes in this file or folder; repeatable
     #[arg(short, long, value_name = "PATH")]
     pub recipe: Vec<String>,
@@ -93,6 +100,10 @@ impl BackupArgs {
 impl DiagnosisArgs {
     pub fn read_preview(&self) -> Result<Option<Preview>> {
         self.preview.as_deref().map(read_preview).transpose()
+    }
+
+    pub fn read_log(&self) -> Result<Option<Vec<Diagnostic>>> {
+        self.log.as_deref().map(read_log).transpose()
     }
 
     /// The project is looked for at `--cwd`, then beside the preview, then beside the state.
@@ -112,6 +123,13 @@ impl DiagnosisArgs {
             registry,
             preview: None,
             run_preview: self.run_preview,
+            preview_arguments: match &self.preview {
+                Some(path) if path != Path::new("-") => {
+                    vec!["--preview".to_owned(), path_argument(path)]
+                }
+                _ => Vec::from_iter(self.run_preview.then(|| "--run-preview".to_owned())),
+            },
+            log: None,
             project_folders,
             show_secrets,
         }
@@ -173,8 +191,10 @@ impl SourceArgs {
     pub fn with_many(&self, many: &ManyArgs, matches: &ArgMatches) -> Result<Vec<StateSource>> {
         let mut sources = self.given(matches)?;
         if many.all_stacks {
-            let stacks =
-                context(None).with_spinner("Listing the stacks", || Stack::all(self.cwd()))?;
+            let mut fleet = Fleet::default();
+            context(None).with_spinner("Listing the stacks", || fleet.add_project(self.cwd()))?;
+            let Fleet { stacks, warnings } = fleet;
+            warn_on_stderr(&warnings);
             if stacks.is_empty() {
                 return Err(Error::input("the project has no stacks")
                     .hint("Check `pulumi stack ls`, and --cwd."));
@@ -182,6 +202,20 @@ impl SourceArgs {
             sources.extend(stacks.into_iter().map(StateSource::Stack));
         }
         Ok(sources)
+    }
+
+    /// The one state that is given; with none, the project's selected stack.
+    pub fn one(&self, matches: &ArgMatches) -> Result<StateSource> {
+        if self.given(matches)?.is_empty() {
+            return self.selected();
+        }
+        self.exactly(matches).map(|[source]| source)
+    }
+
+    pub fn selected(&self) -> Result<StateSource> {
+        let stack = Stack::selected(self.cwd())?.ok_or_else(|| miscounted(0, 1))?;
+        note_on_stderr(&format!("Using the selected stack, {}.", stack.name));
+        Ok(StateSource::Stack(stack))
     }
 
     pub fn exactly<const N: usize>(&self, matches: &ArgMatches) -> Result<[StateSource; N]> {

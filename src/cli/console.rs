@@ -31,6 +31,10 @@ impl Console for Terminal {
         prompt::confirm(question)
     }
 
+    fn choose(&self, question: &str, answers: &[String], default: usize) -> Result<usize> {
+        prompt::select(question, answers, default)
+    }
+
     fn send_state(&self, pieces: &[&[u8]]) -> io::Result<()> {
         let mut out = io::BufWriter::with_capacity(1 << 18, io::stdout().lock());
         for piece in pieces {

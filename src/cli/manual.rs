@@ -8,6 +8,8 @@ use clap::CommandFactory;
 
 use super::root::Cli;
 use crate::check::codes::ALL;
+use crate::recipe::Recipe;
+use crate::recipe::about::Evidence;
 use crate::recipe::embedded::EMBEDDED;
 use crate::recipe::format::{RECIPE, RULE};
 
@@ -30,18 +32,39 @@ fn is_current(name: &str, text: &str) {
     );
 }
 
+/// What the tests run a recipe against. One that claims a real provider must be in the lab's.
+fn run_on(recipe: &Recipe) -> &'static str {
+    let is_in = |folder: &str| {
+        let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder))
+            .unwrap()
+            .flatten();
+        files
+            .filter_map(|file| std::fs::read_to_string(file.path()).ok())
+            .any(|text| text.contains(&recipe.name))
+    };
+    if recipe.about.evidence == Some(Evidence::Provider) {
+        assert!(is_in("tests/lab"), "{}", recipe.name);
+        "a real provider"
+    } else if is_in("tests/e2e") {
+        "the stand-in"
+    } else {
+        "its own cases only"
+    }
+}
+
 #[test]
 fn the_findings_page_is_current() {
     let mut text = "# Findings\n\n<!-- Made from src/check/codes.rs by `make docs`. -->\n\n\
         An **error** means that import rejects the file or that it loses data. A **warning** means that import takes it\n\
         but it is wrong. A **note** is advice. A preview's finding is a warning where its step replaces or deletes.\n"
         .to_owned();
-    let (of_states, of_previews) = ALL.split_at(
-        ALL.iter()
-            .position(|code| code.name == "known-symptom")
-            .unwrap(),
-    );
-    for (title, codes) in [("In a state", of_states), ("In a preview", of_previews)] {
+    let start = |name: &str| ALL.iter().position(|code| code.name == name).unwrap();
+    let (of_previews, of_errors) = (start("known-symptom"), start("known-error"));
+    for (title, codes) in [
+        ("In a state", &ALL[..of_previews]),
+        ("In a preview", &ALL[of_previews..of_errors]),
+        ("In an error", &ALL[of_errors..]),
+    ] {
         write!(text, "\n## {title}\n\n| Code | Severity | When, and what follows | What to do |\n|---|---|---|---|\n")
             .unwrap();
         for code in codes {
@@ -72,10 +95,11 @@ fn the_findings_page_is_current() {
 #[test]
 fn the_catalog_page_is_current() {
     let mut text = "# Built-in recipes\n\n<!-- Made from recipes/ by `make docs`. -->\n\n\
-        The edits are read from the providers' source and from the threads named. None was run against a real provider\n\
-        or cloud, so preview after the import, or use `--rehearse`. `stackmend recipes show NAME` also prints the rules.\n\n\
-        | Recipe | For | Safety | Summary |\n|---|---|---|---|\n"
-        .to_owned();
+        **Evidence** is `inferred` from reports, read in the `source` of Pulumi or the provider, or shown on a real `provider`.\n\
+        **Run on** says what the tests run it against. The real AWS and Google providers there are Terraform's, through\n\
+        Pulumi's general bridge and on mock clouds, not pulumi-aws and pulumi-gcp. So preview after the import, or use\n\
+        `--rehearse`. `stackmend recipes show NAME` also prints the rules.\n\n\
+        | Recipe | For | Safety | Evidence | Run on | Summary |\n|---|---|---|---|---|---|\n".to_owned();
     let mut sections = String::new();
     for embedded in EMBEDDED {
         let recipe = embedded.load().unwrap();
@@ -83,9 +107,11 @@ fn the_catalog_page_is_current() {
         let about = &recipe.about;
         writeln!(
             text,
-            "| [`{name}`](#{name}) | {} | {} | {} |",
+            "| [`{name}`](#{name}) | {} | {} | {} | {} | {} |",
             embedded.group,
             about.safety.name(),
+            about.evidence.unwrap().name(),
+            run_on(&recipe),
             about.summary
         )
         .unwrap();

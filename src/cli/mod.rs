@@ -10,5 +10,6 @@ mod prompt;
 mod root;
 mod signals;
 mod terminal;
+mod writing;
 
 pub use root::main;

@@ -6,7 +6,7 @@ use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subc
 
 use super::args::FormatArgs;
 use super::commands::{
-    apply, check, completions, diff, history, list, moving, recipes, repair, show, undo,
+    apply, check, completions, diff, history, list, moving, recipes, refactor, repair, show, undo,
 };
 use super::output::view::Exit;
 use super::terminal;
@@ -46,6 +46,7 @@ enum Command {
     Check(check::Args),
     Repair(repair::Args),
     Apply(apply::Args),
+    Refactor(refactor::Args),
     Move(moving::Args),
     Diff(diff::Args),
     List(list::Args),
@@ -64,6 +65,7 @@ impl Command {
             Self::Check(args) => args.run(matches),
             Self::Repair(args) => args.run(matches),
             Self::Apply(args) => args.run(matches),
+            Self::Refactor(args) => args.run(matches),
             Self::Move(args) => args.run(matches),
             Self::Diff(args) => args.run(matches),
             Self::List(args) => args.run(matches),

@@ -89,7 +89,13 @@ impl PreviewItem {
 
 impl Effect {
     /// `touched` are the resources that the edit changed, by their old and their new URNs.
-    pub fn of(before: &Preview, after: &Preview, touched: &HashSet<Urn>) -> Self {
+    /// `recreated` were forgotten on purpose, so their creation is no harm.
+    pub fn of(
+        before: &Preview,
+        after: &Preview,
+        touched: &HashSet<Urn>,
+        recreated: &HashSet<Urn>,
+    ) -> Self {
         let items = |preview: &Preview| {
             preview
                 .changes()
@@ -118,8 +124,11 @@ impl Effect {
             }
             before.errors.is_empty() || reached.contains(&item.urn) || touched.contains(&item.urn)
         };
-        let is_new =
-            |item: &PreviewItem| !was.contains(item) && !is_milder(item) && is_edits_doing(item);
+        let is_expected =
+            |item: &PreviewItem| item.op == StepOp::Create && recreated.contains(&item.urn);
+        let is_new = |item: &PreviewItem| {
+            !was.contains(item) && !is_milder(item) && !is_expected(item) && is_edits_doing(item)
+        };
         let (new, remaining) = now.iter().cloned().partition(is_new);
         let cured = old
             .iter()

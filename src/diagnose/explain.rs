@@ -1,19 +1,24 @@
 //! One finding for each diff of a preview.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::causes::{self, Classified, Classifier};
-use super::ignore;
+use super::mapping::Mapping;
 use super::preview::Preview;
-use super::renames::Renames;
 use super::step::{Diff, PreviewStep, StepOp};
 use super::suggest::offer;
 use super::symptoms::Symptoms;
+use super::upgrades::{Upgrade, Upgrades};
+use super::{errors, ignore, mapping, verdicts};
 use crate::check::codes::{self, Code};
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
+use crate::diagnose::log::Diagnostic;
+use crate::diagnose::preview::is_about_protect;
+use crate::diagnose::symptoms::taken_from_preview;
+use crate::grouping::grouped;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::plan::change::{raw, raw_text};
@@ -23,7 +28,7 @@ use crate::secrets::texts::SecretTexts;
 use crate::state::State;
 use crate::state::resource::Resource;
 use crate::state::secret_texts::secret_texts;
-use crate::state::urn::{ProviderRef, Urn};
+use crate::state::urn::{ProviderRef, ROOT_TYPE, Urn};
 use crate::words::count;
 
 /// What a diagnosis may draw on besides the preview.
@@ -44,6 +49,9 @@ struct Diagnosis<'a> {
     /// The state's live resources, unless a refresh made the preview start from others.
     stored: HashMap<&'a Urn, &'a Resource>,
     secrets: Arc<SecretTexts>,
+    upgrades: Upgrades,
+    /// The resources that a refresh came across.
+    refreshed: HashSet<&'a Urn>,
 }
 
 /// A step whose diffs are being explained.
@@ -55,30 +63,82 @@ struct Opened<'a> {
     stored: Option<Json>,
 }
 
-/// Failures first, then replacements and deletes, then the rest in the preview's order.
-pub fn diagnose(preview: &Preview, context: DiagnosisContext<'_>) -> Vec<Finding> {
-    let steps: Vec<&PreviewStep> = preview.changes().collect();
+/// Errors first, then failures, replacements and deletes, then the rest in the preview's order.
+pub fn diagnose(
+    preview: &Preview,
+    mapping: &Mapping,
+    context: DiagnosisContext<'_>,
+) -> Vec<Finding> {
     let diagnosis = Diagnosis::new(preview, context);
-    let mut found = Vec::new();
-    for said in &preview.errors {
-        let fact = format!(
-            "Pulumi said: {}.",
-            diagnosis.secrets.scrub(said).trim_end_matches('.')
-        );
-        found.push(Finding::new(&codes::PREVIEW_FAILED, &fact));
-    }
-    let renames = Renames::among(&steps);
-    for pair in &renames.pairs {
-        let mut finding = placed(renames.explain(pair), pair.gone, None);
-        finding.extra.old = raw_text(pair.gone.urn.as_str());
-        finding.extra.new = raw_text(pair.come.urn.as_str());
-        found.push(finding);
+    let mut covered: HashSet<&Urn> = mapping
+        .pairs
+        .iter()
+        .flat_map(|pair| [&pair.old, &pair.new])
+        .collect();
+    covered.extend(
+        mapping
+            .added
+            .iter()
+            .chain(&mapping.forgotten)
+            .chain(mapping.repointed.iter().map(|it| &it.urn)),
+    );
+    covered.extend(
+        mapping
+            .ambiguous
+            .iter()
+            .flat_map(|it| it.candidates.iter().chain([&it.old])),
+    );
+    for urn in mapping.creates.iter().chain(&mapping.deletes) {
+        covered.remove(urn);
     }
 
+    // `protect` refusing to delete what only moves is no fault of its own.
+    let is_of_mapping = |it: &Diagnostic| {
+        is_about_protect(&it.message)
+            && covered
+                .iter()
+                .any(|urn| it.message.contains(&format!("{urn}\"")))
+    };
+    let mut diagnostics = preview.diagnostics.clone();
+    if diagnostics.iter().any(is_of_mapping) {
+        diagnostics.retain(|it| !is_of_mapping(it) && it.message != "preview failed");
+    }
+    let mut found = errors::explain(
+        &diagnostics,
+        context.state,
+        context.recipes,
+        &codes::PREVIEW_FAILED,
+    );
+    found.extend(mapping::findings(mapping));
+    let is_renamed_root =
+        |step: &PreviewStep| step.urn.type_token() == ROOT_TYPE && !mapping.pairs.is_empty();
+    let steps: Vec<&PreviewStep> = preview
+        .changes()
+        .filter(|step| step.is_refresh || !(covered.contains(&step.urn) || is_renamed_root(step)))
+        .collect();
+    if let Some(state) = context.state {
+        let deletes: Vec<&PreviewStep> = steps
+            .iter()
+            .copied()
+            .filter(|step| step.op == StepOp::Delete && !step.is_refresh)
+            .collect();
+        found.extend(mapping::kept_twins(&deletes, state));
+    }
+
+    let is_settled = |finding: &&Finding| {
+        finding.is(&codes::DELETES_KEPT_OBJECT) || finding.is(&codes::IMPORT_BLOCKS_REPLACEMENT)
+    };
+    let settled: HashSet<String> = found
+        .iter()
+        .filter(is_settled)
+        .flat_map(|finding| finding.urns.clone())
+        .collect();
     for step in steps {
-        if step.is_refresh || !renames.covers(&step.urn) {
-            found.extend(diagnosis.step(step));
+        let mut of_step = diagnosis.step(step);
+        if settled.contains(step.urn.as_str()) {
+            of_step.retain(|finding| !finding.is(&codes::REAL_CHANGE));
         }
+        found.extend(of_step);
     }
     if preview.unshown > 0 {
         let fact = format!(
@@ -87,8 +147,35 @@ pub fn diagnose(preview: &Preview, context: DiagnosisContext<'_>) -> Vec<Finding
         );
         found.push(noise(Finding::new(&codes::NO_OPERATION, &fact)));
     }
+    let mut found = with_upgrades_merged(found);
     found.sort_by_key(|finding| finding.severity);
     found
+}
+
+/// A property that an upgrade adds is one finding, however many resources get it.
+fn with_upgrades_merged(findings: Vec<Finding>) -> Vec<Finding> {
+    let (added, mut all): (Vec<Finding>, Vec<Finding>) = findings
+        .into_iter()
+        .partition(|finding| finding.is(&codes::PROVIDER_UPGRADE));
+    for alike in grouped(added, |finding| {
+        (finding.path.clone(), finding.message.clone())
+    }) {
+        let urns: Vec<String> = alike
+            .iter()
+            .flat_map(|finding| finding.urns.clone())
+            .collect();
+        let Some(mut first) = alike.into_iter().next() else {
+            continue;
+        };
+        if urns.len() > 1 {
+            first.message += &format!(
+                " It is the same in {}.",
+                count(urns.len() - 1, "more resource")
+            );
+        }
+        all.push(Finding { urns, ..first });
+    }
+    all
 }
 
 fn noise(finding: Finding) -> Finding {
@@ -131,6 +218,13 @@ impl<'a> Diagnosis<'a> {
             symptoms: Symptoms::new(preview, context.state, context.recipes),
             ops: planned.map(|step| (step.urn.as_str(), &step.op)).collect(),
             stored,
+            upgrades: Upgrades::of(preview),
+            refreshed: preview
+                .steps
+                .iter()
+                .filter(|step| step.is_refresh)
+                .map(|step| &step.urn)
+                .collect(),
             secrets: secret_texts(context.state.as_slice()),
         }
     }
@@ -138,6 +232,28 @@ impl<'a> Diagnosis<'a> {
     fn step(&self, step: &PreviewStep) -> Vec<Finding> {
         let mut found = Vec::new();
         let mut diffs: Vec<&Diff> = step.diffs.iter().collect();
+        let upgrade = self.upgrades.behind(step);
+        if let Some(finding) =
+            verdicts::forced(step, |urn| self.ops.get(urn) == Some(&&StepOp::Replace))
+        {
+            found.push(placed(finding, step, None));
+            // The engine names the id for want of a property.
+            diffs.retain(|diff| diff.path.field() != Some("id"));
+        }
+        found.extend(
+            verdicts::init_errors(step, &self.secrets).map(|finding| placed(finding, step, None)),
+        );
+        if step.urn.is_provider()
+            && let Some(upgrade) = Upgrade::of_provider(step)
+        {
+            let fact = format!("The provider changes {}.", upgrade.change);
+            found.push(placed(
+                Finding::new(&codes::PROVIDER_CHANGED, &fact),
+                step,
+                None,
+            ));
+            diffs.retain(|diff| !matches!(diff.path.field(), Some("version" | "__internal")));
+        }
         let (old, new) = (step.old.text("provider"), step.new.text("provider"));
         if !old.is_empty() && !new.is_empty() && old != new {
             found.push(self.provider(
@@ -155,7 +271,17 @@ impl<'a> Diagnosis<'a> {
         if found.is_empty() {
             found.push(placed(self.whole(step), step, None));
         }
-        found
+
+        for finding in &mut found {
+            verdicts::fit_hint(finding, step);
+        }
+        match upgrade {
+            Some(upgrade) => found
+                .into_iter()
+                .map(|finding| verdicts::in_light_of_upgrade(finding, step, &upgrade))
+                .collect(),
+            None => found,
+        }
     }
 
     fn open<'s>(&self, step: &'s PreviewStep) -> Opened<'s> {
@@ -207,20 +333,7 @@ impl<'a> Diagnosis<'a> {
         {
             return knock_on(&source, op);
         }
-        if step.urn.is_default_provider() {
-            return Finding::new(
-                &codes::PROVIDER_CHANGED,
-                "A default provider comes or goes, as when its SDK's version changes.",
-            );
-        }
-        let fact = match step.op {
-            StepOp::Delete if step.is_refresh => "The refresh did not find it in the cloud.",
-            StepOp::Delete => "The program no longer declares it.",
-            StepOp::Create => "The program declares it, and the state does not have it.",
-            StepOp::DeleteReplaced => "It is left over from an earlier replacement.",
-            _ => "The preview names no property.",
-        };
-        Finding::new(&codes::REAL_CHANGE, fact)
+        verdicts::without_diffs(step, self.refreshed.contains(&step.urn))
     }
 
     /// The first of `dependencies` that is itself changing, a replacement before any other.
@@ -342,11 +455,12 @@ fn known(step: &PreviewStep, first: &Recipe, recipes: &[&Recipe], cause: &Code) 
         cause.consequence
     };
     let cure = |recipe: &Recipe| {
-        Cure::recipe(&recipe.name).on(&step.urn).labelled(format!(
-            "{}: {}",
-            recipe.name,
-            recipe.summary()
-        ))
+        let cure = Cure {
+            params: taken_from_preview(recipe, step),
+            ..Cure::recipe(&recipe.name)
+        };
+        cure.on(&step.urn)
+            .labelled(format!("{}: {}", recipe.name, recipe.summary()))
     };
     let fact = format!(
         "{why} `{}` {} this known fault.",

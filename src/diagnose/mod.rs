@@ -3,11 +3,17 @@
 pub(crate) mod advice;
 mod causes;
 pub(crate) mod effect;
+pub(crate) mod errors;
+mod events;
 pub(crate) mod explain;
 mod harmless;
 mod ignore;
+pub(crate) mod log;
+pub(crate) mod mapping;
 pub(crate) mod preview;
-mod renames;
+mod upgrades;
+mod verdicts;
+
 pub(crate) mod step;
 pub(crate) mod suggest;
 pub(crate) mod symptoms;

@@ -2,14 +2,17 @@
 
 use std::collections::HashSet;
 
+use super::events;
 use super::step::{PreviewStep, StepOp};
 use crate::command::ShellCommand;
+use crate::diagnose::log::Diagnostic;
 use crate::error::{Error, Result};
 use crate::json::{Json, Scope};
 use crate::state::State;
 use crate::state::read::input::{Input, MAX_STATE_BYTES};
 use crate::state::read::wrong_input;
 use crate::state::urn::Urn;
+use crate::words::one_line;
 
 const AGAIN: &str = "Write one with `pulumi preview --json > preview.json`, or `pulumi refresh --preview-only --json`.";
 
@@ -18,6 +21,9 @@ pub struct Preview {
     pub steps: Vec<PreviewStep>,
     /// What Pulumi reported as errors.
     pub errors: Vec<String>,
+    /// Those again, and its warnings, each with its resource.
+    pub diagnostics: Vec<Diagnostic>,
+
     /// Updates that the summary counts and no step shows.
     pub unshown: usize,
 }
@@ -34,11 +40,18 @@ impl Preview {
             .iter()
             .map(PreviewStep::read)
             .collect();
-        // A refresh alone calls a changed resource an update, and has no step that only a program gives.
+        // A refresh alone calls a changed resource an update. A preview with a refresh has a step of each for one resource.
+        let mut urns = HashSet::new();
+        let is_of_refresh = |step: &PreviewStep| {
+            matches!(
+                step.op,
+                StepOp::Refresh | StepOp::Update | StepOp::Delete | StepOp::Same
+            )
+        };
         let only_refresh = steps.iter().any(|step| step.is_refresh)
             && steps
                 .iter()
-                .all(|step| matches!(step.op, StepOp::Refresh | StepOp::Update | StepOp::Delete));
+                .all(|step| is_of_refresh(step) && urns.insert(&step.urn));
         for step in &mut steps {
             if step.is_refresh || only_refresh {
                 step.read_as_refresh();
@@ -48,25 +61,33 @@ impl Preview {
             .iter()
             .filter(|step| step.op == StepOp::Update || !step.diffs.is_empty())
             .count();
-        let counted = document
-            .field("changeSummary")
-            .and_then(|summary| summary.get("update")?.as_number()?.parse::<usize>().ok());
+        let counted = |op: &str| {
+            document
+                .field("changeSummary")
+                .and_then(|summary| summary.get(op)?.as_number()?.parse::<usize>().ok())
+        };
         let errors = document
             .list("diagnostics")
             .iter()
             .filter(|said| said.text("severity") == "error");
         Ok(Self {
-            errors: errors
-                .map(|said| {
-                    said.text("message")
-                        .split_whitespace()
-                        .collect::<Vec<_>>()
-                        .join(" ")
-                })
-                .collect(),
-            unshown: counted.unwrap_or_default().saturating_sub(shown),
+            errors: errors.map(|said| one_line(said.text("message"))).collect(),
+            diagnostics: Diagnostic::from_json(document.list("diagnostics")),
+
+            unshown: counted("update").unwrap_or_default().saturating_sub(shown),
             steps,
         })
+    }
+
+    /// Adds what Pulumi printed outside the preview when it failed.
+    pub fn add_failure(&mut self, said: &str) {
+        self.errors.push(one_line(said));
+        self.diagnostics.extend(Diagnostic::from_log(said));
+    }
+
+    /// Whether it failed because it would delete a protected resource.
+    pub fn met_protect(&self) -> bool {
+        self.errors.iter().any(|error| is_about_protect(error))
     }
 
     /// The steps that change something or show a diff, with each replacement once.
@@ -121,10 +142,21 @@ impl Preview {
 
 fn read(text: &str) -> Result<Json> {
     let wrong = |what: &str| Err(Error::input(what).hint(AGAIN));
+    // Pulumi Cloud's notices and ESC's warnings come on standard output, ahead of the JSON.
+    let start = if text.trim_start().starts_with(['{', '[']) {
+        0
+    } else {
+        text.find("\n{").map_or(0, |at| at + 1)
+    };
+    let text = &text[start..];
     if wrong_input::is_event_stream(text) {
-        return wrong(
-            "it is a stream of engine events, as `pulumi up --json` prints, not a preview",
-        );
+        let events = events::read(text);
+        if !events::are_of_preview(&events) {
+            return wrong(
+                "it is a stream of engine events from an update, or one that is cut short, not a preview",
+            );
+        }
+        return Ok(events::as_preview(&events));
     }
     if wrong_input::is_text_display(text) {
         return wrong("it is Pulumi's text display, not a preview's JSON");
@@ -143,4 +175,10 @@ fn read(text: &str) -> Result<Json> {
         Err(cause) if cause.is_data() => wrong(&format!("it has {cause}, which is the limit")),
         Err(_) => wrong(wrong_input::not_json(text).message()),
     }
+}
+
+pub fn is_about_protect(message: &str) -> bool {
+    ["because it is protected", "marked for protection"]
+        .iter()
+        .any(|words| message.contains(words))
 }

@@ -33,6 +33,7 @@ pub enum StepOp {
     DeleteReplaced,
     Read,
     Refresh,
+    Import,
     /// Any other, as Pulumi spells it.
     Other(String),
 }
@@ -57,6 +58,7 @@ impl StepOp {
             Self::DeleteReplaced,
             Self::Read,
             Self::Refresh,
+            Self::Import,
         ];
         known
             .into_iter()
@@ -75,6 +77,7 @@ impl StepOp {
             Self::DeleteReplaced => "delete-replaced",
             Self::Read => "read",
             Self::Refresh => "refresh",
+            Self::Import => "import",
             Self::Other(name) => name,
         }
     }

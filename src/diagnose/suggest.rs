@@ -7,8 +7,9 @@ use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::command::ShellCommand;
 use crate::plan::matching::Versions;
-use crate::plan::probe::{self, Evidence};
+use crate::plan::probe::{self, Grounds};
 use crate::recipe::Recipe;
+use crate::recipe::about::Evidence;
 use crate::state::State;
 use crate::state::resource::Resource;
 use crate::words::{count, non_empty};
@@ -41,7 +42,7 @@ fn suggestion(state: &State, recipe: &Recipe, versions: &Versions) -> Option<Fin
         is_for(recipe, resource) && !is_fixed(recipe, versions.get(resource).as_ref())
     };
     let scope = probe::matching(state, recipe, narrower, is_candidate);
-    let probed = probe::probe(state, recipe, &scope, Evidence::StateOnly);
+    let probed = probe::probe(state, recipe, &scope, Grounds::StateOnly);
     let affected: Vec<&Resource> = state
         .resources
         .iter()
@@ -83,6 +84,7 @@ pub fn offer(finding: Finding, recipe: &Recipe, cure: Cure) -> Finding {
     let mut finding = finding.cured_by([cure]);
     finding.extra.risk = non_empty(&recipe.about.risk).map(str::to_owned);
     finding.extra.advice = non_empty(&recipe.about.advice).map(str::to_owned);
+    finding.extra.evidence = recipe.about.evidence.map(Evidence::name);
     if recipe.about.is_advice() {
         finding.cures.clear();
         let show = ShellCommand::stackmend("recipes")

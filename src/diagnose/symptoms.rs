@@ -9,9 +9,10 @@ use super::suggest::{is_fixed, is_for, offer};
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
+use crate::json::special::is_marker;
 use crate::json::{Difference, Json};
 use crate::plan::matching::Versions;
-use crate::plan::probe::{self, Evidence};
+use crate::plan::probe::{self, Grounds};
 use crate::recipe::Recipe;
 use crate::recipe::about::{DiffKind, Symptom};
 use crate::state::State;
@@ -65,7 +66,7 @@ impl<'a> Symptoms<'a> {
                     is_for(recipe, resource) && !is_fixed(recipe, versions.get(resource).as_ref())
                 });
                 let scope = candidates.iter().map(|resource| resource.serial).collect();
-                let probed = probe::probe(&tried_on, recipe, &scope, Evidence::Symptom);
+                let probed = probe::probe(&tried_on, recipe, &scope, Grounds::Symptom);
                 let cannot_try = recipe.required_params().next().is_some();
                 for resource in candidates {
                     acts.insert(
@@ -93,7 +94,9 @@ impl<'a> Symptoms<'a> {
             let acts = reach
                 .acts
                 .get(&(step.urn.clone(), step.is_refresh))
-                .is_some_and(|acts| *acts || classified.unseen);
+                .is_some_and(|acts| {
+                    *acts || classified.unseen || !taken_from_preview(reach.recipe, step).is_empty()
+                });
             let fits = |symptom: &Symptom| {
                 symptom.covers(&diff.path)
                     && (symptom.kinds.is_empty() || symptom.kinds.contains(&kind))
@@ -171,4 +174,25 @@ pub fn only_noise(comparison: &Comparison, recipes: &[Recipe]) -> Option<Finding
         recipe,
         Cure::recipe(&recipe.name),
     ))
+}
+
+/// The parameters that `recipe` takes from what the program now says, where the state's inputs say otherwise.
+pub fn taken_from_preview(recipe: &Recipe, step: &PreviewStep) -> Vec<(String, String)> {
+    let mut params = Vec::new();
+    for (name, path) in recipe
+        .about
+        .symptom
+        .iter()
+        .flat_map(|symptom| &symptom.takes)
+    {
+        let [old, new] = [&step.old, &step.new].map(|tree| tree.get("inputs")?.at(path));
+        if let Some(new) = new
+            && old != Some(new)
+            && !step.is_refresh
+            && !new.any(|part| part.as_str().is_some_and(is_marker))
+        {
+            params.push((name.clone(), new.compact()));
+        }
+    }
+    params
 }

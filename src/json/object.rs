@@ -72,6 +72,18 @@ impl Object {
         });
     }
 
+    /// Gives a member another key, where it stands.
+    pub fn rename(&mut self, old: &str, new: &str) {
+        for member in self
+            .members_mut()
+            .iter_mut()
+            .filter(|member| member.key == old)
+        {
+            new.clone_into(&mut member.key);
+            member.spelling = None;
+        }
+    }
+
     pub(super) fn members_mut(&mut self) -> &mut Vec<Member> {
         self.index.take();
         &mut self.members

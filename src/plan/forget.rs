@@ -7,6 +7,7 @@ use super::chosen::Chosen;
 use super::relink;
 use super::workspace::Workspace;
 use crate::error::{Error, Result};
+use crate::plan::snippets;
 use crate::recipe::step::graph::{Deletion, ForgetStep};
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
@@ -162,6 +163,7 @@ fn forget(
     if going().next().is_none() {
         return Ok(());
     }
+    snippets::refuse_replayed(workspace.state(), going())?;
     let guarded = going().filter(|resource| resource.protect).count();
     if guarded > 0 && !even_protected {
         return Err(Error::refused(format!(

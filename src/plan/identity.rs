@@ -1,13 +1,18 @@
 //! The steps that change URNs: `rename`, `retype`, `reparent` and `rename-stack`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::chosen::Chosen;
 use super::relink::{self, Identity};
 use super::workspace::Workspace;
 use crate::error::{Error, Result};
+use crate::json::path::PropertyPath;
+use crate::plan::chosen::Serials;
 use crate::plan::index::{FEW, Referrers};
+use crate::plan::snippets;
 use crate::recipe::step::graph::{IdentityStep, Renaming};
+use crate::recipe::step::mapping::Remapping;
+use crate::secrets::keyring::SecretsProvider;
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
@@ -19,6 +24,7 @@ pub fn run(workspace: &mut Workspace, chosen: &Chosen, step: &IdentityStep) -> R
         IdentityStep::Rename(name) => rename(workspace, chosen, name),
         IdentityStep::Retype(token) => retype(workspace, chosen, token),
         IdentityStep::Reparent(parent) => reparent(workspace, chosen, parent),
+        IdentityStep::Remap(entries) => remap(workspace, entries),
         IdentityStep::RenameStack { stack, project } => {
             rename_stack(workspace, chosen, stack.as_deref(), project.as_deref())
         }
@@ -71,7 +77,7 @@ fn retype(workspace: &mut Workspace, chosen: &Chosen, renaming: &Renaming) -> Re
         Ok(Identity {
             urn,
             type_token: (token != resource.type_token).then_some(token),
-            parent: None,
+            ..Identity::default()
         })
     })?;
     advise(workspace, &changed, |old, new| {
@@ -104,8 +110,8 @@ fn reparent(workspace: &mut Workspace, chosen: &Chosen, target: &str) -> Result<
             .is_none_or(|old| old.urn != *parent);
         Ok(Identity {
             urn: parts.under(ancestry, parts.type_token()),
-            type_token: None,
             parent: is_new.then(|| parent.clone()),
+            ..Identity::default()
         })
     })?;
     advise(workspace, &changed, |old, _| {
@@ -116,6 +122,53 @@ fn reparent(workspace: &mut Workspace, chosen: &Chosen, target: &str) -> Result<
         )
     });
     Ok(())
+}
+
+/// A new parent need not be there yet, since `add` may follow. If it never comes, the check refuses the result.
+fn remap(workspace: &mut Workspace, entries: &[Remapping]) -> Result<()> {
+    let state = workspace.state().clone();
+    let (stack, project) = state.stack_and_project().unwrap_or_default();
+    let graph = Graph::new(&state.resources);
+    let mut by_old: HashMap<Urn, &Remapping> = HashMap::new();
+    let mut serials = Serials::new();
+    for entry in entries {
+        let old = entry.from.in_stack(stack, project);
+        if graph.find(&old).is_none() {
+            return Err(Error::refused(format!("`{old}` is not in the state"))
+                .hint("The mapping is for another stack, or has run already.")
+                .unmatched());
+        }
+        serials.extend(graph.copies(&old).map(|at| state.resources[at].serial));
+        if by_old.insert(old.clone(), entry).is_some() {
+            return Err(
+                Error::refused(format!("`{old}` is mapped twice")).hint("Keep one entry for it.")
+            );
+        }
+    }
+
+    let wish = |resource: &Resource, _: UrnParts<'_>| {
+        let Some(entry) = by_old.get(&resource.urn) else {
+            return Ok(Identity::with_urn(resource.urn.clone()));
+        };
+        let urn = entry.to.in_stack(stack, project);
+        let token = urn.type_token().to_owned();
+        if provided_package(&token).is_some() != resource.is_provider() || token == ROOT_TYPE {
+            return Err(
+                Error::refused("a mapping cannot make or unmake a provider or the root")
+                    .hint("Correct its `to`."),
+            );
+        }
+        Ok(Identity {
+            type_token: (token != resource.type_token).then_some(token),
+            parent: entry
+                .parent
+                .as_ref()
+                .map(|parent| parent.in_stack(stack, project)),
+            is_exact: true,
+            urn,
+        })
+    };
+    change(workspace, &Chosen::named(serials), wish).map(drop)
 }
 
 fn one_resource(workspace: &Workspace, target: &str) -> Result<Resource> {
@@ -176,6 +229,11 @@ fn change(
     if changed.is_empty() {
         return Ok(changed);
     }
+    let moving = all
+        .iter()
+        .zip(&identities)
+        .filter(|(_, identity)| identity.is_some());
+    snippets::refuse_replayed(workspace.state(), moving.map(|(resource, _)| resource))?;
     relink::reidentify(workspace, &graph, &identities, |_| None)?;
     // A new URN may be one that an earlier resource was missing.
     let misses_something = |at: usize| {
@@ -313,7 +371,8 @@ fn wished_identity(
         .parts()
         .ok_or_else(|| malformed(&resource.urn))?;
     let new = wish(resource, parts).map_err(|error| error.at(resource.urn.label()))?;
-    if new.urn == resource.urn && new.type_token.is_none() && new.parent.is_none() {
+    if new.urn == resource.urn && new.type_token.is_none() && new.parent.is_none() && !new.is_exact
+    {
         return Ok(None);
     }
     if resource.is_root() {
@@ -332,7 +391,7 @@ fn following_parent(
     old_parent: &Urn,
     new_parent: &Urn,
 ) -> Option<Identity> {
-    if own.is_some_and(|own| own.parent.is_some()) {
+    if own.is_some_and(|own| own.parent.is_some() || own.is_exact) {
         return None;
     }
     let parts = own.map_or(&child.urn, |own| &own.urn).parts()?;
@@ -414,6 +473,7 @@ fn rename_stack(
         }
     };
     relink::reidentify(workspace, &Graph::new(&all), &identities, unresolved)?;
+    follow_in_secrets_provider(workspace, stack, project)?;
     let Some((old_stack, old_project)) = old_names else {
         return Ok(());
     };
@@ -428,6 +488,30 @@ fn rename_stack(
         && project != old_project
     {
         workspace.note(format!("Set `name: {project}` in Pulumi.yaml, and rename the `{old_project}:` keys of the stack's configuration."));
+    }
+    Ok(())
+}
+
+/// Pulumi Cloud's own secrets provider names the stack whose key it uses.
+fn follow_in_secrets_provider(
+    workspace: &mut Workspace,
+    stack: Option<&str>,
+    project: Option<&str>,
+) -> Result<()> {
+    if workspace.state().keys.provider != SecretsProvider::Other("service".to_owned()) {
+        return Ok(());
+    }
+    workspace.edit_deployment(|deployment| {
+        for (key, name) in [("stack", stack), ("project", project)] {
+            let place = deployment.at_mut(&PropertyPath::of(&["secrets_providers", "state", key]));
+            if let Some((place, name)) = place.zip(name) {
+                place.replace_text(name);
+            }
+        }
+        Ok(())
+    })?;
+    if workspace.state().has_encrypted_secrets() {
+        workspace.warn("Pulumi Cloud has a key for each stack. These secrets open after `pulumi stack rename`; for a copy, start from `pulumi stack export --show-secrets`.");
     }
     Ok(())
 }

@@ -1,11 +1,13 @@
 //! Recipes applied to a state. Planning reads no file, clock or terminal, and is all or nothing.
 
+mod add;
 pub(crate) mod cases;
 pub(crate) mod change;
 pub(crate) mod chosen;
 mod forget;
 mod identity;
 mod index;
+mod lost_secrets;
 pub(crate) mod matching;
 mod mend;
 mod pending;
@@ -13,12 +15,14 @@ mod place;
 mod planned;
 pub(crate) mod probe;
 mod property;
-mod providers;
+pub(crate) mod providers;
 mod record;
 mod relink;
+mod replace_text;
 mod reshape;
 pub(crate) mod run;
 mod runner;
+mod snippets;
 pub(crate) mod transfer;
 pub(crate) mod trial;
 mod workspace;

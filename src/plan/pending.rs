@@ -93,9 +93,11 @@ fn adopt(workspace: &mut Workspace, chosen: &Chosen, id: &str) -> Result<()> {
         serial: Some(resource.serial),
         ..Change::created(&adopted, 0)
     });
+    workspace.current().to_refresh.push(adopted.serial);
     relink::restore_order(workspace);
-    workspace
-        .note("Run `pulumi refresh` straight after the import: until then, its outputs are only a copy of its inputs.");
+    workspace.note(
+        "Until a refresh, its outputs are only a copy of its inputs, and a preview may replace it.",
+    );
     Ok(())
 }
 

@@ -13,11 +13,13 @@ use crate::check::finding::Finding;
 use crate::check::gate::Verdict;
 use crate::error::Result;
 use crate::json::SecretError;
+use crate::plan::change::Op;
+use crate::plan::record::Record;
 use crate::recipe::Recipe;
 use crate::secrets::texts::SecretTexts;
 use crate::state::State;
 use crate::state::resource::Serial;
-use crate::state::secret_texts::secret_texts;
+use crate::state::secret_texts::secret_texts_with;
 use crate::state::select::Selection;
 use crate::state::urn::Urn;
 
@@ -61,6 +63,10 @@ pub struct Plan {
     pub(crate) closed_secrets: usize,
     /// A value that stood in the open becomes a secret, so older copies of the state give it away.
     pub(crate) hides_open_value: bool,
+    /// The resources that must be refreshed straight after the import.
+    pub(crate) to_refresh: Vec<Urn>,
+    /// The resources that were forgotten so that the next `up` may create them.
+    pub(crate) expected_creates: HashSet<Urn>,
     pub(crate) verdict: Verdict,
 }
 
@@ -84,7 +90,14 @@ pub fn plan(state: &State, recipes: &[Recipe], options: &Options) -> Result<Plan
     }
     outcome.map_err(|error| state.scrub(error))?;
     let secrets = if workspace.has_records() {
-        secret_texts(&[state, workspace.state()])
+        let given = recipes
+            .iter()
+            .flat_map(|recipe| recipe.values.iter().flatten())
+            .filter(|(_, value)| value.secret);
+        secret_texts_with(
+            &[state, workspace.state()],
+            given.map(|(_, value)| value.text.clone()).collect(),
+        )
     } else {
         Arc::default()
     };
@@ -105,6 +118,22 @@ impl Plan {
             closed_secrets,
         } = workspace.finish();
         let hides_open_value = records.iter().any(|(_, record)| record.hides_open_value());
+        let mut expected_creates = HashSet::new();
+        for (run, record) in &records {
+            if let Record::Public(change) = record
+                && change.kind == Op::Delete
+                && runs[*run].about.expects_creates
+            {
+                expected_creates.extend(change.urn.as_deref().map(Urn::new));
+            }
+        }
+        let stale: HashSet<&Serial> = runs.iter().flat_map(|run| &run.to_refresh).collect();
+        let to_refresh = state
+            .resources
+            .iter()
+            .filter(|it| stale.contains(&it.serial))
+            .map(|it| it.urn.clone())
+            .collect();
         let changes = publish(records, &mut runs, &state, secrets, show_secrets);
         runs.retain(|run| !run.only_calls_others());
         for run in &mut runs {
@@ -119,6 +148,8 @@ impl Plan {
             runs,
             closed_secrets,
             hides_open_value,
+            to_refresh,
+            expected_creates,
         }
     }
 

@@ -13,21 +13,21 @@ use crate::state::resource::Resource;
 
 /// What else speaks for the fault that a recipe repairs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Evidence {
+pub enum Grounds {
     StateOnly,
     /// A preview shows its symptom, so a closed secret does not hide it.
     Symptom,
 }
 
 /// Those of `scope` that `recipe` would change, or has advice for.
-pub fn probe(state: &State, recipe: &Recipe, scope: &Serials, evidence: Evidence) -> Serials {
+pub fn probe(state: &State, recipe: &Recipe, scope: &Serials, grounds: Grounds) -> Serials {
     let mut affected = Serials::new();
     if scope.is_empty() {
         return affected;
     }
     // A step that fails has found something to do, unless it only met a secret that it cannot open.
     let mut on_failure = |failure: Failure<'_>| {
-        let is_known = evidence == Evidence::Symptom || failure.rule.matcher.condition.is_some();
+        let is_known = grounds == Grounds::Symptom || failure.rule.matcher.condition.is_some();
         if is_known || failure.error.kind() != ErrorKind::Secret {
             affected.insert(failure.serial);
         }

@@ -1,13 +1,14 @@
 //! Property steps: selecting their values, and those that remove, place or nest.
 
 use super::place::{lift, put};
+use super::replace_text;
 use super::reshape::{self, Reshaped, Spellings};
 use crate::error::{Error, Result};
 use crate::json::path::PropertyPath;
-use crate::json::{Form, Json, Layout, NoKeys, Scope};
+use crate::json::{Form, Json, Layout, NoKeys, Scope, SecretError};
 use crate::recipe::budget;
 use crate::recipe::query::Query;
-use crate::recipe::step::property::{Action, PropertyStep};
+use crate::recipe::step::property::{Action, Part, PropertyStep};
 use crate::words::did_you_mean;
 
 /// Runs `steps` in order, with `$` bound to `root`.
@@ -26,12 +27,42 @@ fn run(step: &PropertyStep, root: &mut Json, base: &PropertyPath) -> Result<()> 
     let paths = selected(step, root, base)?;
     match &step.action {
         Action::Remove => remove(root, &paths),
-        Action::Set(value) => set(step, root, base, paths, value),
+        Action::Set { value, unopened } => {
+            for path in &paths {
+                empty_closed_secret(root, path, *unopened);
+            }
+            set(step, root, base, paths, value)
+        }
+        Action::Join(parts) => match joined(parts, root, base)? {
+            Some(value)
+                if value.as_secret().is_some()
+                    && paths.iter().any(|path| path.property().is_none()) =>
+            {
+                Err(
+                    Error::refused("a part is a secret, and only properties can be secret")
+                        .hint("Build it from values that are not secret."),
+                )
+            }
+            Some(value) => set(step, root, base, paths, &value),
+            None => Ok(()),
+        },
+        Action::ReplaceText { from, to } => {
+            for path in paths.iter().rev() {
+                replace_text::run(root, path, &from.text, to)?;
+            }
+            Ok(())
+        }
         Action::Copy { to } | Action::Move { to } => copy_or_move(step, root, base, &paths, to),
-        Action::Respell { like } => {
+        Action::Respell {
+            like,
+            spellings: given,
+        } => {
             let mut spellings = Spellings::default();
-            for path in select(like, root, base)? {
-                spellings.learn(opened(root, &path)?);
+            spellings.learn(given);
+            if let Some(like) = like {
+                for path in select(like, root, base)? {
+                    spellings.learn(opened(root, &path)?);
+                }
             }
             reshape_each(root, paths, |value| Ok(spellings.respell(value)))
         }
@@ -83,6 +114,58 @@ fn set(
         put(root, path, value.clone())?;
     }
     Ok(())
+}
+
+/// Makes room in a secret that is about to be set, if it is damaged or `even_if_locked`.
+fn empty_closed_secret(root: &mut Json, path: &PropertyPath, even_if_locked: bool) {
+    let Some(Err(cause)) = root.at(path).map(Json::revealed) else {
+        return;
+    };
+    if (even_if_locked || cause == SecretError::Damaged)
+        && let Some(slot) = root.at_mut(path)
+    {
+        *slot = Json::secret(Json::default(), Form::Best).lifted();
+    }
+}
+
+/// The text of `parts`, which is a secret if any of them is. `None` if one of their paths is absent.
+fn joined(parts: &[Part], root: &Json, base: &PropertyPath) -> Result<Option<Json>> {
+    let mut text = String::new();
+    let mut is_secret = false;
+    for part in parts {
+        let query = match part {
+            Part::Text(given) => {
+                text += &given.text;
+                is_secret |= given.secret;
+                continue;
+            }
+            Part::At(query) => query,
+        };
+        let paths = select(query, root, base)?;
+        let Some(path) = paths.first() else {
+            return Ok(None);
+        };
+        let value = opened(root, path)?;
+        let Some(piece) = value
+            .as_str()
+            .or(value.as_number())
+            .filter(|_| paths.len() == 1)
+        else {
+            return Err(Error::refused(format!(
+                "`{}` of `join` is not one string or number",
+                query.text
+            ))
+            .hint("Narrow the path."));
+        };
+        budget::add_bytes(piece.len())?;
+        text += piece;
+        is_secret |= root.secrets_above(&path.key("")).next().is_some();
+    }
+    Ok(Some(if is_secret {
+        Json::secret(text.into(), Form::Best)
+    } else {
+        text.into()
+    }))
 }
 
 fn reshape_each(

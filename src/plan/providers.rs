@@ -17,7 +17,7 @@ use crate::state::graph::references::Link;
 use crate::state::resource::{Resource, Serial};
 use crate::state::select;
 use crate::state::urn::{
-    ProviderRef, Urn, UrnParts, default_provider_name, package, provided_package, version_in_name,
+    ProviderRef, Urn, UrnParts, default_provider_name, provided_package, version_in_name,
 };
 
 pub fn run(workspace: &mut Workspace, chosen: &Chosen, step: &ProviderStep) -> Result<()> {
@@ -66,7 +66,7 @@ fn repoint(
         if !wanted || !(resource.custom || resource.link(Link::Provider).is_some()) {
             continue;
         }
-        if package(&resource.type_token) == served {
+        if resource.provider_package() == served {
             workspace.edit(at, |tree| {
                 place::put(tree, &PropertyPath::of(&["provider"]), new.as_str().into())
             })?;

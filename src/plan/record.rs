@@ -153,7 +153,11 @@ fn hide_derived_values(
     };
     let fetches: Vec<bool> = runs
         .iter()
-        .map(|run| mentions(run, "copy") || mentions(run, "move"))
+        .map(|run| {
+            ["copy", "move", "join"]
+                .iter()
+                .any(|step| mentions(run, step))
+        })
         .collect();
     for (run_id, record) in records {
         let Record::Values {

@@ -23,6 +23,8 @@ pub struct Identity {
     pub urn: Urn,
     pub type_token: Option<String>,
     pub parent: Option<Urn>,
+    /// The URN is meant as it stands, whatever becomes of the parent.
+    pub is_exact: bool,
 }
 
 impl Identity {
@@ -97,8 +99,10 @@ fn list_identity_changes(workspace: &mut Workspace, resource: &Resource, identit
             Some(token),
         ));
     }
-    if let Some(parent) = &identity.parent {
-        let old = resource.link(Link::Parent).map(|old| old.urn.as_str());
+    let old = resource.link(Link::Parent).map(|old| old.urn.as_str());
+    if let Some(parent) = &identity.parent
+        && old != Some(parent.as_str())
+    {
         workspace.record_public(Change::field(
             resource,
             "parent",

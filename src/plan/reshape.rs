@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::error::{Error, Result};
 use crate::json::{Form, Json, JsonType, Kind, Object, Scope};
 use crate::recipe::budget;
-use crate::recipe::step::property::Reshape;
+use crate::recipe::step::property::{IfEmpty, Reshape};
 use crate::recipe::step::substitution::Substitution;
 
 pub enum Reshaped {
@@ -22,14 +22,23 @@ pub fn apply(reshape: &Reshape, value: &Json) -> Result<Reshaped> {
         Reshape::Uppercase => Ok(with_text(value, str::to_uppercase)),
         Reshape::Lowercase => Ok(with_text(value, str::to_lowercase)),
         Reshape::Replace(substitution) => replace(value, substitution),
-        Reshape::Wrap { key } => Ok(wrap(value, key)),
+        Reshape::Wrap { key } => Ok(wrap(value, key.as_deref())),
         Reshape::Unwrap => unwrap(value),
         Reshape::ListToMap { key, value: field } => match value.as_array() {
             Some(items) => keyed(items, key, field.as_deref()).map(Reshaped::Value),
             None => Ok(Reshaped::Kept),
         },
         Reshape::Split { on } => split(value, on),
-        Reshape::Convert { to } => convert(value, *to),
+        Reshape::Convert { to, if_empty } => match (value.as_str(), if_empty) {
+            (Some(""), IfEmpty::Keep) => Ok(Reshaped::Kept),
+            (Some(""), IfEmpty::Remove) => Ok(Reshaped::Removed),
+            (Some(""), IfEmpty::Null) => Ok(Reshaped::Value(Json::default())),
+            _ => convert(value, *to),
+        },
+        Reshape::MapToList { key, value: field } => match value.as_object() {
+            Some(map) => listed(map, key, field.as_deref()).map(Reshaped::Value),
+            None => Ok(Reshaped::Kept),
+        },
     }
 }
 
@@ -59,10 +68,11 @@ fn replace(value: &Json, substitution: &Substitution) -> Result<Reshaped> {
     })
 }
 
-fn wrap(value: &Json, key: &str) -> Reshaped {
-    match value.kind() {
-        Kind::Object(_) | Kind::Null => Reshaped::Kept,
-        _ => Reshaped::Value(Json::object([(key, value.clone())])),
+fn wrap(value: &Json, key: Option<&str>) -> Reshaped {
+    match (value.kind(), key) {
+        (Kind::Null, _) | (Kind::Object(_), Some(_)) | (Kind::Array(_), None) => Reshaped::Kept,
+        (_, Some(key)) => Reshaped::Value(Json::object([(key, value.clone())])),
+        (_, None) => Reshaped::Value(vec![value.clone()].into()),
     }
 }
 
@@ -172,6 +182,41 @@ fn keyed(items: &[Json], key: &str, field: Option<&str>) -> Result<Json> {
     })
 }
 
+fn listed(map: &Object, key: &str, field: Option<&str>) -> Result<Json> {
+    let mut items = Vec::new();
+    let mut secrecy = None;
+    for (name, value) in map.entries().filter(|(name, _)| *name != "__defaults") {
+        // A secret's place changes, so that only the whole list can keep it secret.
+        secrecy = secrecy.or(value
+            .as_secret()
+            .filter(|_| field.is_none())
+            .map(|secret| secret.form));
+        let mut item = Json::object([(key, name.into())]);
+        match (field, value.revealed().map(Json::as_object)) {
+            (Some(field), _) => item.insert(field, value.clone()),
+            (None, Ok(Some(fields))) if fields.get(key).is_none() => {
+                for (name, value) in fields.entries() {
+                    item.insert(name, value.clone());
+                }
+            }
+            (None, Err(closed)) => return Err(closed.into()),
+            (None, Ok(_)) => {
+                let message = format!(
+                    "`map-to-list` would lose data: a value is no object, or has a `{key}` of its own"
+                );
+                return Err(
+                    Error::refused(message).hint("Name a field for the values with `value`.")
+                );
+            }
+        }
+        items.push(item);
+    }
+    Ok(match secrecy {
+        Some(form) => Json::secret(items.into(), form),
+        None => items.into(),
+    })
+}
+
 fn convert(value: &Json, to: JsonType) -> Result<Reshaped> {
     let from = value.json_type();
     if from == to
@@ -192,7 +237,9 @@ fn convert(value: &Json, to: JsonType) -> Result<Reshaped> {
         Some(Ok(parsed)) if parsed.json_type() == to => Ok(Reshaped::Value(parsed)),
         _ => {
             let message = format!("the {} does not spell a {}", from.name(), to.name());
-            Err(Error::refused(message).hint("Leave this resource out, or use `set`."))
+            Err(Error::refused(message).hint(
+                "Leave this resource out, or use `set`. For an empty string, add `empty: remove`.",
+            ))
         }
     }
 }

@@ -17,6 +17,8 @@ pub struct Run {
     pub changed: bool,
     /// The resources that a recipe without steps has advice for.
     pub advised: Vec<Serial>,
+    /// The resources whose outputs only a refresh can fill in.
+    pub to_refresh: Vec<Serial>,
     /// What happened besides the changes, and what the program now needs.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
@@ -46,6 +48,7 @@ impl Run {
             matched: false,
             changed: false,
             advised: Vec::new(),
+            to_refresh: Vec::new(),
             notes: Vec::new(),
             warnings: Vec::new(),
         }

@@ -3,7 +3,7 @@
 use super::chosen::Chosen;
 use super::run::Run;
 use super::workspace::Workspace;
-use super::{forget, identity, matching, mend, pending, property, providers};
+use super::{add, forget, identity, lost_secrets, matching, mend, pending, property, providers};
 use crate::error::{Error, Result};
 use crate::json::Json;
 use crate::recipe::params::Values;
@@ -154,6 +154,8 @@ fn graph_step(workspace: &mut Workspace, step: &GraphStep, chosen: &Chosen) -> R
         GraphStep::Forget(step) => forget::run(workspace, chosen, step),
         GraphStep::Provider(step) => providers::run(workspace, chosen, step),
         GraphStep::Pending(step) => pending::run(workspace, chosen, step),
+        GraphStep::Add(additions) => add::run(workspace, additions),
+        GraphStep::ForgetSecrets => lost_secrets::forget(workspace),
         GraphStep::Mend(parts) => mend::run(workspace, chosen, parts),
         GraphStep::Deployment(steps) => {
             workspace.edit_deployment(|deployment| property::run_all(steps, deployment))

@@ -194,6 +194,13 @@ impl Workspace {
             return Err(Error::refused(message)
                 .hint("Use `pulumi stack change-secrets-provider`, which encrypts them anew."));
         }
+        let key = PropertyPath::of(&["deployment", "secrets_providers", "state", "encryptedkey"]);
+        if found.iter().any(|it| key.starts_with(&it.path))
+            && old.at(&key).is_some()
+            && self.state.has_encrypted_secrets()
+        {
+            self.warn("This changes the key of every secret in the state. Unless it is the key that they were encrypted with, none will open.");
+        }
         self.record(Record::Deployment(found));
         Ok(())
     }

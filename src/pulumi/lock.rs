@@ -3,10 +3,16 @@
 use std::path::PathBuf;
 
 use crate::pulumi::Stack;
+use crate::pulumi::identity::StackIdentity;
 
 /// A local backend keeps its locks in a folder, and Pulumi Cloud lists them. A bucket's are not seen.
 pub fn is_locked(stack: &Stack) -> bool {
-    let Ok((backend, name)) = stack.identity() else {
+    let Ok(StackIdentity {
+        url: backend,
+        full_name: name,
+        ..
+    }) = stack.identity()
+    else {
         return false;
     };
     match backend.strip_prefix("file://") {

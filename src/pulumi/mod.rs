@@ -1,6 +1,7 @@
 //! The only code that runs the Pulumi CLI. Arguments go as a list, and states through pipes.
 
 pub(crate) mod failure;
+pub(crate) mod identity;
 pub(crate) mod lock;
 mod process;
 pub(crate) mod project;

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::json::Json;
 use crate::recipe::yaml::{MAX_RECIPE_BYTES, Node};
 use crate::state::read::input::read_text;
 
-const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+/// In the order in which Pulumi looks for them.
+const EXTENSIONS: [&str; 3] = ["json", "yaml", "yml"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Project {
@@ -14,6 +16,8 @@ pub struct Project {
     /// Such as `nodejs` or `python`.
     pub runtime: String,
     config_folder: PathBuf,
+    /// That of the project file, which its stacks' files share.
+    extension: std::ffi::OsString,
 }
 
 impl Project {
@@ -27,6 +31,10 @@ impl Project {
         let runtime = node
             .get("runtime")
             .map(|runtime| runtime.get("name").unwrap_or(runtime));
+        // Before `config` held values, it named the folder.
+        let config_folder = ["stackConfigDir", "config"]
+            .into_iter()
+            .find_map(|key| node.get(key)?.text().ok());
         Some(Self {
             folder: folder.to_owned(),
             name: node.text_at("name").ok()?,
@@ -34,18 +42,52 @@ impl Project {
                 .and_then(|runtime| runtime.text().ok())
                 .unwrap_or_default()
                 .to_owned(),
-            config_folder: folder.join(node.text_at("stackConfigDir").unwrap_or_default()),
+            config_folder: folder.join(config_folder.unwrap_or_default()),
+            extension: file.extension()?.to_owned(),
         })
     }
 
     /// The configuration file of the stack with this short name.
     pub fn config_file(&self, stack: &str) -> Option<PathBuf> {
-        existing(&self.config_folder, &format!("Pulumi.{stack}"))
+        let file = self.config_folder.join(format!(
+            "Pulumi.{stack}.{}",
+            self.extension.to_string_lossy()
+        ));
+        file.is_file().then_some(file)
+    }
+
+    /// The `secrets_providers` block that the stack's configuration calls for.
+    pub fn secrets_provider(&self, stack: &str) -> Option<Json> {
+        let config = yaml(&self.config_file(stack)?)?;
+        let text = |key: &str| config.get(key)?.text().ok();
+        let (kind, state) = match (
+            text("encryptionsalt"),
+            text("secretsprovider"),
+            text("encryptedkey"),
+        ) {
+            (_, Some(url), Some(key)) => (
+                "cloud",
+                Json::object([("url", url.into()), ("encryptedkey", key.into())]),
+            ),
+            (Some(salt), ..) => ("passphrase", Json::object([("salt", salt.into())])),
+            _ => return None,
+        };
+        Some(Json::object([("type", kind.into()), ("state", state)]))
     }
 }
 
+/// The file's first document, which is all that Pulumi reads.
 pub(super) fn yaml(file: &Path) -> Option<Node> {
-    Node::parse("", &read_text(file, MAX_RECIPE_BYTES).ok()?).ok()
+    let text = read_text(file, MAX_RECIPE_BYTES).ok()?;
+    let is_marker = |line: &&str| line.starts_with("---") || line.starts_with("...");
+    let is_preamble =
+        |line: &&str| is_marker(line) || line.trim().is_empty() || line.starts_with(['#', '%']);
+    let lines: Vec<&str> = text
+        .lines()
+        .skip_while(is_preamble)
+        .take_while(|line| !is_marker(line))
+        .collect();
+    Node::parse("", &lines.join("\n")).ok()
 }
 
 fn existing(folder: &Path, stem: &str) -> Option<PathBuf> {

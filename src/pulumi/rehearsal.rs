@@ -13,41 +13,70 @@ use crate::json::literal;
 use crate::secrets::keyring::{Passphrase, SecretsProvider};
 use crate::state::State;
 
-/// Previews the user's program against `before` and against `after`.
-pub fn rehearse(stack: &Stack, before: &State, after: &State) -> Result<(Preview, Preview)> {
-    let project = stack.project().ok_or_else(|| {
-        cannot("there is no Pulumi.yaml here").hint("--cwd names the project's folder.")
-    })?;
-    let name = stack.name.rsplit('/').next().unwrap_or_default();
-    refuse_obstacles(&project, name, after)?;
-    // A signal must not end the process before the copies of the state are gone.
-    let _deferral = Deferral::start()?;
-    let scratch =
-        private_folder().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
-    let (setup, preview) = stage(scratch.path(), stack, &project, name)
-        .map_err(|cause| Error::io("write to", scratch.path(), cause))?;
-    // A new stack needs some passphrase; the import then brings the real secrets provider.
-    let passphrase = stack
-        .passphrase
-        .clone()
-        .or_else(|| Some(Passphrase::new("rehearsal")));
-    Stack {
-        passphrase,
-        ..setup.clone()
-    }
-    .succeed(&["stack", "init", "--no-select"], &[])
-    .map_err(|error| error.at("the rehearsal"))?;
-    let baseline = match setup.import(&before.pieces(), false) {
-        Ok(()) => preview.preview()?,
-        Err(error) => Preview {
-            errors: vec![error.details().join(" ")],
-            ..Preview::default()
-        },
-    };
-    setup
-        .import(&after.pieces(), false)
+/// A throwaway copy of a stack.
+pub struct Rehearsal {
+    /// From an empty project, where Pulumi may write what it likes.
+    setup: Stack,
+    /// From the real project, with a copy of the configuration.
+    pub stack: Stack,
+    _scratch: tempfile::TempDir,
+    /// A signal must not end the process before the copies of the state are gone.
+    _deferral: Deferral,
+}
+
+impl Rehearsal {
+    /// An empty stack that can take `state`.
+    pub fn start(real: &Stack, state: &State) -> Result<Self> {
+        let project = real.project().ok_or_else(|| {
+            cannot("there is no Pulumi.yaml here").hint("--cwd names the project's folder.")
+        })?;
+        let name = real.short_name();
+        refuse_obstacles(&project, name, state)?;
+        if project.config_file(name).is_none() && real.identity()?.is_cloud() {
+            return Err(cannot(
+                "it has no configuration file, so its configuration may be kept in Pulumi Cloud",
+            ));
+        }
+
+        let deferral = Deferral::start()?;
+        let scratch = private_folder()
+            .map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+        let (setup, stack) = stage(scratch.path(), real, &project, name)
+            .map_err(|cause| Error::io("write to", scratch.path(), cause))?;
+        // A new stack needs some passphrase; the import then brings the real secrets provider.
+        let passphrase = real
+            .passphrase
+            .clone()
+            .or_else(|| Some(Passphrase::new("rehearsal")));
+        Stack {
+            passphrase,
+            ..setup.clone()
+        }
+        .succeed(&["stack", "init", "--no-select"], &[])
         .map_err(|error| error.at("the rehearsal"))?;
-    Ok((baseline, preview.preview()?))
+        Ok(Self {
+            setup,
+            stack,
+            _scratch: scratch,
+            _deferral: deferral,
+        })
+    }
+
+    pub fn import(&self, state: &State) -> Result<()> {
+        self.setup
+            .import(&state.pieces(), false)
+            .map_err(|error| state.scrub(error).at("the rehearsal"))
+    }
+
+    /// The preview of the user's program against `state`. One that Pulumi rejects has a failed preview.
+    pub fn preview_of(&self, state: &State) -> Result<Preview> {
+        let Err(error) = self.import(state) else {
+            return self.stack.preview();
+        };
+        let mut preview = Preview::default();
+        preview.add_failure(&error.details().join("\n"));
+        Ok(preview)
+    }
 }
 
 fn cannot(why: &str) -> Error {

@@ -12,9 +12,12 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{Deferral, cancelled, check_interrupted};
 use crate::json::{Json, Scope};
 use crate::parallel;
+use crate::pulumi::identity::StackIdentity;
 use crate::pulumi::process::output_unless_interrupted;
 use crate::secrets::keyring::Passphrase;
 use crate::state::State;
+use crate::state::urn::{Urn, parse_version};
+use crate::words::{at_most, non_empty};
 
 /// A stack, as the user's own `pulumi` reaches it from a folder.
 #[derive(Clone, Debug, Default)]
@@ -38,15 +41,33 @@ impl Stack {
         }
     }
 
-    /// Every stack of the project in `cwd`.
-    pub fn all(cwd: Option<&Path>) -> Result<Vec<Self>> {
+    /// The names of the project's stacks. One of another organisation than the default has that in front.
+    pub fn names(cwd: Option<&Path>) -> Result<Vec<String>> {
         let listed = Self::new("", cwd).listing()?;
         Ok(listed
             .items()
             .iter()
-            .map(|stack| Self::new(stack.text("name"), cwd))
-            .filter(|stack| !stack.name.is_empty())
+            .filter_map(|stack| non_empty(stack.text("name")))
+            .map(str::to_owned)
             .collect())
+    }
+
+    /// The stack that is selected in the project around `cwd`; `None` outside a project.
+    pub fn selected(cwd: Option<&Path>) -> Result<Option<Self>> {
+        let unnamed = Self::new("", cwd);
+        if unnamed.project().is_none() {
+            return Ok(None);
+        }
+        let listed = unnamed.listing()?;
+        let current = listed
+            .items()
+            .iter()
+            .find(|stack| stack.get("current").and_then(Json::as_bool) == Some(true));
+        let none = || {
+            Error::input("no state is given, and this project has no selected stack")
+                .hint("Run `pulumi stack select`, or pass `--stack NAME`.")
+        };
+        Ok(Some(Self::new(current.ok_or_else(none)?.text("name"), cwd)))
     }
 
     /// What `pulumi stack ls` says of this stack's project.
@@ -73,13 +94,9 @@ impl Stack {
         )
     }
 
-    /// The backend's URL and the stack's full name, which tell it from every other stack.
-    pub fn identity(&self) -> Result<(String, String)> {
-        let backend = self
-            .unnamed()
-            .json(&["whoami", "--json"])?
-            .text("url")
-            .to_owned();
+    /// What tells the stack from every other, as Pulumi gives it.
+    pub fn identity(&self) -> Result<StackIdentity> {
+        let whoami = self.unnamed().json(&["whoami", "--json"])?;
         let shown = self.succeed(
             &["stack", "--show-name", "--fully-qualify-stack-names"],
             &[],
@@ -91,13 +108,35 @@ impl Stack {
             .map(str::trim)
             .filter(|name| !name.is_empty())
             .unwrap_or(&self.name);
-        Ok(match self.project() {
+        let full_name = match self.project() {
             // An old backend's names have no project in them.
-            Some(project) if name.split('/').count() < 3 => {
-                (backend, format!("{}/{name}", project.name))
-            }
-            _ => (backend, name.to_owned()),
+            Some(project) if name.split('/').count() < 3 => format!("{}/{name}", project.name),
+            _ => name.to_owned(),
+        };
+        Ok(StackIdentity {
+            url: whoami.text("url").to_owned(),
+            user: whoami.text("user").to_owned(),
+            full_name,
         })
+    }
+
+    /// The name without organisation and project.
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn cli_version(&self) -> Option<semver::Version> {
+        parse_version(&String::from_utf8_lossy(
+            &self.unnamed().succeed(&["version"], &[]).ok()?,
+        ))
+    }
+
+    /// Reads these resources from the cloud into the state. It runs no program.
+    pub fn refresh(&self, urns: &[Urn]) -> Result<()> {
+        let targets: Vec<String> = urns.iter().map(|urn| format!("--target={urn}")).collect();
+        let mut args = vec!["refresh", "--yes", "--skip-preview"];
+        args.extend(targets.iter().map(String::as_str));
+        self.succeed(&args, &[]).map(drop)
     }
 
     pub fn export(&self) -> Result<State> {
@@ -135,7 +174,7 @@ impl Stack {
     pub fn preview(&self) -> Result<Preview> {
         let _deferral = Deferral::start()?;
         let child = self
-            .command(&["preview", "--json"])?
+            .command(&["preview", "--json", "--show-sames"])?
             .stdin(Stdio::null())
             .spawn()
             .map_err(cannot_run)?;
@@ -152,24 +191,21 @@ impl Stack {
             Err(_) => Preview::default(),
         };
         if !output.status.success() && preview.errors.is_empty() {
-            preview.errors.push(
-                Some(error_lines(&output.stderr).join(" "))
-                    .filter(|said| !said.is_empty())
-                    .unwrap_or(output.status.to_string()),
-            );
+            let said = error_lines(&output.stderr).join("\n");
+            preview.add_failure(non_empty(&said).unwrap_or(&output.status.to_string()));
         }
         Ok(preview)
     }
 
     fn state(&self, args: &[&str]) -> Result<State> {
-        let state = State::from_bytes(self.succeed(args, &[])?)
+        let state = State::from_bytes(without_preamble(self.succeed(args, &[])?))
             .map_err(|error| error.at("the output of `pulumi stack export`"))?;
         Ok(state.with_passphrase_if(self.passphrase.as_ref()))
     }
 
     fn json(&self, args: &[&str]) -> Result<Json> {
         Json::parse(
-            String::from_utf8_lossy(&self.succeed(args, &[])?),
+            String::from_utf8_lossy(&without_preamble(self.succeed(args, &[])?)),
             Scope::default(),
         )
         .map_err(|cause| {
@@ -186,7 +222,19 @@ impl Stack {
         if output.status.success() {
             return Ok(output.stdout);
         }
-        let said = error_lines(&output.stderr);
+        let mut said = error_lines(&output.stderr);
+        if args.first() == Some(&"refresh") {
+            // An operation's errors are part of its display.
+            let display = String::from_utf8_lossy(&output.stdout);
+            said.extend(at_most(
+                5,
+                display
+                    .lines()
+                    .map(str::trim)
+                    .filter(|line| line.starts_with("error:"))
+                    .map(str::to_owned),
+            ));
+        }
         let hint = next_step(&said);
         let command: Vec<&str> = args
             .iter()
@@ -224,6 +272,13 @@ impl Stack {
         command
             .env("PULUMI_SKIP_UPDATE_CHECK", "true")
             .env("NO_COLOR", "1");
+        // Each such variable acts as a flag, which would change what we run or what it prints.
+        for (name, _) in std::env::vars_os() {
+            if name.to_string_lossy().starts_with("PULUMI_OPTION_") {
+                command.env_remove(name);
+            }
+        }
+        command.env_remove("PULUMI_ENABLE_STREAMING_JSON_PREVIEW");
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -231,7 +286,7 @@ impl Stack {
         if !self.name.is_empty() {
             command.arg(format!("--stack={}", self.name));
         }
-        if args.first() == Some(&"preview")
+        if matches!(args.first(), Some(&("preview" | "refresh")))
             && let Some(file) = &self.config_file
         {
             command.arg("--config-file").arg(file);
@@ -255,4 +310,22 @@ fn cannot_run(cause: io::Error) -> Error {
     Error::failed(format!("cannot run `pulumi`: {cause}"))
         .hint("Install the Pulumi CLI and put it on PATH, or work on a file from `pulumi stack export`.")
         .caused_by(cause)
+}
+
+/// Pulumi Cloud's notices come on standard output, ahead of the JSON.
+fn without_preamble(mut output: Vec<u8>) -> Vec<u8> {
+    let lines = output.split_inclusive(|byte| *byte == b'\n');
+    let is_json = |line: &&[u8]| {
+        line.starts_with(b"{")
+            || line.starts_with(b"[{")
+            || matches!(line.trim_ascii(), b"[" | b"[]")
+    };
+    let start: usize = lines
+        .take_while(|line| !is_json(line))
+        .map(<[u8]>::len)
+        .sum();
+    if start < output.len() {
+        output.drain(..start);
+    }
+    output
 }

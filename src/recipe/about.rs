@@ -1,6 +1,7 @@
 //! What a recipe says of itself.
 
 use semver::Version;
+use serde::Serialize;
 
 use super::matcher::Matcher;
 use super::params::Bindings;
@@ -8,6 +9,8 @@ use super::yaml::Node;
 use crate::check::codes::{self, Code};
 use crate::error::Result;
 use crate::json::path::{PropertyPath, Segment};
+use crate::recipe::error_pattern::ErrorPattern;
+use crate::recipe::params::Param;
 use crate::state::glob::Glob;
 use crate::state::urn::parse_version;
 
@@ -28,7 +31,10 @@ pub struct About {
     pub risk: String,
     pub advice: String,
     pub references: Vec<String>,
+    pub evidence: Option<Evidence>,
     pub symptom: Option<Symptom>,
+    pub errors: Vec<ErrorPattern>,
+    pub expects_creates: bool,
     /// Where `check` offers it from the state alone.
     pub suggest: Option<Matcher>,
     pub fixed_in: Option<semver::Version>,
@@ -44,6 +50,43 @@ pub struct Symptom {
     pub kinds: Vec<DiffKind>,
     pub causes: Vec<&'static Code>,
     pub ignore_changes: bool,
+    /// Parameters, each with the input whose value in the preview it takes.
+    pub takes: Vec<(String, PropertyPath)>,
+}
+
+/// How a cure is known to work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Evidence {
+    Inferred,
+    Source,
+    Provider,
+}
+
+impl Evidence {
+    fn named(name: &str) -> Option<Self> {
+        [Self::Inferred, Self::Source, Self::Provider]
+            .into_iter()
+            .find(|evidence| evidence.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Inferred => "inferred",
+            Self::Source => "source",
+            Self::Provider => "provider",
+        }
+    }
+
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Inferred => "inferred from reports, and not confirmed",
+            Self::Source => {
+                "read in the source of Pulumi or the provider, and not run on the real one"
+            }
+            Self::Provider => "shown on a real provider, with a mock or local cloud",
+        }
+    }
 }
 
 impl Safety {
@@ -76,9 +119,16 @@ impl DiffKind {
 }
 
 impl About {
-    pub(super) fn read(recipe: &Node, has_params: bool) -> Result<Self> {
+    pub(super) fn read(recipe: &Node, params: &[Param]) -> Result<Self> {
+        let has_params = !params.is_empty();
         let needs_target = recipe.flag_at("needs-target")?;
-        let symptom = recipe.get("symptom").map(Symptom::read).transpose()?;
+        let symptom = recipe
+            .get("symptom")
+            .map(|node| Symptom::read(node, params))
+            .transpose()?;
+        let errors = recipe
+            .get("symptom")
+            .map_or(&[][..], |symptom| symptom.items_at("error"));
         let suggest = match recipe.get("suggest") {
             Some(narrower) if narrower.is_map() => {
                 Some(Matcher::compile(narrower, &Bindings::new(&[], None))?)
@@ -103,7 +153,13 @@ impl About {
                 .into_iter()
                 .map(str::to_owned)
                 .collect(),
-            symptom,
+            evidence: Evidence::named(&recipe.text_at("evidence")?),
+            symptom: symptom.filter(|symptom| !symptom.paths.is_empty()),
+            errors: errors
+                .iter()
+                .map(|node| ErrorPattern::read(node, params))
+                .collect::<Result<_>>()?,
+            expects_creates: recipe.flag_at("expect-creates")?,
             suggest,
             fixed_in: recipe.get("fixed-in").map(version).transpose()?,
             needs_target,
@@ -117,7 +173,15 @@ impl About {
 }
 
 impl Symptom {
-    fn read(node: &Node) -> Result<Self> {
+    fn read(node: &Node, params: &[Param]) -> Result<Self> {
+        if node.get("error").is_none() {
+            node.require("path")?;
+        }
+        let mut takes = Vec::new();
+        for (name, path) in node.pairs_at("take")? {
+            let name = name.one_of("parameter", params.iter().map(|param| param.name.as_str()))?;
+            takes.push((name.to_owned(), PropertyPath::parse(path.text()?)));
+        }
         let causes = node.texts_at("cause")?;
         Ok(Self {
             paths: node.texts_at("path")?.into_iter().map(Glob::new).collect(),
@@ -131,6 +195,7 @@ impl Symptom {
                 .filter(|code| causes.contains(&code.name))
                 .collect(),
             ignore_changes: node.flag_at("ignore-changes")?,
+            takes,
         })
     }
 

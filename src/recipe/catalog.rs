@@ -1,6 +1,6 @@
 //! Finding recipes: the built-ins, which are the files under `recipes/`, and a user's own.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use super::embedded::{EMBEDDED, Embedded};
@@ -9,6 +9,7 @@ use super::yaml::MAX_RECIPE_BYTES;
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::state::read::input::read_text;
+use crate::words::one_line;
 
 pub fn builtins() -> Result<Vec<Recipe>> {
     parallel::jobs(2, EMBEDDED, Embedded::load)
@@ -22,37 +23,87 @@ pub fn is_builtin(recipe: &Recipe) -> bool {
         .any(|embedded| embedded.name == recipe.name && embedded.text == recipe.node.source_text())
 }
 
-/// The built-ins that mention the words of `query`, best first. A rare word counts for more.
-pub fn search(query: &str) -> Vec<&'static Embedded> {
-    let query = query.to_lowercase();
-    if query.trim().is_empty() {
-        return EMBEDDED.iter().collect();
+/// The built-ins for `query`, best first: those whose own errors it matches; else those that share a
+/// phrase with it; else, for a few words, those that have them all.
+pub fn search(query: &str) -> Result<Vec<(&'static Embedded, Recipe)>> {
+    let mut all: Vec<(&Embedded, Recipe)> = EMBEDDED.iter().zip(builtins()?).collect();
+    let message = one_line(query);
+    if message.is_empty() {
+        return Ok(all);
     }
-    let words: BTreeSet<&str> = query
-        .split(|c: char| !c.is_alphanumeric() && c != '-')
-        .filter(|word| word.len() > 2)
-        .collect();
-    let texts: Vec<String> = EMBEDDED.iter().map(searchable_text).collect();
-    let mut scores = vec![0.0; texts.len()];
-    for word in words {
-        let mentions: Vec<usize> = (0..texts.len())
-            .filter(|at| texts[*at].contains(word))
-            .collect();
-        for at in &mentions {
-            scores[*at] += 1.0 / mentions.len() as f64;
+    let explains = |recipe: &Recipe| {
+        recipe
+            .about
+            .errors
+            .iter()
+            .any(|error| error.params_from(&message).is_some())
+    };
+    if all.iter().any(|(_, recipe)| explains(recipe)) {
+        all.retain(|(_, recipe)| explains(recipe));
+        return Ok(all);
+    }
+
+    let words = telling_words(&message);
+    let score = |embedded: &Embedded| {
+        let text = telling_words(&format!(
+            "{} {}",
+            embedded.group,
+            embedded.text.split("\ntests:").next().unwrap_or_default()
+        ));
+        let has_all = (1..=FEW_WORDS).contains(&words.len())
+            && words
+                .iter()
+                .all(|word| text.iter().any(|own| own.contains(word.as_str())));
+        let phrase = longest_shared_phrase(&words, &text);
+        if has_all || phrase >= SHORTEST_PHRASE {
+            phrase + 1 + usize::from(words == [embedded.group])
+        } else {
+            0
         }
-    }
-    let best = scores.iter().copied().reduce(f64::max).unwrap_or_default();
-    let mut ranked: Vec<(f64, &Embedded)> = scores.into_iter().zip(EMBEDDED).collect();
-    ranked.retain(|(score, _)| *score > 0.0 && *score >= best / 2.0);
-    ranked.sort_by_key(|(_, embedded)| embedded.group != query);
-    ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-    ranked.into_iter().map(|(_, embedded)| embedded).collect()
+    };
+    let mut scored: Vec<(usize, (&Embedded, Recipe))> = all
+        .into_iter()
+        .map(|found| (score(found.0), found))
+        .collect();
+    let best = scored
+        .iter()
+        .map(|(score, _)| *score)
+        .max()
+        .unwrap_or_default();
+    scored.retain(|(score, _)| *score > 0 && (words.len() <= FEW_WORDS || *score == best));
+    scored.sort_by_key(|(score, _)| Reverse(*score));
+    Ok(scored.into_iter().map(|(_, found)| found).collect())
 }
 
-fn searchable_text(embedded: &Embedded) -> String {
-    let before_tests = embedded.text.split("\ntests:").next().unwrap_or_default();
-    format!("{} {before_tests}", embedded.group).to_lowercase()
+const FEW_WORDS: usize = 3;
+const SHORTEST_PHRASE: usize = 3;
+/// Words that most errors have.
+const COMMON: [&str; 16] = [
+    "error", "errors", "failed", "occurred", "preview", "update", "pulumi", "urn", "the", "and",
+    "for", "with", "was", "not", "this", "that",
+];
+
+fn telling_words(text: &str) -> Vec<String> {
+    let words = text
+        .split(|c: char| !c.is_alphanumeric() && c != '-')
+        .map(str::to_lowercase);
+    words
+        .filter(|word| word.len() > 2 && !COMMON.contains(&word.as_str()))
+        .collect()
+}
+
+fn longest_shared_phrase(words: &[String], text: &[String]) -> usize {
+    let from = |start: usize, own_start: usize| {
+        words[start..]
+            .iter()
+            .zip(&text[own_start..])
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
+    (0..words.len())
+        .flat_map(|start| (0..text.len()).map(move |own_start| from(start, own_start)))
+        .max()
+        .unwrap_or_default()
 }
 
 /// A built-in by name, a file, or every recipe in a folder in the order of their file names.

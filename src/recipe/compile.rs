@@ -22,10 +22,10 @@ const EDIT: &str = "edit";
 
 impl Embedded {
     pub fn load(&self) -> Result<Recipe> {
-        Recipe::parse(
+        Recipe::compile(Node::parse(
             &format!("recipes/{}/{}.yaml", self.group, self.name),
             self.text,
-        )
+        )?)
     }
 }
 
@@ -38,7 +38,11 @@ impl Recipe {
                     .hint("Split it into several recipes."),
             );
         }
-        Self::compile(Node::parse(origin, yaml)?)
+        let recipe = Self::compile(Node::parse(origin, yaml)?)?;
+        for error in &recipe.about.errors {
+            error.validate()?;
+        }
+        Ok(recipe)
     }
 
     /// The built-in recipe of this name.
@@ -54,6 +58,11 @@ impl Recipe {
             ))
             .hint("`stackmend recipes list` shows the built-ins.")),
         }
+    }
+
+    /// A recipe that the program wrote, which may be larger than a file may.
+    pub(crate) fn generated(yaml: &str) -> Result<Self> {
+        Self::compile(Node::parse("the mapping", yaml)?)
     }
 
     /// This recipe with values for its parameters, as `(name, value)` pairs.
@@ -83,7 +92,7 @@ impl Recipe {
                 .error(format!("the parameter `{name}` is never used"))
                 .hint(format!("Use it as `${{{name}}}`, or remove it.")));
         }
-        let about = About::read(&node, !params.is_empty())?;
+        let about = About::read(&node, &params)?;
         check_steps_fit_safety(&rules, node.require("rules")?, &about)?;
         Ok(Self {
             name: node.text_at("name")?,

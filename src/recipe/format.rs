@@ -89,8 +89,42 @@ const PARAM: &[Key] = &[
     ),
 ];
 
-const SYMPTOM: &[Key] = &[
+const ERROR: &[Key] = &[
     must(
+        "pattern",
+        Text,
+        "A regular expression; a named group fills the parameter of that name",
+    ),
+    must(
+        "sample",
+        Text,
+        "A message that it must match, which is its test",
+    ),
+    may(
+        "unless",
+        Text,
+        "A regular expression that the message must not match",
+    ),
+    may(
+        "provider",
+        Texts,
+        "Globs for the package of the failing resource",
+    ),
+    may("with", MapOf(&Text), "Values for parameters"),
+    may(
+        "match",
+        Keys(MATCH),
+        "Narrows the resources that the cure is for",
+    ),
+    may(
+        "on",
+        Word(&["resource", "provider", "all"]),
+        "What the cure is for: the failing resource, its provider, or all that the recipe would change",
+    ),
+];
+
+const SYMPTOM: &[Key] = &[
+    may(
         "path",
         Texts,
         "Globs for the diff's property path; a path below one also counts",
@@ -109,6 +143,16 @@ const SYMPTOM: &[Key] = &[
         "ignore-changes",
         Flag,
         "Whether ignoreChanges is the lasting fix",
+    ),
+    may(
+        "take",
+        MapOf(&Text),
+        "Parameters that take, as JSON, what the program now gives an input",
+    ),
+    may(
+        "error",
+        ListOf(&Keys(ERROR)),
+        "The error messages that it explains",
     ),
 ];
 
@@ -153,6 +197,11 @@ pub const RECIPE: &[Key] = &[
         Word(&["safe", "review", "advice"]),
         "How check and repair present it; advice has no steps",
     ),
+    may(
+        "evidence",
+        Word(&["inferred", "source", "provider"]),
+        "How the cure is known: from a report, from the provider's source, or from a test on the real provider",
+    ),
     may("description", Text, "The symptom and its cause"),
     may("risk", Text, "What can go wrong"),
     may("advice", Text, "The lasting fix, shown after the edit"),
@@ -165,7 +214,7 @@ pub const RECIPE: &[Key] = &[
     may(
         "symptom",
         Keys(SYMPTOM),
-        "The preview diff that it explains",
+        "The preview diff, or the errors, that it explains",
     ),
     may(
         "suggest",
@@ -181,6 +230,11 @@ pub const RECIPE: &[Key] = &[
         "needs-target",
         Flag,
         "Refuse to run without -t, --type or --id",
+    ),
+    may(
+        "expect-creates",
+        Flag,
+        "A proof expects the next `up` to create what the recipe forgets",
     ),
     must("rules", ListOf(&Keys(RULE)), "Run in order"),
     may(

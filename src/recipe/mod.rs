@@ -5,6 +5,7 @@ pub(crate) mod budget;
 pub(crate) mod catalog;
 mod compile;
 pub(crate) mod embedded;
+pub(crate) mod error_pattern;
 pub(crate) mod format;
 pub(crate) mod keys;
 pub(crate) mod matcher;

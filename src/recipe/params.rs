@@ -47,6 +47,9 @@ impl fmt::Debug for ParamValue {
 
 pub type Values = BTreeMap<String, ParamValue>;
 
+/// What a parameter that the user will give is tried with.
+const STAND_INS: [&str; 5] = ["1.0.0", "1", "true", "x", "https://example.com/x"];
+
 impl Param {
     /// A parameter of an inline step, which has no place to declare one.
     pub fn implied(name: &str) -> Self {
@@ -128,6 +131,17 @@ impl Param {
         format!("Pass `{flag}`. {}", self.description)
             .trim()
             .to_owned()
+    }
+
+    pub fn stand_in(&self) -> ParamValue {
+        let text = STAND_INS
+            .into_iter()
+            .find(|text| self.admit(text).is_ok())
+            .unwrap_or_default();
+        ParamValue {
+            text: text.to_owned(),
+            secret: self.secret,
+        }
     }
 
     fn typed(&self, text: &str) -> Option<Json> {

@@ -25,6 +25,9 @@ pub struct ResourceHeader {
     pub external: bool,
     pub retain: bool,
     pub pending_replacement: bool,
+    pub taint: bool,
+    /// The engine makes it from a snippet in the state, not from the program.
+    pub from_snippet: bool,
     /// It is a view or an extension's resource, so another package's provider may manage it.
     pub borrows_provider: bool,
     /// The references outside its properties.
@@ -95,6 +98,8 @@ impl ResourceHeader {
             "external" => self.external = flag(),
             "retainOnDelete" => self.retain = flag(),
             "pendingReplacement" => self.pending_replacement = flag(),
+            "taint" => self.taint = flag(),
+            "snippetID" => self.from_snippet = !text().is_empty(),
             "viewOf" | "extensionRef" => self.borrows_provider |= !text().is_empty(),
             _ => {}
         }

@@ -9,6 +9,7 @@ pub(crate) mod meaning;
 mod model;
 pub(crate) mod read;
 pub(crate) mod resource;
+pub(crate) mod role;
 pub(crate) mod schema;
 pub(crate) mod secret_texts;
 pub(crate) mod select;

@@ -32,7 +32,7 @@ pub struct State {
 }
 
 impl State {
-    /// Reads an export, a backend's checkpoint or a bare deployment, gzipped or not, in UTF-8 or
+    /// Reads an export, a backend's checkpoint or a bare deployment, plain or compressed with gzip or zstd, in UTF-8 or
     /// with a byte-order mark. Faults inside the state are left for [`check`](crate::check()).
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
         Self::from_input(Input::decode(bytes, MAX_STATE_BYTES)?)
@@ -215,6 +215,21 @@ impl State {
             .any(|secrets| secrets > 0)
     }
 
+    /// Whether two exports are the same but for the manifest's time. Pulumi Cloud rebuilds an
+    /// interrupted stack from its journal for each export, and stamps it anew.
+    pub(crate) fn is_same_export(&self, other: &Self) -> bool {
+        let timeless = |state: &Self| {
+            let mut document = state.skeleton.editable();
+            document.remove_all([&PropertyPath::of(&["deployment", "manifest", "time"])]);
+            document
+        };
+        self.resources
+            .iter()
+            .map(|it| &*it.text)
+            .eq(other.resources.iter().map(|it| &*it.text))
+            && timeless(self).same(&timeless(other))
+    }
+
     pub(crate) fn has_encrypted_secrets(&self) -> bool {
         self.secrets_stored_as("ciphertext")
             .any(|secrets| secrets > 0)
@@ -251,7 +266,7 @@ impl State {
 
     /// Whether the file is a plain export but for its byte-order mark, and so can be replaced by one.
     pub(crate) fn can_be_edited_in_place(&self) -> bool {
-        self.container == Container::Export && !self.input.gzipped
+        self.container == Container::Export && self.input.compression.is_none()
     }
 
     /// What the file is, if `pulumi stack import` cannot read it without conversion.
@@ -259,7 +274,7 @@ impl State {
         match self.container {
             Container::Checkpoint => Some("a backend's checkpoint"),
             Container::Deployment => Some("a bare deployment"),
-            Container::Export if self.input.gzipped => Some("gzipped"),
+            Container::Export if self.input.compression.is_some() => Some("compressed"),
             Container::Export => (!self.input.is_plain()).then_some("saved with a byte-order mark"),
         }
     }

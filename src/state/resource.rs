@@ -119,6 +119,16 @@ impl Resource {
         urn::provided_package(&self.type_token).is_some()
     }
 
+    /// The package of the provider that can manage it.
+    pub fn provider_package(&self) -> &str {
+        let named = self
+            .link(Link::Provider)
+            .and_then(|provider| urn::provided_package(provider.urn.type_token()));
+        named
+            .filter(|_| self.borrows_provider)
+            .unwrap_or_else(|| urn::package(&self.type_token))
+    }
+
     /// A provider's `inputs.version`, or else the version in a default provider's name.
     pub fn own_version(&self, keys: &Arc<Keyring>) -> Option<semver::Version> {
         let tree = self.open(&keys.without_deriving()).ok()?;

@@ -23,7 +23,11 @@ const LONGEST_NAME: usize = 256;
 
 /// The secrets of `states` that can be opened. With a passphrase, this derives the key.
 pub fn secret_texts(states: &[&State]) -> Arc<SecretTexts> {
-    let mut found = Vec::new();
+    secret_texts_with(states, Vec::new())
+}
+
+/// The same, and `found`, which are secrets that the user gave.
+pub fn secret_texts_with(states: &[&State], mut found: Vec<String>) -> Arc<SecretTexts> {
     // An edited state shares most of its resources with the one that it was made from.
     let mut seen = HashSet::new();
     for state in states {

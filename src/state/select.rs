@@ -254,7 +254,7 @@ impl<'a> Names<'a> {
 }
 
 /// A glob for `urn` with any stack's name in it.
-fn in_any_stack(urn: &Urn) -> String {
+pub fn in_any_stack(urn: &Urn) -> String {
     urn.as_str().split_once("::").map_or_else(
         || urn.to_string(),
         |(_, rest)| format!("{ANY_STACK}{}", Glob::escape(rest)),

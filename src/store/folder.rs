@@ -17,6 +17,8 @@ pub struct Store {
     pub folder: PathBuf,
     /// Whose history this is: a file, `-`, or a stack.
     pub(super) subject: String,
+    /// What a journal may call it too: a Pulumi Cloud stack under a URL that ends in the user's name.
+    pub(super) former_subject: Option<String>,
     #[cfg(test)]
     pub(super) fault: Option<FaultPoint>,
 }
@@ -45,6 +47,7 @@ impl Store {
         Self {
             folder,
             subject,
+            former_subject: None,
             #[cfg(test)]
             fault: None,
         }

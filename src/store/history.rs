@@ -17,6 +17,8 @@ pub struct Entry {
     pub before: Option<String>,
     pub after: String,
     pub result: Option<String>,
+    /// The export from between the import and the refresh that belongs to it.
+    pub(super) earlier_results: Vec<String>,
     /// See [`meaning`](crate::state::meaning::meaning).
     pub meaning: Option<String>,
     pub restores: Option<u64>,
@@ -41,6 +43,7 @@ impl Entry {
         ]
         .into_iter()
         .flatten()
+        .chain(&self.earlier_results)
         .map(String::as_str)
     }
 }

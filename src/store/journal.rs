@@ -113,6 +113,12 @@ impl Store {
                 .hint("Upgrade stackmend, or use another --backup-dir."));
             }
             match serde_json::from_value(value).ok().filter(is_sound) {
+                Some(line) if self.former_subject.as_ref() == Some(&line.subject) => {
+                    reader.take(Line {
+                        subject: self.subject.clone(),
+                        ..line
+                    })
+                }
                 Some(line) => reader.take(line),
                 None => reader.history.torn.push(at + 1),
             }
@@ -130,10 +136,14 @@ impl Store {
             backups,
         } = edit;
         let journal = self.journal()?;
-        let own = journal
-            .entries
-            .iter()
-            .filter(|entry| entry.subject == self.subject);
+        // A colleague's former subject is not known here, and its numbers must not be used again.
+        let stack_name = |subject: &str| subject.splitn(3, ':').nth(2).map(str::to_owned);
+        let is_own = |entry: &&Entry| {
+            entry.subject == self.subject
+                || (self.former_subject.is_some()
+                    && stack_name(&entry.subject) == stack_name(&self.subject))
+        };
+        let own = journal.entries.iter().filter(is_own);
         let id = own
             .map(|entry| entry.id)
             .max()
@@ -185,7 +195,7 @@ impl Store {
     }
 
     /// Records that an import took place, and keeps the export that followed it if that can be done.
-    pub(super) fn conclude_with(&self, id: u64, read_back: Original<'_>) {
+    pub fn conclude_with(&self, id: u64, read_back: Original<'_>) {
         let Ok(backup) = self.back_up(read_back) else {
             return self.conclude(id, true);
         };
@@ -297,7 +307,10 @@ impl Reader {
             }
             (Event::Done { result }, Some(at)) => {
                 entries[at].landed = Some(true);
-                entries[at].result = result;
+                let entry = &mut entries[at];
+                entry
+                    .earlier_results
+                    .extend(std::mem::replace(&mut entry.result, result));
             }
             (Event::Failed, Some(at)) => entries[at].landed = Some(false),
             (Event::Released, Some(at)) => {

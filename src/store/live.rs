@@ -31,14 +31,16 @@ pub struct Prepared<'a> {
 
 impl Store {
     pub fn of_stack(stack: &Stack, backup_dir: Option<&Path>) -> Result<Self> {
-        let (backend, name) = stack.identity()?;
+        let identity = stack.identity()?;
         // A backend's URL may hold a password.
-        let backend: String = sha256([backend]).chars().take(16).collect();
-        Ok(Self::new(
+        let subject = |url: &str| format!("stack:{:.16}:{}", sha256([url]), identity.full_name);
+        let mut store = Self::new(
             &stack.project_folder(),
             backup_dir,
-            format!("stack:{backend}:{name}"),
-        ))
+            subject(identity.backend()),
+        );
+        store.former_subject = (identity.backend() != identity.url).then(|| subject(&identity.url));
+        Ok(store)
     }
 
     pub fn prepare<'a>(&'a self, stack: &'a Stack, before: &'a State) -> Result<Prepared<'a>> {
@@ -146,7 +148,7 @@ impl Prepared<'_> {
             }
         };
         if let Err(error) = &imported
-            && now.input.sha256() == before.sha256()
+            && now.is_same_export(self.before)
         {
             store.conclude(id, false);
             return Err(error
@@ -173,7 +175,7 @@ impl Prepared<'_> {
 }
 
 fn refuse_changed(stack: &Stack, before: &State) -> Result<()> {
-    if export_persistently(stack)?.input.sha256() == before.input.sha256() {
+    if export_persistently(stack)?.is_same_export(before) {
         return Ok(());
     }
     Err(

@@ -11,6 +11,9 @@ pub enum EditCommand {
     MoveIn,
     MoveOut,
     Undo,
+    Refactor,
+    Edit,
+    Restore,
 }
 
 impl EditCommand {
@@ -21,6 +24,9 @@ impl EditCommand {
             Self::MoveIn => "move-in",
             Self::MoveOut => "move-out",
             Self::Undo => "undo",
+            Self::Refactor => "refactor",
+            Self::Edit => "edit",
+            Self::Restore => "restore",
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Taking one state from its source to a staged run of some recipes.
 
+use std::path::Path;
+
 use super::context::Context;
 use super::destination::Place;
-use super::edit_report::{EditReport, PlanReport, Progress};
+use super::edit_report::{EditReport, Progress};
 use super::load::{Loaded, plan_revealing, pulumi_passphrase};
 use super::prove::rehearse;
 use super::source::StateSource;
@@ -50,54 +52,32 @@ impl ApplyRequest<'_> {
         };
         let loaded = Loaded::load_with(context, source, pulumi_passphrase()?, store.as_ref())?;
         report.loaded(&loaded.state);
+        report.is_guardable = true;
         self.refuse_unreviewed(&loaded)?;
-        let planned = self.plan(context, &loaded)?;
-        let will_write =
-            self.mode == Mode::Write && planned.verdict.allow(self.stage_options.force).is_ok();
-        let result = output.map_or_else(|| source.clone(), StateSource::of_path);
-        report.plan = Some(PlanReport::of(
+        let planned = plan_recipes(context, &loaded, self.recipes, &self.plan_options, output)?;
+        report.planned(
             &planned,
             &loaded,
-            will_write.then_some(&result),
-        ));
+            output,
+            self.stage_options.force,
+            self.mode == Mode::Write,
+        );
         if self.mode == Mode::PlanOnly {
             return Ok(None);
         }
         self.refuse_unexpected(&planned)?;
-        let input = loaded.state.input.clone();
-        let is_changed = !planned.changes.is_empty();
-        let is_copied = output.is_some() || source.is_stdin();
-        let mut staged = None;
-        if is_changed || is_copied {
-            let staged =
-                staged.insert(stage(context, loaded, planned, self.stage_options, report)?);
-            if self.rehearse && is_changed {
-                rehearse(context, staged, report)?;
-            }
-        } else {
-            // A stack that was never deployed, and stays so, is no failure.
-            if !planned.after.resources.is_empty() {
-                planned.verdict.allow(self.stage_options.force)?;
-            }
-            report.progress = Progress::NothingToWrite;
-        }
-        if self.mode == Mode::DryRun {
-            report.progress = Progress::DryRun;
-            report.sha256 = Some(input.sha256().to_owned());
-            return Ok(None);
-        }
-        Ok(staged)
-    }
 
-    fn plan(&self, context: Context<'_>, loaded: &Loaded) -> Result<Plan> {
-        let planner = |[state]: [&State; 1]| plan(state, self.recipes, &self.plan_options);
-        // Secrets that Pulumi reveals must not reach a file.
-        if self.stage_options.output.is_some() {
-            return context.with_spinner("Planning", || planner([&loaded.state]));
-        }
-        plan_revealing(context, [loaded], planner, |planned| {
-            planned.closed_secrets > 0
-        })
+        stage_plan(
+            context,
+            loaded,
+            planned,
+            StagePlan {
+                options: self.stage_options,
+                dry_run: self.mode == Mode::DryRun,
+                rehearse: self.rehearse,
+            },
+            report,
+        )
     }
 
     fn refuse_unreviewed(&self, loaded: &Loaded) -> Result<()> {
@@ -133,4 +113,61 @@ impl ApplyRequest<'_> {
             _ => Ok(()),
         }
     }
+}
+
+/// How far to take a plan.
+#[derive(Clone, Copy)]
+pub struct StagePlan<'a> {
+    pub options: StageOptions<'a>,
+    pub dry_run: bool,
+    pub rehearse: bool,
+}
+
+/// Checks, stages and rehearses a plan that is in the report already. Returns what is to be written, if anything.
+pub fn stage_plan(
+    context: Context<'_>,
+    loaded: Loaded,
+    planned: Plan,
+    how: StagePlan<'_>,
+    report: &mut EditReport,
+) -> Result<Option<Staged>> {
+    let input = loaded.state.input.clone();
+    let is_changed = !planned.changes.is_empty();
+    let is_copied = how.options.output.is_some() || loaded.source.is_stdin();
+    let mut staged = None;
+    if is_changed || is_copied {
+        let staged = staged.insert(stage(context, loaded, planned, how.options, report)?);
+        if how.rehearse && is_changed {
+            rehearse(context, staged, report)?;
+        }
+    } else {
+        // A stack that was never deployed, and stays so, is no failure.
+        if !planned.after.resources.is_empty() {
+            planned.verdict.allow(how.options.force)?;
+        }
+        report.progress = Progress::NothingToWrite;
+    }
+    if how.dry_run {
+        report.progress = Progress::DryRun;
+        report.sha256 = Some(input.sha256().to_owned());
+        return Ok(None);
+    }
+    Ok(staged)
+}
+
+/// Plans `recipes`. Secrets that Pulumi reveals must not reach a file, so with an `output` they stay closed.
+pub fn plan_recipes(
+    context: Context<'_>,
+    loaded: &Loaded,
+    recipes: &[Recipe],
+    options: &Options,
+    output: Option<&Path>,
+) -> Result<Plan> {
+    let planner = |[state]: [&State; 1]| plan(state, recipes, options);
+    if output.is_some() {
+        return context.with_spinner("Planning", || planner([&loaded.state]));
+    }
+    plan_revealing(context, [loaded], planner, |planned| {
+        planned.closed_secrets > 0
+    })
 }

@@ -12,6 +12,8 @@ pub trait Console: Sync {
     fn start_work(&self, what: &str) -> Box<dyn Any>;
     fn can_ask(&self) -> bool;
     fn confirm(&self, question: &str) -> Result<bool>;
+    /// The position of the answer that was picked.
+    fn choose(&self, question: &str, answers: &[String], default: usize) -> Result<usize>;
     /// Writes a state to standard output.
     fn send_state(&self, pieces: &[&[u8]]) -> io::Result<()>;
 }

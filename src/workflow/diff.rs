@@ -105,7 +105,7 @@ pub fn diff(
         (Compared::Preview(old), Compared::Preview(new)) => {
             let findings_of = |preview| {
                 examiner
-                    .check_alone(context, preview)
+                    .check_alone(context, Some(preview))
                     .preview
                     .map(|it| it.findings)
                     .unwrap_or_default()

@@ -1,7 +1,7 @@
 //! The report of an edit: its plan, its proofs, and its write.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
@@ -17,7 +17,7 @@ use crate::diagnose::effect::Effect;
 use crate::plan::Plan;
 use crate::plan::change::Change;
 use crate::plan::run::Run;
-use crate::recipe::about::About;
+use crate::recipe::about::{About, Evidence};
 use crate::recipe::registry::Registry;
 use crate::state::State;
 use crate::store::Receipt;
@@ -41,6 +41,9 @@ pub struct EditReport {
     /// The input's hash, for `--expect-sha256`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
+    /// The command has flags that hold a later run to this dry run.
+    #[serde(skip)]
+    pub is_guardable: bool,
     #[serde(flatten)]
     pub progress: Progress,
 }
@@ -84,6 +87,8 @@ pub struct RunReport {
     pub outcome: RunOutcome,
     pub risk: Option<String>,
     pub advice: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
     #[serde(skip)]
@@ -110,6 +115,12 @@ pub struct Written {
     pub output: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub import: Option<ShellCommand>,
+    /// The refresh that must follow the import.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refresh: Option<ShellCommand>,
+    /// What was written, for people.
+    #[serde(skip)]
+    pub name: String,
     #[serde(skip)]
     pub way_back: ShellCommand,
 }
@@ -130,6 +141,20 @@ impl EditReport {
     pub fn loaded(&mut self, state: &State) {
         self.overview = Some(Overview::of(state));
         self.progress = Progress::Loaded;
+    }
+
+    /// `output` is where the result goes in place of its source, and `force` whether errors may remain in it.
+    pub fn planned(
+        &mut self,
+        plan: &Plan,
+        loaded: &Loaded,
+        output: Option<&Path>,
+        force: bool,
+        is_real: bool,
+    ) {
+        let will_write = is_real && plan.verdict.allow(force).is_ok();
+        let result = output.map_or_else(|| loaded.source.clone(), StateSource::of_path);
+        self.plan = Some(PlanReport::of(plan, loaded, will_write.then_some(&result)));
     }
 
     pub fn written(&self) -> Option<&Written> {
@@ -244,6 +269,7 @@ impl RunReport {
             outcome,
             risk: non_empty(&run.about.risk).map(str::to_owned),
             advice: non_empty(&run.about.advice).map(str::to_owned),
+            evidence: run.about.evidence,
             notes: run.notes.clone(),
             warnings: run.warnings.clone(),
             about: Arc::clone(&run.about),

@@ -15,7 +15,10 @@ use crate::check::finding::Finding;
 use crate::check::severity::Severity;
 use crate::check::{check, codes};
 use crate::diagnose::advice::{Advisor, Setting};
+use crate::diagnose::errors;
 use crate::diagnose::explain::{DiagnosisContext, diagnose};
+use crate::diagnose::log::Diagnostic;
+use crate::diagnose::mapping::{Mapping, refuse_other_state};
 use crate::diagnose::preview::Preview;
 use crate::diagnose::suggest::suggestions;
 use crate::error::{Error, Result};
@@ -38,6 +41,11 @@ pub struct CheckReport {
     pub of_state: Vec<Finding>,
     #[serde(skip)]
     pub preview: Option<PreviewReport>,
+    /// The findings of `--log`.
+    #[serde(skip)]
+    pub of_log: Option<Vec<Finding>>,
+    #[serde(skip)]
+    pub older_cli: Option<Warning>,
     /// How many secrets could not be looked into.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub closed_secrets: Option<usize>,
@@ -55,19 +63,25 @@ pub struct PreviewReport {
     pub findings: Vec<Finding>,
     /// What Pulumi reported as errors.
     pub errors: Vec<String>,
+    pub mapping: Mapping,
 }
 
 impl Body for CheckReport {
     fn findings(&self) -> Vec<&Finding> {
         self.of_state
             .iter()
+            .chain(self.of_log.iter().flatten())
             .chain(self.preview.iter().flat_map(|preview| &preview.findings))
             .collect()
     }
 
     fn warnings(&self) -> Vec<Warning> {
         let closed = self.closed_secrets.filter(|closed| *closed > 0);
-        Vec::from_iter(closed.map(Warning::UncheckedSecrets))
+        self.older_cli
+            .iter()
+            .cloned()
+            .chain(closed.map(Warning::UncheckedSecrets))
+            .collect()
     }
 }
 
@@ -77,6 +91,10 @@ pub struct Examiner<'a> {
     /// The preview that `--preview` named.
     pub preview: Option<&'a Preview>,
     pub run_preview: bool,
+    /// The flags that give `refactor` the same preview.
+    pub preview_arguments: Vec<String>,
+    /// What `--log` held.
+    pub log: Option<&'a [Diagnostic]>,
     /// Where to look for Pulumi.yaml, best first.
     pub project_folders: Vec<&'a Path>,
     pub show_secrets: bool,
@@ -85,6 +103,15 @@ pub struct Examiner<'a> {
 pub fn read_preview(path: &Path) -> Result<Preview> {
     let source = StateSource::of_path(path);
     Preview::from_input(&source.read()?).map_err(|error| error.at(source.name()))
+}
+
+pub fn read_log(path: &Path) -> Result<Vec<Diagnostic>> {
+    let source = StateSource::of_path(path);
+    let diagnostics = Diagnostic::from_log(&source.read()?.text);
+    if !diagnostics.is_empty() {
+        return Ok(diagnostics);
+    }
+    Err(Error::input("it holds no error").at(source.name()).hint("Save all that the command printed, as in `pulumi up 2>&1 | tee up.log`, or paste just the message."))
 }
 
 impl Examiner<'_> {
@@ -109,15 +136,24 @@ impl Examiner<'_> {
         }
         report.overview = Some(Overview::of(state));
         report.foreign_form = state.foreign_form();
+        report.older_cli = loaded.older_cli();
         report.closed_secrets = Some(state.closed_secrets());
         let mut findings = self.of_state(context, state);
         if let Some(preview) = &report.preview {
             drop_explained(&mut findings, &preview.findings);
         }
+        report.of_log = self.explain_log(Some(state));
+        drop_explained(&mut findings, report.of_log.as_deref().unwrap_or_default());
         report.of_state = findings;
         let arguments = source.arguments();
         context.with_spinner("Trying the cures", || {
-            self.advise(report, Some(setting(source, state, &arguments)))
+            self.advise(
+                report,
+                Some(Setting {
+                    preview_arguments: &self.preview_arguments,
+                    ..setting(source, state, &arguments)
+                }),
+            )
         });
         report.is_complete = true;
         Ok(())
@@ -160,19 +196,39 @@ impl Examiner<'_> {
             runtime: &project.runtime,
             show_secrets: self.show_secrets,
         };
-        let findings = context.with_spinner("Reading the preview", || diagnose(preview, diagnosis));
+        let state = diagnosis
+            .state
+            .filter(|state| refuse_other_state(preview, state).is_ok());
+        let mapping = context
+            .with_spinner("Pairing", || Mapping::of(preview, state, &[]))
+            .unwrap_or_default();
+        let findings = context.with_spinner("Reading the preview", || {
+            diagnose(preview, &mapping, diagnosis)
+        });
         PreviewReport {
             changes: (!preview.is_void()).then(|| preview.changes().count()),
             findings,
             errors: preview.errors.clone(),
+            mapping,
         }
     }
 
     /// A preview with no state to compare it with.
-    pub fn check_alone(&self, context: Context<'_>, preview: &Preview) -> CheckReport {
-        let preview = Some(self.explain(context, preview, None));
+    pub fn explain_log(&self, state: Option<&State>) -> Option<Vec<Finding>> {
+        Some(errors::explain(
+            self.log?,
+            state,
+            &self.registry.recipes,
+            &codes::NO_KNOWN_CAUSE,
+        ))
+    }
+
+    /// A preview or a log, with no state to compare it with.
+    pub fn check_alone(&self, context: Context<'_>, preview: Option<&Preview>) -> CheckReport {
+        let preview = preview.map(|preview| self.explain(context, preview, None));
         let mut report = CheckReport {
             preview,
+            of_log: self.explain_log(None),
             is_complete: true,
             ..CheckReport::default()
         };
@@ -180,19 +236,26 @@ impl Examiner<'_> {
         report
     }
 
+    /// The findings are advised together, since one command may serve several parts of the report.
     fn advise(&self, report: &mut CheckReport, setting: Option<Setting<'_>>) {
-        let own = report.of_state.len();
-        if let Some(preview) = &mut report.preview {
-            report.of_state.append(&mut preview.findings);
-        }
-        report.shared_offers = Advisor {
+        let mut parts = vec![&mut report.of_state];
+        parts.extend(&mut report.of_log);
+        parts.extend(report.preview.as_mut().map(|preview| &mut preview.findings));
+        let lengths: Vec<usize> = parts.iter().map(|part| part.len()).collect();
+        let mut all: Vec<Finding> = parts
+            .iter_mut()
+            .flat_map(|part| std::mem::take(*part))
+            .collect();
+        let shared_offers = Advisor {
             setting,
             registry: self.registry,
         }
-        .advise(&mut report.of_state);
-        if let Some(preview) = &mut report.preview {
-            preview.findings = report.of_state.split_off(own);
+        .advise(&mut all);
+        let mut advised = all.into_iter();
+        for (part, length) in parts.into_iter().zip(lengths) {
+            part.extend(advised.by_ref().take(length));
         }
+        report.shared_offers = shared_offers;
     }
 }
 

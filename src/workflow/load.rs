@@ -10,8 +10,10 @@ use crate::json::SecretError;
 use crate::secrets::keyring::Passphrase;
 use crate::state::State;
 use crate::state::read::input::{Input, read_text};
+use crate::state::urn::parse_version;
 use crate::store::Store;
 use crate::store::backups::Draft;
+use crate::workflow::warning::Warning;
 
 const MAX_PASSPHRASE_BYTES: u64 = 1 << 20;
 
@@ -121,6 +123,15 @@ impl Loaded {
                 stack.export_revealed()
             })
             .map(Some)
+    }
+
+    /// For a live stack that a newer CLI wrote than the one on PATH.
+    pub fn older_cli(&self) -> Option<Warning> {
+        let stack = self.source.stack()?;
+        let state = parse_version(self.state.skeleton.cli_version())?;
+        let cli = stack.cli_version()?;
+        ((cli.major, cli.minor) < (state.major, state.minor))
+            .then_some(Warning::OlderCli { cli, state })
     }
 }
 

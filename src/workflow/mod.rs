@@ -14,7 +14,9 @@ pub(crate) mod destination;
 pub(crate) mod diff;
 pub(crate) mod edit_report;
 pub(crate) mod examine;
+pub(crate) mod fleet;
 pub(crate) mod history;
+pub(crate) mod refactor;
 
 pub(crate) mod listing;
 pub(crate) mod load;

@@ -9,11 +9,15 @@ use super::write::Consent;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{Deferral, check_interrupted};
 use crate::plan::Plan;
-use crate::plan::transfer::{DESTINATION_PASSPHRASE, MovePlan, Request, plan_move};
+use crate::plan::transfer::{DESTINATION_PASSPHRASE, MovePlan, NewProvider, Request, plan_move};
+use crate::pulumi::Stack;
+use crate::pulumi::identity::StackIdentity;
+use crate::secrets::keyring::SecretsProvider;
 use crate::state::State;
 use crate::state::select::Selection;
 use crate::store::{EditCommand, Intent};
 use crate::workflow::edit_report::Progress;
+use crate::workflow::prove::{Baseline, Import, rehearse};
 
 const NEW_STACK: &str = "The destination must exist. For a new one: `pulumi stack init NAME --no-select`, and for a file then `pulumi stack export --stack NAME --file FILE`.";
 
@@ -28,6 +32,7 @@ pub struct MoveRequest<'a> {
     pub selection: Selection,
     /// `[PROJECT/]STACK`, for a destination that was never deployed.
     pub dest_stack: Option<&'a str>,
+    pub include_parents: bool,
 }
 
 /// A move that is planned, and not yet checked.
@@ -39,15 +44,40 @@ pub struct PlannedMove {
 impl MoveRequest<'_> {
     pub fn plan(&self, context: Context<'_>, ends: &Ends<StateSource>) -> Result<PlannedMove> {
         refuse_unsafe_ends(ends)?;
-        let passphrase = passphrase_in(DESTINATION_PASSPHRASE)?.or(pulumi_passphrase()?);
+        let own_passphrase = passphrase_in(DESTINATION_PASSPHRASE)?;
+        let has_own_passphrase = own_passphrase.is_some();
+        let passphrase = own_passphrase.or(pulumi_passphrase()?);
         let destination = Loaded::load_with(context, &ends.destination, passphrase, None)
             .map_err(|error| error.hint(NEW_STACK))?;
         let source = Loaded::load(context, &ends.source)?;
-        let (stack, project) = self.destination_names(&destination);
+        let new_stack = destination.source.stack().filter(|_| {
+            destination.state.keys.provider == SecretsProvider::None
+                || destination.state.resources.is_empty()
+        });
+        let identity = new_stack.map(Stack::identity).transpose()?;
+        let (stack, project) = self.destination_names(
+            identity
+                .as_ref()
+                .filter(|_| destination.state.resources.is_empty()),
+        )?;
+        let configured =
+            new_stack.and_then(|live| live.project()?.secrets_provider(live.short_name()));
+        // Pulumi's own passphrase may be set for other stacks, and says nothing of this one.
+        let is_like_source = matches!(
+            source.state.keys.provider,
+            SecretsProvider::Passphrase { .. }
+        ) && !identity.as_ref().is_some_and(StackIdentity::is_cloud);
+        let new_provider = match configured {
+            Some(provider) => NewProvider::Configured(provider),
+            None if has_own_passphrase || is_like_source => NewProvider::Passphrase,
+            None => NewProvider::Unknown,
+        };
         let request = Request {
             selection: &self.selection,
-            stack: stack.as_deref(),
-            project: project.as_deref(),
+            stack,
+            project,
+            new_provider: &new_provider,
+            include_parents: self.include_parents,
             piped: destination.source.stack().is_some(),
         };
         let planner = |[source, destination]: [&State; 2]| plan_move(source, destination, &request);
@@ -62,23 +92,25 @@ impl MoveRequest<'_> {
     }
 
     /// The destination's stack and project, as far as they are known from outside its state.
-    fn destination_names(&self, destination: &Loaded) -> (Option<String>, Option<String>) {
-        let (name, live) = match (self.dest_stack, destination.source.stack()) {
-            (Some(name), _) => (name, None),
-            (None, Some(live)) if destination.state.resources.is_empty() => {
-                (live.name.as_str(), Some(live))
-            }
-            _ => return (None, None),
-        };
-        let mut parts = name.rsplit('/').map(str::to_owned);
-        let stack = parts.next();
-        match live {
-            // Of a live stack's `A/B`, the first part is the organisation.
-            Some(live) if name.split('/').count() < 3 => {
-                (stack, live.project().map(|project| project.name))
-            }
-            _ => (stack, parts.next()),
+    fn destination_names<'n>(
+        &'n self,
+        live: Option<&'n StackIdentity>,
+    ) -> Result<(Option<&'n str>, Option<&'n str>)> {
+        if let Some(name) = self.dest_stack {
+            let mut parts = name.rsplit('/');
+            return Ok((parts.next(), parts.next()));
         }
+        let Some(live) = live else {
+            return Ok((None, None));
+        };
+        let unknown = || {
+            Error::refused("neither Pulumi nor a Pulumi.yaml tells the destination's project")
+                .hint("Pass `--dest-stack PROJECT/STACK`.")
+        };
+        Ok((
+            Some(live.stack()),
+            Some(live.project().ok_or_else(unknown)?),
+        ))
     }
 }
 
@@ -154,23 +186,92 @@ impl Ends<Staged> {
         &self,
         context: Context<'_>,
         yes: bool,
+        verify: bool,
         reports: &mut Ends<EditReport>,
     ) -> Result<()> {
         let Self {
             source,
             destination,
         } = self;
-        let destination_name = destination.loaded.source.name();
-        let question = format!(
-            "Move from {} to {destination_name}?",
-            source.loaded.source.name()
-        );
+        let question = format!("Move from {} to {}?", source.name(), destination.name());
         let consent = Consent::obtain(
             context,
             source.is_import() || destination.is_import(),
             yes,
             &question,
         )?;
+        let baseline = |end| {
+            if verify {
+                Baseline::take(context, end)
+            } else {
+                Ok(None)
+            }
+        };
+        let baselines = Ends {
+            source: baseline(source)?,
+            destination: baseline(destination)?,
+        };
+
+        let _deferral = Deferral::start()?;
+        let committed = self.commit(context, consent, reports)?;
+        let (Some(of_source), Some(of_destination)) = (&baselines.source, &baselines.destination)
+        else {
+            return Ok(());
+        };
+        let objection = of_destination
+            .objection(context, &mut reports.destination)
+            .map(|error| error.at(destination.name()));
+        let objection = objection.or_else(|| {
+            of_source
+                .objection(context, &mut reports.source)
+                .map(|error| error.at(source.name()))
+        });
+        let Some(objection) = objection else {
+            return Ok(());
+        };
+
+        // The source first, so that the resources are never in neither.
+        let ends = [
+            (of_source, committed.source, &mut reports.source),
+            (
+                of_destination,
+                committed.destination,
+                &mut reports.destination,
+            ),
+        ];
+        let mut outcome = objection.clone();
+        for (baseline, import, report) in ends {
+            let Some(import) = import else { continue };
+            outcome = baseline.roll_back(context, &import, &objection, report);
+            if outcome.kind() == ErrorKind::Partial {
+                break;
+            }
+        }
+        Err(outcome)
+    }
+
+    pub fn rehearse(&self, context: Context<'_>, reports: &mut Ends<EditReport>) -> Result<()> {
+        rehearse(context, &self.destination, &mut reports.destination)
+            .map_err(|error| error.at(self.destination.name()))?;
+        rehearse(context, &self.source, &mut reports.source)
+            .map_err(|error| error.at(self.source.name()))
+    }
+
+    fn commit(
+        &self,
+        context: Context<'_>,
+        consent: Consent,
+        reports: &mut Ends<EditReport>,
+    ) -> Result<Ends<Option<Import>>> {
+        let Self {
+            source,
+            destination,
+        } = self;
+        let destination_name = destination.name();
+        let mut imports = Ends {
+            source: None,
+            destination: None,
+        };
         // Once the first half is under way, a signal waits for the second.
         let _deferral = Deferral::start()?;
         let move_in = destination.prepare(context, consent)?;
@@ -200,6 +301,7 @@ impl Ends<Staged> {
                 ),
                 _ => error.at(&destination_name),
             })?;
+            imports.destination = Import::of(&moved_in);
             reports.destination.progress = destination.written(context, moved_in.receipt);
         }
         let moved_out = move_out.commit(context, &source.plan.after, &intent(EditCommand::MoveOut));
@@ -207,8 +309,9 @@ impl Ends<Staged> {
             ErrorKind::Partial => self.half_done(context, "may be", error),
             _ => self.half_done(context, "are", error),
         })?;
+        imports.source = Import::of(&moved_out);
         reports.source.progress = source.written(context, moved_out.receipt);
-        Ok(())
+        Ok(imports)
     }
 
     fn half_done(&self, context: Context<'_>, are: &str, error: Error) -> Error {

@@ -8,11 +8,17 @@ use crate::diagnose::effect::{Effect, Outcome};
 use crate::diagnose::preview::Preview;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{check_interrupted, is_interrupted};
-use crate::pulumi::{Stack, rehearsal};
+use crate::plan::Plan;
+use crate::pulumi::Stack;
+use crate::pulumi::rehearsal::Rehearsal;
 use crate::state::State;
 use crate::state::secret_texts::secret_texts;
+use crate::state::urn::Urn;
 use crate::store::{Receipt, Store};
+use crate::words::count;
+use crate::workflow::destination::Committed;
 
+const REHEARSING: &str = "Rehearsing in a throwaway backend";
 const PREVIEWING: &str = "Running `pulumi preview`";
 
 pub fn run_preview(context: Context<'_>, stack: &Stack) -> Result<Preview> {
@@ -24,10 +30,24 @@ pub fn rehearse(context: Context<'_>, staged: &Staged, report: &mut EditReport) 
     let Some(stack) = staged.loaded.source.stack() else {
         return Ok(());
     };
-    let rehearse = || rehearsal::rehearse(stack, &staged.loaded.state, &staged.plan.after);
-    let previews = context.with_spinner("Rehearsing in a throwaway backend", rehearse);
+    let rehearsal =
+        context.with_spinner(REHEARSING, || Rehearsal::start(stack, &staged.plan.after))?;
+    rehearse_in(context, &rehearsal, staged, report)
+}
+
+fn rehearse_in(
+    context: Context<'_>,
+    rehearsal: &Rehearsal,
+    staged: &Staged,
+    report: &mut EditReport,
+) -> Result<()> {
+    let previews = context.with_spinner(REHEARSING, || {
+        let before = rehearsal.preview_of(&staged.loaded.state)?;
+        import_and_refresh(rehearsal, &staged.plan)?;
+        Ok::<_, Error>((before, rehearsal.stack.preview()?))
+    });
     check_interrupted()?;
-    let (before, after) = previews.map_err(|error| staged.plan.after.scrub(error))?;
+    let (before, after) = previews?;
     let effect = report.rehearsal.insert(effect_of(staged, &before, &after));
     let Some(objection) = effect.objection() else {
         return Ok(());
@@ -37,6 +57,87 @@ pub fn rehearse(context: Context<'_>, staged: &Staged, report: &mut EditReport) 
     ))
     .with_details(&effect.errors)
     .hint(next_step(effect)))
+}
+
+/// The preview that would follow `plan`, with the stack left alone.
+pub fn preview_after(context: Context<'_>, stack: &Stack, plan: &Plan) -> Result<Preview> {
+    context.with_spinner(REHEARSING, || {
+        let rehearsal = Rehearsal::start(stack, &plan.after)?;
+        import_and_refresh(&rehearsal, plan)?;
+        rehearsal.stack.preview()
+    })
+}
+
+fn import_and_refresh(rehearsal: &Rehearsal, plan: &Plan) -> Result<()> {
+    rehearsal.import(&plan.after)?;
+    if plan.to_refresh.is_empty() {
+        return Ok(());
+    }
+    let refreshed = rehearsal
+        .stack
+        .refresh(&plan.to_refresh)
+        .and_then(|()| rehearsal.stack.export());
+    let found = refreshed
+        .map_err(|error| plan.after.scrub(error))
+        .and_then(|now| refuse_vanished(plan, &now));
+    found.map_err(|error| error.at("the stack was not touched; in a rehearsal"))
+}
+
+/// A refresh forgets what it does not find.
+pub fn refuse_vanished(plan: &Plan, now: &State) -> Result<()> {
+    let is_there = |urn: &&Urn| {
+        now.resources
+            .iter()
+            .any(|resource| resource.urn == **urn && !resource.delete)
+    };
+    match plan.to_refresh.iter().find(|urn| !is_there(urn)) {
+        Some(urn) => Err(Error::refused(format!(
+            "the refresh found no object with the id that was given for {}",
+            urn.label()
+        ))
+        .hint("Give the id that `pulumi import` would take.")),
+        None => Ok(()),
+    }
+}
+
+/// An import ends pending operations for good, so what may still go wrong after it is tried on a copy
+/// first. A stack that cannot be rehearsed goes without.
+pub fn rehearse_what_cannot_be_undone(
+    context: Context<'_>,
+    staged: &Staged,
+    verify: bool,
+    report: &mut EditReport,
+) -> Result<()> {
+    let Destination::Stack(stack, _) = &staged.destination else {
+        return Ok(());
+    };
+    let can_go_wrong = verify || !staged.plan.to_refresh.is_empty();
+    if staged.loaded.state.pending.is_empty() || !can_go_wrong || report.rehearsal.is_some() {
+        return Ok(());
+    }
+    match context.with_spinner(REHEARSING, || Rehearsal::start(stack, &staged.plan.after)) {
+        Ok(rehearsal) if verify => rehearse_in(context, &rehearsal, staged, report),
+        Ok(rehearsal) => {
+            context.with_spinner(REHEARSING, || import_and_refresh(&rehearsal, &staged.plan))
+        }
+        Err(_) => check_interrupted(),
+    }
+}
+
+/// An edit that a live stack has taken.
+pub struct Import {
+    pub entry: u64,
+    /// The stack's export since.
+    pub now: State,
+}
+
+impl Import {
+    pub fn of(committed: &Committed) -> Option<Self> {
+        Some(Self {
+            entry: committed.receipt.id,
+            now: committed.read_back.clone()?,
+        })
+    }
 }
 
 /// A live stack with its preview from before an import.
@@ -61,44 +162,79 @@ impl<'a> Baseline<'a> {
         }))
     }
 
-    /// Previews the stack, which now holds `now` by the journal's `entry`, and rolls back unless that proves the edit.
-    pub fn verify(
-        &self,
-        context: Context<'_>,
-        now: &State,
-        entry: u64,
-        report: &mut EditReport,
-    ) -> Result<()> {
-        let objection = match run_preview(context, self.stack) {
+    /// Previews the stack, which now holds the edit, and says why that must not stay, if it must not.
+    pub fn objection(&self, context: Context<'_>, report: &mut EditReport) -> Option<Error> {
+        match run_preview(context, self.stack) {
             Ok(preview) => {
                 let effect =
                     report
                         .verification
                         .insert(effect_of(self.staged, &self.preview, &preview));
-                let Some(objection) = effect.objection() else {
-                    return Ok(());
-                };
-                Error::refused(objection)
-                    .with_details(&effect.errors)
-                    .hint(next_step(effect))
+                Some(
+                    Error::refused(effect.objection()?)
+                        .with_details(&effect.errors)
+                        .hint(next_step(effect)),
+                )
             }
-            Err(_) if is_interrupted() => Error::refused("the verification was interrupted")
-                .hint("Run the command again to start over."),
-            Err(error) => error,
-        };
-        let hash = self.staged.loaded.state.input.sha256();
+            Err(_) if is_interrupted() => Some(
+                Error::refused("the verification was interrupted")
+                    .hint("Run the command again to start over."),
+            ),
+            Err(error) => Some(error),
+        }
+    }
+
+    /// Takes the edit back, and returns the error that says how things stand.
+    pub fn roll_back(
+        &self,
+        context: Context<'_>,
+        import: &Import,
+        objection: &Error,
+        report: &mut EditReport,
+    ) -> Error {
+        let before = &self.staged.loaded.state;
+        let hash = before.input.sha256();
         let backup = self.store.backup_path(hash);
         report.progress = Progress::RolledBack {
             backup: backup.clone(),
         };
         let cause = objection.message();
-        Err(match restore_backup(context, self.stack, self.store, now, entry, hash) {
-            Ok(_) => Error::refused(format!("{cause}, so the edit was rolled back; the stack is as it was"))
-                .with_details(objection.details())
-                .hint(objection.hints().join(" ")),
-            Err(error) => error.at(format!("{cause}, and the rollback failed")).with_kind(ErrorKind::Partial)
-                .hint(format!("The stack may still hold the edit. Do not run `up` before `stackmend undo STATE`; the backup is {}.", backup.display())),
-        })
+        if let Err(error) = restore_backup(
+            context,
+            self.stack,
+            self.store,
+            &import.now,
+            import.entry,
+            hash,
+        ) {
+            let hint = format!(
+                "The stack may still hold the edit. Do not run `up` before `stackmend undo STATE`; the backup is {}.",
+                backup.display()
+            );
+            return error
+                .at(format!("{cause}, and the rollback failed"))
+                .with_kind(ErrorKind::Partial)
+                .hint(hint)
+                .for_state(&self.staged.loaded.source.arguments());
+        }
+        let rolled_back = match before.pending.len() {
+            0 => Error::refused(format!(
+                "{cause}, so the edit was rolled back; the stack is as it was"
+            )),
+            lost => {
+                let message = format!(
+                    "{cause}, so the resources were rolled back; no import can bring back the {}",
+                    count(lost, "pending operation")
+                );
+                Error::new(ErrorKind::Partial, message).hint(format!(
+                    "Their only record is now {}. Look in the cloud for each before the next `up`.",
+                    backup.display()
+                ))
+            }
+        };
+        rolled_back
+            .with_details(objection.details())
+            .hint(objection.hints().join(" "))
     }
 }
 
@@ -117,7 +253,12 @@ pub fn restore_backup(
 }
 
 fn effect_of(staged: &Staged, before: &Preview, after: &Preview) -> Effect {
-    let mut effect = Effect::of(before, after, &staged.plan.touched_urns());
+    let mut effect = Effect::of(
+        before,
+        after,
+        &staged.plan.touched_urns(),
+        &staged.plan.expected_creates,
+    );
     effect.scrub(&secret_texts(&[&staged.loaded.state, &staged.plan.after]));
     effect
 }

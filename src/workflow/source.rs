@@ -94,6 +94,7 @@ pub fn setting<'a>(source: &StateSource, state: &'a State, arguments: &'a [Strin
     Setting {
         state,
         arguments,
+        preview_arguments: &[],
         is_live: source.stack().is_some(),
         needs_output: matches!(source, StateSource::File(_)) && !state.can_be_edited_in_place(),
     }

@@ -7,11 +7,13 @@ use super::destination::Destination;
 use super::edit_report::{EditReport, Progress};
 use super::load::Loaded;
 use super::warning::Warning;
-use crate::error::Result;
+use crate::command::ShellCommand;
+use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::state::State;
 use crate::state::compare::{Delta, compare};
 use crate::state::read::input::Input;
+use crate::workflow::source::StateSource;
 use crate::workflow::warning::Loss;
 
 /// An edit that passed every check which needs no write.
@@ -45,24 +47,70 @@ pub fn stage(
         plan,
         destination,
     };
+    staged.refuse_other_stack()?;
     report.warnings = staged.warnings();
     Ok(staged)
 }
 
 impl Staged {
+    /// The source's name; for a live stack with its project, since two projects may each have a `dev`.
+    pub fn name(&self) -> String {
+        match (&self.loaded.source, self.plan.after.stack_and_project()) {
+            (StateSource::Stack(_), Some((stack, project))) => format!("stack {project}/{stack}"),
+            (source, _) => source.name(),
+        }
+    }
+
     pub fn is_import(&self) -> bool {
         matches!(self.destination, Destination::Stack(..))
+    }
+
+    /// A live stack's name is the backend's to change. With other URNs alone, Pulumi would no longer find or accept it.
+    fn refuse_other_stack(&self) -> Result<()> {
+        let Destination::Stack(live, _) = &self.destination else {
+            return Ok(());
+        };
+        let before = self.loaded.state.stack_and_project();
+        let Some((stack, project)) = self
+            .plan
+            .after
+            .stack_and_project()
+            .filter(|after| Some(*after) != before)
+        else {
+            return Ok(());
+        };
+        let identity = live.identity()?;
+        if identity.stack() == stack && identity.project().is_none_or(|own| own == project) {
+            return Ok(());
+        }
+        let organisation = identity
+            .full_name
+            .rsplit('/')
+            .nth(2)
+            .unwrap_or("organization");
+        let rename = ShellCommand::new("pulumi")
+            .args(["stack", "rename"])
+            .arg(format!("{organisation}/{project}/{stack}"))
+            .flag("--stack", &live.name);
+        let message = format!(
+            "the result is for `{project}/{stack}`, and the live stack is `{}`",
+            identity.full_name
+        );
+        Err(Error::refused(message).hint(format!("`{rename}` renames the stack together with its URNs. To copy it instead, write the result to a file with -o.")))
     }
 
     fn warnings(&self) -> Vec<Warning> {
         let before = &self.loaded.state;
         let after = &self.plan.after;
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(self.loaded.older_cli());
         if self.plan.hides_open_value {
             warnings.push(Warning::LeakedValueRemains);
         }
         if self.is_import() {
             warnings.extend(import_warning(before));
+            if !self.plan.to_refresh.is_empty() {
+                warnings.push(Warning::WillRefresh(self.plan.to_refresh.clone()));
+            }
             return warnings;
         }
         let other_file = match &self.destination {

@@ -142,6 +142,7 @@ impl UndoRequest {
     ) -> Result<StagedUndo> {
         let loaded = Loaded::load(context, source)?;
         let stack = loaded.source.stack().unwrap_or(stack).clone();
+        let loaded_cli = loaded.older_cli();
         let now = loaded.state;
         let store = store_of_stack(context, &stack)?;
         let history = store.history(Some(now.input.sha256()))?;
@@ -151,6 +152,14 @@ impl UndoRequest {
         let backup = State::from_bytes(store.read_backup(entry.starting_point())?)?;
         report.import = Some((Overview::of(&now), backup.resources.len()));
         report.warnings.extend(import_warning(&now));
+        report.warnings.extend(loaded_cli);
+        let provider = |state: &State| state.skeleton.get("secrets_providers").cloned();
+        if provider(&backup)
+            .zip(provider(&now))
+            .is_some_and(|(then, now)| then != now)
+        {
+            report.warnings.push(Warning::OtherSecretsProvider);
+        }
         if !backup.pending.is_empty() {
             report
                 .warnings

@@ -5,10 +5,14 @@ use super::destination::{Place, PreparedWrite, import_command};
 use super::edit_report::{EditReport, Progress, WriteRecord, Written};
 use super::prove::Baseline;
 use super::stage::Staged;
-use crate::error::{Error, Result};
+use crate::command::ShellCommand;
+use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{Deferral, cancelled, check_interrupted};
 use crate::plan::Plan;
+use crate::store::backups::Original;
 use crate::store::{EditCommand, Intent, Receipt};
+use crate::workflow::destination::Destination;
+use crate::workflow::prove::{Import, refuse_vanished, rehearse_what_cannot_be_undone};
 
 /// The user agreed to a write, or did not need to. Nothing is written without one.
 #[derive(Clone, Copy)]
@@ -62,11 +66,13 @@ pub fn write(
     options: WriteOptions,
     report: &mut EditReport,
 ) -> Result<()> {
+    rehearse_what_cannot_be_undone(context, staged, options.verify, report)?;
     let baseline = if options.verify {
         Baseline::take(context, staged)?
     } else {
         None
     };
+
     let _deferral = Deferral::start()?;
     let prepared = staged.prepare(context, consent)?;
     check_interrupted()?;
@@ -75,11 +81,44 @@ pub fn write(
         &staged.plan.after,
         &intent(options.command, &staged.plan),
     )?;
-    if let (Some(baseline), Some(now)) = (baseline, &committed.read_back) {
-        baseline.verify(context, now, committed.receipt.id, report)?;
-    }
+    let import = Import::of(&committed);
     report.progress = staged.written(context, committed.receipt);
-    Ok(())
+    let Some(import) = import else { return Ok(()) };
+
+    let is_adoption = !staged.plan.to_refresh.is_empty();
+    if is_adoption {
+        refresh(context, staged, import.entry)
+            .map_err(|error| stays(error, "the refresh after it failed"))?;
+    }
+    let Some(baseline) = baseline else {
+        return Ok(());
+    };
+    match baseline.objection(context, report) {
+        None => Ok(()),
+        // A rollback would lose the adopted resource, and not bring its pending create back.
+        Some(objection) if is_adoption => Err(stays(objection, "is not proven")),
+        Some(objection) => Err(baseline.roll_back(context, &import, &objection, report)),
+    }
+}
+
+fn stays(error: Error, what: &str) -> Error {
+    let hint = "Run no `up` before a preview is as you expect. The backup has the only record of the pending operations.";
+    error
+        .at(format!("the edit was imported, and {what}"))
+        .with_kind(ErrorKind::Partial)
+        .hint(hint)
+}
+
+/// Runs the refresh that belongs to the edit, and puts its result on record, so that `undo` takes both back.
+fn refresh(context: Context<'_>, staged: &Staged, entry: u64) -> Result<()> {
+    let Destination::Stack(stack, store) = &staged.destination else {
+        return Ok(());
+    };
+    let refreshed = context.with_spinner("Refreshing", || stack.refresh(&staged.plan.to_refresh));
+    let now = stack.export()?;
+    store.conclude_with(entry, Original::of(&now));
+    refreshed.map_err(|error| now.scrub(error))?;
+    refuse_vanished(&staged.plan, &now)
 }
 
 impl Staged {
@@ -100,6 +139,8 @@ impl Staged {
             record: WriteRecord::of(receipt),
             output: file.map(|file| file.display().to_string()),
             import: file.map(|file| import_command(Some(file), &self.plan.after)),
+            refresh: file.and_then(|_| refresh_command(&self.plan)),
+            name: self.name(),
             way_back: self.destination.way_back(context, &self.loaded),
             place,
         }))
@@ -122,4 +163,21 @@ fn intent(command: EditCommand, plan: &Plan) -> Intent {
         restores: None,
         hides_open_value: plan.hides_open_value,
     }
+}
+
+fn refresh_command(plan: &Plan) -> Option<ShellCommand> {
+    let (stack, _) = plan
+        .after
+        .stack_and_project()
+        .filter(|_| !plan.to_refresh.is_empty())?;
+    let targets = plan
+        .to_refresh
+        .iter()
+        .flat_map(|urn| ["--target", urn.as_str()]);
+    Some(
+        ShellCommand::new("pulumi")
+            .arg("refresh")
+            .flag("--stack", stack)
+            .args(targets),
+    )
 }

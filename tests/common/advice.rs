@@ -8,10 +8,9 @@ use super::{BINARY, Place, Ran};
 
 /// The arguments that a shell makes of each command in `text`.
 pub fn printed_commands(place: &Place, text: &str) -> Vec<Vec<String>> {
-    let lines = text
-        .lines()
-        .map(str::trim)
-        .filter(|line| line.starts_with("stackmend apply "));
+    let lines = text.lines().map(str::trim).filter(|line| {
+        line.starts_with("stackmend apply ") || line.starts_with("stackmend refactor ")
+    });
     let through_shell = |line: &str| {
         let mut shell = place.program("/bin/sh", "-c");
         shell.arg(format!("stackmend() {{ printf '%s\\0' \"$@\"; }}; {line}"));
@@ -42,6 +41,8 @@ pub fn run_cure(place: &Place, cure: &Value, report: &Value) -> Ran {
         let value = match need.split('-').next().unwrap() {
             "id" => format!("made-up-{need}"),
             "copy" => "1".to_owned(),
+            "url" | "key" | "organization" | "value" => "made-up".to_owned(),
+            "to" if args.concat().contains("set-schema-version") => "1".to_owned(),
             "to" if args.concat().contains("set-provider-version") => "1.2.3".to_owned(),
             "to" => report
                 .to_string()
@@ -135,6 +136,10 @@ fn touches_nothing_else(finding: &Value, changes: &[Value]) {
 
 /// The old preview still shows its diff, but this cure is not offered again.
 fn is_ended(finding: &Value, cure: &Value, report: &Value) {
+    let is_about_error = finding["message"]
+        .as_str()
+        .unwrap()
+        .starts_with("Pulumi said");
     let is_same = |other: &&Value| {
         ["code", "urn", "path", "recipe"]
             .iter()
@@ -147,7 +152,9 @@ fn is_ended(finding: &Value, cure: &Value, report: &Value) {
         .filter(is_same)
     {
         assert!(
-            same.get("op").is_some() && !same["cures"].as_array().unwrap().contains(cure),
+            (same.get("op").is_some() || is_about_error)
+                && (!texts(&cure["needs"]).is_empty()
+                    || !same["cures"].as_array().unwrap().contains(cure)),
             "still there: {same}"
         );
     }

@@ -255,3 +255,18 @@ impl Ran {
             .collect()
     }
 }
+
+/// A folder of `fixtures/`, with its state as `s.json` and its preview as `p.json`.
+pub fn recorded(folder: &str) -> Place {
+    let place = Place::empty();
+    for file in files_under(&Path::new(ROOT).join("fixtures").join(folder)) {
+        let name = file.file_name().unwrap().to_str().unwrap();
+        place.write(
+            &name
+                .replace("state.json", "s.json")
+                .replace("preview.json", "p.json"),
+            fs::read(&file).unwrap(),
+        );
+    }
+    place
+}

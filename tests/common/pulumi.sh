@@ -2,6 +2,7 @@
 # A scripted `pulumi`. Each stack is the file NAME.json in $BACKEND; other files there set what goes wrong.
 cd "$BACKEND" || exit 1
 echo "$*" >>calls
+env | grep '^PULUMI_\(OPTION\|ENABLE\)' >>options
 for word; do case $word in --stack=*) stack=${word#*=} ;; esac; done
 fail() {
     echo "error: $1" >&2
@@ -20,9 +21,12 @@ signal() {
 }
 [ ! -e logged-out ] || fail "PULUMI_ACCESS_TOKEN must be set for login during non-interactive CLI sessions"
 case "$1 $2" in
-"whoami --json") echo "{\"url\": \"$(cat url)\"}" && exit ;;
+"whoami --json") echo "{\"url\": \"$(cat url)\", \"user\": \"$(cat user 2>/dev/null)\"}" && exit ;;
+"version "*) cat version && exit ;;
 "stack ls") cat listing && exit ;;
 esac
+# A rehearsal's stack is a file of its own.
+if [ -n "${PULUMI_BACKEND_URL:-}" ]; then stack=rehearsed && touch rehearsed.json; fi
 [ -e "$stack.json" ] || fail "no stack named '$stack' found"
 case "$1 $2 $3" in
 "stack --show-name "*) echo "organization/shop/$stack" ;;
@@ -38,7 +42,10 @@ case "$1 $2 $3" in
     signal import
     [ ! -e die ] || kill -INT $$
     ;;
-"preview --json "*) nth preview preview && signal preview && cat "$file" ;;
-"stack init "*) ls -ld "$(dirname "${PULUMI_BACKEND_URL#file://}")" >scratch ;;
+"refresh "*) ;;
+"preview --json "*) cat notice 2>/dev/null
+    nth preview preview && signal preview && cat "$file" ;;
+"stack init "*) [ ! -e no-rehearsal ] || fail "no rehearsal"
+    ls -ld "$(dirname "${PULUMI_BACKEND_URL#file://}")" >scratch ;;
 *) fail "unexpected: $*" ;;
 esac

@@ -142,9 +142,12 @@ pub fn with_provider(resources: impl IntoIterator<Item = Value>) -> String {
 
 /// A preview that deletes `gone` and creates `come`.
 pub fn deletes_and_creates(gone: &[Value], come: &[Value]) -> String {
-    let creates = come
-        .iter()
-        .map(|it| json!({"op": "create", "urn": it["urn"], "newState": it}));
+    let create = |it: &Value| {
+        let mut new = it.clone();
+        new.as_object_mut().unwrap().shift_remove("id");
+        json!({"op": "create", "urn": it["urn"], "newState": new})
+    };
+    let creates = come.iter().map(create);
     let deletes = gone
         .iter()
         .map(|it| json!({"op": "delete", "urn": it["urn"], "oldState": it}));

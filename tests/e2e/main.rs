@@ -5,6 +5,7 @@ mod common;
 
 mod files;
 mod live;
+mod refactors;
 mod rig;
 mod surgery;
 mod verdicts;

@@ -51,8 +51,11 @@ impl Rig {
             std::fs::set_permissions(place.path(&plugin), std::fs::Permissions::from_mode(0o755))
                 .unwrap();
         }
+        let current_cli = std::env::var("STACKMEND_CURRENT_CLI")
+            .map(|folder| folder + ":")
+            .unwrap_or_default();
         let path = format!(
-            "{0}/venv/bin:{0}/bin:{1}:/usr/bin:/bin",
+            "{current_cli}{0}/venv/bin:{0}/bin:{1}:/usr/bin:/bin",
             tools.display(),
             Path::new(BINARY).parent().unwrap().display()
         );

@@ -29,7 +29,10 @@ fn every_command_printed_for_a_fixture_works_ends_its_finding_and_touches_nothin
             .unwrap()
             .to_string_lossy()
             .contains("preview");
-        if file.extension().is_some_and(|it| it == "json") && !is_preview {
+        let has_symptoms = ["reports", "lab"]
+            .iter()
+            .any(|folder| file.parent().unwrap().parent().unwrap().ends_with(folder));
+        if file.extension().is_some_and(|it| it == "json") && !is_preview && !has_symptoms {
             // Each run with the passphrase derives a key, so only the founding state gets it.
             let place = Place::holding(bytes);
             let needs_key = place

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::common::stacks::{self, PREFIX};
-use crate::common::*;
+use crate::common::{recorded, *};
 
 const GONE: &str = "urn:pulumi:dev::shop::a:b:C::gone";
 const ROOT_TYPE: &str = "pulumi:pulumi:Stack";
@@ -142,6 +142,12 @@ const DAMAGES: &[(&str, i32, Damage)] = &[
             it(s)["inputs"] = json!({"a": it(s)["inputs"].take()});
         }
     }),
+    ("broken-snippet", 1, |s| {
+        s["deployment"]["snippets"] = json!([{"uuid": "abc"}])
+    }),
+    ("missing-extension", 1, |s| {
+        it(s)["extensionRef"] = json!("abc")
+    }),
     ("pending-create", 1, |s| interrupt(s, "creating")),
     ("pending-operation", 0, |s| interrupt(s, "updating")),
 ];
@@ -256,6 +262,24 @@ fn scenes() -> Vec<(&'static str, Place, &'static str)> {
         ),
         ("preview-failed", failed, PREVIEW),
         (
+            "tainted",
+            Place::damaged(|state| it(state)["taint"] = json!(true)),
+            STATE,
+        ),
+        (
+            "forced-replacement",
+            Place::with("faults/preview-taint.json"),
+            "check --preview s.json",
+        ),
+        ("init-errors", recorded("reports/init-errors"), BOTH),
+        (
+            "suspect-replacement",
+            recorded("reports/azure-aks-major-upgrade"),
+            BOTH,
+        ),
+        ("provider-upgrade", recorded("lab/major-upgrade"), BOTH),
+        ("deletes-kept-object", recorded("lab/same-object"), BOTH),
+        (
             "likely-rename",
             previewing(json!([step("delete", "old"), step("create", "new")])),
             PREVIEW,
@@ -339,6 +363,7 @@ fn every_code_is_produced_by_one_of_these_tests() {
         .filter_map(|line| line.strip_prefix("| `")?.split('`').next())
         .collect();
     let mut produced: BTreeSet<&str> = DAMAGES.iter().map(|(code, ..)| *code).collect();
+    produced.extend(crate::errors::MESSAGES.iter().map(|(code, _)| *code));
     produced.extend(diffs().into_iter().map(|(code, ..)| code));
     produced.extend(scenes().into_iter().map(|(code, ..)| code));
     assert_eq!(produced, documented);

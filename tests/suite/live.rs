@@ -128,7 +128,11 @@ fn an_import_is_judged_by_what_the_stack_then_holds() {
 
 #[test]
 fn secrets_that_only_pulumi_can_open_come_through_pipes() {
-    let cloudy = |name: &str| fixture(name).replace("\"passphrase\"", "\"cloud\"");
+    let cloudy = |name: &str| {
+        fixture(name)
+            .replace("\"passphrase\"", "\"cloud\"")
+            .replace("\"salt\"", "\"url\": \"awskms://key\", \"encryptedkey\"")
+    };
     let place = backend(&cloudy("drifted.json"));
     place.write("backend/revealed", cloudy("drifted-show-secrets.json"));
     place

@@ -7,7 +7,11 @@ mod common;
 mod advice;
 mod apply;
 mod check;
+#[cfg(unix)]
+mod cloud;
 mod codes;
+mod current;
+mod errors;
 mod graph;
 #[cfg(unix)]
 mod guided;
@@ -27,6 +31,8 @@ mod moving;
 mod preview;
 mod properties;
 mod recipes;
+mod refactor;
+mod reports;
 mod safety;
 mod secrets;
 #[cfg(unix)]

@@ -239,7 +239,7 @@ fn a_likely_rename_comes_with_a_command_that_makes_it() {
     assert_eq!(old["parent"], ROOT_URN);
     assert_eq!(
         diagnose(json!([create(&new), create(&format!("{new}2")), delete])).findings("code"),
-        ["real-change"; 3]
+        ["no-known-cause"]
     );
     place.write(
         "p.json",
@@ -248,11 +248,11 @@ fn a_likely_rename_comes_with_a_command_that_makes_it() {
     let ran = place
         .run("check s.json --preview p.json")
         .ok()
-        .says("renamed to `media` and moved under `core`");
+        .says("=> media, under a Network");
     let command = ran
         .out
         .lines()
-        .find(|line| line.contains("-e 'rename: "))
+        .find(|line| line.contains("stackmend refactor s.json"))
         .unwrap();
     place
         .run(&command.replace("stackmend ", "").replace("--dry-run", ""))

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 
-use crate::cli::args::{
-    BackupArgs, FormatArgs, LIVE, ManyArgs, SelectArgs, SourceArgs, in_order, miscounted,
-};
+use crate::cli::args::{BackupArgs, FormatArgs, LIVE, ManyArgs, SelectArgs, SourceArgs, in_order};
 use crate::cli::output::doc::Doc;
 use crate::cli::output::printer::{Part, Printer};
 use crate::cli::output::view::{Exit, exit_of};
@@ -100,7 +98,10 @@ enum Edit<'a> {
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let recipes = self.recipes(matches)?;
-        let sources = self.sources.with_many(&self.many, matches)?;
+        let mut sources = self.sources.with_many(&self.many, matches)?;
+        if sources.is_empty() {
+            sources.push(self.sources.selected()?);
+        }
         self.refuse_misuse(&sources, &recipes)?;
         let request = self.request(&recipes);
         let writes_to = |place: Place| {
@@ -235,9 +236,7 @@ impl Args {
 
     fn refuse_misuse(&self, sources: &[StateSource], recipes: &[Recipe]) -> Result<()> {
         let is_copied = self.output.is_some() || sources.iter().any(StateSource::is_stdin);
-        if sources.is_empty() {
-            return Err(miscounted(0, 1));
-        }
+
         if sources.len() > 1 && is_copied {
             return Err(
                 Error::input("-o and `-` go with one state, and there are several")

@@ -1,16 +1,19 @@
 //! `stackmend check`.
 
+use std::path::Path;
+
 use clap::ArgMatches;
 use serde::Serialize;
 
+use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
 use crate::cli::args::{DiagnosisArgs, FormatArgs, ManyArgs, SourceArgs, miscounted};
 use crate::cli::console::context;
 use crate::cli::output::doc::{Doc, Tone};
-use crate::cli::output::findings;
 use crate::cli::output::printer::Part;
 use crate::cli::output::view::{Exit, View, introduce};
+use crate::cli::output::{findings, mapping};
 use crate::cli::terminal;
 use crate::error::{Error, Result};
 use crate::recipe::registry::Registry;
@@ -20,11 +23,12 @@ use crate::workflow::report::{Body, Report, Subject};
 use crate::workflow::source::StateSource;
 use crate::workflow::warning::Warning;
 
-/// List every problem in a state, and explain a preview's diffs
+/// List every problem in a state, and explain a preview's diffs or a failed command's errors
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   stackmend check state.json
   pulumi preview --json > preview.json; stackmend check state.json --preview preview.json
+  pulumi up 2>&1 | tee up.log; stackmend check state.json --log up.log
   stackmend check --all-stacks --strict")]
 pub struct Args {
     #[command(flatten)]
@@ -54,33 +58,44 @@ struct Checked<'a> {
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
-        let sources = self.sources.with_many(&self.many, matches)?;
+        let mut sources = self.sources.with_many(&self.many, matches)?;
+        let has_evidence = self.diagnosis.preview.is_some() || self.diagnosis.log.is_some();
+        // A preview or a log can be read alone, so then the selected stack is only a help.
+        match sources.is_empty().then(|| self.sources.selected()) {
+            Some(Err(_)) if has_evidence => {}
+            selected => sources.extend(selected.transpose()?),
+        }
         let registry = Registry::with(&self.diagnosis.recipe)?;
         let preview = self.diagnosis.read_preview()?;
+        let log = self.diagnosis.read_log()?;
         let examiner = Examiner {
             preview: preview.as_ref(),
+            log: log.as_deref(),
             ..self
                 .diagnosis
                 .examiner(&self.sources, &registry, self.show_secrets)
         };
         let reports = match (
             sources.len(),
-            self.diagnosis.preview.as_deref().zip(preview.as_ref()),
+            self.diagnosis
+                .preview
+                .as_deref()
+                .or(self.diagnosis.log.as_deref()),
         ) {
             (0, None) => return Err(miscounted(0, 1)),
-            (0, Some((path, preview))) => {
+            (0, Some(path)) => {
                 let subject = Subject {
                     name: StateSource::of_path(path).name(),
                     arguments: Vec::new(),
                 };
-                let report = examiner.check_alone(context(None), preview);
+                let report = examiner.check_alone(context(None), preview.as_ref());
                 vec![Report::new(subject, Checked { report, args: self })]
             }
             (2.., Some(_)) => {
-                return Err(
-                    Error::input("--preview explains one stack, and there are several")
-                        .hint("Check one at a time, or use --run-preview."),
-                );
+                return Err(Error::input(
+                    "--preview and --log explain one stack, and there are several",
+                )
+                .hint("Check one at a time, or use --run-preview."));
             }
             _ => terminal::each("Checking", self.many.jobs, &sources, |source| {
                 self.check(&examiner, source)
@@ -137,6 +152,10 @@ impl View for Checked<'_> {
             );
         }
         findings::list(doc, &report.of_state);
+        if let Some(of_log) = &report.of_log {
+            doc.heading(format!("The log shows {}", count(of_log.len(), "cause")));
+            findings::list(doc, of_log);
+        }
         if let Some(preview) = &report.preview {
             match preview.changes {
                 Some(changes) => {
@@ -144,7 +163,7 @@ impl View for Checked<'_> {
                 }
                 None => doc.heading("The preview failed"),
             }
-            findings::list(doc, &preview.findings);
+            mapping::among_findings(doc, &preview.mapping, &preview.findings);
         }
         findings::shared(doc, &self.findings(), &report.shared_offers);
         for warning in self.warnings() {
@@ -192,6 +211,23 @@ impl Checked<'_> {
         let repair = subject
             .command("repair")
             .path_flag("--preview", self.args.diagnosis.preview.as_deref());
+        let repair = repair.path_flag(
+            "--log",
+            self.args
+                .diagnosis
+                .log
+                .as_deref()
+                .filter(|path| *path != Path::new("-")),
+        );
+        if self
+            .findings()
+            .iter()
+            .any(|finding| finding.is(&codes::DELETES_KEPT_OBJECT))
+        {
+            return format!(
+                " Do not run `up` as things are; `{repair}` guides you through the repairs."
+            );
+        }
         let has_cures = self
             .findings()
             .iter()

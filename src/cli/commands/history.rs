@@ -33,7 +33,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
-        let [source] = self.sources.exactly(matches)?;
+        let source = self.sources.one(matches)?;
         let report = Report::of(
             &source,
             history(self.backups.context(), &source, self.prune),

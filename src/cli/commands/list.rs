@@ -35,7 +35,7 @@ const WIDEST_TYPES: usize = 60;
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
-        let [source] = self.sources.exactly(matches)?;
+        let source = self.sources.one(matches)?;
         let report = Report::of(
             &source,
             listing::list(context(None), &source, &self.select.selection()),

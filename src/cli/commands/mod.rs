@@ -8,6 +8,7 @@ pub mod history;
 pub mod list;
 pub mod moving;
 pub mod recipes;
+pub mod refactor;
 pub mod repair;
 pub mod show;
 pub mod undo;

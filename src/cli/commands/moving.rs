@@ -10,7 +10,7 @@ use crate::cli::output::edit;
 use crate::cli::output::printer::Part;
 use crate::cli::output::view::{Exit, View, exit_of};
 use crate::command::ShellCommand;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::change::Change;
 use crate::workflow::destination::Place;
 use crate::workflow::edit_report::EditReport;
@@ -38,6 +38,9 @@ pub struct Args {
     /// The destination's name, if it is a file and the stack was never deployed
     #[arg(long, value_name = "[PROJECT/]STACK")]
     dest_stack: Option<String>,
+    /// Also move the ancestors of what is selected; one with other children is copied
+    #[arg(long)]
+    include_parents: bool,
     /// Show the plans and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -47,6 +50,12 @@ pub struct Args {
     /// Import without asking
     #[arg(short, long, help_heading = LIVE)]
     yes: bool,
+    /// First preview both results in throwaway backends, and stop if they show new changes
+    #[arg(long, help_heading = LIVE)]
+    rehearse: bool,
+    /// Preview both stacks before and after, and roll both back if the move brought new changes
+    #[arg(long, help_heading = LIVE)]
+    verify: bool,
     #[command(flatten)]
     backups: BackupArgs,
     #[command(flatten)]
@@ -78,21 +87,32 @@ impl Args {
             source,
             destination,
         };
+        if (self.rehearse || self.verify)
+            && (ends.source.stack().is_none() || ends.destination.stack().is_none())
+        {
+            return Err(Error::input("--rehearse and --verify need two live stacks")
+                .hint("Use `--stack NAME` in place of each file."));
+        }
         let context = self.backups.context();
         let printer = self.form.printer();
         let request = MoveRequest {
             selection: self.select.selection(),
             dest_stack: self.dest_stack.as_deref(),
+            include_parents: self.include_parents,
         };
         let planned = request.plan(context, &ends)?;
         let mut reports = planned.reports();
-        let staged = planned.stage(context, self.force, &mut reports);
+        let mut staged = planned.stage(context, self.force, &mut reports);
+        if self.rehearse {
+            staged =
+                staged.and_then(|staged| staged.rehearse(context, &mut reports).map(|()| staged));
+        }
         for report in end_reports(&ends, reports.clone(), None) {
             printer.opening(&report);
         }
         let outcome = match staged {
             Ok(_) if self.dry_run => Ok(()),
-            Ok(staged) => staged.write(context, self.yes, &mut reports),
+            Ok(staged) => staged.write(context, self.yes, self.verify, &mut reports),
             Err(error) => Err(error),
         };
         let ending = match outcome {
@@ -162,10 +182,11 @@ impl View for MoveEnd {
         if let Some(Ending::DryRun) = self.ending {
             doc.labelled(0, Tone::Note, "Dry run:", "nothing was written.");
         }
+        edit::effect(doc, "Verification:", self.report.verification.as_ref());
         let Some(write) = self.report.written() else {
             return;
         };
-        edit::written(doc, subject, write);
+        edit::written(doc, write);
         doc.gap();
         let Some(Ending::Moved {
             destination_name,

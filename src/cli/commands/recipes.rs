@@ -12,6 +12,7 @@ use crate::cli::output::view::{Exit, View};
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::plan::cases;
+use crate::recipe::about::Evidence;
 use crate::recipe::params::Param;
 use crate::recipe::schema::schema;
 use crate::recipe::{Recipe, catalog};
@@ -87,6 +88,7 @@ struct RecipeEntry {
     name: String,
     summary: String,
     safety: &'static str,
+    evidence: Option<Evidence>,
     description: String,
     risk: String,
     advice: String,
@@ -122,10 +124,10 @@ impl Args {
 
 fn list(words: &str, printer: Printer) -> Result<Exit> {
     let mut recipes = Vec::new();
-    for embedded in catalog::search(words) {
+    for (embedded, recipe) in catalog::search(words)? {
         recipes.push(RecipeEntry {
             group: embedded.group,
-            ..RecipeEntry::of(embedded.load()?)
+            ..RecipeEntry::of(recipe)
         });
     }
     Ok(printer.print(&Report::new(
@@ -163,6 +165,7 @@ impl RecipeEntry {
             name: recipe.name.clone(),
             summary: about.summary.clone(),
             safety: about.safety.name(),
+            evidence: about.evidence,
             description: about.description.clone(),
             risk: about.risk.clone(),
             advice: about.advice.clone(),
@@ -191,12 +194,17 @@ impl View for RecipeList {
                 group = recipe.group;
                 doc.heading(group);
             }
-            let label = format!("{:width$}  {:6} ", recipe.name, recipe.safety);
+            let label = format!(
+                "{:width$}  {:6}  {:8} ",
+                recipe.name,
+                recipe.safety,
+                recipe.evidence.map_or("", Evidence::name)
+            );
             doc.labelled(2, Tone::Note, &label, &recipe.summary);
         }
         doc.gap();
         if self.recipes.is_empty() {
-            doc.say(0, "No built-in recipe matches. `stackmend check --preview FILE` explains a preview, and `stackmend recipes new NAME` starts a recipe.");
+            doc.say(0, "No built-in recipe matches. `stackmend check STATE --log FILE` explains more errors than the recipes do, and `stackmend recipes new NAME` starts a recipe.");
         } else {
             doc.say(0, "`stackmend recipes show NAME` explains one.");
         }

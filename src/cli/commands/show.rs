@@ -7,7 +7,7 @@ use crate::cli::console::context;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::values;
 use crate::cli::output::view::{Exit, View};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::words::{at_most, count};
 use crate::workflow::listing::{self, Dependent, ShowReport, ShownResource};
 use crate::workflow::report::{Report, Subject};
@@ -35,7 +35,8 @@ pub struct Args {
 impl Args {
     pub fn run(mut self, matches: &ArgMatches) -> Result<Exit> {
         let target = self.sources.states.pop().unwrap_or_default();
-        let [source] = self.sources.exactly(matches).map_err(|_| {
+        let source = self.sources.one(matches).map_err(|error| {
+if error.kind() != ErrorKind::Input { return error; }
             Error::input("`show` takes one state and one resource")
                 .hint("Write `stackmend show state.json NAME`; `stackmend list state.json` has the names.")
         })?;

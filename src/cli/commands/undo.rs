@@ -42,7 +42,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
-        let [source] = self.sources.exactly(matches)?;
+        let source = self.sources.one(matches)?;
         let context = self.backups.context();
         let printer = self.form.printer();
         let request = UndoRequest {

@@ -25,19 +25,27 @@ impl View for EditReport {
         }
     }
 
-    fn closing(&self, doc: &mut Doc, subject: &Subject) {
+    fn closing(&self, doc: &mut Doc, _: &Subject) {
         effect(doc, "Verification:", self.verification.as_ref());
         match &self.progress {
             Progress::NothingToWrite => doc.say(0, "Nothing was written."),
             Progress::DryRun => {
-                let hash = self.sha256.as_deref().unwrap_or_default();
-                let text = format!(
-                    "nothing was written. To apply this to just this input, pass `--expect-sha256 {hash}`."
+                let guard = self
+                    .sha256
+                    .as_ref()
+                    .filter(|_| self.is_guardable)
+                    .map(|hash| {
+                        format!(" To apply this to just this input, pass `--expect-sha256 {hash}`.")
+                    });
+                doc.labelled(
+                    0,
+                    Tone::Note,
+                    "Dry run:",
+                    format!("nothing was written.{}", guard.unwrap_or_default()),
                 );
-                doc.labelled(0, Tone::Note, "Dry run:", text);
             }
             Progress::Written(write) => {
-                written(doc, subject, write);
+                written(doc, write);
                 doc.say(0, "To go back:");
                 doc.command(2, &write.way_back);
             }
@@ -88,6 +96,12 @@ pub fn plan_and_warnings(doc: &mut Doc, report: &EditReport, limit: Option<usize
     let Some(plan) = &report.plan else { return };
     doc.gap();
     changes::list(doc, &plan.changes, limit);
+    summary_and_warnings(doc, report);
+}
+
+/// All of a plan but the list of its changes.
+pub fn summary_and_warnings(doc: &mut Doc, report: &EditReport) {
+    let Some(plan) = &report.plan else { return };
     doc.gap();
     doc.labelled(
         0,
@@ -134,7 +148,7 @@ pub fn remarks(doc: &mut Doc, run: &RunReport, in_full: bool) {
             2,
             "Nothing to change: the path selects nothing, or the edit is made already. `stackmend show` lists a resource's paths.",
         ),
-        RunOutcome::Unchanged => own.say(2, "Nothing to change: all that matched are repaired already."),
+        RunOutcome::Unchanged => own.say(2, "Nothing to change: what matched has nothing that this recipe would edit. If the fault is still there, this is not its cure, or it needs a value that `check --preview` gives it."),
     }
     for note in at_most(10, run.notes.iter().cloned()) {
         own.say(2, note);
@@ -195,11 +209,11 @@ pub fn effect(doc: &mut Doc, title: &str, effect: Option<&Effect>) {
 }
 
 /// Where the result and the backup are, and how to import it.
-pub fn written(doc: &mut Doc, subject: &Subject, write: &Written) {
+pub fn written(doc: &mut Doc, write: &Written) {
     let done = match &write.place {
         Place::File(path) => format!("Wrote {}.", path.display()),
         Place::Pipe => "Wrote the state to standard output.".to_owned(),
-        Place::Stack => format!("Imported into {}, and read it back.", subject.name),
+        Place::Stack => format!("Imported into {}, and read it back.", write.name),
     };
     doc.gap();
     doc.labelled(0, Tone::Good, "Done:", done);
@@ -207,6 +221,9 @@ pub fn written(doc: &mut Doc, subject: &Subject, write: &Written) {
     if let Some(import) = &write.import {
         doc.say(0, "Import it, then preview:");
         doc.command(2, import);
+        if let Some(refresh) = &write.refresh {
+            doc.command(2, refresh);
+        }
     }
 }
 

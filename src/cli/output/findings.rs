@@ -164,6 +164,12 @@ fn body<'a>(
             "advice:",
             extra.advice.as_deref().unwrap_or_default(),
         );
+        doc.paragraphs(
+            indent,
+            Tone::Dim,
+            "evidence:",
+            extra.evidence.unwrap_or_default(),
+        );
         doc.hint(indent, &finding.hint);
     }
     let mut is_covered = false;

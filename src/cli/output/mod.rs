@@ -4,6 +4,7 @@ pub mod changes;
 pub mod doc;
 pub mod edit;
 pub mod findings;
+pub mod mapping;
 mod markdown;
 pub mod printer;
 pub mod recipe;

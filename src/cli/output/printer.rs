@@ -11,6 +11,7 @@ use crate::error::{Error, ErrorKind};
 use crate::interrupt::has_written;
 use crate::words::{count, escape};
 use crate::workflow::report::{Report, Subject};
+use crate::workflow::warning::Warning;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -59,6 +60,21 @@ pub fn account_for_lost_output(exit: Exit) -> Exit {
     STDERR
         .fail(error.hint("Send it somewhere else, and run the command again."))
         .max(exit)
+}
+
+/// For what is about the whole run, and so belongs in no state's report.
+pub fn warn_on_stderr(warnings: &[Warning]) {
+    let mut doc = Doc::default();
+    for warning in warnings {
+        doc.warning(0, warning);
+    }
+    STDERR.doc(&doc);
+}
+
+pub fn note_on_stderr(note: &str) {
+    let mut doc = Doc::default();
+    doc.say(0, note);
+    STDERR.doc(&doc);
 }
 
 impl Printer {

@@ -30,6 +30,14 @@ pub fn describe(doc: &mut Doc, recipe: &Recipe) {
             format!("{}{optional}", param.description),
         );
     }
+    if let Some(evidence) = about.evidence {
+        doc.labelled(
+            0,
+            Tone::Strong,
+            "Evidence:",
+            format!("{}: {}.", evidence.name(), evidence.explanation()),
+        );
+    }
     if about.needs_target {
         doc.say(
             0,

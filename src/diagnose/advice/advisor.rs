@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::choice::{Arguments, Choice};
 use super::planner::{Planned, Planner, Setting};
 use super::together;
-use crate::check::cure::{Cure, Offer};
+use crate::check::cure::{Cure, Offer, Remedy};
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
 use crate::command::substitute_state;
@@ -18,8 +18,6 @@ use crate::words::count;
 /// only the command that they share.
 const MOST_VISITS: usize = 400_000;
 const FEWEST_TRIALS: usize = 12;
-/// A command that mends several findings stands with no more than this many of them.
-const MOST_REPEATED: usize = 16;
 
 pub struct Advisor<'a> {
     pub setting: Option<Setting<'a>>,
@@ -49,19 +47,9 @@ impl Advisor<'_> {
             finding.is_ambiguous = urn.is_some_and(|urn| planner.names().is_ambiguous(&urn));
         }
 
-        let renames: Vec<&Finding> = findings
-            .iter()
-            .filter(|finding| together::is_rename(finding))
-            .collect();
-        let mapping = if renames.len() > 1 {
-            planner.renames(&renames)
-        } else {
-            None
-        };
         let mut shared = shared_offers(&planner, findings);
-        shared.extend(mapping.iter().map(|planned| planned.offer.clone()));
         let trials = (MOST_VISITS / setting.state.resources.len().max(1)).max(FEWEST_TRIALS);
-        give_offers(&planner, findings, mapping.as_ref(), trials);
+        shared.extend(give_offers(&planner, findings, trials));
 
         // An id that tells two copies apart may repeat a secret.
         let mut offers: Vec<&mut Offer> = findings
@@ -96,16 +84,19 @@ impl Advisor<'_> {
 }
 
 fn shared_offers(planner: &Planner<'_>, findings: &[Finding]) -> Vec<Offer> {
-    let (errors, others): (Vec<&Finding>, Vec<&Finding>) = findings
-        .iter()
-        .partition(|finding| finding.severity == Severity::Error);
     let mut offers = Vec::new();
-    if errors.len() > 1 {
+    if findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Error)
+        .count()
+        > 1
+        && planner.errors().count() > 1
+    {
         offers.extend(planner.all_errors(None).map(|planned| planned.offer));
     }
-    let others: Vec<&Finding> = others
-        .into_iter()
-        .filter(|finding| !together::is_rename(finding))
+    let others: Vec<&Finding> = findings
+        .iter()
+        .filter(|finding| finding.severity != Severity::Error)
         .collect();
     for group in together::alike(&others) {
         let Some(cure) = together::merged(&group) else {
@@ -122,36 +113,29 @@ fn shared_offers(planner: &Planner<'_>, findings: &[Finding]) -> Vec<Offer> {
     offers
 }
 
+/// Returns the offer for the mapping, which several findings share and which is tried once.
 fn give_offers(
     planner: &Planner<'_>,
     findings: &mut [Finding],
-    mapping: Option<&Planned>,
     mut trials: usize,
-) {
-    let mut repeated = 0;
+) -> Option<Offer> {
+    let is_mapping = |cure: &Cure| matches!(cure.remedy, Remedy::Rules(_));
+    let first = findings.iter().find_map(|finding| {
+        Some((
+            finding,
+            finding.cures.first().filter(|cure| is_mapping(cure))?,
+        ))
+    });
+    let mapping = first.and_then(|(finding, cure)| planner.cure(&[finding], cure));
     for finding in findings {
         let mut offers = Vec::new();
         for cure in &finding.cures {
-            if trials == 0 {
-                break;
+            if is_mapping(cure) {
+                offers.extend(mapping.clone());
+            } else if trials > 0 {
+                trials -= 1;
+                offers.extend(planner.cure(&[finding], cure));
             }
-            trials -= 1;
-            offers.extend(planner.cure(&[finding], cure));
-        }
-        if offers.is_empty()
-            && together::is_rename(finding)
-            && repeated < MOST_REPEATED
-            && let Some(mapping) = mapping
-        {
-            repeated += 1;
-            let offer = Offer {
-                shows_summary: true,
-                ..mapping.offer.clone()
-            };
-            offers.push(Planned {
-                offer,
-                touched: mapping.touched.clone(),
-            });
         }
         for Planned { offer, touched } in offers {
             // A long command costs as much as several trials.
@@ -160,4 +144,5 @@ fn give_offers(
             finding.offers.push(offer);
         }
     }
+    mapping.map(|planned| planned.offer)
 }

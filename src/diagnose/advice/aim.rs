@@ -60,7 +60,22 @@ impl<'a> Aimer<'a> {
             (!is_whole).then(|| scope.clone()),
         )?;
         let acts = meant.changes > 0 || !meant.blocked.is_empty() || !meant.unseen.is_empty();
-        if !acts || !(is_whole || meant.edited.is_subset(&scope)) {
+        // A recipe for a provider may act on what that provider manages.
+        let is_own = |it: &Resource| {
+            scope.contains(&it.serial)
+                || it
+                    .link(Link::Provider)
+                    .is_some_and(|provider| seen.contains(&provider.urn))
+        };
+        let edits_others = || {
+            !meant.edited.is_subset(&scope)
+                && self
+                    .state
+                    .resources
+                    .iter()
+                    .any(|it| meant.edited.contains(&it.serial) && !is_own(it))
+        };
+        if !acts || (!is_whole && edits_others()) {
             return None;
         }
 

@@ -3,7 +3,6 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::slice;
 
 use crate::check::cure::{Cure, Need, Remedy};
 use crate::error::Result;
@@ -16,9 +15,6 @@ use crate::recipe::registry::Registry;
 use crate::recipe::{Recipe, catalog};
 use crate::words::{escape, is_unsafe};
 
-/// What a parameter that the user will give is tried with.
-const STAND_INS: [&str; 5] = ["1.0.0", "1", "true", "x", "https://example.com/x"];
-
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
     /// A recipe, with the file that `-r` would name; or else `steps`.
@@ -30,8 +26,8 @@ pub struct Choice {
     pub types: Vec<String>,
     /// A rule's `match`, in place of `types`.
     pub matcher: Option<Json>,
-    /// In place of a recipe or steps: choices that go together, in this order.
-    pub parts: Vec<Choice>,
+    /// In place of a recipe or steps: whole rules, which take no selection.
+    pub rules: Vec<String>,
     /// The parameters that are left to the user.
     pub needs: Vec<Need>,
     pub values: Values,
@@ -48,6 +44,10 @@ impl Choice {
             Remedy::Recipe(name) => Self::of_recipe(registry.get(name)?, registry),
             Remedy::Steps(steps) => Self {
                 steps: steps.clone(),
+                ..Self::default()
+            },
+            Remedy::Rules(rules) => Self {
+                rules: rules.clone(),
                 ..Self::default()
             },
         };
@@ -74,20 +74,10 @@ impl Choice {
             if self.values.contains_key(&param.name) {
                 continue;
             }
-            let text = STAND_INS
-                .into_iter()
-                .find(|text| param.admit(text).is_ok())
-                .unwrap_or_default();
-            self.values.insert(
-                param.name.clone(),
-                ParamValue {
-                    text: text.to_owned(),
-                    secret: param.secret,
-                },
-            );
+            self.values.insert(param.name.clone(), param.stand_in());
             self.needs.push(Need {
                 name: param.name.clone(),
-                is_secret: param.secret,
+                is_secret: param.secret || param.hidden,
             });
         }
     }
@@ -171,20 +161,20 @@ impl Choice {
                 whole.remove_all([&PropertyPath::of(&["tests"])]);
                 parts.push(format!("use: {}", whole.compact()));
             }
-            None if !self.parts.is_empty() => {
-                let rules = list(self.parts.iter().map(Self::rule).collect());
+            None if !self.rules.is_empty() => {
+                let rules = list(
+                    self.rules
+                        .iter()
+                        .map(|rule| rule.replace("\n      ", " "))
+                        .collect(),
+                );
                 parts.push(format!(
-                    "use: {{version: 1, name: together, rules: {rules}}}"
+                    "use: {{version: 1, name: refactor, rules: {rules}}}"
                 ));
             }
             None => parts.push(format!(
                 "steps: {}",
-                list(
-                    self.steps
-                        .iter()
-                        .map(|step| format!("{{{step}}}"))
-                        .collect()
-                )
+                list(self.steps.iter().map(|step| braced(step)).collect())
             )),
         }
         if !self.targets.is_empty() {
@@ -229,7 +219,7 @@ impl Choice {
             .chain(&self.types)
             .chain(self.values.values().map(|given| &given.text));
         self.matcher.is_none()
-            && self.parts.is_empty()
+            && self.rules.is_empty()
             && !texts.any(|text| text.contains(is_unsafe))
             && self
                 .values
@@ -242,15 +232,6 @@ impl Choice {
             && self.types.is_empty()
             && self.matcher.is_none()
             && self.values.is_empty()
-    }
-
-    /// The choice, or its parts if nothing narrows them.
-    fn flattened(&self) -> &[Self] {
-        if !self.parts.is_empty() && self.is_bare() {
-            &self.parts
-        } else {
-            slice::from_ref(self)
-        }
     }
 
     pub fn compile(&self) -> Result<Recipe> {
@@ -274,9 +255,8 @@ pub struct Arguments {
 impl Arguments {
     /// Plain flags where they can say it, else rules.
     pub fn of(choices: &[Choice]) -> Self {
-        let choices: Vec<&Choice> = choices.iter().flat_map(Choice::flattened).collect();
         let mut arguments = Self::default();
-        for choice in &choices {
+        for choice in choices {
             // `-t` and `--set` reach every recipe of a command, so only a choice that is alone may use them.
             let is_alone = choices.len() == 1 && choice.fits_plain_flags();
             if is_alone || (choice.recipe.is_some() && choice.is_bare()) {
@@ -339,10 +319,17 @@ pub fn recipe_file(path: &Path, choices: &[Choice]) -> String {
     };
     let rules: String = choices
         .iter()
-        .flat_map(Choice::flattened)
         .map(|choice| format!("  - {}\n", choice.rule()))
         .collect();
     format!(
         "version: 1\nname: {name}\nsummary: The choices of a guided repair\nsuggest: false\n{params}rules:\n{rules}"
     )
+}
+
+fn braced(step: &str) -> String {
+    if step.starts_with('{') {
+        step.to_owned()
+    } else {
+        format!("{{{step}}}")
+    }
 }

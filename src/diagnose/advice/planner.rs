@@ -32,9 +32,12 @@ pub struct Setting<'a> {
     pub is_live: bool,
     /// The file is a checkpoint or gzipped, and cannot be edited in place.
     pub needs_output: bool,
+    /// How `refactor` gets the preview that was diagnosed; nothing if it cannot.
+    pub preview_arguments: &'a [String],
 }
 
 /// An offer, and the resources that it changes.
+#[derive(Clone)]
 pub struct Planned {
     pub offer: Offer,
     pub touched: Vec<Urn>,
@@ -80,28 +83,13 @@ impl<'a> Planner<'a> {
         if self.can_be_written(&outlook) {
             return Some(self.planned(summary, &[choice], &trial, &outlook));
         }
-        if findings
-            .iter()
-            .any(|finding| finding.severity == Severity::Error)
-        {
+        if findings.iter().any(|finding| {
+            self.errors()
+                .any(|error| error.instances == finding.instances)
+        }) {
             return self.all_errors(Some((findings.first()?, cure)));
         }
         self.with_errors_mended(summary, vec![choice], findings)
-    }
-
-    /// One command for the whole mapping.
-    pub fn renames(&self, findings: &[&Finding]) -> Option<Planned> {
-        let choices = together::renames(findings, self.names(), self.registry).ok()?;
-        let summary = format!(
-            "Make all {}, in their order",
-            count(findings.len(), "rename")
-        );
-        let trial = self.try_all(&choices)?;
-        let outlook = self.judge(&trial, &[])?;
-        if self.can_be_written(&outlook) {
-            return Some(self.planned(summary, &choices, &trial, &outlook));
-        }
-        self.with_errors_mended(summary, choices, &[])
     }
 
     /// One command that leaves no error. `decided` is one of them with the way to take for it.
@@ -152,7 +140,7 @@ impl<'a> Planner<'a> {
         self.faults.get_or_init(|| faults_of(self.setting.state))
     }
 
-    fn errors(&self) -> impl Iterator<Item = &Finding> {
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
         self.faults()
             .iter()
             .filter(|finding| finding.severity == Severity::Error)
@@ -326,9 +314,15 @@ impl<'a> Planner<'a> {
             arguments,
             is_live,
             needs_output,
+            preview_arguments,
         } = self.setting;
         let Arguments { args: edits, needs } = Arguments::of(choices);
-        let mut args = [&["apply".to_owned()], arguments, &edits].concat();
+        let mut args = match choices {
+            [only] if !only.rules.is_empty() && !preview_arguments.is_empty() => {
+                [&["refactor".to_owned()], arguments, preview_arguments].concat()
+            }
+            _ => [&["apply".to_owned()], arguments, &edits].concat(),
+        };
         if needs_output {
             args.extend(["-o".to_owned(), "export.json".to_owned()]);
         }

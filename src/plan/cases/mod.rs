@@ -33,6 +33,20 @@ pub fn run(recipe: &Recipe) -> Vec<CaseResult> {
         }
         results.push(result);
     }
+    for (at, error) in recipe.about.errors.iter().enumerate() {
+        let failure = match error.validate() {
+            Err(invalid) => vec![invalid.to_string()],
+            Ok(()) if error.params_from(&error.sample()).is_none() => {
+                vec!["the pattern does not match it".to_owned()]
+            }
+            Ok(()) => Vec::new(),
+        };
+        results.push(CaseResult {
+            name: format!("the sample of error {}", at + 1),
+            acted: true,
+            failure,
+        });
+    }
     results
 }
 

@@ -25,6 +25,19 @@ pub struct Request<'a> {
     pub project: Option<&'a str>,
     /// The destination goes straight to Pulumi, so a plaintext secret in it reaches no disk.
     pub piped: bool,
+    /// For a destination that has no secrets provider yet.
+    pub new_provider: &'a NewProvider,
+    /// Also move the ancestors of what is selected, without their other children.
+    pub include_parents: bool,
+}
+
+/// Which secrets provider a destination that was never deployed will have.
+pub enum NewProvider {
+    /// The block that its configuration calls for.
+    Configured(Json),
+    /// A passphrase one, with a new salt.
+    Passphrase,
+    Unknown,
 }
 
 /// The destination's root, which is made if the stack was never deployed.
@@ -103,7 +116,7 @@ fn root_urn(destination: &State, source: &State, request: &Request<'_>) -> Resul
 }
 
 /// Opens each secret of `tree` and wraps it anew, to be sealed with the destination's key.
-pub(super) fn reseal(into: &mut Workspace, tree: &mut Json, piped: bool) -> Result<()> {
+pub(super) fn reseal(into: &mut Workspace, tree: &mut Json, request: &Request<'_>) -> Result<()> {
     let mut paths = Vec::new();
     tree.walk(&mut PropertyPath::default(), &mut |path, node| {
         paths.extend(node.as_secret().map(|secret| (path.clone(), secret.form)));
@@ -122,13 +135,13 @@ pub(super) fn reseal(into: &mut Workspace, tree: &mut Json, piped: bool) -> Resu
                 .hint(format!("Set {DESTINATION_PASSPHRASE} to the destination's passphrase, or move between `pulumi stack export --show-secrets` files."))
         };
         if into.state().keys.provider == SecretsProvider::None {
-            add_secrets_provider(into, &path)?;
+            add_secrets_provider(into, &path, request.new_provider)?;
         }
         match into.state().keys.unlock() {
             Err(SecretError::WrongPassphrase) => {
                 return Err(cannot_encrypt("the passphrase is not that stack's"));
             }
-            Err(_) if form == Form::Ciphertext && !piped => {
+            Err(_) if form == Form::Ciphertext && !request.piped => {
                 return Err(cannot_encrypt(
                     "no passphrase is at hand for its secrets provider",
                 ));
@@ -140,16 +153,23 @@ pub(super) fn reseal(into: &mut Workspace, tree: &mut Json, piped: bool) -> Resu
 }
 
 /// `path` is where the first secret stands.
-fn add_secrets_provider(into: &mut Workspace, path: &PropertyPath) -> Result<()> {
-    let Some(passphrase) = &into.state().keys.passphrase else {
-        let message =
-            format!("{path} is a secret, and the destination has no secrets provider yet");
-        return Err(Error::new(ErrorKind::Secret, message).hint(format!(
-            "If it is a passphrase stack, set {DESTINATION_PASSPHRASE}. Otherwise run `pulumi up` on it once with an empty program, which records its provider."
-        )));
+fn add_secrets_provider(
+    into: &mut Workspace,
+    path: &PropertyPath,
+    new: &NewProvider,
+) -> Result<()> {
+    let provider = match (new, &into.state().keys.passphrase) {
+        (NewProvider::Configured(provider), _) => provider.clone(),
+        (NewProvider::Passphrase, Some(passphrase)) => {
+            let state = Json::object([("salt", passphrase.new_salt()?.into())]);
+            Json::object([("type", "passphrase".into()), ("state", state)])
+        }
+        _ => {
+            let message =
+                format!("{path} is a secret, and the destination has no secrets provider yet");
+            return Err(Error::new(ErrorKind::Secret, message).hint(format!("If it is a passphrase stack, set {DESTINATION_PASSPHRASE}. Otherwise run `pulumi up` on it once with an empty program, which records its provider.")));
+        }
     };
-    let state = Json::object([("salt", passphrase.new_salt()?.into())]);
-    let provider = Json::object([("type", "passphrase".into()), ("state", state)]);
     into.edit_deployment(|deployment| {
         deployment.insert("secrets_providers", provider);
         Ok(())

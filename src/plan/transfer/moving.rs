@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::aftermath;
 use super::destination::{Request, carry_features, ensure_root, reseal};
 use crate::error::{Error, Result};
 use crate::json::Json;
@@ -18,7 +19,6 @@ use crate::state::graph::Graph;
 use crate::state::graph::references::{self, Fate, Link};
 use crate::state::resource::Resource;
 use crate::state::secret_texts::secret_texts;
-use crate::state::select::Selection;
 use crate::state::urn::{ProviderRef, Urn, UrnParts};
 use crate::words::{at_most, count};
 
@@ -49,11 +49,12 @@ struct Placement {
 
 pub fn plan_move(source: &State, destination: &State, request: &Request<'_>) -> Result<MovePlan> {
     let graph = Graph::new(&source.resources);
-    let cargo = Cargo::of(source, &graph, request.selection)?;
+    let cargo = Cargo::of(source, &graph, request)?;
     let secrets = secret_texts(&[source, destination]);
     let into = receive(source, destination, &graph, &cargo, request)
         .map_err(|error| error.reworded(|text| secrets.scrub(text)))?;
     let mut from = begin(source);
+    aftermath::warn_of_what_breaks(&mut from, &graph, &cargo.leaving);
     forget::remove(&mut from, &graph, &cargo.leaving);
     relink::prune(&mut from, |_, reference| {
         graph.find(&reference.urn).is_some()
@@ -90,8 +91,9 @@ fn receive(
             continue;
         }
         let in_resource = |error: Error| error.at(resource.urn.label());
-        reseal(&mut into, &mut tree, request.piped).map_err(in_resource)?;
+        reseal(&mut into, &mut tree, request).map_err(in_resource)?;
         carry_features(&mut into, source, &tree).map_err(in_resource)?;
+        aftermath::name_configuration(&mut into, resource, &tree);
         let added = into.state_mut().push(tree)?;
         into.record_public(Change::created(&added, depth));
     }
@@ -120,11 +122,22 @@ fn receive(
 }
 
 impl Cargo {
-    fn of(source: &State, graph: &Graph<'_>, selection: &Selection) -> Result<Self> {
-        let picked = Chosen::named(selection.resolve(source)?.unwrap_or_default());
+    fn of(source: &State, graph: &Graph<'_>, request: &Request<'_>) -> Result<Self> {
+        let picked = Chosen::named(request.selection.resolve(source)?.unwrap_or_default());
         let mut moving = graph.closure(picked.positions(&source.resources), |link| {
             matches!(link, Link::Parent | Link::ViewOf)
         });
+        let mut ancestors = vec![false; moving.len()];
+        if request.include_parents {
+            for at in picked.positions(&source.resources) {
+                let mut above = graph.target(at, Link::Parent);
+                while let Some(parent) = above.filter(|parent| !moving[*parent]) {
+                    moving[parent] = true;
+                    ancestors[parent] = true;
+                    above = graph.target(parent, Link::Parent);
+                }
+            }
+        }
         for (moves, resource) in moving.iter_mut().zip(&source.resources) {
             *moves &= !resource.is_root();
         }
@@ -140,6 +153,22 @@ impl Cargo {
                 Some(provider) => leaving[provider] = false,
                 None => {}
             }
+        }
+        // An ancestor whose other children stay is in both stacks afterwards. Children come after their parents.
+        for at in (0..leaving.len()).rev() {
+            if !leaving[at]
+                && let Some(parent) = graph.target(at, Link::Parent)
+                && ancestors[parent]
+            {
+                leaving[parent] = false;
+            }
+        }
+        let is_shared =
+            |at: &usize| ancestors[*at] && !leaving[*at] && source.resources[*at].custom;
+        if let Some(at) = (0..leaving.len()).find(is_shared) {
+            let label = source.resources[at].urn.label();
+            return Err(Error::refused(format!("the parent {label} is a cloud resource with children that stay, so both stacks would manage it"))
+                .hint("Select it too, which moves all its children; or leave out --include-parents."));
         }
         Ok(Self {
             moving,
@@ -202,8 +231,8 @@ impl Placement {
             }
             identities[at] = Some(Identity {
                 urn,
-                type_token: None,
                 parent: resource.link(Link::Parent).map(|_| parent),
+                ..Identity::default()
             });
         }
         Ok(Self {

@@ -1,5 +1,6 @@
 //! A resource of a move whose URN the destination has already.
 
+use super::aftermath::configuration_keys;
 use super::destination::DESTINATION_PASSPHRASE;
 use crate::error::{Error, ErrorKind, Result};
 use crate::json::{Difference, Json, differences};
@@ -48,7 +49,19 @@ pub fn shared_provider(
     } else {
         ErrorKind::Refused
     };
-    Err(collision(rival).with_kind(kind).hint(format!("Its settings differ, or are encrypted. Set both passphrases (the second in {DESTINATION_PASSPHRASE}), or rename one provider first.")))
+    let mut keys = configuration_keys(provider, &provider.open(&source.keys)?);
+    keys.extend(configuration_keys(rival, &rival.open(&destination.keys)?));
+    keys.sort();
+    keys.dedup();
+    let remedy = if keys.is_empty() {
+        "rename one provider first".to_owned()
+    } else {
+        format!(
+            "give the destination the source's configuration of {} and run its `up` first; or give these resources an explicit provider",
+            keys.join(", ")
+        )
+    };
+    Err(collision(rival).with_kind(kind).hint(format!("Its settings differ, or are encrypted. Set both passphrases (the second in {DESTINATION_PASSPHRASE}); or {remedy}.")))
 }
 
 /// Refuses unless the destination's `copy` holds all that `moved` would have brought.

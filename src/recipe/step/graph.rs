@@ -1,13 +1,17 @@
 //! The steps that act on whole resources. `graph_step` in `plan/runner.rs` hands each family to its file.
 
+use std::collections::HashMap;
+
 use semver::Version;
 
 use super::definition::{Argument, Definition};
+use super::mapping;
 use super::property::PropertyStep;
 use super::substitution::{PATTERN, Substitution, WITH};
 use crate::error::{Error, Result};
 use crate::recipe::keys::ValueKind::{self, Either, Flag, Keys, Steps, Text, Words};
 use crate::recipe::keys::{Key, may, must};
+use crate::recipe::step::mapping::{Addition, Remapping};
 use crate::recipe::yaml::Node;
 use crate::state::urn::parse_version;
 
@@ -19,6 +23,8 @@ pub enum GraphStep {
     Pending(PendingStep),
     Mend(Vec<MendPart>),
     Deployment(Vec<PropertyStep>),
+    Add(Vec<Addition>),
+    ForgetSecrets,
 }
 
 #[derive(Debug)]
@@ -26,6 +32,7 @@ pub enum IdentityStep {
     Rename(Renaming),
     Retype(Renaming),
     Reparent(String),
+    Remap(Vec<Remapping>),
     RenameStack {
         stack: Option<String>,
         project: Option<String>,
@@ -72,17 +79,36 @@ pub struct Deletion {
 pub enum Renaming {
     To(String),
     By(Substitution),
+    /// What is not in the table stays as it is.
+    Table(HashMap<String, String>),
 }
 
 const PROTECTED: Key = may("protected", Flag, "Also forget protected resources");
 const LONGEST_NAME: usize = 8192;
-const RENAMING: ValueKind = Either(&Text, &Keys(&[PATTERN, WITH]));
+const RENAMING: ValueKind = Either(
+    &Text,
+    &Keys(&[
+        Key {
+            required: false,
+            ..PATTERN
+        },
+        Key {
+            required: false,
+            ..WITH
+        },
+        may(
+            "table",
+            ValueKind::MapOf(&Text),
+            "In place of a pattern: each old one with its new one",
+        ),
+    ]),
+);
 const MEND_PARTS: &[&str] = &["duplicates", "references", "order", "magic"];
 
 pub const GRAPH_STEPS: &[Definition<GraphStep>] = &[
     Definition {
         name: "rename",
-        doc: "Give a new name, or rename many by pattern",
+        doc: "Give a new name, or rename many by pattern or table",
         takes: RENAMING,
         compile: |argument| {
             let name = Renaming::compile(argument)?;
@@ -91,7 +117,7 @@ pub const GRAPH_STEPS: &[Definition<GraphStep>] = &[
     },
     Definition {
         name: "retype",
-        doc: "Give a new type token, or retype many by pattern",
+        doc: "Give a new type token, or retype many by pattern or table",
         takes: RENAMING,
         compile: |argument| {
             let token = Renaming::compile(argument)?;
@@ -106,6 +132,28 @@ pub const GRAPH_STEPS: &[Definition<GraphStep>] = &[
             let parent = argument.non_empty_text()?;
             Ok(GraphStep::Identity(IdentityStep::Reparent(parent)))
         },
+    },
+    Definition {
+        name: "remap",
+        doc: "Give many resources new URNs and parents at once, so that swaps and shifts work",
+        takes: ValueKind::ListOf(&Keys(mapping::REMAPPING)),
+        compile: |argument| {
+            Ok(GraphStep::Identity(IdentityStep::Remap(
+                Remapping::compile_all(argument)?,
+            )))
+        },
+    },
+    Definition {
+        name: "add",
+        doc: "Add components and explicit providers, which have no cloud object",
+        takes: ValueKind::ListOf(&Keys(mapping::ADDITION)),
+        compile: |argument| Addition::compile_all(argument).map(GraphStep::Add),
+    },
+    Definition {
+        name: "forget-secrets",
+        doc: "Remove every secret, and the secrets provider whose key is lost",
+        takes: Keys(&[]),
+        compile: |_| Ok(GraphStep::ForgetSecrets),
     },
     Definition {
         name: "delete",
@@ -213,10 +261,17 @@ impl GraphStep {
     /// Whether the step acts on the state as a whole, and so needs no selection.
     pub fn is_stack_wide(&self) -> bool {
         match self {
-            Self::Identity(step) => matches!(step, IdentityStep::RenameStack { .. }),
+            Self::Identity(step) => matches!(
+                step,
+                IdentityStep::RenameStack { .. } | IdentityStep::Remap(_)
+            ),
             Self::Provider(step) => matches!(step, ProviderStep::ReplaceLost(_)),
             Self::Forget(_) => false,
-            Self::Pending(_) | Self::Mend(_) | Self::Deployment(_) => true,
+            Self::Pending(_)
+            | Self::Mend(_)
+            | Self::Deployment(_)
+            | Self::Add(_)
+            | Self::ForgetSecrets => true,
         }
     }
 }
@@ -225,6 +280,17 @@ impl Renaming {
     fn compile(argument: &Argument<'_>) -> Result<Self> {
         if !argument.node.is_map() {
             return argument.non_empty_text().map(Self::To);
+        }
+        if let Some(table) = argument.node.get("table") {
+            let pair = |(old, new): &(Node, Node)| {
+                Ok((argument.bindings.text(old)?, argument.bindings.text(new)?))
+            };
+            return table
+                .pairs()?
+                .iter()
+                .map(pair)
+                .collect::<Result<_>>()
+                .map(Self::Table);
         }
         let substitution = Substitution::compile(argument)?;
         if substitution.secret {
@@ -238,6 +304,7 @@ impl Renaming {
         let new = match self {
             Self::To(new) => new.clone(),
             Self::By(substitution) => substitution.apply(old)?,
+            Self::Table(table) => table.get(old).map_or(old, String::as_str).to_owned(),
         };
         // Every reference repeats it.
         if new.len() > old.len().max(LONGEST_NAME) {

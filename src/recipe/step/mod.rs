@@ -2,6 +2,7 @@
 
 pub(crate) mod definition;
 pub(crate) mod graph;
+pub(crate) mod mapping;
 pub(crate) mod property;
 pub(crate) mod substitution;
 

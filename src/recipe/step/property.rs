@@ -5,9 +5,9 @@ use super::substitution::{PATTERN, Substitution, WITH};
 use crate::error::Result;
 use crate::json::special::is_marker;
 use crate::json::{Json, JsonType};
-use crate::recipe::keys::ValueKind::{Data, Keys, Steps, Text, Texts, Word};
+use crate::recipe::keys::ValueKind::{Data, Flag, Keys, Steps, Text, Texts, Word};
 use crate::recipe::keys::{JSON_TYPES, Key, may, must};
-use crate::recipe::params::Bindings;
+use crate::recipe::params::{Bindings, ParamValue};
 use crate::recipe::query::Query;
 use crate::recipe::yaml::Node;
 
@@ -24,14 +24,46 @@ pub struct PropertyStep {
 #[derive(Debug)]
 pub enum Action {
     Remove,
-    Set(Json),
-    Copy { to: Query },
-    Move { to: Query },
-    Respell { like: Query },
+    Set {
+        value: Json,
+        /// Also over a secret that cannot be opened.
+        unopened: bool,
+    },
+    Join(Vec<Part>),
+    ReplaceText {
+        from: ParamValue,
+        to: ParamValue,
+    },
+    Copy {
+        to: Query,
+    },
+    Move {
+        to: Query,
+    },
+    Respell {
+        like: Option<Query>,
+        spellings: Json,
+    },
     Reshape(Reshape),
     Each(Vec<PropertyStep>),
     InsideJson(Vec<PropertyStep>),
     MarkSecret,
+}
+
+/// A piece of the text that `join` makes.
+#[derive(Debug)]
+pub enum Part {
+    Text(ParamValue),
+    At(Query),
+}
+
+/// What `convert` does with `""`, which spells no number or boolean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IfEmpty {
+    Refuse,
+    Keep,
+    Remove,
+    Null,
 }
 
 /// An action that makes a new value from the old one alone.
@@ -40,11 +72,12 @@ pub enum Reshape {
     Uppercase,
     Lowercase,
     Replace(Substitution),
-    Wrap { key: String },
+    Wrap { key: Option<String> },
     Unwrap,
     ListToMap { key: String, value: Option<String> },
     Split { on: String },
-    Convert { to: JsonType },
+    Convert { to: JsonType, if_empty: IfEmpty },
+    MapToList { key: String, value: Option<String> },
 }
 
 const PATH: Key = must("path", Text, "A JSONPath, with $ as the resource");
@@ -65,8 +98,42 @@ pub const PROPERTY_STEPS: &[Definition<Action>] = &[
     Definition {
         name: "set",
         doc: "Set a value; a path with no wildcard creates what is missing",
-        takes: Keys(&[PATH, must("value", Data, "Any JSON value")]),
-        compile: |argument| Ok(Action::Set(storable(&argument.at("value")?)?)),
+        takes: Keys(&[
+            PATH,
+            must("value", Data, "Any JSON value"),
+            may(
+                "unopened",
+                Flag,
+                "Also set over a secret that cannot be opened",
+            ),
+        ]),
+        compile: |argument| {
+            let value = storable(&argument.at("value")?)?;
+            Ok(Action::Set {
+                value,
+                unopened: argument.flag("unopened")?,
+            })
+        },
+    },
+    Definition {
+        name: "join",
+        doc: "Set a string that is built from texts and other values",
+        takes: Keys(&[
+            PATH,
+            must(
+                "parts",
+                Texts,
+                "Texts; one that starts with `$.` or `$[` is a path",
+            ),
+        ]),
+        compile: |argument| {
+            let parts = argument
+                .node
+                .items_at("parts")
+                .iter()
+                .map(|node| Part::compile(node, argument.bindings));
+            Ok(Action::Join(parts.collect::<Result<_>>()?))
+        },
     },
     Definition {
         name: "copy",
@@ -103,11 +170,20 @@ pub const PROPERTY_STEPS: &[Definition<Action>] = &[
         doc: "Take the spelling of a string that is equal but for case",
         takes: Keys(&[
             PATH,
-            must("like", Text, "The strings whose spelling to take"),
+            may("like", Text, "A path to the strings whose spelling to take"),
+            may("as", Data, "Those strings themselves"),
         ]),
         compile: |argument| {
-            let like = argument.at("like")?.query()?;
-            Ok(Action::Respell { like })
+            if argument.node.get("as").is_some() {
+                return Ok(Action::Respell {
+                    like: None,
+                    spellings: storable(&argument.at("as")?)?,
+                });
+            }
+            Ok(Action::Respell {
+                like: Some(argument.at("like")?.query()?),
+                spellings: Json::default(),
+            })
         },
     },
     Definition {
@@ -120,11 +196,46 @@ pub const PROPERTY_STEPS: &[Definition<Action>] = &[
         },
     },
     Definition {
-        name: "wrap",
-        doc: "Put a value into an object; objects are left alone",
-        takes: Keys(&[PATH, must("key", Text, "The new object's key")]),
+        name: "replace-text",
+        doc: "Replace a literal text in every string and key at or below a path",
+        takes: Keys(&[
+            PATH,
+            must("old", Text, "The text"),
+            must("new", Text, "What takes its place"),
+        ]),
         compile: |argument| {
-            let key = argument.at("key")?.text()?;
+            let given = |key: &str| {
+                let node = argument.node.require(key)?;
+                argument
+                    .bindings
+                    .fill(node, node.text()?, str::to_owned, |_| false)
+            };
+            let from = given("old")?;
+            if from.text.is_empty() {
+                return Err(argument
+                    .node
+                    .error("the text to replace is empty")
+                    .hint("Give a text."));
+            }
+            Ok(Action::ReplaceText {
+                from,
+                to: given("new")?,
+            })
+        },
+    },
+    Definition {
+        name: "wrap",
+        doc: "Put a value into an object or a list, unless it is one",
+        takes: Keys(&[
+            PATH,
+            may(
+                "key",
+                Text,
+                "The new object's key; without one, the value goes into a list",
+            ),
+        ]),
+        compile: |argument| {
+            let key = argument.optional_text("key")?;
             Ok(Action::Reshape(Reshape::Wrap { key }))
         },
     },
@@ -149,6 +260,24 @@ pub const PROPERTY_STEPS: &[Definition<Action>] = &[
         },
     },
     Definition {
+        name: "map-to-list",
+        doc: "Turn a map into a list of objects",
+        takes: Keys(&[
+            PATH,
+            must("key", Text, "The field that takes each key"),
+            may(
+                "value",
+                Text,
+                "The field that takes each value; without it, the values are objects",
+            ),
+        ]),
+        compile: |argument| {
+            let key = argument.at("key")?.text()?;
+            let value = argument.optional_text("value")?;
+            Ok(Action::Reshape(Reshape::MapToList { key, value }))
+        },
+    },
+    Definition {
         name: "split",
         doc: "Turn a string into a list",
         takes: Keys(&[PATH, must("on", Text, "The separator")]),
@@ -163,10 +292,27 @@ pub const PROPERTY_STEPS: &[Definition<Action>] = &[
         takes: Keys(&[
             PATH,
             must("to", Word(&["string", "number", "boolean"]), "The new type"),
+            may(
+                "empty",
+                Word(&["keep", "remove", "null"]),
+                "What becomes of an empty string, which is otherwise an error",
+            ),
         ]),
         compile: |argument| {
             let to = json_type(argument.node.require("to")?)?;
-            Ok(Action::Reshape(Reshape::Convert { to }))
+            let words = ["keep", "remove", "null"];
+            let if_empty = match argument
+                .node
+                .get("empty")
+                .map(|node| node.one_of("value", words))
+                .transpose()?
+            {
+                None => IfEmpty::Refuse,
+                Some("keep") => IfEmpty::Keep,
+                Some("remove") => IfEmpty::Remove,
+                Some(_) => IfEmpty::Null,
+            };
+            Ok(Action::Reshape(Reshape::Convert { to, if_empty }))
         },
     },
     Definition {
@@ -240,7 +386,9 @@ impl PropertyStep {
             | Action::Each(_)
             | Action::InsideJson(_) => true,
             Action::Remove
-            | Action::Set(_)
+            | Action::Set { .. }
+            | Action::Join(_)
+            | Action::ReplaceText { .. }
             | Action::Copy { .. }
             | Action::Move { .. }
             | Action::MarkSecret => !self.only.is_empty(),
@@ -287,4 +435,16 @@ fn storable(argument: &Argument<'_>) -> Result<Json> {
             .hint("Give the real value; for a secret, use --set-file."));
     }
     Ok(value)
+}
+
+impl Part {
+    fn compile(node: &Node, bindings: &Bindings<'_>) -> Result<Self> {
+        let text = node.text()?;
+        if text.starts_with("$.") || text.starts_with("$[") {
+            return Query::path(node, bindings).map(Self::At);
+        }
+        bindings
+            .fill(node, text, str::to_owned, |_| false)
+            .map(Self::Text)
+    }
 }

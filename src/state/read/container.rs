@@ -71,6 +71,9 @@ fn convert(document: &Json, text: &Span) -> Result<(Container, String)> {
             wrap(&whole, 1, only(&whole, "latest")?, 1),
         ));
     }
+    if let Some(error) = wrong_input::summary(document) {
+        return Err(error);
+    }
     let has_resources = document
         .list("resources")
         .iter()

@@ -17,13 +17,44 @@ use crate::words::position;
 pub const MAX_STATE_BYTES: u64 = 1 << 30;
 /// From this size on, a state is worth backing up and comparing while other work goes on.
 pub const LARGE: usize = 16 << 20;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+/// How a backend may store its checkpoints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    Gzip,
+    Zstd,
+}
+
+impl Compression {
+    fn of(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+
+    fn decoder(self, bytes: &[u8]) -> std::io::Result<Box<dyn Read + '_>> {
+        Ok(match self {
+            Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(bytes)),
+            Self::Zstd => Box::new(
+                ruzstd::decoding::StreamingDecoder::new(bytes).map_err(std::io::Error::other)?,
+            ),
+        })
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+        }
+    }
+}
 
 /// A file's bytes, and the text that they hold.
 #[derive(Clone, Debug)]
 pub struct Input {
     pub text: Span,
-    pub gzipped: bool,
+    pub compression: Option<Compression>,
     /// The bytes, where they are not simply the text.
     encoded: Option<Arc<Vec<u8>>>,
     sha256: Arc<OnceLock<String>>,
@@ -39,15 +70,17 @@ impl Input {
         };
         Self {
             text: Span::new(text),
-            gzipped: false,
+            compression: None,
             encoded: encoded.map(Arc::new),
             sha256: Arc::default(),
         }
     }
 
     pub fn decode(bytes: Vec<u8>, limit: u64) -> Result<Self> {
-        let gzipped = bytes.starts_with(&GZIP_MAGIC);
-        let inflated = gzipped.then(|| inflate(&bytes, limit)).transpose()?;
+        let compression = Compression::of(&bytes);
+        let inflated = compression
+            .map(|compression| inflate(compression, &bytes, limit))
+            .transpose()?;
         let plain = inflated.as_ref().unwrap_or(&bytes);
         within(plain.len() as u64, limit)?;
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(plain);
@@ -74,7 +107,7 @@ impl Input {
         };
         Ok(Self {
             text: Span::new(text),
-            gzipped,
+            compression,
             encoded: encoded.map(Arc::new),
             sha256: Arc::default(),
         })
@@ -134,16 +167,18 @@ pub fn read_all(reader: impl Read, expected: u64, limit: u64, name: &Path) -> Re
 }
 
 /// Measures before it allocates, so that a small file that inflates without end costs no memory.
-fn inflate(bytes: &[u8], limit: u64) -> Result<Vec<u8>> {
-    let decoder = || flate2::read::MultiGzDecoder::new(bytes);
+fn inflate(compression: Compression, bytes: &[u8], limit: u64) -> Result<Vec<u8>> {
+    let data = format!("the {} data", compression.name());
+    let damaged = |cause: std::io::Error| {
+        Error::input(format!("{data} is damaged or cut short: {cause}"))
+            .hint(OTHER_COPIES)
+            .caused_by(cause)
+    };
+    let decoder = || compression.decoder(bytes).map_err(damaged);
     let size =
-        std::io::copy(&mut decoder().take(limit + 1), &mut std::io::sink()).map_err(|cause| {
-            Error::input(format!("the gzip data is damaged or cut short: {cause}"))
-                .hint(OTHER_COPIES)
-                .caused_by(cause)
-        })?;
+        std::io::copy(&mut decoder()?.take(limit + 1), &mut std::io::sink()).map_err(damaged)?;
     within(size, limit)?;
-    read_all(decoder(), size, limit, Path::new("the gzip data"))
+    read_all(decoder()?, size, limit, Path::new(&data))
 }
 
 fn within(size: u64, limit: u64) -> Result<()> {

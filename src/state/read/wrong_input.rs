@@ -157,6 +157,35 @@ pub fn is_preview(document: &Json) -> bool {
         .any(|key| document.get(key).is_some())
 }
 
+/// What `--output json` prints lists resources too, but only their names. Imported, it would replace each with a stub.
+pub fn summary(document: &Json) -> Option<Error> {
+    let has = |key: &str| document.field(key).is_some();
+    let command = if has("result") || has("summary") {
+        "an update"
+    } else if has("stack")
+        || has("project")
+        || document
+            .list("resources")
+            .iter()
+            .any(|it| it.field("name").is_some())
+    {
+        "a stack"
+    } else {
+        return None;
+    };
+    let is_listing = has("resources")
+        && document
+            .list("resources")
+            .iter()
+            .all(|it| it.field("urn").is_some());
+    is_listing.then(|| {
+        Error::input(format!(
+            "it is the summary of {command}, as `--output json` prints, not a state"
+        ))
+        .hint(EXPORT_AGAIN)
+    })
+}
+
 /// Explains a JSON object that is none of the containers of a state.
 pub fn not_a_state(document: &Json) -> Error {
     let has = |key: &str| document.field(key).is_some();

@@ -71,6 +71,8 @@ pub const RESOURCE: Fields = &[
     ("extensionRef", Text),
     ("snippetID", Text),
     ("defaults", Properties),
+    // Pulumi 3.23 and its neighbours wrote it.
+    ("sequenceNumber", Number),
 ];
 
 const PLUGIN: Fields = &[

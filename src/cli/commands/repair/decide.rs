@@ -32,7 +32,7 @@ pub fn decide(session: &mut Session<'_>, mut choice: Choice) -> Result<bool> {
     let recipe = choice.recipe.as_ref().map(|(recipe, _)| recipe.clone());
     let affected = affected_urns(session.current(), &trial);
     let mut answers = vec![(Answer::Apply, "Apply"), (Answer::Skip, "Skip")];
-    if choice.steps.is_empty() && affected.len() > 1 {
+    if recipe.is_some() && affected.len() > 1 {
         answers.push((Answer::ChooseResources, "Choose resources"));
     }
     answers.push((Answer::ReadMore, "Read more"));

@@ -15,18 +15,21 @@ use self::finish::{Finale, FinishOptions};
 use self::session::Session;
 use crate::check::finding::Finding;
 use crate::cli::args::{BackupArgs, DiagnosisArgs, SourceArgs};
+use crate::cli::output::doc::Tone;
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::{Exit, introduce};
 use crate::cli::{prompt, terminal};
 use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
+use crate::interrupt::check_interrupted;
 use crate::pulumi::lock::is_locked;
 use crate::recipe::registry::Registry;
 use crate::store;
 use crate::workflow::destination::{Destination, Place};
 use crate::workflow::edit_report::Progress;
+use crate::workflow::examine::Examiner;
 use crate::workflow::load::Loaded;
-use crate::workflow::prove::run_preview;
+use crate::workflow::prove::{preview_after, run_preview};
 use crate::workflow::report::{Overview, Report, Subject};
 use crate::workflow::source::StateSource;
 use crate::workflow::warning::Warning;
@@ -64,7 +67,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
-        let [source] = self.sources.exactly(matches)?;
+        let source = self.sources.one(matches)?;
         let printer = Printer {
             to_stderr: Place::of(&source, self.output.as_deref()) == Place::Pipe,
             ..Printer::default()
@@ -90,9 +93,13 @@ impl Args {
         let loaded = Loaded::load(context, source)?;
         // Refuses now what would otherwise be refused after the last question.
         let destination = Destination::new(context, &loaded, self.output.as_deref())?;
-        let examiner = self
-            .diagnosis
-            .examiner(&self.sources, &registry, self.show_secrets);
+        let log = self.diagnosis.read_log()?;
+        let examiner = Examiner {
+            log: log.as_deref(),
+            ..self
+                .diagnosis
+                .examiner(&self.sources, &registry, self.show_secrets)
+        };
         let mut session = Session::new(context, loaded, &examiner, printer, self.output.is_none())?;
         session.print(|doc| {
             introduce(
@@ -106,9 +113,22 @@ impl Args {
         {
             session.print(|doc| doc.warning(0, &Warning::StackIsLocked));
         }
-        let diagnosed = diagnose_preview(&session, given_preview)?;
+        let is_saved = given_preview.is_some();
+        let of_preview = diagnose_preview(&session, given_preview)?;
+        let has_run_program = of_preview.is_some() && !is_saved;
+        let diagnosed = [
+            examiner.explain_log(Some(&session.loaded.state)),
+            of_preview,
+        ]
+        .into_iter()
+        .flatten()
+        .reduce(|a, b| [a, b].concat());
         offers::overview(&session, diagnosed.as_deref());
-        offers::go_through(&mut session, &diagnosed.unwrap_or_default())?;
+        let diagnosed = diagnosed.unwrap_or_default();
+        offers::go_through(&mut session, &diagnosed)?;
+        if has_run_program || log.is_some() {
+            rehearse_until_clean(&mut session)?;
+        }
         let options = FinishOptions {
             output: self.output.as_deref(),
             dry_run: self.dry_run,
@@ -146,4 +166,60 @@ fn diagnose_preview(session: &Session<'_>, given: Option<Preview>) -> Result<Opt
     Ok(Some(
         examiner.explain(*context, &preview, Some(loaded)).findings,
     ))
+}
+
+/// On a live stack: previews a copy with the choices made, and offers the cures for what remains, for as long as one is taken.
+fn rehearse_until_clean(session: &mut Session<'_>) -> Result<()> {
+    let Some(stack) = session.loaded.source.stack().cloned() else {
+        return Ok(());
+    };
+    let mut rehearsed = 0;
+    while session.choices.len() > rehearsed && !session.plan.verdict.has_errors() {
+        if rehearsed == 0
+            && !prompt::confirm(
+                "Rehearse these choices, to see what remains? It runs your program.",
+            )?
+        {
+            break;
+        }
+        rehearsed = session.choices.len();
+        let preview = match preview_after(session.context, &stack, &session.plan) {
+            Ok(preview) => preview,
+            Err(error) => {
+                check_interrupted()?;
+                session.complain(&error);
+                break;
+            }
+        };
+        let copy = Loaded {
+            state: session.current().clone(),
+            ..session.loaded.clone()
+        };
+        let remaining = session
+            .examiner
+            .explain(session.context, &preview, Some(&copy))
+            .findings;
+        if remaining.is_empty() {
+            session.print(|doc| {
+                doc.labelled(
+                    0,
+                    Tone::Good,
+                    "Rehearsal:",
+                    "with these choices, the preview is clean.",
+                )
+            });
+            break;
+        }
+        session.print(|doc| {
+            doc.labelled(
+                0,
+                Tone::Warn,
+                "Rehearsal:",
+                "with these choices, this remains.",
+            )
+        });
+        offers::overview(session, Some(&remaining));
+        offers::go_through(session, &remaining)?;
+    }
+    Ok(())
 }

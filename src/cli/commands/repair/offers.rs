@@ -12,12 +12,10 @@ use crate::cli::output::findings;
 use crate::cli::prompt;
 use crate::command::substitute_state;
 use crate::diagnose::advice::choice::Choice;
-use crate::diagnose::advice::together;
 use crate::error::Result;
 use crate::grouping::grouped;
-use crate::state::select::Names;
 use crate::state::urn::Urn;
-use crate::words::{at_most, count};
+use crate::words::at_most;
 use crate::workflow::report::Subject;
 
 /// Findings with the same cures.
@@ -45,7 +43,7 @@ impl Question {
                     || recipe
                         .is_ok_and(|recipe| recipe.required_params().count() > cure.params.len())
             }
-            Remedy::Steps(_) => false,
+            Remedy::Steps(_) | Remedy::Rules(_) => false,
         };
         let about = if needs_answer {
             cure.targets.clone()
@@ -138,20 +136,6 @@ fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
 pub fn go_through(session: &mut Session<'_>, diagnosed: &[Finding]) -> Result<()> {
     let mut asked: HashSet<Question> = HashSet::new();
     let mut all = findings_now(session, diagnosed);
-    let renames: Vec<&Finding> = diagnosed
-        .iter()
-        .filter(|finding| together::is_rename(finding))
-        .collect();
-    if renames.len() > 1 {
-        asked.extend(
-            renames
-                .iter()
-                .flat_map(|finding| &finding.cures)
-                .map(|cure| Question::of(session, cure)),
-        );
-        present_renames(session, &renames)?;
-        all = findings_now(session, diagnosed);
-    }
     while let Some(topic) = next_topic(session, &all, &mut asked) {
         let made = session.choices.len();
         present(session, &topic)?;
@@ -160,32 +144,6 @@ pub fn go_through(session: &mut Session<'_>, diagnosed: &[Finding]) -> Result<()
         }
     }
     Ok(())
-}
-
-/// Renames depend on each other, so they are one question.
-fn present_renames(session: &mut Session<'_>, renames: &[&Finding]) -> Result<()> {
-    session.print(|doc| {
-        doc.heading(format!(
-            "{} look like renames",
-            count(renames.len(), "delete")
-        ));
-        if let Some(first) = renames.first() {
-            doc.hint(2, &first.hint);
-        }
-    });
-    let parts = together::renames(
-        renames,
-        &Names::of(session.current()),
-        session.examiner.registry,
-    )?;
-    decide(
-        session,
-        session.begin(Choice {
-            parts,
-            ..Choice::default()
-        }),
-    )
-    .map(|_| ())
 }
 
 /// The first question that was not asked yet, with every finding that it is about.

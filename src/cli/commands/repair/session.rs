@@ -12,6 +12,7 @@ use crate::cli::prompt;
 use crate::diagnose::advice::choice::Choice;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Options, Plan, plan};
+use crate::recipe::about::Evidence;
 use crate::recipe::params::{Param, ParamValue, read_value};
 use crate::secrets::keyring::{Passphrase, SecretsProvider};
 use crate::secrets::texts::SecretTexts;
@@ -246,7 +247,13 @@ impl<'a> Session<'a> {
         // A cure that brings values of its own means the defaults for the rest.
         let asks_for_optional = choice.values.is_empty();
         for param in &recipe.params {
-            let is_wanted = param.default.is_none() || asks_for_optional;
+            let takes = recipe
+                .about
+                .symptom
+                .iter()
+                .flat_map(|symptom| &symptom.takes);
+            let is_from_preview = takes.into_iter().any(|(name, _)| *name == param.name);
+            let is_wanted = param.default.is_none() || (asks_for_optional && !is_from_preview);
             if is_wanted
                 && !choice.values.contains_key(&param.name)
                 && let Some(value) = self.ask_for(param)?
@@ -296,6 +303,12 @@ impl<'a> Session<'a> {
                     doc.labelled(2, Tone::Warn, "warning:", warning);
                 }
                 doc.paragraphs(2, Tone::Warn, "risk:", &run.about.risk);
+                doc.paragraphs(
+                    2,
+                    Tone::Dim,
+                    "evidence:",
+                    run.about.evidence.map_or("", Evidence::name),
+                );
             }
             for finding in trial.verdict.introduced.iter().take(5) {
                 doc.labelled(

@@ -1,0 +1,209 @@
+//! `stackmend refactor`.
+
+use std::path::{Path, PathBuf};
+
+use clap::ArgMatches;
+use serde::Serialize;
+
+use crate::check::finding::Finding;
+use crate::cli::args::{LIVE, SourceArgs};
+use crate::cli::output::doc::Doc;
+use crate::cli::output::view::{Exit, View, introduce};
+use crate::cli::output::{edit, mapping};
+use crate::cli::writing::{HasEdit, WriteArgs};
+use crate::command::ShellCommand;
+use crate::diagnose::mapping::Mapping;
+use crate::diagnose::mapping::aliases::{Alias, Language};
+use crate::error::Result;
+use crate::plan::change::Change;
+use crate::plan::{Options, Plan};
+use crate::store::{EditCommand, create_new};
+use crate::words::at_most;
+use crate::workflow::apply::plan_recipes;
+use crate::workflow::edit_report::EditReport;
+use crate::workflow::load::Loaded;
+use crate::workflow::refactor::{self, RefactorRequest};
+use crate::workflow::report::{Body, Report, Subject};
+use crate::workflow::warning::Warning;
+
+/// Make the state follow a refactored program, from its preview
+#[derive(clap::Args)]
+#[command(
+    override_usage = "stackmend refactor [OPTIONS] [STATE] <--preview <FILE>|--run-preview>",
+    after_help = "Change the program first, and run no `up` in between.
+
+Examples:
+  stackmend refactor --run-preview
+  stackmend refactor state.json --preview preview.json --map jobs=orders-jobs --dry-run
+  stackmend refactor state.json --preview preview.json --aliases python"
+)]
+pub struct Args {
+    #[command(flatten)]
+    sources: SourceArgs,
+    /// The output of `pulumi preview --json` for the new program
+    #[arg(long, value_name = "FILE", required_unless_present = "run_preview")]
+    preview: Option<PathBuf>,
+    /// Run `pulumi preview`, and so your program
+    #[arg(long, conflicts_with = "preview", help_heading = LIVE)]
+    run_preview: bool,
+    /// Pair a resource of the state with one of the program, by name or URN; repeatable
+    #[arg(long, value_name = "OLD=NEW")]
+    map: Vec<String>,
+    /// Keep the mapping as a recipe for the project's other stacks
+    #[arg(long, value_name = "FILE")]
+    save_recipe: Option<PathBuf>,
+    /// Print the `aliases` options that do the same with no state edit, and write nothing
+    #[arg(long, value_enum, value_name = "LANGUAGE", conflicts_with_all = ["output", "rehearse", "verify"])]
+    aliases: Option<Language>,
+    #[command(flatten)]
+    write: WriteArgs,
+}
+
+#[derive(Default, Serialize)]
+struct Refactored {
+    #[serde(flatten)]
+    edit: EditReport,
+    #[serde(flatten)]
+    mapping: Option<Mapping>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    aliases: Option<Vec<Alias>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    saved_recipe: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
+        let source = self.sources.one(matches)?;
+        Ok(self.write.run(
+            &source,
+            EditCommand::Refactor,
+            Report::<Refactored>::about(&source),
+            |loaded, report| self.plan(loaded, report),
+        ))
+    }
+
+    fn plan(&self, loaded: &Loaded, report: &mut Refactored) -> Result<Option<Plan>> {
+        let context = self.write.backups.context();
+        let asks = context.console.can_ask() && !self.write.yes && !loaded.source.is_stdin();
+        let request = RefactorRequest {
+            preview: self.preview.as_deref(),
+            given: &self.map,
+            asks,
+        };
+        let mapping = report.mapping.insert(request.mapping(context, loaded)?);
+        let plan = plan_recipes(
+            context,
+            loaded,
+            &refactor::recipes(mapping)?,
+            &Options::default(),
+            self.write.output.as_deref(),
+        )?;
+        if let Some(path) = self
+            .save_recipe
+            .as_ref()
+            .filter(|_| !mapping.rules.is_empty())
+        {
+            create_new(
+                path,
+                &mapping.recipe(&path.file_stem().unwrap_or_default().to_string_lossy()),
+            )?;
+            report.saved_recipe = Some(path.clone());
+        }
+        let Some(language) = self.aliases else {
+            return Ok(Some(plan));
+        };
+
+        report.aliases = Some(
+            mapping
+                .pairs
+                .iter()
+                .filter_map(|pair| Alias::of(pair, language))
+                .collect(),
+        );
+        let taken = mapping
+            .pairs
+            .iter()
+            .filter(|pair| pair.is_taken)
+            .map(|pair| pair.old.label());
+        let beyond = at_most(
+            10,
+            taken.chain(mapping.repointed.iter().map(|it| it.urn.label())),
+        );
+        if !beyond.is_empty() {
+            mapping.cautions.push(format!("No alias can take over a URN that the program still uses, or change a provider. These need the state edit: {}.", beyond.join(", ")));
+        }
+        Ok(None)
+    }
+}
+
+impl HasEdit for Refactored {
+    fn edit(&mut self) -> &mut EditReport {
+        &mut self.edit
+    }
+}
+
+impl Refactored {
+    fn cautions(&self) -> impl Iterator<Item = Warning> {
+        self.mapping
+            .iter()
+            .flat_map(|mapping| mapping.cautions.iter().cloned().map(Warning::OfMapping))
+    }
+}
+
+impl Body for Refactored {
+    fn findings(&self) -> Vec<&Finding> {
+        self.edit.findings()
+    }
+
+    fn changes(&self) -> &[Change] {
+        self.edit.changes()
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.cautions().chain(self.edit.warnings()).collect()
+    }
+}
+
+impl View for Refactored {
+    fn opening(&self, doc: &mut Doc, subject: &Subject) {
+        let (Some(overview), Some(found)) = (&self.edit.overview, &self.mapping) else {
+            return;
+        };
+        introduce(doc, subject, overview);
+        doc.gap();
+        if found.is_empty() {
+            doc.say(0, "No resource of the state has moved in this preview.");
+        }
+        mapping::table(doc, found);
+        for alias in self.aliases.iter().flatten() {
+            let place = alias
+                .source_position
+                .as_ref()
+                .map(|position| format!(", at {position}"))
+                .unwrap_or_default();
+            doc.heading(format!("{}{place}", alias.urn.label()));
+            doc.command(2, &alias.code);
+        }
+        edit::summary_and_warnings(doc, &self.edit);
+        for caution in self.cautions() {
+            doc.gap();
+            doc.warning(0, &caution);
+        }
+        edit::effect(doc, "Rehearsal:", self.edit.rehearsal.as_ref());
+        mapping::the_rest(doc, found);
+        doc.gap();
+    }
+
+    fn closing(&self, doc: &mut Doc, subject: &Subject) {
+        if let Some(path) = &self.saved_recipe {
+            let command = ShellCommand::stackmend("apply")
+                .flag("--stack", "OTHER")
+                .path_flag("-r", Some(&Path::new(".").join(path)));
+            doc.say(
+                0,
+                format!("Saved the mapping. For another stack of the project: `{command}`."),
+            );
+        }
+        self.edit.closing(doc, subject);
+    }
+}

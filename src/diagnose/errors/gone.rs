@@ -1,0 +1,94 @@
+//! Errors that say an object is not in the cloud. What is missing may be something that the resource only refers to.
+
+use super::failure::{Directory, Failure, words};
+use crate::check::codes;
+use crate::check::cure::Cure;
+use crate::check::finding::Finding;
+use crate::command::ShellCommand;
+use crate::diagnose::log::Pattern;
+use crate::state::resource::Resource;
+
+static NOT_FOUND: Pattern = Pattern::new(
+    r"(?i)not ?found|does(?: not|n't) exist|could ?n.?t (?:be )?f(?:ou|i)nd|could not (?:be )?f(?:ou|i)nd|no longer exists|NoSuch\w+|NonExistent\w+|\b404\b",
+);
+/// A clause that says no more than "not found".
+static BARE: Pattern = Pattern::new(
+    r"(?i)^\W*(?:(?:the|requested|specified|resource|was|is|error|status|code|http|googleapi|404|not ?found|not|found|exception|does|exist)\W*)+$",
+);
+static ABOUT_ITSELF: Pattern = Pattern::new(r"(?i)\b(?:reading|refreshing|deleting|retrieving)\b");
+
+pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Finding> {
+    let clauses: Vec<&str> = failure
+        .message
+        .split(": ")
+        .filter(|clause| NOT_FOUND.is_in(clause))
+        .collect();
+    let said = clauses.join(": ");
+    if clauses.is_empty() {
+        return None;
+    }
+    let is_bare =
+        clauses.iter().all(|clause| BARE.is_in(clause)) && ABOUT_ITSELF.is_in(failure.message);
+    let failing = failure
+        .resource
+        .filter(|resource| resource.custom && !resource.is_provider());
+    let gone = match (failing, directory.by_id_in(&said)) {
+        (Some(failing), _) if has_id_in(failing, &said) => failing,
+        (_, Some(other)) => other,
+        (Some(failing), None)
+            if is_bare || (has_kind_in(failing, &said) && !names_something(&said)) =>
+        {
+            failing
+        }
+        _ => return None,
+    };
+
+    let mut finding = Finding::new(
+        &codes::GONE,
+        &format!("The cloud says that {} is not there.", gone.urn.label()),
+    );
+    finding.also_about([&gone.urn]);
+    let refresh = ShellCommand::new("pulumi")
+        .arg("refresh")
+        .flag("--target", gone.urn.as_str());
+    finding.hint = format!(
+        "First run `{refresh}`, which drops it if it is really gone. Forget it only if that fails too, and you see in the cloud that it is gone."
+    );
+    // Of a URN with an old copy, a failed delete is that copy's.
+    let has_old_copy = directory
+        .resources
+        .iter()
+        .any(|copy| copy.urn == gone.urn && (copy.delete || copy.pending_replacement));
+    let recipe = if has_old_copy {
+        "drop-stuck-deletes"
+    } else {
+        "forget-gone-resource"
+    };
+    Some(finding.cured_by([Cure::recipe(recipe).on(&gone.urn)]))
+}
+
+fn has_id_in(resource: &Resource, said: &str) -> bool {
+    let last = resource.id.rsplit('/').next().unwrap_or_default();
+    words(said).any(|word| {
+        word == resource.id || word == last || word.ends_with(&format!("/{}", resource.id))
+    })
+}
+
+/// Whether the last word of its type, such as the `Group` of `LogGroup`, is what is said to be missing.
+fn has_kind_in(resource: &Resource, said: &str) -> bool {
+    let kind = resource
+        .type_token
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == 'V');
+    let noun = kind
+        .rfind(|c: char| c.is_ascii_uppercase())
+        .map_or(kind, |at| &kind[at..]);
+    noun.len() > 2 && said.to_lowercase().contains(&noun.to_lowercase())
+}
+
+/// Whether it quotes a name or an id, which then is another object's.
+fn names_something(said: &str) -> bool {
+    said.contains(['"', '\''])
+        || words(said).any(|word| {
+            word.contains(|c: char| c.is_ascii_digit()) && word.contains(char::is_alphabetic)
+        })
+}

@@ -1,0 +1,261 @@
+//! A mapping: the pairs, what else the state needs, and what is left.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::likeness::{Likeness, has_same_provider};
+use super::member::{Member, Standing};
+use super::pool::{Members, Pool};
+use super::rules::Edits;
+use super::{components, pairing};
+use crate::diagnose::preview::Preview;
+use crate::error::{Error, Result};
+use crate::grouping::grouped;
+use crate::json::literal;
+use crate::state::State;
+use crate::state::urn::Urn;
+use crate::words::{at_most, did_you_mean, non_empty};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Mapping {
+    pub pairs: Vec<Pair>,
+    /// The components and providers that the state gains.
+    pub added: Vec<Urn>,
+    /// The components that nothing is left under.
+    pub forgotten: Vec<Urn>,
+    /// The resources that get another provider, by their new URNs.
+    pub repointed: Vec<Repointed>,
+    pub ambiguous: Vec<Ambiguity>,
+    /// What the next `up` still creates and deletes.
+    pub creates: Vec<Urn>,
+    pub deletes: Vec<Urn>,
+    #[serde(skip)]
+    pub cautions: Vec<String>,
+    /// The rules of a recipe that makes the edit, each as one line of YAML.
+    #[serde(skip)]
+    pub rules: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Pair {
+    pub old: Urn,
+    pub new: Urn,
+    pub reason: String,
+    /// It is certainly one cloud object, which `up` would delete.
+    #[serde(skip)]
+    pub is_kept_object: bool,
+    /// The program still declares something under the old URN, so no alias can claim it.
+    #[serde(skip)]
+    pub is_taken: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_position: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Repointed {
+    pub urn: Urn,
+    pub provider: Urn,
+}
+
+/// A resource of the state that may be any of several in the program.
+#[derive(Clone, Debug, Serialize)]
+pub struct Ambiguity {
+    pub old: Urn,
+    pub candidates: Vec<Urn>,
+}
+
+impl Mapping {
+    /// `given` are the user's own pairs, each `OLD=NEW`. Without a state there are no rules.
+    pub fn of(preview: &Preview, state: Option<&State>, given: &[String]) -> Result<Self> {
+        let mut mapping = Self::default();
+        let mut pool = Pool::of(preview, state);
+        for pair in given {
+            mapping.take_given(&mut pool, pair)?;
+        }
+        let mut undecided = pairing::pair_resources(&mut pool);
+        // Paired components tell twins apart by their parents, and those may pair further components.
+        if components::pair_components(&mut pool) && !undecided.is_empty() {
+            undecided = pairing::pair_resources(&mut pool);
+            components::pair_components(&mut pool);
+        }
+
+        mapping.list_pairs(&pool);
+        for edges in grouped(undecided.iter().copied(), |(old, _)| *old) {
+            let candidates = edges
+                .iter()
+                .map(|(_, new)| pool.new.all[*new].urn.clone())
+                .collect();
+            mapping.ambiguous.push(Ambiguity {
+                old: pool.old.all[edges[0].0].urn.clone(),
+                candidates,
+            });
+        }
+        if let Some(state) = state {
+            let edits = Edits::of(&pool, state);
+            mapping.rules = edits.rules();
+            mapping.repointed = edits
+                .repointed
+                .iter()
+                .map(|(urn, provider)| Repointed {
+                    urn: urn.clone(),
+                    provider: provider.clone(),
+                })
+                .collect();
+            mapping.added = edits
+                .added
+                .iter()
+                .map(|member| member.urn.clone())
+                .collect();
+            mapping.forgotten = edits.forgotten;
+            mapping.cautions.extend(edits.cautions);
+        }
+        if !preview.errors.is_empty() {
+            mapping.cautions.push("The preview ended with an error, so it may lack some steps. Preview again afterwards, and repeat this if pairs remain.".to_owned());
+        }
+        mapping.list_the_rest(&pool, &undecided);
+        Ok(mapping)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pairs.is_empty() && self.repointed.is_empty()
+    }
+
+    /// The rules as a recipe's file.
+    pub fn recipe(&self, name: &str) -> String {
+        let rules: String = self
+            .rules
+            .iter()
+            .map(|rule| format!("  - {rule}\n"))
+            .collect();
+        format!(
+            "version: 1\nname: {}\nsummary: Make the state follow a refactored program\nsuggest: false\nrules:\n{rules}",
+            literal(name)
+        )
+    }
+
+    fn take_given(&mut self, pool: &mut Pool<'_>, pair: &str) -> Result<()> {
+        let splits = || {
+            pair.match_indices('=')
+                .map(|(at, _)| (&pair[..at], &pair[at + 1..]))
+        };
+        let resolve = |(old, new)| {
+            Ok::<_, Error>((
+                named(&pool.old, old, "deletes or changes")?,
+                named(&pool.new, new, "creates or changes")?,
+            ))
+        };
+        let Some(found) = splits()
+            .map(resolve)
+            .find(Result::is_ok)
+            .or_else(|| splits().map(resolve).next())
+        else {
+            return Err(
+                Error::input("--map has no `=`").hint("Write `--map OLD=NEW`, with names or URNs.")
+            );
+        };
+        let (old, new) = found?;
+        let (was, is) = (&pool.old.all[old], &pool.new.all[new]);
+        if was.is_component != is.is_component || was.urn.is_provider() != is.urn.is_provider() {
+            return Err(Error::refused(format!(
+                "{} and {} are not the same kind of resource",
+                was.urn.label(),
+                is.urn.label()
+            ))
+            .hint("Map a component to a component, and a cloud resource to a cloud resource."));
+        }
+        if let Some(key) = Likeness::of(pool, was, is).conflict {
+            self.cautions.push(format!("{} and {} differ in `{key}`. They are paired because you say so, and `up` may replace the object.", was.urn.label(), is.urn.label()));
+        }
+        if !pool.pair(old, new, "your choice") {
+            return Err(
+                Error::refused(format!("--map names one resource twice: `{pair}`"))
+                    .hint("Give each old and each new resource once."),
+            );
+        }
+        Ok(())
+    }
+
+    fn list_pairs(&mut self, pool: &Pool<'_>) {
+        for (at, old, new) in pool.pairs().filter(|(_, old, new)| old.urn != new.urn) {
+            self.pairs.push(Pair {
+                old: old.urn.clone(),
+                new: new.urn.clone(),
+                reason: pool.reasons.get(&at).cloned().unwrap_or_default(),
+                is_kept_object: is_kept_object(pool, old, new),
+                is_taken: old.standing == Standing::InPlace,
+                source_position: non_empty(new.tree.text("sourcePosition"))
+                    .map(|position| position.trim_start_matches("project:///").to_owned()),
+            });
+        }
+        self.pairs.sort_by(|a, b| {
+            (a.new.as_str().matches('$').count(), &a.new)
+                .cmp(&(b.new.as_str().matches('$').count(), &b.new))
+        });
+    }
+
+    fn list_the_rest(&mut self, pool: &Pool<'_>, undecided: &[(usize, usize)]) {
+        let (old, new): (HashSet<usize>, HashSet<usize>) = undecided.iter().copied().unzip();
+        let settled: HashSet<&Urn> = self.added.iter().chain(&self.forgotten).collect();
+        let rest = |own: &Members, other: &Members, open: &HashSet<usize>| {
+            // Where a URN stays and its other side went elsewhere, this side is really new, or really gone.
+            let is_left = |member: &Member| match member.standing {
+                Standing::Alone => true,
+                Standing::InPlace => other
+                    .find(&member.urn)
+                    .is_some_and(|at| other.partners[at].is_some()),
+                Standing::Unmentioned => false,
+            };
+            let left = own.unpaired().filter(|(at, member)| {
+                !open.contains(at) && is_left(member) && !settled.contains(&member.urn)
+            });
+            left.map(|(_, member)| member.urn.clone())
+                .collect::<Vec<Urn>>()
+        };
+        let deletes = rest(&pool.old, &pool.new, &old);
+        self.creates = rest(&pool.new, &pool.old, &new);
+        self.deletes = deletes;
+    }
+}
+
+fn is_kept_object(pool: &Pool<'_>, old: &Member, new: &Member) -> bool {
+    let is_deleted = !old.is_component
+        && !old.has_flag("retainOnDelete")
+        && !old.has_flag("external")
+        && !old.urn.is_provider();
+    let has_same_id = old.id().is_some() && old.id() == new.id() && new.standing == Standing::Alone;
+    // A patch shares its object by design, and takes back only its own fields.
+    let is_object = old.is_kubernetes() && !old.urn.type_token().ends_with("Patch");
+    let has_same_name =
+        is_object && Likeness::of(pool, old, new).named_by.as_deref() == Some("metadata.name");
+    is_deleted && (has_same_id || (has_same_name && has_same_provider(pool, old, new)))
+}
+
+/// The member that a URN, the end of one, or a name means.
+fn named(members: &Members, target: &str, verbs: &str) -> Result<usize> {
+    let is_it = |member: &Member| {
+        member.urn.as_str() == target
+            || member.urn.name() == target
+            || member.urn.as_str().ends_with(&format!(":{target}")) && target.contains("::")
+    };
+    let found: Vec<usize> = (0..members.all.len())
+        .filter(|at| is_it(&members.all[*at]))
+        .collect();
+    match found.as_slice() {
+        [only] => Ok(*only),
+        [] => {
+            let near = did_you_mean(target, members.all.iter().map(|member| member.urn.name()));
+            Err(Error::refused(format!(
+                "--map names `{target}`, and the preview {verbs} nothing of that name"
+            ))
+            .hint_if(near)
+            .hint("Write `--map OLD=NEW`: the name in the state, then the name in the program."))
+        }
+        several => {
+            let urns = several.iter().map(|at| members.all[*at].urn.to_string());
+            Err(Error::refused(format!("`{target}` is ambiguous"))
+                .with_details(at_most(8, urns))
+                .hint("Give the whole URN, in single quotes."))
+        }
+    }
+}

@@ -1,0 +1,344 @@
+//! From pairs to the rules that make the state follow them.
+
+use std::collections::{HashMap, HashSet};
+
+use super::member::{Member, Standing};
+use super::pool::Pool;
+use crate::grouping::grouped;
+use crate::json::Json;
+use crate::json::special::{MASK, UNKNOWN};
+use crate::json::survey::MAX_DEPTH;
+use crate::recipe::params::data;
+use crate::recipe::step::mapping::LocalUrn;
+use crate::state::State;
+use crate::state::graph::Graph;
+use crate::state::graph::references::Link;
+use crate::state::select::in_any_stack;
+use crate::state::urn::{ROOT_TYPE, Urn, UrnParts};
+use crate::words::{escape, non_empty};
+
+#[derive(Default)]
+pub struct Edits<'p> {
+    new_project: Option<String>,
+    moves: Vec<Move>,
+    pub added: Vec<&'p Member>,
+    additions: Vec<String>,
+    /// Resources, each with its provider, both by their new URNs.
+    pub repointed: Vec<(Urn, Urn)>,
+    /// By their old URNs.
+    pub forgotten: Vec<Urn>,
+    /// What becomes of each URN of the state.
+    finals: HashMap<Urn, Urn>,
+    pub cautions: Vec<String>,
+}
+
+struct Move {
+    from: Urn,
+    to: Urn,
+    parent: Option<Urn>,
+}
+
+impl<'p> Edits<'p> {
+    pub fn of(pool: &'p Pool<'_>, state: &State) -> Self {
+        let graph = Graph::new(&state.resources);
+        let mut edits = Self::default();
+        let project = |urn: &Urn| {
+            urn.stack_and_project()
+                .map(|(_, project)| project.to_owned())
+        };
+        edits.new_project = pool
+            .pairs()
+            .find(|(_, old, new)| project(&old.urn) != project(&new.urn))
+            .and_then(|(_, _, new)| project(&new.urn));
+        edits.place_all(pool, &graph);
+        let mut present: HashSet<Urn> = edits.finals.values().cloned().collect();
+
+        let unchanged = pool.reparented.iter().map(|step| {
+            (
+                &step.urn,
+                &step.urn,
+                non_empty(step.new.text("parent")).map(Urn::new),
+            )
+        });
+        let paired = pool
+            .pairs()
+            .map(|(_, old, new)| (&old.urn, &new.urn, new.parent()));
+        for (old, new, parent) in paired.chain(unchanged) {
+            let Some(at) = graph.find(old) else { continue };
+            let parent = edits.existing(pool, parent, &mut present, state);
+            let old_parent = graph.resources[at]
+                .link(Link::Parent)
+                .and_then(|parent| edits.finals.get(&parent.urn));
+            let is_same_parent = old_parent.map_or(parent.type_token() == ROOT_TYPE, |old| {
+                LocalUrn::spelling(old) == LocalUrn::spelling(&parent)
+            });
+            if LocalUrn::spelling(old) != LocalUrn::spelling(new) || !is_same_parent {
+                edits.moves.push(Move {
+                    from: old.clone(),
+                    to: new.clone(),
+                    parent: (!is_same_parent).then_some(parent),
+                });
+            }
+        }
+        edits.repoint(pool, &mut present, state);
+        edits.forget_emptied(pool, &graph);
+        edits
+    }
+
+    /// Works out every resource's URN afterwards. One that is really deleted follows its parent, and
+    /// steps aside if the program has another use for that URN.
+    fn place_all(&mut self, pool: &Pool<'_>, graph: &Graph<'_>) {
+        let is_wanted = |urn: &Urn, own: &Urn| {
+            pool.new
+                .find(urn)
+                .is_some_and(|at| pool.new.partners[at].is_some() || urn != own)
+        };
+        for (at, _) in graph.tree(|_| true) {
+            let old = &graph.resources[at].urn;
+            let mut urn = match (pool.new_urn(old), old.parts()) {
+                (Some(new), _) => {
+                    self.finals.insert(old.clone(), new.clone());
+                    continue;
+                }
+                (None, Some(parts)) => {
+                    let project = self.new_project.as_deref().unwrap_or(parts.project);
+                    let parent = graph
+                        .target(at, Link::Parent)
+                        .map(|parent| &graph.resources[parent].urn);
+                    let did_fit = parent
+                        .and_then(Urn::parts)
+                        .is_some_and(|above| above.child_type_prefix() == parts.ancestry());
+                    let above = parent
+                        .filter(|_| did_fit)
+                        .and_then(|parent| self.finals.get(parent)?.parts());
+                    let ancestry =
+                        above.map_or(parts.ancestry(), |above| above.child_type_prefix());
+                    if parts.chain == ROOT_TYPE {
+                        Urn::root(parts.stack, project)
+                    } else {
+                        UrnParts { project, ..parts }.under(ancestry, parts.type_token())
+                    }
+                }
+                (None, None) => old.clone(),
+            };
+            // The program still declares it as it is, whatever becomes of its old parent.
+            let is_declared = pool
+                .old
+                .find(old)
+                .is_none_or(|at| pool.old.all[at].standing != Standing::Alone)
+                && self.new_project.is_none();
+            if is_declared && urn != *old {
+                urn = old.clone();
+                self.moves.push(Move {
+                    from: old.clone(),
+                    to: old.clone(),
+                    parent: None,
+                });
+            }
+            if is_wanted(&urn, old)
+                && pool.old.find(old).is_some()
+                && !(self.new_project.is_some()
+                    && LocalUrn::spelling(&urn) == LocalUrn::spelling(old))
+            {
+                while pool.new.find(&urn).is_some() || graph.find(&urn).is_some() {
+                    urn = Urn::new(format!("{urn}-old"));
+                }
+                self.cautions.push(format!(
+                    "{} gives up its URN, and is called `{}` until `up` deletes it.",
+                    old.label(),
+                    urn.name()
+                ));
+                self.moves.push(Move {
+                    from: old.clone(),
+                    to: urn.clone(),
+                    parent: None,
+                });
+            }
+            self.finals.insert(old.clone(), urn);
+        }
+    }
+
+    /// `urn` if the state will have it or can be given it; else its nearest ancestor that it will.
+    fn existing(
+        &mut self,
+        pool: &'p Pool<'_>,
+        urn: Option<Urn>,
+        present: &mut HashSet<Urn>,
+        state: &State,
+    ) -> Urn {
+        let (stack, project) = state.stack_and_project().unwrap_or_default();
+        let mut lacking = Vec::new();
+        let mut above = urn;
+        while let Some(member) = above
+            .as_ref()
+            .filter(|urn| !present.contains(urn))
+            .and_then(|urn| pool.new.find(urn))
+            .map(|at| &pool.new.all[at])
+        {
+            if lacking.len() > MAX_DEPTH {
+                break;
+            }
+            lacking.push(member);
+            above = member.parent();
+        }
+        let mut nearest = above
+            .filter(|urn| present.contains(urn))
+            .unwrap_or_else(|| Urn::root(stack, project));
+        for member in lacking
+            .into_iter()
+            .rev()
+            .filter(|member| member.is_component || member.urn.is_provider())
+        {
+            self.additions
+                .push(self.addition(pool, member, &nearest, state));
+            self.added.push(member);
+            present.insert(member.urn.clone());
+            nearest = member.urn.clone();
+        }
+        nearest
+    }
+
+    fn addition(&self, pool: &Pool<'_>, member: &Member, parent: &Urn, state: &State) -> String {
+        let mut entry = format!("urn: {}, parent: {}", spelled(&member.urn), spelled(parent));
+        if !member.urn.is_provider() {
+            return format!("{{{entry}}}");
+        }
+        // What the provider shares with the one before it is copied from that, so that each stack keeps its own region and secrets.
+        let user = pool
+            .pairs()
+            .find(|(_, _, new)| new.provider().as_ref() == Some(&member.urn));
+        let model = user
+            .and_then(|(_, old, _)| old.provider())
+            .and_then(|urn| state.resources.iter().find(|it| it.urn == urn));
+        let settings = model
+            .and_then(|model| model.open(&state.keys).ok()?.get("inputs").cloned())
+            .unwrap_or_default();
+        let mut own = Json::object([]);
+        let mut copied = Vec::new();
+        for input in member.tree.get("inputs").map_or(&[][..], Json::members) {
+            let is_hidden = input
+                .value
+                .any(|part| matches!(part.as_str(), Some(MASK | UNKNOWN)));
+            match settings.get(&input.key) {
+                Some(old) if is_hidden || *old == input.value => copied.push(data(&input.key)),
+                _ if is_hidden => {}
+                _ => own.insert(&input.key, input.value.clone()),
+            }
+        }
+        entry += &format!(", inputs: {}", own.compact().replace("${", "$${"));
+        if let Some(model) = model
+            .and_then(|model| self.finals.get(&model.urn))
+            .filter(|_| !copied.is_empty())
+        {
+            entry += &format!(", like: {}, copy: [{}]", spelled(model), copied.join(", "));
+        }
+        format!("{{{entry}}}")
+    }
+
+    fn repoint(&mut self, pool: &'p Pool<'_>, present: &mut HashSet<Urn>, state: &State) {
+        for (_, old, new) in pool.pairs().filter(|(_, _, new)| !new.is_component) {
+            let (Some(was), Some(is)) = (old.provider(), new.provider()) else {
+                continue;
+            };
+            // The engine itself moves a resource from one default provider to the next.
+            if self.finals.get(&was) == Some(&is)
+                || (was.is_default_provider() && is.is_default_provider())
+            {
+                continue;
+            }
+            if self.existing(pool, Some(is.clone()), present, state) == is {
+                self.repointed.push((new.urn.clone(), is));
+            }
+        }
+        if !self.repointed.is_empty() {
+            self.cautions.push("Some resources change their provider. Make sure that the new one reaches the same account, region or cluster; else a refresh would forget them.".to_owned());
+        }
+    }
+
+    fn forget_emptied(&mut self, pool: &Pool<'_>, graph: &Graph<'_>) {
+        let children = graph.referrers(|link| link == Link::Parent);
+        let mut leaving: HashSet<&Urn> = self
+            .moves
+            .iter()
+            .filter(|it| it.parent.is_some())
+            .map(|it| &it.from)
+            .collect();
+        let mut forgotten = Vec::new();
+        for (at, _) in graph.tree(|_| true).into_iter().rev() {
+            let urn = &graph.resources[at].urn;
+            let is_deleted = pool.old.find(urn).is_some_and(|at| {
+                pool.old.partners[at].is_none() && pool.old.all[at].standing == Standing::Alone
+            });
+            let has_emptied = !children[at].is_empty()
+                && children[at]
+                    .iter()
+                    .all(|(child, _)| leaving.contains(&graph.resources[*child].urn));
+            if is_deleted && has_emptied && !graph.resources[at].custom {
+                leaving.insert(urn);
+                forgotten.push(urn.clone());
+            }
+        }
+        self.forgotten = forgotten;
+    }
+
+    pub fn rules(&self) -> Vec<String> {
+        let mut rules = Vec::from_iter(self.new_project.as_ref().map(|project| {
+            format!(
+                "{{use: rename-stack, with: {{project: {}}}}}",
+                data(project)
+            )
+        }));
+        let entry = |it: &Move| {
+            let parent = it
+                .parent
+                .as_ref()
+                .map(|parent| format!(", parent: {}", spelled(parent)))
+                .unwrap_or_default();
+            format!(
+                "{{from: {}, to: {}{parent}}}",
+                spelled(&it.from),
+                spelled(&it.to)
+            )
+        };
+        for (step, entries) in [
+            ("remap", self.moves.iter().map(entry).collect()),
+            ("add", self.additions.clone()),
+        ] {
+            if !Vec::is_empty(&entries) {
+                rules.push(format!(
+                    "{{steps: [{{{step}: [\n      {}]}}]}}",
+                    entries.join(",\n      ")
+                ));
+            }
+        }
+        let targets = |urns: Vec<&Urn>| {
+            urns.into_iter()
+                .map(|urn| data(&in_any_stack(urn)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        for users in grouped(&self.repointed, |&(_, provider)| provider) {
+            let provider = data(&in_any_stack(&users[0].1));
+            rules.push(format!(
+                "{{targets: [{}], steps: [{{use-provider: {provider}}}]}}",
+                targets(users.iter().map(|(urn, _)| urn).collect())
+            ));
+        }
+        if !self.forgotten.is_empty() {
+            let emptied = self
+                .forgotten
+                .iter()
+                .filter_map(|urn| self.finals.get(urn))
+                .collect();
+            rules.push(format!(
+                "{{targets: [{}], steps: [{{delete: {{detach: true, protected: true}}}}]}}",
+                targets(emptied)
+            ));
+        }
+        rules
+    }
+}
+
+fn spelled(urn: &Urn) -> String {
+    escape(&data(&LocalUrn::spelling(urn))).into_owned()
+}

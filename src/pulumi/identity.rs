@@ -1,0 +1,31 @@
+//! Which stack of which backend a name means.
+
+pub struct StackIdentity {
+    /// As `pulumi whoami` gives it. For Pulumi Cloud it ends in the user's name.
+    pub url: String,
+    pub user: String,
+    /// `[ORGANISATION/]PROJECT/STACK`, or the stack alone if nothing tells its project.
+    pub full_name: String,
+}
+
+impl StackIdentity {
+    pub fn is_cloud(&self) -> bool {
+        self.url.starts_with("https://") || self.url.starts_with("http://")
+    }
+
+    /// The backend's URL, the same for all who use it.
+    pub fn backend(&self) -> &str {
+        let without_user = self.url.strip_suffix(&format!("/{}", self.user));
+        without_user
+            .filter(|_| self.is_cloud())
+            .unwrap_or(&self.url)
+    }
+
+    pub fn stack(&self) -> &str {
+        self.full_name.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn project(&self) -> Option<&str> {
+        self.full_name.rsplit('/').nth(1)
+    }
+}

@@ -1,0 +1,11 @@
+//! The current Pulumi with real providers, where only loopback exists. Run with `make lab`.
+//!
+//! The engine, the Kubernetes provider and its API server are the real ones. AWS and Google are the
+//! real Terraform providers on mock clouds, through Pulumi's general bridge.
+
+mod aws;
+#[path = "../common/mod.rs"]
+mod common;
+mod google;
+mod kubernetes;
+mod project;

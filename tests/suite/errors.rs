@@ -1,0 +1,328 @@
+//! Reading a failed command's output, and telling its cause.
+
+use serde_json::{Value, json};
+
+use crate::common::advice::{run_cure, texts};
+use crate::common::stacks::{PREFIX, simple, with_provider};
+use crate::common::{Place, named, named_mut, recorded};
+
+/// A code, and an error of the resource `db` that has it.
+pub const MESSAGES: &[(&str, &str)] = &[
+    (
+        "gone",
+        "reading C (db-0001): ResourceNotFoundException: db-0001 does not exist",
+    ),
+    ("gone", "deleting it: googleapi: Error 404: Not Found"),
+    (
+        "no-known-cause",
+        "updating C (db-0001): InvalidParameter: The role \"ops\" does not exist",
+    ),
+    ("no-known-cause", "updating C (db-0001): 404 Not Found"),
+    ("no-known-cause", "something new went wrong"),
+    (
+        "access-denied",
+        "reading C (db-0001): AccessDenied: db-0001 was not found, or you may not see it",
+    ),
+    (
+        "access-denied",
+        "api error ExpiredToken: The security token included in the request is expired",
+    ),
+    (
+        "not-the-state",
+        "reading C (db-0001): ThrottlingException: Rate exceeded",
+    ),
+    (
+        "not-the-state",
+        "deleting C (db-0001): DependencyViolation: it has dependencies",
+    ),
+    (
+        "not-the-state",
+        "Cannot delete protected DB Instance, please disable deletion protection and try again",
+    ),
+    (
+        "not-the-state",
+        "Program failed with an unhandled exception: KeyError: 'db-0001' not found",
+    ),
+    ("not-the-state", "creating C: BucketAlreadyExists"),
+    (
+        "unreachable",
+        "Get \"https://db.example.com\": dial tcp: lookup db.example.com: no such host",
+    ),
+    ("stack-locked", "the stack is currently locked by 1 lock(s)"),
+    (
+        "stack-locked",
+        "[409] Conflict: Another update is currently in progress.",
+    ),
+    (
+        "secrets-closed",
+        "failed to decrypt: incorrect passphrase, please set PULUMI_CONFIG_PASSPHRASE",
+    ),
+    (
+        "plugin-missing",
+        "no resource plugin 'pulumi-resource-a' found in the workspace at version v1.0.0",
+    ),
+    (
+        "state-error",
+        "snapshot integrity failure; refusing to use it",
+    ),
+    ("type-removed", "unrecognized resource type (Read): a:b:C"),
+    (
+        "import-blocks-replacement",
+        "inputs to import do not match the existing resource",
+    ),
+    (
+        "stored-type",
+        "[AttributeName(\"max_size\")] a number is required",
+    ),
+    (
+        "no-known-cause",
+        "[AttributeName(\"name\")] string is required",
+    ),
+    (
+        "known-error",
+        "Cannot destroy it because deletion_protection is set to true",
+    ),
+];
+
+fn database() -> Value {
+    let mut db = simple("db", json!({}));
+    db["id"] = json!("db-0001");
+    db["outputs"] = json!({
+        "name": "orders-main", "maxSize": "3", "deletionProtection": true, "zone": "a", "backup": [{"days": 7}],
+        "rules": [{"port": "80"}, {"port": ""}, {"port": 443}],
+    });
+    db
+}
+
+fn diagnose(log: &str) -> (Place, Value) {
+    let place = Place::holding(with_provider([database(), simple("other", json!({}))]));
+    let report = place.feed("check s.json --log - --json", log).ok().json();
+    (place, report)
+}
+
+#[test]
+fn each_family_is_told_from_the_others_and_only_some_get_an_edit() {
+    for (code, message) in MESSAGES {
+        let (_, report) = diagnose(&format!(
+            "Diagnostics:\n  a:b:C (db):\n    error: {message}\n\n  pulumi:pulumi:Stack (shop-dev):\n    error: update failed\n"
+        ));
+        let [finding] = report["findings"].as_array().unwrap().as_slice() else {
+            panic!("{report}")
+        };
+        assert_eq!(
+            (&finding["code"], texts(&finding["urns"])),
+            (&json!(code), vec![format!("{PREFIX}a:b:C::db")]),
+            "{message}"
+        );
+        let has_edit = ["gone", "type-removed", "stored-type", "known-error"].contains(code);
+        assert_eq!(finding["cures"] != json!([]), has_edit, "{finding}");
+    }
+}
+
+#[test]
+fn the_resource_is_found_by_its_urn_its_row_its_id_or_a_value() {
+    for log in [
+        format!("error: deleting {PREFIX}a:b:C::db: 1 error occurred:\n\t* boom\n"),
+        " ~  a:b:C db **updating failed** [diff: ~size]; error: boom".to_owned(),
+        "error: a:b:C resource 'db' has a problem: boom".to_owned(),
+        "boom in (db-0001).".to_owned(),
+        "Error: boom in \"orders-main\"".to_owned(),
+        json!({"sequence": 1, "timestamp": 1, "diagnosticEvent": {"urn": format!("{PREFIX}a:b:C::db"), "severity": "error", "message": "<{%reset%}>boom\n"}}).to_string(),
+    ] {
+        assert_eq!(diagnose(&log).1["findings"][0]["urn"], format!("{PREFIX}a:b:C::db"), "{log}");
+    }
+}
+
+#[test]
+fn a_log_reads_the_same_however_it_was_copied() {
+    for folder in [
+        "lab/expired-token",
+        "lab/stored-type",
+        "lab/deleted-by-hand",
+        "lab/field-conflict",
+        "reports/gcp-deletion-protection",
+    ] {
+        let place = recorded(folder);
+        let plain = place.read("error.txt");
+        let each_line = |change: &dyn Fn(&str) -> String| {
+            plain
+                .lines()
+                .map(|line| change(line) + "\n")
+                .collect::<String>()
+        };
+        let cut = |line: &str| {
+            line.chars()
+                .collect::<Vec<_>>()
+                .chunks(80)
+                .map(String::from_iter)
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        let folded = |line: &str| {
+            line.split(' ')
+                .collect::<Vec<_>>()
+                .chunks(12)
+                .map(|words| words.join(" "))
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        let verdicts = |log: &str| {
+            let report = place.feed("check s.json --log - --json", log).json();
+            let findings = report["findings"].as_array().unwrap().iter();
+            findings
+                .map(|finding| {
+                    [&finding["code"], &finding["urns"], &finding["cures"]].map(Value::clone)
+                })
+                .collect::<Vec<_>>()
+        };
+        for copy in [
+            each_line(&|line| {
+                format!(
+                    "\x1b[31m{}\x1b[0m\r",
+                    line.replace("error: ", "\x1b[1merror: \x1b[0m")
+                )
+            }),
+            each_line(&|line| format!("2026-01-02T03:04:05.1234567Z {line}")),
+            each_line(&|line| format!("deploy\tRun pulumi\t2026-01-02T03:04:05.1234567Z {line}")),
+            each_line(&|line| format!("[03:04:05] infra-1  | {line}")),
+            each_line(&|line| format!("> {line}")),
+            each_line(&cut),
+            each_line(&folded),
+        ] {
+            assert_eq!(verdicts(&copy), verdicts(&plain), "{copy}");
+        }
+    }
+}
+
+#[test]
+fn a_stored_value_is_found_by_its_terraform_path_and_made_to_fit() {
+    for (message, key, expected) in [
+        (
+            r#"objectEncoder failed on property "rule": encList failed while encoding element 0: objectEncoder failed on property "port": Expected a Number"#,
+            "rules",
+            json!([{"port": 80}, {}, {"port": 443}]),
+        ),
+        (
+            r#"objectEncoder failed on property "backup": Expected an Object PropertyValue, found []"#,
+            "backup",
+            json!({"days": 7}),
+        ),
+        (
+            r#"objectEncoder failed on property "zone": Expected an Array PropertyValue"#,
+            "zone",
+            json!(["a"]),
+        ),
+        (
+            r#"AttributeName("zone"): a number is required"#,
+            "zone",
+            Value::Null,
+        ),
+    ] {
+        let mut twin = database();
+        twin["urn"] = json!(format!("{PREFIX}a:b:C::twin"));
+        twin["id"] = json!("twin");
+        let place = Place::holding(with_provider([database(), twin]));
+        let report = place
+            .feed(
+                "check s.json --log - --json",
+                &format!("  a:b:C (db):\n    error: {message}"),
+            )
+            .ok()
+            .says("db, twin")
+            .json();
+        run_cure(&place, &report["findings"][0]["cures"][0], &report).ok();
+        assert_eq!(
+            named(&place.json("s.json"), "twin")["outputs"][key],
+            expected,
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn a_teams_own_recipe_declares_its_error_and_tests_its_sample() {
+    let (place, _) = diagnose("boom");
+    let recipe = "version: 1\nname: ours\nparams: [zone]\nsymptom: {error: [{pattern: 'moved to zone (?<zone>\\w+)', sample: moved to zone b, provider: a}]}\n\
+        rules: [{steps: [set: {path: $.outputs.zone, value: '${zone}'}]}]";
+    place.write("r.yaml", recipe);
+    let report = place
+        .feed(
+            "check s.json -r r.yaml --log - --json",
+            "error: db-0001 moved to zone c",
+        )
+        .ok()
+        .json();
+    assert_eq!(
+        texts(&report["findings"][0]["cures"][0]["args"]),
+        [
+            "apply", "s.json", "-r", "r.yaml", "--set", "zone=c", "-t", "db"
+        ]
+    );
+    place.run("recipes test r.yaml").ok();
+    place.write("r.yaml", recipe.replace("sample: moved", "sample: went"));
+    place
+        .run("recipes test r.yaml")
+        .exits(1)
+        .says("does not match");
+    place.write("r.yaml", recipe.replace("<zone>", "<area>"));
+    place
+        .run("recipes test r.yaml")
+        .refuses("`area` is not a parameter");
+}
+
+#[test]
+fn the_search_says_when_nothing_matches_and_a_log_without_an_error_is_refused() {
+    let place = Place::with("healthy.json");
+    place
+        .run("recipes list 'error: something went wrong while updating the stack'")
+        .ok()
+        .says("No built-in recipe matches");
+    place
+        .feed(
+            "check s.json --log -",
+            "Updating (dev):\nResources:\n    3 unchanged\n",
+        )
+        .refuses("holds no error");
+}
+
+#[test]
+fn a_stack_whose_passphrase_is_lost_is_recovered_without_its_secrets() {
+    let place = Place::with("healthy.json").env("PULUMI_CONFIG_PASSPHRASE", "a-new-one");
+    place
+        .run("apply s.json -r forget-secrets")
+        .ok()
+        .says("outputs.dbPassword")
+        .says("issuer-key (tls:index:PrivateKey) made its own secret");
+    assert!(
+        !place.read("s.json").contains("ciphertext")
+            && !place.read("s.json").contains("secrets_providers")
+    );
+    Place::with("healthy.json")
+        .unlocked()
+        .run("apply s.json -r forget-secrets")
+        .refuses("none is lost");
+}
+
+#[test]
+fn a_secret_that_no_longer_opens_can_be_set_over() {
+    let mut state = Place::with("healthy.json").json("s.json");
+    named_mut(&mut state, "shop-dev")["outputs"]["dbPassword"]["ciphertext"] =
+        json!("v1:AAAAAAAAAAAAAAAA:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAA==");
+    let set = |more: &str| {
+        format!(
+            "apply s.json -t shop-dev -e 'set: {{path: $.outputs.dbPassword, value: fresh{more}}}'"
+        )
+    };
+    let place = Place::holding(state.to_string());
+    place.run(&set("")).refuses("no passphrase");
+    place
+        .run(&format!("{} --dry-run", set(", unopened: true")))
+        .ok()
+        .says("new secret in plaintext");
+    let place = place.unlocked();
+    place.run(&set("")).ok();
+    place
+        .run("show s.json shop-dev --show-secrets")
+        .ok()
+        .says("fresh");
+}
