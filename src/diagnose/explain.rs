@@ -237,8 +237,13 @@ impl<'a> Diagnosis<'a> {
             verdicts::forced(step, |urn| self.ops.get(urn) == Some(&&StepOp::Replace))
         {
             found.push(placed(finding, step, None));
-            // The engine names the id for want of a property.
-            diffs.retain(|diff| diff.path.field() != Some("id"));
+            // The engine names these for want of a property.
+            diffs.retain(|diff| {
+                !matches!(
+                    diff.path.field(),
+                    Some("id" | "replaceWith" | "replacementTrigger")
+                )
+            });
         }
         found.extend(
             verdicts::init_errors(step, &self.secrets).map(|finding| placed(finding, step, None)),

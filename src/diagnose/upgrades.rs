@@ -53,8 +53,10 @@ impl Upgrade {
 
 impl Upgrades {
     pub fn of(preview: &Preview) -> Self {
+        // A provider whose parameters alone change is the `same` to Pulumi.
         let providers = preview.steps.iter().filter(|step| {
-            step.urn.is_provider() && matches!(step.op, StepOp::Update | StepOp::Replace)
+            step.urn.is_provider()
+                && matches!(step.op, StepOp::Update | StepOp::Replace | StepOp::Same)
         });
         Self(
             providers

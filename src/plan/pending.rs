@@ -7,7 +7,11 @@ use super::workspace::Workspace;
 use crate::error::{Error, Result};
 use crate::json::Json;
 use crate::json::path::PropertyPath;
+use crate::plan::place;
 use crate::recipe::step::graph::PendingStep;
+use crate::state::State;
+use crate::state::graph::Graph;
+use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::skeleton::Pending;
 use crate::words::at_most;
@@ -85,6 +89,11 @@ fn adopt(workspace: &mut Workspace, chosen: &Chosen, id: &str) -> Result<()> {
     {
         tree.insert("outputs", inputs);
     }
+    if let Some(key) = id_output(workspace.state(), &resource)
+        && tree.at(&key).is_none()
+    {
+        place::put(&mut tree, &key, id.into())?;
+    }
     take_out(workspace, |pending| {
         pending.resource.serial == resource.serial
     })?;
@@ -99,6 +108,30 @@ fn adopt(workspace: &mut Workspace, chosen: &Chosen, id: &str) -> Result<()> {
         "Until a refresh, its outputs are only a copy of its inputs, and a preview may replace it.",
     );
     Ok(())
+}
+
+/// Pulumi's general Terraform bridge looks an object up by an output that is named after its type, such as
+/// the `sqsQueueId` of an `SqsQueue`. Without that, a refresh finds nothing and forgets the resource.
+fn id_output(state: &State, resource: &Resource) -> Option<PropertyPath> {
+    let graph = Graph::new(&state.resources);
+    let provider = &state.resources[graph.find(&resource.link(Link::Provider)?.urn)?];
+    let settings = provider.open(&state.keys).ok()?;
+    if settings
+        .at(&PropertyPath::of(&["inputs", "__internal", "name"]))?
+        .as_str()?
+        != "terraform-provider"
+    {
+        return None;
+    }
+    let (first, rest) = resource
+        .type_token
+        .rsplit(':')
+        .next()?
+        .split_at_checked(1)?;
+    Some(PropertyPath::of(&[
+        "outputs",
+        &format!("{}{rest}Id", first.to_lowercase()),
+    ]))
 }
 
 /// If the create was half of a replacement, the old copy is gone already, or is next to go.

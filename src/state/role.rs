@@ -27,7 +27,21 @@ const NAMES: [&str; 16] = [
     "secretid",
     "topic",
 ];
-const PLACES: [&str; 16] = [
+const PLACES: [&str; 30] = [
+    "function",
+    "service",
+    "server",
+    "table",
+    "queue",
+    "dataset",
+    "keyring",
+    "parent",
+    "scope",
+    "account",
+    "organization",
+    "schema",
+    "restapi",
+    "workspace",
     "region",
     "location",
     "zone",

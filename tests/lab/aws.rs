@@ -90,7 +90,7 @@ fn what_was_deleted_by_hand_is_forgotten_and_a_guard_is_lifted() {
 }
 
 #[test]
-fn a_major_upgrade_and_its_downgrade_are_named() {
+fn a_major_upgrade_is_named_and_its_downgrade_raises_no_alarm() {
     let mut declared = account(json!({"a": log_group("upgrade-a"), "b": log_group("upgrade-b")}));
     let newer = declared["packages"]["aws"].take();
     declared["packages"]["aws"] = json!("providers/5.100.0/terraform-provider-aws");
@@ -99,15 +99,12 @@ fn a_major_upgrade_and_its_downgrade_are_named() {
     declared["packages"]["aws"] = newer;
     project.declare(&declared);
     let report = project.diagnose_preview("major-upgrade");
-    assert_eq!(codes(&report), ["provider-changed", "provider-upgrade"]);
-    assert_eq!(report["findings"][1]["urns"].as_array().unwrap().len(), 2);
+    assert_eq!(codes(&report), ["provider-upgrade"]);
+    assert_eq!(report["findings"][0]["urns"].as_array().unwrap().len(), 2);
 
     project.up().ok();
     project.declare(&older);
-    assert_eq!(
-        codes(&project.diagnose_preview("downgrade")),
-        ["provider-changed"]
-    );
+    assert_eq!(codes(&project.diagnose_preview("downgrade")), [""; 0]);
 }
 
 #[test]

@@ -73,7 +73,11 @@ fn a_healthy_stack_checks_clean_and_a_planted_helm_input_shows_no_diff() {
 fn an_up_that_would_delete_a_kept_object_is_stopped() {
     let mut declared = cluster(&[
         ("cfg", "ConfigMap", config_map("kept")),
-        ("old", "ConfigMap", config_map("kept-too")),
+        (
+            "old",
+            "ConfigMap",
+            json!({"metadata": {"name": "kept-too"}}),
+        ),
     ]);
     let project = Project::deployed(&declared);
     let before = api(&project, "", "configmaps/kept");
@@ -362,7 +366,8 @@ fn a_refresh_that_finds_drift_says_to_refresh() {
     api(&project, "-X DELETE", "configmaps/drift-gone");
     for (command, words) in [
         ("refresh --preview-only", "did not find it"),
-        ("refresh --preview-only --run-program", "did not find it"),
+        // With nothing else to refresh, this prints just what a preview of a program without the resource would.
+        ("refresh --preview-only --run-program", "would delete"),
         ("preview --refresh", "found it gone"),
     ] {
         project

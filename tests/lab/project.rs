@@ -185,7 +185,7 @@ impl Project {
 
     /// Returns the report of `check` on the preview, which may fail.
     pub fn diagnose_preview(&self, name: &str) -> Value {
-        self.sh("pulumi preview --json > p.json");
+        self.sh("pulumi preview --json --show-sames > p.json");
         self.state();
         self.record(name, &["s.json", "p.json"]);
         self.run("check s.json --preview p.json --json").json()
@@ -244,7 +244,9 @@ impl Project {
                 .replace(real_tools.trim_start_matches("/tmp"), "/tools");
             // Most of these files would be indentation.
             let text = if file.ends_with(".json") {
-                format!("{}\n", parse(&text))
+                let mut document = parse(&text);
+                drop_foreign_positions(&mut document);
+                format!("{document}\n")
             } else {
                 text
             };
@@ -273,4 +275,19 @@ pub fn codes(report: &Value) -> Vec<&str> {
 /// Gives the resource `old` of a program another key, and so another name, in the same place.
 pub fn rename(program: &mut Value, old: &str, new: &str) {
     program["resources"][old]["name"] = new.into();
+}
+
+/// A position outside the project names a folder of the machine that made the recording.
+fn drop_foreign_positions(value: &mut Value) {
+    if let Some(object) = value.as_object_mut() {
+        object.retain(|key, value| {
+            key != "stackTrace"
+                && !value
+                    .as_str()
+                    .is_some_and(|text| text.starts_with("project:///../"))
+        });
+        object.values_mut().for_each(drop_foreign_positions);
+    } else if let Some(items) = value.as_array_mut() {
+        items.iter_mut().for_each(drop_foreign_positions);
+    }
 }

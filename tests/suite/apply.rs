@@ -32,7 +32,7 @@ fn a_second_run_changes_nothing_and_says_why() {
     place
         .run(&format!("apply s.json {FOUR}"))
         .ok()
-        .says("repaired already")
+        .says("Nothing to change: what matched has nothing")
         .says("Nothing was written.");
     place
         .run("apply s.json -t assets -e 'remove: $.inputs.locaton'")

@@ -109,9 +109,18 @@ fn each_family_is_told_from_the_others_and_only_some_get_an_edit() {
         let [finding] = report["findings"].as_array().unwrap().as_slice() else {
             panic!("{report}")
         };
+        let names: &[&str] = if *code == "type-removed" {
+            &["db", "other"]
+        } else {
+            &["db"]
+        };
+        let urns: Vec<String> = names
+            .iter()
+            .map(|name| format!("{PREFIX}a:b:C::{name}"))
+            .collect();
         assert_eq!(
             (&finding["code"], texts(&finding["urns"])),
-            (&json!(code), vec![format!("{PREFIX}a:b:C::db")]),
+            (&json!(code), urns),
             "{message}"
         );
         let has_edit = ["gone", "type-removed", "stored-type", "known-error"].contains(code);

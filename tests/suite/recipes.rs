@@ -53,7 +53,7 @@ fn the_catalog_is_searched_by_provider_and_by_error_message() {
             .json()["recipes"][0]["name"]
             .clone()
     };
-    assert_eq!(first("cloudflare"), "cloudflare-v6");
+    assert_eq!(first("cloudflare"), "cloudflare-list-items");
     assert_eq!(
         first("error: exec plugin: invalid apiVersion \"client.authentication.k8s.io/v1alpha1\""),
         "kubeconfig-auth-version"

@@ -15,11 +15,14 @@ static NOT_FOUND: Pattern = Pattern::new(
 static BARE: Pattern = Pattern::new(
     r"(?i)^\W*(?:(?:the|requested|specified|resource|was|is|error|status|code|http|googleapi|404|not ?found|not|found|exception|does|exist)\W*)+$",
 );
+/// It would pass for the id of some other object.
+static REQUEST_ID: Pattern =
+    Pattern::new(r"(?i)(?:request|correlation|host|trace) ?id: ?[^\s,]+,?");
 static ABOUT_ITSELF: Pattern = Pattern::new(r"(?i)\b(?:reading|refreshing|deleting|retrieving)\b");
 
 pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Finding> {
-    let clauses: Vec<&str> = failure
-        .message
+    let message = REQUEST_ID.removed_from(failure.message);
+    let clauses: Vec<&str> = message
         .split(": ")
         .filter(|clause| NOT_FOUND.is_in(clause))
         .collect();

@@ -56,6 +56,12 @@ pub fn findings(mapping: &Mapping) -> Vec<Finding> {
         MOST_WITH_CURE
     }) {
         finding.cures = vec![cure.clone()];
+        finding.also_about(
+            mapping
+                .added
+                .iter()
+                .chain(mapping.pairs.iter().map(|pair| &pair.new)),
+        );
     }
     for ambiguity in &mapping.ambiguous {
         let names = at_most(

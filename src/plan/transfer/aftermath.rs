@@ -54,9 +54,13 @@ pub fn warn_of_what_breaks(from: &mut Workspace, graph: &Graph<'_>, leaving: &[b
                 .map_or(&[][..], Json::members)
                 .iter()
                 .filter_map(|member| member.value.as_str());
-            for value in made.chain([resource.id.as_str(), resource.urn.as_str()]) {
-                if value.len() >= SHORTEST_VALUE {
-                    owners.entry(value.to_owned()).or_insert(resource);
+            for value in made.filter(|value| value.len() >= SHORTEST_VALUE) {
+                owners.entry(value.to_owned()).or_insert(resource);
+            }
+            // Another resource's outputs may repeat these, but they are this one's.
+            for own in [resource.id.as_str(), resource.urn.as_str()] {
+                if own.len() >= SHORTEST_VALUE {
+                    owners.insert(own.to_owned(), resource);
                 }
             }
         }
