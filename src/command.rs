@@ -114,7 +114,7 @@ pub fn substitute_state(text: &str, arguments: &[String]) -> String {
         return text;
     }
     for subcommand in [
-        "apply", "check", "history", "list", "repair", "show", "undo",
+        "apply", "check", "edit", "log", "restore", "history", "list", "repair", "show", "undo",
     ] {
         let command = ShellCommand::stackmend(subcommand).args(arguments);
         text = text.replace(

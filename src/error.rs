@@ -39,6 +39,7 @@ struct Parts {
     hints: Vec<String>,
     source: Option<Arc<io::Error>>,
     is_unmatched: bool,
+    is_escape: bool,
 }
 
 impl Error {
@@ -50,6 +51,7 @@ impl Error {
             hints: Vec::new(),
             source: None,
             is_unmatched: false,
+            is_escape: false,
         }))
     }
 
@@ -143,6 +145,18 @@ impl Error {
     pub(crate) fn unmatched(mut self) -> Self {
         self.0.is_unmatched = true;
         self
+    }
+
+    /// The user pressed Esc at a question. Unless a caller goes back a step, that ends the command.
+    pub(crate) fn escape() -> Self {
+        let mut error = Self::refused("cancelled; nothing was written")
+            .hint("Run the command again to start over.");
+        error.0.is_escape = true;
+        error
+    }
+
+    pub(crate) fn is_escape(&self) -> bool {
+        self.0.is_escape
     }
 
     pub(crate) fn is_unmatched(&self) -> bool {

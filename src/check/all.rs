@@ -17,6 +17,9 @@ use crate::state::urn::Urn;
 /// Every problem in `state`, worst first. With a passphrase, each secret is opened too.
 pub fn check(state: &State) -> Vec<Finding> {
     let mut found = check_with(state, &state.keys);
+    let mut leaked = super::leaks::check(state);
+    list_urns(&mut leaked, state);
+    found.extend(leaked);
     scrub_all(&mut found, &[state]);
     found
 }

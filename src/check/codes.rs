@@ -157,6 +157,8 @@ codes! {
         "The real value is lost.", "Run `pulumi refresh`, or take the value from an earlier export.";
     PLAINTEXT_SECRETS "plaintext-secrets" Note "The file holds secrets in plaintext.",
         "Import encrypts them.", "Keep the file out of version control, and delete it when you are done.";
+    LEAKED_SECRET "leaked-secret" Note "A secret's value also stands in plain text.",
+        "Whoever can read the state can read it.", "Make the copies secrets, here and in the program. Older copies of the state keep the value, so replace it too.", "hide-leaked-secrets";
     STUCK_DELETE "stuck-delete" Note "A resource is marked `delete` or `pendingReplacement`.",
         "The next `up` tries to finish that.", "Let it. Only if it keeps failing and the object is gone, forget the leftover.", "drop-stuck-deletes";
     TAINTED "tainted" Note "A resource is marked `taint`.",

@@ -98,7 +98,7 @@ fn about_rival(resource: &Resource, rival: Option<&Resource>, found: &mut Findin
 
 /// Whether deleting the resource would delete a cloud object that its id names.
 pub fn owns_its_id(resource: &Resource) -> bool {
-    let is_constant = matches!(resource.id.as_str(), "" | "-" | "none" | "id" | "static");
+    let is_constant = is_constant_id(&resource.id);
     let is_local = matches!(
         package(&resource.type_token),
         "random" | "null" | "time" | "tls" | "pulumi"
@@ -108,6 +108,11 @@ pub fn owns_its_id(resource: &Resource) -> bool {
         package(&resource.type_token) == "kubernetes" && resource.type_token.ends_with("Patch");
     resource.custom
         && !(resource.external || resource.is_provider() || is_constant || is_local || is_patch)
+}
+
+/// Whether providers give this id to resources that have none of their own.
+pub fn is_constant_id(id: &str) -> bool {
+    matches!(id, "" | "-" | "none" | "id" | "static")
 }
 
 /// An id may be a constant, or unique only within a parent. Then the inputs name different objects.

@@ -10,7 +10,7 @@ use crate::cli::output::printer::{note_on_stderr, warn_on_stderr};
 use crate::command::path_argument;
 use crate::diagnose::log::Diagnostic;
 use crate::diagnose::preview::Preview;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::pulumi::Stack;
 use crate::recipe::registry::Registry;
 use crate::state::select::Selection;
@@ -66,6 +66,9 @@ pub struct SelectArgs {
     /// Only the resource, or the copy, with this cloud id; repeatable
     #[arg(long, value_name = "ID")]
     id: Vec<String>,
+    /// Only resources that meet this filter, such as '@.inputs.size > 3'; if repeated, all must hold
+    #[arg(long = "where", value_name = "FILTER")]
+    filters: Vec<String>,
 }
 
 #[derive(Args, Clone, Default)]
@@ -212,6 +215,26 @@ impl SourceArgs {
         self.exactly(matches).map(|[source]| source)
     }
 
+    /// For a command whose last argument names a resource.
+    pub fn one_with_target(
+        &mut self,
+        command: &str,
+        matches: &ArgMatches,
+    ) -> Result<(StateSource, String)> {
+        let misused = || {
+            Error::input(format!("`{command}` takes one state and one resource")).hint(format!("Write `stackmend {command} state.json NAME`; `stackmend list state.json` has the names."))
+        };
+        let target = self.states.pop().ok_or_else(misused)?;
+        let source = self.one(matches).map_err(|error| {
+            if error.kind() == ErrorKind::Input {
+                misused()
+            } else {
+                error
+            }
+        })?;
+        Ok((source, target.to_string_lossy().into_owned()))
+    }
+
     pub fn selected(&self) -> Result<StateSource> {
         let stack = Stack::selected(self.cwd())?.ok_or_else(|| miscounted(0, 1))?;
         note_on_stderr(&format!("Using the selected stack, {}.", stack.name));
@@ -275,6 +298,7 @@ impl SelectArgs {
             targets: self.target.clone(),
             types: self.types.clone(),
             ids: self.id.clone(),
+            filters: self.filters.clone(),
         }
     }
 }

@@ -35,6 +35,10 @@ impl Console for Terminal {
         prompt::select(question, answers, default)
     }
 
+    fn open_editor(&self, file: &Path) -> Result<()> {
+        super::editor::open(file)
+    }
+
     fn send_state(&self, pieces: &[&[u8]]) -> io::Result<()> {
         let mut out = io::BufWriter::with_capacity(1 << 18, io::stdout().lock());
         for piece in pieces {

@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod console;
+mod editor;
 #[cfg(test)]
 mod manual;
 mod output;

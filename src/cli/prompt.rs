@@ -1,4 +1,4 @@
-//! Questions at a terminal. Esc and Ctrl-C cancel the command at each of them.
+//! Questions at a terminal. Ctrl-C cancels the command at each of them, and so does Esc unless [`or_back`] catches it.
 
 use std::collections::HashMap;
 use std::io;
@@ -8,8 +8,9 @@ use dialoguer::theme::{ColorfulTheme, Theme};
 use dialoguer::{Confirm, FuzzySelect, MultiSelect, Select};
 use zeroize::Zeroizing;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::interrupt::{cancelled, check_interrupted, expect_last_words};
+use crate::state::urn::Urn;
 use crate::words::escape;
 
 const PAGE: usize = 12;
@@ -22,10 +23,18 @@ fn ask<T>(question: impl FnOnce(&Term, &ColorfulTheme) -> io::Result<Option<T>>)
     // dialoguer leaves the cursor hidden when it is interrupted.
     let _ = term.show_cursor();
     check_interrupted()?;
-    answer.ok().flatten().ok_or_else(|| {
+    if !matches!(answer, Ok(Some(_))) {
         let _ = term.write_line("");
-        cancelled()
-    })
+    }
+    answer.map_err(|_| cancelled())?.ok_or_else(Error::escape)
+}
+
+/// `None` if the user pressed Esc at some question on the way to `result`.
+pub fn or_back<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is_escape() => Ok(None),
+        other => other.map(Some),
+    }
 }
 
 /// Text on one row, since a menu is redrawn by counting rows.
@@ -43,6 +52,20 @@ fn rows(term: &Term, items: &[impl AsRef<str>]) -> Vec<String> {
         .iter()
         .map(|item| row(term, item.as_ref(), 8))
         .collect()
+}
+
+/// `question` behind the names of what it is about, which may have left the screen.
+pub fn about(urns: &[Urn], question: &str) -> String {
+    const WIDEST: usize = 24;
+    match urns {
+        [] => question.to_owned(),
+        [only] => format!("{}: {question}", truncate_str(only.name(), WIDEST, "…")),
+        [first, rest @ ..] => format!(
+            "{} +{}: {question}",
+            truncate_str(first.name(), WIDEST - 4, "…"),
+            rest.len()
+        ),
+    }
 }
 
 /// Leaves the answer on one row, with a gap below it.
@@ -146,7 +169,8 @@ pub fn line(question: &str, hidden: bool) -> Result<Zeroizing<String>> {
         loop {
             match term.read_key_raw()? {
                 Key::Enter => return term.write_line("").map(|()| Some(typed)),
-                Key::Escape | Key::CtrlC | Key::Char('\u{4}') => return Ok(None),
+                Key::Escape => return Ok(None),
+                Key::CtrlC | Key::Char('\u{4}') => return Err(io::ErrorKind::Interrupted.into()),
                 Key::Backspace if typed.pop().is_some() && !hidden => term.clear_chars(1)?,
                 Key::Char(c) if !c.is_control() => {
                     typed.push(c);

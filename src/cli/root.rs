@@ -6,7 +6,8 @@ use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subc
 
 use super::args::FormatArgs;
 use super::commands::{
-    apply, check, completions, diff, history, list, moving, recipes, refactor, repair, show, undo,
+    apply, check, completions, diff, edit, find, history, list, log, moving, recipes, redact,
+    refactor, repair, restore, show, undo,
 };
 use super::output::view::Exit;
 use super::terminal;
@@ -47,6 +48,11 @@ enum Command {
     Repair(repair::Args),
     Apply(apply::Args),
     Refactor(refactor::Args),
+    Edit(edit::Args),
+    Restore(restore::Args),
+    Log(log::Args),
+    Find(find::Args),
+    Redact(redact::Args),
     Move(moving::Args),
     Diff(diff::Args),
     List(list::Args),
@@ -66,6 +72,11 @@ impl Command {
             Self::Repair(args) => args.run(matches),
             Self::Apply(args) => args.run(matches),
             Self::Refactor(args) => args.run(matches),
+            Self::Edit(args) => args.run(matches),
+            Self::Restore(args) => args.run(matches),
+            Self::Log(args) => args.run(matches),
+            Self::Find(args) => args.run(matches),
+            Self::Redact(args) => args.run(matches),
             Self::Move(args) => args.run(matches),
             Self::Diff(args) => args.run(matches),
             Self::List(args) => args.run(matches),

@@ -28,7 +28,7 @@ pub struct WriteArgs {
     /// Write although errors from before the edit remain
     #[arg(long)]
     force: bool,
-    /// Import without asking
+    /// Do not ask
     #[arg(short, long, help_heading = LIVE)]
     pub yes: bool,
     /// First preview the result in a throwaway backend, and stop if it shows new changes
@@ -87,8 +87,7 @@ impl WriteArgs {
             } else {
                 "Write this?".to_owned()
             };
-            let must_ask =
-                staged.is_import() || (command == EditCommand::Edit && context.console.can_ask());
+            let must_ask = staged.is_import() || command == EditCommand::Edit;
             let consent = Consent::obtain(context, must_ask, self.yes, &question)?;
             write(
                 context,

@@ -8,6 +8,7 @@ mod access;
 mod cipher;
 mod compare;
 mod edit;
+pub(crate) mod indent;
 mod object;
 pub(crate) mod path;
 mod read;

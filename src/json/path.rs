@@ -67,6 +67,20 @@ impl PropertyPath {
         }
     }
 
+    /// The JSONPath that selects just this place.
+    pub fn to_query(&self) -> String {
+        let is_name = |key: &str| {
+            key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+                && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        let segment = |segment: &Segment| match segment {
+            Segment::Index(index) => format!("[{index}]"),
+            Segment::Key(key) if is_name(key) => format!(".{key}"),
+            Segment::Key(key) => format!("[{}]", serde_json::Value::from(key.as_str())),
+        };
+        format!("${}", self.iter().map(segment).collect::<String>())
+    }
+
     /// Reads a path as a preview prints it. Text that is no path is one key, as it is to Pulumi.
     pub fn parse(text: &str) -> Self {
         Self::try_parse(text).unwrap_or_else(|| Self::of(&[text]))

@@ -3,7 +3,6 @@
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::json::path::{PropertyPath, Segment};
 use crate::json::{Difference, Json, Scope, literal};
 use crate::secrets::mask::Mask;
 use crate::secrets::texts::SecretTexts;
@@ -184,17 +183,8 @@ impl Change {
             after,
         } = difference;
         let op = Op::between(before.as_ref(), after.as_ref());
-        let public = mask.public_length(path);
-        let shown = path.iter().enumerate().map(|(at, segment)| match segment {
-            Segment::Key(key)
-                if (at >= public || mask.hides_key(&path[..at], key)) && !known(key) =>
-            {
-                Segment::Key("*".to_owned())
-            }
-            segment => segment.clone(),
-        });
         Self {
-            path: Some(PropertyPath(shown.collect()).to_string()),
+            path: Some(mask.shown_path(path, known).to_string()),
             before: raw(mask.show(path, before.as_ref())),
             after: raw(mask.show(path, after.as_ref())),
             marked_secret: difference.becomes_secret() && before == after,

@@ -23,10 +23,6 @@ pub fn run(workspace: &mut Workspace, chosen: &Chosen, step: &ForgetStep) -> Res
     }
 }
 
-fn holds_up(link: Link) -> bool {
-    link.is_binding() || link == Link::ViewOf
-}
-
 fn delete(workspace: &mut Workspace, chosen: &Chosen, deletion: Deletion) -> Result<()> {
     let resources = workspace.state().resources.clone();
     let graph = Graph::new(&resources);
@@ -43,7 +39,7 @@ fn delete(workspace: &mut Workspace, chosen: &Chosen, deletion: Deletion) -> Res
         if deletion.detach {
             matches!(link, Link::Parent | Link::Provider | Link::ViewOf)
         } else {
-            holds_up(link)
+            link.holds_up()
         }
     };
     let reached = graph.closure(missed, binds);

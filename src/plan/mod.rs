@@ -1,12 +1,15 @@
 //! Recipes applied to a state. Planning reads no file, clock or terminal, and is all or nothing.
 
 mod add;
+pub(crate) mod by_hand;
 pub(crate) mod cases;
 pub(crate) mod change;
 pub(crate) mod chosen;
+pub(crate) mod derive;
 mod forget;
 mod identity;
 mod index;
+mod leaks;
 mod lost_secrets;
 pub(crate) mod matching;
 mod mend;
@@ -20,8 +23,10 @@ mod record;
 mod relink;
 mod replace_text;
 mod reshape;
+pub(crate) mod restore;
 pub(crate) mod run;
 mod runner;
+pub(crate) mod selection;
 mod snippets;
 pub(crate) mod transfer;
 pub(crate) mod trial;

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::change::Change;
-use super::chosen::Chosen;
 use super::record::publish;
 use super::run::Run;
 use super::runner::Runner;
@@ -72,11 +71,8 @@ pub struct Plan {
 
 /// Runs `recipes` on `state`, in order. Nothing is written: see [`Plan::into_state`].
 pub fn plan(state: &State, recipes: &[Recipe], options: &Options) -> Result<Plan> {
-    let scope = options.selection.resolve(state)?.map(|serials| Chosen {
-        by_id: !options.selection.ids.is_empty(),
-        ..Chosen::named(serials)
-    });
     let mut workspace = Workspace::new(state.clone());
+    let scope = super::selection::choose(&mut workspace, &options.selection)?;
     let mut runner = Runner {
         workspace: &mut workspace,
         on_failure: &mut |failure| Err(failure.error),

@@ -364,7 +364,7 @@ fn inside_json(steps: &[PropertyStep], root: &mut Json, path: &PropertyPath) -> 
     Ok(())
 }
 
-fn mark_secret(root: &mut Json, path: &PropertyPath) -> Result<()> {
+pub(super) fn mark_secret(root: &mut Json, path: &PropertyPath) -> Result<()> {
     let is_property =
         path.len() > 1 && path.property().is_some() || path.field() == Some("replacementTrigger");
     if !is_property {

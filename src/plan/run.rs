@@ -10,7 +10,7 @@ use crate::state::resource::Serial;
 pub struct Run {
     pub name: String,
     pub about: Arc<About>,
-    /// `None` for a move, which is no recipe.
+    /// `None` for a command that needs no recipe, such as a move.
     pub recipe: Option<Recipe>,
     /// Whether any resource is of the kind that the recipe is for, faulty or not.
     pub matched: bool,
@@ -32,12 +32,13 @@ impl Run {
         }
     }
 
-    pub fn of_move() -> Self {
+    /// The run of a command that needs no recipe.
+    pub fn of_command(name: &str, summary: &str) -> Self {
         let about = About {
-            summary: "Move resources between stacks".to_owned(),
+            summary: summary.to_owned(),
             ..About::default()
         };
-        Self::new("move", Arc::new(about))
+        Self::new(name, Arc::new(about))
     }
 
     fn new(name: &str, about: Arc<About>) -> Self {

@@ -155,6 +155,7 @@ fn graph_step(workspace: &mut Workspace, step: &GraphStep, chosen: &Chosen) -> R
         GraphStep::Provider(step) => providers::run(workspace, chosen, step),
         GraphStep::Pending(step) => pending::run(workspace, chosen, step),
         GraphStep::Add(additions) => add::run(workspace, additions),
+        GraphStep::HideLeaks => super::leaks::hide(workspace, chosen),
         GraphStep::ForgetSecrets => lost_secrets::forget(workspace),
         GraphStep::Mend(parts) => mend::run(workspace, chosen, parts),
         GraphStep::Deployment(steps) => {

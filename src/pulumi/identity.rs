@@ -1,5 +1,7 @@
 //! Which stack of which backend a name means.
 
+use std::path::{Path, PathBuf};
+
 pub struct StackIdentity {
     /// As `pulumi whoami` gives it. For Pulumi Cloud it ends in the user's name.
     pub url: String,
@@ -19,6 +21,15 @@ impl StackIdentity {
         without_user
             .filter(|_| self.is_cloud())
             .unwrap_or(&self.url)
+    }
+
+    /// The folder of a local backend, for a `pulumi` that runs in `cwd`.
+    pub fn local_root(&self, cwd: Option<&Path>) -> Option<PathBuf> {
+        let location = self.url.strip_prefix("file://")?.split('?').next()?;
+        Some(match location.strip_prefix('~') {
+            Some(rest) => std::env::home_dir()?.join(rest.trim_start_matches('/')),
+            None => cwd.unwrap_or(Path::new("")).join(location),
+        })
     }
 
     pub fn stack(&self) -> &str {

@@ -1,35 +1,22 @@
 //! Whether an update holds a stack, as far as that can be seen without trying to write.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use crate::pulumi::Stack;
-use crate::pulumi::identity::StackIdentity;
 
 /// A local backend keeps its locks in a folder, and Pulumi Cloud lists them. A bucket's are not seen.
 pub fn is_locked(stack: &Stack) -> bool {
-    let Ok(StackIdentity {
-        url: backend,
-        full_name: name,
-        ..
-    }) = stack.identity()
-    else {
+    let Ok(identity) = stack.identity() else {
         return false;
     };
-    match backend.strip_prefix("file://") {
-        Some(location) => has_lock_file(stack, location, &name),
-        None => is_listed_as_updating(stack, &name),
+    match identity.local_root(stack.cwd.as_deref()) {
+        Some(root) => has_lock_file(&root, &identity.full_name),
+        None => is_listed_as_updating(stack, &identity.full_name),
     }
 }
 
-fn has_lock_file(stack: &Stack, location: &str, name: &str) -> bool {
-    let location = location.split('?').next().unwrap_or_default();
-    let root = match location.strip_prefix('~') {
-        Some(rest) => std::env::home_dir()
-            .unwrap_or_default()
-            .join(rest.trim_start_matches('/')),
-        None => stack.cwd.clone().unwrap_or_default().join(location),
-    };
-    let locks: PathBuf = root.join(".pulumi").join("locks");
+fn has_lock_file(root: &Path, name: &str) -> bool {
+    let locks = root.join(".pulumi").join("locks");
     // An old backend has no organisation or project in its paths.
     let short_name = name.rsplit('/').next().unwrap_or_default();
     [name, short_name].iter().any(|folder| {

@@ -7,5 +7,6 @@ mod process;
 pub(crate) mod project;
 pub(crate) mod rehearsal;
 mod stack;
+pub(crate) mod updates;
 
 pub use stack::Stack;

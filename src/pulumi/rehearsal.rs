@@ -84,8 +84,8 @@ fn cannot(why: &str) -> Error {
         .hint("Use --verify instead: it previews the real stack after the import, and rolls back if the edit did harm.")
 }
 
-/// Pulumi writes its files for all to read, so the folder must keep others out.
-fn private_folder() -> std::io::Result<tempfile::TempDir> {
+/// Pulumi and editors write their files for all to read, so the folder must keep others out.
+pub fn private_folder() -> std::io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));

@@ -197,13 +197,13 @@ impl Stack {
         Ok(preview)
     }
 
-    fn state(&self, args: &[&str]) -> Result<State> {
+    pub(super) fn state(&self, args: &[&str]) -> Result<State> {
         let state = State::from_bytes(without_preamble(self.succeed(args, &[])?))
             .map_err(|error| error.at("the output of `pulumi stack export`"))?;
         Ok(state.with_passphrase_if(self.passphrase.as_ref()))
     }
 
-    fn json(&self, args: &[&str]) -> Result<Json> {
+    pub(super) fn json(&self, args: &[&str]) -> Result<Json> {
         Json::parse(
             String::from_utf8_lossy(&without_preamble(self.succeed(args, &[])?)),
             Scope::default(),

@@ -78,7 +78,7 @@ impl Node {
                     .map_or(message.as_str(), |(cause, _)| cause);
                 let node = Self {
                     value: Value::Null,
-                    place: error.location().map_or(0..0, place),
+                    place: error.location().map_or(0..0, |at| place_of_error(text, at)),
                     source,
                 };
                 Err(node.error(format!("it is not valid YAML: {cause}")).hint(
@@ -354,6 +354,19 @@ fn place(location: Location) -> Range<usize> {
     };
     let start = size(location.span().byte_offset());
     start..start + size(location.span().byte_len())
+}
+
+/// An error of syntax has its place only in characters.
+fn place_of_error(text: &str, location: Location) -> Range<usize> {
+    if location.span().byte_offset().is_some() {
+        return place(location);
+    }
+    let characters = usize::try_from(location.span().offset()).unwrap_or_default();
+    let start = text
+        .char_indices()
+        .nth(characters)
+        .map_or(text.len(), |(at, _)| at);
+    start..start + 1
 }
 
 impl<'de> Deserialize<'de> for Raw {

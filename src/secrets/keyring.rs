@@ -194,3 +194,8 @@ fn encrypt(key: &Aes256Gcm, plaintext: &str) -> Result<String, SecretError> {
         BASE64.encode(data)
     ))
 }
+
+/// A key that is never stored.
+pub fn random_key() -> Result<[u8; 32], SecretError> {
+    <[u8; 32]>::try_generate().map_err(|_| SecretError::NoRandomness)
+}

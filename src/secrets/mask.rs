@@ -117,7 +117,7 @@ impl Mask {
     }
 
     /// How many segments of `path` are outside every secret: keys inside one are secret too.
-    pub fn public_length(&self, path: &PropertyPath) -> usize {
+    fn public_length(&self, path: &PropertyPath) -> usize {
         let is_secret = |prefix: PropertyPath| match prefix.property() {
             Some(property) => self.properties.contains(property),
             None => self.places.contains(&prefix.0),
@@ -125,6 +125,20 @@ impl Mask {
         let first = (1..path.len())
             .find(|end| !self.reveal && is_secret(PropertyPath(path[..*end].to_vec())));
         first.unwrap_or(path.len())
+    }
+
+    /// `path` with `*` for each key that is inside a secret, or a copy of one, unless it is `known`.
+    pub fn shown_path(&self, path: &PropertyPath, known: impl Fn(&str) -> bool) -> PropertyPath {
+        let public = self.public_length(path);
+        let shown = path.iter().enumerate().map(|(at, segment)| match segment {
+            Segment::Key(key)
+                if (at >= public || self.hides_key(&path[..at], key)) && !known(key) =>
+            {
+                Segment::Key("*".to_owned())
+            }
+            segment => segment.clone(),
+        });
+        PropertyPath(shown.collect())
     }
 
     /// `value`, which stands at `path`, with `[secret]` for each part that is hidden.

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::json::path::PropertyPath;
 use crate::json::{Difference, Json, differences};
 use crate::parallel;
+use crate::state::resource::Serial;
 
 pub enum Delta {
     Added(Resource),
@@ -76,6 +77,37 @@ pub fn compare(old: &State, new: &State) -> Result<Comparison> {
         .deployment
         .retain(|difference| !is_respelling(difference));
     Ok(comparison)
+}
+
+/// Whether a field changes with any update of its resource, and so says nothing of it.
+pub fn is_bookkeeping(difference: &Difference) -> bool {
+    matches!(
+        difference.path.field(),
+        Some("created" | "modified" | "sourcePosition" | "stackTrace")
+    ) || difference
+        .path
+        .starts_with(&PropertyPath::of(&["outputs", "__pulumi_raw_state_delta"]))
+}
+
+impl State {
+    /// `next` as an edit of this state: a resource that both have keeps its serial.
+    pub(crate) fn succeeded_by(&self, mut next: Self) -> Self {
+        let partners = pair(&self.resources, &next.resources);
+        let mut unused = self.serials_used..;
+        let pending = next
+            .pending
+            .iter_mut()
+            .map(|pending| (&mut pending.resource, None));
+        for (resource, partner) in next.resources.iter_mut().zip(partners).chain(pending) {
+            resource.serial = partner.map_or_else(
+                || Serial(unused.next().unwrap_or_default()),
+                |at| self.resources[at].serial,
+            );
+        }
+        next.serials_used = unused.start;
+        next.input = self.input.clone();
+        next
+    }
 }
 
 /// Go reads an absent field as its zero value, and leaves zero values out when it writes.
@@ -147,7 +179,7 @@ struct Lookalikes {
 }
 
 /// For each new resource, the position of the old one that it is.
-fn pair(old: &[Resource], new: &[Resource]) -> Vec<Option<usize>> {
+pub fn pair(old: &[Resource], new: &[Resource]) -> Vec<Option<usize>> {
     let mut partners = vec![None; new.len()];
     let mut taken = vec![false; old.len()];
     for likeness in Likeness::ALL {

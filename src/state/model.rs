@@ -28,7 +28,7 @@ pub struct State {
     pub(crate) keys: Arc<Keyring>,
     /// The export that resources' slots point into.
     text: Span,
-    serials_used: usize,
+    pub(super) serials_used: usize,
 }
 
 impl State {
@@ -69,7 +69,7 @@ impl State {
             container: parts.container,
             version: parts.version,
             serials_used: resources.len() + pending.len(),
-            keys: Keyring::new(provider, None),
+            keys: Keyring::new(provider, skeleton.own_passphrase()),
             text: parts.text,
             skeleton,
             resources,
@@ -80,7 +80,9 @@ impl State {
     /// Lets checks and recipes see through passphrase secrets. The key is derived on first use.
     #[must_use]
     pub fn with_passphrase(mut self, passphrase: Passphrase) -> Self {
-        self.keys = Keyring::new(self.keys.provider.clone(), Some(passphrase));
+        if !self.is_redacted() {
+            self.keys = Keyring::new(self.keys.provider.clone(), Some(passphrase));
+        }
         self
     }
 
@@ -208,6 +210,14 @@ impl State {
             }
         }
         Some(votes.into_iter().max_by_key(|(_, vote)| *vote)?.0)
+    }
+
+    /// Whether it is a copy whose names and values are made up.
+    pub(crate) fn is_redacted(&self) -> bool {
+        self.skeleton
+            .document
+            .get(super::schema::fields::REDACTED)
+            .is_some()
     }
 
     pub(crate) fn has_plaintext_secrets(&self) -> bool {

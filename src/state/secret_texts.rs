@@ -85,7 +85,7 @@ fn texts_of(resource: &Resource, keys: &Arc<Keyring>) -> Vec<String> {
 }
 
 /// Those of `texts` that a URN holds. Names are never hidden, so hiding those would only garble messages.
-fn in_urns<'a>(texts: &'a [String], states: &[&State]) -> HashSet<&'a str> {
+pub fn in_urns<'a>(texts: &'a [String], states: &[&State]) -> HashSet<&'a str> {
     let short: HashSet<&str> = texts
         .iter()
         .map(String::as_str)

@@ -17,6 +17,8 @@ pub struct Selection {
     pub targets: Vec<String>,
     pub types: Vec<String>,
     pub ids: Vec<String>,
+    /// Conditions as a rule's `where` has them. [`Selection::resolve`] leaves them to the planner.
+    pub filters: Vec<String>,
 }
 
 impl Selection {
@@ -28,7 +30,10 @@ impl Selection {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.targets.is_empty() && self.types.is_empty() && self.ids.is_empty()
+        self.targets.is_empty()
+            && self.types.is_empty()
+            && self.ids.is_empty()
+            && self.filters.is_empty()
     }
 
     /// The chosen resources, pending ones included; `None` if there is no condition.

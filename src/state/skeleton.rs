@@ -9,7 +9,7 @@ use crate::json::path::PropertyPath;
 use crate::json::span::Span;
 use crate::json::survey::{MAX_DEPTH, nesting};
 use crate::json::{Json, Layout, NoKeys, Scope};
-use crate::secrets::keyring::SecretsProvider;
+use crate::secrets::keyring::{Passphrase, SecretsProvider};
 
 #[derive(Clone, Debug)]
 pub struct Skeleton {
@@ -85,6 +85,16 @@ impl Skeleton {
             },
             other => SecretsProvider::Other(other.to_owned()),
         }
+    }
+
+    /// A redacted copy says how its made-up secrets open.
+    pub fn own_passphrase(&self) -> Option<Passphrase> {
+        Some(Passphrase::new(
+            self.document
+                .get(fields::REDACTED)?
+                .get("passphrase")?
+                .as_str()?,
+        ))
     }
 
     /// The pending operations, with serials from `first` on.

@@ -19,6 +19,8 @@ pub struct Store {
     pub(super) subject: String,
     /// What a journal may call it too: a Pulumi Cloud stack under a URL that ends in the user's name.
     pub(super) former_subject: Option<String>,
+    /// Who Pulumi takes the user for, in a live stack's store.
+    pub(super) login: Option<String>,
     #[cfg(test)]
     pub(super) fault: Option<FaultPoint>,
 }
@@ -48,6 +50,7 @@ impl Store {
             folder,
             subject,
             former_subject: None,
+            login: None,
             #[cfg(test)]
             fault: None,
         }
@@ -70,6 +73,18 @@ impl Store {
     #[cfg(not(test))]
     pub(super) fn fault_point(&self, _: FaultPoint) -> std::io::Result<()> {
         Ok(())
+    }
+
+    /// Who makes an edit, as the backend or else the system has it.
+    pub(super) fn user(&self) -> Option<String> {
+        let of_system = ["GITHUB_ACTOR", "GITLAB_USER_LOGIN", "USER", "USERNAME"]
+            .into_iter()
+            .filter_map(|name| std::env::var(name).ok());
+        self.login
+            .clone()
+            .into_iter()
+            .chain(of_system)
+            .find(|name| !name.is_empty())
     }
 
     /// A short name for the subject that is safe in a file name.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::error::{Error, Result};
+use crate::store::receipt::EditDetails;
 
 /// One edit, with what later lines add to it.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +23,7 @@ pub struct Entry {
     /// See [`meaning`](crate::state::meaning::meaning).
     pub meaning: Option<String>,
     pub restores: Option<u64>,
+    pub about: EditDetails,
     /// The backups that hold plaintext secrets.
     pub plaintext: Vec<String>,
     /// `None` if the run ended before it could say.

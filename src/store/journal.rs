@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::interrupt::note_write;
 use crate::store::Receipt;
 use crate::store::backups::Unnamed;
-use crate::store::receipt::Saved;
+use crate::store::receipt::{EditDetails, Saved};
 
 const VERSION: u64 = 1;
 
@@ -43,6 +43,8 @@ enum Event {
         /// For a live stack: the hash of what is imported, in a form that the import does not change.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         meaning: Option<String>,
+        #[serde(flatten)]
+        about: EditDetails,
     },
     /// The write took place. For a live stack, `result` is the export that followed.
     Done { result: Option<String> },
@@ -166,6 +168,10 @@ impl Store {
             restores: intent.restores,
             plaintext,
             meaning,
+            about: EditDetails {
+                user: self.user(),
+                ..intent.about.clone()
+            },
         };
         self.append(FaultPoint::Journal, id, event)?;
         note_write();
@@ -285,6 +291,7 @@ impl Reader {
                     restores,
                     plaintext,
                     meaning,
+                    about,
                 },
                 _,
             ) => {
@@ -302,6 +309,7 @@ impl Reader {
                     restores,
                     plaintext,
                     meaning,
+                    about,
                     ..Entry::default()
                 });
             }

@@ -39,6 +39,7 @@ impl Store {
             backup_dir,
             subject(identity.backend()),
         );
+        store.login = identity.is_cloud().then(|| identity.user.clone());
         store.former_subject = (identity.backend() != identity.url).then(|| subject(&identity.url));
         Ok(store)
     }

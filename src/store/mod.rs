@@ -12,6 +12,6 @@ mod receipt;
 #[cfg(test)]
 mod tests;
 
-pub use disk::{Content, create_new, exists};
+pub use disk::{Content, create_new, exists, open_private};
 pub use folder::Store;
-pub use receipt::{EditCommand, Intent, Mishap, Receipt};
+pub use receipt::{EditCommand, EditDetails, Intent, Mishap, Receipt};

@@ -1,6 +1,11 @@
 //! What a write says of itself beforehand, and what it hands back.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::plan::change::Change;
 
 /// The commands that write, as the journal names them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,6 +45,37 @@ pub struct Intent {
     pub restores: Option<u64>,
     /// It makes a secret of a value that the backup has in the open.
     pub hides_open_value: bool,
+    pub about: EditDetails,
+}
+
+/// The part of a journal's line that older ones lack.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct EditDetails {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    /// The first of the resources that it changed, by URN, and how many there were.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub resources: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource_count: Option<usize>,
+}
+
+impl EditDetails {
+    pub fn of(changes: &[Change]) -> Self {
+        const MOST_NAMED: usize = 100;
+        let mut seen = HashSet::new();
+        let urns: Vec<&String> = changes
+            .iter()
+            .filter(|change| seen.insert(change.serial))
+            .filter_map(|change| change.urn.as_ref())
+            .collect();
+        Self {
+            resource_count: Some(urns.len()),
+            resources: urns.into_iter().take(MOST_NAMED).cloned().collect(),
+            ..Self::default()
+        }
+    }
 }
 
 /// A write that took place.

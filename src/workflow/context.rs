@@ -14,6 +14,8 @@ pub trait Console: Sync {
     fn confirm(&self, question: &str) -> Result<bool>;
     /// The position of the answer that was picked.
     fn choose(&self, question: &str, answers: &[String], default: usize) -> Result<usize>;
+    /// Returns when the user has left their editor.
+    fn open_editor(&self, file: &Path) -> Result<()>;
     /// Writes a state to standard output.
     fn send_state(&self, pieces: &[&[u8]]) -> io::Result<()>;
 }

@@ -1,6 +1,7 @@
 //! Comparing two states, or two previews.
 
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -45,6 +46,10 @@ pub struct StateDiff {
     pub findings: Vec<Finding>,
     pub not_comparable: usize,
     pub reordered: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved_recipe: Option<PathBuf>,
+    #[serde(skip)]
+    pub of_recipe: Vec<Warning>,
 }
 
 /// How many resources differ in each way.
@@ -81,7 +86,11 @@ impl Body for DiffReport {
 
     fn warnings(&self) -> Vec<Warning> {
         match self {
-            Self::States(diff) => Vec::from_iter(diff.warning()),
+            Self::States(diff) => diff
+                .warning()
+                .into_iter()
+                .chain(diff.of_recipe.clone())
+                .collect(),
             Self::Previews(_) => Vec::new(),
         }
     }
@@ -97,11 +106,21 @@ pub fn diff(
     examiner: &Examiner<'_>,
     old: &StateSource,
     new: &StateSource,
+    save_recipe: Option<&Path>,
 ) -> Result<DiffReport> {
     match (read(context, old)?, read(context, new)?) {
-        (Compared::State(old), Compared::State(new)) => context
-            .with_spinner("Comparing", || StateDiff::of(examiner, &old, &new))
-            .map(DiffReport::States),
+        (Compared::State(old), Compared::State(new)) => {
+            let mut diff =
+                context.with_spinner("Comparing", || StateDiff::of(examiner, &old, &new))?;
+            if let Some(path) = save_recipe {
+                diff.of_recipe =
+                    super::keep_recipe::keep_recipe(path, &old, &old.succeeded_by(*new))?;
+                diff.saved_recipe = Some(path.to_owned());
+            }
+            Ok(DiffReport::States(diff))
+        }
+        _ if save_recipe.is_some() => Err(Error::input("--save-recipe needs two states")
+            .hint("Give an export, and an edited copy of it.")),
         (Compared::Preview(old), Compared::Preview(new)) => {
             let findings_of = |preview| {
                 examiner
@@ -162,7 +181,7 @@ impl StateDiff {
                 .collect(),
             not_comparable: comparison.uncertain,
             reordered: comparison.reordered,
-            counts: Counts::default(),
+            ..Self::default()
         };
         let secrets = if examiner.show_secrets || comparison.deltas.is_empty() {
             Arc::default()
@@ -228,7 +247,7 @@ impl Counts {
     }
 }
 
-fn changes_of(
+pub(super) fn changes_of(
     delta: &Delta,
     old_state: &State,
     new_state: &State,

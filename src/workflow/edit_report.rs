@@ -93,6 +93,8 @@ pub struct RunReport {
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub about: Arc<About>,
+    #[serde(skip)]
+    pub is_of_command: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -273,6 +275,7 @@ impl RunReport {
             notes: run.notes.clone(),
             warnings: run.warnings.clone(),
             about: Arc::clone(&run.about),
+            is_of_command: run.recipe.is_none(),
         }
     }
 }

@@ -40,6 +40,10 @@ pub struct EntryReport {
     pub time: String,
     pub command: String,
     pub recipes: Vec<String>,
+    pub user: Option<String>,
+    /// The URNs of what it changed: all, or the first hundred.
+    pub resources: Vec<String>,
+    pub resource_count: Option<usize>,
     pub status: EntryStatus,
     pub restores: Option<u64>,
     /// The hash of what undoing it restores.
@@ -103,6 +107,9 @@ pub fn history(
             time: entry.time.clone(),
             command: entry.command.clone(),
             recipes: entry.recipes.clone(),
+            user: entry.about.user.clone(),
+            resources: entry.about.resources.clone(),
+            resource_count: entry.about.resource_count,
             status,
             restores: entry.restores,
             before: before.to_owned(),

@@ -11,6 +11,7 @@ use super::source::StateSource;
 use crate::error::Result;
 use crate::json::Json;
 use crate::plan::change::raw;
+use crate::plan::selection::Selected;
 use crate::secrets::texts::SecretTexts;
 use crate::state::State;
 use crate::state::graph::Graph;
@@ -20,6 +21,9 @@ use crate::state::secret_texts::secret_texts;
 use crate::state::select::{self, Selection};
 use crate::state::urn::Urn;
 use crate::words::non_empty;
+use crate::workflow::inventory::Inventory;
+use crate::workflow::load::plan_revealing;
+use crate::workflow::warning::Warning;
 
 #[derive(Serialize)]
 pub struct ListReport {
@@ -27,6 +31,9 @@ pub struct ListReport {
     pub overview: Overview,
     /// Each after its parent.
     pub resources: Vec<ResourceRow>,
+    pub summary: Inventory,
+    #[serde(skip)]
+    pub closed_secrets: usize,
 }
 
 #[derive(Serialize)]
@@ -41,6 +48,9 @@ pub struct ResourceRow {
     /// How many of its ancestors are listed.
     #[serde(skip)]
     pub depth: usize,
+    /// What it refers to among the listed resources, by their positions in the list.
+    #[serde(skip)]
+    pub needs: Vec<(usize, Link)>,
 }
 
 #[derive(Serialize)]
@@ -58,6 +68,8 @@ pub struct ShownResource {
     pub provider_exists: bool,
     pub provider_version: Option<String>,
     pub dependents: Vec<Dependent>,
+    /// All that depends on it, directly or not, and so would be forgotten with it.
+    pub goes_with: Vec<Urn>,
     /// The resource, masked.
     #[serde(serialize_with = "as_json")]
     pub state: Json,
@@ -69,7 +81,14 @@ pub struct Dependent {
     pub links: Vec<&'static str>,
 }
 
-impl Body for ListReport {}
+impl Body for ListReport {
+    fn warnings(&self) -> Vec<Warning> {
+        Vec::from_iter(
+            (self.closed_secrets > 0).then_some(Warning::ClosedSecrets(self.closed_secrets)),
+        )
+    }
+}
+
 impl Body for ShowReport {}
 
 fn as_json<S: Serializer>(tree: &Json, serializer: S) -> std::result::Result<S::Ok, S::Error> {
@@ -81,25 +100,43 @@ pub fn list(
     source: &StateSource,
     selection: &Selection,
 ) -> Result<ListReport> {
-    let state = Loaded::load(context, source)?.state;
-    let chosen = selection.resolve(&state)?;
+    let loaded = Loaded::load(context, source)?;
+    let selected = plan_revealing(
+        context,
+        [&loaded],
+        |[state]| Selected::of(state, selection),
+        |selected| selected.closed_secrets > 0,
+    )?;
+    let state = &loaded.state;
     let all = state.all_resources();
-    let is_chosen = |at: usize| {
-        chosen
-            .as_ref()
-            .is_none_or(|chosen| chosen.contains(&all[at].serial))
-    };
-    let secrets = secret_texts(&[&state]);
-    let rows = Graph::new(&all).tree(is_chosen).into_iter();
-    let resources = rows
-        .map(|(at, depth)| ResourceRow {
+    let secrets = secret_texts(&[state]);
+    let graph = Graph::new(&all);
+    let rows = graph.tree(|at| selected.has(&all[at]));
+    let mut places = vec![None; all.len()];
+    for (place, (at, _)) in rows.iter().enumerate() {
+        places[*at] = Some(place);
+    }
+    let listed = |&(at, depth): &(usize, usize)| {
+        let needs = all[at]
+            .links
+            .iter()
+            .filter(|reference| reference.link.holds_up())
+            .filter_map(|reference| Some((places[graph.resolve(at, reference)?]?, reference.link)));
+        ResourceRow {
             depth,
-            ..row(&state, &all[at], at, &secrets)
-        })
-        .collect();
+            needs: needs.collect(),
+            ..row(state, &all[at], at, &secrets)
+        }
+    };
     Ok(ListReport {
-        overview: Overview::of(&state),
-        resources,
+        overview: Overview::of(state),
+        resources: rows.iter().map(listed).collect(),
+        summary: Inventory::of(
+            state,
+            &graph,
+            &rows.iter().map(|(at, _)| *at).collect::<Vec<_>>(),
+        ),
+        closed_secrets: selected.closed_secrets,
     })
 }
 
@@ -137,6 +174,7 @@ pub fn show(
             provider_exists: provider.is_some(),
             provider_version: version.map(|version| version.to_string()),
             dependents: dependents(&all, &referrers[at]),
+            goes_with: goes_with(&graph, at),
             state: resource.masked(&state.keys, &secrets, show_secrets)?,
         });
     }
@@ -168,6 +206,7 @@ fn row(state: &State, resource: &Resource, at: usize, secrets: &SecretTexts) -> 
         parent: resource.link(Link::Parent).map(|parent| parent.urn.clone()),
         flags,
         depth: 0,
+        needs: Vec::new(),
     }
 }
 
@@ -188,4 +227,12 @@ fn dependents(all: &[Resource], referrers: &[(usize, Link)]) -> Vec<Dependent> {
         }
     }
     dependents
+}
+
+fn goes_with(graph: &Graph<'_>, at: usize) -> Vec<Urn> {
+    let reached = graph.closure([at], Link::holds_up);
+    let others = (0..reached.len()).filter(|other| reached[*other] && *other != at);
+    others
+        .map(|other| graph.resources[other].urn.clone())
+        .collect()
 }

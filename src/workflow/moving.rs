@@ -15,7 +15,7 @@ use crate::pulumi::identity::StackIdentity;
 use crate::secrets::keyring::SecretsProvider;
 use crate::state::State;
 use crate::state::select::Selection;
-use crate::store::{EditCommand, Intent};
+use crate::store::{EditCommand, EditDetails, Intent};
 use crate::workflow::edit_report::Progress;
 use crate::workflow::prove::{Baseline, Import, rehearse};
 
@@ -278,8 +278,9 @@ impl Ends<Staged> {
         let move_out = source.prepare(context, consent)?;
         move_out.verify(context)?;
         check_interrupted()?;
-        let intent = |command| Intent {
+        let intent = |command, end: &Staged| Intent {
             command,
+            about: EditDetails::of(&end.plan.changes),
             ..Intent::default()
         };
         if destination.plan.changes.is_empty() {
@@ -291,7 +292,7 @@ impl Ends<Staged> {
             let moved_in = move_in.commit(
                 context,
                 &destination.plan.after,
-                &intent(EditCommand::MoveIn),
+                &intent(EditCommand::MoveIn, destination),
             );
             let moved_in = moved_in.map_err(|error| match error.kind() {
                 ErrorKind::Partial => self.half_done(
@@ -304,7 +305,11 @@ impl Ends<Staged> {
             imports.destination = Import::of(&moved_in);
             reports.destination.progress = destination.written(context, moved_in.receipt);
         }
-        let moved_out = move_out.commit(context, &source.plan.after, &intent(EditCommand::MoveOut));
+        let moved_out = move_out.commit(
+            context,
+            &source.plan.after,
+            &intent(EditCommand::MoveOut, source),
+        );
         let moved_out = moved_out.map_err(|error| match error.kind() {
             ErrorKind::Partial => self.half_done(context, "may be", error),
             _ => self.half_done(context, "are", error),

@@ -50,6 +50,7 @@ pub struct Overview {
     /// `PROJECT/STACK`, where the URNs tell.
     pub stack: Option<String>,
     pub resources: usize,
+    pub is_redacted: bool,
 }
 
 impl Subject {
@@ -82,6 +83,7 @@ impl Overview {
                 .stack_and_project()
                 .map(|(stack, project)| format!("{project}/{stack}")),
             resources: state.resources.len(),
+            is_redacted: state.is_redacted(),
         }
     }
 }

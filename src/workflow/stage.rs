@@ -47,6 +47,12 @@ pub fn stage(
         plan,
         destination,
     };
+    if staged.is_import() && staged.plan.after.is_redacted() {
+        return Err(Error::refused(
+            "the result is a redacted copy, whose names and values are made up",
+        )
+        .hint("Nothing forces this. Run the same edit on the real state."));
+    }
     staged.refuse_other_stack()?;
     report.warnings = staged.warnings();
     Ok(staged)
@@ -103,6 +109,9 @@ impl Staged {
         let before = &self.loaded.state;
         let after = &self.plan.after;
         let mut warnings = Vec::from_iter(self.loaded.older_cli());
+        if after.is_redacted() {
+            warnings.push(Warning::RedactedResult);
+        }
         if self.plan.hides_open_value {
             warnings.push(Warning::LeakedValueRemains);
         }

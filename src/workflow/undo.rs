@@ -254,7 +254,8 @@ fn restore_file(target: &Target, entry: &Entry, now: Option<&Input>) -> Result<R
 
 fn import_again(given: &Path, restored: &Target, receipt: &Receipt) -> Option<ImportAgain> {
     let read = |path: &Path| State::from_bytes(read_file(path, MAX_STATE_BYTES).ok()?).ok();
-    let state = read(&restored.path).filter(|state| state.foreign_form().is_none())?;
+    let state = read(&restored.path)
+        .filter(|state| state.foreign_form().is_none() && !state.is_redacted())?;
     let empties_stack = state.resources.is_empty();
     // A state without resources does not say whose it is, but the one that it replaced does.
     let named = if empties_stack {

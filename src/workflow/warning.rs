@@ -20,6 +20,15 @@ pub enum Warning {
     BackupHasPendingOperations(usize),
     /// `check` could not open this many secrets.
     UncheckedSecrets(usize),
+    /// `find` could not open this many.
+    UnsearchedSecrets(usize),
+    /// An update whose checkpoint cannot be read, with the cause.
+    UnreadableUpdate(u64, String),
+    /// What a recipe that was made from an edit does not do.
+    RecipeFallsShort(String),
+    /// The findings that only a state, or only its redacted copy, has.
+    RedactionChangesFindings(Vec<String>),
+    RedactedResult,
     /// The edit makes a secret of a value that stood in the open.
     LeakedValueRemains,
     NewPlaintextSecret,
@@ -91,7 +100,12 @@ impl Warning {
         match self {
             Self::ClosedSecrets(secrets) => format!("{} stayed closed, so what is inside was neither searched nor changed. {CLOSED_REMEDY} use `pulumi stack export --show-secrets`.", count(*secrets, "secret")),
             Self::UncheckedSecrets(secrets) => format!("{} stayed closed, so what is inside was not checked. {CLOSED_REMEDY} check the output of `pulumi stack export --show-secrets`.", count(*secrets, "secret")),
-            Self::SecretsNotComparable(secrets) => format!("{} not comparable: the ciphertext differs, as it does after every import. Set PULUMI_CONFIG_PASSPHRASE, or compare `--show-secrets` exports.", count(*secrets, "secret")),
+            Self::UnsearchedSecrets(secrets) => format!("{} stayed closed, so what is inside was not searched. {CLOSED_REMEDY} search the output of `pulumi stack export --show-secrets`.", count(*secrets, "secret")),
+Self::UnreadableUpdate(version, cause) => format!("The state after update {version} cannot be read, so its changes count as the next one's: {cause}."),
+Self::RecipeFallsShort(shortfall) => shortfall.clone(),
+Self::RedactionChangesFindings(codes) => format!("`check` does not say the same of the copy in these, which rest on values that were replaced: {}.", codes.join(", ")),
+Self::RedactedResult => "This is a redacted copy, whose names and values are made up. Never import it.".to_owned(),
+Self::SecretsNotComparable(secrets) => format!("{} not comparable: the ciphertext differs, as it does after every import. Set PULUMI_CONFIG_PASSPHRASE, or compare `--show-secrets` exports.", count(*secrets, "secret")),
             Self::EndsPendingOperations(operations) => format!("The import ends {}. No import can bring those back, so `undo` restores only the resources.", count(*operations, "pending operation")),
             Self::BackupHasPendingOperations(operations) => format!("The backup has {}, which no import can bring back.", count(*operations, "pending operation")),
             Self::LeakedValueRemains => "The value that becomes a secret stays readable in this edit's backup, in earlier backups, and in the backend's history. Treat it as leaked, and replace it.".to_owned(),

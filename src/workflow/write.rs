@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{Deferral, cancelled, check_interrupted};
 use crate::plan::Plan;
 use crate::store::backups::Original;
-use crate::store::{EditCommand, Intent, Receipt};
+use crate::store::{EditCommand, EditDetails, Intent, Receipt};
 use crate::workflow::destination::Destination;
 use crate::workflow::prove::{Import, refuse_vanished, rehearse_what_cannot_be_undone};
 
@@ -24,19 +24,14 @@ impl Consent {
         Self(())
     }
 
-    /// Every import asks `question`, or takes `--yes`. A write to a file does not ask.
-    pub fn obtain(
-        context: Context<'_>,
-        is_import: bool,
-        yes: bool,
-        question: &str,
-    ) -> Result<Self> {
-        if yes || !is_import {
+    /// Asks `question` where it `must_ask`, as every import does, or takes `--yes`.
+    pub fn obtain(context: Context<'_>, must_ask: bool, yes: bool, question: &str) -> Result<Self> {
+        if yes || !must_ask {
             return Ok(Self::unasked());
         }
         if !context.console.can_ask() {
             return Err(
-                Error::refused("there is no terminal to ask on, so nothing was imported")
+                Error::refused("there is no terminal to ask on, so nothing was written")
                     .hint("If the plan is right, pass --yes."),
             );
         }
@@ -138,7 +133,9 @@ impl Staged {
         Progress::Written(Box::new(Written {
             record: WriteRecord::of(receipt),
             output: file.map(|file| file.display().to_string()),
-            import: file.map(|file| import_command(Some(file), &self.plan.after)),
+            import: file
+                .filter(|_| !self.plan.after.is_redacted())
+                .map(|file| import_command(Some(file), &self.plan.after)),
             refresh: file.and_then(|_| refresh_command(&self.plan)),
             name: self.name(),
             way_back: self.destination.way_back(context, &self.loaded),
@@ -149,7 +146,11 @@ impl Staged {
 
 fn intent(command: EditCommand, plan: &Plan) -> Intent {
     let mut recipes = Vec::new();
-    for run in plan.runs.iter().filter(|run| run.changed) {
+    for run in plan
+        .runs
+        .iter()
+        .filter(|run| run.changed && run.recipe.is_some())
+    {
         recipes.push(if run.about.inline {
             format!("{} ({})", run.name, run.about.summary)
         } else {
@@ -162,6 +163,7 @@ fn intent(command: EditCommand, plan: &Plan) -> Intent {
         recipes,
         restores: None,
         hides_open_value: plan.hides_open_value,
+        about: EditDetails::of(&plan.changes),
     }
 }
 

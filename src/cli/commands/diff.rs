@@ -1,5 +1,7 @@
 //! `stackmend diff`.
 
+use std::path::PathBuf;
+
 use clap::ArgMatches;
 use serde::Serialize;
 
@@ -26,6 +28,7 @@ use crate::workflow::warning::Warning;
 Examples:
   stackmend diff yesterday.json state.json
   stackmend diff state.json --stack dev
+  stackmend diff state.json edited.json --save-recipe fix.yaml
   stackmend diff preview-laptop.json preview-ci.json"
 )]
 pub struct Args {
@@ -34,6 +37,9 @@ pub struct Args {
     /// Show secrets in the differences
     #[arg(long)]
     show_secrets: bool,
+    /// Keep the differences as a recipe with a test, which turns OLD into NEW
+    #[arg(long, value_name = "FILE")]
+    save_recipe: Option<PathBuf>,
     #[command(flatten)]
     form: FormatArgs,
 }
@@ -54,7 +60,13 @@ impl Args {
         let no_diagnosis = DiagnosisArgs::default();
         let examiner = no_diagnosis.examiner(&self.sources, &registry, self.show_secrets);
         let diffed = Diffed {
-            report: diff(context(None), &examiner, &old, &new)?,
+            report: diff(
+                context(None),
+                &examiner,
+                &old,
+                &new,
+                self.save_recipe.as_deref(),
+            )?,
             old_name: old.name(),
         };
         Ok(self
@@ -134,4 +146,5 @@ fn states(doc: &mut Doc, diff: &StateDiff) {
     if let Some(warning) = diff.warning() {
         doc.warning(0, &warning);
     }
+    crate::cli::output::recipe::saved(doc, diff.saved_recipe.as_deref(), &diff.of_recipe);
 }

@@ -7,6 +7,7 @@ use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::values::size;
 use crate::cli::output::view::{Exit, View};
 use crate::error::Result;
+use crate::state::urn::Urn;
 use crate::words::count;
 use crate::workflow::history::{EntryReport, EntryStatus, HistoryReport, history};
 use crate::workflow::report::{Report, Subject};
@@ -14,7 +15,7 @@ use crate::workflow::report::{Report, Subject};
 /// List past edits and their backups, and prune those
 #[derive(clap::Args)]
 #[command(
-    override_usage = "stackmend history [OPTIONS] <STATE>",
+    override_usage = "stackmend history [OPTIONS] [STATE]",
     after_help = "Examples:
   stackmend history state.json
   stackmend history --stack dev --prune 5"
@@ -98,15 +99,35 @@ fn describe_entry(doc: &mut Doc, entry: &EntryReport) {
         EntryStatus::NotWritten => "  (not written)",
     };
     let id = format!("{:>3}", entry.id);
-    let edit = format!("  {}  {} {what}", entry.time, entry.command);
+    let user = entry
+        .user
+        .as_ref()
+        .map(|user| format!("{user}  "))
+        .unwrap_or_default();
+    let edit = format!("  {}  {user}{} {what}", entry.time, entry.command);
     doc.line(
         0,
         [
             (Tone::Strong, id.as_str()),
-            (Tone::Plain, &edit),
+            (Tone::Plain, edit.trim_end()),
             (Tone::Warn, status),
         ],
     );
+    let names: Vec<String> = entry
+        .resources
+        .iter()
+        .take(8)
+        .map(|urn| Urn::new(urn.as_str()).name().to_owned())
+        .collect();
+    match entry
+        .resource_count
+        .unwrap_or_default()
+        .saturating_sub(names.len())
+    {
+        _ if names.is_empty() => {}
+        0 => doc.say(5, names.join(", ")),
+        rest => doc.say(5, format!("{}, and {rest} more", names.join(", "))),
+    }
     let Some(bytes) = entry.size else {
         return doc.line(5, [(Tone::Dim, "the backup is gone")]);
     };

@@ -1,6 +1,6 @@
 //! `stackmend refactor`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ArgMatches;
 use serde::Serialize;
@@ -11,7 +11,6 @@ use crate::cli::output::doc::Doc;
 use crate::cli::output::view::{Exit, View, introduce};
 use crate::cli::output::{edit, mapping};
 use crate::cli::writing::{HasEdit, WriteArgs};
-use crate::command::ShellCommand;
 use crate::diagnose::mapping::Mapping;
 use crate::diagnose::mapping::aliases::{Alias, Language};
 use crate::error::Result;
@@ -195,15 +194,7 @@ impl View for Refactored {
     }
 
     fn closing(&self, doc: &mut Doc, subject: &Subject) {
-        if let Some(path) = &self.saved_recipe {
-            let command = ShellCommand::stackmend("apply")
-                .flag("--stack", "OTHER")
-                .path_flag("-r", Some(&Path::new(".").join(path)));
-            doc.say(
-                0,
-                format!("Saved the mapping. For another stack of the project: `{command}`."),
-            );
-        }
+        crate::cli::output::recipe::saved(doc, self.saved_recipe.as_deref(), &[]);
         self.edit.closing(doc, subject);
     }
 }

@@ -7,7 +7,7 @@ use crate::cli::console::context;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::values;
 use crate::cli::output::view::{Exit, View};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::words::{at_most, count};
 use crate::workflow::listing::{self, Dependent, ShowReport, ShownResource};
 use crate::workflow::report::{Report, Subject};
@@ -15,7 +15,7 @@ use crate::workflow::report::{Report, Subject};
 /// Show one resource, its provider, and what depends on it
 #[derive(clap::Args)]
 #[command(
-    override_usage = "stackmend show [OPTIONS] <STATE> <TARGET>",
+    override_usage = "stackmend show [OPTIONS] [STATE] <TARGET>",
     after_help = "TARGET is a URN, a URN glob, or a unique name.
 
 Examples:
@@ -34,18 +34,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self, matches: &ArgMatches) -> Result<Exit> {
-        let target = self.sources.states.pop().unwrap_or_default();
-        let source = self.sources.one(matches).map_err(|error| {
-if error.kind() != ErrorKind::Input { return error; }
-            Error::input("`show` takes one state and one resource")
-                .hint("Write `stackmend show state.json NAME`; `stackmend list state.json` has the names.")
-        })?;
-        let shown = listing::show(
-            context(None),
-            &source,
-            &target.to_string_lossy(),
-            self.show_secrets,
-        );
+        let (source, target) = self.sources.one_with_target("show", matches)?;
+        let shown = listing::show(context(None), &source, &target, self.show_secrets);
         Ok(self.form.printer().print(&Report::of(&source, shown)))
     }
 }
@@ -104,5 +94,17 @@ fn describe_copy(doc: &mut Doc, resource: &ShownResource) {
     };
     for line in at_most(50, resource.dependents.iter().map(describe)) {
         doc.line(2, [(Tone::Plain, line)]);
+    }
+    if !resource.goes_with.is_empty() {
+        doc.gap();
+        doc.labelled(
+            0,
+            Tone::Strong,
+            "Would go with it:",
+            count(resource.goes_with.len(), "resource"),
+        );
+        for urn in &resource.goes_with {
+            doc.line(2, [(Tone::Plain, urn.label())]);
+        }
     }
 }

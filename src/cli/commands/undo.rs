@@ -17,7 +17,7 @@ use crate::workflow::write::Consent;
 /// Take back the last edit, or several
 #[derive(clap::Args)]
 #[command(
-    override_usage = "stackmend undo [OPTIONS] <STATE>",
+    override_usage = "stackmend undo [OPTIONS] [STATE]",
     after_help = "Examples:
   stackmend undo state.json
   stackmend undo --stack dev --to 3"

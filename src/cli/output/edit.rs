@@ -142,7 +142,9 @@ pub fn remarks(doc: &mut Doc, run: &RunReport, in_full: bool) {
     let mut own = Doc::default();
     match run.outcome {
         RunOutcome::Changed => {}
-        RunOutcome::NoMatch => own.say(2, "Nothing to change: no resource matched."),
+        // A command's own run has a note that says why.
+RunOutcome::NoMatch if !run.notes.is_empty() && run.is_of_command => {}
+RunOutcome::NoMatch => own.say(2, "Nothing to change: no resource matched."),
         RunOutcome::Unchanged if about.is_advice() => own.say(2, "Nothing to change: this is advice, and the state is healthy."),
         RunOutcome::Unchanged if about.inline => own.say(
             2,
@@ -210,6 +212,12 @@ pub fn effect(doc: &mut Doc, title: &str, effect: Option<&Effect>) {
 
 /// Where the result and the backup are, and how to import it.
 pub fn written(doc: &mut Doc, write: &Written) {
+    done(doc, write);
+    backups(doc, &write.record);
+    next_steps(doc, write);
+}
+
+pub fn done(doc: &mut Doc, write: &Written) {
     let done = match &write.place {
         Place::File(path) => format!("Wrote {}.", path.display()),
         Place::Pipe => "Wrote the state to standard output.".to_owned(),
@@ -217,7 +225,9 @@ pub fn written(doc: &mut Doc, write: &Written) {
     };
     doc.gap();
     doc.labelled(0, Tone::Good, "Done:", done);
-    backups(doc, &write.record);
+}
+
+pub fn next_steps(doc: &mut Doc, write: &Written) {
     if let Some(import) = &write.import {
         doc.say(0, "Import it, then preview:");
         doc.command(2, import);

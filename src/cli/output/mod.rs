@@ -4,6 +4,7 @@ pub mod changes;
 pub mod doc;
 pub mod edit;
 pub mod findings;
+pub mod graph;
 pub mod mapping;
 mod markdown;
 pub mod printer;

@@ -1,7 +1,11 @@
 //! A recipe as people read it.
 
+use std::path::Path;
+
 use super::doc::{Doc, Tone};
+use crate::command::ShellCommand;
 use crate::recipe::Recipe;
+use crate::workflow::warning::Warning;
 
 /// Everything that a recipe says of itself.
 pub fn describe(doc: &mut Doc, recipe: &Recipe) {
@@ -53,5 +57,20 @@ pub fn describe(doc: &mut Doc, recipe: &Recipe) {
     doc.gap();
     for reference in about.references.iter() {
         doc.line(0, [(Tone::Dim, reference)]);
+    }
+}
+
+/// Says where a recipe was saved, if one was, and what it lacks.
+pub fn saved(doc: &mut Doc, path: Option<&Path>, lacks: &[Warning]) {
+    let Some(path) = path else { return };
+    let command = ShellCommand::stackmend("apply")
+        .flag("--stack", "OTHER")
+        .path_flag("-r", Some(&Path::new(".").join(path)));
+    doc.say(
+        0,
+        format!("Saved the recipe. For another stack of the project: `{command}`."),
+    );
+    for warning in lacks {
+        doc.warning(0, warning);
     }
 }

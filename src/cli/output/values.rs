@@ -51,6 +51,13 @@ pub fn pair(old: &str, new: &str) -> (String, String) {
     (window(old, shared - LEAD), window(new, shared - LEAD))
 }
 
+/// A value, cut around the first place where `text` stands.
+pub fn around(json: &str, text: &str) -> String {
+    let shown = whole(json);
+    let before = shown.find(text).map_or(0, |at| shown[..at].chars().count());
+    window(&shown, before.saturating_sub(LEAD))
+}
+
 pub fn size(bytes: u64) -> String {
     indicatif::DecimalBytes(bytes).to_string()
 }

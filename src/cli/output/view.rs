@@ -69,7 +69,10 @@ pub fn status_of(report: &Report<impl View>) -> String {
 
 /// Opens a report with what the stack is.
 pub fn introduce(doc: &mut Doc, subject: &Subject, overview: &Overview) {
-    let resources = count(overview.resources, "resource");
+    let mut resources = count(overview.resources, "resource");
+    if overview.is_redacted {
+        resources += ", redacted";
+    }
     match &overview.stack {
         Some(stack) => doc.heading(format!("{}: {stack}, {resources}", subject.name)),
         None => doc.heading(format!("{}: {resources}", subject.name)),

@@ -17,7 +17,7 @@ use crate::words::{escape, is_unsafe};
 
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
-    /// A recipe, with the file that `-r` would name; or else `steps`.
+    /// A recipe, with what `-r` would name, which is nothing for one that is in no file; or else `steps`.
     pub recipe: Option<(Recipe, String)>,
     /// Steps as inline YAML. A secret in them is `${name}`, and one of `values`.
     pub steps: Vec<String>,
@@ -259,7 +259,11 @@ impl Arguments {
         for choice in choices {
             // `-t` and `--set` reach every recipe of a command, so only a choice that is alone may use them.
             let is_alone = choices.len() == 1 && choice.fits_plain_flags();
-            if is_alone || (choice.recipe.is_some() && choice.is_bare()) {
+            let can_be_named = choice
+                .recipe
+                .as_ref()
+                .is_none_or(|(_, argument)| !argument.is_empty());
+            if can_be_named && (is_alone || (choice.recipe.is_some() && choice.is_bare())) {
                 arguments.add_plain(choice);
                 continue;
             }

@@ -6,11 +6,13 @@ mod stack;
 use self::expected::mismatches;
 use self::stack::CaseStack;
 use crate::error::Result;
+use crate::json::Json;
 use crate::plan::planned::{Options, Plan, plan};
 use crate::recipe::Recipe;
 use crate::recipe::params::{ParamValue, Values};
 use crate::recipe::yaml::Node;
 use crate::state::State;
+use crate::state::resource::Resource;
 
 pub struct CaseResult {
     pub name: String,
@@ -51,10 +53,7 @@ pub fn run(recipe: &Recipe) -> Vec<CaseResult> {
 }
 
 fn judge(recipe: &Recipe, case: &Node, result: &mut CaseResult) -> Result<()> {
-    let mut values = Values::new();
-    for (name, value) in case.pairs_at("set")? {
-        values.insert(name.text()?.to_owned(), ParamValue::public(value.text()?));
-    }
+    let values = values(case)?;
     let stack = CaseStack::build(case)?;
     let options = options(recipe, case, &stack)?;
     let run = |state: &State| -> Result<Plan> {
@@ -98,6 +97,33 @@ fn judge(recipe: &Recipe, case: &Node, result: &mut CaseResult) -> Result<()> {
     let has_advised = recipe.about.is_advice() && planned.runs.iter().any(|run| run.matched);
     result.acted = has_advised || !planned.changes.is_empty();
     Ok(())
+}
+
+/// Each resource of the case before one run, and after it if it is still there.
+pub fn outcome(recipe: &Recipe, case: &Node) -> Result<Vec<(Json, Option<Json>)>> {
+    let stack = CaseStack::build(case)?;
+    let after = plan(
+        &stack.state,
+        &[recipe.bind(&values(case)?)?],
+        &options(recipe, case, &stack)?,
+    )?
+    .after;
+    let both = |old: &Resource| {
+        let new = after.resources.iter().find(|new| new.serial == old.serial);
+        Ok((
+            old.open(&stack.state.keys)?,
+            new.map(|new| new.open(&after.keys)).transpose()?,
+        ))
+    };
+    stack.own_resources().iter().map(both).collect()
+}
+
+fn values(case: &Node) -> Result<Values> {
+    let mut values = Values::new();
+    for (name, value) in case.pairs_at("set")? {
+        values.insert(name.text()?.to_owned(), ParamValue::public(value.text()?));
+    }
+    Ok(values)
 }
 
 fn options(recipe: &Recipe, case: &Node, stack: &CaseStack) -> Result<Options> {

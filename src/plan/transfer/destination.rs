@@ -55,24 +55,7 @@ pub(super) fn ensure_root(
     {
         return Ok(root.urn.clone());
     }
-    if into.state().skeleton.get("manifest").is_none() {
-        let mut document = into.state().skeleton.editable();
-        let mut deployment = document
-            .get("deployment")
-            .filter(|deployment| !deployment.is_null())
-            .cloned()
-            .unwrap_or_else(|| Json::object([]));
-        deployment.insert(
-            "manifest",
-            source
-                .skeleton
-                .get("manifest")
-                .cloned()
-                .unwrap_or_else(|| Json::object([])),
-        );
-        document.insert("deployment", deployment);
-        into.state_mut().set_skeleton(&document)?;
-    }
+    ensure_manifest(into, source)?;
     let root = into.state_mut().push(Json::object([
         ("urn", urn.as_str().into()),
         ("custom", false.into()),
@@ -80,6 +63,29 @@ pub(super) fn ensure_root(
     ]))?;
     into.record_public(Change::created(&root, 0));
     Ok(urn)
+}
+
+/// A stack that was never deployed has no manifest, and gets that of `source`.
+pub fn ensure_manifest(into: &mut Workspace, source: &State) -> Result<()> {
+    if into.state().skeleton.get("manifest").is_some() {
+        return Ok(());
+    }
+    let mut document = into.state().skeleton.editable();
+    let mut deployment = document
+        .get("deployment")
+        .filter(|deployment| !deployment.is_null())
+        .cloned()
+        .unwrap_or_else(|| Json::object([]));
+    deployment.insert(
+        "manifest",
+        source
+            .skeleton
+            .get("manifest")
+            .cloned()
+            .unwrap_or_else(|| Json::object([])),
+    );
+    document.insert("deployment", deployment);
+    into.state_mut().set_skeleton(&document)
 }
 
 fn root_urn(destination: &State, source: &State, request: &Request<'_>) -> Result<Urn> {
@@ -177,7 +183,7 @@ fn add_secrets_provider(
 }
 
 /// Gives the destination the schema features, and the extension, that `tree` relies on.
-pub(super) fn carry_features(into: &mut Workspace, source: &State, tree: &Json) -> Result<()> {
+pub fn carry_features(into: &mut Workspace, source: &State, tree: &Json) -> Result<()> {
     if !tree.text("snippetID").is_empty() || into.state().version < 3 || source.version < 3 {
         return Err(Error::refused(
             "a resource that comes from a snippet, or a state older than version 3, cannot be moved",

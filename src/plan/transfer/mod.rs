@@ -6,4 +6,5 @@ mod moving;
 mod rivals;
 
 pub use destination::{DESTINATION_PASSPHRASE, NewProvider, Request};
+pub(super) use destination::{carry_features, ensure_manifest};
 pub use moving::{MovePlan, plan_move};

@@ -7,13 +7,13 @@ use super::destination::{Request, carry_features, ensure_root, reseal};
 use crate::error::{Error, Result};
 use crate::json::Json;
 use crate::plan::change::Change;
-use crate::plan::chosen::Chosen;
-use crate::plan::forget;
+use crate::plan::chosen::{Chosen, Serials};
 use crate::plan::planned::Plan;
 use crate::plan::relink::{self, Identity};
 use crate::plan::run::Run;
 use crate::plan::transfer::rivals::{collision, refuse_other_content, shared_provider};
 use crate::plan::workspace::Workspace;
+use crate::plan::{forget, selection};
 use crate::state::State;
 use crate::state::graph::Graph;
 use crate::state::graph::references::{self, Fate, Link};
@@ -48,12 +48,20 @@ struct Placement {
 }
 
 pub fn plan_move(source: &State, destination: &State, request: &Request<'_>) -> Result<MovePlan> {
+    if source.is_redacted() != destination.is_redacted() {
+        return Err(Error::refused(
+            "one of the two states is a redacted copy, whose names and values are made up",
+        )
+        .hint("Move between the real states."));
+    }
     let graph = Graph::new(&source.resources);
-    let cargo = Cargo::of(source, &graph, request)?;
+    let mut from = begin(source);
+    let picked = selection::choose(&mut from, request.selection)?
+        .unwrap_or_else(|| Chosen::named(Serials::new()));
+    let cargo = Cargo::of(source, &graph, &picked, request)?;
     let secrets = secret_texts(&[source, destination]);
     let into = receive(source, destination, &graph, &cargo, request)
         .map_err(|error| error.reworded(|text| secrets.scrub(text)))?;
-    let mut from = begin(source);
     aftermath::warn_of_what_breaks(&mut from, &graph, &cargo.leaving);
     forget::remove(&mut from, &graph, &cargo.leaving);
     relink::prune(&mut from, |_, reference| {
@@ -67,7 +75,7 @@ pub fn plan_move(source: &State, destination: &State, request: &Request<'_>) -> 
 
 fn begin(state: &State) -> Workspace {
     let mut workspace = Workspace::new(state.clone());
-    workspace.begin(Run::of_move());
+    workspace.begin(Run::of_command("move", "Move resources between stacks"));
     workspace
 }
 
@@ -122,8 +130,12 @@ fn receive(
 }
 
 impl Cargo {
-    fn of(source: &State, graph: &Graph<'_>, request: &Request<'_>) -> Result<Self> {
-        let picked = Chosen::named(request.selection.resolve(source)?.unwrap_or_default());
+    fn of(
+        source: &State,
+        graph: &Graph<'_>,
+        picked: &Chosen,
+        request: &Request<'_>,
+    ) -> Result<Self> {
         let mut moving = graph.closure(picked.positions(&source.resources), |link| {
             matches!(link, Link::Parent | Link::ViewOf)
         });

@@ -25,6 +25,7 @@ pub enum GraphStep {
     Deployment(Vec<PropertyStep>),
     Add(Vec<Addition>),
     ForgetSecrets,
+    HideLeaks,
 }
 
 #[derive(Debug)]
@@ -156,6 +157,12 @@ pub const GRAPH_STEPS: &[Definition<GraphStep>] = &[
         compile: |_| Ok(GraphStep::ForgetSecrets),
     },
     Definition {
+        name: "hide-leaks",
+        doc: "Make a secret of each value that holds a secret's plain copy",
+        takes: Keys(&[]),
+        compile: |_| Ok(GraphStep::HideLeaks),
+    },
+    Definition {
         name: "delete",
         doc: "Forget resources; the cloud objects stay",
         takes: Keys(&[
@@ -271,6 +278,7 @@ impl GraphStep {
             | Self::Mend(_)
             | Self::Deployment(_)
             | Self::Add(_)
+            | Self::HideLeaks
             | Self::ForgetSecrets => true,
         }
     }

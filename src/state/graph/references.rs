@@ -30,6 +30,11 @@ impl Link {
         self <= Self::ReplaceWith
     }
 
+    /// Whether the resource that has it cannot stay as it is when its target goes.
+    pub fn holds_up(self) -> bool {
+        self.is_binding() || self == Self::ViewOf
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             Self::Provider => "provider",

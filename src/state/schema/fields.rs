@@ -112,7 +112,10 @@ const DEPLOYMENT: Fields = &[
     ("extensions", Map(&Map(&Any))),
 ];
 
+/// The key that marks a copy made by `redact`. It is ours, not Pulumi's.
+pub const REDACTED: &str = "redacted";
 pub const EXPORT: Fields = &[
+    (REDACTED, Any),
     ("version", Number),
     ("features", TEXTS),
     ("deployment", Struct(DEPLOYMENT)),

@@ -1,237 +1,289 @@
-//! The menu: editing a property by hand, or running any recipe of the catalog.
+//! The menu, and the edits that the user picks there.
 
-use super::decide::decide;
-use super::session::{Session, typed_value};
+use std::slice;
+
+use super::decide::{Asking, decide_own};
+use super::offers::Agenda;
+use super::pick;
+use super::property::edit_property;
+use super::session::Session;
+use crate::cli::output::edit;
 use crate::cli::output::recipe::describe;
-use crate::cli::output::{edit, values};
 use crate::cli::prompt;
 use crate::diagnose::advice::choice::Choice;
-use crate::error::Result;
-use crate::json::path::{INPUTS_COPY, PropertyPath, Segment};
-use crate::json::special::MASK;
-use crate::json::{Json, Scope, literal};
+use crate::error::{Error, Result};
+use crate::interrupt::check_interrupted;
+use crate::plan::Plan;
+use crate::plan::by_hand::Editable;
+use crate::plan::derive::Derived;
+use crate::recipe::Recipe;
 use crate::recipe::params::data;
-use crate::recipe::step::property::IDENTITY_FIELDS;
-use crate::secrets::mask::Mask;
-use crate::state::glob::Glob;
+use crate::state::State;
+use crate::state::graph::Graph;
+use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
-
-const BACK: &str = "(back)";
+use crate::words::count;
+use crate::workflow::draft::EditorDraft;
+use crate::workflow::hand_edit::HandEdit;
+use crate::workflow::load::Loaded;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum MenuItem {
+    GoOn,
     Review,
     EditProperty,
     RunRecipe,
+    Editor,
+    Rename,
+    Reparent,
+    Forget,
     TakeBack,
     Quit,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum PropertyEdit {
-    Remove,
-    Set,
-    Back,
-}
-
 /// Returns true to review and write, and false to leave.
-pub fn menu(session: &mut Session<'_>) -> Result<bool> {
+pub fn menu(session: &mut Session<'_>, agenda: &mut Agenda) -> Result<bool> {
     loop {
         let mut items = vec![
+            (MenuItem::GoOn, "Go on with the questions"),
             (MenuItem::Review, "Review the plan"),
             (MenuItem::EditProperty, "Edit a resource's property"),
             (MenuItem::RunRecipe, "Run a recipe from the catalog"),
+            (MenuItem::Editor, "Open a resource in your editor"),
+            (MenuItem::Rename, "Rename a resource"),
+            (MenuItem::Reparent, "Give a resource another parent"),
+            (MenuItem::Forget, "Delete a resource from the state"),
             (MenuItem::TakeBack, "Take the last choice back"),
             (MenuItem::Quit, "Quit without writing"),
         ];
         let plan = &session.plan;
-        if plan.changes.is_empty() {
-            items.retain(|(item, _)| !matches!(item, MenuItem::Review | MenuItem::TakeBack));
-        }
+        items.retain(|(item, _)| match item {
+            MenuItem::GoOn => agenda.is_paused,
+            MenuItem::Review | MenuItem::TakeBack => !plan.changes.is_empty(),
+            _ => true,
+        });
         let question = format!(
             "So far: {}. What next?",
             edit::tally(plan.changes.len(), plan.changed_resources())
         );
-        match prompt::choose(&question, &items, MenuItem::Review)? {
-            MenuItem::Review => return Ok(true),
-            MenuItem::EditProperty => edit_property(session)?,
-            MenuItem::RunRecipe => run_recipe(session)?,
-            MenuItem::TakeBack => session.take_back()?,
-            MenuItem::Quit => return Ok(false),
+        match prompt::or_back(prompt::choose(&question, &items, items[0].0))? {
+            Some(MenuItem::GoOn) => {
+                prompt::or_back(agenda.go_through(session))?;
+            }
+            Some(MenuItem::Review) => return Ok(true),
+            Some(MenuItem::EditProperty) => on_a_resource(session, edit_property)?,
+            Some(MenuItem::RunRecipe) => run_recipe(session)?,
+            Some(MenuItem::Editor) => on_a_resource(session, open_editor)?,
+            Some(MenuItem::Rename) => on_a_resource(session, rename)?,
+            Some(MenuItem::Reparent) => on_a_resource(session, reparent)?,
+            Some(MenuItem::Forget) => on_a_resource(session, forget)?,
+            Some(MenuItem::TakeBack) => session.take_back()?,
+            Some(MenuItem::Quit) if may_leave(session)? => return Ok(false),
+            None if may_leave(session)? => return Err(Error::escape()),
+            Some(MenuItem::Quit) | None => {}
         }
     }
 }
 
-/// One of `items`, by fuzzy search; `None` to go back.
-fn find(question: &str, items: impl Iterator<Item = String>) -> Result<Option<usize>> {
-    let items: Vec<String> = items.chain([BACK.to_owned()]).collect();
-    Ok(Some(prompt::search(question, &items)?).filter(|at| at + 1 < items.len()))
+fn may_leave(session: &Session<'_>) -> Result<bool> {
+    if session.choices.is_empty() {
+        return Ok(true);
+    }
+    let question = format!(
+        "Leave {} unwritten?",
+        count(session.choices.len(), "choice")
+    );
+    Ok(prompt::or_back(prompt::confirm(&question))? == Some(true))
 }
 
-/// Asks for a resource, and makes it the choice's target.
-fn aim(session: &Session<'_>, choice: &mut Choice) -> Result<Option<Resource>> {
-    let all = &session.current().resources;
-    let label = |resource: &Resource| {
-        format!(
-            "{}{}",
-            resource.urn.label(),
-            if resource.delete {
-                ", to be deleted"
-            } else {
-                ""
-            }
-        )
-    };
-    let Some(resource) = find("Which resource?", all.iter().map(label))?.map(|at| &all[at]) else {
-        return Ok(None);
-    };
-    choice.targets = session.targets(std::slice::from_ref(&resource.urn));
-    if all.iter().filter(|other| other.urn == resource.urn).count() > 1 {
-        // An id that repeats a secret must stay out of the printed command.
-        let (key, value) = if session.secrets().occurs_in(&resource.id) {
-            (
-                "where",
-                format!(
-                    "@.delete {} true",
-                    if resource.delete { "==" } else { "!=" }
-                ),
-            )
-        } else {
-            ("id", Glob::escape(&resource.id))
-        };
-        choice.matcher = Some(Json::object([(key, value.into())]));
+/// Esc within `work` goes back to the list of resources.
+fn on_a_resource(
+    session: &mut Session<'_>,
+    mut work: impl FnMut(&mut Session<'_>, &Resource) -> Result<()>,
+) -> Result<()> {
+    while let Some(resource) = pick::resource(session, "Which resource?")? {
+        if prompt::or_back(work(session, &resource))?.is_some() {
+            break;
+        }
     }
-    Ok(Some(resource.clone()))
+    Ok(())
 }
 
 fn run_recipe(session: &mut Session<'_>) -> Result<()> {
-    let all = &session.examiner.registry.recipes;
-    let Some(at) = find(
-        "Which recipe?",
-        all.iter()
-            .map(|recipe| format!("{}: {}", recipe.name, recipe.summary())),
-    )?
-    else {
-        return Ok(());
+    let registry = session.examiner.registry;
+    let labels = || {
+        registry
+            .recipes
+            .iter()
+            .map(|recipe| format!("{}: {}", recipe.name, recipe.summary()))
     };
-    session.print(|doc| describe(doc, &all[at]));
-    let mut choice = session.begin(Choice::of_recipe(
-        all[at].clone(),
-        session.examiner.registry,
-    ));
-    if all[at].about.needs_target && aim(session, &mut choice)?.is_none() {
-        return Ok(());
-    }
-    session.fill(&mut choice)?;
-    decide(session, choice).map(|_| ())
-}
-
-fn json_path(path: &PropertyPath) -> String {
-    let segment = |segment: &Segment| match segment {
-        Segment::Index(index) => format!("[{index}]"),
-        Segment::Key(key)
-            if key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-                && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') =>
+    while let Some(recipe) = pick::find("Which recipe?", labels())?.map(|at| &registry.recipes[at])
+    {
+        session.print(|doc| describe(doc, recipe));
+        let choice = Choice::of_recipe(recipe.clone(), registry);
+        let mut choice = if !recipe.about.needs_target {
+            session.begin(choice)
+        } else if let Some(resource) = pick::resource(session, "Which resource?")? {
+            pick::aimed_at(session, &resource, choice)
+        } else {
+            continue;
+        };
+        if prompt::or_back(
+            session
+                .fill(&mut choice)
+                .and_then(|_| decide_own(session, choice)),
+        )?
+        .is_some()
         {
-            format!(".{key}")
+            break;
         }
-        Segment::Key(key) => format!("[{}]", literal(key)),
-    };
-    data(&format!(
-        "${}",
-        path.iter().map(segment).collect::<String>()
-    ))
+    }
+    Ok(())
 }
 
-fn edit_property(session: &mut Session<'_>) -> Result<()> {
-    let mut choice = session.begin(Choice::default());
-    let Some(resource) = aim(session, &mut choice)? else {
-        return Ok(());
+fn run_step(session: &mut Session<'_>, resource: &Resource, step: String) -> Result<()> {
+    decide_own(
+        session,
+        pick::aimed_at(
+            session,
+            resource,
+            Choice {
+                steps: vec![step],
+                ..Choice::default()
+            },
+        ),
+    )
+}
+
+fn rename(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
+    let name = prompt::line(
+        &prompt::about(slice::from_ref(&resource.urn), "New name"),
+        false,
+    )?;
+    run_step(session, resource, format!("rename: {}", data(&name)))
+}
+
+fn reparent(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
+    let parent = pick::resource(
+        session,
+        &prompt::about(slice::from_ref(&resource.urn), "Which parent?"),
+    )?
+    .ok_or_else(Error::escape)?;
+    run_step(
+        session,
+        resource,
+        format!(
+            "reparent: {}",
+            data(&session.targets(slice::from_ref(&parent.urn)).concat())
+        ),
+    )
+}
+
+fn forget(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
+    let ask = |question: &str| prompt::about(slice::from_ref(&resource.urn), question);
+    let all = &session.current().resources;
+    let graph = Graph::new(all);
+    let reached = graph.closure(
+        (0..all.len()).filter(|at| all[*at].serial == resource.serial),
+        Link::holds_up,
+    );
+    let mut options = Vec::new();
+    let others = reached
+        .iter()
+        .filter(|is_reached| **is_reached)
+        .count()
+        .saturating_sub(1);
+    if others > 0 {
+        let ways = [
+            (
+                "detach: true, dependents: true",
+                "Keep them, but for its children and a provider's users",
+            ),
+            ("dependents: true", "Forget them too"),
+        ];
+        options.push(prompt::choose(
+            &ask(&format!("What of its {}?", count(others, "dependent"))),
+            &ways,
+            ways[0].0,
+        )?);
+    }
+    if resource.protect {
+        if !prompt::confirm(&ask("It is protected. Go on?"))? {
+            return Ok(());
+        }
+        options.push("protected: true");
+    }
+    let choice = pick::aimed_at(
+        session,
+        resource,
+        Choice {
+            steps: vec![format!("delete: {{{}}}", options.join(", "))],
+            ..Choice::default()
+        },
+    );
+    // A hasty Enter must forget nothing.
+    super::decide::decide(session, choice, Asking::default()).map(drop)
+}
+
+/// The edit becomes a recipe, since every choice is one. The editor's text is kept unless that is taken.
+fn open_editor(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
+    let loaded = Loaded {
+        state: session.current().clone(),
+        ..session.loaded.clone()
     };
-    let tree = match resource.masked(&session.current().keys, &session.secrets(), false) {
-        Ok(tree) => tree,
+    let editable = match Editable::of(&loaded.state, resource.urn.as_str()) {
+        Ok(editable) => editable,
         Err(error) => {
             session.complain(&error);
             return Ok(());
         }
     };
-    let places = editable_places(&tree);
-    let labels = places
-        .iter()
-        .map(|(path, value)| format!("{path} = {}", values::short(value)));
-    let Some((path, old)) = find("Which property?", labels)?.map(|at| &places[at]) else {
-        return Ok(());
-    };
-    let mut paths = vec![json_path(path)];
-    // An edit to the inputs cures nothing unless the provider's own copy of them follows.
-    let copy = PropertyPath::of(&["outputs", INPUTS_COPY]);
-    if path.field() == Some("inputs") && tree.at(&copy).is_some() {
-        paths.push(json_path(&copy.join(&path[1..])));
+    let draft = EditorDraft::new(editable.text())?;
+    let made = session.choices.len();
+    let planned = HandEdit {
+        loaded: &loaded,
+        editable: &editable,
+        draft: &draft,
+        may_reveal: false,
     }
-    let ways = [
-        (PropertyEdit::Remove, "Remove it"),
-        (PropertyEdit::Set, "Set it"),
-        (PropertyEdit::Back, BACK),
-    ];
-    choice.steps = match prompt::choose(&path.to_string(), &ways, PropertyEdit::Remove)? {
-        PropertyEdit::Remove => paths.iter().map(|path| format!("remove: {path}")).collect(),
-        PropertyEdit::Set => {
-            let is_secret =
-                old.contains(MASK) || Mask::new(resource.is_provider(), false).hides(path);
-            let value = ask_value(session, &mut choice, is_secret, old.starts_with('"'))?;
-            paths
-                .iter()
-                .map(|path| format!("set: {{path: {path}, value: {value}}}"))
-                .collect()
+    .plan(session.context);
+    let outcome = match planned.and_then(|plan| as_choice(&loaded.state, &plan)) {
+        Ok(choice) => decide_own(session, session.begin(choice)),
+        Err(error) => {
+            session.complain(&error);
+            check_interrupted()
         }
-        PropertyEdit::Back => return Ok(()),
     };
-    decide(session, choice).map(|_| ())
+    if session.choices.len() > made {
+        draft.discard();
+    } else if let Some(path) = draft.keep_if_changed() {
+        let again = session
+            .subject()
+            .command("edit")
+            .arg(editable.urn().as_str())
+            .path_flag("--draft", Some(&path));
+        session.print(|doc| doc.say(0, format!("Your text is kept, for `{again}`")));
+    }
+    outcome
 }
 
-/// Each place that a property step may change, with its value as JSON. Properties come first.
-fn editable_places(tree: &Json) -> Vec<(PropertyPath, String)> {
-    let mut places = Vec::new();
-    tree.walk(&mut PropertyPath::default(), &mut |path, node| {
-        let is_whole = matches!(path.field(), None | Some("inputs" | "outputs")) && path.len() < 2;
-        let is_identity = IDENTITY_FIELDS
-            .iter()
-            .any(|(field, _)| path.field() == Some(field));
-        if !is_whole && !is_identity {
-            places.push((path.clone(), node.compact()));
-        }
-        true
-    });
-    places.sort_by_key(|(path, _)| path.property().is_none());
-    places
-}
-
-/// A value as YAML. A secret one goes into the choice's values, and only its name into the text.
-fn ask_value(
-    session: &Session<'_>,
-    choice: &mut Choice,
-    is_secret: bool,
-    was_text: bool,
-) -> Result<String> {
-    let question = match (is_secret, was_text) {
-        (true, _) => "New text (hidden), or @FILE",
-        (_, true) => "New text, or JSON in quotes or brackets",
-        _ => "New value, as JSON",
-    };
-    loop {
-        match typed_value(&prompt::line(question, is_secret)?, is_secret) {
-            Ok(given) if given.secret => {
-                choice.values.insert("value".to_owned(), given);
-                return Ok(format!("\"${{{}}}\"", choice.outer("value")));
-            }
-            Ok(given) => {
-                let is_json = !was_text || given.text.starts_with(['"', '[', '{']);
-                return Ok(match Json::parse(given.text.as_str(), Scope::default()) {
-                    Ok(value) if is_json => value.compact().replace("${", "$${"),
-                    _ => data(&given.text),
-                });
-            }
-            Err(error) => session.complain(&error),
-        }
+fn as_choice(before: &State, plan: &Plan) -> Result<Choice> {
+    if plan.changes.is_empty() {
+        return Err(Error::refused("the text has no change"));
     }
+    let derived =
+        Derived::of(before, &plan.after, "by-hand").map_err(|error| before.scrub(error))?;
+    if !derived.left_out.is_empty() {
+        return Err(Error::refused(
+            "no recipe makes just this edit, so it cannot be one of these choices",
+        )
+        .with_details(derived.left_out));
+    }
+    let withheld = derived.values.keys().cloned().collect();
+    Ok(Choice {
+        recipe: Some((Recipe::parse("the edit", &derived.text)?, String::new())),
+        values: derived.values,
+        withheld,
+        ..Choice::default()
+    })
 }

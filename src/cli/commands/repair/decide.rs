@@ -22,33 +22,72 @@ enum Answer {
     Skip,
     ChooseResources,
     ReadMore,
+    ApplyAll,
+}
+
+/// What bears on how a choice is asked about.
+#[derive(Clone, Copy, Default)]
+pub struct Asking {
+    /// The user has just typed or picked it, so Enter takes it.
+    pub is_users_own: bool,
+    /// How many later questions are of the same kind.
+    pub alike: usize,
+    /// The user has agreed to all of its kind.
+    pub is_agreed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Decision {
+    Taken,
+    TakenWithAllAlike,
+    Skipped,
 }
 
 /// Returns whether `choice` was taken.
-pub fn decide(session: &mut Session<'_>, mut choice: Choice) -> Result<bool> {
+pub fn decide(session: &mut Session<'_>, mut choice: Choice, asking: Asking) -> Result<Decision> {
     let Some(mut trial) = try_out(session, &choice)? else {
-        return Ok(false);
+        return Ok(Decision::Skipped);
     };
+    if asking.is_agreed && trial.verdict.introduced.is_empty() {
+        return session.accept(choice, &trial).map(|()| Decision::Taken);
+    }
     let recipe = choice.recipe.as_ref().map(|(recipe, _)| recipe.clone());
     let affected = affected_urns(session.current(), &trial);
+    let all = format!("Apply all of these: this and {} more", asking.alike);
     let mut answers = vec![(Answer::Apply, "Apply"), (Answer::Skip, "Skip")];
     if recipe.is_some() && affected.len() > 1 {
         answers.push((Answer::ChooseResources, "Choose resources"));
     }
+    if asking.alike > 0 {
+        answers.push((Answer::ApplyAll, &all));
+    }
     answers.push((Answer::ReadMore, "Read more"));
-    // Only a safe repair is taken by a hasty Enter.
-    let (lead, default) = match &recipe {
-        Some(recipe) if recipe.about.safety == Safety::Safe => ("Apply", Answer::Apply),
-        _ => ("This needs your review. Apply", Answer::Skip),
+    // Of what is offered, only a safe repair is taken by a hasty Enter.
+    let is_safe = recipe
+        .as_ref()
+        .is_some_and(|recipe| recipe.about.safety == Safety::Safe);
+    let (lead, default) = if is_safe || asking.is_users_own {
+        ("Apply", Answer::Apply)
+    } else {
+        ("Review, then apply", Answer::Skip)
     };
     loop {
         let question = format!(
             "{lead} {}?",
             edit::tally(trial.changes.len(), trial.changed_resources())
         );
-        match prompt::choose(&question, &answers, default)? {
-            Answer::Apply => return session.accept(choice, &trial).map(|()| true),
-            Answer::Skip => return Ok(false),
+        match prompt::choose(
+            &prompt::about(&affected_urns(session.current(), &trial), &question),
+            &answers,
+            default,
+        )? {
+            Answer::Apply => return session.accept(choice, &trial).map(|()| Decision::Taken),
+            Answer::ApplyAll => {
+                return session
+                    .accept(choice, &trial)
+                    .map(|()| Decision::TakenWithAllAlike);
+            }
+            Answer::Skip => return Ok(Decision::Skipped),
             Answer::ReadMore => {
                 session.show(&trial, None);
                 if let Some(recipe) = &recipe {
@@ -56,14 +95,14 @@ pub fn decide(session: &mut Session<'_>, mut choice: Choice) -> Result<bool> {
                 }
             }
             Answer::ChooseResources => {
-                let picked = pick(&affected)?;
+                let picked = prompt::or_back(pick(&affected))?.unwrap_or_default();
                 if picked.is_empty() {
                     continue;
                 }
                 choice.targets = session.targets(&picked);
                 match try_out(session, &choice)? {
                     Some(narrower) => trial = narrower,
-                    None => return Ok(false),
+                    None => return Ok(Decision::Skipped),
                 }
             }
         }
@@ -111,4 +150,17 @@ fn affected_urns(before: &State, trial: &Plan) -> Vec<Urn> {
         .map(|resource| resource.urn.clone())
         .filter(|urn| seen.insert(urn.clone()))
         .collect()
+}
+
+/// For a choice that the user has just made up.
+pub fn decide_own(session: &mut Session<'_>, choice: Choice) -> Result<()> {
+    decide(
+        session,
+        choice,
+        Asking {
+            is_users_own: true,
+            ..Asking::default()
+        },
+    )
+    .map(drop)
 }

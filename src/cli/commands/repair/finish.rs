@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::session::{SAMPLE, Session};
-use crate::check::cure::Need;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::edit;
 use crate::cli::output::view::View;
 use crate::cli::prompt;
 use crate::command::ShellCommand;
 use crate::diagnose::advice::choice;
-use crate::diagnose::advice::choice::Arguments;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{check_interrupted, is_interrupted};
 use crate::json::SecretError;
@@ -36,7 +34,7 @@ pub struct Finale {
     #[serde(flatten)]
     pub edit: EditReport,
     /// The `apply` that makes the same edit.
-    command: Option<ShellCommand>,
+    pub command: Option<ShellCommand>,
     saved_recipe: Option<PathBuf>,
 }
 
@@ -90,7 +88,6 @@ impl FinishOptions<'_> {
             outcome = self.write_with_retry(session, &staged, consent, proof, &mut finale.edit);
         }
         // The answers are worth keeping, whatever became of the write.
-        finale.command = Some(self.command(session));
         let saved = self.save_recipe(session, finale);
         outcome.and(saved).map(|()| true)
     }
@@ -136,21 +133,6 @@ impl FinishOptions<'_> {
             .map_err(|error| error.with_kind(kind))?;
         finale.saved_recipe = Some(path.to_owned());
         Ok(())
-    }
-
-    fn command(&self, session: &Session<'_>) -> ShellCommand {
-        let Arguments { args, needs } = Arguments::of(&session.choices);
-        let command = session
-            .subject()
-            .command("apply")
-            .args(args)
-            .args(needs.iter().flat_map(Need::arguments))
-            .path_flag("-o", self.output);
-        if session.plan.verdict.has_errors() {
-            command.arg("--force")
-        } else {
-            command
-        }
     }
 }
 
@@ -217,11 +199,8 @@ fn last_question(staged: &Staged) -> String {
 impl Body for Finale {}
 
 impl View for Finale {
+    /// How it ended comes last, where the eye is.
     fn closing(&self, doc: &mut Doc, subject: &Subject) {
-        match self.edit.progress {
-            Progress::DryRun => doc.labelled(0, Tone::Note, "Dry run:", "no state was written."),
-            _ => self.edit.closing(doc, subject),
-        }
         if let Some(command) = &self.command {
             doc.say(0, "The same edit, without questions:");
             doc.command(2, command);
@@ -231,6 +210,18 @@ impl View for Finale {
                 0,
                 format!("Saved the choices as the recipe {}.", path.display()),
             );
+        }
+        match &self.edit.progress {
+            Progress::DryRun => doc.labelled(0, Tone::Note, "Dry run:", "no state was written."),
+            Progress::Written(write) => {
+                edit::effect(doc, "Verification:", self.edit.verification.as_ref());
+                edit::backups(doc, &write.record);
+                doc.say(0, "To go back:");
+                doc.command(2, &write.way_back);
+                edit::next_steps(doc, write);
+                edit::done(doc, write);
+            }
+            _ => self.edit.closing(doc, subject),
         }
     }
 }

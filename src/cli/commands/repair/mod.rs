@@ -1,6 +1,8 @@
 //! `stackmend repair`: diagnose, show, ask, write.
 
 mod browse;
+mod pick;
+mod property;
 
 mod decide;
 mod finish;
@@ -10,6 +12,7 @@ mod session;
 use std::path::PathBuf;
 
 use clap::ArgMatches;
+use offers::Agenda;
 
 use self::finish::{Finale, FinishOptions};
 use self::session::Session;
@@ -37,10 +40,11 @@ use crate::workflow::warning::Warning;
 /// Find what is wrong, and mend it one question at a time
 #[derive(clap::Args)]
 #[command(
-    override_usage = "stackmend repair [OPTIONS] <STATE>",
-    after_help = "Nothing is written before the last question. Esc or Ctrl-C leaves at any point.
+    override_usage = "stackmend repair [OPTIONS] [STATE]",
+    after_help = "Nothing is written before the last question. Esc goes back, and Ctrl-C leaves.
 
 Examples:
+  stackmend repair
   stackmend repair state.json --preview preview.json
   stackmend repair --stack dev"
 )]
@@ -113,29 +117,43 @@ impl Args {
         {
             session.print(|doc| doc.warning(0, &Warning::StackIsLocked));
         }
+        let outcome = self.converse(&mut session, given_preview, finale);
+        // The answers are worth keeping, however it ended.
+        if !session.choices.is_empty() {
+            finale.command = Some(session.command(self.output.as_deref()));
+        }
+        outcome
+    }
+
+    fn converse(
+        &self,
+        session: &mut Session<'_>,
+        given_preview: Option<Preview>,
+        finale: &mut Finale,
+    ) -> Result<()> {
         let is_saved = given_preview.is_some();
-        let of_preview = diagnose_preview(&session, given_preview)?;
+        let of_preview = diagnose_preview(session, given_preview)?;
         let has_run_program = of_preview.is_some() && !is_saved;
         let diagnosed = [
-            examiner.explain_log(Some(&session.loaded.state)),
+            session.examiner.explain_log(Some(&session.loaded.state)),
             of_preview,
         ]
         .into_iter()
         .flatten()
         .reduce(|a, b| [a, b].concat());
-        offers::overview(&session, diagnosed.as_deref());
-        let diagnosed = diagnosed.unwrap_or_default();
-        offers::go_through(&mut session, &diagnosed)?;
-        if has_run_program || log.is_some() {
-            rehearse_until_clean(&mut session)?;
+        offers::overview(session, diagnosed.as_deref());
+        let mut agenda = Agenda::of(diagnosed.unwrap_or_default());
+        agenda.go_through(session)?;
+        if has_run_program || session.examiner.log.is_some() {
+            prompt::or_back(rehearse_until_clean(session, &mut agenda))?;
         }
         let options = FinishOptions {
             output: self.output.as_deref(),
             dry_run: self.dry_run,
             save_recipe: self.save_recipe.as_deref(),
         };
-        while browse::menu(&mut session)? {
-            if options.finish(&mut session, finale)? {
+        while browse::menu(session, &mut agenda)? {
+            if prompt::or_back(options.finish(session, finale))? == Some(true) {
                 return Ok(());
             }
         }
@@ -169,12 +187,15 @@ fn diagnose_preview(session: &Session<'_>, given: Option<Preview>) -> Result<Opt
 }
 
 /// On a live stack: previews a copy with the choices made, and offers the cures for what remains, for as long as one is taken.
-fn rehearse_until_clean(session: &mut Session<'_>) -> Result<()> {
+fn rehearse_until_clean(session: &mut Session<'_>, agenda: &mut Agenda) -> Result<()> {
     let Some(stack) = session.loaded.source.stack().cloned() else {
         return Ok(());
     };
     let mut rehearsed = 0;
-    while session.choices.len() > rehearsed && !session.plan.verdict.has_errors() {
+    while !agenda.is_paused
+        && session.choices.len() > rehearsed
+        && !session.plan.verdict.has_errors()
+    {
         if rehearsed == 0
             && !prompt::confirm(
                 "Rehearse these choices, to see what remains? It runs your program.",
@@ -219,7 +240,8 @@ fn rehearse_until_clean(session: &mut Session<'_>) -> Result<()> {
             )
         });
         offers::overview(session, Some(&remaining));
-        offers::go_through(session, &remaining)?;
+        *agenda = Agenda::of(remaining);
+        agenda.go_through(session)?;
     }
     Ok(())
 }

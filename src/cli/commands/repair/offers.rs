@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::decide::decide;
+use super::decide::{Asking, Decision, decide};
 use super::session::{SAMPLE, Session};
 use crate::check::codes;
 use crate::check::cure::{Cure, Remedy};
@@ -12,7 +12,7 @@ use crate::cli::output::findings;
 use crate::cli::prompt;
 use crate::command::substitute_state;
 use crate::diagnose::advice::choice::Choice;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::grouping::grouped;
 use crate::state::urn::Urn;
 use crate::words::at_most;
@@ -132,18 +132,82 @@ fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
     }
 }
 
-/// Asks about each repair in turn. After each, the state is looked at anew.
-pub fn go_through(session: &mut Session<'_>, diagnosed: &[Finding]) -> Result<()> {
-    let mut asked: HashSet<Question> = HashSet::new();
-    let mut all = findings_now(session, diagnosed);
-    while let Some(topic) = next_topic(session, &all, &mut asked) {
-        let made = session.choices.len();
-        present(session, &topic)?;
-        if session.choices.len() > made {
-            all = findings_now(session, diagnosed);
+/// The questions that the findings call for, and how far the user has come.
+#[derive(Default)]
+pub struct Agenda {
+    /// The findings of the preview and the log. Those of the state are found anew after each choice.
+    pub diagnosed: Vec<Finding>,
+    asked: HashSet<Question>,
+    /// The kinds of repair of which the user wants all.
+    agreed: HashSet<RepairKind>,
+    /// The user stepped out with Esc, and questions remain.
+    pub is_paused: bool,
+}
+
+/// A finding's code, with the recipe or the steps of its first cure.
+type RepairKind = (&'static str, Vec<String>);
+
+fn kind_of(finding: &Finding) -> Option<RepairKind> {
+    let names = match &finding.cures.first()?.remedy {
+        Remedy::Recipe(name) => vec![name.clone()],
+        Remedy::Steps(steps) => steps
+            .iter()
+            .filter_map(|step| step.split(':').next())
+            .map(str::to_owned)
+            .collect(),
+        Remedy::Rules(_) => Vec::new(),
+    };
+    Some((finding.code, names))
+}
+
+impl Agenda {
+    pub fn of(diagnosed: Vec<Finding>) -> Self {
+        Self {
+            diagnosed,
+            ..Self::default()
         }
     }
-    Ok(())
+
+    /// Asks about each repair in turn. After each, the state is looked at anew.
+    pub fn go_through(&mut self, session: &mut Session<'_>) -> Result<()> {
+        self.is_paused = false;
+        let mut all = findings_now(session, &self.diagnosed);
+        loop {
+            let asked_before = self.asked.clone();
+            let Some(topic) = next_topic(session, &all, &mut self.asked) else {
+                return Ok(());
+            };
+            let kind = topic
+                .findings
+                .first()
+                .and_then(kind_of)
+                .filter(|_| !topic.needs_answer);
+            let alike = all
+                .iter()
+                .filter(|finding| kind.is_some() && kind_of(finding) == kind)
+                .filter_map(|finding| Some(Question::of(session, finding.cures.first()?)));
+            let asking = Asking {
+                alike: alike
+                    .filter(|question| !self.asked.contains(question))
+                    .collect::<HashSet<_>>()
+                    .len(),
+                is_agreed: kind.as_ref().is_some_and(|kind| self.agreed.contains(kind)),
+                is_users_own: false,
+            };
+            match prompt::or_back(present(session, &topic, asking))? {
+                None if session.choices.is_empty() => return Err(Error::escape()),
+                None => {
+                    self.asked = asked_before;
+                    self.is_paused = true;
+                    return Ok(());
+                }
+                Some(Decision::Skipped) => continue,
+                Some(Decision::Taken) => {}
+                Some(Decision::TakenWithAllAlike) => self.agreed.extend(kind),
+            }
+            all = findings_now(session, &self.diagnosed);
+        }
+    }
 }
 
 /// The first question that was not asked yet, with every finding that it is about.
@@ -215,7 +279,11 @@ fn introduce_topic(doc: &mut Doc, session: &Session<'_>, topic: &Topic) {
         .as_ref()
         .and_then(|recipe| recipe.about.description.lines().next())
     {
-        Some(description) if is_known => doc.say(2, description),
+        Some(description) if is_known => {
+            if session.is_news(description) {
+                doc.say(2, description)
+            }
+        }
         _ => {
             for message in at_most(
                 SAMPLE,
@@ -225,7 +293,7 @@ fn introduce_topic(doc: &mut Doc, session: &Session<'_>, topic: &Topic) {
             }
         }
     }
-    if !is_known {
+    if !is_known && session.is_news(&first.hint) {
         doc.hint(
             2,
             substitute_state(&first.hint, &session.subject().arguments),
@@ -233,10 +301,11 @@ fn introduce_topic(doc: &mut Doc, session: &Session<'_>, topic: &Topic) {
     }
 }
 
-fn present(session: &mut Session<'_>, topic: &Topic) -> Result<()> {
+fn present(session: &mut Session<'_>, topic: &Topic, asking: Asking) -> Result<Decision> {
     session.print(|doc| introduce_topic(doc, session, topic));
     let (question, mut labels) = match topic.cures.as_slice() {
-        [only] if !topic.needs_answer => return try_cure(session, only).map(|_| ()),
+        [first, ..] if asking.is_agreed => return try_cure(session, first, asking),
+        [only] if !topic.needs_answer => return try_cure(session, only, asking),
         [_] => ("This repair needs an answer from you", vec!["Go on"]),
         several => (
             "Which way?",
@@ -244,22 +313,44 @@ fn present(session: &mut Session<'_>, topic: &Topic) -> Result<()> {
         ),
     };
     labels.push("Skip");
+    let mut urns = topic
+        .cures
+        .first()
+        .map(|cure| cure.targets.clone())
+        .unwrap_or_default();
+    urns.dedup();
     // Each way that is turned down moves the cursor on, so that Enter alone ends at "Skip".
     let mut cursor = 0;
     loop {
-        let picked = prompt::select(question, &labels, cursor)?;
-        match topic.cures.get(picked) {
-            Some(cure) if !try_cure(session, cure)? => cursor = picked + 1,
-            _ => return Ok(()),
+        let picked = prompt::select(&prompt::about(&urns, question), &labels, cursor)?;
+        let Some(cure) = topic.cures.get(picked) else {
+            return Ok(Decision::Skipped);
+        };
+        // The others of its kind would get their first way, so "all" goes only with that.
+        let asking = if picked == 0 {
+            asking
+        } else {
+            Asking::default()
+        };
+        match prompt::or_back(try_cure(session, cure, asking))? {
+            None => cursor = picked,
+            Some(Decision::Skipped) => cursor = picked + 1,
+            Some(taken) => return Ok(taken),
         }
     }
 }
 
 /// Returns whether the cure was taken.
-fn try_cure(session: &mut Session<'_>, cure: &Cure) -> Result<bool> {
+fn try_cure(session: &mut Session<'_>, cure: &Cure, asking: Asking) -> Result<Decision> {
     let mut choice = session.begin(Choice::of(cure, session.examiner.registry)?);
     choice.targets = session.targets(&cure.targets);
-
-    session.fill(&mut choice)?;
-    decide(session, choice)
+    let is_users_own = session.fill(&mut choice)?;
+    decide(
+        session,
+        choice,
+        Asking {
+            is_users_own,
+            ..asking
+        },
+    )
 }

@@ -1,15 +1,18 @@
 //! The choices made so far, and trying one more.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::check::cure::Need;
 use crate::cli::output::changes;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::describe_error;
 use crate::cli::prompt;
-use crate::diagnose::advice::choice::Choice;
+use crate::command::ShellCommand;
+use crate::diagnose::advice::choice::{Arguments, Choice};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Options, Plan, plan};
 use crate::recipe::about::Evidence;
@@ -43,6 +46,8 @@ pub struct Session<'a> {
     may_reveal: bool,
     /// The user chose to go on with secrets closed.
     leave_closed: bool,
+    /// The notes that were shown already.
+    said: RefCell<HashSet<String>>,
 }
 
 impl<'a> Session<'a> {
@@ -63,6 +68,7 @@ impl<'a> Session<'a> {
             loaded,
             may_reveal,
             leave_closed: false,
+            said: RefCell::default(),
         })
     }
 
@@ -87,6 +93,11 @@ impl<'a> Session<'a> {
             self.printer.doc(&doc);
             self.printer.blank_line();
         }
+    }
+
+    /// False if `note` was asked about before.
+    pub fn is_news(&self, note: &str) -> bool {
+        self.said.borrow_mut().insert(note.to_owned())
     }
 
     pub fn complain(&self, error: &Error) {
@@ -201,7 +212,7 @@ impl<'a> Session<'a> {
                 self.loaded = loaded;
                 return self.rebase(self.loaded.state.clone());
             }
-            question = "Wrong passphrase. Try again (Esc quits)".to_owned();
+            question = "Wrong passphrase. Try again (Esc goes back)".to_owned();
         }
     }
 
@@ -239,11 +250,12 @@ impl<'a> Session<'a> {
         self.rebase(self.base.clone())
     }
 
-    /// Asks for each parameter of the choice's recipe that has no value yet.
-    pub fn fill(&self, choice: &mut Choice) -> Result<()> {
+    /// Asks for each parameter of the choice's recipe that has no value yet. Returns whether any got one.
+    pub fn fill(&self, choice: &mut Choice) -> Result<bool> {
         let Some((recipe, _)) = &choice.recipe else {
-            return Ok(());
+            return Ok(false);
         };
+        let known = choice.values.len();
         // A cure that brings values of its own means the defaults for the rest.
         let asks_for_optional = choice.values.is_empty();
         for param in &recipe.params {
@@ -261,7 +273,7 @@ impl<'a> Session<'a> {
                 choice.values.insert(param.name.clone(), value);
             }
         }
-        Ok(())
+        Ok(choice.values.len() > known)
     }
 
     /// Asks until the value has the right form. `None` leaves an optional parameter at its default.
@@ -277,7 +289,9 @@ impl<'a> Session<'a> {
             param.description
         );
         loop {
-            self.print(|doc| doc.say(0, help.trim()));
+            if self.is_news(&help) {
+                self.print(|doc| doc.say(0, help.trim()));
+            }
             let typed = prompt::line(&question, param.secret || param.hidden)?;
             if typed.is_empty() && is_optional {
                 return Ok(None);
@@ -291,24 +305,42 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// The `apply` that makes the choices so far.
+    pub fn command(&self, output: Option<&Path>) -> ShellCommand {
+        let Arguments { args, needs } = Arguments::of(&self.choices);
+        let command = self
+            .subject()
+            .command("apply")
+            .args(args)
+            .args(needs.iter().flat_map(Need::arguments))
+            .path_flag("-o", output);
+        if self.plan.verdict.has_errors() {
+            command.arg("--force")
+        } else {
+            command
+        }
+    }
+
     /// Shows what a choice would change, and its risk.
     pub fn show(&self, trial: &Plan, limit: Option<usize>) {
         self.print(|doc| {
             changes::list(doc, &trial.changes, limit);
             for run in &trial.runs {
-                for note in run.notes.iter().take(5) {
+                for note in run.notes.iter().take(5).filter(|note| self.is_news(note)) {
                     doc.say(2, note);
                 }
                 for warning in run.warnings.iter().take(5) {
                     doc.labelled(2, Tone::Warn, "warning:", warning);
                 }
-                doc.paragraphs(2, Tone::Warn, "risk:", &run.about.risk);
-                doc.paragraphs(
-                    2,
-                    Tone::Dim,
-                    "evidence:",
-                    run.about.evidence.map_or("", Evidence::name),
-                );
+                if self.is_news(&format!("the risk of {}", run.name)) {
+                    doc.paragraphs(2, Tone::Warn, "risk:", &run.about.risk);
+                    doc.paragraphs(
+                        2,
+                        Tone::Dim,
+                        "evidence:",
+                        run.about.evidence.map_or("", Evidence::name),
+                    );
+                }
             }
             for finding in trial.verdict.introduced.iter().take(5) {
                 doc.labelled(

@@ -1,0 +1,253 @@
+//! `stackmend log`.
+
+use clap::ArgMatches;
+use serde::Serialize;
+
+use crate::cli::args::{FormatArgs, SelectArgs, SourceArgs};
+use crate::cli::console::context;
+use crate::cli::output::changes;
+use crate::cli::output::doc::{Doc, Tone};
+use crate::cli::output::view::{Exit, View};
+use crate::command::ShellCommand;
+use crate::error::Result;
+use crate::json::path::PropertyPath;
+use crate::plan::change::{Change, Op};
+use crate::state::urn::Urn;
+use crate::words::{at_most, count};
+use crate::workflow::report::{Body, Report, Subject};
+use crate::workflow::source::StateSource;
+use crate::workflow::updates::{LogReport, LogRequest, UpdateReport};
+use crate::workflow::warning::Warning;
+
+/// List the backend's updates, and what each changed
+#[derive(clap::Args)]
+#[command(
+    override_usage = "stackmend log [OPTIONS] [STATE]",
+    after_help = "STATE is a live stack, or a copy of the backend's folder .pulumi/history/PROJECT/STACK.
+
+Examples:
+  stackmend log --stack prod
+  stackmend log -t orders-db
+  stackmend log -t orders-db --path inputs.instanceClass"
+)]
+pub struct Args {
+    #[command(flatten)]
+    sources: SourceArgs,
+    #[command(flatten)]
+    select: SelectArgs,
+    /// Only changes to this value, such as inputs.size; plain `size` is that in inputs and outputs
+    #[arg(long, value_name = "PATH")]
+    path: Option<String>,
+    /// How many of the newest updates to look at
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    limit: usize,
+    /// Show secrets in the changes
+    #[arg(long)]
+    show_secrets: bool,
+    #[command(flatten)]
+    form: FormatArgs,
+}
+
+#[derive(Serialize)]
+struct Logged {
+    #[serde(flatten)]
+    report: LogReport,
+    #[serde(skip)]
+    shows_values: bool,
+    #[serde(skip)]
+    is_folder: bool,
+}
+
+impl Args {
+    pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
+        let source = self.sources.one(matches)?;
+        let path = self
+            .path
+            .as_ref()
+            .map(|path| PropertyPath::parse(path.trim_start_matches('$').trim_start_matches('.')));
+        let request = LogRequest {
+            selection: &self.select.selection(),
+            path,
+            limit: self.limit,
+            show_secrets: self.show_secrets,
+        };
+        let is_folder = matches!(&source, StateSource::File(path) if path.is_dir());
+        let logged = request.run(context(None), &source).map(|report| Logged {
+            report,
+            shows_values: request.is_narrowed(),
+            is_folder,
+        });
+        Ok(self.form.printer().print(&Report::of(&source, logged)))
+    }
+}
+
+impl Body for Logged {
+    fn warnings(&self) -> Vec<Warning> {
+        self.report.warnings()
+    }
+}
+
+impl View for Logged {
+    fn closing(&self, doc: &mut Doc, subject: &Subject) {
+        let LogReport {
+            updates,
+            searched,
+            older,
+            ..
+        } = &self.report;
+        doc.heading(format!(
+            "{}: {}, the newest first",
+            subject.name,
+            count(*searched, "update")
+        ));
+        for update in updates {
+            doc.heading(title(update));
+            if self.shows_values {
+                changes::list(doc, &update.changes, None);
+            } else {
+                names(doc, &update.changes);
+            }
+            self.way_back(doc, subject, update);
+        }
+        doc.gap();
+        if self.shows_values && updates.is_empty() {
+            doc.say(0, "None of them changed that.");
+        }
+        if !self.shows_values && !updates.is_empty() {
+            doc.hint(
+                0,
+                "`-t NAME` or `--path PATH` shows the values that changed.",
+            );
+        }
+        if *older > 0 {
+            doc.hint(
+                0,
+                format!(
+                    "`--limit {}` also looks at the {older} before these.",
+                    searched + older
+                ),
+            );
+        }
+        for warning in self.warnings() {
+            doc.warning(0, &warning);
+        }
+    }
+}
+
+impl Logged {
+    fn way_back(&self, doc: &mut Doc, subject: &Subject, report: &UpdateReport) {
+        let lost = urns(&report.changes, |op| op == Op::Delete);
+        let Some(before) = report.before.as_ref().filter(|_| !lost.is_empty()) else {
+            return;
+        };
+        match report
+            .update
+            .as_ref()
+            .map(|update| (update.kind.as_str(), update.has_deleted))
+        {
+            Some((_, Some(false))) => doc.say(
+                2,
+                "This update deleted nothing, so an edit of the state before it lost them.",
+            ),
+            Some(("refresh", Some(true))) => {
+                doc.say(2, "The refresh did not find some object in the cloud.")
+            }
+            Some((_, Some(true))) => doc.say(
+                2,
+                "This update deleted objects in the cloud. Restore only what is still there.",
+            ),
+            _ => {}
+        }
+        let mut restore = if self.is_folder {
+            ShellCommand::on_state("restore", &[])
+        } else {
+            subject.command("restore")
+        }
+        .flag("--from", before);
+        for urn in lost.iter().take(MOST_NAMED) {
+            let is_plain = urn.name().starts_with(char::is_alphanumeric)
+                && !urn.name().contains(['*', '?'])
+                && !urn.is_provider();
+            let is_unique = lost
+                .iter()
+                .filter(|other| other.name() == urn.name())
+                .count()
+                == 1;
+            restore = restore.flag(
+                "-t",
+                if is_plain && is_unique {
+                    urn.name()
+                } else {
+                    urn.as_str()
+                },
+            );
+        }
+        let lead = if lost.len() > MOST_NAMED {
+            format!("To bring back the first {MOST_NAMED}:")
+        } else {
+            "To bring back:".to_owned()
+        };
+        doc.say(2, format!("{lead} `{}`", restore.arg("--dry-run")));
+    }
+}
+
+const MOST_NAMED: usize = 8;
+
+fn title(report: &UpdateReport) -> String {
+    let Some(update) = &report.update else {
+        return "Since the last update, by an import or a state edit".to_owned();
+    };
+    let result = if update.result == "succeeded" {
+        ""
+    } else {
+        &update.result
+    };
+    let parts = [
+        &update.version.to_string(),
+        &update.time,
+        &update.kind,
+        result,
+        &update.author,
+        &update.message,
+    ];
+    parts
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<&str>>()
+        .join("  ")
+}
+
+fn urns(changes: &[Change], is_wanted: impl Fn(Op) -> bool) -> Vec<Urn> {
+    let mut urns: Vec<Urn> = changes
+        .iter()
+        .filter(|change| is_wanted(change.kind))
+        .filter_map(|change| change.urn.as_deref())
+        .map(Urn::new)
+        .collect();
+    urns.dedup();
+    urns
+}
+
+fn names(doc: &mut Doc, changes: &[Change]) {
+    if changes.is_empty() {
+        doc.line(2, [(Tone::Dim, "no resource changed")]);
+    }
+    for (tone, sign, urns) in [
+        (Tone::Good, "+", urns(changes, |op| op == Op::Create)),
+        (
+            Tone::Warn,
+            "~",
+            urns(changes, |op| !matches!(op, Op::Create | Op::Delete)),
+        ),
+        (Tone::Bad, "-", urns(changes, |op| op == Op::Delete)),
+    ] {
+        if !urns.is_empty() {
+            doc.labelled(
+                2,
+                tone,
+                sign,
+                at_most(MOST_NAMED, urns.iter().map(|urn| urn.name().to_owned())).join(", "),
+            );
+        }
+    }
+}

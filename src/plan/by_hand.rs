@@ -1,0 +1,295 @@
+//! One resource as a text to edit, and the plan that makes it what the edited text says.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::chosen::{Chosen, Serials};
+use super::runner::Runner;
+use super::workspace::Workspace;
+use crate::error::{Error, Result};
+use crate::json::indent::indented;
+use crate::json::path::{PROPERTY_FIELDS, PropertyPath};
+use crate::json::span::Span;
+use crate::json::{Difference, Form, Json, Kind, Scope, differences};
+use crate::plan::planned::Plan;
+use crate::plan::run::Run;
+use crate::recipe::Recipe;
+use crate::recipe::params::{Values, data};
+use crate::recipe::step::property::IDENTITY_FIELDS;
+use crate::secrets::mask::Mask;
+use crate::state::glob::Glob;
+use crate::state::graph::references::Link;
+use crate::state::resource::Resource;
+use crate::state::secret_texts::secret_texts;
+use crate::state::urn::{ProviderRef, ROOT_TYPE, Urn};
+use crate::state::{State, select};
+use crate::words::non_empty;
+
+const PLACEHOLDER: &str = "[secret at ";
+
+/// One resource, with a placeholder for each secret and for each copy of one.
+pub struct Editable {
+    resource: Resource,
+    tree: Json,
+    hidden: HashMap<String, PropertyPath>,
+}
+
+impl Editable {
+    /// The live resource that `target` names.
+    pub fn of(state: &State, target: &str) -> Result<Self> {
+        let resource = state.resources[select::one(&state.resources, target)?].clone();
+        let tree = resource.open(&state.keys)?;
+        let mut mask = Mask::default().beside(&secret_texts(&[state]));
+        mask.learn(&tree);
+        let mut hidden = HashMap::new();
+        tree.walk(&mut PropertyPath::default(), &mut |path, node| {
+            let is_hidden = match node.kind() {
+                Kind::Secret(_) => true,
+                // The user's own text must not be taken for a placeholder.
+                Kind::String(text) if text.contains(PLACEHOLDER) => true,
+                Kind::Object(object) => object
+                    .iter()
+                    .any(|member| mask.hides_key(path, &member.key)),
+                Kind::Array(_) => false,
+                _ => mask.apply(path, node) != *node,
+            };
+            if is_hidden {
+                hidden.insert(format!("{PLACEHOLDER}{path}]"), path.clone());
+            }
+            !is_hidden
+        });
+        Ok(Self {
+            resource,
+            tree,
+            hidden,
+        })
+    }
+
+    pub fn urn(&self) -> &Urn {
+        &self.resource.urn
+    }
+
+    pub fn text(&self) -> String {
+        let mut shown = self.tree.clone();
+        for (placeholder, path) in &self.hidden {
+            if let Some(node) = shown.at_mut(path) {
+                *node = placeholder.as_str().into();
+            }
+        }
+        indented(&shown.compact())
+    }
+
+    /// `state` is the one that this was made from, perhaps with its secrets revealed since.
+    pub fn plan(&self, state: &State, text: &str) -> Result<Plan> {
+        let at = select::one(&state.resources, self.resource.urn.as_str())?;
+        let resource = &state.resources[at];
+        let stored = resource.open(&state.keys)?;
+        let wanted = self.read(text, &stored, state)?;
+        let steps = identity_steps(resource, &wanted)?;
+
+        let mut workspace = Workspace::new(state.clone());
+        workspace.begin(Run::of_command("edit", "Edit one resource by hand"));
+        workspace.edit(at, |tree| {
+            take_values(tree, &wanted);
+            Ok(())
+        })?;
+        if !steps.is_empty() {
+            let rule = Recipe::inline(
+                &format!("{{steps: [{}]}}", steps.join(", ")),
+                &Values::new(),
+            )?;
+            let mut runner = Runner {
+                workspace: &mut workspace,
+                on_failure: &mut |failure| Err(failure.error),
+            };
+            runner.recipe(
+                &rule,
+                Some(&Chosen::named(Serials::from_iter([resource.serial]))),
+            )?;
+        }
+        if workspace.has_records() {
+            super::relink::restore_order(&mut workspace);
+        }
+        let secrets = secret_texts(&[state, workspace.state()]);
+        Ok(Plan::of(state, workspace, &secrets, false))
+    }
+
+    /// The resource that `text` describes, with what each placeholder stands for.
+    fn read(&self, text: &str, stored: &Json, state: &State) -> Result<Json> {
+        Json::parse(text, Scope::default())
+            .map_err(|cause| Error::input(format!("this is not valid JSON: {cause}")))?;
+        let mut wanted = Resource::scan(self.resource.serial, Span::new(text.trim().to_owned()))
+            .open(&state.keys)?;
+        if wanted.as_object().is_none() {
+            return Err(Error::input("a resource is one JSON object"));
+        }
+        let mut replacements = Vec::new();
+        wanted.walk(&mut PropertyPath::default(), &mut |path, node| {
+            replacements.extend(
+                self.meaning_of(node, stored)
+                    .map_err(|error| error.at(path))
+                    .transpose()
+                    .map(|value| (path.clone(), value)),
+            );
+            node.as_secret().is_none()
+        });
+        for (path, value) in replacements {
+            let value = value?;
+            if value.as_secret().is_some()
+                && !path
+                    .field()
+                    .is_some_and(|field| PROPERTY_FIELDS.contains(&field))
+            {
+                return Err(Error::input(format!(
+                    "{path}: only a value below `inputs` or `outputs` can be a secret"
+                )));
+            }
+            if let Some(node) = wanted.at_mut(&path) {
+                *node = value.lifted();
+            }
+        }
+        // What is typed over a secret is a secret.
+        for Difference {
+            path,
+            before,
+            after,
+        } in differences(stored, &wanted)
+        {
+            if let (Some(was), Some(after)) = (before.as_ref().and_then(Json::as_secret), after)
+                && after.as_secret().is_none()
+                && let Some(node) = wanted.at_mut(&path)
+            {
+                *node = Json::secret(after, was.form);
+            }
+        }
+        Ok(wanted)
+    }
+
+    /// What `node` stands for, if not for itself.
+    fn meaning_of(&self, node: &Json, stored: &Json) -> Result<Option<Json>> {
+        match node.kind() {
+            Kind::String(text) if text.contains(PLACEHOLDER) => {
+                match self.hidden.get(text).and_then(|path| stored.at(path)) {
+                    Some(value) => Ok(Some(value.clone())),
+                    None => Err(Error::input(
+                        "this is no placeholder of this resource; one can be moved, copied or removed, but only as a whole value",
+                    )),
+                }
+            }
+            Kind::Secret(secret) if secret.form == Form::Plaintext => {
+                Ok(Some(Json::secret(secret.content()?.clone(), Form::Best)))
+            }
+            Kind::Object(object) => match object.repeated_key() {
+                Some(key) => Err(Error::input(format!("the key `{key}` stands twice"))),
+                None => Ok(None),
+            },
+            _ => Ok(None),
+        }
+    }
+}
+
+/// Gives `tree` the fields of `wanted`, but for those that only a graph step may change.
+fn take_values(tree: &mut Json, wanted: &Json) {
+    let fields: BTreeSet<String> = differences(tree, wanted)
+        .iter()
+        .filter_map(|difference| difference.path.field())
+        .map(str::to_owned)
+        .collect();
+    for field in fields
+        .iter()
+        .filter(|field| IDENTITY_FIELDS.iter().all(|(name, _)| name != field))
+    {
+        match wanted.get(field) {
+            Some(value) => tree.insert(field, value.clone()),
+            None => tree.remove_all([&PropertyPath::of(&[field])]),
+        }
+    }
+}
+
+/// The graph steps, as inline YAML, that give `resource` the `urn`, `type`, `parent` and `provider` of `wanted`.
+pub(super) fn identity_steps(resource: &Resource, wanted: &Json) -> Result<Vec<String>> {
+    let mut steps = Vec::new();
+    let mut step =
+        |name: &str, argument: &str| steps.push(format!("{{{name}: {}}}", data(argument)));
+    let urn = Urn::new(wanted.text("urn"));
+    let parent = wanted.text("parent");
+    let is_reparented = parent
+        != resource
+            .link(Link::Parent)
+            .map_or("", |parent| parent.urn.as_str());
+    if urn != resource.urn {
+        let Some((old, new)) = resource.urn.parts().zip(urn.parts()) else {
+            return Err(Error::input(
+                "urn: it is not `urn:pulumi:STACK::PROJECT::TYPE::NAME`",
+            ));
+        };
+        if (old.stack, old.project) != (new.stack, new.project) {
+            return Err(Error::input(
+                "urn: one resource cannot have another stack or project; use `stackmend move`, or the recipe `rename-stack`",
+            ));
+        }
+        if old.ancestry() != new.ancestry() && !is_reparented {
+            return Err(Error::input(
+                "urn: the types before `$` come from the parent; change `parent`, and the URN follows",
+            ));
+        }
+        if old.name != new.name {
+            step("rename", new.name);
+        }
+    }
+    match (wanted.text("type"), urn.type_token()) {
+        (field, in_urn)
+            if field != resource.type_token
+                && in_urn != resource.urn.type_token()
+                && field != in_urn =>
+        {
+            return Err(Error::input(
+                "`type` and `urn` name two different new types",
+            ));
+        }
+        (field, _) if field != resource.type_token => step("retype", field),
+        (_, in_urn) if in_urn != resource.urn.type_token() => step("retype", in_urn),
+        _ => {}
+    }
+    if is_reparented {
+        step(
+            "reparent",
+            &non_empty(parent).map_or(ANY_ROOT.to_owned(), anywhere),
+        );
+    }
+
+    let provider = wanted.text("provider");
+    let present = resource
+        .link(Link::Provider)
+        .map(|it| format!("{}::{}", it.urn, it.id.as_deref().unwrap_or_default()));
+    if provider != present.as_deref().unwrap_or_default() {
+        if provider.is_empty() {
+            return Err(Error::input(
+                "provider: it cannot be removed; name another, by its URN or its name",
+            ));
+        }
+        let named = ProviderRef::parse(provider).urn;
+        step(
+            "use-provider",
+            &anywhere(if named.parts().is_some() {
+                named.as_str()
+            } else {
+                provider
+            }),
+        );
+    }
+    Ok(steps)
+}
+
+const ANY_ROOT: &str = "urn:pulumi:*::pulumi:pulumi:Stack::*";
+
+/// A target for the URN `text` in any stack of any project. A plain name is a target already.
+pub(super) fn anywhere(text: &str) -> String {
+    match Urn::new(text).parts() {
+        Some(parts) if parts.chain == ROOT_TYPE => ANY_ROOT.to_owned(),
+        Some(parts) => format!(
+            "urn:pulumi:*::{}",
+            Glob::escape(&format!("{}::{}", parts.chain, parts.name))
+        ),
+        None => text.to_owned(),
+    }
+}

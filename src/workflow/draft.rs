@@ -1,0 +1,68 @@
+//! The file that the user's editor works on. It outlives the run unless it is discarded.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::pulumi::rehearsal::private_folder;
+use crate::state::read::input::{MAX_STATE_BYTES, read_text};
+
+pub struct EditorDraft {
+    pub path: PathBuf,
+    original: String,
+}
+
+impl EditorDraft {
+    /// `original` is the text that means no change.
+    pub fn new(original: String) -> Result<Self> {
+        let folder = private_folder()
+            .map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+        let draft = Self {
+            path: folder.keep().join("resource.json"),
+            original,
+        };
+        draft.write(&draft.original)?;
+        Ok(draft)
+    }
+
+    pub fn write(&self, text: &str) -> Result<()> {
+        let _ = fs::remove_file(&self.path);
+        let written = crate::store::open_private(&self.path)
+            .and_then(|mut file| file.write_all(text.as_bytes()));
+        written.map_err(|cause| Error::io("write", &self.path, cause))
+    }
+
+    pub fn read(&self) -> Result<String> {
+        read_draft(&self.path)
+    }
+
+    pub fn is_unchanged(&self, text: &str) -> bool {
+        text.trim() == self.original.trim() || text.trim().is_empty()
+    }
+
+    /// Keeps the file only if it holds work, and then returns its path.
+    pub fn keep_if_changed(self) -> Option<PathBuf> {
+        if self.read().is_ok_and(|text| self.is_unchanged(&text)) {
+            self.discard();
+            None
+        } else {
+            Some(self.path)
+        }
+    }
+
+    pub fn discard(self) {
+        if let Some(folder) = self.path.parent() {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+}
+
+/// The text without the comments at its top.
+pub fn read_draft(path: &Path) -> Result<String> {
+    let text = read_text(path, MAX_STATE_BYTES)?;
+    Ok(text
+        .split_inclusive('\n')
+        .skip_while(|line| line.starts_with("//"))
+        .collect())
+}
