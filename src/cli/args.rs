@@ -1,5 +1,6 @@
 //! The groups of arguments that several commands share.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Args, FromArgMatches};
@@ -17,7 +18,7 @@ use crate::state::select::Selection;
 use crate::words::count;
 use crate::workflow::context::Context;
 use crate::workflow::examine::{Examiner, read_log, read_preview};
-use crate::workflow::fleet::Fleet;
+use crate::workflow::fleet::{Fleet, is_pattern};
 use crate::workflow::source::StateSource;
 
 pub const LIVE: &str = "Live stacks";
@@ -37,9 +38,13 @@ pub struct SourceArgs {
 
 #[derive(Args)]
 pub struct ManyArgs {
-    /// Every stack of the project
+    /// Every stack of the project; for some of them, give --stack a glob
+
     #[arg(long, conflicts_with = "stack", help_heading = LIVE)]
     all_stacks: bool,
+    /// Every project below the folder, with all its stacks or those that --stack names
+    #[arg(long, help_heading = LIVE)]
+    recursive: bool,
     /// How many states to work on at once
     #[arg(short, long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..), help_heading = LIVE)]
     pub jobs: u8,
@@ -190,21 +195,46 @@ impl SourceArgs {
         Ok(sources)
     }
 
-    /// The sources, with every stack of the project if that was asked for.
+    /// The sources, with the stacks that a glob, `--all-stacks` or `--recursive` stands for.
     pub fn with_many(&self, many: &ManyArgs, matches: &ArgMatches) -> Result<Vec<StateSource>> {
-        let mut sources = self.given(matches)?;
-        if many.all_stacks {
-            let mut fleet = Fleet::default();
-            context(None).with_spinner("Listing the stacks", || fleet.add_project(self.cwd()))?;
-            let Fleet { stacks, warnings } = fleet;
-            warn_on_stderr(&warnings);
-            if stacks.is_empty() {
-                return Err(Error::input("the project has no stacks")
-                    .hint("Check `pulumi stack ls`, and --cwd."));
-            }
-            sources.extend(stacks.into_iter().map(StateSource::Stack));
+        if many.recursive {
+            let tops = self.tops()?;
+            return found(|| Fleet::below(&tops, &self.stack, many.jobs.into()));
         }
+        let mut sources = Vec::new();
+        for source in self.given(matches)? {
+            match source.stack() {
+                Some(stack) if is_pattern(&stack.name) => {
+                    let patterns = [stack.name.clone()];
+                    sources.extend(found(|| {
+                        Fleet::of_project(stack.cwd.as_deref(), &patterns)
+                    })?);
+                }
+                _ => sources.push(source),
+            }
+        }
+        if many.all_stacks {
+            sources.extend(found(|| Fleet::of_project(self.cwd(), &[]))?);
+        }
+        let mut seen = HashSet::new();
+        sources.retain(|source| source.stack().is_none() || seen.insert(source.arguments()));
         Ok(sources)
+    }
+
+    /// The folders that `--recursive` looks below.
+    fn tops(&self) -> Result<Vec<PathBuf>> {
+        if let Some(file) = self.states.iter().find(|path| !path.is_dir()) {
+            return Err(Error::input(format!(
+                "--recursive looks for projects below a folder, and {} is none",
+                file.display()
+            ))
+            .hint("Name a folder, or leave out --recursive."));
+        }
+        let mut tops = [self.states.as_slice(), &self.cwd].concat();
+        if tops.is_empty() {
+            tops.push(".".into());
+        }
+        Ok(tops)
     }
 
     /// The one state that is given; with none, the project's selected stack.
@@ -246,6 +276,12 @@ impl SourceArgs {
             .try_into()
             .map_err(|given: Vec<StateSource>| miscounted(given.len(), N))
     }
+}
+
+fn found(find: impl FnOnce() -> Result<Fleet>) -> Result<Vec<StateSource>> {
+    let fleet = context(None).with_spinner("Listing the stacks", find)?;
+    warn_on_stderr(&fleet.warnings);
+    Ok(fleet.stacks.into_iter().map(StateSource::Stack).collect())
 }
 
 pub fn miscounted(given: usize, wanted: usize) -> Error {

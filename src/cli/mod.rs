@@ -1,6 +1,7 @@
 //! The command line: arguments, prompts and reports. The only code that prints.
 
 mod args;
+mod batch;
 mod commands;
 mod console;
 mod editor;

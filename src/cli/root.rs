@@ -26,6 +26,44 @@ const EXAMPLES: &str = "Examples:
 Exit codes: 0 done or clean; 1 errors or differences found; 2 refused or failed,
 and the state is as it was; 3 partly done.";
 
+/// The commands, by the job that they do.
+pub const JOBS: [(&str, &[&str]); 5] = [
+    ("Find what is wrong", &["check", "log", "find", "diff"]),
+    (
+        "Change a state",
+        &["repair", "apply", "refactor", "edit", "restore", "move"],
+    ),
+    ("Go back", &["undo", "history"]),
+    ("Look and share", &["list", "show", "redact"]),
+    ("Recipes and setup", &["recipes", "completions", "man"]),
+];
+
+/// The whole command line, with a help that lists the commands by job.
+pub fn command() -> clap::Command {
+    let command = Cli::command();
+    let header = *command.get_styles().get_header();
+    let literal = *command.get_styles().get_literal();
+    let mut listing = String::new();
+    for (job, names) in JOBS {
+        listing += &format!("{header}{job}:{header:#}\n");
+        for subcommand in names
+            .iter()
+            .filter_map(|name| command.find_subcommand(name))
+        {
+            let about = subcommand
+                .get_about()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            listing += &format!(
+                "  {literal}{:13}{literal:#}{about}\n",
+                subcommand.get_name()
+            );
+        }
+        listing.push('\n');
+    }
+    command.help_template(format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\n{listing}{header}Options:{header:#}\n{{options}}{{after-help}}"))
+}
+
 #[derive(Parser)]
 #[command(name = "stackmend", version, about = ABOUT, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
@@ -84,15 +122,15 @@ impl Command {
             Self::History(args) => args.run(matches),
             Self::Undo(args) => args.run(matches),
             Self::Recipes(args) => args.run(),
-            Self::Completions(args) => args.run(Cli::command()),
-            Self::Man(args) => args.run(Cli::command()),
+            Self::Completions(args) => args.run(command()),
+            Self::Man(args) => args.run(command()),
         }
     }
 }
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    let matches = command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     terminal::use_color(cli.color);
     signals::handle();

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::args::{BackupArgs, FormatArgs, LIVE};
-use crate::cli::output::printer::{Part, Printer};
-use crate::cli::output::view::{Exit, View};
+use crate::cli::output::printer::Printer;
+use crate::cli::output::view::{Exit, Part, View};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::store::EditCommand;

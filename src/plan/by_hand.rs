@@ -110,7 +110,10 @@ impl Editable {
             super::relink::restore_order(&mut workspace);
         }
         let secrets = secret_texts(&[state, workspace.state()]);
-        Ok(Plan::of(state, workspace, &secrets, false))
+        let mut plan = Plan::of(state, workspace, &secrets, false);
+        // A text may change only values, or only the identity.
+        plan.runs.retain(|run| run.changed);
+        Ok(plan)
     }
 
     /// The resource that `text` describes, with what each placeholder stands for.

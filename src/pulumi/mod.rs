@@ -7,6 +7,7 @@ mod process;
 pub(crate) mod project;
 pub(crate) mod rehearsal;
 mod stack;
+pub(crate) mod tags;
 pub(crate) mod updates;
 
 pub use stack::Stack;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::error::{Error, Result};
 use crate::json::Json;
 use crate::recipe::yaml::{MAX_RECIPE_BYTES, Node};
 use crate::state::read::input::read_text;
@@ -74,6 +75,32 @@ impl Project {
         };
         Some(Json::object([("type", kind.into()), ("state", state)]))
     }
+}
+
+/// The folders at and below `top` that hold a project file, in the order of their names. Links,
+/// hidden folders and installed packages are not entered.
+pub fn folders_below(top: &Path) -> Result<Vec<PathBuf>> {
+    let mut projects = Vec::new();
+    let mut waiting = vec![top.to_owned()];
+    while let Some(folder) = waiting.pop() {
+        let unreadable = |cause| Error::io("read", &folder, cause);
+        for entry in folder.read_dir().map_err(unreadable)? {
+            let entry = entry.map_err(unreadable)?;
+            let name = entry.file_name();
+            let is_foreign = name.as_encoded_bytes().starts_with(b".")
+                || name == "node_modules"
+                || entry.path().join("pyvenv.cfg").is_file();
+            if entry.file_type().map_err(unreadable)?.is_dir() && !is_foreign {
+                let path = entry.path();
+                waiting.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
+            }
+        }
+        if existing(&folder, "Pulumi").is_some() {
+            projects.push(folder);
+        }
+    }
+    projects.sort();
+    Ok(projects)
 }
 
 /// The file's first document, which is all that Pulumi reads.

@@ -27,6 +27,8 @@ pub struct Stack {
     pub cwd: Option<PathBuf>,
     /// Opens the exports, and is handed to Pulumi.
     pub passphrase: Option<Passphrase>,
+    /// It was found among several projects, so its name alone does not tell it from the others.
+    pub is_named_with_folder: bool,
     /// A throwaway backend and a copy of the configuration, in place of the real ones.
     pub(super) backend: Option<String>,
     pub(super) config_file: Option<PathBuf>,

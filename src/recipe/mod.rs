@@ -15,6 +15,7 @@ pub(crate) mod query;
 pub(crate) mod registry;
 pub(crate) mod schema;
 pub(crate) mod step;
+mod substance;
 mod validate;
 pub(crate) mod yaml;
 

@@ -13,6 +13,13 @@ use zeroize::Zeroizing;
 use crate::json::{Cipher, SecretError};
 
 const ROUNDS: u32 = 1_000_000;
+
+/// A hash of `secret` at which each guess costs as much as one at a stack's passphrase.
+pub(crate) fn stretch(secret: &str, salt: &str) -> [u8; 32] {
+    let mut hash = [0_u8; 32];
+    pbkdf2::pbkdf2_hmac::<sha2::Sha256>(secret.as_bytes(), salt.as_bytes(), ROUNDS, &mut hash);
+    hash
+}
 const CHECK_WORD: &str = "pulumi";
 const TAG_BYTES: usize = 16;
 

@@ -1,7 +1,8 @@
-//! A hash of what a state means, which survives an import.
+//! Hashes of a state: of what it means, which survives an import, and of its export, which does not.
 
 use std::collections::BTreeMap;
 
+use crate::json::path::PropertyPath;
 use crate::json::{Json, Kind, literal};
 use crate::parallel;
 use crate::state::State;
@@ -33,6 +34,19 @@ pub fn meaning(state: &State) -> String {
         sha256([fields.join("\n")])
     };
     sha256(parallel::map(&state.all_resources(), of_resource))
+}
+
+/// A hash of the state as it is exported, but for line ends and for the manifest's time, which
+/// Pulumi Cloud sets at each export. It cannot be worked out from the file's own SHA-256.
+/// Records on stacks hold this hash: it must stay the same in every release.
+pub fn export_digest(state: &State) -> String {
+    let mut document = state.skeleton.editable();
+    document.remove_all([&PropertyPath::of(&["deployment", "manifest", "time"])]);
+    let mut hashes = vec![sha256([document.compact()])];
+    hashes.extend(parallel::map(&state.resources, |resource| {
+        sha256(resource.text.split('\r'))
+    }));
+    sha256(hashes)
 }
 
 /// Nothing for an empty value.

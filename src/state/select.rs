@@ -22,6 +22,15 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Each kind of condition, sorted, since their order means nothing.
+    pub fn conditions(&self) -> [Vec<String>; 4] {
+        [&self.targets, &self.types, &self.ids, &self.filters].map(|given| {
+            let mut sorted = given.clone();
+            sorted.sort();
+            sorted
+        })
+    }
+
     pub fn of_targets(targets: Vec<String>) -> Self {
         Self {
             targets,

@@ -1,6 +1,6 @@
 //! The edits on record, and which of them are in effect.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::error::{Error, Result};
 use crate::store::receipt::EditDetails;
@@ -63,6 +63,20 @@ impl History {
         self.entries
             .iter()
             .rfind(|entry| entry.landed != Some(false))
+    }
+
+    /// Each tag that was changed by entry `id` or a later one, with the value that it had before.
+    pub fn tags_before(&self, id: u64) -> BTreeMap<String, Option<String>> {
+        let since = self.entries.iter().skip_while(|entry| entry.id != id);
+        let mut tags = BTreeMap::new();
+        for change in since
+            .filter(|entry| entry.landed != Some(false))
+            .flat_map(|entry| &entry.about.tags)
+        {
+            tags.entry(change.name.clone())
+                .or_insert_with(|| change.before.clone());
+        }
+        tags
     }
 
     /// The edits that are in effect, oldest first. Each plain `undo` takes the last one back.

@@ -55,17 +55,23 @@ impl Store {
         })
     }
 
-    /// Imports the backup `hash` over `now`, taking back entry `id`.
-    pub fn restore(&self, stack: &Stack, now: &State, id: u64, hash: &str) -> Result<Receipt> {
+    /// Imports the backup `hash` over `now`.
+    pub fn restore(
+        &self,
+        stack: &Stack,
+        now: &State,
+        intent: &Intent,
+        hash: &str,
+    ) -> Result<Receipt> {
         let backup = State::from_bytes(self.read_backup(hash)?)?;
         // Only this verified copy of a state that was broken already is ever forced on Pulumi.
         let was_broken = check(&backup).iter().any(|finding| {
             finding.severity == Severity::Error && !finding.is(&codes::PENDING_CREATE)
         });
         let backup = backup.with_passphrase_if(now.keys.passphrase.as_ref());
-        let intent = Intent::undo(id);
+
         self.prepare(stack, now)?
-            .import(&backup, &intent, was_broken)
+            .import(&backup, intent, was_broken)
             .map(|(receipt, _)| receipt)
     }
 

@@ -14,4 +14,4 @@ mod tests;
 
 pub use disk::{Content, create_new, exists, open_private};
 pub use folder::Store;
-pub use receipt::{EditCommand, EditDetails, Intent, Mishap, Receipt};
+pub use receipt::{EditCommand, EditDetails, Intent, Mishap, Receipt, Review, TagChange};

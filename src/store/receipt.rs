@@ -59,6 +59,35 @@ pub struct EditDetails {
     pub resources: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource_count: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<TagChange>,
+}
+
+/// The reviewed plan that an edit belongs to, and this state's share of its hash.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Review {
+    pub plan: String,
+    pub share: String,
+}
+
+/// A stack's tag that changes together with its state.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TagChange {
+    pub name: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+impl TagChange {
+    pub fn reversed(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            before: self.after.clone(),
+            after: self.before.clone(),
+        }
+    }
 }
 
 impl EditDetails {
@@ -110,5 +139,10 @@ impl Intent {
             restores: Some(entry),
             ..Self::default()
         }
+    }
+
+    pub fn with_tags(mut self, tags: Vec<TagChange>) -> Self {
+        self.about.tags = tags;
+        self
     }
 }

@@ -15,6 +15,9 @@ use crate::plan::{Options, Plan, plan};
 use crate::recipe::Recipe;
 use crate::state::State;
 use crate::words::count;
+use crate::workflow::once::ledger::Ledger;
+use crate::workflow::once::recording::Recording;
+use crate::workflow::review;
 
 pub struct ApplyRequest<'a> {
     pub recipes: &'a [Recipe],
@@ -26,6 +29,20 @@ pub struct ApplyRequest<'a> {
     pub expect: Option<usize>,
     /// The hashes of the inputs that were reviewed; any input, if there are none.
     pub expect_sha256: &'a [String],
+    /// The hash of the run that was reviewed.
+    pub expect_plan: Option<&'a str>,
+    /// Each recipe runs on a stack only if it is not on record there.
+    pub once: bool,
+}
+
+/// What is still to be written for one state.
+#[derive(Default)]
+pub enum Work {
+    #[default]
+    Nothing,
+    Edit(Box<Staged>),
+    /// The state needs no change, and its records do.
+    Record(Box<Recording>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,24 +54,101 @@ pub enum Mode {
 }
 
 impl ApplyRequest<'_> {
-    /// Returns what is to be written, if anything.
+    /// `share` gets the state's share of the run's hash, where that is needed, also if the state is then refused.
     pub fn stage(
         &self,
         context: Context<'_>,
         source: &StateSource,
         report: &mut EditReport,
-    ) -> Result<Option<Staged>> {
+        share: &mut Option<String>,
+    ) -> Result<Work> {
         check_interrupted()?;
-        let output = self.stage_options.output;
         let store = match self.mode {
-            Mode::Write => Place::of(source, output).store(context),
+            Mode::Write => Place::of(source, self.stage_options.output).store(context),
             Mode::DryRun | Mode::PlanOnly => None,
         };
         let loaded = Loaded::load_with(context, source, pulumi_passphrase()?, store.as_ref())?;
         report.loaded(&loaded.state);
         report.is_guardable = true;
+        if self.once
+            && let Some(stack) = loaded.source.stack()
+        {
+            let ledger = context.with_spinner("Reading the stack's tags", || {
+                Ledger::read(stack, &loaded.state)
+            })?;
+            return self.stage_once(context, loaded, ledger, report, share);
+        }
+        if let (Some(plan), None) = (self.expect_plan, self.stage_options.output) {
+            *share = review::share_if_finished(context, &loaded, plan)?;
+            if share.is_some() {
+                self.skip(report);
+                return Ok(Work::Nothing);
+            }
+        }
+        let staged = self.stage_recipes(context, loaded, self.recipes, report, share)?;
+        Ok(staged.map_or(Work::Nothing, |staged| Work::Edit(Box::new(staged))))
+    }
+
+    fn stage_once(
+        &self,
+        context: Context<'_>,
+        loaded: Loaded,
+        ledger: Ledger,
+        report: &mut EditReport,
+        share: &mut Option<String>,
+    ) -> Result<Work> {
+        let selection = &self.plan_options.selection;
+        let agenda = ledger.agenda(self.recipes, selection)?;
+        report.once = agenda.entries;
+        let mut staged = None;
+        if agenda.pending.is_empty() {
+            *share = agenda.last_share;
+            self.skip(report);
+        } else {
+            staged = self.stage_recipes(context, loaded, &agenda.pending, report, share)?;
+        }
+        let recording = ledger.recording_of(
+            &agenda.pending,
+            selection,
+            share.as_deref().unwrap_or_default(),
+        );
+        Ok(match staged {
+            Some(staged) => Work::Edit(Box::new(Staged {
+                recording: Some(recording),
+                ..staged
+            })),
+            None if self.mode == Mode::Write && !recording.is_empty() => {
+                Work::Record(Box::new(recording))
+            }
+            None => Work::Nothing,
+        })
+    }
+
+    fn skip(&self, report: &mut EditReport) {
+        report.skipped = true;
+        report.progress = match self.mode {
+            Mode::DryRun => Progress::DryRun,
+            Mode::Write | Mode::PlanOnly => Progress::NothingToWrite,
+        };
+    }
+
+    /// Returns the edit that is to be written, if there is one.
+    fn stage_recipes(
+        &self,
+        context: Context<'_>,
+        loaded: Loaded,
+        recipes: &[Recipe],
+        report: &mut EditReport,
+        share: &mut Option<String>,
+    ) -> Result<Option<Staged>> {
         self.refuse_unreviewed(&loaded)?;
-        let planned = plan_recipes(context, &loaded, self.recipes, &self.plan_options, output)?;
+        let output = self.stage_options.output;
+        let planned = plan_recipes(context, &loaded, recipes, &self.plan_options, output);
+        if self.mode == Mode::DryRun || self.expect_plan.is_some() || self.once {
+            let changes = planned.as_ref().map_or(&[][..], Plan::changes);
+            *share = Some(review::share(&loaded.state, recipes, changes));
+        }
+        let planned = planned?;
         report.planned(
             &planned,
             &loaded,
@@ -66,18 +160,12 @@ impl ApplyRequest<'_> {
             return Ok(None);
         }
         self.refuse_unexpected(&planned)?;
-
-        stage_plan(
-            context,
-            loaded,
-            planned,
-            StagePlan {
-                options: self.stage_options,
-                dry_run: self.mode == Mode::DryRun,
-                rehearse: self.rehearse,
-            },
-            report,
-        )
+        let how = StagePlan {
+            options: self.stage_options,
+            dry_run: self.mode == Mode::DryRun,
+            rehearse: self.rehearse,
+        };
+        stage_plan(context, loaded, planned, how, report)
     }
 
     fn refuse_unreviewed(&self, loaded: &Loaded) -> Result<()> {

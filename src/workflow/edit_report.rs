@@ -23,6 +23,7 @@ use crate::state::State;
 use crate::store::Receipt;
 use crate::words::non_empty;
 use crate::workflow::load::Loaded;
+use crate::workflow::once::ledger::{OnceEntry, OnceStatus};
 use crate::workflow::source::setting;
 
 #[derive(Clone, Default, Serialize)]
@@ -44,6 +45,15 @@ pub struct EditReport {
     /// The command has flags that hold a later run to this dry run.
     #[serde(skip)]
     pub is_guardable: bool,
+    /// The hash of the whole run, for `--expect-plan`.
+    #[serde(rename = "plan", skip_serializing_if = "Option::is_none")]
+    pub plan_hash: Option<String>,
+    /// With `--once`, how the stack stands with each recipe.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub once: Vec<OnceEntry>,
+    /// An earlier run did all that was asked.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub skipped: bool,
     #[serde(flatten)]
     pub progress: Progress,
 }
@@ -164,6 +174,23 @@ impl EditReport {
             Progress::Written(written) => Some(written),
             _ => None,
         }
+    }
+
+    pub fn mark_recorded(&mut self) {
+        for entry in &mut self.once {
+            if entry.status == OnceStatus::Pending {
+                entry.status = OnceStatus::Recorded;
+            }
+        }
+    }
+
+    /// The names of the recipes that stand so.
+    pub fn recipes_that_are(&self, status: OnceStatus) -> Vec<&str> {
+        self.once
+            .iter()
+            .filter(|entry| entry.status == status)
+            .map(|entry| entry.name.as_str())
+            .collect()
     }
 }
 

@@ -9,6 +9,7 @@
 //! each function fills a typed report, and reaches the user only through [`context::Console`].
 
 pub(crate) mod apply;
+pub(crate) mod batch;
 pub(crate) mod context;
 pub(crate) mod destination;
 pub(crate) mod diff;
@@ -21,9 +22,11 @@ pub(crate) mod hand_edit;
 pub(crate) mod history;
 pub(crate) mod inventory;
 pub(crate) mod keep_recipe;
+pub(crate) mod once;
 pub(crate) mod redact;
 pub(crate) mod refactor;
 pub(crate) mod restore;
+pub(crate) mod review;
 pub(crate) mod updates;
 
 pub(crate) mod listing;

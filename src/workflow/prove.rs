@@ -14,7 +14,7 @@ use crate::pulumi::rehearsal::Rehearsal;
 use crate::state::State;
 use crate::state::secret_texts::secret_texts;
 use crate::state::urn::Urn;
-use crate::store::{Receipt, Store};
+use crate::store::{Intent, Receipt, Store, TagChange};
 use crate::words::count;
 use crate::workflow::destination::Committed;
 
@@ -199,14 +199,11 @@ impl<'a> Baseline<'a> {
             backup: backup.clone(),
         };
         let cause = objection.message();
-        if let Err(error) = restore_backup(
-            context,
-            self.stack,
-            self.store,
-            &import.now,
-            import.entry,
-            hash,
-        ) {
+        let tags = self.staged.tag_changes().iter().map(TagChange::reversed);
+        let intent = Intent::undo(import.entry).with_tags(tags.collect());
+        if let Err(error) =
+            restore_backup(context, self.stack, self.store, &import.now, &intent, hash)
+        {
             let hint = format!(
                 "The stack may still hold the edit. Do not run `up` before `stackmend undo STATE`; the backup is {}.",
                 backup.display()
@@ -238,17 +235,17 @@ impl<'a> Baseline<'a> {
     }
 }
 
-/// Imports the backup `hash` over `now`, taking back the journal's `entry`.
+/// Imports the backup `hash` over `now`.
 pub fn restore_backup(
     context: Context<'_>,
     stack: &Stack,
     store: &Store,
     now: &State,
-    entry: u64,
+    intent: &Intent,
     hash: &str,
 ) -> Result<Receipt> {
     context.with_spinner("Restoring the backup", || {
-        store.restore(stack, now, entry, hash)
+        store.restore(stack, now, intent, hash)
     })
 }
 

@@ -30,7 +30,12 @@ impl StateSource {
         match self {
             Self::File(path) => path.display().to_string(),
             Self::Stdin => "standard input".to_owned(),
-            Self::Stack(stack) => format!("stack {}", stack.name),
+            Self::Stack(stack) => match &stack.cwd {
+                Some(folder) if stack.is_named_with_folder => {
+                    format!("stack {} in {}", stack.name, folder.display())
+                }
+                _ => format!("stack {}", stack.name),
+            },
         }
     }
 

@@ -13,6 +13,8 @@ use crate::plan::Plan;
 use crate::state::State;
 use crate::state::compare::{Delta, compare};
 use crate::state::read::input::Input;
+use crate::store::{Review, TagChange};
+use crate::workflow::once::recording::Recording;
 use crate::workflow::source::StateSource;
 use crate::workflow::warning::Loss;
 
@@ -21,6 +23,10 @@ pub struct Staged {
     pub loaded: Loaded,
     pub plan: Plan,
     pub destination: Destination,
+    /// The reviewed plan that it belongs to.
+    pub review: Option<Review>,
+    /// The records that go with the import.
+    pub recording: Option<Recording>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -46,6 +52,8 @@ pub fn stage(
         loaded,
         plan,
         destination,
+        review: None,
+        recording: None,
     };
     if staged.is_import() && staged.plan.after.is_redacted() {
         return Err(Error::refused(
@@ -69,6 +77,12 @@ impl Staged {
 
     pub fn is_import(&self) -> bool {
         matches!(self.destination, Destination::Stack(..))
+    }
+
+    pub fn tag_changes(&self) -> &[TagChange] {
+        self.recording
+            .as_ref()
+            .map_or(&[], |recording| &recording.changes)
     }
 
     /// A live stack's name is the backend's to change. With other URNs alone, Pulumi would no longer find or accept it.

@@ -23,7 +23,9 @@ use crate::state::read::input::{Input, MAX_STATE_BYTES, read_file};
 use crate::store::backups::Original;
 use crate::store::file::Target;
 use crate::store::history::{Entry, History};
-use crate::store::{Content, EditCommand, Intent, Receipt, Store};
+use crate::store::{Content, EditCommand, Intent, Receipt, Store, TagChange};
+use crate::workflow::once::ledger::Ledger;
+use crate::workflow::once::recording::Recording;
 
 #[derive(Clone, Default, Serialize)]
 pub struct UndoReport {
@@ -37,6 +39,9 @@ pub struct UndoReport {
     pub warnings: Vec<Warning>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub written: Option<bool>,
+    /// The records of `--once` that go back with the state.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<TagChange>,
     #[serde(flatten)]
     pub record: Option<WriteRecord>,
     /// For a file that import can read.
@@ -82,7 +87,14 @@ enum Restored {
         stack: Stack,
         store: Store,
         now: Box<State>,
+        records: Option<Box<Records>>,
     },
+}
+
+/// The tags that an undo changes, and the state that they will then describe.
+struct Records {
+    recording: Recording,
+    backup: State,
 }
 
 impl UndoRequest {
@@ -153,17 +165,13 @@ impl UndoRequest {
         report.import = Some((Overview::of(&now), backup.resources.len()));
         report.warnings.extend(import_warning(&now));
         report.warnings.extend(loaded_cli);
-        let provider = |state: &State| state.skeleton.get("secrets_providers").cloned();
-        if provider(&backup)
-            .zip(provider(&now))
-            .is_some_and(|(then, now)| then != now)
-        {
-            report.warnings.push(Warning::OtherSecretsProvider);
-        }
-        if !backup.pending.is_empty() {
-            report
-                .warnings
-                .push(Warning::BackupHasPendingOperations(backup.pending.len()));
+        report.warnings.extend(backup_warnings(&backup, &now));
+        let tags = history.tags_before(entry.id);
+        let mut records = None;
+        if !tags.is_empty() {
+            let recording = Ledger::read(&stack, &now)?.recording(tags);
+            report.tags.clone_from(&recording.changes);
+            records = Some(Box::new(Records { recording, backup }));
         }
         Ok(StagedUndo {
             entry,
@@ -171,6 +179,7 @@ impl UndoRequest {
                 stack,
                 store,
                 now: Box::new(now),
+                records,
             },
         })
     }
@@ -209,14 +218,12 @@ impl StagedUndo {
         let _deferral = Deferral::start()?;
         let entry = &self.entry;
         let receipt = match self.subject {
-            Restored::Stack { stack, store, now } => restore_backup(
-                context,
-                &stack,
-                &store,
-                &now,
-                entry.id,
-                entry.starting_point(),
-            )?,
+            Restored::Stack {
+                stack,
+                store,
+                now,
+                records,
+            } => restore_stack(context, &stack, &store, &now, entry, records.as_deref())?,
             Restored::File { given, target, now } => context.with_spinner("Restoring", || {
                 let receipt = restore_file(&target, entry, now.as_ref())?;
                 // The two versions of a large file are never in memory together.
@@ -229,6 +236,44 @@ impl StagedUndo {
         report.record = Some(WriteRecord::of(receipt));
         Ok(())
     }
+}
+
+fn backup_warnings(backup: &State, now: &State) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    let provider = |state: &State| state.skeleton.get("secrets_providers").cloned();
+    if provider(backup)
+        .zip(provider(now))
+        .is_some_and(|(then, now)| then != now)
+    {
+        warnings.push(Warning::OtherSecretsProvider);
+    }
+    if !backup.pending.is_empty() {
+        warnings.push(Warning::BackupHasPendingOperations(backup.pending.len()));
+    }
+    warnings
+}
+
+fn restore_stack(
+    context: Context<'_>,
+    stack: &Stack,
+    store: &Store,
+    now: &State,
+    entry: &Entry,
+    records: Option<&Records>,
+) -> Result<Receipt> {
+    let restore = |intent: Intent| {
+        restore_backup(context, stack, store, now, &intent, entry.starting_point())
+    };
+    let Some(Records { recording, backup }) = records else {
+        return restore(Intent::undo(entry.id));
+    };
+    let announced = recording.announce(now, backup)?;
+    let restored = restore(Intent::undo(entry.id).with_tags(recording.changes.clone()));
+    match restored {
+        Ok(_) => announced.confirm()?,
+        Err(_) => announced.settle(),
+    }
+    restored
 }
 
 fn restore_file(target: &Target, entry: &Entry, now: Option<&Input>) -> Result<Receipt> {

@@ -71,15 +71,48 @@ pub fn write(
     let _deferral = Deferral::start()?;
     let prepared = staged.prepare(context, consent)?;
     check_interrupted()?;
-    let committed = prepared.commit(
-        context,
-        &staged.plan.after,
-        &intent(options.command, &staged.plan),
-    )?;
-    let import = Import::of(&committed);
-    report.progress = staged.written(context, committed.receipt);
-    let Some(import) = import else { return Ok(()) };
+    let announced = match &staged.recording {
+        Some(recording) => Some(recording.announce(&staged.loaded.state, &staged.plan.after)?),
+        None => None,
+    };
+    let outcome = prepared
+        .commit(
+            context,
+            &staged.plan.after,
+            &intent(options.command, staged),
+        )
+        .and_then(|committed| {
+            let import = Import::of(&committed);
+            report.progress = staged.written(context, committed.receipt);
+            match import {
+                Some(import) => follow_import(context, staged, &import, baseline, report),
+                None => Ok(()),
+            }
+        });
+    let Some(announced) = announced else {
+        return outcome;
+    };
+    match (&report.progress, &outcome) {
+        (Progress::Written(_), _) => {
+            announced.confirm()?;
+            report.mark_recorded();
+        }
+        (Progress::RolledBack { .. }, Err(error)) if error.kind() == ErrorKind::Refused => {
+            announced.withdraw()
+        }
+        _ => announced.settle(),
+    }
+    outcome
+}
 
+/// The refresh that belongs to an import, and its verification.
+fn follow_import(
+    context: Context<'_>,
+    staged: &Staged,
+    import: &Import,
+    baseline: Option<Baseline<'_>>,
+    report: &mut EditReport,
+) -> Result<()> {
     let is_adoption = !staged.plan.to_refresh.is_empty();
     if is_adoption {
         refresh(context, staged, import.entry)
@@ -92,7 +125,7 @@ pub fn write(
         None => Ok(()),
         // A rollback would lose the adopted resource, and not bring its pending create back.
         Some(objection) if is_adoption => Err(stays(objection, "is not proven")),
-        Some(objection) => Err(baseline.roll_back(context, &import, &objection, report)),
+        Some(objection) => Err(baseline.roll_back(context, import, &objection, report)),
     }
 }
 
@@ -144,7 +177,8 @@ impl Staged {
     }
 }
 
-fn intent(command: EditCommand, plan: &Plan) -> Intent {
+fn intent(command: EditCommand, staged: &Staged) -> Intent {
+    let plan = &staged.plan;
     let mut recipes = Vec::new();
     for run in plan
         .runs
@@ -163,7 +197,11 @@ fn intent(command: EditCommand, plan: &Plan) -> Intent {
         recipes,
         restores: None,
         hides_open_value: plan.hides_open_value,
-        about: EditDetails::of(&plan.changes),
+        about: EditDetails {
+            review: staged.review.clone(),
+            tags: staged.tag_changes().to_vec(),
+            ..EditDetails::of(&plan.changes)
+        },
     }
 }
 

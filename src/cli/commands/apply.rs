@@ -1,29 +1,22 @@
 //! `stackmend apply`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 
 use crate::cli::args::{BackupArgs, FormatArgs, LIVE, ManyArgs, SelectArgs, SourceArgs, in_order};
-use crate::cli::output::doc::Doc;
-use crate::cli::output::printer::{Part, Printer};
-use crate::cli::output::view::{Exit, exit_of};
-use crate::cli::terminal;
-use crate::command::joined;
+use crate::cli::batch::Batch;
+use crate::cli::output::printer::Printer;
+use crate::cli::output::view::Exit;
 use crate::error::{Error, Result};
-use crate::interrupt::Deferral;
 use crate::plan::Options;
 use crate::recipe::params::{ParamValue, Values, read_value};
 use crate::recipe::{Recipe, catalog, collect_within_limits, refuse_unused};
-use crate::store::EditCommand;
-use crate::words::count;
 use crate::workflow::apply::{ApplyRequest, Mode};
 use crate::workflow::destination::Place;
-use crate::workflow::edit_report::EditReport;
-use crate::workflow::report::Report;
 use crate::workflow::source::StateSource;
-use crate::workflow::stage::{StageOptions, Staged};
-use crate::workflow::write::{Consent, WriteOptions, write};
+use crate::workflow::stage::StageOptions;
 
 /// Run recipes or single steps on a state; with none, convert a checkpoint to an export
 #[derive(clap::Args)]
@@ -31,7 +24,8 @@ use crate::workflow::write::{Consent, WriteOptions, write};
   stackmend apply state.json -r strip-fingerprint-inputs --dry-run
   stackmend apply state.json -t assets -e 'rename: media' -o renamed.json
   pulumi stack export | stackmend apply - -r fix-integrity | pulumi stack import
-  stackmend apply --stack dev -r match-location-case --rehearse")]
+  stackmend apply --stack dev -r match-location-case --rehearse
+  stackmend apply --recursive --stack 'prod-*' -r migrations --once --dry-run")]
 pub struct Args {
     #[command(flatten)]
     sources: SourceArgs,
@@ -74,6 +68,12 @@ pub struct Args {
     /// Refuse unless the input has this SHA-256, which a dry run prints; once for each state
     #[arg(long, value_name = "HASH", help_heading = GUARDS)]
     expect_sha256: Vec<String>,
+    /// Refuse unless the states, recipes, parameters and selection are those of the dry run that printed this hash
+    #[arg(long, value_name = "HASH", conflicts_with = "expect_no_changes", help_heading = GUARDS)]
+    expect_plan: Option<String>,
+    /// Record each recipe in the stack's tags, and skip those that are on record
+    #[arg(long, conflicts_with_all = ["edit", "output"], help_heading = LIVE)]
+    once: bool,
     /// Import without asking
     #[arg(short, long, help_heading = LIVE)]
     yes: bool,
@@ -110,47 +110,23 @@ impl Args {
                     .iter()
                     .any(|source| Place::of(source, self.output.as_deref()) == place)
         };
-        let printer = Printer {
-            to_stderr: writes_to(Place::Pipe),
-            ..self.form.printer()
+        let batch = Batch {
+            context: self.backups.context(),
+            printer: Printer {
+                to_stderr: writes_to(Place::Pipe),
+                ..self.form.printer()
+            },
+            request: &request,
+            sources: &sources,
+            jobs: self.many.jobs,
+            yes: self.yes,
+            verify: self.verify,
         };
-        let context = self.backups.context();
-        let stage = |source: &StateSource| {
-            let mut report = Report::about(source);
-            let staged = report
-                .attempt(|report| request.stage(context, source, report))
-                .flatten();
-            Job { report, staged }
-        };
-        // With nobody to ask, each of many states is written as soon as it is planned, and then let go.
-        let shows_plans_first = writes_to(Place::Stack) && (!self.yes || sources.len() == 1);
-        if !shows_plans_first {
-            let consent = Ok(Consent::unasked());
-            let _deferral = self.defer_until_summary(&sources)?;
-            let reports = terminal::each("Applying", self.many.jobs, &sources, |source| {
-                self.finish(&stage(source), &consent)
-            });
-            return Ok(conclude(printer, &reports, Part::Whole));
+        if writes_to(Place::Stack) && (!self.yes || sources.len() == 1) {
+            batch.show_then_write()
+        } else {
+            batch.write_then_show()
         }
-        let jobs = terminal::each("Planning", self.many.jobs, &sources, stage);
-        let waiting: Vec<&Job> = jobs.iter().filter(|job| job.staged.is_some()).collect();
-        let what = match waiting.as_slice() {
-            [] => {
-                let reports: Vec<_> = jobs.into_iter().map(|job| job.report).collect();
-                return Ok(conclude(printer, &reports, Part::Whole));
-            }
-            [only] => only.report.subject.name.clone(),
-            several => count(several.len(), "state"),
-        };
-        for job in &jobs {
-            printer.opening(&job.report);
-        }
-        let consent = Consent::obtain(context, true, self.yes, &format!("Import into {what}?"));
-        let _deferral = Deferral::start();
-        let reports = terminal::each("Importing", self.many.jobs, &jobs, |job| {
-            self.finish(job, &consent)
-        });
-        Ok(conclude(printer, &reports, Part::Closing))
     }
 
     fn request<'a>(&'a self, recipes: &'a [Recipe]) -> ApplyRequest<'a> {
@@ -175,13 +151,9 @@ impl Args {
             rehearse: self.rehearse,
             expect: self.expect,
             expect_sha256: &self.expect_sha256,
+            expect_plan: self.expect_plan.as_deref(),
+            once: self.once,
         }
-    }
-
-    /// After a signal, the summary must still say which of several states were written.
-    fn defer_until_summary(&self, sources: &[StateSource]) -> Result<Option<Deferral>> {
-        let writes_several = sources.len() > 1 && !self.dry_run && !self.expect_no_changes;
-        writes_several.then(Deferral::start).transpose()
     }
 
     fn recipes(&self, matches: &ArgMatches) -> Result<Vec<Recipe>> {
@@ -247,58 +219,31 @@ impl Args {
             return Err(Error::input("--rehearse and --verify need a live stack")
                 .hint("Use `--stack NAME` in place of the file."));
         }
+        if self.once {
+            refuse_unrecordable(sources, recipes)?;
+        }
         if recipes.is_empty() && !is_copied {
             return Err(Error::input("there is nothing to apply")
                 .hint("Add `-r` before a recipe, or `-e` before a step; `stackmend check` names the recipes that apply. With `-o FILE` alone, the state is converted to an export."));
         }
         Ok(())
     }
-
-    fn finish(&self, job: &Job, consent: &Result<Consent>) -> Report<EditReport> {
-        let mut report = job.report.clone();
-        if let Some(staged) = &job.staged {
-            let options = WriteOptions {
-                command: EditCommand::Apply,
-                verify: self.verify,
-            };
-            report.attempt(|report| {
-                write(
-                    self.backups.context(),
-                    staged,
-                    consent.clone()?,
-                    options,
-                    report,
-                )?;
-                report.sha256 = Some(staged.loaded.state.input.sha256().to_owned());
-                Ok(())
-            });
-        }
-        report
-    }
 }
 
-/// One state, with what is still to be written to it.
-struct Job {
-    report: Report<EditReport>,
-    staged: Option<Staged>,
-}
-
-fn conclude(printer: Printer, reports: &[Report<EditReport>], part: Part) -> Exit {
-    let worst = printer.print_all(reports, part);
-    if worst < Exit::Refused || reports.iter().all(|report| report.body.written().is_none()) {
-        return worst;
+fn refuse_unrecordable(sources: &[StateSource], recipes: &[Recipe]) -> Result<()> {
+    if sources.iter().any(|source| source.stack().is_none()) {
+        return Err(Error::input(
+            "--once keeps its record in a live stack's tags, and a file has none",
+        )
+        .hint("Use `--stack NAME` in place of the file."));
     }
-    let untouched = reports
-        .iter()
-        .filter(|report| exit_of(report) == Exit::Refused);
-    let arguments: Vec<String> = untouched
-        .flat_map(|report| report.subject.arguments.clone())
-        .collect();
-    if !arguments.is_empty() {
-        let mut doc = Doc::default();
-        doc.hint(0, "A second run could change a finished state again. Mend what failed, then run the command on just these:");
-        doc.command(2, &joined(&arguments));
-        printer.doc(&doc);
+    let mut names = HashSet::new();
+    match recipes.iter().find(|recipe| !names.insert(recipe.name())) {
+        Some(twin) => Err(Error::input(format!(
+            "--once knows a recipe by its name, and two are called `{}`",
+            twin.name()
+        ))
+        .hint("Give each its own `name`.")),
+        None => Ok(()),
     }
-    Exit::Partial
 }

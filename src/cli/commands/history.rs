@@ -116,7 +116,7 @@ fn describe_entry(doc: &mut Doc, entry: &EntryReport) {
     let names: Vec<String> = entry
         .resources
         .iter()
-        .take(8)
+        .take(4)
         .map(|urn| Urn::new(urn.as_str()).name().to_owned())
         .collect();
     match entry
@@ -125,8 +125,14 @@ fn describe_entry(doc: &mut Doc, entry: &EntryReport) {
         .saturating_sub(names.len())
     {
         _ if names.is_empty() => {}
-        0 => doc.say(5, names.join(", ")),
-        rest => doc.say(5, format!("{}, and {rest} more", names.join(", "))),
+        0 => doc.line(5, [(Tone::Plain, names.join(", "))]),
+        rest => doc.line(
+            5,
+            [(
+                Tone::Plain,
+                format!("{}, and {rest} more", names.join(", ")),
+            )],
+        ),
     }
     let Some(bytes) = entry.size else {
         return doc.line(5, [(Tone::Dim, "the backup is gone")]);

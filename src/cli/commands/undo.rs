@@ -5,11 +5,11 @@ use clap::ArgMatches;
 use crate::cli::args::{BackupArgs, FormatArgs, LIVE, SourceArgs};
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::edit;
-use crate::cli::output::printer::Part;
-use crate::cli::output::view::{Exit, View, introduce};
+use crate::cli::output::view::{Exit, Part, View, introduce};
 use crate::error::Result;
 use crate::store::history::Entry;
 use crate::words::count;
+use crate::workflow::once::ledger::recipe_of_tag;
 use crate::workflow::report::{Report, Subject};
 use crate::workflow::undo::{UndoReport, UndoRequest};
 use crate::workflow::write::Consent;
@@ -25,7 +25,7 @@ use crate::workflow::write::Consent;
 pub struct Args {
     #[command(flatten)]
     sources: SourceArgs,
-    /// Restore the state from before this entry of `history`; an undo's own entry redoes
+    /// Restore the state from before this entry of `history`; to redo, name the undo's own entry
     #[arg(long, value_name = "ID")]
     to: Option<u64>,
     /// Undo although the state changed since; it is backed up first
@@ -74,6 +74,18 @@ impl View for UndoReport {
                 count(*resources, "resource")
             ),
         );
+        for tag in &self.tags {
+            let recipe = recipe_of_tag(&tag.name);
+            doc.say(
+                0,
+                match tag.after {
+                    Some(_) => format!("`{recipe}` goes back on the stack's record."),
+                    None => format!(
+                        "`{recipe}` comes off the stack's record, so --once will run it again."
+                    ),
+                },
+            );
+        }
         for warning in &self.warnings {
             doc.warning(0, warning);
         }

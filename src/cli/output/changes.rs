@@ -14,6 +14,31 @@ const ONE_LINE: usize = 76;
 
 /// Lists `changes` by resource. With a `limit`, only that many resources of each shape of change are listed.
 pub fn list(doc: &mut Doc, changes: &[Change], limit: Option<usize>) {
+    let mut shapes: HashMap<Vec<(Op, Option<&str>)>, usize> = HashMap::new();
+    let mut left_out = 0;
+    for (listed, group) in by_resource(changes) {
+        let shape = group
+            .iter()
+            .map(|change| (change.kind, change.path.as_deref()));
+        let seen = shapes.entry(shape.collect()).or_default();
+        *seen += 1;
+        if limit.is_some_and(|limit| *seen > limit) {
+            left_out += 1;
+        } else {
+            doc.0.extend(listed.0);
+        }
+    }
+    if left_out > 0 {
+        let text = format!(
+            "… and {} with changes at the same paths",
+            count(left_out, "more resource")
+        );
+        doc.line(2, [(Tone::Dim, text)]);
+    }
+}
+
+/// The changes of each resource, as they read and as they are.
+pub fn by_resource(changes: &[Change]) -> Vec<(Doc, Vec<&Change>)> {
     let mut groups = grouped(changes, |change| change.serial);
     groups.sort_by_key(|group| group[0].serial.is_some());
     let mut urns_by_label: HashMap<String, HashSet<&str>> = HashMap::new();
@@ -23,41 +48,23 @@ pub fn list(doc: &mut Doc, changes: &[Change], limit: Option<usize>) {
             .or_default()
             .insert(urn);
     }
-    let mut shapes: HashMap<Vec<(Op, Option<&str>)>, usize> = HashMap::new();
-    let mut left_out = 0;
-    for group in &groups {
-        let shape = group
-            .iter()
-            .map(|change| (change.kind, change.path.as_deref()));
-        let seen = shapes.entry(shape.collect()).or_default();
-        *seen += 1;
-        if limit.is_some_and(|limit| *seen > limit) {
-            left_out += 1;
-            continue;
-        }
-        let Some(urn) = group[0].urn.as_deref() else {
-            resource(doc, "the deployment", group);
-            continue;
+    let mut listed = Vec::new();
+    for group in groups {
+        let label = match group[0]
+            .urn
+            .as_deref()
+            .map(|urn| (urn, Urn::new(urn).label()))
+        {
+            None => "the deployment".to_owned(),
+            // Two resources may have one name and type; then only the URN tells them apart.
+            Some((urn, label)) if urns_by_label[&label].len() > 1 => urn.to_owned(),
+            Some((_, label)) => label,
         };
-        // Two resources may have one name and type; then only the URN tells them apart.
-        let label = Urn::new(urn).label();
-        resource(
-            doc,
-            if urns_by_label[&label].len() > 1 {
-                urn
-            } else {
-                &label
-            },
-            group,
-        );
+        let mut doc = Doc::default();
+        resource(&mut doc, &label, &group);
+        listed.push((doc, group));
     }
-    if left_out > 0 {
-        let text = format!(
-            "… and {} with changes at the same paths",
-            count(left_out, "more resource")
-        );
-        doc.line(2, [(Tone::Dim, text)]);
-    }
+    listed
 }
 
 fn resource(doc: &mut Doc, label: &str, changes: &[&Change]) {

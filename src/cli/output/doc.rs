@@ -6,7 +6,7 @@ use crate::words::escape;
 
 const NO_BREAK: char = '\u{a0}';
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tone {
     Plain,
     Strong,
@@ -17,7 +17,7 @@ pub enum Tone {
     Note,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Block {
     Blank,
     Heading(String),
@@ -31,9 +31,16 @@ pub enum Block {
         text: String,
     },
     Command(usize, String),
+    /// One state in the table of several. In text, the name is padded to `width`.
+    Row {
+        name: String,
+        width: usize,
+        tone: Tone,
+        status: String,
+    },
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Doc(pub Vec<Block>);
 
 impl Doc {
@@ -45,6 +52,14 @@ impl Doc {
             .is_some_and(|last| !matches!(last, Block::Blank))
         {
             self.0.push(Block::Blank);
+        }
+    }
+
+    /// Adds `part` after a gap, unless it is empty.
+    pub fn append(&mut self, part: Self) {
+        if !part.is_empty() {
+            self.gap();
+            self.0.extend(part.0);
         }
     }
 
@@ -115,6 +130,18 @@ impl Doc {
         for block in &self.0 {
             match block {
                 Block::Blank => {}
+                Block::Row {
+                    name,
+                    width,
+                    tone,
+                    status,
+                } => {
+                    out += &format!(
+                        "  {:width$}  {}",
+                        escape(name),
+                        paint(*tone, &escape(status))
+                    );
+                }
                 Block::Heading(text) => {
                     out += &wrapped(0, Tone::Strong, "", text, width, Tone::Strong)
                 }

@@ -1,82 +1,13 @@
-//! An edit as people read it: its plan, its proofs, and how it ended.
+//! The parts of an edit as people read them: its plan, its proofs, and how it ended.
 
 use std::collections::HashSet;
 
 use super::doc::{Doc, Tone};
-use super::view::{Exit, View, introduce};
 use super::{changes, findings};
 use crate::diagnose::effect::{Effect, Outcome, PreviewItem};
 use crate::words::{at_most, count};
 use crate::workflow::destination::Place;
-use crate::workflow::edit_report::{
-    EditReport, Progress, RunOutcome, RunReport, WriteRecord, Written,
-};
-use crate::workflow::report::{Body, Subject};
-
-impl View for EditReport {
-    fn opening(&self, doc: &mut Doc, subject: &Subject) {
-        if let Some(overview) = &self.overview {
-            introduce(doc, subject, overview);
-        }
-        plan_and_warnings(doc, self, None);
-        effect(doc, "Rehearsal:", self.rehearsal.as_ref());
-        if !matches!(self.progress, Progress::NotLoaded | Progress::Loaded) {
-            doc.gap();
-        }
-    }
-
-    fn closing(&self, doc: &mut Doc, _: &Subject) {
-        effect(doc, "Verification:", self.verification.as_ref());
-        match &self.progress {
-            Progress::NothingToWrite => doc.say(0, "Nothing was written."),
-            Progress::DryRun => {
-                let guard = self
-                    .sha256
-                    .as_ref()
-                    .filter(|_| self.is_guardable)
-                    .map(|hash| {
-                        format!(" To apply this to just this input, pass `--expect-sha256 {hash}`.")
-                    });
-                doc.labelled(
-                    0,
-                    Tone::Note,
-                    "Dry run:",
-                    format!("nothing was written.{}", guard.unwrap_or_default()),
-                );
-            }
-            Progress::Written(write) => {
-                written(doc, write);
-                doc.say(0, "To go back:");
-                doc.command(2, &write.way_back);
-            }
-            Progress::NotLoaded
-            | Progress::Loaded
-            | Progress::Allowed
-            | Progress::RolledBack { .. } => {}
-        }
-    }
-
-    /// Only `--expect-no-changes` ends at the plan without an error.
-    fn exit(&self) -> Exit {
-        match self.progress {
-            Progress::Loaded if !self.changes().is_empty() => Exit::Found,
-            _ => Exit::Done,
-        }
-    }
-
-    fn status(&self) -> String {
-        let changes = self
-            .plan
-            .as_ref()
-            .map(|plan| tally(plan.changes.len(), plan.changed_resources))
-            .unwrap_or_default();
-        if self.written().is_some() {
-            format!("{changes}, written")
-        } else {
-            changes
-        }
-    }
-}
+use crate::workflow::edit_report::{EditReport, RunOutcome, RunReport, WriteRecord, Written};
 
 /// "3 changes to 2 resources", or "no changes".
 pub fn tally(changes: usize, resources: usize) -> String {
@@ -109,6 +40,11 @@ pub fn summary_and_warnings(doc: &mut Doc, report: &EditReport) {
         "Plan:",
         format!("{}.", tally(plan.changes.len(), plan.changed_resources)),
     );
+    remarks_and_warnings(doc, report);
+}
+
+pub fn remarks_and_warnings(doc: &mut Doc, report: &EditReport) {
+    let Some(plan) = &report.plan else { return };
     let mut told = HashSet::new();
     for run in &plan.recipes {
         remarks(
@@ -215,6 +151,12 @@ pub fn written(doc: &mut Doc, write: &Written) {
     done(doc, write);
     backups(doc, &write.record);
     next_steps(doc, write);
+}
+
+pub fn written_and_way_back(doc: &mut Doc, write: &Written) {
+    written(doc, write);
+    doc.say(0, "To go back:");
+    doc.command(2, &write.way_back);
 }
 
 pub fn done(doc: &mut Doc, write: &Written) {

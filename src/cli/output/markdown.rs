@@ -8,7 +8,9 @@ impl Doc {
         let together = |a: &Block, b: &Block| {
             matches!(
                 (a, b),
-                (Block::Line(..), Block::Line(..)) | (Block::Command(..), Block::Command(..))
+                (Block::Line(..), Block::Line(..))
+                    | (Block::Command(..), Block::Command(..))
+                    | (Block::Row { .. }, Block::Row { .. })
             )
         };
         let parts = self
@@ -22,6 +24,7 @@ impl Doc {
                     Some(format!("**{}** {}", inline(label), inline(text)))
                 }
                 Block::Line(..) => Some(fenced("diff", blocks)),
+                Block::Row { .. } => Some(table(blocks)),
                 Block::Command(..) => Some(fenced("sh", blocks)),
             });
         parts.map(|part| part + "\n\n").collect()
@@ -51,6 +54,21 @@ fn fenced(language: &str, blocks: &[Block]) -> String {
         .unwrap_or_default();
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{body}{fence}")
+}
+
+fn table(rows: &[Block]) -> String {
+    let mut table = "| State | Result |\n|---|---|".to_owned();
+    for row in rows {
+        if let Block::Row { name, status, .. } = row {
+            // A bar ends a cell even inside code, so nothing here is code.
+            table += &format!(
+                "\n| {} | {} |",
+                plain(&escape(name)),
+                plain(&escape(status))
+            );
+        }
+    }
+    table
 }
 
 /// Pairs of backticks become code, where all is literal; everything else is escaped.

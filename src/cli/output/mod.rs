@@ -3,8 +3,11 @@
 pub mod changes;
 pub mod doc;
 pub mod edit;
+mod edit_view;
 pub mod findings;
 pub mod graph;
+pub mod many;
+mod many_edits;
 pub mod mapping;
 mod markdown;
 pub mod printer;

@@ -4,12 +4,14 @@ use std::io;
 use std::io::Write;
 use std::sync::OnceLock;
 
-use super::doc::{Block, Doc, Tone};
-use super::view::{Exit, View, describe_error, exit_of, status_of};
+use super::doc::{Block, Doc};
+use super::view::{Exit, View, describe_error, exit_of};
+use crate::cli::output::many;
+use crate::cli::output::view::Part;
 use crate::cli::terminal;
 use crate::error::{Error, ErrorKind};
 use crate::interrupt::has_written;
-use crate::words::{count, escape};
+use crate::words::escape;
 use crate::workflow::report::{Report, Subject};
 use crate::workflow::warning::Warning;
 
@@ -26,14 +28,6 @@ pub struct Printer {
     pub format: Format,
     /// The state itself goes to standard output.
     pub to_stderr: bool,
-}
-
-/// Which part of a report is still to be printed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
-    Whole,
-    /// The opening went out ahead of a question.
-    Closing,
 }
 
 const STDERR: Printer = Printer {
@@ -111,8 +105,17 @@ impl Printer {
 
     /// Prints a report's opening ahead of a question or of long work.
     pub fn opening(self, report: &Report<impl View>) {
+        self.openings(std::slice::from_ref(report));
+    }
+
+    pub fn openings<V: View>(self, reports: &[Report<V>]) {
         let mut doc = Doc::default();
-        report.body.opening(&mut doc, &report.subject);
+        if let [only] = reports {
+            only.body.opening(&mut doc, &only.subject);
+        } else {
+            doc = many::summary(reports);
+            doc.append(V::together(reports, Part::Opening));
+        }
         // Whoever is asked must see the plan, also when the report goes into a file.
         if self.format == Format::Json && terminal::can_ask() {
             STDERR.doc(&doc);
@@ -128,8 +131,7 @@ impl Printer {
         exit_of(report)
     }
 
-    /// Returns whether there was anything to print.
-    pub fn print_part(self, report: &Report<impl View>, part: Part) -> bool {
+    pub fn print_part(self, report: &Report<impl View>, part: Part) {
         let mut doc = Doc::default();
         if self.format == Format::Json {
             // Unsafe characters can stand only inside strings, where their escapes mean the same.
@@ -143,7 +145,7 @@ impl Printer {
             self.doc(&doc);
         }
         let Some(error) = &report.error else {
-            return !doc.is_empty();
+            return;
         };
         let described = describe_error(&report.subject, error);
         match self.format {
@@ -155,20 +157,36 @@ impl Printer {
         if self.format == Format::Text || !self.to_stderr {
             STDERR.doc(&described);
         }
-        true
     }
 
-    /// Prints each report, and for several a summary. Returns the worst exit code.
+    /// Prints each report; several open with their summary. Returns the worst exit code.
     pub fn print_all(self, reports: &[Report<impl View>], part: Part) -> Exit {
-        for report in reports {
-            if self.print_part(report, part) && reports.len() > 1 {
-                self.blank_line();
+        if reports.len() > 1 && self.format != Format::Json {
+            self.print_many(reports, part);
+        } else {
+            for report in reports {
+                self.print_part(report, part);
             }
         }
-        if reports.len() > 1 {
-            self.doc(&summary(reports));
-        }
         reports.iter().map(exit_of).max().unwrap_or_default()
+    }
+
+    fn print_many<V: View>(self, reports: &[Report<V>], part: Part) {
+        let failures = many::failures(reports);
+        let mut doc = many::summary(reports);
+        if self.format == Format::Markdown {
+            doc.append(failures.clone());
+        }
+        doc.append(V::together(reports, part));
+        if self.format == Format::Markdown {
+            many::fit_comment(&mut doc);
+        }
+        doc.append(V::last_words(reports));
+        self.doc(&doc);
+        if !failures.is_empty() {
+            STDERR.blank_line();
+            STDERR.doc(&failures);
+        }
     }
 
     /// Prints an error that belongs to no one state.
@@ -178,29 +196,4 @@ impl Printer {
             ..Report::new(Subject::default(), ())
         })
     }
-}
-
-fn summary(reports: &[Report<impl View>]) -> Doc {
-    const WIDEST_NAME: usize = 48;
-    let mut doc = Doc::default();
-    doc.heading(format!("Summary of {}", count(reports.len(), "state")));
-    let widths = reports
-        .iter()
-        .map(|report| report.subject.name.chars().count());
-    let width = widths.max().unwrap_or_default().min(WIDEST_NAME);
-    for report in reports {
-        let tone = if exit_of(report) == Exit::Done {
-            Tone::Good
-        } else {
-            Tone::Bad
-        };
-        doc.line(
-            2,
-            [
-                (Tone::Plain, format!("{:width$}  ", report.subject.name)),
-                (tone, status_of(report)),
-            ],
-        );
-    }
-    doc
 }

@@ -14,6 +14,15 @@ pub enum Exit {
     Partial = 3,
 }
 
+/// Which part of a report is to be printed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    /// What goes ahead of a question.
+    Opening,
+    Closing,
+}
+
 /// A report's body as people read it.
 pub trait View: Body {
     /// What must be on the screen before a question is asked.
@@ -29,6 +38,32 @@ pub trait View: Body {
     /// The outcome in a few words, for the summary of several states.
     fn status(&self) -> String {
         String::new()
+    }
+
+    /// What several states have to say, below their summary.
+    fn together(reports: &[Report<Self>], part: Part) -> Doc
+    where
+        Self: Sized,
+    {
+        let mut doc = Doc::default();
+        for report in reports {
+            doc.gap();
+            if part != Part::Closing {
+                report.body.opening(&mut doc, &report.subject);
+            }
+            if part != Part::Opening {
+                report.body.closing(&mut doc, &report.subject);
+            }
+        }
+        doc
+    }
+
+    /// What ends the report of several states, however much of it is left out.
+    fn last_words(_reports: &[Report<Self>]) -> Doc
+    where
+        Self: Sized,
+    {
+        Doc::default()
     }
 }
 
