@@ -284,3 +284,18 @@ fn every_command_printed_for_a_case_or_a_public_state_works() {
 
     assert!(followed > 20, "{followed}");
 }
+
+#[test]
+fn a_redacted_copy_has_no_text_of_its_state_and_all_of_its_faults() {
+    let cases = table("cases/EXPECTED.tsv")
+        .into_iter()
+        .map(|row| format!("cases/{}", row[0]));
+    let mut texts = 0;
+    for file in cases.chain(states().into_iter().map(|(file, ..)| file)) {
+        let place = open(&file);
+        if place.run("check s.json").code != 2 {
+            texts += common::redaction::redacts_cleanly(&place, &file);
+        }
+    }
+    assert!(texts > 5000, "{texts}");
+}

@@ -21,7 +21,7 @@ references:
 needs-target: true
 symptom:
   error:
-    - pattern: (?i)ExpiredToken|token.{0,40}(?:is|has) expired|InvalidClientTokenId|invalid authentication credentials|Bad credentials|invalid_grant|AADSTS7000222|invalid (?:api |access )?token
+    - pattern: (?i)ExpiredToken|token.{0,40}(?:is|has) expired|InvalidClientTokenId|invalid authentication credentials|Bad credentials|invalid_grant|AADSTS7000222|invalid (?:api |access )?token|Authentication error \(10000\)
       sample: "operation error STS: GetCallerIdentity, api error ExpiredToken: The security token included in the request is expired"
       on: provider
 rules:

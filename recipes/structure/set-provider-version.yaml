@@ -9,14 +9,14 @@ description: >
   changes the version, a default provider's name and every reference to it. If an equal
   provider of the new version is there already, the two merge.
 risk: The new version reads outputs that the old one wrote; across a major version it may misread them.
-advice: Preview before the next `up`.
+advice: Stay within the major version if you can, and preview before the next `up`.
 references:
   - https://github.com/pulumi/pulumi/issues/9878
   - https://github.com/pulumi/pulumi/issues/10710
   - https://github.com/pulumi/pulumi-tls/issues/169
 params:
   package: {description: "The provider's package, such as `gcp`."}
-  to: {description: "The new version, such as 8.2.0."}
+  to: {description: "A version that can be installed, such as the one that the program uses now."}
   from: {description: "Only the providers of this version.", default: ""}
 symptom:
   error:

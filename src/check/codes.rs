@@ -218,14 +218,16 @@ codes! {
     PREVIEW_FAILED "preview-failed" Warning "The preview ended with an error that has no known cause.",
         "There is no known cause, and the preview's steps may be incomplete.", "Edit nothing on a guess. `stackmend show STATE NAME` prints what is stored; compare it with the cloud, with the program, and with the provider's release notes.";
     KNOWN_ERROR "known-error" Warning "An error is one that a recipe declares.",
-        "", "Read the recipe's advice, which may need no edit; then preview it with `--dry-run`.";
+        "", "Read the risk and the advice first, then preview the edit with `--dry-run`.";
     STORED_TYPE "stored-type" Warning "A stored value has another type than the provider's schema wants.",
         "", "A newer provider may read it as it is. Otherwise make it fit, and refresh.";
+    UNREADABLE_ID "unreadable-id" Warning "A provider cannot parse an id.",
+        "", "Compare the id in `stackmend show STATE NAME` with the form that the provider documents for `pulumi import`. If they differ, `stackmend edit STATE NAME` changes it; then refresh.";
     GONE "gone" Warning "The cloud says that an object is not there.",
         "", "Run `pulumi refresh`. Forget the resource only if that fails too, and it is really gone.";
     TYPE_REMOVED "type-removed" Warning "The provider no longer has a resource's type.",
         "", "Pin the provider to its old version, and remove or migrate the resource with that. If the type was only renamed, use the `retype` step. Otherwise forget it; whatever it made stays in the cloud.";
-    ACCESS_DENIED "access-denied" Warning "The cloud refused the credentials.",
+    ACCESS_DENIED "access-denied" Warning "The cloud refused the credentials, or they lack a permission.",
         "", "Renew your credentials, or the permission. `refresh` and `destroy` use the settings stored at the last `up`, unless you pass `--run-program`. Forget nothing.";
     UNREACHABLE "unreachable" Warning "A provider cannot reach its service.",
         "", "Check the network, the address and the credentials, and read Pulumi's warnings beside this error. Only if the service was deleted, `-r forget-provider-resources` forgets what it held.";

@@ -81,6 +81,9 @@ pub struct Need {
     pub name: String,
     #[serde(skip)]
     pub is_secret: bool,
+    /// What to give, if its recipe says.
+    #[serde(skip)]
+    pub description: String,
 }
 
 impl Need {

@@ -1,13 +1,10 @@
 //! Keeps the manual true: makes its generated pages, and holds the others to the code.
 
-use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use clap::CommandFactory;
-
-use super::root::Cli;
 use crate::check::codes::ALL;
+use crate::cli::root::{JOBS, command};
 use crate::recipe::Recipe;
 use crate::recipe::about::Evidence;
 use crate::recipe::embedded::EMBEDDED;
@@ -154,26 +151,59 @@ fn the_catalog_page_is_current() {
 }
 
 #[test]
-fn every_command_has_an_example_and_every_flag_is_in_the_manual() {
-    let manual = std::fs::read_to_string(page("commands.md")).unwrap();
-    let is_part_of_flag = |c: char| c.is_ascii_alphanumeric() || c == '-';
-    let words = manual.split(|c| !is_part_of_flag(c));
-    let documented: HashSet<&str> = words.filter_map(|word| word.strip_prefix("--")).collect();
-    let mut commands = vec![Cli::command()];
-    Cli::command().debug_assert();
-    while let Some(command) = commands.pop() {
-        let name = command.get_name();
-        assert!(
-            command
-                .get_after_help()
-                .is_some_and(|help| help.to_string().contains("Example")),
-            "{name}"
-        );
-        for flag in command.get_arguments().filter_map(clap::Arg::get_long) {
-            assert!(documented.contains(flag), "{name} --{flag}");
+fn the_reference_is_current_and_every_command_has_an_example() {
+    let mut text = "# Command reference\n\n<!-- Made from each command's --help by `make docs`. -->\n\n\
+        [Commands](commands.md) has what they share: states, exit codes, the environment and JSON.\n".to_owned();
+    let mut root = command().term_width(100);
+    root.build();
+    let mut sections = String::new();
+    text += "\n| Job | Commands |\n|---|---|\n";
+    for (job, names) in JOBS {
+        let links: Vec<String> = names
+            .iter()
+            .map(|name| format!("[`{name}`](#{name})"))
+            .collect();
+        writeln!(text, "| {job} | {} |", links.join(", ")).unwrap();
+        for name in names {
+            describe(&mut sections, name, root.find_subcommand_mut(name).unwrap());
         }
-        commands.extend(command.get_subcommands().cloned());
     }
+    is_current("reference.md", &(text + &sections));
+}
+
+fn describe(page: &mut String, name: &str, command: &mut clap::Command) {
+    assert!(
+        command
+            .get_after_help()
+            .is_some_and(|help| help.to_string().contains("Example")),
+        "{name}"
+    );
+    let help = command.render_help().to_string();
+    let lines: Vec<&str> = help.lines().map(str::trim_end).collect();
+    write!(page, "\n## {name}\n\n```text\n{}\n```\n", lines.join("\n")).unwrap();
+    for part in command
+        .get_subcommands_mut()
+        .filter(|part| part.get_name() != "help")
+    {
+        describe(page, &format!("{name} {}", part.get_name()), part);
+    }
+}
+
+#[test]
+fn the_help_lists_each_command_under_one_job() {
+    command().debug_assert();
+    let mut listed: Vec<&str> = JOBS
+        .iter()
+        .flat_map(|(_, names)| names.iter().copied())
+        .collect();
+    let root = command();
+    let mut all: Vec<&str> = root
+        .get_subcommands()
+        .map(clap::Command::get_name)
+        .collect();
+    listed.sort_unstable();
+    all.sort_unstable();
+    assert_eq!(listed, all);
 }
 
 #[test]

@@ -70,27 +70,7 @@ pub fn diagnose(
     context: DiagnosisContext<'_>,
 ) -> Vec<Finding> {
     let diagnosis = Diagnosis::new(preview, context);
-    let mut covered: HashSet<&Urn> = mapping
-        .pairs
-        .iter()
-        .flat_map(|pair| [&pair.old, &pair.new])
-        .collect();
-    covered.extend(
-        mapping
-            .added
-            .iter()
-            .chain(&mapping.forgotten)
-            .chain(mapping.repointed.iter().map(|it| &it.urn)),
-    );
-    covered.extend(
-        mapping
-            .ambiguous
-            .iter()
-            .flat_map(|it| it.candidates.iter().chain([&it.old])),
-    );
-    for urn in mapping.creates.iter().chain(&mapping.deletes) {
-        covered.remove(urn);
-    }
+    let covered = explained_by(mapping);
 
     // `protect` refusing to delete what only moves is no fault of its own.
     let is_of_mapping = |it: &Diagnostic| {
@@ -150,6 +130,25 @@ pub fn diagnose(
     let mut found = with_upgrades_merged(found);
     found.sort_by_key(|finding| finding.severity);
     found
+}
+
+/// The resources whose steps the mapping accounts for.
+fn explained_by(mapping: &Mapping) -> HashSet<&Urn> {
+    let mut covered: HashSet<&Urn> = mapping
+        .pairs
+        .iter()
+        .flat_map(|pair| [&pair.old, &pair.new])
+        .collect();
+    covered.extend(mapping.added.iter().chain(&mapping.forgotten));
+    covered.extend(mapping.repointed.iter().map(|it| &it.urn));
+    for ambiguity in &mapping.ambiguous {
+        covered.insert(&ambiguity.old);
+        covered.extend(&ambiguity.candidates);
+    }
+    for urn in mapping.creates.iter().chain(&mapping.deletes) {
+        covered.remove(urn);
+    }
+    covered
 }
 
 /// A property that an upgrade adds is one finding, however many resources get it.

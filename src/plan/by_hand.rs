@@ -219,25 +219,8 @@ pub(super) fn identity_steps(resource: &Resource, wanted: &Json) -> Result<Vec<S
         != resource
             .link(Link::Parent)
             .map_or("", |parent| parent.urn.as_str());
-    if urn != resource.urn {
-        let Some((old, new)) = resource.urn.parts().zip(urn.parts()) else {
-            return Err(Error::input(
-                "urn: it is not `urn:pulumi:STACK::PROJECT::TYPE::NAME`",
-            ));
-        };
-        if (old.stack, old.project) != (new.stack, new.project) {
-            return Err(Error::input(
-                "urn: one resource cannot have another stack or project; use `stackmend move`, or the recipe `rename-stack`",
-            ));
-        }
-        if old.ancestry() != new.ancestry() && !is_reparented {
-            return Err(Error::input(
-                "urn: the types before `$` come from the parent; change `parent`, and the URN follows",
-            ));
-        }
-        if old.name != new.name {
-            step("rename", new.name);
-        }
+    if let Some(name) = new_name(&resource.urn, &urn, is_reparented)? {
+        step("rename", name);
     }
     match (wanted.text("type"), urn.type_token()) {
         (field, in_urn)
@@ -281,6 +264,29 @@ pub(super) fn identity_steps(resource: &Resource, wanted: &Json) -> Result<Vec<S
         );
     }
     Ok(steps)
+}
+
+/// The name in `wanted`, if it differs. Its other parts may not, unless they follow from a new type or parent.
+fn new_name<'a>(present: &Urn, wanted: &'a Urn, is_reparented: bool) -> Result<Option<&'a str>> {
+    if wanted == present {
+        return Ok(None);
+    }
+    let Some((old, new)) = present.parts().zip(wanted.parts()) else {
+        return Err(Error::input(
+            "urn: it is not `urn:pulumi:STACK::PROJECT::TYPE::NAME`",
+        ));
+    };
+    if (old.stack, old.project) != (new.stack, new.project) {
+        return Err(Error::input(
+            "urn: one resource cannot have another stack or project; use `stackmend move`, or the recipe `rename-stack`",
+        ));
+    }
+    if old.ancestry() != new.ancestry() && !is_reparented {
+        return Err(Error::input(
+            "urn: the types before `$` come from the parent; change `parent`, and the URN follows",
+        ));
+    }
+    Ok((old.name != new.name).then_some(new.name))
 }
 
 const ANY_ROOT: &str = "urn:pulumi:*::pulumi:pulumi:Stack::*";

@@ -80,10 +80,15 @@ fn repoint(
     }
     if workspace.has_changed() {
         relink::restore_order(workspace);
-        workspace.note(format!(
-            "The program must give these resources the provider `{}` too, or the next `up` may replace them.",
-            provider.urn.name()
-        ));
+        let name = provider.urn.name();
+        let in_program = if provider.urn.is_default_provider() {
+            format!(
+                "These resources must have no `provider` option in the program, and the SDK version of `{name}`"
+            )
+        } else {
+            format!("The program must give these resources the provider `{name}` too")
+        };
+        workspace.note(format!("{in_program}, or the next `up` may replace them."));
     }
     Ok(())
 }

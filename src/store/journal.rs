@@ -44,7 +44,7 @@ enum Event {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         meaning: Option<String>,
         #[serde(flatten)]
-        about: EditDetails,
+        about: Box<EditDetails>,
     },
     /// The write took place. For a live stack, `result` is the export that followed.
     Done { result: Option<String> },
@@ -168,10 +168,10 @@ impl Store {
             restores: intent.restores,
             plaintext,
             meaning,
-            about: EditDetails {
+            about: Box::new(EditDetails {
                 user: self.user(),
                 ..intent.about.clone()
-            },
+            }),
         };
         self.append(FaultPoint::Journal, id, event)?;
         note_write();
@@ -309,7 +309,7 @@ impl Reader {
                     restores,
                     plaintext,
                     meaning,
-                    about,
+                    about: *about,
                     ..Entry::default()
                 });
             }

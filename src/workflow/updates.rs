@@ -95,6 +95,32 @@ struct Snapshot {
     selected: Option<Selected>,
 }
 
+/// A selection need not match in every state, but it must in one.
+struct Selector<'a> {
+    selection: &'a Selection,
+    unmatched: Option<Error>,
+    has_matched: bool,
+}
+
+impl Selector<'_> {
+    fn snapshot(&mut self, update: Option<&Update>, state: State) -> Result<Snapshot> {
+        let selected = match Selected::of(&state, self.selection) {
+            Ok(selected) => Some(selected),
+            Err(error) if error.is_unmatched() => {
+                self.unmatched.get_or_insert(error);
+                None
+            }
+            Err(error) => return Err(error),
+        };
+        self.has_matched |= selected.is_some();
+        Ok(Snapshot {
+            update: update.cloned(),
+            state,
+            selected,
+        })
+    }
+}
+
 impl LogRequest<'_> {
     pub fn is_narrowed(&self) -> bool {
         !self.selection.is_empty() || self.path.is_some()
@@ -110,30 +136,17 @@ impl LogRequest<'_> {
             older,
             ..LogReport::default()
         };
-        let mut unmatched = None;
-        let mut has_matched = false;
-        let mut snapshot = |update: Option<&Update>, state: State| {
-            let selected = match Selected::of(&state, self.selection) {
-                Ok(selected) => Some(selected),
-                Err(error) if error.is_unmatched() => {
-                    unmatched.get_or_insert(error);
-                    None
-                }
-                Err(error) => return Err(error),
-            };
-            has_matched |= selected.is_some();
-            Ok(Snapshot {
-                update: update.cloned(),
-                state,
-                selected,
-            })
+        let mut selector = Selector {
+            selection: self.selection,
+            unmatched: None,
+            has_matched: false,
         };
 
         let is_folder = matches!(source, StateSource::File(path) if path.is_dir());
         let mut later = if is_folder {
             None
         } else {
-            Some(snapshot(None, Loaded::load(context, source)?.state)?)
+            Some(selector.snapshot(None, Loaded::load(context, source)?.state)?)
         };
         let mut newest = later.as_ref().map(|now| now.state.clone());
         for update in updates.all[older.saturating_sub(1)..].iter().rev() {
@@ -151,7 +164,7 @@ impl LogRequest<'_> {
                     continue;
                 }
             };
-            let earlier = snapshot(Some(update), state)?;
+            let earlier = selector.snapshot(Some(update), state)?;
             let newest = newest.get_or_insert_with(|| earlier.state.clone());
             if let Some(later) = &later {
                 self.add(&mut report, &earlier, later, newest, is_folder)?;
@@ -166,8 +179,8 @@ impl LogRequest<'_> {
             };
             self.add(&mut report, &nothing, first, newest, is_folder)?;
         }
-        match unmatched {
-            Some(error) if !has_matched => {
+        match selector.unmatched {
+            Some(error) if !selector.has_matched => {
                 Err(error.at(format!("in the last {}", count(report.searched, "update"))))
             }
             _ => Ok(report),

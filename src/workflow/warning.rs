@@ -92,10 +92,6 @@ impl fmt::Display for Loss {
 const CLOSED_REMEDY: &str = "To include that, set PULUMI_CONFIG_PASSPHRASE, or";
 
 impl Warning {
-    #[expect(
-        clippy::too_many_lines,
-        reason = "it is a table, with one sentence for each warning"
-    )]
     fn text(&self) -> String {
         match self {
             Self::ClosedSecrets(secrets) => format!("{} stayed closed, so what is inside was neither searched nor changed. {CLOSED_REMEDY} use `pulumi stack export --show-secrets`.", count(*secrets, "secret")),

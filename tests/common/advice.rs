@@ -41,7 +41,7 @@ pub fn run_cure(place: &Place, cure: &Value, report: &Value) -> Ran {
         let value = match need.split('-').next().unwrap() {
             "id" => format!("made-up-{need}"),
             "copy" => "1".to_owned(),
-            "url" | "key" | "organization" | "value" => "made-up".to_owned(),
+            "url" | "name" | "key" | "organization" | "value" => "made-up".to_owned(),
             "to" if args.concat().contains("set-schema-version") => "1".to_owned(),
             "to" if args.concat().contains("set-provider-version") => "1.2.3".to_owned(),
             "to" => report

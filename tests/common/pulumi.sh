@@ -1,5 +1,7 @@
 #!/bin/sh
 # A scripted `pulumi`. Each stack is the file NAME.json in $BACKEND; other files there set what goes wrong.
+# Of several projects, each has the backend of the folder that it is in.
+[ ! -d backend ] || BACKEND=$PWD/backend
 cd "$BACKEND" || exit 1
 echo "$*" >>calls
 env | grep '^PULUMI_\(OPTION\|ENABLE\)' >>options
@@ -31,6 +33,22 @@ if [ -n "${PULUMI_BACKEND_URL:-}" ]; then stack=rehearsed && touch rehearsed.jso
 case "$1 $2 $3" in
 "stack --show-name "*) echo "organization/shop/$stack" ;;
 "stack export --show-secrets") cat revealed ;;
+"stack export --version") cat "version.$4" ;;
+"stack history --json") cat history ;;
+# Each tag is a file in the folder NAME.tags.
+"stack tag ls")
+    echo "{"
+    for tag in "$stack".tags/*; do [ ! -e "$tag" ] || echo "\"${tag##*/}\": \"$(cat "$tag")\","; done
+    echo '"pulumi:project": "shop"}'
+    ;;
+"stack tag set" | "stack tag rm")
+    nth tag none
+    [ "$file" = none ] || fail "the service is unavailable"
+    [ ${#4} -le 40 ] && [ ${#5} -le 256 ] || fail "the tag is too long"
+    mkdir -p "$stack.tags"
+    if [ "$3" = set ]; then printf %s "$5" >"$stack.tags/$4"; else rm -f "$stack.tags/$4"; fi
+    signal tag
+    ;;
 "stack export "*) nth export "$stack.json" && signal export && cat "$file" ;;
 "stack import "*)
     nth import none

@@ -1,4 +1,4 @@
-//! A project whose `pulumi` is the script beside this file.
+//! A project whose `pulumi` is the script beside this file, and an editor that is a script.
 
 use std::path::Path;
 
@@ -20,4 +20,12 @@ pub fn backend(state: &str) -> Place {
     let path = format!("{}:/usr/bin:/bin", place.path("bin").display());
     let backend = place.path("backend");
     place.env("PATH", path).env("BACKEND", backend)
+}
+
+/// `script` is the user's editor, with the file as `$1`.
+pub fn with_editor(place: Place, script: &str) -> Place {
+    place.write("editor.sh", format!("PATH=/usr/bin:/bin\n{script}\n"));
+    let editor = format!("/bin/sh {}", place.path("editor.sh").display());
+    let scratch = place.path("");
+    place.env("EDITOR", editor).env("TMPDIR", scratch)
 }

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use crate::common::*;
-use crate::rig::{CHECKPOINT, Rig};
+use crate::rig::{CHECKPOINT, Rig, wrapped};
 
 const THREE: &str =
     "-r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs";
@@ -51,17 +51,6 @@ fn secrets_come_from_pulumi_when_only_it_has_the_key() {
     .ok();
     assert_eq!(rig.changes(""), 0);
     holds_no_plaintext(&rig);
-}
-
-/// Puts `script` in front of the real CLI, and returns the setting that does it.
-fn wrapped(rig: &Rig, script: &str) -> String {
-    rig.write("wrapper/pulumi", script);
-    std::fs::set_permissions(
-        rig.path("wrapper/pulumi"),
-        std::fs::Permissions::from_mode(0o755),
-    )
-    .unwrap();
-    format!("PATH={}:$PATH", rig.path("wrapper").display())
 }
 
 #[test]

@@ -3,7 +3,9 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod everyday;
 mod files;
+mod fleet;
 mod live;
 mod refactors;
 mod rig;

@@ -145,3 +145,14 @@ impl Rig {
             .sum()
     }
 }
+
+/// Puts `script` in front of the real CLI, and returns the setting that does it.
+pub fn wrapped(rig: &Rig, script: &str) -> String {
+    rig.write("wrapper/pulumi", script);
+    std::fs::set_permissions(
+        rig.path("wrapper/pulumi"),
+        std::fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
+    format!("PATH={}:$PATH", rig.path("wrapper").display())
+}

@@ -176,7 +176,7 @@ fn renames_that_need_each_other_are_one_command_and_one_question() {
     let come = [new.clone(), child("two", &new), child("loose", &new)];
     let place = Place::holding(with_provider(gone.clone()));
     place.write("p.json", stacks::deletes_and_creates(&gone, &come));
-    assert!(follow_every_cure(&place, "s.json", "s.json --preview p.json") >= 4);
+    assert!(follow_every_cure(&place, "s.json", "s.json --preview p.json") >= 1);
 
     let report = place.run("check s.json --preview p.json --json").json();
     let urns = |place: &Place| {
@@ -190,7 +190,7 @@ fn renames_that_need_each_other_are_one_command_and_one_question() {
     run_cure(&place, &report["cures"][0], &report).ok();
     assert_eq!(urns(&place), come.clone().map(|it| it["urn"].clone()));
     Terminal::open(&guided, "repair s.json --preview p.json")
-        .at("3 resources?", &format!("{UP}{ENTER}"))
+        .at("4 resources?", &format!("{UP}{ENTER}"))
         .writes();
     assert_eq!(urns(&guided), urns(&place));
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::common::stacks::{self, PREFIX};
+use crate::common::stacks::{self, PREFIX, secret, simple, with_provider};
 use crate::common::{recorded, *};
 
 const GONE: &str = "urn:pulumi:dev::shop::a:b:C::gone";
@@ -234,6 +234,14 @@ fn scenes() -> Vec<(&'static str, Place, &'static str)> {
             STATE,
         ),
         ("null-secrets", Place::holding(nulls), STATE),
+        (
+            "leaked-secret",
+            Place::holding(with_provider([simple(
+                "db",
+                json!({"password": secret(&json!("k3y-of-the-db")), "url": "me:k3y-of-the-db@host"}),
+            )])),
+            STATE,
+        ),
         (
             "plaintext-secrets",
             Place::with("drifted-show-secrets.json"),

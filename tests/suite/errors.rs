@@ -20,6 +20,19 @@ pub const MESSAGES: &[(&str, &str)] = &[
     ("no-known-cause", "updating C (db-0001): 404 Not Found"),
     ("no-known-cause", "something new went wrong"),
     (
+        "unreadable-id",
+        "refreshing C: ID was missing the `administrators` element",
+    ),
+    (
+        "access-denied",
+        "refreshing C: Authentication error (10000)",
+    ),
+    ("not-the-state", "creating C: [400] Account Limit reached"),
+    (
+        "stored-type",
+        "unmarshaling its instance state: could not read field options: '' expected type 'string', got unconvertible type 'map[string]interface {}'",
+    ),
+    (
         "access-denied",
         "reading C (db-0001): AccessDenied: db-0001 was not found, or you may not see it",
     ),

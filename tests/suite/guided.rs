@@ -3,11 +3,13 @@
 use rexpect::session::{Options, PtySession, spawn_with_options};
 use serde_json::{Value, json};
 
+use crate::common::scripted::with_editor;
 use crate::common::*;
 
 pub const ENTER: &str = "\r";
 pub const UP: &str = "\x1b[A";
 pub const DOWN: &str = "\x1b[B";
+pub const ESC: &str = "\x1b";
 
 pub struct Terminal {
     session: PtySession,
@@ -17,8 +19,12 @@ pub struct Terminal {
 impl Terminal {
     /// A shell reports the exit code and the terminal's settings afterwards.
     pub fn open(place: &Place, line: &str) -> Self {
+        Self::of_size(place, line, 200, 50)
+    }
+
+    pub fn of_size(place: &Place, line: &str, columns: u16, rows: u16) -> Self {
         let script = format!(
-            "trap : INT; stty echo cols 200 rows 50; \"$0\" {line}; echo \"exit=$?\"; stty -a"
+            "trap : INT; stty echo cols {columns} rows {rows}; \"$0\" {line}; echo \"exit=$?\"; stty -a"
         );
         let mut command = place.program("/bin/sh", "-c");
         command
@@ -187,7 +193,7 @@ fn a_property_is_found_by_search_and_a_secret_value_stays_out_of_the_recipe() {
         .at("Which property?", "dbPassword\r")
         .at("Remove it", &format!("{DOWN}{ENTER}"))
         .at("(hidden)", "swordfish\r")
-        .at("1 change to 1 resource?", &format!("{UP}{ENTER}"))
+        .at("1 change to 1 resource?", ENTER)
         .writes();
     assert_eq!(
         named(&place.json("out.json"), "shop-dev")["outputs"]["dbPassword"],
@@ -208,7 +214,7 @@ fn a_pending_create_and_conflicting_duplicates_are_decided_one_by_one() {
     let shown = Terminal::open(&place, "repair s.json -o out.json --save-recipe saved.yaml")
         .at("It exists in the cloud", ENTER)
         .at("would take it.", "db/1\r")
-        .at("resource?", &format!("{UP}{ENTER}"))
+        .at("resource?", ENTER)
         .at("Keep copy 2", &format!("{DOWN}{ENTER}"))
         .at("1 change to 1 resource?", &format!("{UP}{ENTER}"))
         .writes();
@@ -253,7 +259,7 @@ fn a_providers_new_setting_is_neither_echoed_nor_printed_nor_saved() {
             "kubeconfig\r",
         )
         .at("Its new text. `@", "swordfish\r")
-        .at("2 changes to 1 resource?", &format!("{UP}{ENTER}"))
+        .at("2 changes to 1 resource?", ENTER)
         .writes();
     assert!(!shown.contains("swordfish") && !place.read("saved.yaml").contains("swordfish"));
     reproduce(
@@ -261,4 +267,81 @@ fn a_providers_new_setting_is_neither_echoed_nor_printed_nor_saved() {
         &shown.replace("=VALUE-1", "=swordfish"),
         "--set value-1=swordfish",
     );
+}
+
+/// Picks the menu's item that is `steps` below its first.
+fn menu(steps: usize) -> String {
+    DOWN.repeat(steps) + ENTER
+}
+
+#[test]
+fn on_a_small_screen_escape_goes_back_and_loses_no_answer() {
+    let place = only_fingerprint().unlocked();
+    let shown = Terminal::of_size(&place, "repair s.json", 80, 24)
+        .at("gke-subnet: Apply 2 changes", ENTER)
+        .at("What next?", &menu(1))
+        .at("Which resource?", "ci-editor\r")
+        .at("Which property?", ESC)
+        .at("Which resource?", ESC)
+        .at("So far: 2 changes to 1 resource", &menu(4))
+        .at("Which resource?", "ci-editor\r")
+        .at("New name", "builder\r")
+        .at("ci-editor: Apply 1 change", ENTER)
+        .at("So far: 3 changes to 2 resources", ESC)
+        .at("Leave 2 choices unwritten?", "n\r")
+        .writes();
+    assert!(
+        shown.trim_end().lines().last().unwrap().contains("Done:"),
+        "{shown}"
+    );
+    let state = place.json("s.json");
+    assert!(
+        named(&state, "builder").is_object()
+            && named(&state, "gke-subnet")["inputs"]
+                .get("fingerprint")
+                .is_none()
+    );
+}
+
+#[test]
+fn leaving_with_answers_asks_and_prints_their_command() {
+    let place = only_fingerprint().unlocked();
+    let before = place.read("s.json");
+    let shown = Terminal::of_size(&place, "repair s.json", 80, 24)
+        .at("Apply 2 changes", ENTER)
+        .at("What next?", ESC)
+        .at("Leave 1 choice unwritten?", "y\r")
+        .ends(2);
+    assert!(
+        shown.contains("stackmend apply s.json -r strip-fingerprint-inputs"),
+        "{shown}"
+    );
+    assert_eq!(place.read("s.json"), before);
+}
+
+#[test]
+fn the_menu_reparents_deletes_and_opens_the_editor() {
+    let place = Place::with("drifted-show-secrets.json");
+    place.run(&format!("apply s.json {FOUR}")).ok();
+    let place = with_editor(place, r#"sed -i.old 's|roles/editor|roles/viewer|' "$1""#);
+    let shown = Terminal::open(&place, "repair s.json -o out.json --save-recipe saved.yaml")
+        .at("What next?", &menu(4))
+        .at("Which resource?", "web-cert\r")
+        .at("Which parent?", "mesh (shop\r")
+        .at("resource?", ENTER)
+        .at("What next?", &menu(6))
+        .at("Which resource?", "index (gcp\r")
+        .at("1 resource?", &format!("{UP}{ENTER}"))
+        .at("What next?", &menu(3))
+        .at("Which resource?", "ci-editor\r")
+        .at("2 changes to 1 resource?", ENTER)
+        .writes();
+    let state = place.json("out.json");
+    assert_eq!(
+        named(&state, "web-cert")["parent"],
+        named(&state, "mesh")["urn"]
+    );
+    assert!(named(&state, "index").is_null());
+    assert_eq!(named(&state, "ci-editor")["inputs"]["role"], "roles/viewer");
+    reproduce(&place, &shown, "");
 }

@@ -60,6 +60,13 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
             "apply s.json -t holder -e 'convert: {path: $.outputs.url, to: number}'",
             "apply s.json -t twin -e 'set: {path: $.id, value: x}'",
             "move s.json d.json -t holder",
+            "find a s.json",
+            "find --text-file word.json s.json",
+            "restore s.json --from other.json",
+            "restore bare.json --from s.json -t holder --dry-run",
+            "apply s.json -r hide-leaked-secrets",
+            "apply s.json other.json --type a:b:C -e 'remove: $.inputs.*' --dry-run",
+            "redact s.json -o -",
             "history s.json",
             "undo s.json",
         ];
@@ -69,6 +76,7 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
             json!({"steps": [update], "diagnostics": [failure]}).to_string(),
         );
         place.write("bare.json", with_provider([]));
+        place.write("word.json", &word);
         place.write(
             "other.json",
             with_provider([simple("holder", json!({})), simple("copies", json!({}))]),

@@ -12,6 +12,10 @@ mod cloud;
 mod codes;
 mod current;
 mod errors;
+#[cfg(unix)]
+mod everyday;
+#[cfg(unix)]
+mod fleets;
 mod graph;
 #[cfg(unix)]
 mod guided;
@@ -28,9 +32,12 @@ mod live;
 mod looking;
 mod manual;
 mod moving;
+#[cfg(unix)]
+mod once;
 mod preview;
 mod properties;
 mod recipes;
+mod redact;
 mod refactor;
 mod reports;
 mod safety;

@@ -166,7 +166,10 @@ fn a_helm_chart_goes_from_v3_to_v4() {
         child(&new, "ConfigMap", "web:shop/web", json!({})),
     ];
     let place = changing(&gone, &come);
-    place.write("s.json", export([&[provider.clone()], &gone[..]].concat()));
+    place.write(
+        "s.json",
+        export([std::slice::from_ref(&provider), &gone[..]].concat()),
+    );
     assert_eq!(
         place
             .run("check s.json --preview p.json --json")
@@ -312,10 +315,7 @@ fn a_move_names_what_breaks_and_can_take_the_parents() {
         .says("`subnet` (from gke-subnet)")
         .says("linkerd-crds -> gke-subnet");
     let has = |file: &str, name: &str| named(&place.json(file), name).is_object();
-    assert!(
-        has("d.json", "core")
-            && has("s.json", "core")
-            && has("s.json", "core-vpc")
-            && !has("d.json", "core-vpc")
-    );
+    for name in ["core", "core-vpc", "gke-subnet"] {
+        assert!(has("d.json", name) && !has("s.json", name), "{name}");
+    }
 }

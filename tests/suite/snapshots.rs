@@ -383,6 +383,26 @@ fn refusals() {
     transcript.is("refusals");
 }
 
+#[test]
+fn everyday() {
+    let mut transcript = Transcript::default();
+    transcript.in_each_format(drifted, &[
+        "find hunter2 drifted-show-secrets.json",
+        "find shop-assets s.json healthy.json",
+        "restore faults/history-now.json --from faults/history-old.checkpoint.json -t data --dry-run",
+        "redact s.json -o copy.json",
+        "refactor reports/six-components/state.json --preview reports/six-components/preview.json --dry-run",
+    ]);
+    transcript.run_all(
+        &drifted(),
+        &[
+            "list s.json --graph dot",
+            "list s.json --type 'gcp:*' --graph mermaid",
+        ],
+    );
+    transcript.is("everyday");
+}
+
 /// The report goes to standard output, and the questions to the terminal.
 #[test]
 fn repair() {
@@ -399,7 +419,7 @@ fn repair() {
         .at("Which property?", "inputs.role\r")
         .at("Remove it", &format!("{DOWN}{ENTER}"))
         .at("New text", "roles/viewer\r")
-        .at("1 change to 1 resource?", &format!("{UP}{ENTER}"))
+        .at("1 change to 1 resource?", ENTER)
         .writes();
     let report = place.read("report");
     let saved = place.read("saved.yaml");

@@ -201,11 +201,13 @@ impl Redactor<'_> {
             return content;
         }
         if split_ciphertext(text).is_none() {
-            // A long text passes for a key service's ciphertext.
-            return self
-                .names
-                .word(text)
-                .repeat(if text.len() > 24 { 2 } else { 1 });
+            // A long text passes for a key service's ciphertext, and one with the prefix for a damaged one.
+            let prefix = if text.starts_with("v1:") { "v1:" } else { "" };
+            return prefix.to_owned()
+                + &self
+                    .names
+                    .word(text)
+                    .repeat(if text.len() > 24 { 2 } else { 1 });
         }
         let resealed = self
             .ciphers

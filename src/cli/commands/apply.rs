@@ -18,14 +18,18 @@ use crate::workflow::destination::Place;
 use crate::workflow::source::StateSource;
 use crate::workflow::stage::StageOptions;
 
-/// Run recipes or single steps on a state; with none, convert a checkpoint to an export
+/// Run recipes or single steps, on one state or many
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(
+    after_help = "With no recipe and no step, -o converts a checkpoint to an export.
+
+Examples:
   stackmend apply state.json -r strip-fingerprint-inputs --dry-run
   stackmend apply state.json -t assets -e 'rename: media' -o renamed.json
   pulumi stack export | stackmend apply - -r fix-integrity | pulumi stack import
   stackmend apply --stack dev -r match-location-case --rehearse
-  stackmend apply --recursive --stack 'prod-*' -r migrations --once --dry-run")]
+  stackmend apply --recursive --stack 'prod-*' -r migrations --once --dry-run"
+)]
 pub struct Args {
     #[command(flatten)]
     sources: SourceArgs,

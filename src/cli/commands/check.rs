@@ -22,7 +22,7 @@ use crate::workflow::report::{Body, Report, Subject};
 use crate::workflow::source::StateSource;
 use crate::workflow::warning::Warning;
 
-/// List every problem in a state, and explain a preview's diffs or a failed command's errors
+/// Find the faults in a state, and explain a preview or an error
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   stackmend check state.json
@@ -152,7 +152,7 @@ impl View for Checked<'_> {
         }
         findings::list(doc, &report.of_state);
         if let Some(of_log) = &report.of_log {
-            doc.heading(format!("The log shows {}", count(of_log.len(), "cause")));
+            doc.heading(format!("The log shows {}", count(of_log.len(), "problem")));
             findings::list(doc, of_log);
         }
         if let Some(preview) = &report.preview {

@@ -182,6 +182,20 @@ fn body<'a>(
             doc.say(indent, format!("{}:", offer.summary));
         }
         doc.command(indent + 2, &offer.dry_run());
+        if is_first {
+            for need in offer
+                .needs
+                .iter()
+                .filter(|need| !need.description.is_empty())
+            {
+                doc.labelled(
+                    indent + 2,
+                    Tone::Dim,
+                    &format!("{}:", need.name),
+                    &need.description,
+                );
+            }
+        }
     }
     if is_covered {
         doc.say(indent, "A command above covers this too.");

@@ -78,6 +78,7 @@ impl Choice {
             self.needs.push(Need {
                 name: param.name.clone(),
                 is_secret: param.secret || param.hidden,
+                description: param.description.clone(),
             });
         }
     }
@@ -87,6 +88,7 @@ impl Choice {
         self.needs.push(Need {
             name: name.to_owned(),
             is_secret: false,
+            description: String::new(),
         });
     }
 
@@ -147,36 +149,7 @@ impl Choice {
     }
 
     fn rule(&self) -> String {
-        let list = |items: Vec<String>| format!("[{}]", items.join(", "));
-        let mut parts = Vec::new();
-        match &self.recipe {
-            Some((recipe, _)) if catalog::is_builtin(recipe) => {
-                parts.push(format!("use: {}", recipe.name))
-            }
-            Some((recipe, _)) => {
-                let mut whole = recipe
-                    .node
-                    .to_plain_json()
-                    .unwrap_or_else(|_| Json::object([]));
-                whole.remove_all([&PropertyPath::of(&["tests"])]);
-                parts.push(format!("use: {}", whole.compact()));
-            }
-            None if !self.rules.is_empty() => {
-                let rules = list(
-                    self.rules
-                        .iter()
-                        .map(|rule| rule.replace("\n      ", " "))
-                        .collect(),
-                );
-                parts.push(format!(
-                    "use: {{version: 1, name: refactor, rules: {rules}}}"
-                ));
-            }
-            None => parts.push(format!(
-                "steps: {}",
-                list(self.steps.iter().map(|step| braced(step)).collect())
-            )),
-        }
+        let mut parts = vec![self.action()];
         if !self.targets.is_empty() {
             parts.push(format!(
                 "targets: {}",
@@ -209,6 +182,34 @@ impl Choice {
         }
         // What cannot be seen stands only inside quotes, where its escape means the same.
         escape(&format!("{{{}}}", parts.join(", "))).into_owned()
+    }
+
+    /// The `use` or the `steps` of its rule.
+    fn action(&self) -> String {
+        match &self.recipe {
+            Some((recipe, _)) if catalog::is_builtin(recipe) => format!("use: {}", recipe.name),
+            Some((recipe, _)) => {
+                let mut whole = recipe
+                    .node
+                    .to_plain_json()
+                    .unwrap_or_else(|_| Json::object([]));
+                whole.remove_all([&PropertyPath::of(&["tests"])]);
+                format!("use: {}", whole.compact())
+            }
+            None if !self.rules.is_empty() => {
+                let rules = list(
+                    self.rules
+                        .iter()
+                        .map(|rule| rule.replace("\n      ", " "))
+                        .collect(),
+                );
+                format!("use: {{version: 1, name: refactor, rules: {rules}}}")
+            }
+            None => format!(
+                "steps: {}",
+                list(self.steps.iter().map(|step| braced(step)).collect())
+            ),
+        }
     }
 
     /// Whether `-r`, `-e`, `-t`, `--type` and `--set` can say it, where it is the only choice.
@@ -272,6 +273,7 @@ impl Arguments {
                 arguments.needs.push(Need {
                     name,
                     is_secret: value.secret,
+                    description: String::new(),
                 });
             }
         }
@@ -336,4 +338,8 @@ fn braced(step: &str) -> String {
     } else {
         format!("{{{step}}}")
     }
+}
+
+fn list(items: Vec<String>) -> String {
+    format!("[{}]", items.join(", "))
 }

@@ -149,30 +149,7 @@ impl<'a> Planner<'a> {
     /// A choice for each error, and which parameter is for which resource. No decision is made for
     /// the user: where there are several ways, the value that tells them apart is left open.
     fn error_cures(&self, decided: Option<(&Finding, &Cure)>) -> Option<(Vec<Choice>, String)> {
-        let mut ways: Vec<(&Cure, bool)> = Vec::new();
-        for error in self.errors() {
-            let way = match decided {
-                Some((finding, cure)) if finding.instances == error.instances => (cure, false),
-                _ => {
-                    let is_like =
-                        |way: &&Cure| decided.is_some_and(|(_, cure)| cure.remedy == way.remedy);
-                    let way = error.cures.iter().find(is_like).or(error.cures.first())?;
-                    (
-                        way,
-                        error
-                            .cures
-                            .iter()
-                            .filter(|other| other.remedy == way.remedy)
-                            .count()
-                            > 1,
-                    )
-                }
-            };
-            if !way.0.targets.is_empty() || !ways.contains(&way) {
-                ways.push(way);
-            }
-        }
-        ways.sort_by_key(|(cure, _)| together::rank(cure));
+        let ways = self.ways(decided)?;
 
         let mut choices: Vec<Choice> = Vec::new();
         let mut explained = Vec::new();
@@ -220,6 +197,31 @@ impl<'a> Planner<'a> {
             explanation += ". For one that does not exist, leave out its `-e` and its `--set`; the last rule then drops its record";
         }
         Some((choices, explanation))
+    }
+
+    /// One cure for each error, in the order to run them, and whether it is one of several alike.
+    fn ways<'c>(&'c self, decided: Option<(&Finding, &'c Cure)>) -> Option<Vec<(&'c Cure, bool)>> {
+        let mut ways: Vec<(&Cure, bool)> = Vec::new();
+        for error in self.errors() {
+            let way = match decided {
+                Some((finding, cure)) if finding.instances == error.instances => (cure, false),
+                _ => {
+                    let is_like =
+                        |way: &&Cure| decided.is_some_and(|(_, cure)| cure.remedy == way.remedy);
+                    let way = error.cures.iter().find(is_like).or(error.cures.first())?;
+                    let alike = error
+                        .cures
+                        .iter()
+                        .filter(|other| other.remedy == way.remedy);
+                    (way, alike.count() > 1)
+                }
+            };
+            if !way.0.targets.is_empty() || !ways.contains(&way) {
+                ways.push(way);
+            }
+        }
+        ways.sort_by_key(|(cure, _)| together::rank(cure));
+        Some(ways)
     }
 
     fn choice(&self, cure: &Cure) -> Option<Choice> {

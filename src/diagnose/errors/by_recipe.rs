@@ -67,21 +67,7 @@ impl Recipes<'_> {
         error: &ErrorPattern,
         failure: &Failure<'_>,
     ) -> Option<Cure> {
-        let packages = || {
-            self.directory
-                .resources
-                .iter()
-                .map(|resource| package(&resource.type_token))
-        };
-        let is_for_provider = match &failure.package {
-            Some(package) => error.is_for(package),
-            None => {
-                self.state.is_none()
-                    || error.is_for("")
-                    || packages().any(|package| error.is_for(package))
-            }
-        };
-        if !is_for_provider {
+        if !self.is_for_provider(error, failure) {
             return None;
         }
         let params = error.params_from(&failure.text)?;
@@ -99,12 +85,8 @@ impl Recipes<'_> {
             );
             return Some(cure);
         };
-        if recipe
-            .rules
-            .iter()
-            .flat_map(|rule| &rule.steps)
-            .any(Step::is_stack_wide)
-        {
+        let mut steps = recipe.rules.iter().flat_map(|rule| &rule.steps);
+        if steps.any(Step::is_stack_wide) {
             return Some(cure);
         }
 
@@ -143,11 +125,21 @@ impl Recipes<'_> {
         if targets.is_empty() || is_guess {
             return None;
         }
-        cure.targets = targets
-            .iter()
-            .map(|resource| resource.urn.clone())
-            .collect();
+        cure.targets = targets.iter().map(|it| it.urn.clone()).collect();
         Some(cure)
+    }
+
+    /// Where the failure names no provider, any of the state's will do.
+    fn is_for_provider(&self, error: &ErrorPattern, failure: &Failure<'_>) -> bool {
+        if let Some(package) = &failure.package {
+            return error.is_for(package);
+        }
+        let mut packages = self
+            .directory
+            .resources
+            .iter()
+            .map(|resource| package(&resource.type_token));
+        self.state.is_none() || error.is_for("") || packages.any(|package| error.is_for(package))
     }
 
     fn probe(

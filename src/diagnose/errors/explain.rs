@@ -44,20 +44,9 @@ pub fn explain(
         let Some(mut finding) = cause_of(&failure, &mut by_recipe, unknown) else {
             continue;
         };
-        let is_general = finding.cures.is_empty()
-            && finding.recipe.is_none()
-            && (finding.is(unknown) || finding.is(&codes::NOT_THE_STATE));
-        let params: Vec<_> = finding
-            .cures
-            .iter()
-            .map(|cure| (&cure.remedy, &cure.params))
-            .collect();
-        let cause = format!(
-            "{} {params:?} {}",
-            finding.message,
-            if is_general { failure.message } else { "" }
-        );
-        let at = *causes.entry(cause).or_insert(findings.len());
+        let at = *causes
+            .entry(cause_key(&finding, &failure, unknown))
+            .or_insert(findings.len());
 
         let targets = finding
             .cures
@@ -81,7 +70,7 @@ pub fn explain(
             continue;
         }
         finding.message = format!(
-            "Pulumi said: {}. {}",
+            "Pulumi said: “{}” {}",
             shortened(&secrets.scrub(&failure.text)),
             finding.message
         );
@@ -89,17 +78,46 @@ pub fn explain(
         findings.push(Finding { urns, ..finding });
     }
 
-    for finding in findings
-        .iter_mut()
-        .filter(|finding| finding.urns.len() > 1 && !finding.is(&codes::STORED_TYPE))
-    {
+    for finding in &mut findings {
+        name_resources(finding);
+    }
+    findings
+}
+
+fn name_resources(finding: &mut Finding) {
+    if let [only] = finding.urns.as_slice() {
+        let name = Urn::new(only.as_str()).name().to_owned();
+        if name.starts_with(char::is_alphanumeric)
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_.".contains(c))
+        {
+            finding.hint = finding
+                .hint
+                .replace("STATE NAME`", &format!("STATE {name}`"));
+        }
+    }
+    if finding.urns.len() > 1 && !finding.is(&codes::STORED_TYPE) {
         let names = finding
             .urns
             .iter()
             .map(|urn| Urn::new(urn.as_str()).name().to_owned());
         finding.message += &format!(" It concerns {}.", at_most(8, names).join(", "));
     }
-    findings
+}
+
+/// Failures with the same key become one finding.
+fn cause_key(finding: &Finding, failure: &Failure<'_>, unknown: &Code) -> String {
+    let is_general = finding.cures.is_empty()
+        && finding.recipe.is_none()
+        && (finding.is(unknown) || finding.is(&codes::NOT_THE_STATE));
+    let params: Vec<_> = finding
+        .cures
+        .iter()
+        .map(|cure| (&cure.remedy, &cure.params))
+        .collect();
+    let own_words = if is_general { failure.message } else { "" };
+    format!("{} {params:?} {own_words}", finding.message)
 }
 
 /// `None` for a warning that means nothing here.
@@ -120,7 +138,10 @@ fn cause_of(failure: &Failure<'_>, by_recipe: &mut Recipes<'_>, unknown: &Code) 
     let general = stored_type::explain(failure, directory, state)
         .or_else(|| families::explain(failure, directory))
         .or_else(|| gone::explain(failure, directory));
-    let finding = general.unwrap_or_else(|| Finding::new(unknown, ""));
+    let mut finding = general.unwrap_or_else(|| Finding::new(unknown, ""));
+    if finding.is(unknown) && state.is_some() && failure.is_of_new_resource() {
+        "The state has nothing of this resource, so no edit of it helps. Look at the program and the cloud.".clone_into(&mut finding.hint);
+    }
     let recipe = recipes
         .iter()
         .find(|recipe| finding.recipe.as_ref() == Some(&recipe.name));
@@ -131,7 +152,6 @@ fn cause_of(failure: &Failure<'_>, by_recipe: &mut Recipes<'_>, unknown: &Code) 
 }
 
 fn shortened(message: &str) -> String {
-    let message = message.trim_end_matches('.');
     if message.len() <= LONGEST_SHOWN {
         return message.to_owned();
     }

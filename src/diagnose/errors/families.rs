@@ -31,7 +31,7 @@ const fn family(
 }
 
 /// The first that matches counts. These come before "it is gone", whose words they may share.
-static FAMILIES: [Family; 14] = [
+static FAMILIES: [Family; 16] = [
     family(
         &codes::STACK_LOCKED,
         r"(?i)stack is currently locked|another update is currently in progress",
@@ -75,14 +75,26 @@ static FAMILIES: [Family; 14] = [
         "",
     ),
     family(
+        &codes::STORED_TYPE,
+        r"(?i)instance state: could not read field",
+        "A stored value in the field that the message names has another type than this provider wants. The message does not say which value.",
+        "Look for it with `stackmend show STATE NAME`, and make it fit with `stackmend edit STATE NAME`. The provider version that wrote it still reads it.",
+    ),
+    family(
+        &codes::UNREADABLE_ID,
+        r"(?i)\b(?:reading|refreshing|deleting)\b.*(?:ID was missing the|unexpected format (?:of|for) ID|parsing (?:the )?(?:\w+ )*(?:ID|segment)\b|invalid (?:resource )?ID format)",
+        "The provider cannot parse an id. A new version may want another form of it than the stored one.",
+        "",
+    ),
+    family(
         &codes::ACCESS_DENIED,
-        r"(?i)unauthori[sz]ed|unauthenticated|forbidden|access ?denied|not authori[sz]ed|AuthorizationFailed|permission.{0,40}denied|(?:code|error|status|http)\W{0,3}40[13]\b|expired ?token|token.{0,20}expired|provide credentials|(?:invalid|no valid|bad) (?:authentication )?credential|InvalidClientTokenId|invalid_grant",
-        "The cloud refused the credentials. That does not mean that anything is gone.",
+        r"(?i)unauthori[sz]ed|unauthenticated|authentication (?:error|failed)|unable to authenticate|forbidden|access ?denied|not authori[sz]ed|AuthorizationFailed|permission.{0,40}denied|(?:code|error|status|http)\W{0,3}40[13]\b|expired ?token|token.{0,20}expired|provide credentials|(?:invalid|no valid|bad) (?:authentication )?credential|InvalidClientTokenId|invalid_grant",
+        "The cloud refused the credentials, or they lack a permission. That does not mean that anything is gone.",
         "",
     ),
     family(
         &codes::NOT_THE_STATE,
-        r"(?i)throttl|rate ?(?:limit|exceeded)|too many requests|(?:code|error|status|http)\W{0,3}(?:429|50[0234])\b|quota|LimitExceeded",
+        r"(?i)throttl|rate ?(?:limit|exceeded)|too many requests|(?:code|error|status|http)\W{0,3}(?:429|50[0234])\b|quota|LimitExceeded|limit (?:reached|exceeded)",
         "The cloud turned the request down for now, or a quota is used up.",
         "Try again later or with a lower `--parallel`, or raise the quota. Forget nothing.",
     ),

@@ -132,48 +132,7 @@ fn open_edges(pool: &Pool<'_>) -> Vec<Edge> {
             kind.add_to(&mut candidates);
             continue;
         }
-        // Among many of one type, only those that share something are compared.
-        let derived: HashSet<&str> = kind
-            .new
-            .iter()
-            .flat_map(|at| &pool.new.all[*at].inputs)
-            .filter(|(_, it)| it.digest.is_none())
-            .map(|(key, _)| key.as_str())
-            .collect();
-        let known = |member: &Member, role: Option<Role>| {
-            let inputs = member.inputs.iter().filter(|(key, it)| {
-                !derived.contains(key.as_str())
-                    && !it.is_made_up
-                    && role.is_none_or(|role| it.role == role)
-            });
-            hash(
-                inputs
-                    .map(|(key, input)| (key, input.digest.map(|digest| digest.exact)))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let with_sources = |member: &Member, is_old: bool| {
-            let sources = member.inputs.values().flat_map(|input| &input.sources);
-            let sources: BTreeSet<&Urn> = sources
-                .map(|urn| {
-                    if is_old {
-                        pool.new_urn(urn).unwrap_or(urn)
-                    } else {
-                        urn
-                    }
-                })
-                .collect();
-            hash((known(member, None), sources))
-        };
-        for parts in [
-            kind.split(pool, |it, _| known(it, Some(Role::Names))),
-            kind.split(pool, |it, _| known(it, None)),
-            kind.split(pool, with_sources),
-        ] {
-            for part in parts.iter().filter(|part| part.is_small()) {
-                part.add_to(&mut candidates);
-            }
-        }
+        add_those_alike(pool, &kind, &mut candidates);
     }
     // Under one logical name, a resource may also have changed its type.
     for namesakes in all
@@ -197,6 +156,51 @@ fn open_edges(pool: &Pool<'_>) -> Vec<Edge> {
             .then_some(Edge { old, new, likeness })
     };
     candidates.into_iter().filter_map(edge).collect()
+}
+
+/// Among many of one type, only those that share something are compared.
+fn add_those_alike(pool: &Pool<'_>, kind: &Group, candidates: &mut BTreeSet<(usize, usize)>) {
+    let derived: HashSet<&str> = kind
+        .new
+        .iter()
+        .flat_map(|at| &pool.new.all[*at].inputs)
+        .filter(|(_, it)| it.digest.is_none())
+        .map(|(key, _)| key.as_str())
+        .collect();
+    let known = |member: &Member, role: Option<Role>| {
+        let inputs = member.inputs.iter().filter(|(key, it)| {
+            !derived.contains(key.as_str())
+                && !it.is_made_up
+                && role.is_none_or(|role| it.role == role)
+        });
+        hash(
+            inputs
+                .map(|(key, input)| (key, input.digest.map(|digest| digest.exact)))
+                .collect::<Vec<_>>(),
+        )
+    };
+    let with_sources = |member: &Member, is_old: bool| {
+        let sources = member.inputs.values().flat_map(|input| &input.sources);
+        let sources: BTreeSet<&Urn> = sources
+            .map(|urn| {
+                if is_old {
+                    pool.new_urn(urn).unwrap_or(urn)
+                } else {
+                    urn
+                }
+            })
+            .collect();
+        hash((known(member, None), sources))
+    };
+    for parts in [
+        kind.split(pool, |it, _| known(it, Some(Role::Names))),
+        kind.split(pool, |it, _| known(it, None)),
+        kind.split(pool, with_sources),
+    ] {
+        for part in parts.iter().filter(|part| part.is_small()) {
+            part.add_to(candidates);
+        }
+    }
 }
 
 fn hash(value: impl Hash) -> u64 {

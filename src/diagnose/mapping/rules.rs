@@ -95,32 +95,11 @@ impl<'p> Edits<'p> {
         };
         for (at, _) in graph.tree(|_| true) {
             let old = &graph.resources[at].urn;
-            let mut urn = match (pool.new_urn(old), old.parts()) {
-                (Some(new), _) => {
-                    self.finals.insert(old.clone(), new.clone());
-                    continue;
-                }
-                (None, Some(parts)) => {
-                    let project = self.new_project.as_deref().unwrap_or(parts.project);
-                    let parent = graph
-                        .target(at, Link::Parent)
-                        .map(|parent| &graph.resources[parent].urn);
-                    let did_fit = parent
-                        .and_then(Urn::parts)
-                        .is_some_and(|above| above.child_type_prefix() == parts.ancestry());
-                    let above = parent
-                        .filter(|_| did_fit)
-                        .and_then(|parent| self.finals.get(parent)?.parts());
-                    let ancestry =
-                        above.map_or(parts.ancestry(), |above| above.child_type_prefix());
-                    if parts.chain == ROOT_TYPE {
-                        Urn::root(parts.stack, project)
-                    } else {
-                        UrnParts { project, ..parts }.under(ancestry, parts.type_token())
-                    }
-                }
-                (None, None) => old.clone(),
-            };
+            if let Some(new) = pool.new_urn(old) {
+                self.finals.insert(old.clone(), new.clone());
+                continue;
+            }
+            let mut urn = self.following_parent(graph, at);
             // The program still declares it as it is, whatever becomes of its old parent.
             let is_declared = pool
                 .old
@@ -156,6 +135,30 @@ impl<'p> Edits<'p> {
             }
             self.finals.insert(old.clone(), urn);
         }
+    }
+
+    /// The URN of an unpaired resource under what its parent becomes.
+    fn following_parent(&self, graph: &Graph<'_>, at: usize) -> Urn {
+        let old = &graph.resources[at].urn;
+        let Some(parts) = old.parts() else {
+            return old.clone();
+        };
+        let project = self.new_project.as_deref().unwrap_or(parts.project);
+        if parts.chain == ROOT_TYPE {
+            return Urn::root(parts.stack, project);
+        }
+        let parent = graph
+            .target(at, Link::Parent)
+            .map(|parent| &graph.resources[parent].urn);
+        let did_fit = parent
+            .and_then(Urn::parts)
+            .is_some_and(|above| above.child_type_prefix() == parts.ancestry());
+        let above = match parent {
+            Some(parent) if did_fit => self.finals.get(parent).and_then(Urn::parts),
+            _ => None,
+        };
+        let ancestry = above.map_or(parts.ancestry(), |above| above.child_type_prefix());
+        UrnParts { project, ..parts }.under(ancestry, parts.type_token())
     }
 
     /// `urn` if the state will have it or can be given it; else its nearest ancestor that it will.

@@ -70,19 +70,7 @@ pub fn warn_of_what_breaks(from: &mut Workspace, graph: &Graph<'_>, leaving: &[b
     let mut uses = Vec::new();
     for (at, resource) in staying {
         if resource.is_root() {
-            let tree = resource.open(&keys).unwrap_or_default();
-            for output in tree.get("outputs").map_or(&[][..], Json::members) {
-                let owner = Cell::new(None);
-                output.value.any(|part| {
-                    owner.set(part.as_str().and_then(|text| owners.get(text)));
-                    owner.get().is_some()
-                });
-                outputs.extend(
-                    owner
-                        .get()
-                        .map(|owner| format!("`{}` (from {})", output.key, owner.urn.name())),
-                );
-            }
+            outputs.extend(carrying(&resource.open(&keys).unwrap_or_default(), &owners));
             continue;
         }
         let mut references = resource.links.clone();
@@ -110,4 +98,20 @@ pub fn warn_of_what_breaks(from: &mut Workspace, graph: &Graph<'_>, leaving: &[b
     if !uses.is_empty() {
         from.warn(format!("These stay, and use what moves: {}. Their program must now get those values from a stack reference.", at_most(20, uses).join(", ")));
     }
+}
+
+/// The outputs of `root` that hold one of the values of `owners`, each with its owner's name.
+fn carrying(root: &Json, owners: &HashMap<String, &Resource>) -> Vec<String> {
+    let mut outputs = Vec::new();
+    for output in root.get("outputs").map_or(&[][..], Json::members) {
+        let owner = Cell::new(None);
+        output.value.any(|part| {
+            owner.set(part.as_str().and_then(|text| owners.get(text)));
+            owner.get().is_some()
+        });
+        if let Some(owner) = owner.get() {
+            outputs.push(format!("`{}` (from {})", output.key, owner.urn.name()));
+        }
+    }
+    outputs
 }

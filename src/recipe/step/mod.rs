@@ -15,6 +15,7 @@ use crate::recipe::params::Bindings;
 use crate::recipe::yaml::Node;
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "a recipe has few steps")]
 pub enum Step {
     Property(PropertyStep),
     Graph(GraphStep),

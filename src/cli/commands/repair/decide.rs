@@ -54,14 +54,10 @@ pub fn decide(session: &mut Session<'_>, mut choice: Choice, asking: Asking) -> 
     let recipe = choice.recipe.as_ref().map(|(recipe, _)| recipe.clone());
     let affected = affected_urns(session.current(), &trial);
     let all = format!("Apply all of these: this and {} more", asking.alike);
-    let mut answers = vec![(Answer::Apply, "Apply"), (Answer::Skip, "Skip")];
-    if recipe.is_some() && affected.len() > 1 {
-        answers.push((Answer::ChooseResources, "Choose resources"));
-    }
-    if asking.alike > 0 {
-        answers.push((Answer::ApplyAll, &all));
-    }
-    answers.push((Answer::ReadMore, "Read more"));
+    let answers = answers(
+        recipe.is_some() && affected.len() > 1,
+        (asking.alike > 0).then_some(&all),
+    );
     // Of what is offered, only a safe repair is taken by a hasty Enter.
     let is_safe = recipe
         .as_ref()
@@ -107,6 +103,17 @@ pub fn decide(session: &mut Session<'_>, mut choice: Choice, asking: Asking) -> 
             }
         }
     }
+}
+
+/// `all` is the label for taking every question of this kind, if there are more.
+fn answers(can_narrow: bool, all: Option<&str>) -> Vec<(Answer, &str)> {
+    let mut answers = vec![(Answer::Apply, "Apply"), (Answer::Skip, "Skip")];
+    if can_narrow {
+        answers.push((Answer::ChooseResources, "Choose resources"));
+    }
+    answers.extend(all.map(|label| (Answer::ApplyAll, label)));
+    answers.push((Answer::ReadMore, "Read more"));
+    answers
 }
 
 /// Plans `choice` and shows the result. Returns the plan if it changes anything.
