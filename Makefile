@@ -22,7 +22,8 @@ lint:
 	$(CARGO) clippy --locked --all-targets --test e2e --test corpus --test soak --test lab -- -D warnings
 	$(CARGO) clippy --locked --lib --no-default-features -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --lib
-	tests/rig/tools.sh "$(TOOLS)" ruff
+	tests/rig/tools.sh "$(TOOLS)" ruff actionlint
+	$(WITH_TOOLS) actionlint .github/workflows/*.yaml
 	$(WITH_TOOLS) ruff check --no-cache tests
 	$(WITH_TOOLS) ruff format --no-cache --check tests
 
@@ -52,9 +53,9 @@ bench:
 	tests/rig/tools.sh "$(TOOLS)" pulumi jq jaq time
 	$(WITH_TOOLS) $(CARGO) bench --locked --bench speed
 
-# Rewrites the pages of docs/ that are made from the code and the recipes.
+# Rewrites what docs/ has from the code and the recipes, and from real runs.
 docs:
-	STACKMEND_WRITE_DOCS=1 $(CARGO) test --locked --lib manual
+	STACKMEND_WRITE_DOCS=1 $(CARGO) test --locked --lib --test suite is_current
 
 install:
 	$(CARGO) install --locked --path . --root "$(PREFIX)"

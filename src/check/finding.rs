@@ -66,6 +66,9 @@ pub struct Extra {
     /// How the recipe is known to work.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<&'static str>,
+    /// The start of the message that quotes Pulumi.
+    #[serde(skip)]
+    pub quotation: String,
     /// The `ignoreChanges` option, ready to paste.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ignore_changes: Option<String>,

@@ -253,6 +253,10 @@ fn is_distinct(text: &str, path: &PropertyPath, is_whole: bool) -> bool {
     if is_credential(path) {
         return text.len() >= SHORTEST_CREDENTIAL;
     }
+    // Providers make secrets of some ids, such as Azure's subscription, which every resource's own id repeats.
+    if last_key(path).ends_with("id") {
+        return false;
+    }
     let is_address = text.starts_with("arn:")
         || text.starts_with('/')
         || (text.contains("://") && !text.contains(['@', '?']));
@@ -264,15 +268,14 @@ fn is_distinct(text: &str, path: &PropertyPath, is_whole: bool) -> bool {
 }
 
 fn is_credential(path: &PropertyPath) -> bool {
-    let key = path
-        .iter()
-        .rev()
-        .find_map(Segment::key)
-        .unwrap_or_default()
-        .to_lowercase()
-        .replace(['_', '-'], "");
+    let key = last_key(path);
     CREDENTIALS.iter().any(|word| key.contains(word))
         && !LABELS.iter().any(|word| key.ends_with(word))
+}
+
+fn last_key(path: &PropertyPath) -> String {
+    let key = path.iter().rev().find_map(Segment::key).unwrap_or_default();
+    key.to_lowercase().replace(['_', '-'], "")
 }
 
 /// A long secret would make the search's tables large, so its start is looked for, and the rest compared.

@@ -64,7 +64,7 @@ pub enum Evidence {
 }
 
 impl Evidence {
-    fn named(name: &str) -> Option<Self> {
+    pub fn named(name: &str) -> Option<Self> {
         [Self::Inferred, Self::Source, Self::Provider]
             .into_iter()
             .find(|evidence| evidence.name() == name)

@@ -9,8 +9,11 @@ use super::Place;
 /// A shorter text may be part of a pseudonym by chance.
 const SHORTEST: usize = 5;
 
-/// The fields whose texts are types, versions, or Pulumi's own words.
-const KEPT_FIELDS: [&str; 7] = [
+/// The fields whose texts are property names, types, versions, or Pulumi's own words.
+const KEPT_FIELDS: [&str; 10] = [
+    "additionalSecretOutputs",
+    "ignoreChanges",
+    "replaceOnChanges",
     "type",
     "version",
     "packageVersion",

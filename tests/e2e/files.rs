@@ -1,7 +1,7 @@
 //! The main job: export, apply, import.
 
 use crate::common::*;
-use crate::rig::Rig;
+use crate::rig::{Rig, THREE};
 
 const BROKEN: &str = "BROKEN_HELM=1";
 
@@ -10,13 +10,13 @@ fn cures_and_comes_back(export: &str, prefix: &str) {
     assert_eq!(rig.changes(BROKEN), 6);
     let ran = rig
         .sh(&format!(
-            "{export} | {prefix} stackmend apply - {FOUR} --json | pulumi stack import"
+            "{export} | {prefix} stackmend apply - {THREE} -r drop-stale-resource-names --json | pulumi stack import"
         ))
         .ok();
     rig.sh(&format!("{BROKEN} pulumi preview --expect-no-changes"))
         .ok();
     rig.sh(&format!(
-        "{export} | {prefix} stackmend apply - {FOUR} --expect-no-changes"
+        "{export} | {prefix} stackmend apply - {THREE} -r drop-stale-resource-names --expect-no-changes"
     ))
     .ok();
     rig.sh(&format!(

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::common::stacks::{simple, with_provider};
 use crate::common::{copy_folder, named, parse};
-use crate::rig::{Rig, wrapped};
+use crate::rig::{Rig, is_current_cli, wrapped};
 
 const PROJECTS: [&str; 3] = ["data", "net", "web"];
 const STACKS: [&str; 4] = ["dev", "qa", "stage", "prod"];
@@ -41,8 +41,12 @@ fn add_project(rig: &Rig, project: &str, stacks: &[&str]) {
 }
 
 fn marks(rig: &Rig, project: &str, stack: &str) -> String {
-    let checkpoint = rig.json(&format!("state/.pulumi/stacks/{project}/{stack}.json"));
-    let state = json!({"deployment": checkpoint["checkpoint"]["latest"]});
+    let state = rig
+        .sh(&format!(
+            "pulumi stack export --cwd repository/{project} --stack {stack}"
+        ))
+        .ok()
+        .json();
     named(&state, "a")["inputs"]["marks"]
         .as_str()
         .unwrap()
@@ -53,7 +57,7 @@ fn marks(rig: &Rig, project: &str, stack: &str) -> String {
 fn a_run_with_a_locked_stack_and_a_kill_is_finished_from_a_fresh_clone() {
     let rig = Rig::new();
     rig.write("repository/migrations/1-grow.yaml", GROW);
-    if std::env::var_os("STACKMEND_CURRENT_CLI").is_none() {
+    if !is_current_cli() {
         add_project(&rig, "web", &["dev"]);
         rig.sh(&format!("cd repository && {APPLY} --yes"))
             .refuses("3.211.0 or later");
@@ -125,7 +129,7 @@ fn a_run_with_a_locked_stack_and_a_kill_is_finished_from_a_fresh_clone() {
 fn a_record_outlasts_an_update() {
     let rig = Rig::healthy();
     let first = rig.run("apply -r strip-fingerprint-inputs --once --yes");
-    if std::env::var_os("STACKMEND_CURRENT_CLI").is_none() {
+    if !is_current_cli() {
         first.refuses("3.211.0 or later");
         return;
     }

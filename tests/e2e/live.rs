@@ -3,10 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use crate::common::*;
-use crate::rig::{CHECKPOINT, Rig, wrapped};
-
-const THREE: &str =
-    "-r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs";
+use crate::rig::{CHECKPOINT, Rig, THREE, wrapped};
 
 fn holds_no_plaintext(rig: &Rig) {
     let written = files_under(&rig.path(".stackmend"));

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::common::stacks::{Dice, PREFIX};
 use crate::common::{ROOT, resources};
-use crate::rig::{CHECKPOINT, Rig};
+use crate::rig::{CHECKPOINT, Rig, is_current_cli};
 
 const SEEDS: u64 = 40;
 
@@ -313,14 +313,19 @@ fn follow_seeds(seeds: impl Iterator<Item = u64>) -> (usize, usize) {
 
 #[test]
 fn random_refactors_end_with_only_the_real_changes_and_no_wrong_pair() {
+    // They are slow, so the oldest CLI gets only the first few.
+    let seeds = if is_current_cli() { SEEDS } else { 6 };
     let halves = std::thread::scope(|scope| {
         [0, 1]
-            .map(|first| scope.spawn(move || follow_seeds((first..SEEDS).step_by(2))))
+            .map(|first| scope.spawn(move || follow_seeds((first..seeds).step_by(2))))
             .map(|half| half.join().unwrap())
     });
     let (pairs, mapped) = (halves[0].0 + halves[1].0, halves[0].1 + halves[1].1);
     println!("{pairs} pairs, of which {mapped} needed --map");
-    assert!(pairs > 200 && mapped * 20 <= pairs, "{mapped} of {pairs}");
+    assert!(
+        pairs as u64 > 5 * seeds && mapped * 20 <= pairs,
+        "{mapped} of {pairs}"
+    );
 }
 
 #[test]

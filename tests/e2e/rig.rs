@@ -17,6 +17,14 @@ const PLUGINS: [(&str, &str); 5] = [
 ];
 pub const CHECKPOINT: &str = "state/.pulumi/stacks/shop/dev.json";
 
+/// The recipes that cure the drifted stack. Its refresh upper-cased the inputs too, so the program's spelling is given.
+pub const THREE: &str = r#"-r strip-fingerprint-inputs -r restore-certificate-outputs -r match-location-case --set 'locations=["australia-southeast1","australia-southeast2"]'"#;
+
+/// `make e2e` runs the tests on the oldest CLI, and then on the current one.
+pub fn is_current_cli() -> bool {
+    std::env::var_os("STACKMEND_CURRENT_CLI").is_some()
+}
+
 pub struct Rig(Place);
 
 impl Deref for Rig {
@@ -104,9 +112,7 @@ impl Rig {
     /// The same stack with a clean preview.
     pub fn healthy() -> Self {
         let rig = Self::drifted();
-        rig.pipe(
-            "-r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs",
-        );
+        rig.pipe(THREE);
         rig
     }
 

@@ -136,7 +136,8 @@ fn each_family_is_told_from_the_others_and_only_some_get_an_edit() {
             (&json!(code), urns),
             "{message}"
         );
-        let has_edit = ["gone", "type-removed", "stored-type", "known-error"].contains(code);
+        let has_edit = ["gone", "type-removed", "stored-type", "known-error"].contains(code)
+            && !message.contains("could not read field");
         assert_eq!(finding["cures"] != json!([]), has_edit, "{finding}");
     }
 }

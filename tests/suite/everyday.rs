@@ -297,7 +297,7 @@ fn an_account_id_is_found_and_changed_everywhere() {
 fn a_leaked_password_is_noted_and_hidden_and_a_common_word_is_not() {
     let db = simple(
         "db",
-        json!({"password": secret(&json!("k3y-of-the-db")), "user": secret(&json!("postgres"))}),
+        json!({"password": secret(&json!("k3y-of-the-db")), "user": secret(&json!("postgres")), "subscriptionId": secret(&json!("0282681f-7a9e-424b")), "scope": "/subscriptions/0282681f-7a9e-424b"}),
     );
     let app = simple(
         "app",

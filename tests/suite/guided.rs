@@ -68,6 +68,15 @@ impl Terminal {
     pub fn writes(self) -> String {
         self.at("What next?", ENTER).at("(y/n)", "y\r").ends(0)
     }
+
+    /// All that a command without questions put on the screen.
+    pub fn screen(mut self) -> String {
+        let all = self.session.exp_eof().unwrap();
+        // The terminal's reader takes each byte for a character.
+        let bytes: Vec<u8> = all.chars().map(|c| u8::try_from(c).unwrap()).collect();
+        let all = String::from_utf8(bytes).unwrap().replace('\r', "");
+        all.rsplit_once("exit=").unwrap().0.to_owned()
+    }
 }
 
 /// The printed command and the saved recipe each give the guided result.

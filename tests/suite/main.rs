@@ -18,6 +18,8 @@ mod everyday;
 mod fleets;
 mod graph;
 #[cfg(unix)]
+mod guide;
+#[cfg(unix)]
 mod guided;
 mod inputs;
 #[cfg(unix)]
@@ -34,6 +36,8 @@ mod manual;
 mod moving;
 #[cfg(unix)]
 mod once;
+#[cfg(unix)]
+mod picture;
 mod preview;
 mod properties;
 mod recipes;

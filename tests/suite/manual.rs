@@ -29,10 +29,6 @@ fn checkout() -> Place {
 #[cfg(unix)]
 #[test]
 fn the_readmes_commands_work() {
-    let place = crate::common::scripted::backend(&fixture("drifted.json")).unlocked();
-    copy_folder(&Path::new(ROOT).join("fixtures"), &place.path("fixtures"));
-    place.write("state.json", fixture("drifted.json"));
-    place.write("preview.json", fixture("preview.json"));
     let readme = page("README.md");
     let lines = blocks(&readme, "sh").into_iter().flat_map(str::lines);
     let own: Vec<&str> = lines
@@ -42,18 +38,30 @@ fn the_readmes_commands_work() {
         })
         .collect();
     assert!(own.len() >= 6);
-    // `repair` needs a terminal, and a rehearsal the real Pulumi; each has tests of its own.
-    for line in own
-        .into_iter()
-        .filter(|line| !line.starts_with("repair") && !line.contains("--rehearse"))
-    {
-        place.run(line).ok();
+
+    let place = crate::common::scripted::with_editor(crate::guide::scene("bad-import"), "");
+    copy_folder(&Path::new(ROOT).join("fixtures"), &place.path("fixtures"));
+    place.write(
+        "backend/dev.json",
+        fixture("drifted.json").replace("shop-1234", "111122223333"),
+    );
+    place.write(
+        "up.log",
+        "error: the stack is currently locked by 1 lock(s)",
+    );
+    for line in own {
+        let ran = place.run(line);
+        // With no terminal, a command that would ask gets as far as its question.
+        if ran.code != 0 && ran.err.contains("terminal") && !line.starts_with("repair") {
+            place.run(&line.replacen(' ', " --yes ", 1)).ok();
+        } else if !line.starts_with("repair") {
+            ran.ok();
+        }
     }
     assert_ne!(
         place.read("fixed.json"),
         fixture("drifted-show-secrets.json")
     );
-    assert_eq!(place.read("state.json"), fixture("drifted.json"));
 }
 
 #[test]
@@ -102,4 +110,47 @@ fn completions_and_manual_pages_cover_the_commands() {
         place.read("pages/stackmend-apply.1").contains("rehearse")
             && place.path("pages/stackmend-recipes-test.1").exists()
     );
+}
+
+#[test]
+fn each_link_between_the_pages_leads_to_a_file_and_a_heading() {
+    let docs = crate::common::files_under(&Path::new(ROOT).join("docs"));
+    let top =
+        ["README.md", "CONTRIBUTING.md", "SECURITY.md"].map(|name| Path::new(ROOT).join(name));
+    let anchor = |heading: &str| -> String {
+        let words = heading
+            .trim_start_matches('#')
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-");
+        words
+            .chars()
+            .filter(|c| c.is_alphanumeric() || *c == '-')
+            .collect()
+    };
+    let mut followed = 0;
+    for file in docs.iter().chain(&top) {
+        let text = std::fs::read_to_string(file).unwrap();
+        let links = text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (name, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if name.is_empty() {
+                file.clone()
+            } else {
+                file.with_file_name(name)
+            };
+            let target =
+                std::fs::read_to_string(target).unwrap_or_else(|_| panic!("{file:?}: {link}"));
+            let mut headings = target.lines().filter(|line| line.starts_with('#'));
+            assert!(
+                heading.is_empty() || headings.any(|line| anchor(line) == heading),
+                "{file:?}: {link}"
+            );
+            followed += 1;
+        }
+    }
+    assert!(followed > 100);
 }

@@ -187,7 +187,8 @@ impl Logged {
         } else {
             "To bring back:".to_owned()
         };
-        doc.say(2, format!("{lead} `{}`", restore.arg("--dry-run")));
+        doc.say(2, lead);
+        doc.command(4, &restore.arg("--dry-run"));
     }
 }
 

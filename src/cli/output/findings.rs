@@ -9,8 +9,9 @@ use super::doc::{Doc, Tone};
 use crate::check::cure::Offer;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
+use crate::recipe::about::Evidence;
 use crate::state::urn::Urn;
-use crate::words::count;
+use crate::words::{count, non_empty};
 
 /// Beyond this many findings of one kind, the rest are counted.
 const MOST_OF_A_KIND: usize = 100;
@@ -148,6 +149,11 @@ fn body<'a>(
             &format!("{}:", finding.code),
             &finding.message,
         );
+    } else if let Some(verdict) =
+        non_empty(&extra.quotation).and_then(|said| finding.message.strip_prefix(said))
+    {
+        doc.say(indent, extra.quotation.trim_end());
+        doc.say(indent, verdict);
     } else {
         doc.say(indent, &finding.message);
     }
@@ -164,12 +170,14 @@ fn body<'a>(
             "advice:",
             extra.advice.as_deref().unwrap_or_default(),
         );
-        doc.paragraphs(
-            indent,
-            Tone::Dim,
-            "evidence:",
-            extra.evidence.unwrap_or_default(),
-        );
+        if let Some(evidence) = extra.evidence.and_then(Evidence::named) {
+            doc.labelled(
+                indent,
+                Tone::Dim,
+                "evidence:",
+                format!("{}.", evidence.explanation()),
+            );
+        }
         doc.hint(indent, &finding.hint);
     }
     let mut is_covered = false;

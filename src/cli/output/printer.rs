@@ -120,10 +120,8 @@ impl Printer {
         if self.format == Format::Json && terminal::can_ask() {
             STDERR.doc(&doc);
         }
+        doc.gap();
         self.doc(&doc);
-        if !doc.is_empty() {
-            self.blank_line();
-        }
     }
 
     pub fn print(self, report: &Report<impl View>) -> Exit {

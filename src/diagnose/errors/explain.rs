@@ -69,11 +69,11 @@ pub fn explain(
             }
             continue;
         }
-        finding.message = format!(
-            "Pulumi said: “{}” {}",
-            shortened(&secrets.scrub(&failure.text)),
-            finding.message
+        finding.extra.quotation = format!(
+            "Pulumi said: “{}” ",
+            shortened(&secrets.scrub(&failure.text))
         );
+        finding.message.insert_str(0, &finding.extra.quotation);
         finding.urn = finding.urn.or_else(|| urns.first().cloned());
         findings.push(Finding { urns, ..finding });
     }

@@ -1,0 +1,148 @@
+//! The output in the guide and in the README's picture is what the commands print. `make docs` rewrites both.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::common::scripted::backend;
+use crate::common::{Place, ROOT, copy_folder, fixture};
+use crate::guided::Terminal;
+use crate::picture;
+
+pub const COLUMNS: u16 = 100;
+
+fn is_current(name: &str, text: &str) {
+    let path = Path::new(ROOT).join("docs").join(name);
+    if std::env::var_os("STACKMEND_WRITE_DOCS").is_some() {
+        std::fs::write(&path, text).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap() == text,
+        "docs/{name} is out of date: run `make docs`"
+    );
+}
+
+/// What `line` prints on a terminal. Standard error goes through a file, so that no spinner is drawn.
+fn screen(place: &Place, line: &str) -> String {
+    let shown = Terminal::of_size(place, &format!("{line} 2>stderr"), COLUMNS, 50).screen();
+    let notes = place.read("stderr");
+    assert!(!notes.contains("error"), "{line}: {notes}");
+    notes + shown.trim_end() + "\n"
+}
+
+pub fn scene(name: &str) -> Place {
+    let without = |steps: &str| {
+        Place::with("healthy.json")
+            .unlocked()
+            .run(&format!("apply s.json {steps} -o -"))
+            .ok()
+            .out
+    };
+    let healthy = fixture("healthy.json");
+    match name {
+        "bad-import" => with_history(
+            &[&healthy],
+            &without("-t web-cert -e 'delete: {}'").replace("roles/editor", "roles/owner"),
+        ),
+        "lost" => {
+            let lost = without("-t assets -e 'delete: {dependents: true}'");
+            let later = lost.replace("roles/editor", "roles/viewer");
+            with_history(&[&healthy, &lost, &later], &later)
+        }
+        "healthy" => {
+            let place = Place::empty().unlocked();
+            place.write("state.json", healthy);
+            place
+        }
+        "fleet" => fleet(),
+        folder => {
+            let place = Place::empty().unlocked();
+            copy_folder(
+                &Path::new(ROOT).join("fixtures").join(folder),
+                &place.path(""),
+            );
+            place
+        }
+    }
+}
+
+/// The selected stack of Pulumi Cloud, which holds `now` after updates that left `states`.
+fn with_history(states: &[&str], now: &str) -> Place {
+    let place = backend(now).unlocked();
+    place.write("backend/url", "https://app.example.com/me");
+    place.write("backend/listing", r#"[{"name": "dev", "current": true}]"#);
+    let mut history = Vec::new();
+    for (version, state) in (1..).zip(states) {
+        place.write(&format!("backend/version.{version}"), state);
+        let time = format!("2026-03-0{version}T09:00:00Z");
+        history.push(json!({"version": version, "kind": "update", "result": "succeeded", "startTime": time, "resourceChanges": {"same": 1}}));
+    }
+    place.write("backend/history", json!(history).to_string());
+    place
+}
+
+fn fleet() -> Place {
+    let place = backend("");
+    std::fs::remove_file(place.path("Pulumi.yaml")).unwrap();
+    for project in ["blog", "shop"] {
+        place.write(
+            &format!("{project}/Pulumi.yaml"),
+            format!("name: {project}\nruntime: go\n"),
+        );
+        let write =
+            |name: &str, text: &str| place.write(&format!("{project}/backend/{name}"), text);
+        write("url", "s3://state");
+        write("version", "v3.277.0");
+        write("listing", r#"[{"name": "dev"}, {"name": "prod"}]"#);
+        for stack in ["dev", "prod"] {
+            let state = fixture("drifted.json")
+                .replace("pulumi:dev::shop", &format!("pulumi:{stack}::{project}"));
+            write(
+                &format!("{stack}.json"),
+                &state.replace("shop-dev", &format!("{project}-{stack}")),
+            );
+        }
+    }
+    place
+        .run("apply -C blog --stack dev -r match-location-case --once --yes")
+        .ok();
+    place
+}
+
+#[test]
+fn the_guides_output_is_current() {
+    let guide = std::fs::read_to_string(Path::new(ROOT).join("docs/guide.md")).unwrap();
+    let mut parts = guide.split("<!-- scene: ");
+    let mut text = parts.next().unwrap().to_owned();
+    for part in parts {
+        let (name, rest) = part.split_once(" -->\n```console\n").unwrap();
+        let (block, prose) = rest.split_once("```\n").unwrap();
+        let place = scene(name);
+        let lines = block
+            .lines()
+            .filter_map(|line| line.strip_prefix("$ stackmend "));
+        let runs: Vec<String> = lines
+            .map(|line| format!("$ stackmend {line}\n{}", screen(&place, line)))
+            .collect();
+        text += &format!(
+            "<!-- scene: {name} -->\n```console\n{}```\n{prose}",
+            runs.join("\n")
+        );
+    }
+    assert!(text.matches("$ stackmend").count() >= 8);
+    is_current("guide.md", &text);
+}
+
+#[test]
+fn the_readmes_picture_is_current() {
+    let place = scene("lab/bucket-case");
+    let line = "check state.json --preview preview.json";
+    let shown = screen(&place, &format!("{line} --color always"));
+    is_current(
+        "run.svg",
+        &picture::svg(
+            &format!("\x1b[1m$ stackmend {line}\x1b[0m\n{shown}"),
+            COLUMNS.into(),
+        ),
+    );
+}
