@@ -180,6 +180,24 @@ fn body<'a>(
         }
         doc.hint(indent, &finding.hint);
     }
+    offers(doc, indent, finding, is_first, printed);
+    if let Some(option) = &extra.ignore_changes {
+        doc.say(
+            indent,
+            "To have Pulumi ignore it, give the resource this option:",
+        );
+        doc.command(indent + 2, option);
+    }
+}
+
+/// Each command once, however many findings it cures.
+fn offers<'a>(
+    doc: &mut Doc,
+    indent: usize,
+    finding: &'a Finding,
+    is_first: bool,
+    printed: &mut HashSet<&'a [String]>,
+) {
     let mut is_covered = false;
     for offer in &finding.offers {
         if !printed.insert(&offer.args) {
@@ -207,12 +225,5 @@ fn body<'a>(
     }
     if is_covered {
         doc.say(indent, "A command above covers this too.");
-    }
-    if let Some(option) = &extra.ignore_changes {
-        doc.say(
-            indent,
-            "To have Pulumi ignore it, give the resource this option:",
-        );
-        doc.command(indent + 2, option);
     }
 }
