@@ -19,7 +19,9 @@ test:
 
 lint:
 	$(CARGO) fmt --check
-	$(CARGO) clippy --locked --all-targets --test e2e --test corpus --test soak --test lab -- -D warnings
+	$(CARGO) clippy --locked --all-targets -- -D warnings
+# These are outside --all-targets, which would override naming them.
+	$(CARGO) clippy --locked --test e2e --test corpus --test soak --test lab -- -D warnings
 	$(CARGO) clippy --locked --lib --no-default-features -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --lib
 	tests/rig/tools.sh "$(TOOLS)" ruff actionlint

@@ -4,7 +4,7 @@ mod common;
 
 use std::path::PathBuf;
 
-use common::{advice, copy_folder, *};
+use common::{advice, *};
 use serde_json::{Value, json};
 
 fn samples() -> PathBuf {
