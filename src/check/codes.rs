@@ -108,17 +108,17 @@ codes! {
     MISSING_ID "missing-id" Error "A custom resource or a provider has no `id`.",
         "Pulumi panics at the next preview.", "Give it its cloud id: `stackmend apply STATE -t URN -e 'set: {path: $.id, value: ID}'`.";
     DUPLICATE_URN "duplicate-urn" Error "A URN has more than one live copy.",
-        REJECTED, "Keep one copy; `stackmend show STATE URN` prints them all.", "fix-integrity";
+        REJECTED, "Keep one copy; `stackmend show STATE NAME` prints them all.", "fix-integrity";
     DELETE_SHADOWS_LIVE "delete-shadows-live" Error "A copy marked `delete` has the id of the live resource.",
         "The preview looks clean, and then `up` deletes the live object.", "Forget the marked copy.", "drop-stuck-deletes";
     SHARED_ID "shared-id" Warning "Two URNs have one type, provider and id, and no input tells their objects apart.",
         "When the program drops either, `up` deletes the object that the other still manages.", "Unless the program declares both, forget the stale one: `stackmend apply STATE -t URN -e 'delete: {}'`.";
     MISSING_PARENT "missing-parent" Error "A `parent` is not in the state.",
-        REJECTED, "Drop the reference. The children keep their URNs, so nothing is recreated.", "fix-integrity";
+        REJECTED, "If the parent was lost by mistake, `stackmend restore` brings it back. If not, drop the reference: the children keep their URNs, so nothing is recreated.", "fix-integrity";
     MISSING_DEPENDENCY "missing-dependency" Error "A dependency, `deletedWith` or `replaceWith` is not in the state.",
         REJECTED, "Drop the reference; the next `up` records the program's dependencies again.", "fix-integrity";
     MISSING_PROVIDER "missing-provider" Error "No provider has the URN and id that a resource names.",
-        REJECTED, "Name another provider of the package, with the same account and region.", "repoint-provider";
+        REJECTED, "If it was lost by mistake, `stackmend restore` brings it back. If not, name another provider of the package, with the same account and region.", "repoint-provider";
     OUT_OF_ORDER "out-of-order" Error "A resource comes after one that needs it.",
         REJECTED, "Sort the resources.", "fix-integrity";
     CYCLE "cycle" Error "Resources need each other, so no order is valid.",
@@ -215,7 +215,7 @@ codes! {
         "It may only be that the new version reads the old state differently.", "Do not run `up` yet. Read the provider's migration guide; try `pulumi refresh --run-program`, or pin the old version. `protect: true` keeps the resource safe meanwhile.";
     NO_KNOWN_CAUSE "no-known-cause" Warning "Nothing that stackmend knows explains an error, a delete or a replacement.",
         "There is no known cause.", "Edit nothing on a guess. `stackmend show STATE NAME` prints what is stored; compare it with the cloud, with the program, and with the provider's release notes.";
-    PREVIEW_FAILED "preview-failed" Warning "The preview ended with an error that has no known cause.",
+    PREVIEW_FAILED "preview-failed" Warning "The preview ended with an error that no other finding explains.",
         "There is no known cause, and the preview's steps may be incomplete.", "Edit nothing on a guess. `stackmend show STATE NAME` prints what is stored; compare it with the cloud, with the program, and with the provider's release notes.";
     KNOWN_ERROR "known-error" Warning "An error is one that a recipe declares.",
         "", "Read the risk and the advice first, then preview the edit with `--dry-run`.";

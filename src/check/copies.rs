@@ -179,5 +179,8 @@ fn duplicate(live: &[&Resource]) -> Finding {
         detail: String::new(),
     };
     finding.instances = live.iter().map(instance).collect();
+    if let Some(first) = live.first() {
+        finding.name_in_hint(&first.urn);
+    }
     finding
 }

@@ -94,6 +94,18 @@ pub struct Instance {
 }
 
 impl Finding {
+    /// Puts the resource's name into the hint's `STATE NAME`, where it needs no quoting.
+    pub(crate) fn name_in_hint(&mut self, urn: &Urn) {
+        let name = urn.name();
+        if name.starts_with(char::is_alphanumeric)
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_.".contains(c))
+        {
+            self.hint = self.hint.replace("STATE NAME`", &format!("STATE {name}`"));
+        }
+    }
+
     /// `fact` says what was found; the code adds the consequence.
     pub(crate) fn new(code: &Code, fact: &str) -> Self {
         Self {

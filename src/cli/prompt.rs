@@ -5,7 +5,7 @@ use std::io;
 
 use dialoguer::console::{Key, Term, truncate_str};
 use dialoguer::theme::{ColorfulTheme, Theme};
-use dialoguer::{Confirm, FuzzySelect, MultiSelect, Select};
+use dialoguer::{FuzzySelect, MultiSelect, Select};
 use zeroize::Zeroizing;
 
 use crate::error::{Error, Result};
@@ -149,11 +149,12 @@ pub fn several(question: &str, items: &[impl AsRef<str>]) -> Result<Vec<usize>> 
 /// Defaults to no, and waits for Enter, so that a stray key writes nothing.
 pub fn confirm(question: &str) -> Result<bool> {
     ask(|term, theme| {
-        Ok(Confirm::with_theme(theme)
-            .with_prompt(row(term, question, 16))
-            .default(false)
-            .wait_for_newline(true)
-            .interact_on_opt(term)?)
+        let mut lead = String::new();
+        theme
+            .format_confirm_prompt(&mut lead, &row(term, question, 16), None)
+            .map_err(io::Error::other)?;
+        let answer = typed_after(term, &format!("{lead} "), false)?;
+        Ok(answer.map(|text| matches!(text.trim().to_lowercase().as_str(), "y" | "yes")))
     })
 }
 
@@ -164,20 +165,25 @@ pub fn line(question: &str, hidden: bool) -> Result<Zeroizing<String>> {
         theme
             .format_input_prompt(&mut lead, &row(term, question, 24), None)
             .map_err(io::Error::other)?;
-        term.write_str(&lead)?;
-        let mut typed = Zeroizing::new(String::new());
-        loop {
-            match term.read_key_raw()? {
-                Key::Enter => return term.write_line("").map(|()| Some(typed)),
-                Key::Escape => return Ok(None),
-                Key::CtrlC | Key::Char('\u{4}') => return Err(io::ErrorKind::Interrupted.into()),
-                Key::Backspace if typed.pop().is_some() && !hidden => term.clear_chars(1)?,
-                Key::Char(c) if !c.is_control() => {
-                    typed.push(c);
-                    term.write_str(&if hidden { String::new() } else { c.to_string() })?;
-                }
-                _ => {}
-            }
-        }
+        typed_after(term, &lead, hidden)
     })
+}
+
+/// A line of text. dialoguer's own `Input`, `Password` and waiting `Confirm` cannot be left with Esc.
+fn typed_after(term: &Term, lead: &str, hidden: bool) -> io::Result<Option<Zeroizing<String>>> {
+    term.write_str(lead)?;
+    let mut typed = Zeroizing::new(String::new());
+    loop {
+        match term.read_key_raw()? {
+            Key::Enter => return term.write_line("").map(|()| Some(typed)),
+            Key::Escape => return Ok(None),
+            Key::CtrlC | Key::Char('\u{4}') => return Err(io::ErrorKind::Interrupted.into()),
+            Key::Backspace if typed.pop().is_some() && !hidden => term.clear_chars(1)?,
+            Key::Char(c) if !c.is_control() => {
+                typed.push(c);
+                term.write_str(&if hidden { String::new() } else { c.to_string() })?;
+            }
+            _ => {}
+        }
+    }
 }

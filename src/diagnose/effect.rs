@@ -97,10 +97,10 @@ impl Effect {
         recreated: &HashSet<Urn>,
     ) -> Self {
         let items = |preview: &Preview| {
-            preview
-                .changes()
-                .flat_map(PreviewItem::of)
-                .collect::<Vec<_>>()
+            // Pulumi lists independent steps in no fixed order.
+            let mut items: Vec<PreviewItem> = preview.changes().flat_map(PreviewItem::of).collect();
+            items.sort_by(|one, other| one.urn.cmp(&other.urn));
+            items
         };
         let old = items(before);
         let now = items(after);

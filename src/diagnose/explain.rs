@@ -52,6 +52,8 @@ struct Diagnosis<'a> {
     upgrades: Upgrades,
     /// The resources that a refresh came across.
     refreshed: HashSet<&'a Urn>,
+    /// The preview failed, so steps may be missing from it.
+    is_cut_short: bool,
 }
 
 /// A step whose diffs are being explained.
@@ -71,24 +73,7 @@ pub fn diagnose(
 ) -> Vec<Finding> {
     let diagnosis = Diagnosis::new(preview, context);
     let covered = explained_by(mapping);
-
-    // `protect` refusing to delete what only moves is no fault of its own.
-    let is_of_mapping = |it: &Diagnostic| {
-        is_about_protect(&it.message)
-            && covered
-                .iter()
-                .any(|urn| it.message.contains(&format!("{urn}\"")))
-    };
-    let mut diagnostics = preview.diagnostics.clone();
-    if diagnostics.iter().any(is_of_mapping) {
-        diagnostics.retain(|it| !is_of_mapping(it) && it.message != "preview failed");
-    }
-    let mut found = errors::explain(
-        &diagnostics,
-        context.state,
-        context.recipes,
-        &codes::PREVIEW_FAILED,
-    );
+    let mut found = explain_errors(preview, &covered, context);
     found.extend(mapping::findings(mapping));
     let is_renamed_root =
         |step: &PreviewStep| step.urn.type_token() == ROOT_TYPE && !mapping.pairs.is_empty();
@@ -129,6 +114,35 @@ pub fn diagnose(
     }
     let mut found = with_upgrades_merged(found);
     found.sort_by_key(|finding| finding.severity);
+    found
+}
+
+/// `covered` are the resources that only move. `protect` refusing to delete one is no fault of its own.
+fn explain_errors(
+    preview: &Preview,
+    covered: &HashSet<&Urn>,
+    context: DiagnosisContext<'_>,
+) -> Vec<Finding> {
+    let is_of_mapping = |it: &Diagnostic| {
+        is_about_protect(&it.message)
+            && covered
+                .iter()
+                .any(|urn| it.message.contains(&format!("{urn}\"")))
+    };
+    let mut diagnostics = preview.diagnostics.clone();
+    let is_stopped_by_mapping = diagnostics.iter().any(is_of_mapping);
+    if is_stopped_by_mapping {
+        diagnostics.retain(|it| !is_of_mapping(it) && it.message != "preview failed");
+    }
+    let mut found = errors::explain(
+        &diagnostics,
+        context.state,
+        context.recipes,
+        &codes::PREVIEW_FAILED,
+    );
+    if is_stopped_by_mapping {
+        found.push(verdicts::stopped_by_protect());
+    }
     found
 }
 
@@ -218,6 +232,7 @@ impl<'a> Diagnosis<'a> {
             ops: planned.map(|step| (step.urn.as_str(), &step.op)).collect(),
             stored,
             upgrades: Upgrades::of(preview),
+            is_cut_short: !preview.errors.is_empty(),
             refreshed: preview
                 .steps
                 .iter()
@@ -278,6 +293,9 @@ impl<'a> Diagnosis<'a> {
 
         for finding in &mut found {
             verdicts::fit_hint(finding, step);
+            if self.is_cut_short {
+                verdicts::doubt_lone_step(finding, step);
+            }
         }
         match upgrade {
             Some(upgrade) => found

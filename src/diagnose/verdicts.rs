@@ -13,7 +13,7 @@ use crate::words::{at_most, one_line};
 
 const DESTROYS: &str = "`up` would delete the cloud object. If that is not meant, change the program back; if it was renamed, `stackmend refactor` takes `--map OLD=NEW`.";
 const DRIFT: &str = "Do not edit the state. `pulumi refresh` records this; a preview after that shows what the program would change back.";
-const MAY_EXIST: &str = "Do not edit the state. If the object exists in the cloud already, bring it in with `pulumi import` before any `up`.";
+const MAY_EXIST: &str = "If it is new, do not edit the state. If the object exists in the cloud already, bring it in before any `up`: `stackmend log` shows whether the state once had it, and `pulumi import` takes any other.";
 
 /// A real change's hint, which must fit what the step would do.
 pub fn fit_hint(finding: &mut Finding, step: &PreviewStep) {
@@ -26,6 +26,28 @@ pub fn fit_hint(finding: &mut Finding, step: &PreviewStep) {
         DESTROYS.clone_into(&mut finding.hint);
     } else if step.op == StepOp::Create {
         MAY_EXIST.clone_into(&mut finding.hint);
+    }
+}
+
+/// In a preview that failed, the other half of a rename may be missing.
+pub fn doubt_lone_step(finding: &mut Finding, step: &PreviewStep) {
+    let is_lone = matches!(step.op, StepOp::Create | StepOp::Delete) && !step.is_refresh;
+    if is_lone && finding.is(&codes::REAL_CHANGE) {
+        finding.message = finding.message.replace(
+            codes::REAL_CHANGE.consequence,
+            "The preview is cut short, so this may be half of a rename.",
+        );
+    }
+}
+
+/// `protect` refused the delete of a resource that only moves.
+pub fn stopped_by_protect() -> Finding {
+    let message = "`protect` stopped the preview at a resource that only moves, so other changes may be missing from it.";
+    let hint = "Leave it protected. `stackmend refactor --run-preview` previews an unprotected copy, which shows the whole change.";
+    Finding {
+        message: message.to_owned(),
+        hint: hint.to_owned(),
+        ..Finding::new(&codes::PREVIEW_FAILED, "")
     }
 }
 

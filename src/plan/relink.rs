@@ -281,7 +281,7 @@ pub fn restore_order(workspace: &mut Workspace) {
     for (place, at) in sorted.order.iter().enumerate() {
         places[*at] = place;
     }
-    for at in sorted.moved {
+    for at in sorted.moved.into_iter().filter(|at| places[*at] != *at) {
         workspace.record_public(Change::reordered(&old[at], at, places[at]));
     }
     workspace.state_mut().resources = sorted.order.iter().map(|at| old[*at].clone()).collect();

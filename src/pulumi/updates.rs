@@ -25,9 +25,9 @@ pub struct Update {
     pub result: String,
     pub message: String,
     pub author: String,
-    /// Whether it deleted any resource, if the record tells.
+    /// How many resources it took out of the state, if the record tells.
     #[serde(skip)]
-    pub has_deleted: Option<bool>,
+    pub deletes: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checkpoint: Option<PathBuf>,
 }
@@ -147,10 +147,15 @@ impl Update {
             Some(seconds) => jiff::Timestamp::from_second(seconds).ok(),
             None => record.text("startTime").parse().ok(),
         };
+        // A replacement leaves its resource in the state, unless the update fails between its halves.
+        let ops: &[&str] = match record.text("result") {
+            "succeeded" => &["delete", "discard"],
+            _ => &["delete", "discard", "replace"],
+        };
         let deletes = |changes: &Json| {
-            ["delete", "replace"]
-                .iter()
-                .any(|op| number(changes.get(op)).is_some_and(|times| times > 0))
+            ops.iter()
+                .filter_map(|op| usize::try_from(number(changes.get(op))?).ok())
+                .fold(0, usize::saturating_add)
         };
         Self {
             version: number(record.get("version")).map_or(0, i64::unsigned_abs),
@@ -167,7 +172,7 @@ impl Update {
                 .get("environment")
                 .map_or("", |environment| environment.text("git.author"))
                 .to_owned(),
-            has_deleted: record.get("resourceChanges").map(deletes),
+            deletes: record.get("resourceChanges").map(deletes),
             checkpoint: None,
         }
     }

@@ -19,6 +19,7 @@ use crate::diagnose::symptoms::only_noise;
 use crate::error::{Error, Result};
 use crate::json::Difference;
 use crate::plan::change::Change;
+use crate::recipe::Recipe;
 use crate::secrets::mask::Mask;
 use crate::secrets::texts::SecretTexts;
 use crate::state::State;
@@ -110,8 +111,14 @@ pub fn diff(
 ) -> Result<DiffReport> {
     match (read(context, old)?, read(context, new)?) {
         (Compared::State(old), Compared::State(new)) => {
-            let mut diff =
-                context.with_spinner("Comparing", || StateDiff::of(examiner, &old, &new))?;
+            let mut diff = context.with_spinner("Comparing", || {
+                StateDiff::of(
+                    &old,
+                    &new,
+                    &examiner.registry.recipes,
+                    examiner.show_secrets,
+                )
+            })?;
             if let Some(path) = save_recipe {
                 diff.of_recipe =
                     super::keep_recipe::keep_recipe(path, &old, &old.succeeded_by(*new))?;
@@ -168,7 +175,13 @@ fn read(context: Context<'_>, source: &StateSource) -> Result<Compared> {
 }
 
 impl StateDiff {
-    fn of(examiner: &Examiner<'_>, old: &State, new: &State) -> Result<Self> {
+    /// `recipes` may explain the differences.
+    pub(super) fn of(
+        old: &State,
+        new: &State,
+        recipes: &[Recipe],
+        show_secrets: bool,
+    ) -> Result<Self> {
         let comparison = compare(old, new)?;
         let mut diff = Self {
             changes: comparison
@@ -176,27 +189,19 @@ impl StateDiff {
                 .iter()
                 .map(Change::of_deployment)
                 .collect(),
-            findings: only_noise(&comparison, &examiner.registry.recipes)
-                .into_iter()
-                .collect(),
+            findings: only_noise(&comparison, recipes).into_iter().collect(),
             not_comparable: comparison.uncertain,
             reordered: comparison.reordered,
             ..Self::default()
         };
-        let secrets = if examiner.show_secrets || comparison.deltas.is_empty() {
+        let secrets = if show_secrets || comparison.deltas.is_empty() {
             Arc::default()
         } else {
             secret_texts(&[old, new])
         };
         for delta in &comparison.deltas {
             diff.counts.count(delta);
-            diff.add(changes_of(
-                delta,
-                old,
-                new,
-                &secrets,
-                examiner.show_secrets,
-            )?);
+            diff.add(changes_of(delta, old, new, &secrets, show_secrets)?);
         }
         for gone in pending_only_in(old, new) {
             diff.add(vec![Change::field(

@@ -17,6 +17,7 @@ use super::write::Consent;
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::interrupt::{Deferral, check_interrupted};
+use crate::plan::change::Change;
 use crate::pulumi::Stack;
 use crate::state::State;
 use crate::state::read::input::{Input, MAX_STATE_BYTES, read_file};
@@ -24,6 +25,8 @@ use crate::store::backups::Original;
 use crate::store::file::Target;
 use crate::store::history::{Entry, History};
 use crate::store::{Content, EditCommand, Intent, Receipt, Store, TagChange};
+use crate::workflow::diff::StateDiff;
+use crate::workflow::load::pulumi_passphrase;
 use crate::workflow::once::ledger::Ledger;
 use crate::workflow::once::recording::Recording;
 
@@ -35,6 +38,9 @@ pub struct UndoReport {
     /// For a live stack: what it is now, and how many resources its backup has.
     #[serde(skip)]
     pub import: Option<(Overview, usize)>,
+    /// What the undo changes; a file's only in a dry run, since that takes both versions into memory.
+    #[serde(skip)]
+    pub changes: Vec<Change>,
     #[serde(skip)]
     pub warnings: Vec<Warning>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,6 +63,10 @@ pub struct ImportAgain {
 }
 
 impl Body for UndoReport {
+    fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
     fn warnings(&self) -> Vec<Warning> {
         let of_write = self.record.iter().flat_map(|record| &record.warnings);
         self.warnings.iter().chain(of_write).cloned().collect()
@@ -69,6 +79,7 @@ pub struct UndoRequest {
     pub to: Option<u64>,
     /// Undo although the state changed since.
     pub force: bool,
+    pub dry_run: bool,
 }
 
 /// An undo that is known to be possible.
@@ -105,9 +116,8 @@ impl UndoRequest {
         report: &mut UndoReport,
     ) -> Result<StagedUndo> {
         let staged = match source {
-            StateSource::File(path) => {
-                context.with_spinner("Reading", || self.stage_file(context, source, path))?
-            }
+            StateSource::File(path) => context
+                .with_spinner("Reading", || self.stage_file(context, source, path, report))?,
             StateSource::Stack(stack) => self.stage_stack(context, source, stack, report)?,
             StateSource::Stdin => {
                 return Err(Error::refused("what went through a pipe cannot be undone here").hint(
@@ -127,6 +137,7 @@ impl UndoRequest {
         context: Context<'_>,
         source: &StateSource,
         path: &Path,
+        report: &mut UndoReport,
     ) -> Result<StagedUndo> {
         let target = Target::new(path, context.backup_dir)?;
         let now = target.contents()?;
@@ -135,6 +146,13 @@ impl UndoRequest {
         let entry = self.choose(&history, source, |expected| {
             current != Some(&expected.after)
         })?;
+        if self.dry_run {
+            let backup = State::from_bytes(target.store.read_backup(entry.starting_point())?);
+            // A file that is gone, or is no state, can be restored all the same.
+            if let (Ok(now), Ok(backup)) = (Loaded::load(context, source), backup) {
+                report.changes = changes_back(&now.state, backup)?;
+            }
+        }
         Ok(StagedUndo {
             entry,
             subject: Restored::File {
@@ -166,6 +184,7 @@ impl UndoRequest {
         report.warnings.extend(import_warning(&now));
         report.warnings.extend(loaded_cli);
         report.warnings.extend(backup_warnings(&backup, &now));
+        report.changes = changes_back(&now, backup.clone())?;
         let tags = history.tags_before(entry.id);
         let mut records = None;
         if !tags.is_empty() {
@@ -251,6 +270,15 @@ fn backup_warnings(backup: &State, now: &State) -> Vec<Warning> {
         warnings.push(Warning::BackupHasPendingOperations(backup.pending.len()));
     }
     warnings
+}
+
+fn changes_back(now: &State, backup: State) -> Result<Vec<Change>> {
+    let backup = backup.with_passphrase_if(pulumi_passphrase()?.as_ref());
+    let mut changes = StateDiff::of(now, &backup, &[], false)?.changes;
+    for change in &mut changes {
+        "undo".clone_into(&mut change.recipe);
+    }
+    Ok(changes)
 }
 
 fn restore_stack(

@@ -1,5 +1,7 @@
 //! What each of the backend's updates changed.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::diff::changes_of;
@@ -8,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
 use crate::json::path::{INPUTS_COPY, PropertyPath};
 use crate::json::{Difference, Json};
-use crate::plan::change::Change;
+use crate::plan::change::{Change, Op};
 use crate::plan::selection::Selected;
 use crate::pulumi::updates::{Update, Updates};
 use crate::state::State;
@@ -16,6 +18,7 @@ use crate::state::compare::{Delta, compare, is_bookkeeping};
 use crate::state::resource::{Resource, Serial};
 use crate::state::secret_texts::secret_texts;
 use crate::state::select::Selection;
+use crate::state::urn::Urn;
 use crate::words::count;
 use crate::workflow::context::Context;
 use crate::workflow::load::{Loaded, pulumi_passphrase};
@@ -44,6 +47,12 @@ pub struct UpdateReport {
     pub changes: Vec<Change>,
     /// What `restore --from` takes for the state before it.
     pub before: Option<String>,
+    /// The resources of `changes` that left the state here, and are not back.
+    #[serde(skip)]
+    pub still_lost: Vec<Urn>,
+    /// How many resources left the state here, selected or not.
+    #[serde(skip)]
+    pub removed: usize,
 }
 
 impl Body for LogReport {
@@ -183,7 +192,20 @@ impl LogRequest<'_> {
             Some(error) if !selector.has_matched => {
                 Err(error.at(format!("in the last {}", count(report.searched, "update"))))
             }
-            _ => Ok(report),
+            _ => self.refuse_unknown_path(&report).map(|()| report),
+        }
+    }
+
+    /// In a whole history, each path that ever held a value shows the update that brought it.
+    fn refuse_unknown_path(&self, report: &LogReport) -> Result<()> {
+        let is_whole =
+            report.older == 0 && report.unreadable.is_empty() && report.not_comparable == 0;
+        match &self.path {
+            Some(path) if is_whole && report.updates.is_empty() => {
+                Err(Error::input(format!("no update shows a value at `{path}`"))
+                    .hint("`stackmend show STATE NAME` lists a resource's paths."))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -203,6 +225,7 @@ impl LogRequest<'_> {
         };
         let mut comparison = compare(&earlier.state, &later.state)?;
         report.not_comparable = report.not_comparable.max(comparison.uncertain);
+        let removed = comparison.deltas.iter().filter(|delta| matches!(delta, Delta::Removed(old) if !old.delete && !old.urn.is_default_provider())).count();
         comparison.deltas.retain(|delta| match delta {
             Delta::Added(new) => is_selected(later, new),
             Delta::Removed(old) => is_selected(earlier, old),
@@ -244,8 +267,10 @@ impl LogRequest<'_> {
         });
         report.updates.push(UpdateReport {
             update,
+            still_lost: still_lost(&changes, newest),
             changes,
             before,
+            removed,
         });
         Ok(())
     }
@@ -316,4 +341,23 @@ impl LogRequest<'_> {
                 None => difference.path.starts_with(place),
             })
     }
+}
+
+fn still_lost(changes: &[Change], newest: &State) -> Vec<Urn> {
+    let mut lost: Vec<Urn> = changes
+        .iter()
+        .filter(|change| change.kind == Op::Delete)
+        .filter_map(|change| change.urn.as_deref())
+        .map(Urn::new)
+        .collect();
+    lost.dedup();
+    if !lost.is_empty() {
+        let present: HashSet<&Urn> = newest
+            .resources
+            .iter()
+            .map(|resource| &resource.urn)
+            .collect();
+        lost.retain(|urn| !present.contains(urn));
+    }
+    lost
 }

@@ -1,6 +1,5 @@
 //! `--stack` on the real CLI.
 
-
 use crate::common::*;
 use crate::rig::{CHECKPOINT, Rig, THREE, wrapped};
 

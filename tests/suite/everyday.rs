@@ -201,6 +201,9 @@ fn log_finds_the_update_that_changed_a_value() {
             [2, 1, 2]
         );
         place.run(&format!("log {state} -t nothing")).exits(2);
+        place
+            .run(&format!("log {state} -t db --path sise"))
+            .refuses("no update shows a value at `sise`");
     }
 }
 
@@ -220,6 +223,78 @@ fn a_database_lost_three_updates_ago_comes_back_with_the_command_that_log_prints
         .ok();
     let state = place.json("backend/dev.json");
     assert!(named(&state, "db")["inputs"]["size"] == 2 && named(&state, "topic-2").is_object());
+    place
+        .run("log --stack dev -t db")
+        .ok()
+        .hides("To bring back");
+}
+
+#[test]
+fn log_blames_an_update_for_a_loss_only_if_its_record_does() {
+    for (result, changes, cause) in [
+        ("succeeded", json!({"replace": 2}), "deleted nothing"),
+        (
+            "failed",
+            json!({"replace": 1}),
+            "deleted objects in the cloud",
+        ),
+        (
+            "succeeded",
+            json!({"delete": 1}),
+            "deleted objects in the cloud",
+        ),
+    ] {
+        let place = with_copied_history();
+        let record = json!({"kind": "update", "result": result, "resourceChanges": changes});
+        place.write(
+            "history/dev-1700000002000000000.history.json",
+            record.to_string(),
+        );
+        place.run("log history -t db").ok().says(cause);
+    }
+}
+
+#[test]
+fn a_dry_undo_shows_the_changes_and_writes_nothing() {
+    let state = fixture("drifted-show-secrets.json");
+    for (place, source, file) in [
+        (Place::holding(&state), "s.json", "s.json"),
+        (backend(&state), "--stack dev", "backend/dev.json"),
+    ] {
+        let place = place.unlocked();
+        place
+            .run(&format!("apply {source} -r strip-fingerprint-inputs --yes"))
+            .ok();
+        let edited = place.read(file);
+        place
+            .run(&format!("undo {source} --dry-run"))
+            .ok()
+            .says("+ inputs.fingerprint")
+            .says("nothing was written")
+            .hides("hunter2");
+        assert_eq!(
+            place
+                .run(&format!("undo {source} --dry-run --json"))
+                .ok()
+                .json()["written"],
+            false
+        );
+        assert_eq!(place.read(file), edited);
+        place.run(&format!("undo {source} --yes")).ok();
+        assert_ne!(place.read(file), edited);
+    }
+}
+
+#[test]
+fn a_providers_hidden_setting_is_not_taken_for_a_secret() {
+    let place = Place::with("drifted-show-secrets.json");
+    place
+        .run("find shop-1234 s.json")
+        .ok()
+        .says("a provider's setting")
+        .hides("stored in plain text");
+    let replace = "apply s.json -r replace-text --set from=shop-1234 --set to=shop-9 --dry-run";
+    place.run(replace).ok().says("--show-secrets shows them");
 }
 
 #[test]

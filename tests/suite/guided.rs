@@ -4,6 +4,7 @@ use rexpect::session::{Options, PtySession, spawn_with_options};
 use serde_json::{Value, json};
 
 use crate::common::scripted::with_editor;
+use crate::common::stacks::{simple, with_provider};
 use crate::common::*;
 
 pub const ENTER: &str = "\r";
@@ -326,6 +327,54 @@ fn leaving_with_answers_asks_and_prints_their_command() {
         "{shown}"
     );
     assert_eq!(place.read("s.json"), before);
+}
+
+#[test]
+fn escape_returns_to_a_skipped_question_and_from_the_last_one() {
+    let place = Place::with("drifted-show-secrets.json");
+    let shown = Terminal::open(&place, "repair s.json")
+        .at("assets: Review, then apply", ENTER)
+        .at("web-cert: Review, then apply", ESC)
+        .at("assets: Review, then apply", &format!("{UP}{ENTER}"))
+        .at("web-cert: Review, then apply", ESC)
+        .at("What next?", &menu(1))
+        .at("(y/n)", ESC)
+        .at("What next?", &menu(1))
+        .at("(y/n)", "y\r")
+        .ends(0);
+    let state = place.json("s.json");
+    assert!(
+        named(&state, "gke-subnet")["inputs"]["fingerprint"].is_string(),
+        "{shown}"
+    );
+    assert_ne!(
+        named(&state, "assets"),
+        named(&parse(&fixture("drifted-show-secrets.json")), "assets")
+    );
+}
+
+#[test]
+fn apply_all_of_these_takes_the_rest_of_a_kind_without_asking() {
+    let faults = [("db", "size"), ("queue", "depth"), ("cache", "port")];
+    let place = Place::holding(with_provider(faults.map(|(name, key)| {
+        let mut resource = simple(name, json!({}));
+        resource["outputs"] = json!({key: "3"});
+        resource
+    })));
+    let log = faults.map(|(name, key)| {
+        format!("  a:b:C ({name}):\n    error: AttributeName(\"{key}\"): a number is required\n")
+    });
+    place.write("up.log", log.concat());
+    Terminal::open(&place, "repair s.json --log up.log")
+        .at("db: Which way?", ENTER)
+        .at("Apply all of these: this and 2 more", &menu(1))
+        .at("What next?", ENTER)
+        .at("(y/n)", "y\r")
+        .ends(0);
+    let state = place.json("s.json");
+    for (name, key) in faults {
+        assert_eq!(named(&state, name)["outputs"][key], 3);
+    }
 }
 
 #[test]

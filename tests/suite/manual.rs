@@ -49,6 +49,7 @@ fn the_readmes_commands_work() {
         "up.log",
         "error: the stack is currently locked by 1 lock(s)",
     );
+    place.write("password.txt", "hunter2");
     for line in own {
         let ran = place.run(line);
         // With no terminal, a command that would ask gets as far as its question.

@@ -84,6 +84,29 @@ fn fifteen_resources_go_under_six_new_components_with_one_command() {
 }
 
 #[test]
+fn check_says_that_a_preview_was_cut_short() {
+    recorded("reports/six-components")
+        .run("check s.json --preview p.json")
+        .ok()
+        .says("The preview failed after")
+        .says("`protect` stopped the preview");
+
+    let place = changing(&[], &[simple("new", json!({}))]);
+    place
+        .run("check s.json --preview p.json")
+        .ok()
+        .says("looks like a real change")
+        .says("stackmend log");
+    let mut preview = place.json("p.json");
+    preview["diagnostics"] = json!([{"severity": "error", "message": "the program crashed"}]);
+    place.write("p.json", preview.to_string());
+    place
+        .run("check s.json --preview p.json")
+        .says("half of a rename")
+        .hides("looks like a real change");
+}
+
+#[test]
 fn subnets_pair_by_their_ranges_and_not_by_their_names() {
     let place = recorded("reports/awsx-classic-vpc");
     let report = place.run(&format!("{REFACTOR} --json")).ok().json();

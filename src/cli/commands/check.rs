@@ -157,6 +157,10 @@ impl View for Checked<'_> {
         }
         if let Some(preview) = &report.preview {
             match preview.changes {
+                Some(changes) if !preview.errors.is_empty() => doc.heading(format!(
+                    "The preview failed after {}, and may leave others out",
+                    count(changes, "change")
+                )),
                 Some(changes) => {
                     doc.heading(format!("The preview has {}", count(changes, "change")))
                 }

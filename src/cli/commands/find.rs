@@ -164,6 +164,11 @@ impl Found<'_> {
             });
         match (found.in_secret, value == MASK) {
             (true, _) => format!("{value}, inside a secret"),
+            (false, true)
+                if self.text_file.is_none() && found.urn.as_ref().is_some_and(Urn::is_provider) =>
+            {
+                format!("{value}, a provider's setting, which --show-secrets shows")
+            }
             (false, true) => format!("{value}, stored in plain text"),
             (false, false) => value,
         }
@@ -215,6 +220,7 @@ impl Found<'_> {
                         .flag("--set", "to=NEW")
                         .arg("--dry-run"),
                 );
+                doc.hint(0, "If it is a password, give it with `--text-file FILE`, which offers to make a secret of it.");
             }
             _ => {}
         }

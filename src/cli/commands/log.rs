@@ -136,27 +136,12 @@ impl View for Logged {
 
 impl Logged {
     fn way_back(&self, doc: &mut Doc, subject: &Subject, report: &UpdateReport) {
-        let lost = urns(&report.changes, |op| op == Op::Delete);
+        let lost = &report.still_lost;
         let Some(before) = report.before.as_ref().filter(|_| !lost.is_empty()) else {
             return;
         };
-        match report
-            .update
-            .as_ref()
-            .map(|update| (update.kind.as_str(), update.has_deleted))
-        {
-            Some((_, Some(false))) => doc.say(
-                2,
-                "This update deleted nothing, so an edit of the state before it lost them.",
-            ),
-            Some(("refresh", Some(true))) => {
-                doc.say(2, "The refresh did not find some object in the cloud.")
-            }
-            Some((_, Some(true))) => doc.say(
-                2,
-                "This update deleted objects in the cloud. Restore only what is still there.",
-            ),
-            _ => {}
+        if let Some(cause) = cause_of_loss(report) {
+            doc.say(2, cause);
         }
         let mut restore = if self.is_folder {
             ShellCommand::on_state("restore", &[])
@@ -193,6 +178,24 @@ impl Logged {
 }
 
 const MOST_NAMED: usize = 8;
+
+/// Whether the update itself took the resources out, as far as its record tells.
+fn cause_of_loss(report: &UpdateReport) -> Option<String> {
+    let update = report.update.as_ref()?;
+    let deletes = update.deletes?;
+    Some(if deletes == 0 {
+        "This update deleted nothing, so an edit of the state before it lost them.".to_owned()
+    } else if deletes < report.removed {
+        format!(
+            "This update deleted {deletes} of the {} that left the state here, and an edit before it lost the rest. Restore only what is still in the cloud.",
+            report.removed
+        )
+    } else if update.kind == "refresh" {
+        "The refresh did not find some object in the cloud.".to_owned()
+    } else {
+        "This update deleted objects in the cloud. Restore only what is still there.".to_owned()
+    })
+}
 
 fn title(report: &UpdateReport) -> String {
     let Some(update) = &report.update else {

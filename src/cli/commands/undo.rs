@@ -4,8 +4,8 @@ use clap::ArgMatches;
 
 use crate::cli::args::{BackupArgs, FormatArgs, LIVE, SourceArgs};
 use crate::cli::output::doc::{Doc, Tone};
-use crate::cli::output::edit;
 use crate::cli::output::view::{Exit, Part, View, introduce};
+use crate::cli::output::{changes, edit};
 use crate::error::Result;
 use crate::store::history::Entry;
 use crate::words::count;
@@ -31,6 +31,9 @@ pub struct Args {
     /// Undo although the state changed since; it is backed up first
     #[arg(long)]
     force: bool,
+    /// Show what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
     /// Import without asking
     #[arg(short, long, help_heading = LIVE)]
     yes: bool,
@@ -48,13 +51,18 @@ impl Args {
         let request = UndoRequest {
             to: self.to,
             force: self.force,
+            dry_run: self.dry_run,
         };
         let mut report = Report::about(&source);
         if let Some(staged) = report.attempt(|report| request.stage(context, &source, report)) {
             printer.opening(&report);
-            let question = format!("Import into {}?", source.name());
-            let consent = Consent::obtain(context, staged.is_import(), self.yes, &question);
-            report.attempt(|report| staged.write(context, consent?, report));
+            if self.dry_run {
+                report.body.written = Some(false);
+            } else {
+                let question = format!("Import into {}?", source.name());
+                let consent = Consent::obtain(context, staged.is_import(), self.yes, &question);
+                report.attempt(|report| staged.write(context, consent?, report));
+            }
         }
         Ok(printer.print_all(&[report], Part::Closing))
     }
@@ -66,6 +74,7 @@ impl View for UndoReport {
             return;
         };
         introduce(doc, subject, overview);
+        self.list_changes(doc);
         doc.say(
             0,
             format!(
@@ -92,8 +101,11 @@ impl View for UndoReport {
     }
 
     fn closing(&self, doc: &mut Doc, subject: &Subject) {
-        let (Some(entry), Some(record)) = (&self.entry, &self.record) else {
+        let Some(entry) = &self.entry else {
             return;
+        };
+        let Some(record) = &self.record else {
+            return self.close_dry_run(doc, subject, entry);
         };
         if self.import.is_some() {
             doc.labelled(
@@ -129,8 +141,48 @@ impl View for UndoReport {
     }
 }
 
+impl UndoReport {
+    fn list_changes(&self, doc: &mut Doc) {
+        if !self.changes.is_empty() {
+            doc.gap();
+            changes::list(doc, &self.changes, Some(SHOWN_ALIKE));
+            doc.gap();
+        }
+    }
+
+    fn close_dry_run(&self, doc: &mut Doc, subject: &Subject, entry: &Entry) {
+        if self.written != Some(false) {
+            return;
+        }
+        if self.import.is_none() {
+            self.list_changes(doc);
+            doc.say(
+                0,
+                format!(
+                    "The undo restores {} to {}.",
+                    subject.name,
+                    describe_entry(entry)
+                ),
+            );
+            for warning in &self.warnings {
+                doc.warning(0, warning);
+            }
+        }
+        doc.say(0, "Dry run: nothing was written.");
+    }
+}
+
+/// How many resources with the same changes are listed before the rest are counted.
+const SHOWN_ALIKE: usize = 10;
+
 fn describe_entry(entry: &Entry) -> String {
-    let what = format!("{} {}", entry.command, entry.recipes.join(", "));
+    let recipes: Vec<&str> = entry
+        .recipes
+        .iter()
+        .map(String::as_str)
+        .filter(|name| *name != entry.command)
+        .collect();
+    let what = format!("{} {}", entry.command, recipes.join(", "));
     format!(
         "the state from before entry {} ({}, {})",
         entry.id,

@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::doc::{Doc, Tone};
 use super::values;
 use crate::grouping::grouped;
+use crate::json::literal;
+use crate::json::special::MASK;
 use crate::plan::change::{Change, Op};
 use crate::state::urn::Urn;
 use crate::words::count;
@@ -35,6 +37,27 @@ pub fn list(doc: &mut Doc, changes: &[Change], limit: Option<usize>) {
         );
         doc.line(2, [(Tone::Dim, text)]);
     }
+    if changes.iter().any(hides_setting) {
+        doc.line(
+            2,
+            [(
+                Tone::Dim,
+                "A provider's settings are hidden like secrets; --show-secrets shows them.",
+            )],
+        );
+    }
+}
+
+fn hides_setting(change: &Change) -> bool {
+    let is_of_provider = change
+        .urn
+        .as_deref()
+        .is_some_and(|urn| Urn::new(urn).is_provider());
+    let hidden = literal(MASK);
+    is_of_provider
+        && change.before() == Some(&hidden)
+        && change.after() == Some(&hidden)
+        && !change.marked_secret
 }
 
 /// The changes of each resource, as they read and as they are.

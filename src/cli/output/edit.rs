@@ -86,7 +86,7 @@ RunOutcome::NoMatch => own.say(2, "Nothing to change: no resource matched."),
             2,
             "Nothing to change: the path selects nothing, or the edit is made already. `stackmend show` lists a resource's paths.",
         ),
-        RunOutcome::Unchanged => own.say(2, "Nothing to change: what matched has nothing that this recipe would edit. If the fault is still there, this is not its cure, or it needs a value that `check --preview` gives it."),
+        RunOutcome::Unchanged => own.say(2, "Nothing to change: what matched has nothing that this recipe would edit. If the fault is still there, this is not its cure, or a parameter is wrong or missing; `check --preview` gives those that it can."),
     }
     for note in at_most(10, run.notes.iter().cloned()) {
         own.say(2, note);

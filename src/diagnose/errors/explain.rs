@@ -86,16 +86,7 @@ pub fn explain(
 
 fn name_resources(finding: &mut Finding) {
     if let [only] = finding.urns.as_slice() {
-        let name = Urn::new(only.as_str()).name().to_owned();
-        if name.starts_with(char::is_alphanumeric)
-            && name
-                .chars()
-                .all(|c| c.is_alphanumeric() || "-_.".contains(c))
-        {
-            finding.hint = finding
-                .hint
-                .replace("STATE NAME`", &format!("STATE {name}`"));
-        }
+        finding.name_in_hint(&Urn::new(only.as_str()));
     }
     if finding.urns.len() > 1 && !finding.is(&codes::STORED_TYPE) {
         let names = finding

@@ -29,7 +29,13 @@ use crate::words::at_most;
 pub fn restore_selected(states: Resealing<'_>, selection: &Selection) -> Result<Plan> {
     let Resealing { now, old, .. } = states;
     let restorer = Restorer::new(states);
-    let selected = Selected::of(old, selection).map_err(|error| error.at("in the old copy"))?;
+    let selected = Selected::of(old, selection).map_err(|error| {
+        let hint = error.is_unmatched().then(|| {
+            "For a lost resource, `stackmend log -t NAME` names the last update that had it."
+                .to_owned()
+        });
+        error.at("in the old copy").hint_if(hint)
+    })?;
     let mut workspace = Workspace::new(now.clone());
     workspace.begin(Run::of_command(
         "restore",

@@ -172,6 +172,8 @@ impl Agenda {
     pub fn go_through(&mut self, session: &mut Session<'_>) -> Result<()> {
         self.is_paused = false;
         let mut all = findings_now(session, &self.diagnosed);
+        // What had been asked before each of the questions that were skipped since the last choice.
+        let mut before_skipped = Vec::new();
         loop {
             let asked_before = self.asked.clone();
             let Some(topic) = next_topic(session, &all, &mut self.asked) else {
@@ -195,16 +197,24 @@ impl Agenda {
                 is_users_own: false,
             };
             match prompt::or_back(present(session, &topic, asking))? {
+                None if let Some(earlier) = before_skipped.pop() => {
+                    self.asked = earlier;
+                    continue;
+                }
                 None if session.choices.is_empty() => return Err(Error::escape()),
                 None => {
                     self.asked = asked_before;
                     self.is_paused = true;
                     return Ok(());
                 }
-                Some(Decision::Skipped) => continue,
+                Some(Decision::Skipped) => {
+                    before_skipped.push(asked_before);
+                    continue;
+                }
                 Some(Decision::Taken) => {}
                 Some(Decision::TakenWithAllAlike) => self.agreed.extend(kind),
             }
+            before_skipped.clear();
             all = findings_now(session, &self.diagnosed);
         }
     }
@@ -232,7 +242,12 @@ fn next_topic(
             .iter()
             .flat_map(|finding| &finding.cures)
             .filter(|other| other.remedy == cure.remedy && other.params == cure.params);
-        cure.targets = alike.flat_map(|other| other.targets.clone()).collect();
+        let mut seen = HashSet::new();
+        cure.targets = alike
+            .flat_map(|other| &other.targets)
+            .filter(|urn| seen.insert(*urn))
+            .cloned()
+            .collect();
     }
     let needs_answer = !question.about.is_empty();
     // A way out that several findings share, such as dropping a record, stays open for the others.
@@ -313,12 +328,11 @@ fn present(session: &mut Session<'_>, topic: &Topic, asking: Asking) -> Result<D
         ),
     };
     labels.push("Skip");
-    let mut urns = topic
+    let urns = topic
         .cures
         .first()
         .map(|cure| cure.targets.clone())
         .unwrap_or_default();
-    urns.dedup();
     // Each way that is turned down moves the cursor on, so that Enter alone ends at "Skip".
     let mut cursor = 0;
     loop {

@@ -15,7 +15,7 @@ use crate::command::ShellCommand;
 use crate::diagnose::advice::choice::{Arguments, Choice};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Options, Plan, plan};
-use crate::recipe::about::Evidence;
+
 use crate::recipe::params::{Param, ParamValue, read_value};
 use crate::secrets::keyring::{Passphrase, SecretsProvider};
 use crate::secrets::texts::SecretTexts;
@@ -334,12 +334,14 @@ impl<'a> Session<'a> {
                 }
                 if self.is_news(&format!("the risk of {}", run.name)) {
                     doc.paragraphs(2, Tone::Warn, "risk:", &run.about.risk);
-                    doc.paragraphs(
-                        2,
-                        Tone::Dim,
-                        "evidence:",
-                        run.about.evidence.map_or("", Evidence::name),
-                    );
+                    if let Some(evidence) = run.about.evidence {
+                        doc.labelled(
+                            2,
+                            Tone::Dim,
+                            "evidence:",
+                            format!("{}.", evidence.explanation()),
+                        );
+                    }
                 }
             }
             for finding in trial.verdict.introduced.iter().take(5) {
