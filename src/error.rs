@@ -82,7 +82,8 @@ impl Error {
             }
             _ if action == "read" => "Check the file's permissions.",
             _ => {
-                "Check the folder's permissions, or write elsewhere: `apply` takes -o and --backup-dir."
+                "Check the folder's permissions, or write elsewhere: `apply` takes -o and \
+                 --backup-dir."
             }
         };
         Self::failed(format!("cannot {action} {}: {cause}", path.display()))

@@ -30,8 +30,13 @@ fn commands() -> Vec<(&'static str, String)> {
             "apply -r strip-fingerprint-inputs",
             ours("apply s.json -r strip-fingerprint-inputs"),
         ),
-        ("the disk's floor: two synced copies", "sh -c 'for copy in a b; do dd if=s.json of=out.$copy bs=1M conv=fsync status=none; done'".to_owned()),
-("jaq, bare edit", format!("jaq '{BARE_EDIT}' s.json")),
+        (
+            "the disk's floor: two synced copies",
+            "sh -c 'for copy in a b; do dd if=s.json of=out.$copy bs=1M conv=fsync status=none; \
+             done'"
+                .to_owned(),
+        ),
+        ("jaq, bare edit", format!("jaq '{BARE_EDIT}' s.json")),
         ("jq, bare edit", format!("jq '{BARE_EDIT}' s.json")),
         ("check", ours("check s.json")),
         (

@@ -68,8 +68,13 @@ impl Verdict {
                 .count()
         };
         if self.empty {
-            return Err(Error::refused("the result has no resources, and importing it would empty the stack")
-                .hint("Nothing forces this. Run `stackmend check STATE`; to give up a stack, use `pulumi stack rm`."));
+            return Err(Error::refused(
+                "the result has no resources, and importing it would empty the stack",
+            )
+            .hint(
+                "Nothing forces this. Run `stackmend check STATE`; to give up a stack, use \
+                 `pulumi stack rm`.",
+            ));
         }
         if errors(&self.introduced) > 0 {
             return Err(Error::refused(format!(
@@ -82,9 +87,12 @@ impl Verdict {
             .findings()
             .any(|finding| finding.is(&codes::PENDING_CREATE))
         {
-            return Err(Error::refused("the state has a pending create, which import would drop").hint(
-                "Nothing forces this. Add `-r adopt-pending-create --set id=ID` if the object exists, or `-r clear-pending-operations` if not.",
-            ));
+            return Err(
+                Error::refused("the state has a pending create, which import would drop").hint(
+                    "Nothing forces this. Add `-r adopt-pending-create --set id=ID` if the object \
+                     exists, or `-r clear-pending-operations` if not.",
+                ),
+            );
         }
         if errors(&self.remaining) > 0 && !force {
             return Err(Error::refused(format!(

@@ -208,7 +208,9 @@ pub fn check(state: &State) -> Vec<Finding> {
             let is_id = path.property().is_none();
             if is_id {
                 finding = finding.cured_by([]);
-                finding.hint = "An id cannot be a secret, so no edit hides it. Whoever can read the state can read this value.".to_owned();
+                finding.hint = "An id cannot be a secret, so no edit hides it. Whoever can read \
+                                the state can read this value."
+                    .to_owned();
             } else {
                 finding = finding.cured_by([Cure::recipe("hide-leaked-secrets").on(&resource.urn)]);
             }

@@ -252,7 +252,10 @@ impl SourceArgs {
         matches: &ArgMatches,
     ) -> Result<(StateSource, String)> {
         let misused = || {
-            Error::input(format!("`{command}` takes one state and one resource")).hint(format!("Write `stackmend {command} state.json NAME`; `stackmend list state.json` has the names."))
+            Error::input(format!("`{command}` takes one state and one resource")).hint(format!(
+                "Write `stackmend {command} state.json NAME`; `stackmend list state.json` has the \
+                 names."
+            ))
         };
         let target = self.states.pop().ok_or_else(misused)?;
         let source = self.one(matches).map_err(|error| {
@@ -291,7 +294,10 @@ pub fn miscounted(given: usize, wanted: usize) -> Error {
     } else {
         format!("this command takes {wanted}, and got {given}")
     })
-    .hint("A state is a file from `pulumi stack export --file state.json`, `-` for standard input, or `--stack NAME`.")
+    .hint(
+        "A state is a file from `pulumi stack export --file state.json`, `-` for standard input, \
+         or `--stack NAME`.",
+    )
 }
 
 impl FormatArgs {

@@ -103,7 +103,11 @@ impl Batch<'_> {
                 "Mend what failed, then run the same command again. It skips what is done.",
             );
         } else if !arguments.is_empty() {
-            doc.hint(0, "A second run could change a finished state again. Mend what failed, then run the command on just these:");
+            doc.hint(
+                0,
+                "A second run could change a finished state again. Mend what failed, then run the \
+                 command on just these:",
+            );
             doc.command(2, &joined(&arguments));
         }
         self.printer.doc(&doc);

@@ -15,11 +15,14 @@ pub fn open(file: &Path) -> Result<()> {
     let editor = match chosen {
         Some(editor) => editor,
         None if terminal::can_ask() => if cfg!(windows) { "notepad" } else { "vi" }.to_owned(),
-        None => return Err(
-            Error::refused("there is no terminal, and no editor is set").hint(
-                "Set VISUAL or EDITOR. In a script, use `stackmend apply STATE -t NAME -e STEP`.",
-            ),
-        ),
+        None => {
+            return Err(
+                Error::refused("there is no terminal, and no editor is set").hint(
+                    "Set VISUAL or EDITOR. In a script, use `stackmend apply STATE -t NAME -e \
+                     STEP`.",
+                ),
+            );
+        }
     };
     // Standard output may be taken by the state or a report.
     match through_shell(&editor)

@@ -51,9 +51,10 @@ fn run_on(recipe: &Recipe) -> &'static str {
 
 #[test]
 fn the_findings_page_is_current() {
-    let mut text = "# Findings\n\n<!-- Made from src/check/codes.rs by `make docs`. -->\n\n\
-        An **error** means that import rejects the file or that it loses data. A **warning** means that import takes it\n\
-        but it is wrong. A **note** is advice. A preview's finding is a warning where its step replaces or deletes.\n"
+    let mut text = "# Findings\n\n<!-- Made from src/check/codes.rs by `make docs`. -->\n\nAn \
+                    **error** means that import rejects the file or that it loses data. A \
+                    **warning** means that import takes it\nbut it is wrong. A **note** is \
+                    advice. A preview's finding is a warning where its step replaces or deletes.\n"
         .to_owned();
     let start = |name: &str| ALL.iter().position(|code| code.name == name).unwrap();
     let (of_previews, of_errors) = (start("known-symptom"), start("known-error"));
@@ -62,8 +63,12 @@ fn the_findings_page_is_current() {
         ("In a preview", &ALL[of_previews..of_errors]),
         ("In an error", &ALL[of_errors..]),
     ] {
-        write!(text, "\n## {title}\n\n| Code | Severity | When, and what follows | What to do |\n|---|---|---|---|\n")
-            .unwrap();
+        write!(
+            text,
+            "\n## {title}\n\n| Code | Severity | When, and what follows | What to do \
+             |\n|---|---|---|---|\n"
+        )
+        .unwrap();
         for code in codes {
             let recipe = code
                 .recipe
@@ -91,12 +96,15 @@ fn the_findings_page_is_current() {
 
 #[test]
 fn the_catalog_page_is_current() {
-    let mut text = "# Built-in recipes\n\n<!-- Made from recipes/ by `make docs`. -->\n\n\
-        **Evidence** is `inferred` from reports, read in the `source` of Pulumi or the provider, or shown on a real `provider`.\n\
-        **Run on** says what the tests run it against. The real AWS and Google providers there are Terraform's, through\n\
-        Pulumi's general bridge and on mock clouds, not pulumi-aws and pulumi-gcp. So preview after the import, or use\n\
-        `--rehearse`. `stackmend recipes show NAME` also prints the rules.\n\n\
-        | Recipe | For | Safety | Evidence | Run on | Summary |\n|---|---|---|---|---|---|\n".to_owned();
+    let mut text = "# Built-in recipes\n\n<!-- Made from recipes/ by `make docs`. \
+                    -->\n\n**Evidence** is `inferred` from reports, read in the `source` of \
+                    Pulumi or the provider, or shown on a real `provider`.\n**Run on** says what \
+                    the tests run it against. The real AWS and Google providers there are \
+                    Terraform's, through\nPulumi's general bridge and on mock clouds, not \
+                    pulumi-aws and pulumi-gcp. So preview after the import, or use\n`--rehearse`. \
+                    `stackmend recipes show NAME` also prints the rules.\n\n| Recipe | For | \
+                    Safety | Evidence | Run on | Summary |\n|---|---|---|---|---|---|\n"
+        .to_owned();
     let mut sections = String::new();
     for embedded in EMBEDDED {
         let recipe = embedded.load().unwrap();
@@ -152,8 +160,10 @@ fn the_catalog_page_is_current() {
 
 #[test]
 fn the_reference_is_current_and_every_command_has_an_example() {
-    let mut text = "# Command reference\n\n<!-- Made from each command's --help by `make docs`. -->\n\n\
-        [Commands](commands.md) has what they share: states, exit codes, the environment and JSON.\n".to_owned();
+    let mut text = "# Command reference\n\n<!-- Made from each command's --help by `make docs`. \
+                    -->\n\n[Commands](commands.md) has what they share: states, exit codes, the \
+                    environment and JSON.\n"
+        .to_owned();
     let mut root = command().term_width(100);
     root.build();
     let mut sections = String::new();

@@ -61,7 +61,10 @@ pub fn command() -> clap::Command {
         }
         listing.push('\n');
     }
-    command.help_template(format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\n{listing}{header}Options:{header:#}\n{{options}}{{after-help}}"))
+    command.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} \
+         {{usage}}\n\n{listing}{header}Options:{header:#}\n{{options}}{{after-help}}"
+    ))
 }
 
 #[derive(Parser)]

@@ -107,7 +107,8 @@ pub fn diagnose(
     }
     if preview.unshown > 0 {
         let fact = format!(
-            "The summary counts {} that no step shows: a change to outputs alone, such as an `etag`.",
+            "The summary counts {} that no step shows: a change to outputs alone, such as an \
+             `etag`.",
             count(preview.unshown, "update")
         );
         found.push(noise(Finding::new(&codes::NO_OPERATION, &fact)));
@@ -506,7 +507,9 @@ fn known(step: &PreviewStep, first: &Recipe, recipes: &[&Recipe], cause: &Code) 
             .map(|recipe| cure(recipe)),
     );
     if step.is_refresh && !finding.cures.is_empty() {
-        finding.hint = "The state may get this fault only with the refresh. Afterwards, read the recipe and preview it with `--dry-run`.".to_owned();
+        finding.hint = "The state may get this fault only with the refresh. Afterwards, read the \
+                        recipe and preview it with `--dry-run`."
+            .to_owned();
     }
     finding
 }

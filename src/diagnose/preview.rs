@@ -14,7 +14,8 @@ use crate::state::read::wrong_input;
 use crate::state::urn::Urn;
 use crate::words::one_line;
 
-const AGAIN: &str = "Write one with `pulumi preview --json > preview.json`, or `pulumi refresh --preview-only --json`.";
+const AGAIN: &str = "Write one with `pulumi preview --json > preview.json`, or `pulumi refresh \
+                     --preview-only --json`.";
 
 #[derive(Clone, Debug, Default)]
 pub struct Preview {
@@ -153,7 +154,8 @@ fn read(text: &str) -> Result<Json> {
         let events = events::read(text);
         if !events::are_of_preview(&events) {
             return wrong(
-                "it is a stream of engine events from an update, or one that is cut short, not a preview",
+                "it is a stream of engine events from an update, or one that is cut short, not a \
+                 preview",
             );
         }
         return Ok(events::as_preview(&events));

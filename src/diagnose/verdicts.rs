@@ -11,9 +11,14 @@ use crate::secrets::texts::SecretTexts;
 use crate::state::urn::Urn;
 use crate::words::{at_most, one_line};
 
-const DESTROYS: &str = "`up` would delete the cloud object. If that is not meant, change the program back; if it was renamed, `stackmend refactor` takes `--map OLD=NEW`.";
-const DRIFT: &str = "Do not edit the state. `pulumi refresh` records this; a preview after that shows what the program would change back.";
-const MAY_EXIST: &str = "If it is new, do not edit the state. If the object exists in the cloud already, bring it in before any `up`: `stackmend log` shows whether the state once had it, and `pulumi import` takes any other.";
+const DESTROYS: &str = "`up` would delete the cloud object. If that is not meant, change the \
+                        program back; if it was renamed, `stackmend refactor` takes `--map \
+                        OLD=NEW`.";
+const DRIFT: &str = "Do not edit the state. `pulumi refresh` records this; a preview after that \
+                     shows what the program would change back.";
+const MAY_EXIST: &str = "If it is new, do not edit the state. If the object exists in the cloud \
+                         already, bring it in before any `up`: `stackmend log` shows whether the \
+                         state once had it, and `pulumi import` takes any other.";
 
 /// A real change's hint, which must fit what the step would do.
 pub fn fit_hint(finding: &mut Finding, step: &PreviewStep) {
@@ -42,8 +47,10 @@ pub fn doubt_lone_step(finding: &mut Finding, step: &PreviewStep) {
 
 /// `protect` refused the delete of a resource that only moves.
 pub fn stopped_by_protect() -> Finding {
-    let message = "`protect` stopped the preview at a resource that only moves, so other changes may be missing from it.";
-    let hint = "Leave it protected. `stackmend refactor --run-preview` previews an unprotected copy, which shows the whole change.";
+    let message = "`protect` stopped the preview at a resource that only moves, so other changes \
+                   may be missing from it.";
+    let hint = "Leave it protected. `stackmend refactor --run-preview` previews an unprotected \
+                copy, which shows the whole change.";
     Finding {
         message: message.to_owned(),
         hint: hint.to_owned(),

@@ -36,7 +36,8 @@ impl From<SecretError> for Error {
     fn from(closed: SecretError) -> Self {
         const EXPORT: &str = "work on the output of `pulumi stack export --show-secrets`";
         let both = format!(
-            "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase, or {EXPORT}."
+            "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's \
+             passphrase, or {EXPORT}."
         );
         let (message, hint) = match closed {
             SecretError::NoPassphrase => {

@@ -174,7 +174,8 @@ impl Editable {
                 match self.hidden.get(text).and_then(|path| stored.at(path)) {
                     Some(value) => Ok(Some(value.clone())),
                     None => Err(Error::input(
-                        "this is no placeholder of this resource; one can be moved, copied or removed, but only as a whole value",
+                        "this is no placeholder of this resource; one can be moved, copied or \
+                         removed, but only as a whole value",
                     )),
                 }
             }
@@ -278,7 +279,8 @@ fn new_name<'a>(present: &Urn, wanted: &'a Urn, is_reparented: bool) -> Result<O
     };
     if (old.stack, old.project) != (new.stack, new.project) {
         return Err(Error::input(
-            "urn: one resource cannot have another stack or project; use `stackmend move`, or the recipe `rename-stack`",
+            "urn: one resource cannot have another stack or project; use `stackmend move`, or the \
+             recipe `rename-stack`",
         ));
     }
     if old.ancestry() != new.ancestry() && !is_reparented {

@@ -77,7 +77,8 @@ fn how_to_go_on(deletion: Deletion) -> String {
         );
     }
     format!(
-        "To forget them too: `-e 'delete: {{dependents: true{protected}}}'`. To keep those that are neither children nor users of a provider: `delete: {{detach: true{protected}}}`."
+        "To forget them too: `-e 'delete: {{dependents: true{protected}}}'`. To keep those that \
+         are neither children nor users of a provider: `delete: {{detach: true{protected}}}`."
     )
 }
 
@@ -100,9 +101,17 @@ fn refuse_live_and_old_copies(graph: &Graph<'_>, doomed: &[bool]) -> Result<()> 
     for copies in graph.repeated() {
         if takes_any(&copies.live) && takes_any(&copies.old) {
             let label = resources[copies.live[0]].urn.label();
-            return Err(Error::refused(format!("{label} has a live copy and an old one"))
-                .with_details(at_most(8, copies.live.iter().chain(&copies.old).map(describe)))
-                .hint("Pick with --id, which can be repeated; or forget the old ones with `-r drop-stuck-deletes`."));
+            return Err(
+                Error::refused(format!("{label} has a live copy and an old one"))
+                    .with_details(at_most(
+                        8,
+                        copies.live.iter().chain(&copies.old).map(describe),
+                    ))
+                    .hint(
+                        "Pick with --id, which can be repeated; or forget the old ones with `-r \
+                         drop-stuck-deletes`.",
+                    ),
+            );
         }
     }
     Ok(())
@@ -197,7 +206,10 @@ fn forget(
     }) {
         relink::restore_order(workspace);
     }
-    workspace.note("Only the state forgets them: the cloud objects stay. Whatever the program still declares, the next `up` creates again.");
+    workspace.note(
+        "Only the state forgets them: the cloud objects stay. Whatever the program still \
+         declares, the next `up` creates again.",
+    );
     Ok(())
 }
 

@@ -49,7 +49,10 @@ fn rename(workspace: &mut Workspace, chosen: &Chosen, renaming: &Renaming) -> Re
         format!("rename `{}` to `{}`", old.name(), new.name())
     });
     if !changed.is_empty() {
-        workspace.note("Children keep their names: rename those too if the program derives them from this one.");
+        workspace.note(
+            "Children keep their names: rename those too if the program derives them from this \
+             one.",
+        );
     }
     Ok(())
 }
@@ -487,7 +490,10 @@ fn rename_stack(
     if let Some(project) = project
         && project != old_project
     {
-        workspace.note(format!("Set `name: {project}` in Pulumi.yaml, and rename the `{old_project}:` keys of the stack's configuration."));
+        workspace.note(format!(
+            "Set `name: {project}` in Pulumi.yaml, and rename the `{old_project}:` keys of the \
+             stack's configuration."
+        ));
     }
     Ok(())
 }
@@ -511,7 +517,10 @@ fn follow_in_secrets_provider(
         Ok(())
     })?;
     if workspace.state().has_encrypted_secrets() {
-        workspace.warn("Pulumi Cloud has a key for each stack. These secrets open after `pulumi stack rename`; for a copy, start from `pulumi stack export --show-secrets`.");
+        workspace.warn(
+            "Pulumi Cloud has a key for each stack. These secrets open after `pulumi stack \
+             rename`; for a copy, start from `pulumi stack export --show-secrets`.",
+        );
     }
     Ok(())
 }

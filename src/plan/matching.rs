@@ -91,7 +91,8 @@ pub fn choose(
             .find(|version| version >= fixed_in)
         {
             workspace.warn(format!(
-                "The fault is fixed in provider version {fixed_in}, and this stack has {version}. The recipe ran because it was named; it is probably not the cure."
+                "The fault is fixed in provider version {fixed_in}, and this stack has {version}. \
+                 The recipe ran because it was named; it is probably not the cure."
             ));
         }
     }

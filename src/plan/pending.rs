@@ -33,7 +33,8 @@ fn clear(workspace: &mut Workspace, chosen: &Chosen) -> Result<()> {
         .collect();
     for label in creates {
         workspace.warn(format!(
-            "{label} may exist in the cloud, untracked. If it does, the next `up` creates a second one."
+            "{label} may exist in the cloud, untracked. If it does, the next `up` creates a \
+             second one."
         ));
     }
     take_out(workspace, |pending| chosen.has(&pending.resource))
@@ -75,9 +76,20 @@ fn adopt(workspace: &mut Workspace, chosen: &Chosen, id: &str) -> Result<()> {
         [] => return Ok(()),
         [only] => only.resource.clone(),
         _ => {
-            return Err(Error::refused(format!("there are {} pending creates, and one id", creates.len()))
-                .with_details(at_most(10, creates.iter().map(|pending| pending.resource.urn.to_string())))
-                .hint("Pick one with -t. To settle all in one run, use `stackmend repair`, or one `-e '{use: adopt-pending-create, targets: NAME, with: {id: ID}}'` each."));
+            return Err(Error::refused(format!(
+                "there are {} pending creates, and one id",
+                creates.len()
+            ))
+            .with_details(at_most(
+                10,
+                creates
+                    .iter()
+                    .map(|pending| pending.resource.urn.to_string()),
+            ))
+            .hint(
+                "Pick one with -t. To settle all in one run, use `stackmend repair`, or one `-e \
+                 '{use: adopt-pending-create, targets: NAME, with: {id: ID}}'` each.",
+            ));
         }
     };
     retire_old_copy(workspace, &resource)?;
@@ -148,7 +160,8 @@ fn retire_old_copy(workspace: &mut Workspace, resource: &Resource) -> Result<()>
             workspace.state_mut().resources.remove(at);
         } else {
             workspace.warn(format!(
-                "This create replaces the object `{}`, which is now marked for deletion: the next `up` deletes it.",
+                "This create replaces the object `{}`, which is now marked for deletion: the next \
+                 `up` deletes it.",
                 old.id
             ));
             workspace.edit(at, |tree| {

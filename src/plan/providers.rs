@@ -83,7 +83,8 @@ fn repoint(
         let name = provider.urn.name();
         let in_program = if provider.urn.is_default_provider() {
             format!(
-                "These resources must have no `provider` option in the program, and the SDK version of `{name}`"
+                "These resources must have no `provider` option in the program, and the SDK \
+                 version of `{name}`"
             )
         } else {
             format!("The program must give these resources the provider `{name}` too")
@@ -134,7 +135,8 @@ fn set_version(workspace: &mut Workspace, chosen: &Chosen, version: &Version) ->
     }
     if workspace.has_changed() {
         workspace.note(format!(
-            "Use version {version} of the provider's SDK in the program too, or the next `up` changes it back."
+            "Use version {version} of the provider's SDK in the program too, or the next `up` \
+             changes it back."
         ));
     }
     Ok(())
@@ -185,8 +187,13 @@ fn write_version(tree: &mut Json, old: Option<&Version>, new: &Version) -> Resul
         ]))
         .is_some()
     {
-        return Err(Error::refused("it is a parameterized provider, whose stored parameters belong to its version")
-            .hint("Change it with `pulumi package add` and `pulumi up`. Its plugin's version is `$.inputs.__internal.version`, which the `set` step can change."));
+        return Err(Error::refused(
+            "it is a parameterized provider, whose stored parameters belong to its version",
+        )
+        .hint(
+            "Change it with `pulumi package add` and `pulumi up`. Its plugin's version is \
+             `$.inputs.__internal.version`, which the `set` step can change.",
+        ));
     }
     for side in ["inputs", "outputs"] {
         let side = PropertyPath::of(&[side]);
@@ -251,6 +258,13 @@ fn refuse_unequal(workspace: &Workspace, provider: &Resource, other: &Resource) 
     if same_settings(&provider.open(keys)?, &other.open(keys)?) {
         return Ok(());
     }
-    Err(Error::refused(format!("{} would merge with {}, and their settings differ or are encrypted", provider.urn.label(), other.urn.label()))
-        .hint("Set the passphrase to compare secret settings. To keep the second anyway: `-r repoint-provider -t FIRST --set to=SECOND`, then delete the first."))
+    Err(Error::refused(format!(
+        "{} would merge with {}, and their settings differ or are encrypted",
+        provider.urn.label(),
+        other.urn.label()
+    ))
+    .hint(
+        "Set the passphrase to compare secret settings. To keep the second anyway: `-r \
+         repoint-provider -t FIRST --set to=SECOND`, then delete the first.",
+    ))
 }

@@ -103,7 +103,8 @@ pub fn publish(
     for (run, places) in runs.iter_mut().zip(uncured) {
         if !places.is_empty() {
             run.warnings.push(format!(
-                "The edit changes `inputs` and not `outputs.__inputs`, the copy that the provider compares, so it will not cure a diff: {}.",
+                "The edit changes `inputs` and not `outputs.__inputs`, the copy that the provider \
+                 compares, so it will not cure a diff: {}.",
                 at_most(3, places).join(", ")
             ));
         }

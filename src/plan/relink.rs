@@ -306,7 +306,10 @@ pub fn prune(
             .iter()
             .any(|(reference, _)| reference.link == Link::Parent)
         {
-            workspace.note("A resource that lost its parent keeps its URN, so that the next `up` does not recreate it.");
+            workspace.note(
+                "A resource that lost its parent keeps its URN, so that the next `up` does not \
+                 recreate it.",
+            );
         }
         if !fates.is_empty() {
             workspace.edit(at, |tree| {

@@ -202,7 +202,8 @@ fn listed(map: &Object, key: &str, field: Option<&str>) -> Result<Json> {
             (None, Err(closed)) => return Err(closed.into()),
             (None, Ok(_)) => {
                 let message = format!(
-                    "`map-to-list` would lose data: a value is no object, or has a `{key}` of its own"
+                    "`map-to-list` would lose data: a value is no object, or has a `{key}` of its \
+                     own"
                 );
                 return Err(
                     Error::refused(message).hint("Name a field for the values with `value`.")

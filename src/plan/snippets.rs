@@ -22,7 +22,10 @@ pub fn refuse_replayed<'r>(
                 "{} comes from a snippet, from which the next `up` would create it again",
                 resource.urn.label()
             );
-            return Err(Error::refused(message).hint(format!("Change it with `pulumi do`. To make it an ordinary resource, put `-e 'deployment: [remove: \"$.snippets[{at}]\"]' -e 'remove: $.snippetID'` first.")));
+            return Err(Error::refused(message).hint(format!(
+                "Change it with `pulumi do`. To make it an ordinary resource, put `-e \
+                 'deployment: [remove: \"$.snippets[{at}]\"]' -e 'remove: $.snippetID'` first."
+            )));
         }
     }
     Ok(())

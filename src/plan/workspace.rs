@@ -180,7 +180,8 @@ impl Workspace {
             return Ok(());
         }
         if found.iter().any(is_out_of_bounds) {
-            let message = "`deployment` steps may not touch the resources or pending operations, or store a secret";
+            let message = "`deployment` steps may not touch the resources or pending operations, \
+                           or store a secret";
             return Err(Error::refused(message).hint("Use a rule's own steps, or `clear-pending`."));
         }
         let old_provider = self.state.keys.provider.clone();
@@ -199,7 +200,10 @@ impl Workspace {
             && old.at(&key).is_some()
             && self.state.has_encrypted_secrets()
         {
-            self.warn("This changes the key of every secret in the state. Unless it is the key that they were encrypted with, none will open.");
+            self.warn(
+                "This changes the key of every secret in the state. Unless it is the key that \
+                 they were encrypted with, none will open.",
+            );
         }
         self.record(Record::Deployment(found));
         Ok(())

@@ -80,8 +80,10 @@ impl Rehearsal {
 }
 
 fn cannot(why: &str) -> Error {
-    Error::refused(format!("this stack cannot be rehearsed: {why}"))
-        .hint("Use --verify instead: it previews the real stack after the import, and rolls back if the edit did harm.")
+    Error::refused(format!("this stack cannot be rehearsed: {why}")).hint(
+        "Use --verify instead: it previews the real stack after the import, and rolls back if the \
+         edit did harm.",
+    )
 }
 
 /// Pulumi and editors write their files for all to read, so the folder must keep others out.

@@ -154,10 +154,12 @@ impl Stack {
         {
             return Err(Error::new(
                 ErrorKind::Secret,
-                "Pulumi exported every secret as null, as some versions do when they cannot decrypt",
+                "Pulumi exported every secret as null, as some versions do when they cannot \
+                 decrypt",
             )
             .hint(
-                "Set PULUMI_CONFIG_PASSPHRASE to the stack's passphrase, or check your access to its secrets provider.",
+                "Set PULUMI_CONFIG_PASSPHRASE to the stack's passphrase, or check your access to \
+                 its secrets provider.",
             ));
         }
         Ok(state)
@@ -310,7 +312,10 @@ impl Stack {
 
 fn cannot_run(cause: io::Error) -> Error {
     Error::failed(format!("cannot run `pulumi`: {cause}"))
-        .hint("Install the Pulumi CLI and put it on PATH, or work on a file from `pulumi stack export`.")
+        .hint(
+            "Install the Pulumi CLI and put it on PATH, or work on a file from `pulumi stack \
+             export`.",
+        )
         .caused_by(cause)
 }
 

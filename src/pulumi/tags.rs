@@ -40,7 +40,8 @@ impl Stack {
             return Ok(());
         }
         let message = format!(
-            "--once keeps its record in the stack's tags, and Pulumi {version} has none on this backend"
+            "--once keeps its record in the stack's tags, and Pulumi {version} has none on this \
+             backend"
         );
         Err(Error::refused(message).hint(format!(
             "Upgrade Pulumi to {TAGS_EVERYWHERE} or later, or run without --once."

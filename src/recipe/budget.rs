@@ -39,7 +39,8 @@ impl Budget {
         self.0 = BYTES_LEFT.replace(outer_bytes);
         if VISITS_LEFT.replace(outer_visits).is_none() {
             let message = format!(
-                "a path or a filter looks at more than {VISITS} values beyond the resource's size, which is the limit"
+                "a path or a filter looks at more than {VISITS} values beyond the resource's \
+                 size, which is the limit"
             );
             return Err(Error::refused(message)
                 .hint("Use `..` once, name each key once, and start the path lower down."));
@@ -61,7 +62,8 @@ pub fn fits(bytes: usize) -> Result<()> {
         return Ok(());
     }
     let message = format!(
-        "the edit adds more than {} MiB and {GROWTH_FACTOR} times the state's size, which is the limit",
+        "the edit adds more than {} MiB and {GROWTH_FACTOR} times the state's size, which is the \
+         limit",
         GROWTH >> 20
     );
     Err(Error::refused(message).hint(

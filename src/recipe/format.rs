@@ -119,7 +119,8 @@ const ERROR: &[Key] = &[
     may(
         "on",
         Word(&["resource", "provider", "all"]),
-        "What the cure is for: the failing resource, its provider, or all that the recipe would change",
+        "What the cure is for: the failing resource, its provider, or all that the recipe would \
+         change",
     ),
 ];
 
@@ -200,7 +201,8 @@ pub const RECIPE: &[Key] = &[
     may(
         "evidence",
         Word(&["inferred", "source", "provider"]),
-        "How the cure is known: from a report, from the provider's source, or from a test on the real provider",
+        "How the cure is known: from a report, from the provider's source, or from a test on the \
+         real provider",
     ),
     may("description", Text, "The symptom and its cause"),
     may("risk", Text, "What can go wrong"),

@@ -207,13 +207,21 @@ impl<'a> Bindings<'a> {
     }
 
     fn lookup(&self, node: &Node, name: &str) -> Result<(&'a Param, ParamValue)> {
-        let param = self.params.iter().find(|param| param.name == name).ok_or_else(|| {
-            node.error(format!("`{name}` is not a parameter"))
-                .hint_if(did_you_mean(name, self.params.iter().map(|param| param.name.as_str())))
-                .hint(format!(
-                    "Declare it under `params` (with -e, pass `--set {name}=VALUE`), or write `$${{` for a plain `${{`."
-                ))
-        })?;
+        let param = self
+            .params
+            .iter()
+            .find(|param| param.name == name)
+            .ok_or_else(|| {
+                node.error(format!("`{name}` is not a parameter"))
+                    .hint_if(did_you_mean(
+                        name,
+                        self.params.iter().map(|param| param.name.as_str()),
+                    ))
+                    .hint(format!(
+                        "Declare it under `params` (with -e, pass `--set {name}=VALUE`), or write \
+                         `$${{` for a plain `${{`."
+                    ))
+            })?;
         self.used.borrow_mut().insert(name.to_owned());
         let mut given = self
             .values

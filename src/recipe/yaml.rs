@@ -82,7 +82,8 @@ impl Node {
                     source,
                 };
                 Err(node.error(format!("it is not valid YAML: {cause}")).hint(
-                    "Indent with spaces. Inside `{...}` or `[...]`, put quotes around a path that has brackets, braces or commas.",
+                    "Indent with spaces. Inside `{...}` or `[...]`, put quotes around a path that \
+                     has brackets, braces or commas.",
                 ))
             }
         }

@@ -36,7 +36,8 @@ impl Skeleton {
     pub fn new(text: String) -> Result<Self> {
         if nesting(&text) > MAX_DEPTH + 4 {
             return Err(Error::input(format!(
-                "outside its resources it has more than {MAX_DEPTH} levels of nesting, which is the limit"
+                "outside its resources it has more than {MAX_DEPTH} levels of nesting, which is \
+                 the limit"
             ))
             .hint("Check that this is the right file."));
         }

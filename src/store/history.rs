@@ -102,20 +102,24 @@ impl History {
 
     /// The entry to take back: number `to`, or the last one in effect.
     pub fn to_undo(&self, to: Option<u64>) -> Result<&Entry> {
-        let list = "`stackmend history STATE` lists the entries; `--to ID` restores the state from before one.";
+        let list = "`stackmend history STATE` lists the entries; `--to ID` restores the state \
+                    from before one.";
         match to {
-            _ if self.entries.is_empty() => Err(Error::refused("there is nothing to undo: no edit is on record").hint(
-                "An edit is on record under what it wrote: the file, the `-o` file, or the `--stack`. If it used --backup-dir, give the same one here.",
+            _ if self.entries.is_empty() => Err(Error::refused(
+                "there is nothing to undo: no edit is on record",
+            )
+            .hint(
+                "An edit is on record under what it wrote: the file, the `-o` file, or the \
+                 `--stack`. If it used --backup-dir, give the same one here.",
             )),
             Some(id) => self
                 .entries
                 .iter()
                 .find(|entry| entry.id == id)
                 .ok_or_else(|| Error::refused(format!("there is no entry {id}")).hint(list)),
-            None => self
-                .in_effect()
-                .pop()
-                .ok_or_else(|| Error::refused("there is nothing to undo: no edit is in effect").hint(list)),
+            None => self.in_effect().pop().ok_or_else(|| {
+                Error::refused("there is nothing to undo: no edit is in effect").hint(list)
+            }),
         }
     }
 }

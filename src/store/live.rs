@@ -148,10 +148,20 @@ impl Prepared<'_> {
             (Ok(now), _) => now,
             (Err(error), Ok(())) => {
                 store.conclude(id, true);
-                return Err(partial(error.at("the import succeeded, but it cannot be read back").hint("When Pulumi answers again, run `stackmend check STATE`; `stackmend undo STATE` goes back.")));
+                return Err(partial(
+                    error
+                        .at("the import succeeded, but it cannot be read back")
+                        .hint(
+                            "When Pulumi answers again, run `stackmend check STATE`; `stackmend \
+                             undo STATE` goes back.",
+                        ),
+                ));
             }
             (Err(_), Err(error)) => {
-                return Err(partial(error.clone().hint("The stack cannot be exported, so whether it changed is unknown. Run `stackmend history STATE` when Pulumi answers again.")));
+                return Err(partial(error.clone().hint(
+                    "The stack cannot be exported, so whether it changed is unknown. Run \
+                     `stackmend history STATE` when Pulumi answers again.",
+                )));
             }
         };
         if let Err(error) = &imported
@@ -164,16 +174,7 @@ impl Prepared<'_> {
         }
         store.conclude_with(id, Original::of(&now));
 
-        let strays = strays(after, &now).map_err(partial)?;
-        if !strays.is_empty() {
-            let error = imported
-                .err()
-                .unwrap_or_else(|| Error::failed("the import succeeded"));
-            let error = error
-                .at("the stack is neither as it was nor as it was meant to be")
-                .with_details(at_most(10, strays));
-            return Err(partial(error.hint("Pulumi dropped something, or someone else wrote at the same time. `stackmend undo STATE` goes back.")));
-        }
+        refuse_strays(after, &now, imported.as_ref().err()).map_err(partial)?;
         receipt.mishap = imported
             .err()
             .map(|error| Mishap::ImportComplained(error.details().join(" ")));
@@ -189,6 +190,24 @@ fn refuse_changed(stack: &Stack, before: &State) -> Result<()> {
         Error::refused("the stack changed after it was exported, so nothing was imported")
             .hint("Someone else is working on it. When they are done, run the command again."),
     )
+}
+
+/// Fails if the stack, read back as `now`, is not what was imported. `complaint` is the import's own error.
+fn refuse_strays(imported: &State, now: &State, complaint: Option<&Error>) -> Result<()> {
+    let strays = strays(imported, now)?;
+    if strays.is_empty() {
+        return Ok(());
+    }
+    let error = complaint
+        .cloned()
+        .unwrap_or_else(|| Error::failed("the import succeeded"));
+    Err(error
+        .at("the stack is neither as it was nor as it was meant to be")
+        .with_details(at_most(10, strays))
+        .hint(
+            "Pulumi dropped something, or someone else wrote at the same time. `stackmend undo \
+             STATE` goes back.",
+        ))
 }
 
 /// Tries twice, since the signal that this process sits out may have ended the first `pulumi`.

@@ -81,9 +81,16 @@ pub fn hold_to_review(request: &ApplyRequest<'_>, jobs: &mut [Job]) {
     let hash =
         shares.map(|shares| plan_hash(request.recipes, &request.plan_options.selection, shares));
     let refusal = match (&hash, request.expect_plan) {
-        (Some(hash), Some(expected)) if !hash.eq_ignore_ascii_case(expected) => Some(unreviewed(request)),
-        (None, Some(_)) => Some(Error::refused("another state failed before it was planned, so the plan cannot be compared with the reviewed one")
-            .hint("Mend that, and run the command again. Nothing was written.")),
+        (Some(hash), Some(expected)) if !hash.eq_ignore_ascii_case(expected) => {
+            Some(unreviewed(request))
+        }
+        (None, Some(_)) => Some(
+            Error::refused(
+                "another state failed before it was planned, so the plan cannot be compared with \
+                 the reviewed one",
+            )
+            .hint("Mend that, and run the command again. Nothing was written."),
+        ),
         _ => None,
     };
     for job in jobs {
@@ -102,10 +109,16 @@ pub fn hold_to_review(request: &ApplyRequest<'_>, jobs: &mut [Job]) {
 }
 
 fn unreviewed(request: &ApplyRequest<'_>) -> Error {
-    let error = Error::refused("this is not the plan that was reviewed: a state, a recipe, a parameter or the selection differs")
-        .hint("Nothing was written. Review it again with --dry-run.");
+    let error = Error::refused(
+        "this is not the plan that was reviewed: a state, a recipe, a parameter or the selection \
+         differs",
+    )
+    .hint("Nothing was written. Review it again with --dry-run.");
     if request.once {
         return error;
     }
-    error.hint("If a run on another machine finished some of the stacks, leave those out: without --once, only its journal knows of them.")
+    error.hint(
+        "If a run on another machine finished some of the stacks, leave those out: without \
+         --once, only its journal knows of them.",
+    )
 }

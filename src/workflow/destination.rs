@@ -171,7 +171,8 @@ impl FileDestination {
             && let Some(form) = state.foreign_form()
         {
             let message = format!(
-                "{} is {form}, and the result is always a plain export, so it cannot be edited in place",
+                "{} is {form}, and the result is always a plain export, so it cannot be edited in \
+                 place",
                 given.display()
             );
             let convert = ShellCommand::stackmend("apply")

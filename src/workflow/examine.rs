@@ -111,7 +111,10 @@ pub fn read_log(path: &Path) -> Result<Vec<Diagnostic>> {
     if !diagnostics.is_empty() {
         return Ok(diagnostics);
     }
-    Err(Error::input("it holds no error").at(source.name()).hint("Save all that the command printed, as in `pulumi up 2>&1 | tee up.log`, or paste just the message."))
+    Err(Error::input("it holds no error").at(source.name()).hint(
+        "Save all that the command printed, as in `pulumi up 2>&1 | tee up.log`, or paste just \
+         the message.",
+    ))
 }
 
 impl Examiner<'_> {
@@ -165,7 +168,8 @@ impl Examiner<'_> {
             _ if !self.run_preview => Ok(None),
             Some(stack) => run_preview(context, stack).map(Some),
             None => Err(Error::input("--run-preview needs a live stack").hint(
-                "Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass `--preview preview.json`.",
+                "Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass \
+                 `--preview preview.json`.",
             )),
         }
     }

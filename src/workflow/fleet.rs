@@ -127,7 +127,10 @@ fn refuse_twins(projects: &[Fleet]) -> Result<()> {
                     twin.project_folder().display(),
                     stack.project_folder().display()
                 );
-                return Err(Error::refused(message).hint("Name folders that hold only one of the two, or each stack with --stack and --cwd."));
+                return Err(Error::refused(message).hint(
+                    "Name folders that hold only one of the two, or each stack with --stack and \
+                     --cwd.",
+                ));
             }
         }
     }

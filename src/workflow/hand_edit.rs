@@ -50,7 +50,10 @@ impl HandEdit<'_> {
                     .hint("Nothing was written."));
             }
             let said = escape(&one_line(&error.to_string())).into_owned();
-            self.draft.write(&format!("// error: {said}\n// Correct it, or leave the editor without a change to stop; the text is then kept.\n{text}"))?;
+            self.draft.write(&format!(
+                "// error: {said}\n// Correct it, or leave the editor without a change to stop; \
+                 the text is then kept.\n{text}"
+            ))?;
             mistaken = Some(text);
         }
     }

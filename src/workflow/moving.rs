@@ -19,7 +19,9 @@ use crate::store::{EditCommand, EditDetails, Intent};
 use crate::workflow::edit_report::Progress;
 use crate::workflow::prove::{Baseline, Import, rehearse};
 
-const NEW_STACK: &str = "The destination must exist. For a new one: `pulumi stack init NAME --no-select`, and for a file then `pulumi stack export --stack NAME --file FILE`.";
+const NEW_STACK: &str = "The destination must exist. For a new one: `pulumi stack init NAME \
+                         --no-select`, and for a file then `pulumi stack export --stack NAME \
+                         --file FILE`.";
 
 /// One thing for each end of a move.
 #[derive(Clone)]
@@ -324,7 +326,14 @@ impl Ends<Staged> {
             .destination
             .destination
             .way_back(context, &self.destination.loaded);
-        error.at(format!("the move is half done: the resources {are} in both states")).with_kind(ErrorKind::Partial)
-        .hint(format!("Run no `up` on either. Run the same move again to finish it; or, while the source has the resources, take the first half back with `{way_back}`."))
+        error
+            .at(format!(
+                "the move is half done: the resources {are} in both states"
+            ))
+            .with_kind(ErrorKind::Partial)
+            .hint(format!(
+                "Run no `up` on either. Run the same move again to finish it; or, while the \
+                 source has the resources, take the first half back with `{way_back}`."
+            ))
     }
 }

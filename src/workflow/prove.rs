@@ -205,7 +205,8 @@ impl<'a> Baseline<'a> {
             restore_backup(context, self.stack, self.store, &import.now, &intent, hash)
         {
             let hint = format!(
-                "The stack may still hold the edit. Do not run `up` before `stackmend undo STATE`; the backup is {}.",
+                "The stack may still hold the edit. Do not run `up` before `stackmend undo \
+                 STATE`; the backup is {}.",
                 backup.display()
             );
             return error
@@ -263,7 +264,8 @@ fn effect_of(staged: &Staged, before: &Preview, after: &Preview) -> Effect {
 fn next_step(effect: &Effect) -> &'static str {
     match effect.outcome {
         Outcome::Unproven => {
-            "Mend what Pulumi names, perhaps with a further recipe in the same run. Without a proof, the edit can still be imported."
+            "Mend what Pulumi names, perhaps with a further recipe in the same run. Without a \
+             proof, the edit can still be imported."
         }
         _ => "If the edit needs a change to the program, make that first and run this again.",
     }

@@ -24,7 +24,8 @@ use crate::workflow::warning::Warning;
 
 /// What a copy has of the real state.
 pub const KEPT: [&str; 5] = [
-    "the structure: which resource refers to which, the nesting, the length of lists, and which texts are equal or differ only in case",
+    "the structure: which resource refers to which, the nesting, the length of lists, and which \
+     texts are equal or differ only in case",
     "type tokens, also those of your own components",
     "the versions of Pulumi, of providers and of schemas",
     "flags, timeouts, nulls, zeros and empty texts",

@@ -74,7 +74,12 @@ impl RefactorRequest<'_> {
         let preview = match (self.preview, stack) {
             (Some(path), _) => return read_preview(path),
             (None, Some(stack)) => run_preview(context, stack)?,
-            (None, None) => return Err(Error::input("--run-preview needs a live stack").hint("Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass `--preview preview.json`.")),
+            (None, None) => {
+                return Err(Error::input("--run-preview needs a live stack").hint(
+                    "Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass \
+                     `--preview preview.json`.",
+                ));
+            }
         };
         let Some(stack) = stack.filter(|_| preview.met_protect()) else {
             return Ok(preview);

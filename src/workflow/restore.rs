@@ -94,8 +94,14 @@ fn refuse_foreign(now: &State, old: &State) -> Result<()> {
         .hint("Restore from a real export, backup or checkpoint."));
     }
     match (now.stack_and_project(), old.stack_and_project()) {
-        (Some(own), Some(other)) if own != other => Err(Error::refused(format!("the old copy is of `{}/{}`, and the state is of `{}/{}`", other.1, other.0, own.1, own.0))
-            .hint("If the stack was renamed since, make a renamed copy first, with the recipe `rename-stack` and -o. To take resources from another stack, use `stackmend move`.")),
+        (Some(own), Some(other)) if own != other => Err(Error::refused(format!(
+            "the old copy is of `{}/{}`, and the state is of `{}/{}`",
+            other.1, other.0, own.1, own.0
+        ))
+        .hint(
+            "If the stack was renamed since, make a renamed copy first, with the recipe \
+             `rename-stack` and -o. To take resources from another stack, use `stackmend move`.",
+        )),
         _ => Ok(()),
     }
 }

@@ -116,7 +116,10 @@ impl Staged {
             "the result is for `{project}/{stack}`, and the live stack is `{}`",
             identity.full_name
         );
-        Err(Error::refused(message).hint(format!("`{rename}` renames the stack together with its URNs. To copy it instead, write the result to a file with -o.")))
+        Err(Error::refused(message).hint(format!(
+            "`{rename}` renames the stack together with its URNs. To copy it instead, write the \
+             result to a file with -o."
+        )))
     }
 
     fn warnings(&self) -> Vec<Warning> {

@@ -120,9 +120,12 @@ impl UndoRequest {
                 .with_spinner("Reading", || self.stage_file(context, source, path, report))?,
             StateSource::Stack(stack) => self.stage_stack(context, source, stack, report)?,
             StateSource::Stdin => {
-                return Err(Error::refused("what went through a pipe cannot be undone here").hint(
-                    "`stackmend history - --json` names each backup; import one with `pulumi stack import --file BACKUP`.",
-                ));
+                return Err(
+                    Error::refused("what went through a pipe cannot be undone here").hint(
+                        "`stackmend history - --json` names each backup; import one with `pulumi \
+                         stack import --file BACKUP`.",
+                    ),
+                );
             }
         };
         if staged.entry.command == EditCommand::MoveIn.name() {

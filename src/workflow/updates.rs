@@ -65,8 +65,11 @@ impl Body for LogReport {
 
 pub fn updates_of(context: Context<'_>, source: &StateSource) -> Result<Updates> {
     let no_history = || {
-        Error::input(format!("{} holds one state, and no history", source.name()))
-        .hint("Use `--stack NAME`, or a copy of the backend's folder `.pulumi/history/PROJECT/STACK`. `stackmend history STATE` lists stackmend's own edits.")
+        Error::input(format!("{} holds one state, and no history", source.name())).hint(
+            "Use `--stack NAME`, or a copy of the backend's folder \
+             `.pulumi/history/PROJECT/STACK`. `stackmend history STATE` lists stackmend's own \
+             edits.",
+        )
     };
     let updates = match source {
         StateSource::Stack(stack) => {
@@ -225,7 +228,11 @@ impl LogRequest<'_> {
         };
         let mut comparison = compare(&earlier.state, &later.state)?;
         report.not_comparable = report.not_comparable.max(comparison.uncertain);
-        let removed = comparison.deltas.iter().filter(|delta| matches!(delta, Delta::Removed(old) if !old.delete && !old.urn.is_default_provider())).count();
+        let removed = comparison
+            .deltas
+            .iter()
+            .filter(|delta| is_loss(delta))
+            .count();
         comparison.deltas.retain(|delta| match delta {
             Delta::Added(new) => is_selected(later, new),
             Delta::Removed(old) => is_selected(earlier, old),
@@ -360,4 +367,9 @@ fn still_lost(changes: &[Change], newest: &State) -> Vec<Urn> {
         lost.retain(|urn| !present.contains(urn));
     }
     lost
+}
+
+/// Old copies and default providers leave the state without being counted as deletes.
+fn is_loss(delta: &Delta) -> bool {
+    matches!(delta, Delta::Removed(old) if !old.delete && !old.urn.is_default_provider())
 }

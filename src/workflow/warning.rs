@@ -92,34 +92,122 @@ impl fmt::Display for Loss {
 const CLOSED_REMEDY: &str = "To include that, set PULUMI_CONFIG_PASSPHRASE, or";
 
 impl Warning {
+    #[expect(
+        clippy::too_many_lines,
+        reason = "a table, with one text for each warning"
+    )]
     fn text(&self) -> String {
         match self {
-            Self::ClosedSecrets(secrets) => format!("{} stayed closed, so what is inside was neither searched nor changed. {CLOSED_REMEDY} use `pulumi stack export --show-secrets`.", count(*secrets, "secret")),
-            Self::UncheckedSecrets(secrets) => format!("{} stayed closed, so what is inside was not checked. {CLOSED_REMEDY} check the output of `pulumi stack export --show-secrets`.", count(*secrets, "secret")),
-            Self::UnsearchedSecrets(secrets) => format!("{} stayed closed, so what is inside was not searched. {CLOSED_REMEDY} search the output of `pulumi stack export --show-secrets`.", count(*secrets, "secret")),
-Self::UnreadableUpdate(version, cause) => format!("The state after update {version} cannot be read, so its changes count as the next one's: {cause}."),
-Self::RecipeFallsShort(shortfall) => shortfall.clone(),
-Self::RedactionChangesFindings(codes) => format!("`check` does not say the same of the copy in these, which rest on values that were replaced: {}.", codes.join(", ")),
-Self::RedactedResult => "This is a redacted copy, whose names and values are made up. Never import it.".to_owned(),
-Self::SecretsNotComparable(secrets) => format!("{} not comparable: the ciphertext differs, as it does after every import. Set PULUMI_CONFIG_PASSPHRASE, or compare `--show-secrets` exports.", count(*secrets, "secret")),
-            Self::EndsPendingOperations(operations) => format!("The import ends {}. No import can bring those back, so `undo` restores only the resources.", count(*operations, "pending operation")),
-            Self::BackupHasPendingOperations(operations) => format!("The backup has {}, which no import can bring back.", count(*operations, "pending operation")),
-            Self::LeakedValueRemains => "The value that becomes a secret stays readable in this edit's backup, in earlier backups, and in the backend's history. Treat it as leaked, and replace it. Make it a secret in the program too, or the next `up` stores it in plain text again.".to_owned(),
-            Self::NewPlaintextSecret => "With no passphrase at hand, the result holds a new secret in plaintext until import encrypts it. Keep it out of version control.".to_owned(),
-            Self::PlaintextOutput(path) => format!("{} will hold secrets in plaintext, as the input does. Keep it out of version control.", path.display()),
-            Self::PlaintextBackup(path) => format!("The backup holds secrets in plaintext. When you no longer need it for `undo`: `{}`.", ShellCommand::new("rm").path(path)),
-            Self::ReplacesFile(path, loss) => format!("{} is written over, and loses {loss}. It is backed up first.", path.display()),
-            Self::StackIsLocked => "An update holds this stack's lock, so an import would fail. Wait for it; if nothing is running, `pulumi cancel` releases the stack.".to_owned(),
-            Self::OtherOrganisations(names) => format!("These stacks are another organisation's, and are left out unless you name them with --stack: {}.", at_most(10, names.iter().cloned()).join(", ")),
-            Self::OlderCli { cli, state } => format!("Pulumi {state} wrote this state, and yours is {cli}. An older CLI drops the fields that it does not know, such as `replacementTrigger` and `hideDiff`, from the export, the backup and the stack. Upgrade it first."),
-            Self::OtherSecretsProvider => "The backup has another secrets provider than the stack has now. Importing it brings the old one back, and Pulumi may rewrite the stack's configuration to match; look at that file afterwards.".to_owned(),
-            Self::WillRefresh(urns) => format!("After the import, `pulumi refresh` reads {} from the cloud, and nothing else.", at_most(5, urns.iter().map(Urn::label)).join(", ")),
+            Self::ClosedSecrets(secrets) => format!(
+                "{} stayed closed, so what is inside was neither searched nor changed. \
+                 {CLOSED_REMEDY} use `pulumi stack export --show-secrets`.",
+                count(*secrets, "secret")
+            ),
+            Self::UncheckedSecrets(secrets) => format!(
+                "{} stayed closed, so what is inside was not checked. {CLOSED_REMEDY} check the \
+                 output of `pulumi stack export --show-secrets`.",
+                count(*secrets, "secret")
+            ),
+            Self::UnsearchedSecrets(secrets) => format!(
+                "{} stayed closed, so what is inside was not searched. {CLOSED_REMEDY} search the \
+                 output of `pulumi stack export --show-secrets`.",
+                count(*secrets, "secret")
+            ),
+            Self::UnreadableUpdate(version, cause) => format!(
+                "The state after update {version} cannot be read, so its changes count as the \
+                 next one's: {cause}."
+            ),
+            Self::RecipeFallsShort(shortfall) => shortfall.clone(),
+            Self::RedactionChangesFindings(codes) => format!(
+                "`check` does not say the same of the copy in these, which rest on values that \
+                 were replaced: {}.",
+                codes.join(", ")
+            ),
+            Self::RedactedResult => "This is a redacted copy, whose names and values are made up. \
+                                     Never import it."
+                .to_owned(),
+            Self::SecretsNotComparable(secrets) => format!(
+                "{} not comparable: the ciphertext differs, as it does after every import. Set \
+                 PULUMI_CONFIG_PASSPHRASE, or compare `--show-secrets` exports.",
+                count(*secrets, "secret")
+            ),
+            Self::EndsPendingOperations(operations) => format!(
+                "The import ends {}. No import can bring those back, so `undo` restores only the \
+                 resources.",
+                count(*operations, "pending operation")
+            ),
+            Self::BackupHasPendingOperations(operations) => format!(
+                "The backup has {}, which no import can bring back.",
+                count(*operations, "pending operation")
+            ),
+            Self::LeakedValueRemains => {
+                "The value that becomes a secret stays readable in this edit's backup, in earlier \
+                 backups, and in the backend's history. Treat it as leaked, and replace it. Make \
+                 it a secret in the program too, or the next `up` stores it in plain text again."
+                    .to_owned()
+            }
+            Self::NewPlaintextSecret => "With no passphrase at hand, the result holds a new \
+                                         secret in plaintext until import encrypts it. Keep it \
+                                         out of version control."
+                .to_owned(),
+            Self::PlaintextOutput(path) => format!(
+                "{} will hold secrets in plaintext, as the input does. Keep it out of version \
+                 control.",
+                path.display()
+            ),
+            Self::PlaintextBackup(path) => format!(
+                "The backup holds secrets in plaintext. When you no longer need it for `undo`: \
+                 `{}`.",
+                ShellCommand::new("rm").path(path)
+            ),
+            Self::ReplacesFile(path, loss) => format!(
+                "{} is written over, and loses {loss}. It is backed up first.",
+                path.display()
+            ),
+            Self::StackIsLocked => "An update holds this stack's lock, so an import would fail. \
+                                    Wait for it; if nothing is running, `pulumi cancel` releases \
+                                    the stack."
+                .to_owned(),
+            Self::OtherOrganisations(names) => format!(
+                "These stacks are another organisation's, and are left out unless you name them \
+                 with --stack: {}.",
+                at_most(10, names.iter().cloned()).join(", ")
+            ),
+            Self::OlderCli { cli, state } => format!(
+                "Pulumi {state} wrote this state, and yours is {cli}. An older CLI drops the \
+                 fields that it does not know, such as `replacementTrigger` and `hideDiff`, from \
+                 the export, the backup and the stack. Upgrade it first."
+            ),
+            Self::OtherSecretsProvider => "The backup has another secrets provider than the stack \
+                                           has now. Importing it brings the old one back, and \
+                                           Pulumi may rewrite the stack's configuration to match; \
+                                           look at that file afterwards."
+                .to_owned(),
+            Self::WillRefresh(urns) => format!(
+                "After the import, `pulumi refresh` reads {} from the cloud, and nothing else.",
+                at_most(5, urns.iter().map(Urn::label)).join(", ")
+            ),
             Self::OfMapping(caution) => caution.clone(),
-Self::UndoesHalfOfMove => "This takes moved resources out of their destination. Unless the source has them, or is undone too, they are in neither stack.".to_owned(),
-            Self::TornJournal(lines) => format!("{} of the journal could not be read, from line {}. A run that is killed before its write leaves one; the rest is whole.", count(lines.len(), "line"), lines.first().unwrap_or(&1)),
-            Self::Write(Mishap::FolderNotSynced(cause)) => format!("The file is written, but its folder could not be synced ({cause}): a power cut may bring the old one back."),
-            Self::Write(Mishap::PipeClosed) => "The reader closed standard output before the end of the state.".to_owned(),
-            Self::Write(Mishap::ImportComplained(words)) => format!("Pulumi reported a failure, and the stack holds the edit all the same: {words}"),
+            Self::UndoesHalfOfMove => "This takes moved resources out of their destination. \
+                                       Unless the source has them, or is undone too, they are in \
+                                       neither stack."
+                .to_owned(),
+            Self::TornJournal(lines) => format!(
+                "{} of the journal could not be read, from line {}. A run that is killed before \
+                 its write leaves one; the rest is whole.",
+                count(lines.len(), "line"),
+                lines.first().unwrap_or(&1)
+            ),
+            Self::Write(Mishap::FolderNotSynced(cause)) => format!(
+                "The file is written, but its folder could not be synced ({cause}): a power cut \
+                 may bring the old one back."
+            ),
+            Self::Write(Mishap::PipeClosed) => {
+                "The reader closed standard output before the end of the state.".to_owned()
+            }
+            Self::Write(Mishap::ImportComplained(words)) => format!(
+                "Pulumi reported a failure, and the stack holds the edit all the same: {words}"
+            ),
         }
     }
 }

@@ -130,7 +130,8 @@ fn follow_import(
 }
 
 fn stays(error: Error, what: &str) -> Error {
-    let hint = "Run no `up` before a preview is as you expect. The backup has the only record of the pending operations.";
+    let hint = "Run no `up` before a preview is as you expect. The backup has the only record of \
+                the pending operations.";
     error
         .at(format!("the edit was imported, and {what}"))
         .with_kind(ErrorKind::Partial)

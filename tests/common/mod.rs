@@ -19,7 +19,8 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_stackmend");
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const PASSPHRASE: &str = "correct-horse";
 /// The recipes that cure the six changes of the drifted fixture.
-pub const FOUR: &str = "-r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs -r drop-stale-resource-names";
+pub const FOUR: &str = "-r strip-fingerprint-inputs -r match-location-case -r \
+                        restore-certificate-outputs -r drop-stale-resource-names";
 
 pub fn fixture(name: &str) -> String {
     fs::read_to_string(Path::new(ROOT).join("fixtures").join(name)).unwrap()

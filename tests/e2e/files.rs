@@ -10,13 +10,15 @@ fn cures_and_comes_back(export: &str, prefix: &str) {
     assert_eq!(rig.changes(BROKEN), 6);
     let ran = rig
         .sh(&format!(
-            "{export} | {prefix} stackmend apply - {THREE} -r drop-stale-resource-names --json | pulumi stack import"
+            "{export} | {prefix} stackmend apply - {THREE} -r drop-stale-resource-names --json | \
+             pulumi stack import"
         ))
         .ok();
     rig.sh(&format!("{BROKEN} pulumi preview --expect-no-changes"))
         .ok();
     rig.sh(&format!(
-        "{export} | {prefix} stackmend apply - {THREE} -r drop-stale-resource-names --expect-no-changes"
+        "{export} | {prefix} stackmend apply - {THREE} -r drop-stale-resource-names \
+         --expect-no-changes"
     ))
     .ok();
     rig.sh(&format!(

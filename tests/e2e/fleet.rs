@@ -11,7 +11,8 @@ const STACKS: [&str; 4] = ["dev", "qa", "stage", "prod"];
 const APPLY: &str = "stackmend apply --recursive -r migrations --once";
 
 /// It would show if it ran twice.
-const GROW: &str = "version: 1\nname: grow\nrules:\n  - match: {name: a}\n    steps:\n      - replace: {path: $.inputs.marks, pattern: \"^\", with: x}\n";
+const GROW: &str = "version: 1\nname: grow\nrules:\n  - match: {name: a}\n    steps:\n      - \
+                    replace: {path: $.inputs.marks, pattern: \"^\", with: x}\n";
 
 /// Kills its caller once the import into `net`'s `stage` has succeeded.
 const KILLER: &str = r#"#!/bin/sh
@@ -36,7 +37,11 @@ fn add_project(rig: &Rig, project: &str, stacks: &[&str]) {
             .unwrap()
             .shift_remove("secrets_providers");
         rig.write("new.json", state.to_string());
-        rig.sh(&format!("cd repository/{project} && pulumi stack init {stack} && pulumi stack import --file ../../new.json")).ok();
+        rig.sh(&format!(
+            "cd repository/{project} && pulumi stack init {stack} && pulumi stack import --file \
+             ../../new.json"
+        ))
+        .ok();
     }
 }
 

@@ -53,7 +53,8 @@ fn a_competing_write_between_plan_and_import_wins() {
     let rig = Rig::drifted();
     rig.sh("pulumi stack export | stackmend apply - -t index -e 'rename: theirs' -o theirs.json")
         .ok();
-    let script = "#!/bin/sh\nPATH=${PATH#*:}\n[ \"$1\" != whoami ] || pulumi stack import --file theirs.json >&2\nexec pulumi \"$@\"\n";
+    let script = "#!/bin/sh\nPATH=${PATH#*:}\n[ \"$1\" != whoami ] || pulumi stack import --file \
+                  theirs.json >&2\nexec pulumi \"$@\"\n";
     rig.sh(&format!(
         "{} stackmend apply --stack dev {THREE} --yes",
         wrapped(&rig, script)
@@ -109,10 +110,14 @@ fn of_five_stacks_a_locked_one_fails_alone_and_a_second_run_finishes() {
     let rig = Rig::drifted();
     for stack in ["a", "b", "c", "d"] {
         let copy = format!(
-            "pulumi stack export -s dev | stackmend apply - -r rename-stack --set stack={stack} | pulumi stack import -s {stack}"
+            "pulumi stack export -s dev | stackmend apply - -r rename-stack --set stack={stack} | \
+             pulumi stack import -s {stack}"
         );
-        rig.sh(&format!("cp Pulumi.dev.yaml Pulumi.{stack}.yaml && pulumi stack init {stack} --no-select && {copy}"))
-            .ok();
+        rig.sh(&format!(
+            "cp Pulumi.dev.yaml Pulumi.{stack}.yaml && pulumi stack init {stack} --no-select && \
+             {copy}"
+        ))
+        .ok();
     }
     rig.write(
         "state/.pulumi/locks/organization/shop/dev/held.json",

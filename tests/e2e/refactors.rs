@@ -179,7 +179,11 @@ fn deployed(program: &Program) -> Rig {
     )
     .unwrap();
     declare(&rig, program);
-    rig.sh("pulumi stack init dev && pulumi up --yes --skip-preview && pulumi stack export --file before.json").ok();
+    rig.sh(
+        "pulumi stack init dev && pulumi up --yes --skip-preview && pulumi stack export --file \
+         before.json",
+    )
+    .ok();
     rig
 }
 

@@ -93,13 +93,21 @@ impl Rig {
         static FILES: OnceLock<Vec<(PathBuf, Vec<u8>)>> = OnceLock::new();
         let files = FILES.get_or_init(|| {
             let rig = Self::new();
-            rig.sh("pulumi stack init dev && pulumi up --yes --skip-preview && pulumi refresh --yes --skip-preview")
-                .ok();
+            rig.sh(
+                "pulumi stack init dev && pulumi up --yes --skip-preview && pulumi refresh --yes \
+                 --skip-preview",
+            )
+            .ok();
             let kept = files_under(&rig.path("state"))
                 .into_iter()
                 .chain(["cloud.json", "Pulumi.dev.yaml"].map(|name| rig.path(name)));
-            kept.map(|file| (file.strip_prefix(rig.path("")).unwrap().to_owned(), std::fs::read(&file).unwrap()))
-                .collect()
+            kept.map(|file| {
+                (
+                    file.strip_prefix(rig.path("")).unwrap().to_owned(),
+                    std::fs::read(&file).unwrap(),
+                )
+            })
+            .collect()
         });
         let rig = Self::new();
         for (name, bytes) in files.iter() {

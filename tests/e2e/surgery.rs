@@ -42,16 +42,20 @@ fn a_renamed_stack() {
     let rig = Rig::healthy();
     rig.sh("pulumi stack export | stackmend apply - -r rename-stack --set stack=prod -o prod.json")
         .ok();
-    rig.sh("cp Pulumi.dev.yaml Pulumi.prod.yaml && pulumi stack init prod && pulumi stack import --file prod.json")
-        .ok();
+    rig.sh(
+        "cp Pulumi.dev.yaml Pulumi.prod.yaml && pulumi stack init prod && pulumi stack import \
+         --file prod.json",
+    )
+    .ok();
     assert_eq!(rig.changes(""), 0);
 }
 
 #[test]
 fn a_move_into_a_new_stack_with_another_passphrase_by_file_and_live() {
-    let by_file = "pulumi stack export -s dev >dev.json && pulumi stack export -s certs >certs.json \
-        && stackmend move dev.json certs.json -t issuer-key -t web-cert --dest-stack certs \
-        && PULUMI_CONFIG_PASSPHRASE=other pulumi stack import -s certs --file certs.json && pulumi stack import -s dev --file dev.json";
+    let by_file = "pulumi stack export -s dev >dev.json && pulumi stack export -s certs \
+                   >certs.json && stackmend move dev.json certs.json -t issuer-key -t web-cert \
+                   --dest-stack certs && PULUMI_CONFIG_PASSPHRASE=other pulumi stack import -s \
+                   certs --file certs.json && pulumi stack import -s dev --file dev.json";
     for script in [
         by_file,
         "stackmend move --stack dev --stack certs -t issuer-key -t web-cert --yes",
@@ -98,7 +102,8 @@ fn an_adopted_create_is_not_made_twice() {
         .says("pending-create");
     rig.pipe("-r adopt-pending-create --set id=databaseinstances/orders-db");
     rig.sh(&format!(
-        "{program} pulumi refresh --yes --skip-preview && {program} pulumi up --yes --skip-preview --expect-no-changes"
+        "{program} pulumi refresh --yes --skip-preview && {program} pulumi up --yes \
+         --skip-preview --expect-no-changes"
     ))
     .ok();
     assert_eq!(

@@ -24,7 +24,8 @@ fn log_group(name: &str) -> Value {
 
 fn call(project: &Project, service: &str, method: &str) {
     let client = format!(
-        "boto3.client('{service}', region_name='us-east-1', aws_access_key_id='a', aws_secret_access_key='b')"
+        "boto3.client('{service}', region_name='us-east-1', aws_access_key_id='a', \
+         aws_secret_access_key='b')"
     );
     let python = std::env::var("STACKMEND_LAB").unwrap() + "/moto/bin/python";
     project
@@ -115,10 +116,16 @@ fn a_create_that_was_killed_is_adopted_refreshed_and_proven() {
     ));
     // The provider waits half a minute for a new queue to settle.
     let exists = "curl -s -H 'X-Amz-Target: AmazonSQS.ListQueues' -H 'Content-Type: application/x-amz-json-1.0' -H 'Authorization: AWS4-HMAC-SHA256 Credential=a/1/us-east-1/sqs/aws4_request' -d '{}' http://127.0.0.1:5000/ | grep -q killed";
-    project.sh(&format!("pulumi up --yes --skip-preview >/dev/null 2>&1 & for _ in $(seq 240); do {exists} && break; sleep 0.5; done; kill -KILL $!; wait; pulumi cancel --yes")).ok();
+    project
+        .sh(&format!(
+            "pulumi up --yes --skip-preview >/dev/null 2>&1 & for _ in $(seq 240); do {exists} && \
+             break; sleep 0.5; done; kill -KILL $!; wait; pulumi cancel --yes"
+        ))
+        .ok();
     project.mend("check").exits(1).says("adopt-pending-create");
 
-    let adopt = "apply -r adopt-pending-create --set id=http://127.0.0.1:5000/123456789012/killed --verify --yes";
+    let adopt = "apply -r adopt-pending-create --set id=http://127.0.0.1:5000/123456789012/killed \
+                 --verify --yes";
     project
         .mend(adopt)
         .ok()

@@ -162,7 +162,12 @@ fn an_expired_token_is_not_taken_for_a_cluster_that_is_gone() {
             .all(|change| change == "update cluster")
     );
 
-    project.sh("pulumi stack export --show-secrets | stackmend apply - -t cluster -e 'remove: $..kubeconfig' | pulumi stack import").ok();
+    project
+        .sh(
+            "pulumi stack export --show-secrets | stackmend apply - -t cluster -e 'remove: \
+             $..kubeconfig' | pulumi stack import",
+        )
+        .ok();
     store(KUBECONFIG.replace("6443", "6444"));
     let report = project.diagnose_failure("unreachable", "pulumi refresh --yes --skip-preview");
     project.cure(&report, "forget-provider-resources", "");
@@ -337,7 +342,12 @@ fn a_move_names_the_configuration_that_its_default_provider_needs() {
     source.up().ok();
     source.declare(&json!({"resources": {}}));
     source.write("other/program.json", declared.to_string());
-    source.sh("cp __main__.py other; printf 'name: other\\nruntime: python\\n---\\n' > other/Pulumi.yaml; pulumi -C other stack init dev").ok();
+    source
+        .sh(
+            "cp __main__.py other; printf 'name: other\\nruntime: python\\n---\\n' > \
+             other/Pulumi.yaml; pulumi -C other stack init dev",
+        )
+        .ok();
 
     let moving = "move --stack dev --cwd . --stack dev --cwd other -t data --yes";
     source

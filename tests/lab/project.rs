@@ -112,7 +112,11 @@ impl Project {
     /// The bridge leaves its providers running, each with much memory, so those of this project are ended afterwards.
     pub fn sh(&self, script: &str) -> Ran {
         let mut command = self.program("/bin/bash", "-o pipefail -c");
-        command.arg(format!("({script}); status=$?; for process in /proc/[0-9]*; do [ $process/cwd -ef . ] && [[ $(readlink $process/exe) == *terraform-provider* ]] && kill -KILL ${{process#/proc/}}; done 2>/dev/null; exit $status"));
+        command.arg(format!(
+            "({script}); status=$?; for process in /proc/[0-9]*; do [ $process/cwd -ef . ] && [[ \
+             $(readlink $process/exe) == *terraform-provider* ]] && kill -KILL \
+             ${{process#/proc/}}; done 2>/dev/null; exit $status"
+        ));
         Ran::of(command, "")
     }
 

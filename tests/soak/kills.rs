@@ -70,6 +70,7 @@ fn after_a_kill_the_file_is_old_or_new_and_undo_and_the_next_run_work() {
         );
     }
     println!(
-        "{kills} kills: {before} before the journal entry, {announced} between it and the rename, {after} after the rename"
+        "{kills} kills: {before} before the journal entry, {announced} between it and the rename, \
+         {after} after the rename"
     );
 }

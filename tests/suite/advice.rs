@@ -348,7 +348,12 @@ fn a_recipe_whose_second_run_fails_fails_its_test() {
 #[test]
 fn a_search_goes_past_closed_secrets_and_counts_them() {
     let place = Place::with("drifted.json");
-    let ran = place.run("apply s.json --type '*' -e 'replace: {path: $..*, pattern: roles/editor$, with: roles/viewer}' --json").ok();
+    let ran = place
+        .run(
+            "apply s.json --type '*' -e 'replace: {path: $..*, pattern: roles/editor$, with: \
+             roles/viewer}' --json",
+        )
+        .ok();
     assert!(
         ran.json()["closed_secrets"].as_u64().unwrap() > 0
             && place.read("s.json").contains("roles/viewer")

@@ -10,7 +10,10 @@ fn three_recipes_turn_the_drifted_state_into_the_healthy_one() {
     place.write("healthy.json", fixture("healthy.json"));
     place.run("diff s.json healthy.json").exits(1);
     place
-        .run("apply s.json -r strip-fingerprint-inputs -r match-location-case -r restore-certificate-outputs")
+        .run(
+            "apply s.json -r strip-fingerprint-inputs -r match-location-case -r \
+             restore-certificate-outputs",
+        )
         .ok()
         .says("- inputs.fingerprint: \"m8Kc3vR5tAo=\"")
         .says("Plan: 5 changes to 3 resources.")
@@ -293,7 +296,8 @@ fn no_edit_makes_what_pulumi_would_misread() {
         ),
         (
             format!(
-                "-e 'deployment: [set: {{path: $.secrets_providers.state.salt, value: \"{salt}\"}}]'"
+                "-e 'deployment: [set: {{path: $.secrets_providers.state.salt, value: \
+                 \"{salt}\"}}]'"
             ),
             "no secret of this state would open",
         ),
@@ -309,7 +313,12 @@ fn no_edit_makes_what_pulumi_would_misread() {
     Place::with("drifted-show-secrets.json")
         .run("apply s.json -e 'deployment: [remove: $.secrets_providers]' --force")
         .refuses("would introduce");
-    place.run("apply s.json -t gke-subnet -e 'remove: $.outputs.__inputs' -e 'copy: {from: $.inputs, to: $.outputs.__inputs}'").ok();
+    place
+        .run(
+            "apply s.json -t gke-subnet -e 'remove: $.outputs.__inputs' -e 'copy: {from: \
+             $.inputs, to: $.outputs.__inputs}'",
+        )
+        .ok();
     assert!(
         named(&place.json("s.json"), "gke-subnet")["outputs"]["__inputs"]["ciphertext"].is_string()
     );

@@ -30,7 +30,8 @@ pub const MESSAGES: &[(&str, &str)] = &[
     ("not-the-state", "creating C: [400] Account Limit reached"),
     (
         "stored-type",
-        "unmarshaling its instance state: could not read field options: '' expected type 'string', got unconvertible type 'map[string]interface {}'",
+        "unmarshaling its instance state: could not read field options: '' expected type \
+         'string', got unconvertible type 'map[string]interface {}'",
     ),
     (
         "access-denied",
@@ -117,7 +118,8 @@ fn diagnose(log: &str) -> (Place, Value) {
 fn each_family_is_told_from_the_others_and_only_some_get_an_edit() {
     for (code, message) in MESSAGES {
         let (_, report) = diagnose(&format!(
-            "Diagnostics:\n  a:b:C (db):\n    error: {message}\n\n  pulumi:pulumi:Stack (shop-dev):\n    error: update failed\n"
+            "Diagnostics:\n  a:b:C (db):\n    error: {message}\n\n  pulumi:pulumi:Stack \
+             (shop-dev):\n    error: update failed\n"
         ));
         let [finding] = report["findings"].as_array().unwrap().as_slice() else {
             panic!("{report}")
@@ -265,8 +267,9 @@ fn a_stored_value_is_found_by_its_terraform_path_and_made_to_fit() {
 #[test]
 fn a_teams_own_recipe_declares_its_error_and_tests_its_sample() {
     let (place, _) = diagnose("boom");
-    let recipe = "version: 1\nname: ours\nparams: [zone]\nsymptom: {error: [{pattern: 'moved to zone (?<zone>\\w+)', sample: moved to zone b, provider: a}]}\n\
-        rules: [{steps: [set: {path: $.outputs.zone, value: '${zone}'}]}]";
+    let recipe = "version: 1\nname: ours\nparams: [zone]\nsymptom: {error: [{pattern: 'moved to \
+                  zone (?<zone>\\w+)', sample: moved to zone b, provider: a}]}\nrules: [{steps: \
+                  [set: {path: $.outputs.zone, value: '${zone}'}]}]";
     place.write("r.yaml", recipe);
     let report = place
         .feed(

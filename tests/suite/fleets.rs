@@ -153,7 +153,8 @@ fn the_hash_covers_states_recipes_parameters_and_selection() {
 #[test]
 fn a_secret_parameter_counts_and_is_salted_with_the_state() {
     let place = Place::holding(state_of("shop", "dev"));
-    let line = "apply s.json -t a -e 'set: {path: $.inputs.marks, value: \"${value}\"}' --set-file value=value";
+    let line = "apply s.json -t a -e 'set: {path: $.inputs.marks, value: \"${value}\"}' \
+                --set-file value=value";
     place.write("value", "one");
     let reviewed = plan(&place, line);
     place.write("value", "two");

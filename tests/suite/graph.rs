@@ -49,7 +49,8 @@ fn retype_and_reparent_change_the_descendants_and_restore_the_order() {
         &place,
         "-t core -e 'retype: shop:net:Vpc' -e 'reparent: mesh'",
     );
-    let chain = "shop:k8s:Mesh$shop:net:Vpc$google-native:compute/v1:Network$google-native:compute/v1:Subnetwork";
+    let chain = "shop:k8s:Mesh$shop:net:Vpc$google-native:compute/v1:Network$google-native:\
+                 compute/v1:Subnetwork";
     assert_eq!(
         named(&state, "gke-subnet")["urn"],
         format!("{PREFIX}{chain}::gke-subnet")
@@ -84,7 +85,10 @@ fn collisions_cycles_dependents_and_protected_resources_are_refused() {
         place.run(&format!("apply s.json {line}")).refuses(cause);
     }
     place
-        .run("apply s.json -t issuer-key -e 'delete: {dependents: true, protected: true}' --expect 2")
+        .run(
+            "apply s.json -t issuer-key -e 'delete: {dependents: true, protected: true}' --expect \
+             2",
+        )
         .ok()
         .says("the cloud objects stay");
 }

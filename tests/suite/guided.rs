@@ -25,7 +25,8 @@ impl Terminal {
 
     pub fn of_size(place: &Place, line: &str, columns: u16, rows: u16) -> Self {
         let script = format!(
-            "trap : INT; stty echo cols {columns} rows {rows}; \"$0\" {line}; echo \"exit=$?\"; stty -a"
+            "trap : INT; stty echo cols {columns} rows {rows}; \"$0\" {line}; echo \"exit=$?\"; \
+             stty -a"
         );
         let mut command = place.program("/bin/sh", "-c");
         command

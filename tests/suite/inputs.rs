@@ -93,7 +93,8 @@ fn the_way_back_from_a_pipe_converts_a_backup_that_import_cannot_read() {
 #[test]
 fn a_recipe_may_be_saved_on_windows() {
     let place = Place::with("drifted.json");
-    let text = "version: 1\r\nname: x\r\nrules:\r\n  - match: {name: assets}\r\n    steps:\r\n      - remove: $.inputs.labels\r\n";
+    let text = "version: 1\r\nname: x\r\nrules:\r\n  - match: {name: assets}\r\n    steps:\r\n      - \
+         remove: $.inputs.labels\r\n";
     place.write("r.yaml", utf16(text, u16::to_le_bytes));
     place.run("apply s.json -r r.yaml --expect 1").ok();
 }

@@ -86,7 +86,8 @@ fn a_draft_is_never_where_git_would_see_it() {
         let place = Place::with("drifted-show-secrets.json");
         place.write("large", "x".repeat(900_000));
         let line = format!(
-            "ulimit -f 400; exec \"$0\" apply s.json -t assets -e 'set: {{path: $.inputs.x, value: \"${{v}}\"}}' --set-file v=large {backups}"
+            "ulimit -f 400; exec \"$0\" apply s.json -t assets -e 'set: {{path: $.inputs.x, \
+             value: \"${{v}}\"}}' --set-file v=large {backups}"
         );
         let mut shell = place.program("/bin/sh", "-c");
         shell.args([&line, BINARY]);

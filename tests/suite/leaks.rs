@@ -56,7 +56,8 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
             "apply s.json -t copies -e 'remove: $.inputs.*'",
             "apply s.json -t holder -e 'split: {path: $.outputs.url, on: q}'",
             "apply s.json -t copies -e 'remove: $.inputs.keys.*'",
-            "apply s.json -t holder -e 'copy: {from: $.id, to: $.inputs.name}' -e 'lowercase: $.inputs.name'",
+            "apply s.json -t holder -e 'copy: {from: $.id, to: $.inputs.name}' -e 'lowercase: \
+             $.inputs.name'",
             "apply s.json -t holder -e 'convert: {path: $.outputs.url, to: number}'",
             "apply s.json -t twin -e 'set: {path: $.id, value: x}'",
             "move s.json d.json -t holder",

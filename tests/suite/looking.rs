@@ -49,7 +49,10 @@ fn diff_tells_added_removed_renamed_and_changed() {
         .ok();
     place.run("apply t.json -t ci-editor -e 'delete: {}'").ok();
     place
-        .run("apply t.json -t linkerd-control-plane -e 'set: {path: $.inputs.values.db.password, value: swordfish}'")
+        .run(
+            "apply t.json -t linkerd-control-plane -e 'set: {path: $.inputs.values.db.password, \
+             value: swordfish}'",
+        )
         .ok();
     place
         .run("diff s.json t.json")

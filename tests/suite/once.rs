@@ -7,7 +7,8 @@ use crate::common::stacks::{secret, simple, with_provider};
 use crate::common::{Place, files_under, fixture, named, parse};
 
 /// A recipe that shows how often it ran.
-pub const GROW: &str = "version: 1\nname: grow\nrules:\n  - match: {name: a}\n    steps:\n      - replace: {path: $.inputs.marks, pattern: \"^\", with: x}\n";
+pub const GROW: &str = "version: 1\nname: grow\nrules:\n  - match: {name: a}\n    steps:\n      - \
+                        replace: {path: $.inputs.marks, pattern: \"^\", with: x}\n";
 const APPLY: &str = "apply --stack dev -r grow.yaml --once --yes";
 
 fn stack() -> Place {

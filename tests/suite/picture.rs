@@ -15,9 +15,10 @@ pub fn svg(screen: &str, columns: usize) -> String {
         rows.len() * LINE_HEIGHT + 2 * MARGIN,
     );
     let mut svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n\
-         <rect width=\"100%\" height=\"100%\" rx=\"8\" fill=\"#1c2128\"/>\n\
-         <g font-family=\"Menlo, Consolas, DejaVu Sans Mono, monospace\" font-size=\"13\" fill=\"#cdd9e5\">\n"
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+         viewBox=\"0 0 {width} {height}\">\n<rect width=\"100%\" height=\"100%\" rx=\"8\" \
+         fill=\"#1c2128\"/>\n<g font-family=\"Menlo, Consolas, DejaVu Sans Mono, monospace\" \
+         font-size=\"13\" fill=\"#cdd9e5\">\n"
     );
     for (at, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_empty()) {
         write!(

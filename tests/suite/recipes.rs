@@ -60,7 +60,8 @@ fn the_catalog_is_searched_by_provider_and_by_error_message() {
     );
     assert_eq!(
         first(
-            "snapshot integrity failure; refusing to use it: child resource refers to missing parent"
+            "snapshot integrity failure; refusing to use it: child resource refers to missing \
+             parent"
         ),
         "fix-integrity"
     );
@@ -145,7 +146,12 @@ fn a_parameter_is_data_wherever_it_stands() {
 #[test]
 fn a_run_is_all_or_nothing() {
     let place = Place::with("drifted.json");
-    place.run("apply s.json -t assets -e 'remove: $.inputs.name' -e 'unwrap: $.inputs.customPlacementConfig.dataLocations'").refuses("would lose data");
+    place
+        .run(
+            "apply s.json -t assets -e 'remove: $.inputs.name' -e 'unwrap: \
+             $.inputs.customPlacementConfig.dataLocations'",
+        )
+        .refuses("would lose data");
     assert_eq!(place.read("s.json"), fixture("drifted.json"));
 }
 
@@ -154,7 +160,8 @@ fn a_teams_folder_runs_in_name_order_and_takes_part_in_check() {
     let place = Place::with("healthy.json");
     let replace = |name: &str, from: &str, to: &str| {
         format!(
-            "version: 1\nname: {name}\nrules: [{{match: {{name: assets}}, steps: [replace: {{path: $.inputs.location, pattern: {from}, with: {to}}}]}}]"
+            "version: 1\nname: {name}\nrules: [{{match: {{name: assets}}, steps: [replace: \
+             {{path: $.inputs.location, pattern: {from}, with: {to}}}]}}]"
         )
     };
     place.write("team/2.yaml", replace("second", "EU", "US"));

@@ -330,7 +330,12 @@ fn a_delete_of_what_another_resource_still_stands_for_is_an_error() {
 #[test]
 fn a_move_names_what_breaks_and_can_take_the_parents() {
     let place = Place::with("drifted-show-secrets.json").unlocked();
-    place.run("apply s.json -t shop-dev -e 'set: {path: $.outputs.subnet, value: subnetworks/gke-subnet}'").ok();
+    place
+        .run(
+            "apply s.json -t shop-dev -e 'set: {path: $.outputs.subnet, value: \
+             subnetworks/gke-subnet}'",
+        )
+        .ok();
     place.write("d.json", r#"{"version": 3, "deployment": null}"#);
     place
         .run("move s.json d.json -t gke-subnet --include-parents --dest-stack net/dev")

@@ -214,7 +214,8 @@ mod unix {
         // Through a shell: another test's child may still hold the fresh copy open for a moment.
         let mut command = place.program(
             "/bin/sh",
-            "-c 'for _ in 1 2 3; do ./stackmend --version && break; /bin/sleep 1; done; ./stackmend apply s.json -r match-location-case'",
+            "-c 'for _ in 1 2 3; do ./stackmend --version && break; /bin/sleep 1; done; \
+             ./stackmend apply s.json -r match-location-case'",
         );
         if fs::metadata(place.path("")).unwrap().uid() == 0 {
             command.uid(65534);

@@ -69,7 +69,8 @@ fn a_secret_is_copied_unopened_and_a_search_counts_what_stayed_closed() {
 #[test]
 fn what_was_secret_stays_secret_when_copied_out_or_set_over() {
     let place = Place::with("drifted-show-secrets.json");
-    let steps = "-e 'copy: {from: $.inputs.values.db.password, to: $.inputs.copy}' -e 'set: {path: $.outputs.values, value: swordfish}'";
+    let steps = "-e 'copy: {from: $.inputs.values.db.password, to: $.inputs.copy}' -e 'set: \
+                 {path: $.outputs.values, value: swordfish}'";
     place
         .run(&format!("apply s.json -t linkerd-control-plane {steps}"))
         .ok()
@@ -92,7 +93,10 @@ fn a_value_from_a_file_is_stored_as_a_secret_and_never_shown() {
     let place = Place::with("drifted.json").unlocked();
     place.write("token", "swordfish\n");
     place
-        .run("apply s.json -r set-provider-config -t gn-west --set key=token --set-file value=token --json")
+        .run(
+            "apply s.json -r set-provider-config -t gn-west --set key=token --set-file \
+             value=token --json",
+        )
         .ok()
         .hides("swordfish");
     for file in files_under(&place.path(""))
@@ -130,7 +134,10 @@ fn a_leaked_value_is_hidden_while_it_is_marked_and_where_it_repeats_a_secret() {
         .ok()
         .hides("hunter2");
     place
-        .run("apply s.json -t ci-editor -e 'uppercase: $.inputs.role' -e 'mark-secret: $.inputs.role'")
+        .run(
+            "apply s.json -t ci-editor -e 'uppercase: $.inputs.role' -e 'mark-secret: \
+             $.inputs.role'",
+        )
         .ok()
         .hides("roles/editor")
         .hides("ROLES/EDITOR");

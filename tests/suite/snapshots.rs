@@ -386,13 +386,18 @@ fn refusals() {
 #[test]
 fn everyday() {
     let mut transcript = Transcript::default();
-    transcript.in_each_format(drifted, &[
-        "find hunter2 drifted-show-secrets.json",
-        "find shop-assets s.json healthy.json",
-        "restore faults/history-now.json --from faults/history-old.checkpoint.json -t data --dry-run",
-        "redact s.json -o copy.json",
-        "refactor reports/six-components/state.json --preview reports/six-components/preview.json --dry-run",
-    ]);
+    transcript.in_each_format(
+        drifted,
+        &[
+            "find hunter2 drifted-show-secrets.json",
+            "find shop-assets s.json healthy.json",
+            "restore faults/history-now.json --from faults/history-old.checkpoint.json -t data \
+             --dry-run",
+            "redact s.json -o copy.json",
+            "refactor reports/six-components/state.json --preview \
+             reports/six-components/preview.json --dry-run",
+        ],
+    );
     transcript.run_all(
         &drifted(),
         &[

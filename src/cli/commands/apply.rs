@@ -227,8 +227,10 @@ impl Args {
             refuse_unrecordable(sources, recipes)?;
         }
         if recipes.is_empty() && !is_copied {
-            return Err(Error::input("there is nothing to apply")
-                .hint("Add `-r` before a recipe, or `-e` before a step; `stackmend check` names the recipes that apply. With `-o FILE` alone, the state is converted to an export."));
+            return Err(Error::input("there is nothing to apply").hint(
+                "Add `-r` before a recipe, or `-e` before a step; `stackmend check` names the \
+                 recipes that apply. With `-o FILE` alone, the state is converted to an export.",
+            ));
         }
         Ok(())
     }

@@ -30,8 +30,10 @@ use crate::workflow::warning::Warning;
 #[derive(clap::Args)]
 #[command(
     override_usage = "stackmend edit [OPTIONS] [STATE] <TARGET>",
-    after_help = "The editor is $VISUAL or $EDITOR. A secret stands there as a placeholder, which can be left, moved or
-removed; what is typed over one becomes a secret. References follow a new `urn`, `type`, `parent` or `provider`.
+    after_help = "The editor is $VISUAL or $EDITOR. A secret stands there as a placeholder, which \
+                  can be left, moved or
+removed; what is typed over one becomes a secret. References follow a new `urn`, `type`, `parent` \
+                  or `provider`.
 
 Examples:
   stackmend edit state.json assets

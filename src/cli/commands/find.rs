@@ -24,7 +24,8 @@ use crate::workflow::warning::Warning;
 /// Find a literal text in ids, values, keys and secrets
 #[derive(clap::Args)]
 #[command(
-    override_usage = "stackmend find [OPTIONS] <TEXT> [STATE]...\n       stackmend find [OPTIONS] --text-file <FILE> [STATE]...",
+    override_usage = "stackmend find [OPTIONS] <TEXT> [STATE]...\n       stackmend find [OPTIONS] \
+                      --text-file <FILE> [STATE]...",
     after_help = "Exits with 1 if the text is nowhere. The recipe `replace-text` changes it.
 
 Examples:
@@ -64,7 +65,10 @@ impl Args {
             None => self.sources.states.remove(0).to_string_lossy().into_owned(),
         };
         if text.is_empty() {
-            return Err(Error::input("there is no text to find").hint("Write `stackmend find TEXT state.json`, or name a file that holds it with --text-file."));
+            return Err(Error::input("there is no text to find").hint(
+                "Write `stackmend find TEXT state.json`, or name a file that holds it with \
+                 --text-file.",
+            ));
         }
         let mut sources = self.sources.with_many(&self.many, matches)?;
         if sources.is_empty() {
@@ -220,7 +224,11 @@ impl Found<'_> {
                         .flag("--set", "to=NEW")
                         .arg("--dry-run"),
                 );
-                doc.hint(0, "If it is a password, give it with `--text-file FILE`, which offers to make a secret of it.");
+                doc.hint(
+                    0,
+                    "If it is a password, give it with `--text-file FILE`, which offers to make a \
+                     secret of it.",
+                );
             }
             _ => {}
         }

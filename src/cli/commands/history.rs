@@ -80,7 +80,13 @@ impl View for HistoryReport {
                 ),
             );
             let undo = subject.command("undo");
-            doc.hint(0, format!("`{undo}` goes back one edit, and `--to ID` to before that one. `--prune KEEP` here deletes older backups."));
+            doc.hint(
+                0,
+                format!(
+                    "`{undo}` goes back one edit, and `--to ID` to before that one. `--prune \
+                     KEEP` here deletes older backups."
+                ),
+            );
         }
         if let Some(warning) = &self.warning {
             doc.warning(0, warning);

@@ -23,7 +23,8 @@ use crate::workflow::warning::Warning;
 #[derive(clap::Args)]
 #[command(
     override_usage = "stackmend log [OPTIONS] [STATE]",
-    after_help = "STATE is a live stack, or a copy of the backend's folder .pulumi/history/PROJECT/STACK.
+    after_help = "STATE is a live stack, or a copy of the backend's folder \
+                  .pulumi/history/PROJECT/STACK.
 
 Examples:
   stackmend log --stack prod
@@ -187,7 +188,8 @@ fn cause_of_loss(report: &UpdateReport) -> Option<String> {
         "This update deleted nothing, so an edit of the state before it lost them.".to_owned()
     } else if deletes < report.removed {
         format!(
-            "This update deleted {deletes} of the {} that left the state here, and an edit before it lost the rest. Restore only what is still in the cloud.",
+            "This update deleted {deletes} of the {} that left the state here, and an edit before \
+             it lost the rest. Restore only what is still in the cloud.",
             report.removed
         )
     } else if update.kind == "refresh" {

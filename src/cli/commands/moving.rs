@@ -22,7 +22,8 @@ use crate::workflow::warning::Warning;
 #[derive(clap::Args)]
 #[command(
     override_usage = "stackmend move [OPTIONS] <SOURCE> <DEST> --target <TARGET>",
-    after_help = "Give two states: the source, then the destination. If the destination has another passphrase,
+    after_help = "Give two states: the source, then the destination. If the destination has \
+                  another passphrase,
 put it in STACKMEND_DEST_PASSPHRASE (or _FILE).
 
 Examples:

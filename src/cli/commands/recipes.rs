@@ -204,7 +204,11 @@ impl View for RecipeList {
         }
         doc.gap();
         if self.recipes.is_empty() {
-            doc.say(0, "No built-in recipe matches. `stackmend check STATE --log FILE` explains more errors than the recipes do, and `stackmend recipes new NAME` starts a recipe.");
+            doc.say(
+                0,
+                "No built-in recipe matches. `stackmend check STATE --log FILE` explains more \
+                 errors than the recipes do, and `stackmend recipes new NAME` starts a recipe.",
+            );
         } else {
             doc.say(0, "`stackmend recipes show NAME` explains one.");
         }

@@ -129,7 +129,11 @@ impl Args {
             taken.chain(mapping.repointed.iter().map(|it| it.urn.label())),
         );
         if !beyond.is_empty() {
-            mapping.cautions.push(format!("No alias can take over a URN that the program still uses, or change a provider. These need the state edit: {}.", beyond.join(", ")));
+            mapping.cautions.push(format!(
+                "No alias can take over a URN that the program still uses, or change a provider. \
+                 These need the state edit: {}.",
+                beyond.join(", ")
+            ));
         }
         Ok(None)
     }

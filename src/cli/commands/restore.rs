@@ -17,7 +17,8 @@ use crate::workflow::restore::RestoreRequest;
 #[derive(clap::Args)]
 #[command(
     override_usage = "stackmend restore [OPTIONS] [STATE] --from <OLD>",
-    after_help = "The selected resources come back with their lost children, parents and providers; all else stays.
+    after_help = "The selected resources come back with their lost children, parents and \
+                  providers; all else stays.
 With no selection, all of OLD takes the state's place. OLD is never written.
 
 Examples:

@@ -79,14 +79,23 @@ pub fn remarks(doc: &mut Doc, run: &RunReport, in_full: bool) {
     match run.outcome {
         RunOutcome::Changed => {}
         // A command's own run has a note that says why.
-RunOutcome::NoMatch if !run.notes.is_empty() && run.is_of_command => {}
-RunOutcome::NoMatch => own.say(2, "Nothing to change: no resource matched."),
-        RunOutcome::Unchanged if about.is_advice() => own.say(2, "Nothing to change: this is advice, and the state is healthy."),
+        RunOutcome::NoMatch if !run.notes.is_empty() && run.is_of_command => {}
+        RunOutcome::NoMatch => own.say(2, "Nothing to change: no resource matched."),
+        RunOutcome::Unchanged if about.is_advice() => own.say(
+            2,
+            "Nothing to change: this is advice, and the state is healthy.",
+        ),
         RunOutcome::Unchanged if about.inline => own.say(
             2,
-            "Nothing to change: the path selects nothing, or the edit is made already. `stackmend show` lists a resource's paths.",
+            "Nothing to change: the path selects nothing, or the edit is made already. `stackmend \
+             show` lists a resource's paths.",
         ),
-        RunOutcome::Unchanged => own.say(2, "Nothing to change: what matched has nothing that this recipe would edit. If the fault is still there, this is not its cure, or a parameter is wrong or missing; `check --preview` gives those that it can."),
+        RunOutcome::Unchanged => own.say(
+            2,
+            "Nothing to change: what matched has nothing that this recipe would edit. If the \
+             fault is still there, this is not its cure, or a parameter is wrong or missing; \
+             `check --preview` gives those that it can.",
+        ),
     }
     for note in at_most(10, run.notes.iter().cloned()) {
         own.say(2, note);
@@ -142,7 +151,11 @@ pub fn effect(doc: &mut Doc, title: &str, effect: Option<&Effect>) {
         Outcome::Ran | Outcome::Broke | Outcome::Unproven => {}
     }
     if effect.is_baseline_partial && !effect.remaining.is_empty() {
-        doc.say(2, "Where the first preview did not get to, only a diff of what the edit changed can count as new. Read the remaining ones before `up`.");
+        doc.say(
+            2,
+            "Where the first preview did not get to, only a diff of what the edit changed can \
+             count as new. Read the remaining ones before `up`.",
+        );
     }
 }
 

@@ -55,6 +55,13 @@ pub fn fit_comment(doc: &mut Doc) {
     let left_out = doc.0.len() - kept;
     if left_out > 0 {
         doc.0.truncate(kept);
-        doc.warning(0, &format!("This is not the whole report: {} would not fit a comment. `--format text` and `--json` have it all.", count(left_out, "more line")));
+        doc.warning(
+            0,
+            &format!(
+                "This is not the whole report: {} would not fit a comment. `--format text` and \
+                 `--json` have it all.",
+                count(left_out, "more line")
+            ),
+        );
     }
 }

@@ -21,7 +21,13 @@ pub fn among_findings(doc: &mut Doc, mapping: &Mapping, all: &[Finding]) {
     findings::list(doc, &others);
     if let Some(first) = rows.first() {
         doc.gap();
-        doc.labelled(0, Tone::Warn, "likely-rename:", "the program seems to have been refactored. As things are, `up` would delete these and create them anew.");
+        doc.labelled(
+            0,
+            Tone::Warn,
+            "likely-rename:",
+            "the program seems to have been refactored. As things are, `up` would delete these \
+             and create them anew.",
+        );
         table(doc, mapping);
         doc.hint(2, &first.hint);
         for offer in all
@@ -164,7 +170,16 @@ pub fn the_rest(doc: &mut Doc, mapping: &Mapping) {
     }
     if !mapping.deletes.is_empty() {
         doc.gap();
-        doc.labelled(0, Tone::Bad, "DELETES:", format!("`up` will delete {} that nothing in the program matches. If one only moved, name it with `--map OLD=NEW`.", count(mapping.deletes.len(), "resource")));
+        doc.labelled(
+            0,
+            Tone::Bad,
+            "DELETES:",
+            format!(
+                "`up` will delete {} that nothing in the program matches. If one only moved, name \
+                 it with `--map OLD=NEW`.",
+                count(mapping.deletes.len(), "resource")
+            ),
+        );
         rows(doc, Tone::Bad, "-", &mapping.deletes, "");
     }
 }

@@ -328,7 +328,8 @@ pub fn recipe_file(path: &Path, choices: &[Choice]) -> String {
         .map(|choice| format!("  - {}\n", choice.rule()))
         .collect();
     format!(
-        "version: 1\nname: {name}\nsummary: The choices of a guided repair\nsuggest: false\n{params}rules:\n{rules}"
+        "version: 1\nname: {name}\nsummary: The choices of a guided repair\nsuggest: \
+         false\n{params}rules:\n{rules}"
     )
 }
 

@@ -102,7 +102,8 @@ impl<'a> Planner<'a> {
         let errors = count(self.errors().count(), "error");
         let summary = match decided.and_then(|(_, cure)| non_empty(&cure.label)) {
             Some(label) => format!(
-                "{label}. The command settles the {errors} together, since no write may leave one{explanation}"
+                "{label}. The command settles the {errors} together, since no write may leave \
+                 one{explanation}"
             ),
             None => format!("Mend the {errors} together{explanation}"),
         };
@@ -129,7 +130,8 @@ impl<'a> Planner<'a> {
             .judge(&trial, findings)
             .filter(|outlook| !outlook.has_errors)?;
         let summary = format!(
-            "{summary}. The command first mends the state's errors, since no write may leave one{explanation}"
+            "{summary}. The command first mends the state's errors, since no write may leave \
+             one{explanation}"
         );
         let mut planned = self.planned(summary, &choices, &trial, &outlook);
         planned.offer.shows_summary = true;
@@ -194,7 +196,8 @@ impl<'a> Planner<'a> {
                 targets: creates,
                 ..self.choice(&Cure::recipe(CLEAR))?
             });
-            explanation += ". For one that does not exist, leave out its `-e` and its `--set`; the last rule then drops its record";
+            explanation += ". For one that does not exist, leave out its `-e` and its `--set`; \
+                            the last rule then drops its record";
         }
         Some((choices, explanation))
     }
@@ -334,7 +337,8 @@ impl<'a> Planner<'a> {
         }
         let is_hindered = !is_live && (!trial.blocked.is_empty() || trial.changes == 0);
         if is_hindered {
-            summary += ". It must look inside a secret, so set PULUMI_CONFIG_PASSPHRASE or use a `--show-secrets` export";
+            summary += ". It must look inside a secret, so set PULUMI_CONFIG_PASSPHRASE or use a \
+                        `--show-secrets` export";
         }
         let is_touched = |it: &&Resource| {
             trial.changed.contains(&it.serial) || trial.blocked.contains(&it.serial)

@@ -131,7 +131,9 @@ fn cause_of(failure: &Failure<'_>, by_recipe: &mut Recipes<'_>, unknown: &Code) 
         .or_else(|| gone::explain(failure, directory));
     let mut finding = general.unwrap_or_else(|| Finding::new(unknown, ""));
     if finding.is(unknown) && state.is_some() && failure.is_of_new_resource() {
-        "The state has nothing of this resource, so no edit of it helps. Look at the program and the cloud.".clone_into(&mut finding.hint);
+        "The state has nothing of this resource, so no edit of it helps. Look at the program and \
+         the cloud."
+            .clone_into(&mut finding.hint);
     }
     let recipe = recipes
         .iter()

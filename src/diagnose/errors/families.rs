@@ -47,7 +47,8 @@ static FAMILIES: [Family; 16] = [
     family(
         &codes::IMPORT_BLOCKS_REPLACEMENT,
         r"(?i)previously-imported resources that still specify an ID may not be replaced|inputs to import do not match",
-        "The program's inputs differ from the imported object's, and Pulumi does not replace a resource that has `import`.",
+        "The program's inputs differ from the imported object's, and Pulumi does not replace a \
+         resource that has `import`.",
         "",
     ),
     family(
@@ -77,19 +78,23 @@ static FAMILIES: [Family; 16] = [
     family(
         &codes::STORED_TYPE,
         r"(?i)instance state: could not read field",
-        "A stored value in the field that the message names has another type than this provider wants. The message does not say which value.",
-        "Look for it with `stackmend show STATE NAME`, and make it fit with `stackmend edit STATE NAME`. The provider version that wrote it still reads it.",
+        "A stored value in the field that the message names has another type than this provider \
+         wants. The message does not say which value.",
+        "Look for it with `stackmend show STATE NAME`, and make it fit with `stackmend edit STATE \
+         NAME`. The provider version that wrote it still reads it.",
     ),
     family(
         &codes::UNREADABLE_ID,
         r"(?i)\b(?:reading|refreshing|deleting)\b.*(?:ID was missing the|unexpected format (?:of|for) ID|parsing (?:the )?(?:\w+ )*(?:ID|segment)\b|invalid (?:resource )?ID format)",
-        "The provider cannot parse an id. A new version may want another form of it than the stored one.",
+        "The provider cannot parse an id. A new version may want another form of it than the \
+         stored one.",
         "",
     ),
     family(
         &codes::ACCESS_DENIED,
         r"(?i)unauthori[sz]ed|unauthenticated|authentication (?:error|failed)|unable to authenticate|forbidden|access ?denied|not authori[sz]ed|AuthorizationFailed|permission.{0,40}denied|(?:code|error|status|http)\W{0,3}40[13]\b|expired ?token|token.{0,20}expired|provide credentials|(?:invalid|no valid|bad) (?:authentication )?credential|InvalidClientTokenId|invalid_grant",
-        "The cloud refused the credentials, or they lack a permission. That does not mean that anything is gone.",
+        "The cloud refused the credentials, or they lack a permission. That does not mean that \
+         anything is gone.",
         "",
     ),
     family(
@@ -102,13 +107,15 @@ static FAMILIES: [Family; 16] = [
         &codes::NOT_THE_STATE,
         r"(?i)already ?exists|AlreadyOwnedByYou|cannot re-use a name",
         "The cloud has an object of that name already.",
-        "If it is the one that the program means, bring it in with `pulumi import`. If this follows a rename, `stackmend check STATE --preview FILE` finds the pair.",
+        "If it is the one that the program means, bring it in with `pulumi import`. If this \
+         follows a rename, `stackmend check STATE --preview FILE` finds the pair.",
     ),
     family(
         &codes::NOT_THE_STATE,
         r"(?i)conflict|DependencyViolation|\bin ?use\b|being used|has dependencies|(?:code|error|status|http)\W{0,3}409\b|deletion ?protection|termination ?protection",
         "The object is there, and the cloud will not change it as things are.",
-        "Remove the obstacle in the cloud, or in the program. Forgetting the resource would leave it behind, untracked.",
+        "Remove the obstacle in the cloud, or in the program. Forgetting the resource would leave \
+         it behind, untracked.",
     ),
     family(
         &codes::UNREACHABLE,
@@ -120,7 +127,8 @@ static FAMILIES: [Family; 16] = [
         &codes::NOT_THE_STATE,
         r"(?i)timed out waiting|failed to (?:fully )?initialize|timeout while waiting",
         "The object was made or changed, and did not become ready.",
-        "Look at the object in the cloud, mend it there or in the program, and run the update again.",
+        "Look at the object in the cloud, mend it there or in the program, and run the update \
+         again.",
     ),
     family(
         &codes::TYPE_REMOVED,

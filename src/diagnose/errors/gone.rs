@@ -55,7 +55,8 @@ pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Findi
         .arg("refresh")
         .flag("--target", gone.urn.as_str());
     finding.hint = format!(
-        "First run `{refresh}`, which drops it if it is really gone. Forget it only if that fails too, and you see in the cloud that it is gone."
+        "First run `{refresh}`, which drops it if it is really gone. Forget it only if that fails \
+         too, and you see in the cloud that it is gone."
     );
     // Of a URN with an old copy, a failed delete is that copy's.
     let has_old_copy = directory

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::model::{Mapping, Pair};
+use super::model::{Ambiguity, Mapping, Pair};
 use crate::check::codes;
 use crate::check::copies::{are_told_apart, owns_its_id};
 use crate::check::cure::{Cure, Remedy};
@@ -37,7 +37,9 @@ pub fn findings(mapping: &Mapping) -> Vec<Finding> {
             &repointed.urn,
             StepOp::Replace,
         );
-        finding.hint = "If both providers reach the same account and region, make the state follow before any `up`. If not, restore the provider in the program.".to_owned();
+        finding.hint = "If both providers reach the same account and region, make the state \
+                        follow before any `up`. If not, restore the provider in the program."
+            .to_owned();
         found.push(Finding {
             path: Some("provider".to_owned()),
             ..finding
@@ -50,11 +52,12 @@ pub fn findings(mapping: &Mapping) -> Vec<Finding> {
         ..Cure::default()
     }
     .labelled("Make the state follow the program");
-    for finding in found.iter_mut().take(if mapping.rules.is_empty() {
+    let with_cure = if mapping.rules.is_empty() {
         0
     } else {
         MOST_WITH_CURE
-    }) {
+    };
+    for finding in found.iter_mut().take(with_cure) {
         finding.cures = vec![cure.clone()];
         finding.also_about(
             mapping
@@ -63,23 +66,27 @@ pub fn findings(mapping: &Mapping) -> Vec<Finding> {
                 .chain(mapping.pairs.iter().map(|pair| &pair.new)),
         );
     }
-    for ambiguity in &mapping.ambiguous {
-        let names = at_most(
-            5,
-            ambiguity
-                .candidates
-                .iter()
-                .map(|urn| format!("`{}`", urn.name())),
-        )
-        .join(", ");
-        let mut finding = Finding::new(
-            &codes::NO_KNOWN_CAUSE,
-            &format!("It may have become {names}, and nothing settles that."),
-        );
-        finding.hint = "Run no `up` before you know. If it was renamed, `stackmend refactor` takes `--map OLD=NEW`.".to_owned();
-        found.push(about(finding, &ambiguity.old, StepOp::Delete));
-    }
+    found.extend(mapping.ambiguous.iter().map(of_ambiguity));
     found
+}
+
+fn of_ambiguity(ambiguity: &Ambiguity) -> Finding {
+    let names = at_most(
+        5,
+        ambiguity
+            .candidates
+            .iter()
+            .map(|urn| format!("`{}`", urn.name())),
+    )
+    .join(", ");
+    let mut finding = Finding::new(
+        &codes::NO_KNOWN_CAUSE,
+        &format!("It may have become {names}, and nothing settles that."),
+    );
+    finding.hint = "Run no `up` before you know. If it was renamed, `stackmend refactor` takes \
+                    `--map OLD=NEW`."
+        .to_owned();
+    about(finding, &ambiguity.old, StepOp::Delete)
 }
 
 fn about(mut finding: Finding, urn: &Urn, op: StepOp) -> Finding {

@@ -111,7 +111,11 @@ impl Mapping {
             mapping.cautions.extend(edits.cautions);
         }
         if !preview.errors.is_empty() {
-            mapping.cautions.push("The preview ended with an error, so it may lack some steps. Preview again afterwards, and repeat this if pairs remain.".to_owned());
+            mapping.cautions.push(
+                "The preview ended with an error, so it may lack some steps. Preview again \
+                 afterwards, and repeat this if pairs remain."
+                    .to_owned(),
+            );
         }
         mapping.list_the_rest(&pool, &undecided);
         Ok(mapping)
@@ -129,7 +133,8 @@ impl Mapping {
             .map(|rule| format!("  - {rule}\n"))
             .collect();
         format!(
-            "version: 1\nname: {}\nsummary: Make the state follow a refactored program\nsuggest: false\nrules:\n{rules}",
+            "version: 1\nname: {}\nsummary: Make the state follow a refactored program\nsuggest: \
+             false\nrules:\n{rules}",
             literal(name)
         )
     }
@@ -165,7 +170,12 @@ impl Mapping {
             .hint("Map a component to a component, and a cloud resource to a cloud resource."));
         }
         if let Some(key) = Likeness::of(pool, was, is).conflict {
-            self.cautions.push(format!("{} and {} differ in `{key}`. They are paired because you say so, and `up` may replace the object.", was.urn.label(), is.urn.label()));
+            self.cautions.push(format!(
+                "{} and {} differ in `{key}`. They are paired because you say so, and `up` may \
+                 replace the object.",
+                was.urn.label(),
+                is.urn.label()
+            ));
         }
         if !pool.pair(old, new, "your choice") {
             return Err(

@@ -258,5 +258,8 @@ pub fn refuse_other_state(preview: &Preview, state: &State) -> Result<()> {
     }
     let error = Error::refused("the preview was made from another state than this one")
         .with_details(at_most(8, wrong));
-    Err(error.hint("Export and preview again, with nothing in between. If you have refactored this state already, import it first."))
+    Err(error.hint(
+        "Export and preview again, with nothing in between. If you have refactored this state \
+         already, import it first.",
+    ))
 }

@@ -254,7 +254,11 @@ impl<'p> Edits<'p> {
             }
         }
         if !self.repointed.is_empty() {
-            self.cautions.push("Some resources change their provider. Make sure that the new one reaches the same account, region or cluster; else a refresh would forget them.".to_owned());
+            self.cautions.push(
+                "Some resources change their provider. Make sure that the new one reaches the \
+                 same account, region or cluster; else a refresh would forget them."
+                    .to_owned(),
+            );
         }
     }
 

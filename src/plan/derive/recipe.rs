@@ -61,7 +61,12 @@ impl Derived {
         drafting.deletions();
         drafting.values()?;
         if drafting.rules.is_empty() {
-            return Err(Error::refused("there is no difference that a recipe could make").hint("A recipe changes and forgets resources; `stackmend restore` brings lost ones back."));
+            return Err(
+                Error::refused("there is no difference that a recipe could make").hint(
+                    "A recipe changes and forgets resources; `stackmend restore` brings lost ones \
+                     back.",
+                ),
+            );
         }
         let mut text = drafting.text(name);
         let values: Values = drafting

@@ -55,8 +55,14 @@ impl Resealing<'_> {
 
     fn reseal(&self, secret: &mut Json, form: Form) -> Result<()> {
         let content = secret.revealed().cloned().map_err(|_| {
-            Error::new(ErrorKind::Secret, "the old copy has this secret under another key, and it does not open")
-                .hint(format!("If that was a passphrase, set {OLD_PASSPHRASE} to it. Otherwise restore from a `pulumi stack export --show-secrets` of that state."))
+            Error::new(
+                ErrorKind::Secret,
+                "the old copy has this secret under another key, and it does not open",
+            )
+            .hint(format!(
+                "If that was a passphrase, set {OLD_PASSPHRASE} to it. Otherwise restore from a \
+                 `pulumi stack export --show-secrets` of that state."
+            ))
         })?;
         match self.now.keys.unlock() {
             Ok(()) => *secret = Json::secret(content, Form::Best),

@@ -57,10 +57,17 @@ pub fn restore_selected(states: Resealing<'_>, selection: &Selection) -> Result<
     }
     relink::restore_order(&mut workspace);
     if !dropped.is_empty() {
-        workspace.warn(format!("These dependencies are on resources that the stack no longer has, and are dropped: {}.", at_most(20, dropped).join(", ")));
+        workspace.warn(format!(
+            "These dependencies are on resources that the stack no longer has, and are dropped: \
+             {}.",
+            at_most(20, dropped).join(", ")
+        ));
     }
     if workspace.has_changed() {
-        workspace.note("Only the state changes. `pulumi refresh` shows whether the cloud agrees; and the next `up` deletes whatever the program does not declare.");
+        workspace.note(
+            "Only the state changes. `pulumi refresh` shows whether the cloud agrees; and the \
+             next `up` deletes whatever the program does not declare.",
+        );
     } else {
         workspace.note("The stack has these already, just as the old copy does.");
     }
@@ -134,8 +141,15 @@ impl<'a> Restorer<'a> {
         }
         for resource in named.iter().map(|at| &all[*at]) {
             if let Some(twin) = self.renamed(resource) {
-                return Err(Error::refused(format!("the object of {} is in the stack as {}, and two resources would manage it", resource.urn.label(), twin.urn.label()))
-                    .hint("It was renamed or imported, not lost. For its old values, give it its old URN first, with `stackmend edit`."));
+                return Err(Error::refused(format!(
+                    "the object of {} is in the stack as {}, and two resources would manage it",
+                    resource.urn.label(),
+                    twin.urn.label()
+                ))
+                .hint(
+                    "It was renamed or imported, not lost. For its old values, give it its old \
+                     URN first, with `stackmend edit`.",
+                ));
             }
         }
         let is_lost = |at: usize| {
@@ -241,7 +255,12 @@ fn put_back(workspace: &mut Workspace, at: usize, old: &Json) -> Result<()> {
     }
     let after = before.rewritten(&tree, &workspace.state().keys)?;
     if after.id != before.id && owns_its_id(&before) {
-        workspace.warn(format!("{} stands for another object now, `{}`. That one stays in the cloud, and the state no longer tracks it.", before.urn.label(), before.id));
+        workspace.warn(format!(
+            "{} stands for another object now, `{}`. That one stays in the cloud, and the state \
+             no longer tracks it.",
+            before.urn.label(),
+            before.id
+        ));
     }
     workspace.replace(at, after.clone());
     workspace.record(Record::Values {

@@ -133,7 +133,11 @@ fn record_resources(workspace: &mut Workspace, now: &State, after: &State) -> Re
         }
     }
     if !untracked.is_empty() {
-        workspace.warn(format!("The state would no longer track the present objects of {}. To keep them, restore only what is lost, with -t.", at_most(20, untracked).join(", ")));
+        workspace.warn(format!(
+            "The state would no longer track the present objects of {}. To keep them, restore \
+             only what is lost, with -t.",
+            at_most(20, untracked).join(", ")
+        ));
     }
     Ok(())
 }

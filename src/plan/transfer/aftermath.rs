@@ -2,9 +2,11 @@
 
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use crate::json::Json;
 use crate::plan::workspace::Workspace;
+use crate::secrets::keyring::Keyring;
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
@@ -18,7 +20,11 @@ const SHORTEST_VALUE: usize = 6;
 pub fn name_configuration(into: &mut Workspace, resource: &Resource, tree: &Json) {
     let keys = configuration_keys(resource, tree);
     if !keys.is_empty() {
-        into.warn(format!("Copy {} from the source's configuration to the destination's. Without that, its default provider changes, and may replace what moved.", keys.join(", ")));
+        into.warn(format!(
+            "Copy {} from the source's configuration to the destination's. Without that, its \
+             default provider changes, and may replace what moved.",
+            keys.join(", ")
+        ));
     }
 }
 
@@ -42,29 +48,9 @@ pub fn configuration_keys(resource: &Resource, tree: &Json) -> Vec<String> {
 /// Names the stack outputs that carry what leaves, and the resources that stay and use it.
 pub fn warn_of_what_breaks(from: &mut Workspace, graph: &Graph<'_>, leaving: &[bool]) {
     let keys = from.state().keys.without_deriving();
-    let mut owners: HashMap<String, &Resource> = HashMap::new();
-    let mut staying = Vec::new();
-    for (at, resource) in graph.resources.iter().enumerate() {
-        if !leaving[at] {
-            staying.push((at, resource));
-        } else if !resource.is_provider() {
-            let tree = resource.open(&keys).unwrap_or_default();
-            let made = tree
-                .get("outputs")
-                .map_or(&[][..], Json::members)
-                .iter()
-                .filter_map(|member| member.value.as_str());
-            for value in made.filter(|value| value.len() >= SHORTEST_VALUE) {
-                owners.entry(value.to_owned()).or_insert(resource);
-            }
-            // Another resource's outputs may repeat these, but they are this one's.
-            for own in [resource.id.as_str(), resource.urn.as_str()] {
-                if own.len() >= SHORTEST_VALUE {
-                    owners.insert(own.to_owned(), resource);
-                }
-            }
-        }
-    }
+    let resources = graph.resources.iter().enumerate();
+    let (moving, staying): (Vec<_>, Vec<_>) = resources.partition(|(at, _)| leaving[*at]);
+    let owners = owners_by_value(moving.into_iter().map(|(_, resource)| resource), &keys);
 
     let mut outputs = Vec::new();
     let mut uses = Vec::new();
@@ -93,11 +79,45 @@ pub fn warn_of_what_breaks(from: &mut Workspace, graph: &Graph<'_>, leaving: &[b
     }
 
     if !outputs.is_empty() {
-        from.warn(format!("These stack outputs carry values of what moves: {}. Export them from the destination, and point their readers there.", at_most(20, outputs).join(", ")));
+        from.warn(format!(
+            "These stack outputs carry values of what moves: {}. Export them from the \
+             destination, and point their readers there.",
+            at_most(20, outputs).join(", ")
+        ));
     }
     if !uses.is_empty() {
-        from.warn(format!("These stay, and use what moves: {}. Their program must now get those values from a stack reference.", at_most(20, uses).join(", ")));
+        from.warn(format!(
+            "These stay, and use what moves: {}. Their program must now get those values from a \
+             stack reference.",
+            at_most(20, uses).join(", ")
+        ));
     }
+}
+
+/// The ids, URNs and outputs of `resources`, each with the resource that it comes from.
+fn owners_by_value<'a>(
+    resources: impl Iterator<Item = &'a Resource>,
+    keys: &Arc<Keyring>,
+) -> HashMap<String, &'a Resource> {
+    let mut owners = HashMap::new();
+    for resource in resources.filter(|resource| !resource.is_provider()) {
+        let tree = resource.open(keys).unwrap_or_default();
+        let made = tree
+            .get("outputs")
+            .map_or(&[][..], Json::members)
+            .iter()
+            .filter_map(|member| member.value.as_str());
+        for value in made.filter(|value| value.len() >= SHORTEST_VALUE) {
+            owners.entry(value.to_owned()).or_insert(resource);
+        }
+        // Another resource's outputs may repeat these, but they are this one's.
+        for own in [resource.id.as_str(), resource.urn.as_str()] {
+            if own.len() >= SHORTEST_VALUE {
+                owners.insert(own.to_owned(), resource);
+            }
+        }
+    }
+    owners
 }
 
 /// The outputs of `root` that hold one of the values of `owners`, each with its owner's name.

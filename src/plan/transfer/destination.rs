@@ -137,8 +137,14 @@ pub(super) fn reseal(into: &mut Workspace, tree: &mut Json, request: &Request<'_
             .map_err(|closed| Error::from(closed).at(&path))?
             .clone();
         let cannot_encrypt = |why: &str| {
-            Error::new(ErrorKind::Secret, format!("{path} cannot be encrypted for the destination: {why}"))
-                .hint(format!("Set {DESTINATION_PASSPHRASE} to the destination's passphrase, or move between `pulumi stack export --show-secrets` files."))
+            Error::new(
+                ErrorKind::Secret,
+                format!("{path} cannot be encrypted for the destination: {why}"),
+            )
+            .hint(format!(
+                "Set {DESTINATION_PASSPHRASE} to the destination's passphrase, or move between \
+                 `pulumi stack export --show-secrets` files."
+            ))
         };
         if into.state().keys.provider == SecretsProvider::None {
             add_secrets_provider(into, &path, request.new_provider)?;
@@ -173,7 +179,10 @@ fn add_secrets_provider(
         _ => {
             let message =
                 format!("{path} is a secret, and the destination has no secrets provider yet");
-            return Err(Error::new(ErrorKind::Secret, message).hint(format!("If it is a passphrase stack, set {DESTINATION_PASSPHRASE}. Otherwise run `pulumi up` on it once with an empty program, which records its provider.")));
+            return Err(Error::new(ErrorKind::Secret, message).hint(format!(
+                "If it is a passphrase stack, set {DESTINATION_PASSPHRASE}. Otherwise run `pulumi \
+                 up` on it once with an empty program, which records its provider."
+            )));
         }
     };
     into.edit_deployment(|deployment| {
@@ -186,7 +195,8 @@ fn add_secrets_provider(
 pub fn carry_features(into: &mut Workspace, source: &State, tree: &Json) -> Result<()> {
     if !tree.text("snippetID").is_empty() || into.state().version < 3 || source.version < 3 {
         return Err(Error::refused(
-            "a resource that comes from a snippet, or a state older than version 3, cannot be moved",
+            "a resource that comes from a snippet, or a state older than version 3, cannot be \
+             moved",
         )
         .hint("Leave the resource out; for an old state, import it and export it again."));
     }

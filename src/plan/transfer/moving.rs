@@ -117,15 +117,23 @@ fn receive(
         ));
     }
     if !placement.arrived.is_empty() {
-        into.note(format!("The destination has {} already, with the same content, as after a move that stopped halfway. This one finishes it.", count(placement.arrived.len(), "resource")));
+        into.note(format!(
+            "The destination has {} already, with the same content, as after a move that stopped \
+             halfway. This one finishes it.",
+            count(placement.arrived.len(), "resource")
+        ));
     }
     if !crossing.is_empty() {
         into.warn(format!(
-            "These would cross between the stacks. Dependencies are dropped; a resource reference still names the source: {}.",
+            "These would cross between the stacks. Dependencies are dropped; a resource reference \
+             still names the source: {}.",
             at_most(20, crossing).join(", ")
         ));
     }
-    into.note("Move the code of these resources to the destination's program before the next `up` of either stack.");
+    into.note(
+        "Move the code of these resources to the destination's program before the next `up` of \
+         either stack.",
+    );
     Ok(into)
 }
 
@@ -179,8 +187,11 @@ impl Cargo {
             |at: &usize| ancestors[*at] && !leaving[*at] && source.resources[*at].custom;
         if let Some(at) = (0..leaving.len()).find(is_shared) {
             let label = source.resources[at].urn.label();
-            return Err(Error::refused(format!("the parent {label} is a cloud resource with children that stay, so both stacks would manage it"))
-                .hint("Select it too, which moves all its children; or leave out --include-parents."));
+            return Err(Error::refused(format!(
+                "the parent {label} is a cloud resource with children that stay, so both stacks \
+                 would manage it"
+            ))
+            .hint("Select it too, which moves all its children; or leave out --include-parents."));
         }
         Ok(Self {
             moving,
@@ -239,7 +250,13 @@ impl Placement {
                     .copies(&urn)
                     .map(|at| &destination.resources[at])
                     .find(|copy| copy.id == resource.id && copy.delete == resource.delete);
-                arrived.insert(at, copy.ok_or_else(|| collision(rival).hint("It has another id there. Rename one of them first, with the `rename` step."))?.clone());
+                let Some(copy) = copy else {
+                    return Err(collision(rival).hint(
+                        "It has another id there. Rename one of them first, with the `rename` \
+                         step.",
+                    ));
+                };
+                arrived.insert(at, copy.clone());
             }
             identities[at] = Some(Identity {
                 urn,

@@ -57,11 +57,15 @@ pub fn shared_provider(
         "rename one provider first".to_owned()
     } else {
         format!(
-            "give the destination the source's configuration of {} and run its `up` first; or give these resources an explicit provider",
+            "give the destination the source's configuration of {} and run its `up` first; or \
+             give these resources an explicit provider",
             keys.join(", ")
         )
     };
-    Err(collision(rival).with_kind(kind).hint(format!("Its settings differ, or are encrypted. Set both passphrases (the second in {DESTINATION_PASSPHRASE}); or {remedy}.")))
+    Err(collision(rival).with_kind(kind).hint(format!(
+        "Its settings differ, or are encrypted. Set both passphrases (the second in \
+         {DESTINATION_PASSPHRASE}); or {remedy}."
+    )))
 }
 
 /// Refuses unless the destination's `copy` holds all that `moved` would have brought.
@@ -80,8 +84,16 @@ pub fn refuse_other_content(moved: &Json, copy: &Resource, destination: &State) 
         return Ok(());
     }
     let Some(certain) = found.iter().find(|difference| !difference.is_uncertain()) else {
-        return Err(collision(copy).with_kind(ErrorKind::Secret).hint(format!("It may be the same, but its secrets cannot be compared. Set both passphrases (the second in {DESTINATION_PASSPHRASE}).")));
+        return Err(collision(copy).with_kind(ErrorKind::Secret).hint(format!(
+            "It may be the same, but its secrets cannot be compared. Set both passphrases (the \
+             second in {DESTINATION_PASSPHRASE})."
+        )));
     };
     let field = certain.path.field().unwrap_or_default();
-    Err(collision(copy).hint(format!("It has the same id there and differs in `{field}`, so one copy has changed. Compare the two with `stackmend show`. If the source's is right, undo the destination's half of the earlier move, and move again. If the destination's is, forget just that resource in the source, with the step `delete: {{detach: true}}`.")))
+    Err(collision(copy).hint(format!(
+        "It has the same id there and differs in `{field}`, so one copy has changed. Compare the \
+         two with `stackmend show`. If the source's is right, undo the destination's half of the \
+         earlier move, and move again. If the destination's is, forget just that resource in the \
+         source, with the step `delete: {{detach: true}}`."
+    )))
 }

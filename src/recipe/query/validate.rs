@@ -30,11 +30,13 @@ pub fn parse(
             .hint("Split it up with `each`."));
     }
     let mut query = jsonpath_rust::parser::parse_json_path(&with_carriers(text)).map_err(|_| {
-        node.error("this is not valid JSONPath").hint(if text.contains("${") {
-            "A parameter goes inside quotes: `$.inputs['${key}']`, or `@.name == '${name}'`."
-        } else {
-            "Write `$.a.b[0]`, `$.a['x-y.z']`, `$.a[*]` or `$.a[?@.b == 'x']`; in a filter, `@` is the value tested."
-        })
+        node.error("this is not valid JSONPath")
+            .hint(if text.contains("${") {
+                "A parameter goes inside quotes: `$.inputs['${key}']`, or `@.name == '${name}'`."
+            } else {
+                "Write `$.a.b[0]`, `$.a['x-y.z']`, `$.a[*]` or `$.a[?@.b == 'x']`; in a filter, \
+                 `@` is the value tested."
+            })
     })?;
     if query.segments.len() > MAX_DEPTH {
         return Err(node
@@ -212,9 +214,10 @@ impl Validator<'_> {
                 Some(Segment::Selectors(selectors)) if selectors.iter().any(is_filter) => {
                     self.no_direct_filter()
                 }
-                Some(Segment::Descendant(inner)) if matches!(&**inner, Segment::Selector(selector) if is_filter(selector)) => {
-                    self.no_direct_filter()
-                }
+                Some(Segment::Descendant(inner)) => match &**inner {
+                    Segment::Selector(selector) if is_filter(selector) => self.no_direct_filter(),
+                    _ => self.segments(segments),
+                },
                 _ => self.segments(segments),
             },
             Test::AbsQuery(_) if self.is_condition => self.no_root(),
@@ -226,14 +229,17 @@ impl Validator<'_> {
     fn no_direct_filter(&self) -> Result<()> {
         self.refuse(
             "a filter directly on `@` never matches",
-            "Name a key first, as in `$[?@.a[?@ == 1]]`, or select the items themselves, as in `$.a[?@ == 1]`.",
+            "Name a key first, as in `$[?@.a[?@ == 1]]`, or select the items themselves, as in \
+             `$.a[?@ == 1]`.",
         )
     }
 
     fn function(&self, function: &mut TestFunction) -> Result<()> {
         match function {
             TestFunction::Length(argument) => self.argument(argument),
-            TestFunction::Value(argument) | TestFunction::Count(argument) => self.argument(argument),
+            TestFunction::Value(argument) | TestFunction::Count(argument) => {
+                self.argument(argument)
+            }
             TestFunction::Search(subject, FnArg::Literal(Literal::String(pattern)))
             | TestFunction::Match(subject, FnArg::Literal(Literal::String(pattern))) => {
                 *pattern = self.bindings.public(self.node, pattern, regex::escape)?;
@@ -244,18 +250,22 @@ impl Validator<'_> {
                 "the pattern must be a quoted string, so that it can be checked",
                 "Write `match(@.name, 'a.*')`.",
             ),
-            TestFunction::Custom(name, arguments) => match (name.as_str(), arguments.as_mut_slice()) {
-                (EXPOSED, [_, subject]) => self.argument(subject),
-                (IS, [subject, FnArg::Literal(Literal::String(kind))])
-                    if matches!(kind.as_str(), "secret" | "closed") || JsonType::named(kind).is_some() =>
-                {
-                    self.argument(subject)
+            TestFunction::Custom(name, arguments) => {
+                match (name.as_str(), arguments.as_mut_slice()) {
+                    (EXPOSED, [_, subject]) => self.argument(subject),
+                    (IS, [subject, FnArg::Literal(Literal::String(kind))])
+                        if matches!(kind.as_str(), "secret" | "closed")
+                            || JsonType::named(kind).is_some() =>
+                    {
+                        self.argument(subject)
+                    }
+                    _ => self.refuse(
+                        "this function is unknown, or has the wrong arguments",
+                        "The functions are length, count, value, match, search, exposed(@.a) and \
+                         is(@.a, 'string').",
+                    ),
                 }
-                _ => self.refuse(
-                    "this function is unknown, or has the wrong arguments",
-                    "The functions are length, count, value, match, search, exposed(@.a) and is(@.a, 'string').",
-                ),
-            },
+            }
         }
     }
 

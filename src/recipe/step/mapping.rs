@@ -80,10 +80,18 @@ impl LocalUrn {
         let text = argument.text()?;
         match text.split_once("::") {
             None if text == "root" || argument.bindings.is_placeholder_pass() => Ok(Self::Root),
-            Some((chain, name)) if !chain.is_empty() && !name.is_empty() && !chain.starts_with("urn:") => {
-                Ok(Self::Other { chain: chain.to_owned(), name: name.to_owned() })
+            Some((chain, name))
+                if !chain.is_empty() && !name.is_empty() && !chain.starts_with("urn:") =>
+            {
+                Ok(Self::Other {
+                    chain: chain.to_owned(),
+                    name: name.to_owned(),
+                })
             }
-            _ => Err(argument.node.error("this is not the end of a URN").hint("Leave out `urn:pulumi:STACK::PROJECT::`, as in `my:app:Site$aws:s3/bucket:Bucket::logs`.")),
+            _ => Err(argument.node.error("this is not the end of a URN").hint(
+                "Leave out `urn:pulumi:STACK::PROJECT::`, as in \
+                 `my:app:Site$aws:s3/bucket:Bucket::logs`.",
+            )),
         }
     }
 

@@ -112,7 +112,8 @@ fn version(document: &Json) -> Result<i64> {
         Some(Kind::Number(number)) => match number.parse::<i64>() {
             Ok(version @ 1..=NEWEST_VERSION) => Ok(version),
             Ok(version) if version > NEWEST_VERSION => Err(Error::input(format!(
-                "schema version {version} is newer than {NEWEST_VERSION}, the newest that this stackmend knows"
+                "schema version {version} is newer than {NEWEST_VERSION}, the newest that this \
+                 stackmend knows"
             ))
             .hint("Upgrade stackmend. Do not lower the number: that could lose data.")),
             _ => Err(wrong(&format!("is {number}"))),
@@ -140,6 +141,7 @@ fn wrap(whole: &Json, version: i64, deployment: Option<&Json>, depth: usize) -> 
     };
     let last = if end.contains('\r') { "\r\n" } else { "\n" };
     format!(
-        "{{{line}\"version\"{colon}{version},{line}{features}\"deployment\"{colon}{body}{end}}}{last}"
+        "{{{line}\"version\"{colon}{version},{line}{features}\"deployment\"\
+         {colon}{body}{end}}}{last}"
     )
 }

@@ -7,8 +7,10 @@ use crate::json::Json;
 use crate::words::position;
 
 const EXPORT_AGAIN: &str = "Write the state again: `pulumi stack export --file FILE`.";
-pub const OTHER_COPIES: &str = "If this is a backend's own checkpoint, earlier copies are in the `.bak` file beside it \
-    and under `.pulumi/history` and `.pulumi/backups`. `stackmend apply COPY -o export.json` makes one importable.";
+pub const OTHER_COPIES: &str = "If this is a backend's own checkpoint, earlier copies are in the \
+                                `.bak` file beside it and under `.pulumi/history` and \
+                                `.pulumi/backups`. `stackmend apply COPY -o export.json` makes \
+                                one importable.";
 
 /// Whether `text` is what `pulumi up --json` or a streaming preview prints.
 pub fn is_event_stream(text: &str) -> bool {
@@ -58,8 +60,14 @@ pub fn not_json(text: &str) -> Error {
             .any(|marker| line.starts_with(marker))
     };
     if let Some(line) = text.lines().position(|line| is_marker(&line)) {
-        return Error::input(format!("line {}: it holds a merge conflict marker", line + 1))
-            .hint("Take one side whole; do not merge two states by hand. `stackmend diff OLD NEW` compares them.");
+        return Error::input(format!(
+            "line {}: it holds a merge conflict marker",
+            line + 1
+        ))
+        .hint(
+            "Take one side whole; do not merge two states by hand. `stackmend diff OLD NEW` \
+             compares them.",
+        );
     }
     let start = text.len() - text.trim_start().len();
     if !text[start..].starts_with('{') {

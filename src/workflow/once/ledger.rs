@@ -112,16 +112,35 @@ impl Ledger {
         let remove = self.tag_command(&["rm", &tag]);
         match self.standings.get(&tag) {
             None | Some(Standing::Absent) => Ok(None),
-            Some(Standing::Done(record)) if record.content == content(recipe, selection) => Ok(Some(record)),
-            Some(Standing::Done(record)) => Err(Error::refused(format!("`{name}` ran here at {}, with other rules, parameters or targets than it has now", record.time))
-                .hint(format!("Put it back as it was, and give the new edit a recipe with another name. To run it again as it is now, first run `{remove}`."))),
-            Some(Standing::Uncertain(record)) => {
-                let confirm = self.tag_command(&["set", &tag, &record.in_phase(Phase::Done).to_string()]);
-                Err(Error::refused(format!("a run of `{name}` was cut off, and the stack has changed since, so nothing tells whether it has the edit"))
-                    .hint(format!("Look at the state. If it has the edit, run `{confirm}`. If it has not, run `{remove}`.")))
+            Some(Standing::Done(record)) if record.content == content(recipe, selection) => {
+                Ok(Some(record))
             }
-            Some(Standing::Unreadable) => Err(Error::refused(format!("the stack's tag `{tag}` is no record that this stackmend can read"))
-                .hint(format!("Upgrade stackmend. If the tag was set by hand, run `{remove}`."))),
+            Some(Standing::Done(record)) => Err(Error::refused(format!(
+                "`{name}` ran here at {}, with other rules, parameters or targets than it has now",
+                record.time
+            ))
+            .hint(format!(
+                "Put it back as it was, and give the new edit a recipe with another name. To run \
+                 it again as it is now, first run `{remove}`."
+            ))),
+            Some(Standing::Uncertain(record)) => {
+                let confirm =
+                    self.tag_command(&["set", &tag, &record.in_phase(Phase::Done).to_string()]);
+                Err(Error::refused(format!(
+                    "a run of `{name}` was cut off, and the stack has changed since, so nothing \
+                     tells whether it has the edit"
+                ))
+                .hint(format!(
+                    "Look at the state. If it has the edit, run `{confirm}`. If it has not, run \
+                     `{remove}`."
+                )))
+            }
+            Some(Standing::Unreadable) => Err(Error::refused(format!(
+                "the stack's tag `{tag}` is no record that this stackmend can read"
+            ))
+            .hint(format!(
+                "Upgrade stackmend. If the tag was set by hand, run `{remove}`."
+            ))),
         }
     }
 

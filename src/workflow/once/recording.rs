@@ -89,10 +89,17 @@ impl Recording {
 
 impl Announced<'_> {
     pub fn confirm(self) -> Result<()> {
-        self.recording.set_all(|change| change.after.clone()).map_err(|error| {
-            error.at("the state was imported, and its record is not finished").with_kind(ErrorKind::Partial)
-                .hint("Before the next `up`, run `apply --once` again. It finishes the record, and repeats nothing.")
-        })
+        self.recording
+            .set_all(|change| change.after.clone())
+            .map_err(|error| {
+                error
+                    .at("the state was imported, and its record is not finished")
+                    .with_kind(ErrorKind::Partial)
+                    .hint(
+                        "Before the next `up`, run `apply --once` again. It finishes the record, \
+                         and repeats nothing.",
+                    )
+            })
     }
 
     /// If this fails, the next run sees from the state that the import is not in effect.

@@ -83,8 +83,13 @@ impl Args {
 
     fn guide(&self, source: &StateSource, printer: Printer, finale: &mut Finale) -> Result<()> {
         if !terminal::can_ask() || source.is_stdin() {
-            return Err(Error::refused("`repair` asks questions, and needs a terminal on standard input")
-                .hint("In a script, `stackmend check STATE` names the recipes, and `stackmend apply STATE -r RECIPE` runs them."));
+            return Err(Error::refused(
+                "`repair` asks questions, and needs a terminal on standard input",
+            )
+            .hint(
+                "In a script, `stackmend check STATE` names the recipes, and `stackmend apply \
+                 STATE -r RECIPE` runs them.",
+            ));
         }
         if let Some(path) = &self.save_recipe
             && path.exists()

@@ -87,7 +87,9 @@ pub fn overview(session: &Session<'_>, diagnosed: Option<&[Finding]>) {
                 .any(|cure| explained.contains(&cure.remedy))
     });
     session.print(|doc| {
-        for kind in grouped(&all, |&finding| (finding.code, &finding.recipe, &finding.extra.op)) {
+        for kind in grouped(&all, |&finding| {
+            (finding.code, &finding.recipe, &finding.extra.op)
+        }) {
             summarise_kind(doc, &kind, &session.subject());
         }
         if all.is_empty() {
@@ -95,7 +97,11 @@ pub fn overview(session: &Session<'_>, diagnosed: Option<&[Finding]>) {
         }
         if diagnosed.is_none() {
             doc.gap();
-            doc.say(0, "Some faults show only in a preview. For those, run `pulumi preview --json > preview.json`, and add `--preview preview.json`.");
+            doc.say(
+                0,
+                "Some faults show only in a preview. For those, run `pulumi preview --json > \
+                 preview.json`, and add `--preview preview.json`.",
+            );
         }
     });
 }
