@@ -122,9 +122,15 @@ fn objects_with_generated_names_follow_a_rename_past_protect() {
         rename(&mut declared, old, new);
     }
     project.declare(&declared);
+    // `protect` cuts the preview short, and a finding says so.
     assert_eq!(
         codes(&project.diagnose_preview("auto-named")),
-        ["likely-rename"; 3]
+        [
+            "preview-failed",
+            "likely-rename",
+            "likely-rename",
+            "likely-rename"
+        ]
     );
     project.mend("refactor --run-preview --verify --yes").ok();
     project.previews_clean();
