@@ -84,6 +84,7 @@ impl Editable {
         let resource = &state.resources[at];
         let stored = resource.open(&state.keys)?;
         let wanted = self.read(text, &stored, state)?;
+        refuse_unknown_links(resource, &wanted, state)?;
         let steps = identity_steps(resource, &wanted)?;
 
         let mut workspace = Workspace::new(state.clone());
@@ -207,6 +208,23 @@ fn take_values(tree: &mut Json, wanted: &Json) {
             None => tree.remove_all([&PropertyPath::of(&[field])]),
         }
     }
+}
+
+/// The steps name their targets by pattern, so a mistyped one is reported here, as it was typed.
+fn refuse_unknown_links(resource: &Resource, wanted: &Json, state: &State) -> Result<()> {
+    let provider = ProviderRef::parse(wanted.text("provider")).urn;
+    for (key, link, target) in [
+        ("parent", Link::Parent, Urn::new(wanted.text("parent"))),
+        ("provider", Link::Provider, provider),
+    ] {
+        let is_new = resource
+            .link(link)
+            .is_none_or(|present| present.urn != target);
+        if is_new && target.parts().is_some() {
+            select::one(&state.resources, target.as_str()).map_err(|error| error.at(key))?;
+        }
+    }
+    Ok(())
 }
 
 /// The graph steps, as inline YAML, that give `resource` the `urn`, `type`, `parent` and `provider` of `wanted`.

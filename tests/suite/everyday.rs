@@ -99,6 +99,20 @@ fn a_mistake_reopens_the_editor_with_the_error_and_the_work() {
 }
 
 #[test]
+fn a_mistyped_parent_or_provider_is_reported_as_it_was_typed() {
+    for key in ["parent", "provider"] {
+        let script = format!(r#"sed -i.old '/"{key}"/s/pulumi:dev::/pulumi:dve::/' "$1""#);
+        let place = with_editor(Place::with("drifted-show-secrets.json"), &script);
+        place
+            .run("edit s.json assets --yes")
+            .refuses("urn:pulumi:dve::")
+            .says(&format!("{key}: "))
+            .hides("urn:pulumi:*");
+        assert_eq!(place.read("s.json"), fixture("drifted-show-secrets.json"));
+    }
+}
+
+#[test]
 fn an_edit_that_is_not_written_is_kept_for_the_next_run() {
     let place = with_editor(
         Place::with("drifted-show-secrets.json"),
