@@ -1,7 +1,9 @@
 //! `--stack` on the real CLI.
 
+use std::path::Path;
+
 use crate::common::*;
-use crate::rig::{CHECKPOINT, Rig, THREE, wrapped};
+use crate::rig::{CHECKPOINT, Rig, THREE, is_current_cli, wrapped};
 
 fn holds_no_plaintext(rig: &Rig) {
     let written = files_under(&rig.path(".stackmend"));
@@ -15,6 +17,13 @@ fn holds_no_plaintext(rig: &Rig) {
             "{file:?}"
         );
     }
+}
+
+/// The current CLI logs each of its commands, and marks each plugin that it starts.
+fn is_pulumis_own_trace(rig: &Rig, file: &Path) -> bool {
+    let is_plugin_mark = file.starts_with(rig.path("home/plugins"))
+        && file.extension().is_some_and(|ending| ending == "lastused");
+    is_current_cli() && (is_plugin_mark || file.starts_with(rig.path("home/logs")))
 }
 
 #[test]
@@ -46,6 +55,13 @@ fn secrets_come_from_pulumi_when_only_it_has_the_key() {
     .ok();
     assert_eq!(rig.changes(""), 0);
     holds_no_plaintext(&rig);
+    if is_current_cli() {
+        // Pulumi's log of an export or an import is compressed, not encrypted.
+        rig.sh("gzip -dc home/logs/*stack_export.log home/logs/*stack_import.log")
+            .ok()
+            .hides("hunter2")
+            .hides("not-a-real-key");
+    }
 }
 
 #[test]
@@ -91,6 +107,7 @@ fn a_rehearsal_leaves_the_stack_the_project_and_the_login_alone() {
         .into_iter()
         .filter(|file| !before.contains(file))
         .map(|(_, file)| file)
+        .filter(|file| !is_pulumis_own_trace(&rig, file))
         .collect();
     assert_eq!(changed, Vec::<std::path::PathBuf>::new());
 }
