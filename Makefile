@@ -66,11 +66,12 @@ install:
 	"$(PREFIX)/bin/stackmend" completions bash >"$(PREFIX)/share/bash-completion/completions/stackmend"
 
 # Installs from the packaged archive, and does the main job with it in an empty folder.
+# It builds apart: in target/, cargo would take the archive's build for the checkout's.
 install-check:
 	$(CARGO) package --locked --allow-dirty --no-verify
 	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
 	tar -xzf target/package/stackmend-*.crate -C "$$scratch"; \
-	$(CARGO) install --locked --debug --path "$$scratch"/stackmend-* --root "$$scratch" --target-dir target; \
+	$(CARGO) install --locked --debug --path "$$scratch"/stackmend-* --root "$$scratch" --target-dir "$$scratch/target"; \
 	rm -r "$$scratch"/stackmend-*; mkdir "$$scratch/empty"; cd "$$scratch/empty"; \
 	../bin/stackmend apply - -r strip-fingerprint-inputs --expect 1 -o fixed.json <"$(CURDIR)/fixtures/drifted-show-secrets.json"; \
 	../bin/stackmend apply fixed.json -r strip-fingerprint-inputs --expect-no-changes
