@@ -248,15 +248,14 @@ impl<'a> Diagnosis<'a> {
         let mut found = Vec::new();
         let mut diffs: Vec<&Diff> = step.diffs.iter().collect();
         let upgrade = self.upgrades.behind(step);
-        if let Some(finding) =
-            verdicts::forced(step, |urn| self.ops.get(urn) == Some(&&StepOp::Replace))
-        {
+        let forced = verdicts::forced(step, |urn| self.ops.get(urn) == Some(&&StepOp::Replace));
+        if let Some(finding) = forced.or_else(|| verdicts::replaced_with_owner(step)) {
             found.push(placed(finding, step, None));
             // The engine names these for want of a property.
             diffs.retain(|diff| {
                 !matches!(
                     diff.path.field(),
-                    Some("id" | "replaceWith" | "replacementTrigger")
+                    Some("id" | "deletedWith" | "replaceWith" | "replacementTrigger")
                 )
             });
         }

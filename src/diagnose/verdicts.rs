@@ -1,6 +1,6 @@
 //! What can be said of a step as a whole, apart from its diffs.
 
-use super::step::{PreviewStep, StepOp};
+use super::step::{Diff, PreviewStep, StepOp};
 use super::upgrades::Upgrade;
 use crate::check::codes;
 use crate::check::cure::Cure;
@@ -92,6 +92,20 @@ pub fn forced(step: &PreviewStep, is_replaced: impl Fn(&str) -> bool) -> Option<
             leader.label()
         ),
     ))
+}
+
+/// The current engine replaces a resource along with the one that its `deletedWith` names.
+pub fn replaced_with_owner(step: &PreviewStep) -> Option<Finding> {
+    let owner = step.new.text("deletedWith");
+    let is_the_reason = |diff: &Diff| diff.replaces && diff.path.field() == Some("deletedWith");
+    if owner.is_empty() || !step.diffs.iter().any(is_the_reason) {
+        return None;
+    }
+    let fact = format!(
+        "Its `deletedWith` names {}, which is replaced.",
+        Urn::new(owner).label()
+    );
+    Some(Finding::new(&codes::KNOCK_ON, &fact))
 }
 
 pub fn init_errors(step: &PreviewStep, secrets: &SecretTexts) -> Option<Finding> {

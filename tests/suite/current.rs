@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::common::stacks::simple;
 use crate::common::{Place, ROOT, fixture, named};
 
 fn fault(name: &str) -> Place {
@@ -80,6 +81,19 @@ fn a_taint_a_trigger_and_replace_with_are_named() {
     ran.says("marked `taint`")
         .says("`replacementTrigger` changes")
         .says("`replaceWith` names a");
+}
+
+#[test]
+fn a_replacement_by_deleted_with_follows_from_its_owner() {
+    let owner = simple("bucket", json!({}));
+    let mut object = simple("object", json!({}));
+    object["deletedWith"] = owner["urn"].clone();
+    let step = json!({"op": "replace", "urn": object["urn"], "oldState": object, "newState": object, "replaceReasons": ["deletedWith"]});
+    let ran = Place::holding(json!({"steps": [step]}).to_string())
+        .run("check --preview s.json --json")
+        .ok();
+    assert_eq!(ran.findings("code"), ["knock-on"]);
+    ran.says("`deletedWith` names bucket");
 }
 
 #[test]
