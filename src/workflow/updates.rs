@@ -26,6 +26,9 @@ use crate::workflow::report::Body;
 use crate::workflow::source::StateSource;
 use crate::workflow::warning::Warning;
 
+const SEE_LOSSES: &str = "`stackmend log STATE` shows what each update lost. A resource that was \
+                          renamed after its last update is there under its earlier name.";
+
 #[derive(Default, Serialize)]
 pub struct LogReport {
     /// The newest first. With a selection or a path, only those that changed it.
@@ -53,6 +56,9 @@ pub struct UpdateReport {
     /// How many resources left the state here, selected or not.
     #[serde(skip)]
     pub removed: usize,
+    /// How many of those are not selected, and not back.
+    #[serde(skip)]
+    pub others_lost: usize,
 }
 
 impl Body for LogReport {
@@ -105,6 +111,44 @@ struct Snapshot {
     update: Option<Update>,
     state: State,
     selected: Option<Selected>,
+    /// What the resources that a later state selects are called in this one.
+    former_urns: HashSet<Urn>,
+}
+
+impl Snapshot {
+    fn before_the_first() -> Result<Self> {
+        Ok(Self {
+            update: None,
+            state: State::of_deployment(Json::object([]))?,
+            selected: None,
+            former_urns: HashSet::new(),
+        })
+    }
+
+    fn selects(&self, resource: &Resource) -> bool {
+        let is_selected = |selected: &Selected| selected.has(resource);
+        self.selected.as_ref().is_some_and(is_selected) || self.former_urns.contains(&resource.urn)
+    }
+
+    /// The `former_urns` of the state that `deltas` turned into this one.
+    fn urns_before(&self, deltas: &[Delta]) -> HashSet<Urn> {
+        let mut urns = self.former_urns.clone();
+        let mut renamed = Vec::new();
+        for delta in deltas {
+            match delta {
+                Delta::Added(new) if !new.delete => {
+                    urns.remove(&new.urn);
+                }
+                Delta::Changed { old, new, .. } if old.urn != new.urn && self.selects(new) => {
+                    urns.remove(&new.urn);
+                    renamed.push(old.urn.clone());
+                }
+                _ => {}
+            }
+        }
+        urns.extend(renamed);
+        urns
+    }
 }
 
 /// A selection need not match in every state, but it must in one.
@@ -129,6 +173,7 @@ impl Selector<'_> {
             update: update.cloned(),
             state,
             selected,
+            former_urns: HashSet::new(),
         })
     }
 }
@@ -176,24 +221,21 @@ impl LogRequest<'_> {
                     continue;
                 }
             };
-            let earlier = selector.snapshot(Some(update), state)?;
+            let mut earlier = selector.snapshot(Some(update), state)?;
             let newest = newest.get_or_insert_with(|| earlier.state.clone());
             if let Some(later) = &later {
-                self.add(&mut report, &earlier, later, newest, is_folder)?;
+                self.add(&mut report, &mut earlier, later, newest, is_folder)?;
             }
             later = Some(earlier);
         }
         if let (0, Some(first), Some(newest)) = (older, &later, &newest) {
-            let nothing = Snapshot {
-                update: None,
-                state: State::of_deployment(Json::object([]))?,
-                selected: None,
-            };
-            self.add(&mut report, &nothing, first, newest, is_folder)?;
+            let mut nothing = Snapshot::before_the_first()?;
+            self.add(&mut report, &mut nothing, first, newest, is_folder)?;
         }
         match selector.unmatched {
             Some(error) if !selector.has_matched => {
-                Err(error.at(format!("in the last {}", count(report.searched, "update"))))
+                let place = format!("in the last {}", count(report.searched, "update"));
+                Err(error.at(place).hint(SEE_LOSSES))
             }
             _ => self.refuse_unknown_path(&report).map(|()| report),
         }
@@ -216,27 +258,22 @@ impl LogRequest<'_> {
     fn add(
         &self,
         report: &mut LogReport,
-        earlier: &Snapshot,
+        earlier: &mut Snapshot,
         later: &Snapshot,
         newest: &State,
         is_folder: bool,
     ) -> Result<()> {
-        let is_selected = |side: &Snapshot, resource: &Resource| {
-            side.selected
-                .as_ref()
-                .is_some_and(|selected| selected.has(resource))
-        };
         let mut comparison = compare(&earlier.state, &later.state)?;
+        earlier.former_urns = later.urns_before(&comparison.deltas);
         report.not_comparable = report.not_comparable.max(comparison.uncertain);
-        let removed = comparison
-            .deltas
-            .iter()
-            .filter(|delta| is_loss(delta))
-            .count();
+        let lost: Vec<&Resource> = comparison.deltas.iter().filter_map(loss).collect();
+        let removed = lost.len();
+        let others = lost.into_iter().filter(|old| !earlier.selects(old));
+        let others_lost = absent_from(newest, others.map(|old| old.urn.clone()).collect()).len();
         comparison.deltas.retain(|delta| match delta {
-            Delta::Added(new) => is_selected(later, new),
-            Delta::Removed(old) => is_selected(earlier, old),
-            Delta::Changed { old, new, .. } => is_selected(earlier, old) || is_selected(later, new),
+            Delta::Added(new) => later.selects(new),
+            Delta::Removed(old) => earlier.selects(old),
+            Delta::Changed { old, new, .. } => earlier.selects(old) || later.selects(new),
         });
         let secrets = secret_texts(&[&earlier.state, &later.state, newest]);
         let mut changes = Vec::new();
@@ -278,6 +315,7 @@ impl LogRequest<'_> {
             changes,
             before,
             removed,
+            others_lost,
         });
         Ok(())
     }
@@ -358,18 +396,25 @@ fn still_lost(changes: &[Change], newest: &State) -> Vec<Urn> {
         .map(Urn::new)
         .collect();
     lost.dedup();
-    if !lost.is_empty() {
-        let present: HashSet<&Urn> = newest
+    absent_from(newest, lost)
+}
+
+fn absent_from(state: &State, mut urns: Vec<Urn>) -> Vec<Urn> {
+    if !urns.is_empty() {
+        let present: HashSet<&Urn> = state
             .resources
             .iter()
             .map(|resource| &resource.urn)
             .collect();
-        lost.retain(|urn| !present.contains(urn));
+        urns.retain(|urn| !present.contains(urn));
     }
-    lost
+    urns
 }
 
 /// Old copies and default providers leave the state without being counted as deletes.
-fn is_loss(delta: &Delta) -> bool {
-    matches!(delta, Delta::Removed(old) if !old.delete && !old.urn.is_default_provider())
+fn loss(delta: &Delta) -> Option<&Resource> {
+    match delta {
+        Delta::Removed(old) if !old.delete && !old.urn.is_default_provider() => Some(old),
+        _ => None,
+    }
 }

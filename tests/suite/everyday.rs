@@ -177,8 +177,11 @@ fn on_pulumi_cloud() -> Place {
 }
 
 fn with_copied_history() -> Place {
-    let states = updates();
-    let place = Place::holding(&states[4]);
+    with_history(&updates())
+}
+
+fn with_history(states: &[String]) -> Place {
+    let place = Place::holding(states.last().unwrap());
     for (at, state) in states.iter().enumerate() {
         let checkpoint = json!({"version": 3, "checkpoint": {"stack": "dev", "latest": parse(state)["deployment"]}});
         place.write(
@@ -214,7 +217,10 @@ fn log_finds_the_update_that_changed_a_value() {
             ],
             [2, 1, 2]
         );
-        place.run(&format!("log {state} -t nothing")).exits(2);
+        place
+            .run(&format!("log {state} -t nothing"))
+            .exits(2)
+            .says("its earlier name");
         place
             .run(&format!("log {state} -t db --path sise"))
             .refuses("no update shows a value at `sise`");
@@ -241,6 +247,55 @@ fn a_database_lost_three_updates_ago_comes_back_with_the_command_that_log_prints
         .run("log --stack dev -t db")
         .ok()
         .hides("To bring back");
+}
+
+#[test]
+fn log_follows_a_resource_through_its_earlier_names() {
+    let disk = |name: &str, id: &str, size: u32| {
+        let mut resource = simple(name, json!({"size": size}));
+        resource["id"] = json!(id);
+        resource
+    };
+    let place = with_history(&[
+        with_provider([disk("first", "gone", 70)]),
+        with_provider([]),
+        with_provider([disk("first", "ours", 1)]),
+        with_provider([disk("second", "ours", 1)]),
+        with_provider([disk("second", "ours", 2)]),
+        with_provider([disk("third", "ours", 2)]),
+    ]);
+    let report = place
+        .run("log history -t third --path inputs.size --json")
+        .ok()
+        .json();
+    let updates = report["updates"].as_array().unwrap();
+    let versions: Vec<&Value> = updates.iter().map(|update| &update["version"]).collect();
+    assert_eq!(versions, [5, 3]);
+}
+
+#[test]
+fn log_of_one_resource_tells_of_the_others_lost_with_it() {
+    let all = ["db", "replica", "queue"].map(|name| simple(name, json!({})));
+    let queue = all[2].clone();
+    let place = with_history(&[
+        with_provider(all),
+        with_provider([]),
+        with_provider([queue]),
+    ]);
+    place
+        .run("log history -t db")
+        .ok()
+        .says("also lost 1 other resource here");
+    place.run("log history").ok().hides("also lost");
+}
+
+#[test]
+fn a_search_that_could_not_open_the_secrets_says_so_in_its_result() {
+    Place::with("healthy.json")
+        .run("find hunter2 s.json")
+        .exits(1)
+        .says("Result: not found; ")
+        .says("secrets not searched.");
 }
 
 #[test]

@@ -151,9 +151,13 @@ impl View for Found<'_> {
     }
 
     fn status(&self) -> String {
-        match self.report.matches.len() {
+        let found = match self.report.matches.len() {
             0 => "not found".to_owned(),
             places => format!("found in {}", count(places, "place")),
+        };
+        match self.report.closed_secrets {
+            0 => found,
+            closed => format!("{found}; {} not searched", count(closed, "secret")),
         }
     }
 }

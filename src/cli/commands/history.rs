@@ -97,6 +97,7 @@ impl View for HistoryReport {
 fn describe_entry(doc: &mut Doc, entry: &EntryReport) {
     let what = match entry.restores {
         Some(id) => format!("to before {id}"),
+        None if entry.recipes == [entry.command.as_str()] => String::new(),
         None => entry.recipes.join(", "),
     };
     let status = match entry.status {

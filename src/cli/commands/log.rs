@@ -175,6 +175,13 @@ impl Logged {
         };
         doc.say(2, lead);
         doc.command(4, &restore.arg("--dry-run"));
+        if report.others_lost > 0 {
+            let others = count(report.others_lost, "other resource");
+            doc.say(
+                2,
+                format!("The state also lost {others} here. `log` with no selection shows all."),
+            );
+        }
     }
 }
 

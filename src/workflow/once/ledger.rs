@@ -120,8 +120,8 @@ impl Ledger {
                 record.time
             ))
             .hint(format!(
-                "Put it back as it was, and give the new edit a recipe with another name. To run \
-                 it again as it is now, first run `{remove}`."
+                "To run it again as it is now, as after a run that lacked a parameter, first run \
+                 `{remove}`. If this is a new edit, give it a recipe with another name."
             ))),
             Some(Standing::Uncertain(record)) => {
                 let confirm =
