@@ -2,6 +2,7 @@
 
 pub(crate) mod advice;
 mod causes;
+pub(crate) mod diagnosis;
 pub(crate) mod effect;
 pub(crate) mod errors;
 mod events;
