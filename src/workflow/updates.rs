@@ -151,6 +151,28 @@ impl Snapshot {
     }
 }
 
+/// The last state, which tells what is a secret and what is back.
+struct Newest {
+    state: State,
+    urns: HashSet<Urn>,
+}
+
+impl Newest {
+    fn of(snapshot: &Snapshot) -> Self {
+        let state = snapshot.state.clone();
+        let urns = state
+            .resources
+            .iter()
+            .map(|resource| resource.urn.clone())
+            .collect();
+        Self { state, urns }
+    }
+
+    fn lacks(&self, urn: &Urn) -> bool {
+        !self.urns.contains(urn)
+    }
+}
+
 /// A selection need not match in every state, but it must in one.
 struct Selector<'a> {
     selection: &'a Selection,
@@ -205,7 +227,7 @@ impl LogRequest<'_> {
         } else {
             Some(selector.snapshot(None, Loaded::load(context, source)?.state)?)
         };
-        let mut newest = later.as_ref().map(|now| now.state.clone());
+        let mut newest = later.as_ref().map(Newest::of);
         for update in updates.all[older.saturating_sub(1)..].iter().rev() {
             check_interrupted()?;
             let state = match context
@@ -222,7 +244,7 @@ impl LogRequest<'_> {
                 }
             };
             let mut earlier = selector.snapshot(Some(update), state)?;
-            let newest = newest.get_or_insert_with(|| earlier.state.clone());
+            let newest = newest.get_or_insert_with(|| Newest::of(&earlier));
             if let Some(later) = &later {
                 self.add(&mut report, &mut earlier, later, newest, is_folder)?;
             }
@@ -260,7 +282,7 @@ impl LogRequest<'_> {
         report: &mut LogReport,
         earlier: &mut Snapshot,
         later: &Snapshot,
-        newest: &State,
+        newest: &Newest,
         is_folder: bool,
     ) -> Result<()> {
         let mut comparison = compare(&earlier.state, &later.state)?;
@@ -268,14 +290,16 @@ impl LogRequest<'_> {
         report.not_comparable = report.not_comparable.max(comparison.uncertain);
         let lost: Vec<&Resource> = comparison.deltas.iter().filter_map(loss).collect();
         let removed = lost.len();
-        let others = lost.into_iter().filter(|old| !earlier.selects(old));
-        let others_lost = absent_from(newest, others.map(|old| old.urn.clone()).collect()).len();
+        let others_lost = lost
+            .iter()
+            .filter(|old| !earlier.selects(old) && newest.lacks(&old.urn))
+            .count();
         comparison.deltas.retain(|delta| match delta {
             Delta::Added(new) => later.selects(new),
             Delta::Removed(old) => earlier.selects(old),
             Delta::Changed { old, new, .. } => earlier.selects(old) || later.selects(new),
         });
-        let secrets = secret_texts(&[&earlier.state, &later.state, newest]);
+        let secrets = secret_texts(&[&earlier.state, &later.state, &newest.state]);
         let mut changes = Vec::new();
         for (number, delta) in comparison.deltas.into_iter().enumerate() {
             for part in self.narrowed(delta, &earlier.state, &later.state)? {
@@ -388,27 +412,16 @@ impl LogRequest<'_> {
     }
 }
 
-fn still_lost(changes: &[Change], newest: &State) -> Vec<Urn> {
+fn still_lost(changes: &[Change], newest: &Newest) -> Vec<Urn> {
     let mut lost: Vec<Urn> = changes
         .iter()
         .filter(|change| change.kind == Op::Delete)
         .filter_map(|change| change.urn.as_deref())
         .map(Urn::new)
+        .filter(|urn| newest.lacks(urn))
         .collect();
     lost.dedup();
-    absent_from(newest, lost)
-}
-
-fn absent_from(state: &State, mut urns: Vec<Urn>) -> Vec<Urn> {
-    if !urns.is_empty() {
-        let present: HashSet<&Urn> = state
-            .resources
-            .iter()
-            .map(|resource| &resource.urn)
-            .collect();
-        urns.retain(|urn| !present.contains(urn));
-    }
-    urns
+    lost
 }
 
 /// Old copies and default providers leave the state without being counted as deletes.
