@@ -5,15 +5,15 @@ use std::path::Path;
 use crate::common::*;
 use crate::rig::{CHECKPOINT, Rig, THREE, is_current_cli, wrapped};
 
+const SECRETS: [&str; 3] = ["hunter2", "not-a-real-key", "kind: Config"];
+
 fn holds_no_plaintext(rig: &Rig) {
     let written = files_under(&rig.path(".stackmend"));
     assert!(!written.is_empty());
     for file in written {
         let text = std::fs::read_to_string(&file).unwrap();
         assert!(
-            ["hunter2", "not-a-real-key", "kind: Config"]
-                .iter()
-                .all(|secret| !text.contains(secret)),
+            SECRETS.iter().all(|secret| !text.contains(secret)),
             "{file:?}"
         );
     }
@@ -57,10 +57,12 @@ fn secrets_come_from_pulumi_when_only_it_has_the_key() {
     holds_no_plaintext(&rig);
     if is_current_cli() {
         // Pulumi's log of an export or an import is compressed, not encrypted.
-        rig.sh("gzip -dc home/logs/*stack_export.log home/logs/*stack_import.log")
-            .ok()
-            .hides("hunter2")
-            .hides("not-a-real-key");
+        let mut logs = rig
+            .sh("gzip -dc home/logs/*stack_export.log home/logs/*stack_import.log")
+            .ok();
+        for secret in SECRETS {
+            logs = logs.hides(secret);
+        }
     }
 }
 
