@@ -1,4 +1,5 @@
-//! Embeds every file under `recipes/`, so that a new built-in takes a file and no Rust.
+//! Embeds every file under `recipes/` and `facts/`, so that a new recipe, provider or family of
+//! errors takes a file and no Rust.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -18,22 +19,33 @@ fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-changed=recipes");
+/// Writes the list of the files in `folder` as Rust, with `row` for each.
+fn embed(
+    folder: &str,
+    list: &str,
+    row: impl Fn(&PathBuf) -> String,
+) -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed={folder}");
     let mut files = Vec::new();
     collect(
-        &Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("recipes"),
+        &Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(folder),
         &mut files,
     )?;
     files.sort();
-    let row = |path: &PathBuf| {
+    let rows: String = files.iter().map(row).collect();
+    Ok(fs::write(
+        Path::new(&env::var("OUT_DIR")?).join(list),
+        format!("&[\n{rows}]"),
+    )?)
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    embed("recipes", "recipes.rs", |path| {
         let group = path.parent().and_then(Path::file_name).unwrap_or_default();
         let name = path.file_stem().unwrap_or_default();
         format!("Embedded {{ group: {group:?}, name: {name:?}, text: include_str!({path:?}) }},\n")
-    };
-    let rows: String = files.iter().map(row).collect();
-    Ok(fs::write(
-        Path::new(&env::var("OUT_DIR")?).join("recipes.rs"),
-        format!("&[\n{rows}]"),
-    )?)
+    })?;
+    let text = |path: &PathBuf| format!("include_str!({path:?}),\n");
+    embed("facts/providers", "providers.rs", text)?;
+    embed("facts/errors", "errors.rs", text)
 }

@@ -29,10 +29,10 @@ pub enum ErrorKind {
 
 /// Why something could not be done. It never holds the content of a secret.
 #[derive(Clone, Debug)]
-pub struct Error(Box<Parts>);
+pub struct Error(Box<ErrorParts>);
 
 #[derive(Clone, Debug)]
-struct Parts {
+struct ErrorParts {
     kind: ErrorKind,
     message: String,
     details: Vec<String>,
@@ -44,7 +44,7 @@ struct Parts {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Parts {
+        Self(Box::new(ErrorParts {
             kind,
             message: message.into(),
             details: Vec::new(),

@@ -42,6 +42,7 @@ mod command;
 #[cfg(feature = "cli")]
 mod diagnose;
 mod error;
+mod facts;
 mod grouping;
 #[cfg(feature = "cli")]
 mod interrupt;
@@ -63,7 +64,7 @@ pub use check::check;
 pub use check::finding::Finding;
 pub use check::severity::Severity;
 pub use error::{Error, ErrorKind, Result};
-pub use plan::change::Change;
+pub use plan::engine::change::Change;
 pub use plan::{Options, Plan, plan};
 pub use recipe::Recipe;
 pub use secrets::keyring::Passphrase;

@@ -105,6 +105,27 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Whether the `length` bytes at `at` of `text` start or end in the middle of a word or a number.
+pub fn is_inside_word(text: &str, at: usize, length: usize) -> bool {
+    let (before, part, after) = (&text[..at], &text[at..at + length], &text[at + length..]);
+    (before.ends_with(char::is_alphanumeric) && part.starts_with(char::is_alphanumeric))
+        || (part.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric))
+}
+
+/// `text` with `new` wherever `word` stands as a whole.
+pub fn replace_word(text: &str, word: &str, new: &str) -> String {
+    let mut replaced = String::new();
+    let mut done = 0;
+    for (at, _) in text.match_indices(word) {
+        if !word.is_empty() && !is_inside_word(text, at, word.len()) {
+            replaced += &text[done..at];
+            replaced += new;
+            done = at + word.len();
+        }
+    }
+    replaced + &text[done..]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

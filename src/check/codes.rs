@@ -16,6 +16,12 @@ pub struct Code {
     pub recipe: Option<&'static str>,
 }
 
+impl Code {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        ALL.iter().find(|code| code.name == name)
+    }
+}
+
 impl PartialEq for Code {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name

@@ -8,13 +8,15 @@ use super::codes::{DELETE_SHADOWS_LIVE, DUPLICATE_URN, SHARED_ID, STUCK_DELETE};
 use super::cure::Cure;
 use super::finding::{Finding, Findings, Instance};
 use crate::check::codes::TAINTED;
+use crate::facts::identity::Rivals;
+use crate::facts::identity::Sameness;
+use crate::facts::identity::owns_its_id;
+use crate::facts::identity::rivals;
 use crate::json::{Json, Scope, differences};
 use crate::secrets::keyring::Keyring;
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
-use crate::state::role::Role;
-use crate::state::urn::package;
 
 pub fn check(graph: &Graph<'_>, keys: &Arc<Keyring>, found: &mut Findings) {
     for copies in graph.repeated() {
@@ -23,24 +25,28 @@ pub fn check(graph: &Graph<'_>, keys: &Arc<Keyring>, found: &mut Findings) {
             found.push(duplicate(&live));
         }
     }
-    let mut owners: HashMap<(&str, Option<&str>, &str), &Resource> =
-        HashMap::with_capacity(graph.resources.len());
+    let mut owners = HashMap::new();
+    for Rivals {
+        first,
+        second,
+        sameness,
+    } in rivals(graph, keys, owns_its_id)
+    {
+        if sameness == Sameness::Same {
+            owners
+                .entry(graph.resources[second].serial)
+                .or_insert(&graph.resources[first]);
+        }
+    }
     let (live, old): (Vec<&Resource>, Vec<&Resource>) = graph
         .resources
         .iter()
         .partition(|resource| !resource.delete);
     for resource in live.into_iter().chain(old) {
-        let provider = resource
-            .link(Link::Provider)
-            .and_then(|provider| provider.id.as_deref());
-        let first = owns_its_id(resource).then(|| {
-            *owners
-                .entry((&resource.type_token, provider, &resource.id))
-                .or_insert(resource)
-        });
-        let rival = first.filter(|first| first.serial != resource.serial && !first.delete);
-        let rival = rival
-            .filter(|first| first.urn == resource.urn || !are_told_apart(first, resource, keys));
+        let rival = owners
+            .get(&resource.serial)
+            .copied()
+            .or_else(|| live_copy(graph, resource));
         about_rival(resource, rival, found);
         if resource.taint && !resource.delete {
             let finding = Finding::new(&TAINTED, "It is marked `taint`.").on(resource, "taint");
@@ -52,7 +58,19 @@ pub fn check(graph: &Graph<'_>, keys: &Arc<Keyring>, found: &mut Findings) {
     }
 }
 
-/// `rival` is an earlier live resource with the same type, provider and id.
+/// The live copy of an old one with the same provider and id. They are one object, whatever their inputs have come to be.
+fn live_copy<'a>(graph: &Graph<'a>, old: &Resource) -> Option<&'a Resource> {
+    if !old.delete || !owns_its_id(old) {
+        return None;
+    }
+    let provider = |copy: &Resource| copy.link(Link::Provider).map(|link| link.id.clone());
+    let mut copies = graph.copies(&old.urn).map(|at| &graph.resources[at]);
+    copies.find(|copy| {
+        !copy.delete && copy.id == old.id && owns_its_id(copy) && provider(copy) == provider(old)
+    })
+}
+
+/// `rival` is an earlier live resource that owns the same object.
 fn about_rival(resource: &Resource, rival: Option<&Resource>, found: &mut Findings) {
     let forget = || [Cure::recipe("drop-stuck-deletes").on(&resource.urn)];
     match rival {
@@ -94,41 +112,6 @@ fn about_rival(resource: &Resource, rival: Option<&Resource>, found: &mut Findin
         }
         _ => {}
     }
-}
-
-/// Whether deleting the resource would delete a cloud object that its id names.
-pub fn owns_its_id(resource: &Resource) -> bool {
-    let is_constant = is_constant_id(&resource.id);
-    let is_local = matches!(
-        package(&resource.type_token),
-        "random" | "null" | "time" | "tls" | "pulumi"
-    );
-    // A patch shares its object by design.
-    let is_patch =
-        package(&resource.type_token) == "kubernetes" && resource.type_token.ends_with("Patch");
-    resource.custom
-        && !(resource.external || resource.is_provider() || is_constant || is_local || is_patch)
-}
-
-/// Whether providers give this id to resources that have none of their own.
-pub fn is_constant_id(id: &str) -> bool {
-    matches!(id, "" | "-" | "none" | "id" | "static")
-}
-
-/// An id may be a constant, or unique only within a parent. Then the inputs name different objects.
-pub fn are_told_apart(one: &Resource, other: &Resource, keys: &Arc<Keyring>) -> bool {
-    let (Ok(one), Ok(other)) = (one.open(keys), other.open(keys)) else {
-        return false;
-    };
-    let inputs = one.get("inputs").map_or(&[][..], Json::members).iter();
-    inputs
-        .filter(|member| Role::of(&member.key) != Role::Setting)
-        .any(|member| {
-            let others = other
-                .get("inputs")
-                .and_then(|inputs| inputs.get(&member.key));
-            others.is_some_and(|value| value.revealed().is_ok() && *value != member.value)
-        })
 }
 
 fn duplicate(live: &[&Resource]) -> Finding {

@@ -2,6 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::check::remedy::Operation;
+use crate::check::remedy::Remedy;
 use crate::command::ShellCommand;
 use crate::state::urn::Urn;
 
@@ -18,25 +20,17 @@ pub struct Cure {
     pub is_single: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Remedy {
-    Recipe(String),
-    /// Steps as inline YAML, to run in order.
-    Steps(Vec<String>),
-    /// Whole rules, which make the state follow a refactored program.
-    Rules(Vec<String>),
-}
-
-impl Default for Remedy {
-    fn default() -> Self {
-        Self::Steps(Vec::new())
-    }
-}
-
 impl Cure {
     pub fn recipe(name: &str) -> Self {
         Self {
             remedy: Remedy::Recipe(name.to_owned()),
+            ..Self::default()
+        }
+    }
+
+    pub fn steps(steps: Vec<Operation>) -> Self {
+        Self {
+            remedy: Remedy::Steps(steps),
             ..Self::default()
         }
     }
@@ -102,13 +96,14 @@ impl Need {
 }
 
 impl Offer {
-    /// The command as it is printed: a dry run, with a place for each value that is needed.
-    pub fn dry_run(&self) -> ShellCommand {
+    /// The command, with a place for each value that is needed.
+    pub fn command(&self) -> ShellCommand {
         let needs = self.needs.iter().flat_map(Need::arguments);
-        ShellCommand::new("stackmend")
-            .args(&self.args)
-            .args(needs)
-            .arg("--dry-run")
+        ShellCommand::new("stackmend").args(&self.args).args(needs)
+    }
+
+    pub fn dry_run(&self) -> ShellCommand {
+        self.command().arg("--dry-run")
     }
 
     pub fn serialize_planned<S: Serializer>(

@@ -6,9 +6,10 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::codes::Code;
-use super::cure::{Cure, Remedy};
+use super::cure::Cure;
 use super::severity::Severity;
 use crate::check::cure::Offer;
+use crate::check::remedy::Remedy;
 use crate::secrets::texts::SecretTexts;
 use crate::state::resource::{Resource, Serial};
 use crate::state::urn::Urn;

@@ -1,5 +1,6 @@
 //! Secrets whose value also stands in plain text.
 
+use std::collections::BTreeSet;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -8,10 +9,12 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::{Finding, Findings};
+use crate::json::Json;
 use crate::json::Kind;
 use crate::json::path::{PropertyPath, Segment};
 use crate::json::special::is_marker;
 use crate::parallel;
+use crate::secrets::disguises::{self, squeezed};
 use crate::secrets::keyring::Keyring;
 use crate::secrets::mask::open_texts;
 use crate::state::State;
@@ -60,12 +63,22 @@ pub struct Guarded {
     path: PropertyPath,
 }
 
-/// The secrets of a state that are distinct enough for a copy to be no chance.
+impl Guarded {
+    pub fn place(&self) -> String {
+        format!("`{}` of {}", self.path, self.owner.label())
+    }
+}
+
+/// Secrets that are distinct enough for a copy to be no chance, in each of their disguises.
+#[derive(Default)]
 pub struct Leaks {
     secrets: Vec<Guarded>,
-    finder: AhoCorasick,
-    /// Finds a part of each that JSON does not escape, so that most resources need not be opened.
-    sieve: AhoCorasick,
+    /// Each without its white space, and with its secret's position.
+    spellings: Vec<(usize, String)>,
+    /// Finds the start of a spelling. `None` if there are none.
+    finder: Option<AhoCorasick>,
+    /// Finds a part of each that nothing escapes, so that most resources need not be opened.
+    sieve: Option<AhoCorasick>,
 }
 
 /// A plain copy of a secret in one resource.
@@ -76,8 +89,8 @@ pub struct PlainCopy<'a> {
 }
 
 impl Leaks {
-    /// `None` if there is no such secret, or none opens.
-    pub fn of(state: &State) -> Option<Self> {
+    /// Those of the state's secrets that open.
+    pub fn of(state: &State) -> Self {
         let holders: Vec<&Resource> = state
             .resources
             .iter()
@@ -89,7 +102,7 @@ impl Leaks {
                 .flatten()
                 .collect();
         if secrets.is_empty() {
-            return None;
+            return Self::default();
         }
         let texts: Vec<String> = secrets.iter().map(|secret| secret.text.clone()).collect();
         let mut passed_over = in_urns(&texts, &[state]);
@@ -104,49 +117,83 @@ impl Leaks {
                 && (is_credential(&secret.path) || !ids.contains(secret.text.as_str()))
         });
 
-        let build = |needles: Vec<&str>| {
-            AhoCorasick::builder()
-                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-                .build(needles)
-                .ok()
+        Self::of_secrets(secrets)
+    }
+
+    /// A text that the user says is a secret.
+    pub fn of_text(text: &str) -> Self {
+        let secret = Guarded {
+            text: text.trim().to_owned(),
+            owner: Urn::default(),
+            path: PropertyPath::default(),
         };
-        let finder = build(
-            secrets
-                .iter()
-                .map(|secret| start_of(&secret.text))
-                .collect(),
-        )?;
-        let sieve = build(
-            secrets
-                .iter()
-                .map(|secret| unescaped_part(&secret.text))
-                .collect(),
-        )?;
-        (!secrets.is_empty()).then_some(Self {
+        Self::of_secrets(Vec::from_iter((!secret.text.is_empty()).then_some(secret)))
+    }
+
+    fn of_secrets(secrets: Vec<Guarded>) -> Self {
+        let mut spellings = Vec::new();
+        let mut parts = Vec::new();
+        for (at, secret) in secrets.iter().enumerate() {
+            for spelling in disguises::spellings(&secret.text) {
+                parts.push(unescaped_part(&spelling).to_owned());
+                spellings.push((at, squeezed(&spelling).into_owned()));
+            }
+        }
+        let build = |needles: Vec<String>| {
+            let mut builder = AhoCorasick::builder();
+            builder
+                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+                .ascii_case_insensitive(true);
+            builder.build(needles).ok().filter(|_| !secrets.is_empty())
+        };
+        Self {
+            finder: build(
+                spellings
+                    .iter()
+                    .map(|(_, spelling)| disguises::needle(spelling))
+                    .collect(),
+            ),
+            sieve: build(parts),
+            spellings,
             secrets,
-            finder,
-            sieve,
-        })
+        }
     }
 
     /// The secrets that `text` holds.
     pub fn in_text<'s>(&'s self, text: &str) -> Vec<&'s Guarded> {
-        let starts = self
-            .finder
-            .find_overlapping_iter(text)
-            .map(|found| (found.start(), &self.secrets[found.pattern().as_usize()]));
-        starts
-            .filter(|(at, secret)| text[*at..].starts_with(&secret.text))
-            .map(|(_, secret)| secret)
-            .collect()
+        let Some(finder) = &self.finder else {
+            return Vec::new();
+        };
+        let mut held = BTreeSet::new();
+        for reading in disguises::readings(text) {
+            let reading = squeezed(&reading);
+            for found in finder.find_overlapping_iter(&*reading) {
+                let (secret, spelling) = &self.spellings[found.pattern().as_usize()];
+                let there = reading.get(found.start()..found.start() + spelling.len());
+                if there.is_some_and(|there| there.eq_ignore_ascii_case(spelling)) {
+                    held.insert(*secret);
+                }
+            }
+        }
+        held.into_iter().map(|at| &self.secrets[at]).collect()
+    }
+
+    /// False if the resource need not be opened.
+    pub fn may_be_in(&self, resource: &Resource) -> bool {
+        self.sieve
+            .as_ref()
+            .is_some_and(|sieve| sieve.is_match(&*resource.text))
     }
 
     pub fn copies_in(&self, resource: &Resource, keys: &Arc<Keyring>) -> Vec<PlainCopy<'_>> {
-        let mut copies = Vec::new();
-        if !self.sieve.is_match(&*resource.text) {
-            return copies;
+        if !self.may_be_in(resource) {
+            return Vec::new();
         }
-        let tree = resource.open(keys).unwrap_or_default();
+        self.copies_in_tree(&resource.open(keys).unwrap_or_default())
+    }
+
+    pub fn copies_in_tree(&self, tree: &Json) -> Vec<PlainCopy<'_>> {
+        let mut copies = Vec::new();
         for field in ["id", "inputs", "outputs"] {
             let Some(value) = tree.get(field) else {
                 continue;
@@ -190,20 +237,14 @@ impl Leaks {
 
 /// One finding for each secret that has copies.
 pub fn check(state: &State) -> Vec<Finding> {
-    let Some(leaks) = Leaks::of(state) else {
-        return Vec::new();
-    };
+    let leaks = Leaks::of(state);
     let mut found = Findings::default();
     let all = parallel::map(&state.resources, |resource| {
         leaks.copies_in(resource, &state.keys)
     });
     for (resource, copies) in state.resources.iter().zip(all) {
         for PlainCopy { of, path } in copies {
-            let fact = format!(
-                "This holds, in plain text, the secret `{}` of {}.",
-                of.path,
-                of.owner.label()
-            );
+            let fact = format!("This holds, in plain text, the secret {}.", of.place());
             let mut finding = Finding::new(&codes::LEAKED_SECRET, &fact).on(resource, &path);
             let is_id = path.property().is_none();
             if is_id {
@@ -230,11 +271,16 @@ fn guarded_in(resource: &Resource, keys: &Arc<Keyring>) -> Vec<Guarded> {
                 return true;
             }
             node.walk(&mut path.clone(), &mut |inner, node| {
-                if let Kind::String(text) = node.kind()
-                    && is_distinct(text.trim(), inner, inner == path)
-                {
+                let Kind::String(text) = node.kind() else {
+                    return true;
+                };
+                // Base64 is one of the plain text's disguises, so that covers both.
+                let mut forms = disguises::decoded(text.trim())
+                    .into_iter()
+                    .chain([text.trim().to_owned()]);
+                if let Some(text) = forms.find(|text| is_distinct(text, inner, inner == path)) {
                     found.push(Guarded {
-                        text: text.trim().to_owned(),
+                        text,
                         owner: resource.urn.clone(),
                         path: path.clone(),
                     });
@@ -280,12 +326,10 @@ fn last_key(path: &PropertyPath) -> String {
     key.to_lowercase().replace(['_', '-'], "")
 }
 
-/// A long secret would make the search's tables large, so its start is looked for, and the rest compared.
-fn start_of(text: &str) -> &str {
-    &text[..text.floor_char_boundary(64)]
-}
-
 fn unescaped_part(text: &str) -> &str {
-    let parts = start_of(text).split(|c: char| !(c.is_ascii_alphanumeric() || "-_.:".contains(c)));
-    parts.max_by_key(|part| part.len()).unwrap_or_default()
+    let start = &text[..text.floor_char_boundary(disguises::LONGEST_NEEDLE)];
+    start
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .max_by_key(|part| part.len())
+        .unwrap_or_default()
 }

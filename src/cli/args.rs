@@ -9,17 +9,17 @@ use super::console::context;
 use super::output::printer::{Format, Printer};
 use crate::cli::output::printer::{note_on_stderr, warn_on_stderr};
 use crate::command::path_argument;
-use crate::diagnose::log::Diagnostic;
 use crate::diagnose::preview::Preview;
+use crate::diagnose::transcript::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pulumi::Stack;
 use crate::recipe::registry::Registry;
 use crate::state::select::Selection;
 use crate::words::count;
 use crate::workflow::context::Context;
-use crate::workflow::examine::{Examiner, read_log, read_preview};
-use crate::workflow::fleet::{Fleet, is_pattern};
-use crate::workflow::source::StateSource;
+use crate::workflow::inspect::examine::{Examiner, read_log, read_preview};
+use crate::workflow::inspect::fleet::{Fleet, is_pattern};
+use crate::workflow::inspect::source::StateSource;
 
 pub const LIVE: &str = "Live stacks";
 

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::output::veil;
 use super::prompt;
 use super::terminal::{self, Spinner};
 use crate::error::Result;
@@ -21,6 +22,15 @@ pub fn context(backup_dir: Option<&Path>) -> Context<'_> {
 impl Console for Terminal {
     fn start_work(&self, what: &str) -> Box<dyn Any> {
         Box::new(Spinner::start("{spinner} {msg} ({elapsed})", what))
+    }
+
+    fn start_count(&self, what: &str, total: usize) -> Box<dyn Fn() + Sync> {
+        let spinner = Spinner::counting(what, total);
+        Box::new(move || spinner.count_one())
+    }
+
+    fn keep_secret(&self, secrets: Vec<String>) {
+        veil::learn(secrets);
     }
 
     fn can_ask(&self) -> bool {

@@ -1,7 +1,11 @@
 //! The command line: arguments, prompts and reports. The only code that prints.
+//!
+//! `root` picks a file of `commands/`, which turns its arguments into a call of the workflow and
+//! gives the report a view. Those that write share `writing`. Everything that is shown leaves through
+//! `output/`, or through `prompt`; `console` is how the workflow reaches both.
 
 mod args;
-mod batch;
+
 mod commands;
 mod console;
 mod editor;

@@ -11,9 +11,10 @@ use super::commands::{
 };
 use super::output::view::Exit;
 use super::terminal;
-use crate::cli::output::printer;
+use crate::cli::output::{printer, veil};
 use crate::cli::signals;
 use crate::error::Result;
+use crate::workflow::inspect::load::credentials_in_environment;
 
 const ABOUT: &str =
     "Check and repair Pulumi stack state, with previews, validation, backups and undo";
@@ -138,6 +139,13 @@ pub fn main() -> ExitCode {
     terminal::use_color(cli.color);
     signals::handle();
     let own = matches.subcommand().map_or(&matches, |(_, own)| own);
+    veil::learn(credentials_in_environment());
+    if own
+        .try_get_one::<bool>("show_secrets")
+        .is_ok_and(|shown| shown == Some(&true))
+    {
+        veil::lift();
+    }
     let exit = cli
         .command
         .run(own)

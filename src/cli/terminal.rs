@@ -10,7 +10,6 @@ use std::time::Duration;
 use dialoguer::console::{self, Term};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::parallel;
 use crate::words::escape;
 
 /// Work that ends sooner shows no progress.
@@ -43,25 +42,6 @@ pub fn width(stderr: bool) -> Option<usize> {
 
 pub fn can_ask() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
-}
-
-/// Maps `work` over `items`, `jobs` at a time, with a progress bar for more than one.
-pub fn each<T: Sync, R: Send>(
-    what: &str,
-    jobs: u8,
-    items: &[T],
-    work: impl Fn(&T) -> R + Sync,
-) -> Vec<R> {
-    if items.len() < 2 {
-        return items.iter().map(work).collect();
-    }
-    let progress = Spinner::start("{spinner} {msg} [{bar:24}] {pos}/{len} ({elapsed})", what);
-    progress.bar.set_length(items.len() as u64);
-    parallel::jobs(jobs.into(), items, |item| {
-        let done = work(item);
-        progress.bar.inc(1);
-        done
-    })
 }
 
 /// Shows progress until it is dropped, if that takes a while. Within another it shows nothing.
@@ -99,6 +79,17 @@ impl Spinner {
             bar,
             animation: thread.map(|thread| (stop, thread)),
         }
+    }
+
+    /// A bar of `total` steps.
+    pub fn counting(what: &str, total: usize) -> Self {
+        let spinner = Self::start("{spinner} {msg} [{bar:24}] {pos}/{len} ({elapsed})", what);
+        spinner.bar.set_length(total as u64);
+        spinner
+    }
+
+    pub fn count_one(&self) {
+        self.bar.inc(1);
     }
 }
 

@@ -1,33 +1,28 @@
-//! What the commands that make one plan for one state share: their flags, and the way from the plan to the report.
+//! What the commands that write share: their flags, and printing around a transaction.
 
 use std::path::PathBuf;
 
 use super::args::{BackupArgs, FormatArgs, LIVE};
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::{Exit, Part, View};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::plan::Plan;
 use crate::store::EditCommand;
-use crate::workflow::apply::{StagePlan, stage_plan};
-use crate::workflow::destination::Place;
-use crate::workflow::edit_report::EditReport;
-use crate::workflow::load::Loaded;
+use crate::workflow::context::Context;
+use crate::workflow::inspect::load::Loaded;
+use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::Report;
-use crate::workflow::source::StateSource;
-use crate::workflow::stage::{StageOptions, Staged};
-use crate::workflow::write::{Consent, WriteOptions, write};
+use crate::workflow::write::destination::Place;
+use crate::workflow::write::edit_report::HasEdit;
+use crate::workflow::write::stage::{StageOptions, Write, stage_if_needed};
+use crate::workflow::write::transaction::{Terms, Transaction, carry_out};
 
+/// The flags of every command that writes.
 #[derive(clap::Args)]
-pub struct WriteArgs {
+pub struct TermsArgs {
     /// Show the plan and write nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Write here and leave the input alone; - is standard output
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// Write although errors from before the edit remain
-    #[arg(long)]
-    force: bool,
     /// Do not ask
     #[arg(short, long, help_heading = LIVE)]
     pub yes: bool,
@@ -35,106 +30,113 @@ pub struct WriteArgs {
     #[arg(long, help_heading = LIVE)]
     rehearse: bool,
     /// Preview before and after the import, and roll back if it brought new changes
-    #[arg(long, conflicts_with = "output", help_heading = LIVE)]
+    #[arg(long, help_heading = LIVE)]
     verify: bool,
+}
+
+/// The flags of those that make one plan for a state.
+#[derive(clap::Args)]
+pub struct WriteArgs {
+    #[command(flatten)]
+    pub terms: TermsArgs,
+    /// Write here and leave the input alone; - is standard output
+    #[arg(short, long, value_name = "FILE", conflicts_with = "verify")]
+    pub output: Option<PathBuf>,
+    /// Write although errors from before the edit remain, or a restored entry may be a second owner
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     pub backups: BackupArgs,
     #[command(flatten)]
     pub form: FormatArgs,
 }
 
-/// A report that has an edit's in it.
-pub trait HasEdit: View {
-    fn edit(&mut self) -> &mut EditReport;
-}
-
-impl HasEdit for EditReport {
-    fn edit(&mut self) -> &mut EditReport {
-        self
+impl TermsArgs {
+    pub fn terms(&self) -> Terms {
+        Terms {
+            dry_run: self.dry_run,
+            rehearse: self.rehearse,
+            verify: self.verify,
+            yes: self.yes,
+            ..Terms::default()
+        }
     }
 }
 
+/// Carries `transaction` out, with its plans on the screen ahead of the question. `complete` may add
+/// to the reports before their ends are printed.
+pub fn transact<B: View + HasEdit + Send>(
+    context: Context<'_>,
+    printer: Printer,
+    terms: &Terms,
+    transaction: Transaction<B>,
+    complete: impl FnOnce(&mut [Report<B>]),
+) -> Exit {
+    let mut transactions = [transaction];
+    let carried = carry_out(context, &mut transactions, terms, |all| {
+        for report in all.iter().flat_map(Transaction::reports) {
+            printer.openings(std::slice::from_ref(report));
+        }
+    });
+    let [transaction] = transactions;
+    let mut reports = transaction.into_reports();
+    complete(&mut reports);
+    let part = if carried.has_shown {
+        Part::Closing
+    } else {
+        Part::Whole
+    };
+    let exits = reports
+        .iter()
+        .map(|report| printer.print_all(std::slice::from_ref(report), part));
+    exits.max().unwrap_or_default()
+}
+
 impl WriteArgs {
-    pub fn printer(&self, source: &StateSource) -> Printer {
-        let is_piped = !self.dry_run && Place::of(source, self.output.as_deref()) == Place::Pipe;
-        Printer {
-            to_stderr: is_piped,
-            ..self.form.printer()
+    pub fn stage_options(&self, command: EditCommand) -> StageOptions<'_> {
+        StageOptions {
+            command,
+            dry_run: self.terms.dry_run,
+            output: self.output.as_deref(),
+            force: self.force,
         }
     }
 
     /// Stages, shows, asks and writes the plan that `make` returns, if it returns one.
-    pub fn run<B: HasEdit>(
+    pub fn run<B: View + HasEdit + Send>(
         &self,
         source: &StateSource,
         command: EditCommand,
-        mut report: Report<B>,
+        report: Report<B>,
         make: impl FnOnce(&Loaded, &mut B) -> Result<Option<Plan>>,
     ) -> Exit {
         let context = self.backups.context();
-        let printer = self.printer(source);
-        let staged = report
-            .attempt(|body| self.stage(source, body, make))
-            .flatten();
-        let Some(staged) = staged else {
-            return printer.print(&report);
+        let options = self.stage_options(command);
+        let terms = Terms {
+            asks_for_files: command == EditCommand::Edit,
+            ..self.terms.terms()
         };
-
-        printer.opening(&report);
-        report.attempt(|body| {
-            let question = if staged.is_import() {
-                format!("Import into {}?", staged.name())
-            } else {
-                "Write this?".to_owned()
+        let is_piped = !terms.dry_run && Place::of(source, options.output) == Place::Pipe;
+        let printer = Printer {
+            to_stderr: is_piped,
+            ..self.form.printer()
+        };
+        let transaction = Transaction::of(report, |body| {
+            terms.admit([source])?;
+            let loaded = Loaded::load(context, source)?;
+            body.edit().loaded(&loaded.state);
+            let Some(plan) = make(&loaded, body)? else {
+                return Ok(None);
             };
-            let must_ask = staged.is_import() || command == EditCommand::Edit;
-            let consent = Consent::obtain(context, must_ask, self.yes, &question)?;
-            write(
-                context,
-                &staged,
-                consent,
-                WriteOptions {
-                    command,
-                    verify: self.verify,
-                },
-                body.edit(),
-            )
+            body.edit().planned(
+                &plan,
+                &loaded,
+                options.output,
+                options.force,
+                !terms.dry_run,
+            );
+            Ok(stage_if_needed(context, loaded, plan, options, body.edit())?.map(Write::from))
         });
-        printer.print_all(&[report], Part::Closing)
-    }
-
-    fn stage<B: HasEdit>(
-        &self,
-        source: &StateSource,
-        body: &mut B,
-        make: impl FnOnce(&Loaded, &mut B) -> Result<Option<Plan>>,
-    ) -> Result<Option<Staged>> {
-        if (self.rehearse || self.verify) && source.stack().is_none() {
-            return Err(Error::input("--rehearse and --verify need a live stack")
-                .hint("Use `--stack NAME` in place of the file."));
-        }
-        let context = self.backups.context();
-        let loaded = Loaded::load(context, source)?;
-        body.edit().loaded(&loaded.state);
-        let Some(plan) = make(&loaded, body)? else {
-            return Ok(None);
-        };
-        let options = StageOptions {
-            output: self.output.as_deref(),
-            force: self.force,
-        };
-        body.edit()
-            .planned(&plan, &loaded, options.output, self.force, !self.dry_run);
-        stage_plan(
-            context,
-            loaded,
-            plan,
-            StagePlan {
-                options,
-                dry_run: self.dry_run,
-                rehearse: self.rehearse,
-            },
-            body.edit(),
-        )
+        transact(context, printer, &terms, transaction, |_| {})
     }
 }

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::preview::Preview;
 use super::step::{PreviewStep, StepOp};
-use crate::secrets::texts::SecretTexts;
 use crate::state::urn::Urn;
 use crate::words::count;
 
@@ -144,20 +143,6 @@ impl Effect {
             remaining,
             new,
             is_baseline_partial: !before.errors.is_empty(),
-        }
-    }
-
-    pub fn scrub(&mut self, secrets: &SecretTexts) {
-        let items = self
-            .cured
-            .iter_mut()
-            .chain(&mut self.remaining)
-            .chain(&mut self.new);
-        for text in items
-            .filter_map(|item| item.path.as_mut())
-            .chain(&mut self.errors)
-        {
-            *text = secrets.scrub(text);
         }
     }
 

@@ -1,20 +1,18 @@
 //! From a state and its preview to causes, and to the recipes that cure them.
+//!
+//! `preview` (with `step` and `events`) and `transcript` read what Pulumi printed. `diffs/`
+//! explains a preview's steps, `errors/` its messages, and `mapping/` pairs what a refactor moved.
+//! `suggest` goes by the state alone. `advice/` tries each cure and makes its command; `effect`
+//! compares two previews.
 
 pub(crate) mod advice;
-mod causes;
-pub(crate) mod diagnosis;
+pub(crate) mod diffs;
 pub(crate) mod effect;
 pub(crate) mod errors;
 mod events;
-pub(crate) mod explain;
-mod harmless;
-mod ignore;
-pub(crate) mod log;
 pub(crate) mod mapping;
 pub(crate) mod preview;
-mod upgrades;
-mod verdicts;
+pub(crate) mod transcript;
 
 pub(crate) mod step;
 pub(crate) mod suggest;
-pub(crate) mod symptoms;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::events;
 use super::step::{PreviewStep, StepOp};
 use crate::command::ShellCommand;
-use crate::diagnose::log::Diagnostic;
+use crate::diagnose::transcript::Diagnostic;
 use crate::error::{Error, Result};
 use crate::json::{Json, Scope};
 use crate::state::State;

@@ -58,6 +58,17 @@ impl PropertyPath {
         matches!(&self.0[..], [Segment::Key(a), Segment::Key(b)] if a == "outputs" && b == INPUTS_COPY)
     }
 
+    /// Where a resource may keep the value that the user means by this path: there, or among its properties.
+    pub fn places(&self) -> [Self; 4] {
+        let holders: [&[&str]; 4] = [&[], &["inputs"], &["outputs"], &["outputs", INPUTS_COPY]];
+        holders.map(|holder| Self::of(holder).join(self))
+    }
+
+    /// A path as the user types it, perhaps in the style of JSONPath.
+    pub fn typed(text: &str) -> Self {
+        Self::parse(text.trim_start_matches('$').trim_start_matches('.'))
+    }
+
     /// The rest of a path that starts in `inputs`, `outputs` or `outputs.__inputs`.
     pub fn property(&self) -> Option<&[Segment]> {
         match (self.field()?, self.0.get(1).and_then(Segment::key)) {

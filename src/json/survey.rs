@@ -122,7 +122,7 @@ impl<'de> Visitor<'de> for &mut Survey<'de> {
         self.depth += 1;
         self.too_deep |= self.depth > MAX_DEPTH;
         let first = self.keys.len();
-        while let Some(Key(key)) = members.next_key()? {
+        while let Some(BorrowedKey(key)) = members.next_key()? {
             self.needs_inspection |= is_special_key(&key);
             self.keys.push(key);
             members.next_value_seed(&mut *self)?;
@@ -136,7 +136,7 @@ impl<'de> Visitor<'de> for &mut Survey<'de> {
 
 /// An object's key, borrowed unless it has escapes.
 #[derive(serde::Deserialize)]
-pub struct Key<'a>(#[serde(borrow)] pub Cow<'a, str>);
+pub struct BorrowedKey<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 /// Surveys a resource's `inputs` or `outputs`, and fails if they are not an object.
 pub struct Properties<'a, 'de>(pub &'a mut Survey<'de>);

@@ -71,7 +71,7 @@ pub struct Scope {
     pub(super) encrypted: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum JsonType {
     String,
     Number,

@@ -2,18 +2,23 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::chosen::{Chosen, Serials};
-use super::runner::Runner;
-use super::workspace::Workspace;
+use super::engine::chosen::{Chosen, Serials};
+use super::engine::runner::Runner;
+use super::engine::workspace::Workspace;
+use crate::check::leaks::Leaks;
+use crate::check::remedy::Operation;
+use crate::check::remedy::RuleDraft;
 use crate::error::{Error, Result};
 use crate::json::indent::indented;
 use crate::json::path::{PROPERTY_FIELDS, PropertyPath};
 use crate::json::span::Span;
 use crate::json::{Difference, Form, Json, Kind, Scope, differences};
-use crate::plan::planned::Plan;
-use crate::plan::run::Run;
-use crate::recipe::Recipe;
-use crate::recipe::params::{Values, data};
+use crate::plan::engine::planned::Plan;
+use crate::plan::engine::run::Run;
+use crate::plan::steps::place::put;
+use crate::plan::steps::secrecy::Successor;
+use crate::plan::steps::secrecy::hide_new_copies;
+use crate::plan::steps::secrecy::successors;
 use crate::recipe::step::property::IDENTITY_FIELDS;
 use crate::secrets::mask::Mask;
 use crate::state::glob::Glob;
@@ -69,21 +74,38 @@ impl Editable {
     }
 
     pub fn text(&self) -> String {
+        indented(&self.shown().compact())
+    }
+
+    fn shown(&self) -> Json {
         let mut shown = self.tree.clone();
         for (placeholder, path) in &self.hidden {
             if let Some(node) = shown.at_mut(path) {
                 *node = placeholder.as_str().into();
             }
         }
-        indented(&shown.compact())
+        shown
+    }
+
+    fn parse(&self, text: &str, state: &State) -> Result<Json> {
+        Json::parse(text, Scope::default())
+            .map_err(|cause| Error::input(format!("this is not valid JSON: {cause}")))?;
+        let tree = Resource::scan(self.resource.serial, Span::new(text.trim().to_owned()))
+            .open(&state.keys)?;
+        if tree.as_object().is_none() {
+            return Err(Error::input("a resource is one JSON object"));
+        }
+        Ok(tree)
     }
 
     /// `state` is the one that this was made from, perhaps with its secrets revealed since.
-    pub fn plan(&self, state: &State, text: &str) -> Result<Plan> {
+    /// `base` is what `text` was made from, if that is not [`Editable::text`].
+    pub fn plan(&self, state: &State, text: &str, base: Option<&str>) -> Result<Plan> {
         let at = select::one(&state.resources, self.resource.urn.as_str())?;
         let resource = &state.resources[at];
         let stored = resource.open(&state.keys)?;
-        let wanted = self.read(text, &stored, state)?;
+        let mut wanted = self.read(text, base, &stored, state)?;
+        hide_new_copies(&Leaks::of(state), Some(&stored), &mut wanted)?;
         refuse_unknown_links(resource, &wanted, state)?;
         let steps = identity_steps(resource, &wanted)?;
 
@@ -94,10 +116,7 @@ impl Editable {
             Ok(())
         })?;
         if !steps.is_empty() {
-            let rule = Recipe::inline(
-                &format!("{{steps: [{}]}}", steps.join(", ")),
-                &Values::new(),
-            )?;
+            let rule = RuleDraft::of_steps(steps).compile()?;
             let mut runner = Runner {
                 workspace: &mut workspace,
                 on_failure: &mut |failure| Err(failure.error),
@@ -108,24 +127,27 @@ impl Editable {
             )?;
         }
         if workspace.has_records() {
-            super::relink::restore_order(&mut workspace);
+            super::steps::relink::restore_order(&mut workspace);
         }
         let secrets = secret_texts(&[state, workspace.state()]);
-        let mut plan = Plan::of(state, workspace, &secrets, false);
+        let mut plan = Plan::of(state, None, workspace, &secrets, false);
         // A text may change only values, or only the identity.
         plan.runs.retain(|run| run.changed);
         Ok(plan)
     }
 
     /// The resource that `text` describes, with what each placeholder stands for.
-    fn read(&self, text: &str, stored: &Json, state: &State) -> Result<Json> {
-        Json::parse(text, Scope::default())
-            .map_err(|cause| Error::input(format!("this is not valid JSON: {cause}")))?;
-        let mut wanted = Resource::scan(self.resource.serial, Span::new(text.trim().to_owned()))
-            .open(&state.keys)?;
-        if wanted.as_object().is_none() {
-            return Err(Error::input("a resource is one JSON object"));
+    fn read(&self, text: &str, base: Option<&str>, stored: &Json, state: &State) -> Result<Json> {
+        let shown = self.shown();
+        let mut wanted = self.parse(text, state)?;
+        if let Some(base) = base {
+            wanted = merged(&self.parse(base, state)?, &wanted, &shown)?;
         }
+        let is_placeholder = |node: &Json| {
+            node.as_str()
+                .is_some_and(|text| self.hidden.contains_key(text))
+        };
+        let typed_over = successors(&shown, &wanted, &is_placeholder);
         let mut replacements = Vec::new();
         wanted.walk(&mut PropertyPath::default(), &mut |path, node| {
             replacements.extend(
@@ -151,18 +173,17 @@ impl Editable {
                 *node = value.lifted();
             }
         }
-        // What is typed over a secret is a secret.
-        for Difference {
-            path,
-            before,
-            after,
-        } in differences(stored, &wanted)
-        {
-            if let (Some(was), Some(after)) = (before.as_ref().and_then(Json::as_secret), after)
-                && after.as_secret().is_none()
-                && let Some(node) = wanted.at_mut(&path)
+        // What is typed over a secret, or over a copy of one, is a secret.
+        for Successor { path, hidden } in typed_over {
+            let was = hidden
+                .as_str()
+                .and_then(|placeholder| stored.at(self.hidden.get(placeholder)?)?.as_secret());
+            if let Some(node) = wanted
+                .at_mut(&path)
+                .filter(|node| node.as_secret().is_none())
             {
-                *node = Json::secret(after, was.form);
+                *node = Json::secret(std::mem::take(node), was.map_or(Form::Best, |was| was.form))
+                    .lifted();
             }
         }
         Ok(wanted)
@@ -190,6 +211,31 @@ impl Editable {
             _ => Ok(None),
         }
     }
+}
+
+/// `present` with the changes that turned `base` into `mine`, unless someone else made another at the same place.
+fn merged(base: &Json, mine: &Json, present: &Json) -> Result<Json> {
+    let mut merged = present.clone();
+    for Difference { path, .. } in differences(base, mine) {
+        // A position may mean another item by now, so a list counts as one value.
+        let place = PropertyPath(
+            path.iter()
+                .take_while(|segment| segment.key().is_some())
+                .cloned()
+                .collect(),
+        );
+        let [then, wanted, now] = [base, mine, present].map(|tree| tree.at(&place));
+        if now != then && now != wanted {
+            return Err(Error::input(format!(
+                "{place}: it has also changed in the state since this text was made. Take your change back here, or start without --draft"
+            )));
+        }
+        match wanted {
+            Some(value) => put(&mut merged, &place, value.clone())?,
+            None => merged.remove_all([&place]),
+        }
+    }
+    Ok(merged)
 }
 
 /// Gives `tree` the fields of `wanted`, but for those that only a graph step may change.
@@ -227,11 +273,9 @@ fn refuse_unknown_links(resource: &Resource, wanted: &Json, state: &State) -> Re
     Ok(())
 }
 
-/// The graph steps, as inline YAML, that give `resource` the `urn`, `type`, `parent` and `provider` of `wanted`.
-pub(super) fn identity_steps(resource: &Resource, wanted: &Json) -> Result<Vec<String>> {
+/// The graph steps that give `resource` the `urn`, `type`, `parent` and `provider` of `wanted`.
+pub(super) fn identity_steps(resource: &Resource, wanted: &Json) -> Result<Vec<Operation>> {
     let mut steps = Vec::new();
-    let mut step =
-        |name: &str, argument: &str| steps.push(format!("{{{name}: {}}}", data(argument)));
     let urn = Urn::new(wanted.text("urn"));
     let parent = wanted.text("parent");
     let is_reparented = parent
@@ -239,7 +283,7 @@ pub(super) fn identity_steps(resource: &Resource, wanted: &Json) -> Result<Vec<S
             .link(Link::Parent)
             .map_or("", |parent| parent.urn.as_str());
     if let Some(name) = new_name(&resource.urn, &urn, is_reparented)? {
-        step("rename", name);
+        steps.push(Operation::Rename(name.to_owned()));
     }
     match (wanted.text("type"), urn.type_token()) {
         (field, in_urn)
@@ -251,15 +295,18 @@ pub(super) fn identity_steps(resource: &Resource, wanted: &Json) -> Result<Vec<S
                 "`type` and `urn` name two different new types",
             ));
         }
-        (field, _) if field != resource.type_token => step("retype", field),
-        (_, in_urn) if in_urn != resource.urn.type_token() => step("retype", in_urn),
+        (field, _) if field != resource.type_token => {
+            steps.push(Operation::Retype(field.to_owned()))
+        }
+        (_, in_urn) if in_urn != resource.urn.type_token() => {
+            steps.push(Operation::Retype(in_urn.to_owned()))
+        }
         _ => {}
     }
     if is_reparented {
-        step(
-            "reparent",
-            &non_empty(parent).map_or(ANY_ROOT.to_owned(), anywhere),
-        );
+        steps.push(Operation::Reparent(
+            non_empty(parent).map_or(ANY_ROOT.to_owned(), anywhere),
+        ));
     }
 
     let provider = wanted.text("provider");
@@ -273,14 +320,13 @@ pub(super) fn identity_steps(resource: &Resource, wanted: &Json) -> Result<Vec<S
             ));
         }
         let named = ProviderRef::parse(provider).urn;
-        step(
-            "use-provider",
-            &anywhere(if named.parts().is_some() {
+        steps.push(Operation::UseProvider(anywhere(
+            if named.parts().is_some() {
                 named.as_str()
             } else {
                 provider
-            }),
-        );
+            },
+        )));
     }
     Ok(steps)
 }

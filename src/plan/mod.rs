@@ -1,37 +1,16 @@
 //! Recipes applied to a state. Planning reads no file, clock or terminal, and is all or nothing.
+//!
+//! `engine/` runs recipes on a working copy and ends in a [`Plan`], which has been through the
+//! gate; `steps/` has what each step does to that copy. `restore/`, `moving/` and `by_hand` make
+//! plans from the same parts with no recipe. `derive/` goes the other way, from an edit to its
+//! recipe, and `cases/` runs a recipe's own tests.
 
-mod add;
 pub(crate) mod by_hand;
 pub(crate) mod cases;
-pub(crate) mod change;
-pub(crate) mod chosen;
 pub(crate) mod derive;
-mod descent;
-mod forget;
-mod identity;
-mod index;
-mod leaks;
-mod lost_secrets;
-pub(crate) mod matching;
-mod mend;
-mod pending;
-mod place;
-mod planned;
-pub(crate) mod probe;
-mod property;
-pub(crate) mod providers;
-mod record;
-mod relink;
-mod rename_stack;
-mod replace_text;
-mod reshape;
+pub(crate) mod engine;
+pub(crate) mod moving;
 pub(crate) mod restore;
-pub(crate) mod run;
-mod runner;
-pub(crate) mod selection;
-mod snippets;
-pub(crate) mod transfer;
-pub(crate) mod trial;
-mod workspace;
+pub(crate) mod steps;
 
-pub use planned::{Options, Plan, plan};
+pub use engine::planned::{Options, Plan, plan};

@@ -1,4 +1,8 @@
 //! The only code that runs the Pulumi CLI. Arguments go as a list, and states through pipes.
+//!
+//! `stack` runs commands on one stack through `process`, and `failure` says what to do when one
+//! fails. `identity`, `project`, `tags`, `lock` and `updates` each read one thing about a stack.
+//! `rehearsal` makes the throwaway copy.
 
 pub(crate) mod failure;
 pub(crate) mod identity;

@@ -65,7 +65,7 @@ impl Rehearsal {
     pub fn import(&self, state: &State) -> Result<()> {
         self.setup
             .import(&state.pieces(), false)
-            .map_err(|error| state.scrub(error).at("the rehearsal"))
+            .map_err(|error| error.at("the rehearsal"))
     }
 
     /// The preview of the user's program against `state`. One that Pulumi rejects has a failed preview.

@@ -61,7 +61,7 @@ impl Recipe {
     }
 
     /// A recipe that the program wrote, which may be larger than a file may.
-    pub(crate) fn generated(yaml: &str) -> Result<Self> {
+    pub(super) fn generated(yaml: &str) -> Result<Self> {
         Self::compile(Node::parse("the mapping", yaml)?)
     }
 

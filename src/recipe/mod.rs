@@ -1,10 +1,15 @@
 //! Recipes: the file format, compiled at load, and the catalog of built-ins.
+//!
+//! `yaml` reads text into nodes that know their place. `validate` holds those to `format`, and
+//! `compile` makes the `model` of them, with `params`, `matcher`, `query/` and `step/`. `catalog`
+//! and `registry` find recipes by name. `emit` goes the other way, from typed rules to text.
 
 pub(crate) mod about;
 pub(crate) mod budget;
 pub(crate) mod catalog;
 mod compile;
 pub(crate) mod embedded;
+pub(crate) mod emit;
 pub(crate) mod error_pattern;
 pub(crate) mod format;
 pub(crate) mod keys;

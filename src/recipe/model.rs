@@ -8,6 +8,8 @@ use super::params::{Param, Values};
 use super::step::Step;
 use super::yaml::Node;
 use crate::error::{Error, Result};
+use crate::recipe::step::graph::GraphStep;
+use crate::recipe::step::graph::PendingStep;
 use crate::recipe::yaml::refuse_heavy_patterns;
 use crate::words::{did_you_mean, non_empty};
 
@@ -61,6 +63,19 @@ impl Recipe {
     /// The parameters that have no default.
     pub(crate) fn required_params(&self) -> impl Iterator<Item = &Param> {
         self.params.iter().filter(|param| param.default.is_none())
+    }
+
+    /// Whether it turns a pending create into a resource.
+    pub(crate) fn adopts(&self) -> bool {
+        let is_adoption = |step: &Step| {
+            matches!(
+                step,
+                Step::Graph(GraphStep::Pending(PendingStep::Adopt { .. }))
+            )
+        };
+        self.rules.iter().any(|rule| {
+            rule.steps.iter().any(is_adoption) || rule.uses.as_ref().is_some_and(Self::adopts)
+        })
     }
 }
 

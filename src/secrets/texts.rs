@@ -2,23 +2,18 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::sync::{LazyLock, OnceLock};
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use regex::Regex;
 
+use super::disguises::{self, LONGEST_NEEDLE, readings, squeezed};
 use crate::json::special::MASK;
 
-/// Only this many bytes of a secret are looked for. What follows such a match is hidden with it.
-const LONGEST_NEEDLE: usize = 64;
 /// A line of a secret that is this long is a secret of its own, since a copy may be indented anew.
 const SHORTEST_LINE: usize = 32;
-const SHORTEST_ENCODED: usize = 6;
-/// How often a text may have been escaped, as JSON inside JSON is.
-const MOST_ESCAPINGS: usize = 4;
 
-/// A copy counts in any letter case, inside a longer text, escaped as in JSON or a URL, or in Base64.
+/// Recognises a copy in each of its [`disguises`].
 #[derive(Default)]
 pub struct SecretTexts {
     /// In lower case.
@@ -43,42 +38,26 @@ impl SecretTexts {
         if secret.len() < shortest_fragment {
             return;
         }
-        self.look_for(secret);
-        if !secret.is_ascii() {
-            self.look_for(&secret.to_uppercase());
-            self.look_for(&secret.to_lowercase());
+        for text in [Some(secret.to_owned()), disguises::decoded(secret)]
+            .into_iter()
+            .flatten()
+        {
+            // Only a spelling's start is looked for, so the rest need not be encoded.
+            for spelling in
+                disguises::spellings(&text[..text.ceil_char_boundary(16 * LONGEST_NEEDLE)])
+            {
+                self.look_for(&spelling, shortest_fragment);
+            }
         }
         for line in secret.lines().map(str::trim) {
-            if line.len() >= SHORTEST_LINE {
-                self.look_for(line);
-            }
-        }
-        if secret.len() >= SHORTEST_ENCODED {
-            self.look_for_base64(secret);
+            self.look_for(line, SHORTEST_LINE);
         }
     }
 
-    fn look_for(&mut self, text: &str) {
-        let start = &text[..text.ceil_char_boundary(LONGEST_NEEDLE)];
-        self.needles.insert(start.to_owned());
-    }
-
-    /// Base64 takes three bytes at a time, so a secret within other data has three spellings.
-    fn look_for_base64(&mut self, secret: &str) {
-        let bytes = &secret.as_bytes()[..secret.len().min(LONGEST_NEEDLE)];
-        for skipped in 0..3 {
-            let rest = &bytes[skipped..];
-            let whole_groups = &rest[..rest.len() / 3 * 3];
-            if whole_groups.len() >= SHORTEST_ENCODED {
-                self.look_for(&BASE64_STANDARD.encode(whole_groups));
-            }
-        }
-        // Kubernetes keeps a secret in Base64, and its copy may be the plain text.
-        if let Ok(decoded) = BASE64_STANDARD.decode(secret)
-            && let Ok(decoded) = std::str::from_utf8(&decoded)
-            && decoded.trim().len() >= SHORTEST_ENCODED
-        {
-            self.look_for(decoded.trim());
+    fn look_for(&mut self, text: &str, shortest: usize) {
+        let needle = disguises::needle(text);
+        if text.len() >= shortest && needle.len() >= shortest.min(SHORTEST_LINE / 2) {
+            self.needles.insert(needle);
         }
     }
 
@@ -95,24 +74,17 @@ impl SecretTexts {
     }
 
     pub fn occurs_in(&self, text: &str) -> bool {
-        if self.is_empty() {
-            return false;
-        }
-        let holds = |text: &str| {
-            self.whole.contains(&text.to_lowercase())
-                || self.finder().is_none_or(|finder| finder.is_match(text))
-        };
-        let mut text = Cow::Borrowed(text);
-        for _ in 0..=MOST_ESCAPINGS {
-            if holds(&text) {
-                return true;
-            }
-            match unescaped(&text) {
-                Cow::Owned(plainer) => text = Cow::Owned(plainer),
-                Cow::Borrowed(_) => break,
-            }
-        }
-        false
+        !self.is_empty()
+            && readings(text).any(|text| {
+                self.is_whole(&text)
+                    || self
+                        .finder()
+                        .is_none_or(|finder| finder.is_match(&*squeezed(&text)))
+            })
+    }
+
+    fn is_whole(&self, text: &str) -> bool {
+        self.whole.contains(&text.to_lowercase())
     }
 
     /// `value`, or the mask if a secret occurs in it.
@@ -128,55 +100,78 @@ impl SecretTexts {
         let Some(finder) = self.finder() else {
             return MASK.to_owned();
         };
+        let words = words_of(message);
+        let hidden = hidden_words(finder, message, &words);
         let mut scrubbed = String::new();
         let mut done = 0;
-        for found in finder.find_iter(message) {
-            if found.start() < done {
-                continue;
+        for (at, word) in words.iter().enumerate().filter(|(at, _)| hidden[*at]) {
+            if at == 0 || !hidden[at - 1] {
+                scrubbed += &message[done..word.start];
+                scrubbed += MASK;
             }
-            // The match may be only the middle of an encoded secret, or the start of a long one.
-            let is_gap = |c: char| c.is_whitespace() || c == '`';
-            scrubbed += message[done..found.start()].trim_end_matches(|c| !is_gap(c));
-            scrubbed += MASK;
-            let rest = message[found.end()..].trim_start_matches(|c| !is_gap(c));
-            done = if found.len() >= LONGEST_NEEDLE {
-                message.len()
-            } else {
-                message.len() - rest.len()
-            };
+            done = word.end;
         }
         scrubbed += &message[done..];
-        // What is left is escaped, or too short to look for.
-        let parts: Vec<&str> = scrubbed.split('`').map(|part| self.shown(part)).collect();
-        parts.join("`")
+        // What is left is too short to look for.
+        let parts = scrubbed
+            .split('`')
+            .map(|part| if self.is_whole(part) { MASK } else { part });
+        parts.collect::<Vec<_>>().join("`")
     }
 }
 
-/// `text` with one level of JSON's and of a URL's escapes undone, wherever they stand.
-fn unescaped(text: &str) -> Cow<'_, str> {
-    static ESCAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r#"(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+|(?:%[0-9a-fA-F]{2})+"#).ok()
-    });
-    if !text.contains(['\\', '%']) {
-        return Cow::Borrowed(text);
-    }
-    let Some(escapes) = &*ESCAPES else {
-        return Cow::Borrowed(text);
-    };
-    escapes.replace_all(text, |found: &regex::Captures<'_>| {
-        let run = &found[0];
-        if run.starts_with('\\') {
-            return serde_json::from_str(&format!("\"{run}\"")).unwrap_or_default();
+/// Where the words of `message` are. A backtick is a word of its own.
+fn words_of(message: &str) -> Vec<Range<usize>> {
+    let mut words: Vec<Range<usize>> = Vec::new();
+    let mut is_open = false;
+    for (at, c) in message.char_indices() {
+        let is_part = !c.is_whitespace() && c != '`';
+        match words.last_mut() {
+            Some(word) if is_open && is_part => word.end = at + c.len_utf8(),
+            _ if !c.is_whitespace() => words.push(at..at + c.len_utf8()),
+            _ => {}
         }
-        let bytes = run
-            .split('%')
-            .filter_map(|digits| u8::from_str_radix(digits, 16).ok());
-        String::from_utf8_lossy(&bytes.collect::<Vec<_>>()).into_owned()
-    })
+        is_open = is_part;
+    }
+    words
+}
+
+/// Marks each word that a secret reaches into, in any of the message's readings.
+fn hidden_words(finder: &AhoCorasick, message: &str, words: &[Range<usize>]) -> Vec<bool> {
+    let read: Vec<Vec<Cow<'_, str>>> = words
+        .iter()
+        .map(|word| readings(&message[word.clone()]).collect())
+        .collect();
+    let mut hidden = vec![false; words.len()];
+    for level in 0..read.iter().map(Vec::len).max().unwrap_or_default() {
+        let mut joined = String::new();
+        let mut ends = Vec::new();
+        for word in &read {
+            joined += &squeezed(&word[level.min(word.len() - 1)]);
+            ends.push(joined.len());
+        }
+        for found in finder.find_iter(&joined) {
+            let first = ends.partition_point(|end| *end <= found.start());
+            // Such a match is only the start of a long secret, whose end nothing tells.
+            let is_start = found.len() >= LONGEST_NEEDLE;
+            let last = if is_start {
+                words.len() - 1
+            } else {
+                ends.partition_point(|end| *end < found.end())
+            };
+            hidden[first..=last].fill(true);
+            if is_start {
+                break;
+            }
+        }
+    }
+    hidden
 }
 
 #[cfg(test)]
 mod tests {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+
     use super::*;
 
     fn knowing(secret: &str) -> SecretTexts {
@@ -209,10 +204,18 @@ mod tests {
 
     #[test]
     fn the_tail_of_a_long_secret_goes_with_its_start() {
-        let secret = format!("{} tail", "abcdefg ".repeat(10));
+        let secret = format!("{} tail", "abcdefg ".repeat(12));
         assert_eq!(
             knowing(&secret).scrub(&format!("bad: {secret}")),
             "bad: [secret]"
+        );
+    }
+
+    #[test]
+    fn a_secret_that_a_line_end_divides_is_hidden_in_both_halves() {
+        assert_eq!(
+            knowing("Zebra-pw-1234").scrub("with Zebra-pw\n  -1234 failed"),
+            "with [secret] failed"
         );
     }
 }

@@ -1,6 +1,9 @@
 //! A stack's state: reading it, its resources and their references, and writing it back.
+//!
+//! `read/` splits a file into a `skeleton` and a span for each `resource`, of which only the
+//! `header` is parsed. `model` splices them together again. `graph/` follows references, `select`
+//! finds resources by what the user types, and `schema/` knows Pulumi's fields.
 
-pub(crate) mod compare;
 pub(crate) mod glob;
 pub(crate) mod graph;
 mod header;
@@ -9,7 +12,6 @@ pub(crate) mod meaning;
 mod model;
 pub(crate) mod read;
 pub(crate) mod resource;
-pub(crate) mod role;
 pub(crate) mod schema;
 pub(crate) mod secret_texts;
 pub(crate) mod select;

@@ -28,7 +28,7 @@ pub struct State {
     pub(crate) keys: Arc<Keyring>,
     /// The export that resources' slots point into.
     text: Span,
-    pub(super) serials_used: usize,
+    pub(crate) serials_used: usize,
 }
 
 impl State {

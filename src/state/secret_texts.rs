@@ -26,10 +26,37 @@ pub fn secret_texts(states: &[&State]) -> Arc<SecretTexts> {
     secret_texts_with(states, Vec::new())
 }
 
-/// The same, and `found`, which are secrets that the user gave.
-pub fn secret_texts_with(states: &[&State], mut found: Vec<String>) -> Arc<SecretTexts> {
+/// The same, and `given`, which are secrets that the user gave.
+pub fn secret_texts_with(states: &[&State], given: Vec<String>) -> Arc<SecretTexts> {
+    let mut texts = SecretTexts::default();
+    for text in list_secrets(states, given) {
+        texts.learn(&text, SHORTEST_FRAGMENT);
+    }
+    Arc::new(texts)
+}
+
+/// The secrets of `after` that stand in resources which `before` does not have just so.
+pub fn list_new_secrets(before: &State, after: &State) -> Vec<String> {
+    let holders = before
+        .resources
+        .iter()
+        .filter(|resource| resource.needs_inspection);
+    let known: HashSet<_> = holders.map(|resource| resource.text.as_ptr()).collect();
+    secrets_beside(known, &[after], Vec::new())
+}
+
+/// The texts that [`secret_texts_with`] knows.
+pub fn list_secrets(states: &[&State], given: Vec<String>) -> Vec<String> {
+    secrets_beside(HashSet::new(), states, given)
+}
+
+/// `seen` has the resources to pass over, by where their text is.
+fn secrets_beside(
+    mut seen: HashSet<*const u8>,
+    states: &[&State],
+    mut found: Vec<String>,
+) -> Vec<String> {
     // An edited state shares most of its resources with the one that it was made from.
-    let mut seen = HashSet::new();
     for state in states {
         let holders: Vec<&Resource> = state
             .with_pending()
@@ -42,11 +69,11 @@ pub fn secret_texts_with(states: &[&State], mut found: Vec<String>) -> Arc<Secre
         );
     }
     let public = in_urns(&found, states);
-    let mut texts = SecretTexts::default();
-    for text in found.iter().filter(|text| !public.contains(text.as_str())) {
-        texts.learn(text, SHORTEST_FRAGMENT);
-    }
-    Arc::new(texts)
+    found
+        .iter()
+        .filter(|text| !public.contains(text.as_str()))
+        .cloned()
+        .collect()
 }
 
 /// A resource's secrets, and its id if that repeats one.

@@ -75,6 +75,13 @@ impl Urn {
         provided_package(self.type_token()).is_some()
     }
 
+    /// Whether its name ends in a number, as those do that a loop gives out.
+    pub fn is_numbered(&self) -> bool {
+        self.name()
+            .trim_end_matches([']', ')'])
+            .ends_with(|c: char| c.is_ascii_digit())
+    }
+
     /// Whether Pulumi made this provider itself, from the stack's configuration.
     pub fn is_default_provider(&self) -> bool {
         self.is_provider() && self.name().starts_with("default")

@@ -240,15 +240,29 @@ pub fn holds(path: &Path, expected: Option<&[u8]>) -> io::Result<bool> {
     }
 }
 
-/// Writes a new file that is no state, and never over one that is there.
+/// Writes a new file that is no state, whole or not at all, and never over another. One that holds
+/// just this text already, as after a dry run, is left as it is.
 pub fn create_new(path: &Path, text: &str) -> Result<()> {
-    File::create_new(path)
-        .and_then(|mut file| file.write_all(text.as_bytes()))
-        .map_err(|cause| match cause.kind() {
-            std::io::ErrorKind::AlreadyExists => exists(path),
-            _ => Error::failed(format!("cannot write {}: {cause}", path.display()))
-                .hint("Check the folder and its permissions."),
-        })
+    if holds(path, Some(text.as_bytes())).unwrap_or(false) {
+        return Ok(());
+    }
+    let write = || {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let folder = or_here(path.parent().unwrap_or(Path::new("")));
+        let mut file = builder.prefix(PREFIX).suffix(SUFFIX).tempfile_in(folder)?;
+        file.as_file_mut().write_all(text.as_bytes())?;
+        file.as_file().sync_all()?;
+        file.persist_noclobber(path)
+            .map(drop)
+            .map_err(io::Error::from)
+    };
+    write().map_err(|cause| match cause.kind() {
+        io::ErrorKind::AlreadyExists => exists(path),
+        _ => Error::failed(format!("cannot write {}: {cause}", path.display()))
+            .hint("Check the folder, its permissions and the free space."),
+    })
 }
 
 pub fn exists(path: &Path) -> Error {

@@ -28,7 +28,7 @@ pub struct Target {
 }
 
 /// A write with everything done but the journal and the rename. Dropping it leaves the file as it was.
-pub struct Prepared<'a> {
+pub struct PreparedFile<'a> {
     target: &'a Target,
     edit: Announcement<'a>,
     result: DraftResult,
@@ -143,7 +143,7 @@ impl Target {
         input: Original<'a>,
         before: Option<Original<'a>>,
         content: Content<'_>,
-    ) -> Result<Prepared<'a>> {
+    ) -> Result<PreparedFile<'a>> {
         let store = &self.store;
         let lock = store.lock(false)?;
         // A writer with another --backup-dir has another lock file, and is kept out by this one.
@@ -180,7 +180,7 @@ impl Target {
             || (back_up(), look()),
             || parallel::both(|| self.draft_result(content), || content.sha256()),
         );
-        Ok(Prepared {
+        Ok(PreparedFile {
             target: self,
             edit: Announcement {
                 input,
@@ -196,7 +196,7 @@ impl Target {
     }
 }
 
-impl Prepared<'_> {
+impl PreparedFile<'_> {
     /// Refuses unless the file is still what was read.
     pub fn verify(&self) -> Result<()> {
         refuse_changed(&self.target.path, self.edit.before, self.seen)

@@ -6,13 +6,14 @@ use super::backups::Original;
 use super::folder::{Lock, Store};
 use super::history::Entry;
 use super::receipt::{Intent, Mishap, Receipt};
+use crate::check::all::check_with;
+use crate::check::codes;
 use crate::check::severity::Severity;
-use crate::check::{check, codes};
 use crate::error::{Error, ErrorKind, Result};
+use crate::facts::compare::{Delta, compare};
 use crate::json::Difference;
 use crate::pulumi::Stack;
 use crate::state::State;
-use crate::state::compare::{Delta, compare};
 use crate::state::meaning::meaning;
 use crate::state::read::input::sha256;
 use crate::store::backups::Unnamed;
@@ -20,7 +21,7 @@ use crate::store::journal::Announcement;
 use crate::words::at_most;
 
 /// A stack that is locked against other stackmends, and backed up.
-pub struct Prepared<'a> {
+pub struct PreparedImport<'a> {
     store: &'a Store,
     stack: &'a Stack,
     /// The ciphertext export that the edit was planned on.
@@ -44,9 +45,13 @@ impl Store {
         Ok(store)
     }
 
-    pub fn prepare<'a>(&'a self, stack: &'a Stack, before: &'a State) -> Result<Prepared<'a>> {
+    pub fn prepare<'a>(
+        &'a self,
+        stack: &'a Stack,
+        before: &'a State,
+    ) -> Result<PreparedImport<'a>> {
         let lock = self.lock(false)?;
-        Ok(Prepared {
+        Ok(PreparedImport {
             store: self,
             stack,
             before,
@@ -64,14 +69,10 @@ impl Store {
         hash: &str,
     ) -> Result<Receipt> {
         let backup = State::from_bytes(self.read_backup(hash)?)?;
-        // Only this verified copy of a state that was broken already is ever forced on Pulumi.
-        let was_broken = check(&backup).iter().any(|finding| {
-            finding.severity == Severity::Error && !finding.is(&codes::PENDING_CREATE)
-        });
         let backup = backup.with_passphrase_if(now.keys.passphrase.as_ref());
 
         self.prepare(stack, now)?
-            .import(&backup, intent, was_broken)
+            .commit(&backup, intent)
             .map(|(receipt, _)| receipt)
     }
 
@@ -108,7 +109,7 @@ impl Store {
     }
 }
 
-impl Prepared<'_> {
+impl PreparedImport<'_> {
     /// Refuses unless the stack is still what was exported.
     pub fn verify(&self) -> Result<()> {
         refuse_changed(self.stack, self.before)
@@ -116,10 +117,8 @@ impl Prepared<'_> {
 
     /// Imports `after` and reads it back; returns that export too.
     pub fn commit(self, after: &State, intent: &Intent) -> Result<(Receipt, State)> {
-        self.import(after, intent, false)
-    }
-
-    fn import(self, after: &State, intent: &Intent, force: bool) -> Result<(Receipt, State)> {
+        // Only the verified backup of a state that was broken already is ever forced on Pulumi.
+        let force = intent.restores.is_some() && is_broken(after);
         let Self { store, stack, .. } = self;
         let before = Original::of(self.before);
         let pieces = after.pieces();
@@ -140,9 +139,7 @@ impl Prepared<'_> {
             .inspect_err(|_| store.conclude(id, false))
             .map_err(|error| error.hint(&backup))?;
 
-        let imported = stack
-            .import(&pieces, force)
-            .map_err(|error| after.scrub(error));
+        let imported = stack.import(&pieces, force);
         let partial = |error: Error| error.with_kind(ErrorKind::Partial).hint(&backup);
         let now = match (export_persistently(stack), &imported) {
             (Ok(now), _) => now,
@@ -180,6 +177,13 @@ impl Prepared<'_> {
             .map(|error| Mishap::ImportComplained(error.details().join(" ")));
         Ok((receipt, now))
     }
+}
+
+fn is_broken(state: &State) -> bool {
+    let findings = check_with(state, &state.keys.without_deriving());
+    findings
+        .iter()
+        .any(|finding| finding.severity == Severity::Error && !finding.is(&codes::PENDING_CREATE))
 }
 
 fn refuse_changed(stack: &Stack, before: &State) -> Result<()> {

@@ -1,4 +1,8 @@
 //! Everything that is written: backups, the journal, locks, and the protocols for files and live stacks.
+//!
+//! A `folder` holds the `backups` and the `journal`, which `history` reads and `prune` trims.
+//! `file` and `live` are the two protocols: each prepares (lock, backup), and then commits
+//! (journal, write) for a `receipt`. `disk` has what differs between systems.
 
 pub(crate) mod backups;
 mod disk;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::plan::change::Change;
+use crate::plan::engine::change::Change;
 
 /// The commands that write, as the journal names them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,11 +5,22 @@ use std::io;
 use std::path::Path;
 
 use crate::error::Result;
+use crate::parallel;
+use crate::recipe::params::Values;
+use crate::state::State;
+use crate::state::secret_texts::list_new_secrets;
+use crate::state::secret_texts::list_secrets;
 
 /// The user's terminal.
 pub trait Console: Sync {
     /// Shows that `what` is under way, until the result is dropped.
     fn start_work(&self, what: &str) -> Box<dyn Any>;
+    /// The same for `total` pieces of work. The result is to be called after each.
+    fn start_count(&self, what: &str, total: usize) -> Box<dyn Fn() + Sync>;
+
+    /// From now on, nothing that is shown may hold one of `secrets`.
+    fn keep_secret(&self, secrets: Vec<String>);
+
     fn can_ask(&self) -> bool;
     fn confirm(&self, question: &str) -> Result<bool>;
     /// The position of the answer that was picked.
@@ -31,5 +42,47 @@ impl Context<'_> {
     pub fn with_spinner<T>(&self, what: &str, work: impl FnOnce() -> T) -> T {
         let _spinner = self.console.start_work(what);
         work()
+    }
+
+    /// Maps `work` over `items`, `jobs` at a time, with a progress bar for more than one.
+    pub fn each<T: Sync, R: Send>(
+        &self,
+        what: &str,
+        jobs: u8,
+        items: &[T],
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        if items.len() < 2 {
+            return items.iter().map(work).collect();
+        }
+        let count_one = self.console.start_count(what, items.len());
+        parallel::jobs(jobs.into(), items, |item| {
+            let done = work(item);
+            count_one();
+            done
+        })
+    }
+
+    /// Tells the report's mask of the secrets of `state`, and of the passphrase that opens them.
+    pub fn note_secrets(&self, state: &State) {
+        let passphrase = state
+            .keys
+            .passphrase
+            .as_ref()
+            .filter(|_| !state.is_redacted())
+            .map(|phrase| phrase.reveal().to_owned());
+        self.console
+            .keep_secret(list_secrets(&[state], Vec::from_iter(passphrase)));
+    }
+
+    pub fn note_new_secrets(&self, before: &State, after: &State) {
+        self.console.keep_secret(list_new_secrets(before, after));
+    }
+
+    /// The same for the secret ones among the values of parameters.
+    pub fn note_values(&self, values: &Values) {
+        let secret = values.values().filter(|value| value.secret);
+        self.console
+            .keep_secret(secret.map(|value| value.text.clone()).collect());
     }
 }

@@ -2,11 +2,11 @@
 
 use serde::{Serialize, Serializer};
 
-use super::source::StateSource;
+use super::inspect::source::StateSource;
 use crate::check::finding::Finding;
 use crate::command::{ShellCommand, substitute_state};
 use crate::error::{Error, Result};
-use crate::plan::change::Change;
+use crate::plan::engine::change::Change;
 use crate::state::State;
 use crate::words::non_empty;
 use crate::workflow::warning::Warning;

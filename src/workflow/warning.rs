@@ -48,6 +48,10 @@ pub enum Warning {
     WillRefresh(Vec<Urn>),
     OfMapping(String),
     UndoesHalfOfMove,
+    /// What the gate would have refused of any edit but an undo.
+    UndoBrings(String),
+    /// The commands that remove the records of recipes that a restore may have taken back.
+    StaleRecords(Vec<ShellCommand>),
     /// This many pairs of secrets have different ciphertext, and stayed closed.
     SecretsNotComparable(usize),
     /// The numbers of the journal's lines that cannot be read.
@@ -137,7 +141,7 @@ impl Warning {
                 count(*operations, "pending operation")
             ),
             Self::BackupHasPendingOperations(operations) => format!(
-                "The backup has {}, which no import can bring back.",
+                "The backup has {}, which no import can bring back. `adopt-pending-create` still takes a create from there.",
                 count(*operations, "pending operation")
             ),
             Self::LeakedValueRemains => {
@@ -188,6 +192,13 @@ impl Warning {
                 at_most(5, urns.iter().map(Urn::label)).join(", ")
             ),
             Self::OfMapping(caution) => caution.clone(),
+            Self::UndoBrings(breach) => {
+                format!("The backup is restored as it was, although {breach}.")
+            }
+            Self::StaleRecords(removals) => format!(
+                "The old copy may be from before a recipe that is on the stack's record, and --once would still skip that. If this takes its edit back, remove the record: {}.",
+                at_most(10, removals.iter().map(|command| format!("`{command}`"))).join(", ")
+            ),
             Self::UndoesHalfOfMove => "This takes moved resources out of their destination. \
                                        Unless the source has them, or is undone too, they are in \
                                        neither stack."

@@ -272,3 +272,24 @@ pub fn recorded(folder: &str) -> Place {
     }
     place
 }
+
+/// Each command that `--help` lists, with its own help.
+pub fn commands() -> Vec<(String, String)> {
+    let place = Place::empty();
+    let help = place.run("--help").ok().out;
+    let listed = help
+        .split("Options:")
+        .next()
+        .unwrap()
+        .lines()
+        .filter(|line| line.starts_with("  "));
+    let names = listed.filter_map(|line| line.split_whitespace().next());
+    names
+        .map(|name| {
+            (
+                name.to_owned(),
+                place.run(&format!("{name} --help")).ok().out,
+            )
+        })
+        .collect()
+}

@@ -60,7 +60,7 @@ case "$1 $2 $3" in
     signal import
     [ ! -e die ] || kill -INT $$
     ;;
-"refresh "*) ;;
+"refresh "*) [ ! -e refreshed ] || cp refreshed "$stack.json" ;;
 "preview --json "*) cat notice 2>/dev/null
     nth preview preview && signal preview && cat "$file" ;;
 "stack init "*) [ ! -e no-rehearsal ] || fail "no rehearsal"

@@ -10,6 +10,11 @@ const COMPONENT: &str = "shop:index:Service";
 /// A small, seeded source of numbers (SplitMix64).
 pub struct Dice(pub u64);
 
+/// The seed of the properties. `STACKMEND_SEED` sets another.
+pub fn seed() -> u64 {
+    std::env::var("STACKMEND_SEED").map_or(7, |seed| seed.parse().unwrap())
+}
+
 impl Dice {
     pub fn roll(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);

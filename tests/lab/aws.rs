@@ -135,6 +135,12 @@ fn a_create_that_was_killed_is_adopted_refreshed_and_proven() {
         .mend("undo --yes")
         .ok()
         .says("no import can bring back");
+    call(&project, "sqs", "create_queue(QueueName='decoy')");
+    project
+        .mend(&adopt.replace("/killed", "/decoy"))
+        .refuses("has another `name` than the interrupted create");
+    project.mend(adopt).ok();
+    project.previews_clean();
 }
 
 #[test]

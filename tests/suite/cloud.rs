@@ -48,7 +48,32 @@ fn all_stacks_means_one_organisations() {
     );
     place
         .run("check --all-stacks")
-        .refuses("several organisations");
+        .refuses("not in your default organisation");
+}
+
+#[test]
+fn a_glob_reaches_another_organisation_only_if_it_names_that() {
+    let place = backend(&fixture("drifted.json"));
+    place.write("backend/othercorp/prod.json", fixture("drifted.json"));
+    place.write(
+        "backend/listing",
+        json!([{"name": "dev"}, {"name": "othercorp/prod"}]).to_string(),
+    );
+    let apply = |glob: &str| {
+        place.run(&format!(
+            "apply --stack '{glob}' -r match-location-case --yes"
+        ))
+    };
+    apply("prod*").refuses("not in your default organisation");
+    assert_eq!(
+        place.read("backend/othercorp/prod.json"),
+        fixture("drifted.json")
+    );
+    apply("othercorp/prod*").ok();
+    assert_ne!(
+        place.read("backend/othercorp/prod.json"),
+        fixture("drifted.json")
+    );
 }
 
 #[test]

@@ -246,7 +246,7 @@ fn a_database_lost_three_updates_ago_comes_back_with_the_command_that_log_prints
     place
         .run("log --stack dev -t db")
         .ok()
-        .hides("To bring back");
+        .hides("stackmend restore");
 }
 
 #[test]

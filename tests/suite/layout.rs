@@ -8,8 +8,8 @@ use regex::Regex;
 use crate::common::*;
 
 /// Highest first. The single files at the top of `src/` are below all of these.
-const LAYERS: [&str; 11] = [
-    "cli", "workflow", "store", "pulumi", "diagnose", "plan", "recipe", "check", "state",
+const LAYERS: [&str; 12] = [
+    "cli", "workflow", "store", "pulumi", "diagnose", "plan", "recipe", "check", "facts", "state",
     "secrets", "json",
 ];
 
@@ -127,6 +127,46 @@ fn only_the_command_line_prints_or_exits() {
         assert!(
             module[0] == "cli" || !printing.is_match(&text),
             "{module:?}"
+        );
+    }
+}
+
+#[test]
+fn no_two_types_share_a_name() {
+    let definition = Regex::new(r"(?m)^(?:pub(?:\(\w+\))? )?(?:struct|enum) (\w+)").unwrap();
+    let mut homes = BTreeMap::new();
+    for (module, text) in modules() {
+        // Each command has its `Args`, as clap's users expect.
+        for name in definition
+            .captures_iter(&text)
+            .map(|found| found[1].to_owned())
+            .filter(|name| name != "Args")
+        {
+            let other = homes.insert(name.clone(), module.clone());
+            assert_eq!(other, None, "{name} is in {module:?} too");
+        }
+    }
+}
+
+#[test]
+fn each_folder_opens_with_a_paragraph_and_has_room_for_its_files() {
+    let files = files_under(&Path::new(ROOT).join("src"));
+    for door in files.iter().filter(|file| file.ends_with("mod.rs")) {
+        let text = std::fs::read_to_string(door).unwrap();
+        assert!(
+            text.lines()
+                .take_while(|line| line.starts_with("//!"))
+                .count()
+                >= 2,
+            "{door:?}"
+        );
+        assert!(
+            files
+                .iter()
+                .filter(|file| file.parent() == door.parent())
+                .count()
+                <= 20,
+            "{door:?}"
         );
     }
 }

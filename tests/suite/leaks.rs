@@ -3,8 +3,10 @@
 use base64::Engine;
 use serde_json::{Value, json};
 
+use crate::common::scripted::with_editor;
 use crate::common::stacks::{self, Dice, secret, simple, with_provider};
-use crate::common::{Place, files_under, fixture};
+use crate::common::{Place, commands, files_under, fixture, parse};
+use crate::guided::Terminal;
 
 const FORMATS: [&str; 3] = ["text", "json", "markdown"];
 
@@ -30,6 +32,34 @@ fn planted(dice: &mut Dice, word: &str) -> Vec<Value> {
     vec![holder, copies, twin]
 }
 
+/// The files that the commands read beside the state: a log, a history, and the preview of a rename.
+fn surround(place: &Place, all: &[Value]) {
+    let secret = all[0]["id"].as_str().unwrap();
+    place.write(
+        "up.log",
+        format!(
+            "error: cannot log in with {}\n{}",
+            &secret[..9],
+            &secret[9..]
+        ),
+    );
+    for (at, resources) in [&all[..1], all, &all[2..]].into_iter().enumerate() {
+        let state = parse(&with_provider(resources.to_vec()));
+        let checkpoint =
+            json!({"version": 3, "checkpoint": {"stack": "dev", "latest": state["deployment"]}});
+        place.write(
+            &format!("history/dev-170000000{at}000000000.checkpoint.json"),
+            checkpoint.to_string(),
+        );
+    }
+    let mut renamed = all[1].clone();
+    renamed["urn"] = simple("copies-2", json!({}))["urn"].clone();
+    place.write(
+        "moved.json",
+        stacks::deletes_and_creates(&all[1..2], &[renamed]),
+    );
+}
+
 #[test]
 fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
     for seed in 0..5 {
@@ -42,6 +72,14 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
         let failure = json!({"severity": "error", "message": format!("denied for {}", all[0]["id"].as_str().unwrap())});
         let lines = [
             "check s.json",
+            "check s.json --log up.log",
+            "edit s.json copies --yes",
+            "edit s.json holder --dry-run",
+            "refactor s.json --preview moved.json --save-recipe saved.yaml",
+            "log history",
+            "log history -t holder",
+            "log history -t copies --path json",
+            "recipes show saved.yaml",
             "check s.json --preview p.json",
             "list s.json",
             "show s.json holder",
@@ -71,7 +109,23 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
             "history s.json",
             "undo s.json",
         ];
-        let place = Place::empty();
+        // `repair` has no formats and needs a terminal; the other two read no state.
+        for (command, _) in commands()
+            .iter()
+            .filter(|(name, _)| !["repair", "completions", "man"].contains(&name.as_str()))
+        {
+            assert!(
+                lines
+                    .iter()
+                    .any(|line| line.starts_with(&format!("{command} "))),
+                "`{command}` is not tried"
+            );
+        }
+        let place = with_editor(
+            Place::empty(),
+            r#"sed -i.old 's/"size": 1/"size": 2/; s/"keys"/"locks"/' "$1""#,
+        );
+        surround(&place, &all);
         place.write(
             "p.json",
             json!({"steps": [update], "diagnostics": [failure]}).to_string(),
@@ -100,10 +154,17 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
                 "{line}:\n{output}"
             );
         }
-        for file in files_under(&place.path(""))
-            .iter()
-            .filter(|file| file.extension().is_none_or(|it| it != "json"))
-        {
+        let shown = Terminal::open(
+            &place,
+            "repair s.json --preview p.json --log up.log --dry-run",
+        )
+        .at("?", "\x03")
+        .ends(2);
+        assert!(!shown.contains(&word), "{shown}");
+        for file in files_under(&place.path("")).iter().filter(|file| {
+            file.extension()
+                .is_none_or(|it| it != "json" && it != "log")
+        }) {
             assert!(
                 !std::fs::read_to_string(file).unwrap().contains(&word),
                 "{file:?}"

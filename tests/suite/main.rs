@@ -11,6 +11,7 @@ mod check;
 mod cloud;
 mod codes;
 mod current;
+mod decoys;
 mod errors;
 #[cfg(unix)]
 mod everyday;
@@ -37,6 +38,8 @@ mod moving;
 #[cfg(unix)]
 mod once;
 #[cfg(unix)]
+mod owners;
+#[cfg(unix)]
 mod picture;
 mod preview;
 mod properties;
@@ -45,6 +48,14 @@ mod redact;
 mod refactor;
 mod reports;
 mod safety;
+#[cfg(unix)]
+mod secrecy;
 mod secrets;
 #[cfg(unix)]
+mod sequences;
+#[cfg(unix)]
+mod side_effects;
+#[cfg(unix)]
 mod snapshots;
+#[cfg(unix)]
+mod transactions;

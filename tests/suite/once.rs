@@ -296,3 +296,16 @@ fn records_of_version_1_are_read() {
         assert_eq!(marks(&place), "x", "{case} on `{state}`");
     }
 }
+
+#[test]
+fn a_restore_to_before_a_recorded_recipe_says_how_to_remove_the_record() {
+    let place = stack();
+    place.write("old.json", place.read("backend/dev.json"));
+    place.run(APPLY).ok();
+    place
+        .run("restore --stack dev --from old.json --yes")
+        .ok()
+        .says("--once would still skip")
+        .says("pulumi stack tag rm stackmend:grow --stack dev");
+    assert_eq!(marks(&place), "");
+}

@@ -14,7 +14,7 @@ use crate::common::*;
 fn config(cases: u32) -> Config {
     Config {
         cases,
-        rng_seed: RngSeed::Fixed(7),
+        rng_seed: RngSeed::Fixed(stacks::seed()),
         failure_persistence: None,
         ..Config::default()
     }

@@ -144,7 +144,9 @@ fn a_new_explicit_provider_is_added_with_each_stacks_own_settings() {
             .replace("eu-west-1", "us-east-1"),
     );
     place.run(&format!("{REFACTOR} --save-recipe r.yaml")).ok();
-    place.run("apply prod.json -r r.yaml").ok();
+    place
+        .run("apply prod.json -r r.yaml --set provider-profile=shop")
+        .ok();
     for (file, region) in [("s.json", "eu-west-1"), ("prod.json", "us-east-1")] {
         let state = place.json(file);
         assert_eq!(

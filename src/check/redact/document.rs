@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::properties::{Position, Redactor};
 use super::pseudonyms::Pseudonyms;
 use super::text;
-use crate::check::copies::is_constant_id;
 use crate::check::leaks::Leaks;
 use crate::error::Result;
+use crate::facts::Facts;
 use crate::json::indent::indented;
 use crate::json::span::Span;
 use crate::json::{Json, Kind, Scope, literal};
@@ -38,12 +38,7 @@ const KINDS: [&str; 8] = [
 pub fn redact(state: &State, vocabulary: &HashSet<String>) -> Result<String> {
     let leaks = Leaks::of(state);
     let mut leaked = HashSet::new();
-    for (leaks, resource) in leaks.iter().flat_map(|leaks| {
-        state
-            .resources
-            .iter()
-            .map(move |resource| (leaks, resource))
-    }) {
+    for resource in &state.resources {
         leaked.extend(
             leaks
                 .copies_in(resource, &state.keys)
@@ -187,7 +182,7 @@ impl Document<'_> {
             | "viewOf"
             | "references" => names.urn(text),
             "provider" => names.provider_reference(text),
-            "id" | "importID" if is_constant_id(text) => text.to_owned(),
+            "id" | "importID" if Facts::GENERAL.is_constant_id(text) => text.to_owned(),
             "id" | "importID" => self.values.string(text, Position::default()),
             "type" if KINDS.contains(&text) => text.to_owned(),
             "type" => names.type_token(text),

@@ -1,7 +1,7 @@
 //! The pseudonyms of texts that have a form: URNs, types, ids and versions.
 
 use super::pseudonyms::Pseudonyms;
-use crate::check::copies::is_constant_id;
+use crate::facts::Facts;
 use crate::state::urn::{
     ProviderRef, Urn, UrnParts, default_provider_name, parse_version, version_in_name,
 };
@@ -78,7 +78,7 @@ impl Pseudonyms {
     }
 
     pub fn id(&self, text: &str) -> String {
-        if is_constant_id(text) {
+        if Facts::GENERAL.is_constant_id(text) {
             text.to_owned()
         } else {
             self.word(text)

@@ -8,6 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::pseudonyms::Pseudonyms;
 use super::text;
 use crate::check::leaks::Leaks;
+use crate::facts::Facts;
 use crate::json::path::INPUTS_COPY;
 use crate::json::special::SIGNATURE_KEY;
 use crate::json::survey::MAX_DEPTH;
@@ -16,7 +17,7 @@ use crate::secrets::keyring::{Keyring, split_ciphertext};
 use crate::state::read::input::sha256;
 
 /// The keys of special values, and those that Pulumi and the Terraform bridge add themselves.
-const OWN_KEYS: [&str; 20] = [
+const OWN_KEYS: [&str; 16] = [
     SIGNATURE_KEY,
     "plaintext",
     "ciphertext",
@@ -31,10 +32,6 @@ const OWN_KEYS: [&str; 20] = [
     "value",
     "version",
     INPUTS_COPY,
-    "__meta",
-    "__defaults",
-    "__internal",
-    "__pulumi_raw_state_delta",
     "schema_version",
     "parameterization",
 ];
@@ -51,7 +48,7 @@ pub struct Redactor<'a> {
     pub names: Pseudonyms,
     /// Public words, which may stay as keys at any depth.
     pub vocabulary: &'a HashSet<String>,
-    pub leaks: Option<Leaks>,
+    pub leaks: Leaks,
     /// The secrets that have plain copies, which the redacted ones must have too.
     pub leaked: HashSet<String>,
     /// The state's own keys and the copy's, if the state's secrets open.
@@ -129,7 +126,11 @@ impl Redactor<'_> {
 
     pub fn key(&self, key: &str, at: Position) -> String {
         let is_name = key.len() <= 64 && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if OWN_KEYS.contains(&key) || self.vocabulary.contains(key) || (at.has_schema && is_name) {
+        if OWN_KEYS.contains(&key)
+            || Facts::is_bookkeeping(key)
+            || self.vocabulary.contains(key)
+            || (at.has_schema && is_name)
+        {
             return key.to_owned();
         }
         self.string(key, Position::default())
@@ -149,8 +150,8 @@ impl Redactor<'_> {
         }
         let held = self
             .leaks
-            .iter()
-            .flat_map(|leaks| leaks.in_text(text))
+            .in_text(text)
+            .into_iter()
             .filter(|secret| self.leaked.contains(&secret.text));
         self.names.word(text)
             + &held

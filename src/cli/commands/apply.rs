@@ -1,22 +1,31 @@
 //! `stackmend apply`.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::ArgMatches;
 
-use crate::cli::args::{BackupArgs, FormatArgs, LIVE, ManyArgs, SelectArgs, SourceArgs, in_order};
-use crate::cli::batch::Batch;
+use crate::cli::args::{LIVE, ManyArgs, SelectArgs, SourceArgs, in_order};
+use crate::cli::output::doc::Doc;
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::Exit;
+use crate::cli::output::view::Part;
+use crate::cli::output::view::exit_of;
+use crate::cli::writing::WriteArgs;
+use crate::command::joined;
 use crate::error::{Error, Result};
+use crate::interrupt::Deferral;
 use crate::plan::Options;
 use crate::recipe::params::{ParamValue, Values, read_value};
 use crate::recipe::{Recipe, catalog, collect_within_limits, refuse_unused};
-use crate::workflow::apply::{ApplyRequest, Mode};
-use crate::workflow::destination::Place;
-use crate::workflow::source::StateSource;
-use crate::workflow::stage::StageOptions;
+use crate::store::EditCommand;
+use crate::workflow::commands::apply::{ApplyRequest, Mode};
+use crate::workflow::commands::batch::Batch;
+use crate::workflow::inspect::source::StateSource;
+use crate::workflow::report::Report;
+use crate::workflow::write::destination::Place;
+use crate::workflow::write::edit_report::EditReport;
+use crate::workflow::write::transaction::Terms;
 
 /// Run recipes or single steps, on one state or many
 #[derive(clap::Args)]
@@ -47,22 +56,12 @@ pub struct Args {
     /// A parameter read from a file, stored as a secret and never shown; repeatable
     #[arg(long, value_name = "NAME=PATH")]
     set_file: Vec<String>,
-    /// Show the plan and write nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Write here and leave the input alone; - is standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Write although errors from before the edit remain
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    write: WriteArgs,
     /// Show secrets in the plan
     #[arg(long)]
     show_secrets: bool,
-    #[command(flatten)]
-    backups: BackupArgs,
-    #[command(flatten)]
-    form: FormatArgs,
+
     /// Refuse unless exactly this many resources change
     #[arg(long, value_name = "N", help_heading = GUARDS)]
     expect: Option<usize>,
@@ -78,15 +77,7 @@ pub struct Args {
     /// Record each recipe in the stack's tags, and skip those that are on record
     #[arg(long, conflicts_with_all = ["edit", "output"], help_heading = LIVE)]
     once: bool,
-    /// Import without asking
-    #[arg(short, long, help_heading = LIVE)]
-    yes: bool,
-    /// First preview the result in a throwaway backend, and stop if it shows new changes
-    #[arg(long, help_heading = LIVE)]
-    rehearse: bool,
-    /// Preview before and after the import, and roll back if it brought new changes
-    #[arg(long, conflicts_with = "output", help_heading = LIVE)]
-    verify: bool,
+
     #[command(flatten)]
     many: ManyArgs,
 }
@@ -108,35 +99,75 @@ impl Args {
         }
         self.refuse_misuse(&sources, &recipes)?;
         let request = self.request(&recipes);
+        let output = self.write.output.as_deref();
         let writes_to = |place: Place| {
             request.mode == Mode::Write
                 && sources
                     .iter()
-                    .any(|source| Place::of(source, self.output.as_deref()) == place)
+                    .any(|source| Place::of(source, output) == place)
+        };
+        let printer = Printer {
+            to_stderr: writes_to(Place::Pipe),
+            ..self.write.form.printer()
         };
         let batch = Batch {
-            context: self.backups.context(),
-            printer: Printer {
-                to_stderr: writes_to(Place::Pipe),
-                ..self.form.printer()
-            },
+            context: self.write.backups.context(),
             request: &request,
             sources: &sources,
-            jobs: self.many.jobs,
-            yes: self.yes,
-            verify: self.verify,
+            terms: Terms {
+                jobs: self.many.jobs,
+                dry_run: request.mode == Mode::DryRun,
+                ..self.write.terms.terms()
+            },
         };
-        if writes_to(Place::Stack) && (!self.yes || sources.len() == 1) {
-            batch.show_then_write()
-        } else {
-            batch.write_then_show()
+        let shows_first = writes_to(Place::Stack) && (!batch.terms.yes || sources.len() == 1);
+        if !shows_first && request.mode == Mode::Write && request.expect_plan.is_none() {
+            // After a signal, the summary must still say which of several states were written.
+            let _deferral = (sources.len() > 1).then(Deferral::start).transpose()?;
+            return Ok(self.conclude(printer, &batch.one_by_one(), Part::Whole));
         }
+        let (reports, carried) = batch.together(|plans| {
+            if shows_first {
+                printer.openings(plans);
+            }
+        });
+        let part = if shows_first && carried.has_shown {
+            Part::Closing
+        } else {
+            Part::Whole
+        };
+        Ok(self.conclude(printer, &reports, part))
+    }
+
+    fn conclude(&self, printer: Printer, reports: &[Report<EditReport>], part: Part) -> Exit {
+        let worst = printer.print_all(reports, part);
+        if worst < Exit::Refused || reports.iter().all(|report| report.body.written().is_none()) {
+            return worst;
+        }
+        let untouched = reports
+            .iter()
+            .filter(|report| exit_of(report) == Exit::Refused);
+        let arguments: Vec<String> = untouched
+            .flat_map(|report| report.subject.arguments.clone())
+            .collect();
+        let mut doc = Doc::default();
+        if self.once || self.expect_plan.is_some() {
+            doc.hint(
+                0,
+                "Mend what failed, then run the same command again. It skips what is done.",
+            );
+        } else if !arguments.is_empty() {
+            doc.hint(0, "A second run could change a finished state again. Mend what failed, then run the command on just these:");
+            doc.command(2, &joined(&arguments));
+        }
+        printer.doc(&doc);
+        Exit::Partial
     }
 
     fn request<'a>(&'a self, recipes: &'a [Recipe]) -> ApplyRequest<'a> {
         let mode = if self.expect_no_changes {
             Mode::PlanOnly
-        } else if self.dry_run {
+        } else if self.write.terms.dry_run {
             Mode::DryRun
         } else {
             Mode::Write
@@ -146,13 +177,10 @@ impl Args {
             plan_options: Options {
                 selection: self.select.selection(),
                 show_secrets: self.show_secrets,
+                ..Options::default()
             },
-            stage_options: StageOptions {
-                output: self.output.as_deref(),
-                force: self.force,
-            },
+            stage_options: self.write.stage_options(EditCommand::Apply),
             mode,
-            rehearse: self.rehearse,
             expect: self.expect,
             expect_sha256: &self.expect_sha256,
             expect_plan: self.expect_plan.as_deref(),
@@ -162,6 +190,7 @@ impl Args {
 
     fn recipes(&self, matches: &ArgMatches) -> Result<Vec<Recipe>> {
         let values = self.values()?;
+        self.write.backups.context().note_values(&values);
         let named = self.recipe.iter().map(|name| Edit::Recipe(name)).collect();
         let inline = self.edit.iter().map(|step| Edit::Step(step)).collect();
         let load = |edit: Edit<'_>| match edit {
@@ -211,7 +240,7 @@ impl Args {
     }
 
     fn refuse_misuse(&self, sources: &[StateSource], recipes: &[Recipe]) -> Result<()> {
-        let is_copied = self.output.is_some() || sources.iter().any(StateSource::is_stdin);
+        let is_copied = self.write.output.is_some() || sources.iter().any(StateSource::is_stdin);
 
         if sources.len() > 1 && is_copied {
             return Err(
@@ -219,10 +248,7 @@ impl Args {
                     .hint("Edit the files in place, or run once for each."),
             );
         }
-        if (self.rehearse || self.verify) && sources.iter().any(|source| source.stack().is_none()) {
-            return Err(Error::input("--rehearse and --verify need a live stack")
-                .hint("Use `--stack NAME` in place of the file."));
-        }
+        self.write.terms.terms().admit(sources)?;
         if self.once {
             refuse_unrecordable(sources, recipes)?;
         }

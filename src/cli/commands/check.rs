@@ -13,13 +13,12 @@ use crate::cli::console::context;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::view::{Exit, Part, View, introduce};
 use crate::cli::output::{findings, mapping};
-use crate::cli::terminal;
 use crate::error::{Error, Result};
 use crate::recipe::registry::Registry;
 use crate::words::count;
-use crate::workflow::examine::{CheckReport, Examiner};
+use crate::workflow::inspect::examine::{CheckReport, Examiner};
+use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::{Body, Report, Subject};
-use crate::workflow::source::StateSource;
 use crate::workflow::warning::Warning;
 
 /// Find the faults in a state, and explain a preview or an error
@@ -96,7 +95,7 @@ impl Args {
                 )
                 .hint("Check one at a time, or use --run-preview."));
             }
-            _ => terminal::each("Checking", self.many.jobs, &sources, |source| {
+            _ => context(None).each("Checking", self.many.jobs, &sources, |source| {
                 self.check(&examiner, source)
             }),
         };

@@ -12,10 +12,10 @@ use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::view::{Exit, View};
 use crate::cli::output::{changes, findings};
 use crate::error::Result;
-use crate::plan::change::Change;
+use crate::plan::engine::change::Change;
 use crate::recipe::registry::Registry;
 use crate::words::count;
-use crate::workflow::diff::{Counts, DiffReport, StateDiff, diff};
+use crate::workflow::commands::diff::{Counts, DiffReport, StateDiff, diff};
 use crate::workflow::report::{Body, Report, Subject};
 use crate::workflow::warning::Warning;
 

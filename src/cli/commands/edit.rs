@@ -10,21 +10,22 @@ use crate::cli::args::SourceArgs;
 use crate::cli::output::doc::Doc;
 use crate::cli::output::printer::note_on_stderr;
 use crate::cli::output::view::{Exit, View};
-use crate::cli::writing::{HasEdit, WriteArgs};
+use crate::cli::writing::WriteArgs;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::plan::by_hand::Editable;
-use crate::plan::change::Change;
-use crate::store;
+use crate::plan::engine::change::Change;
 use crate::store::EditCommand;
-use crate::workflow::destination::Destination;
-use crate::workflow::draft::{EditorDraft, read_draft};
-use crate::workflow::edit_report::EditReport;
-use crate::workflow::hand_edit::HandEdit;
-use crate::workflow::keep_recipe::keep_recipe;
-use crate::workflow::load::Loaded;
+use crate::workflow::commands::draft::EditorDraft;
+use crate::workflow::commands::hand_edit::HandEdit;
+use crate::workflow::commands::keep_recipe::keep_recipe;
+use crate::workflow::commands::keep_recipe::refuse_taken;
+use crate::workflow::inspect::load::Loaded;
 use crate::workflow::report::{Body, Report, Subject};
 use crate::workflow::warning::Warning;
+use crate::workflow::write::destination::Destination;
+use crate::workflow::write::edit_report::EditReport;
+use crate::workflow::write::edit_report::HasEdit;
 
 /// Change one resource in your editor
 #[derive(clap::Args)]
@@ -65,9 +66,7 @@ struct Edited {
 impl Args {
     pub fn run(mut self, matches: &ArgMatches) -> Result<Exit> {
         let (source, target) = self.sources.one_with_target("edit", matches)?;
-        if let Some(path) = self.save_recipe.as_ref().filter(|path| path.exists()) {
-            return Err(store::exists(path));
-        }
+        refuse_taken(self.save_recipe.as_deref())?;
         let mut draft = None;
         let exit = self.write.run(
             &source,
@@ -76,7 +75,7 @@ impl Args {
             |loaded, report| self.plan(loaded, &target, &mut draft, report).map(Some),
         );
         match draft {
-            Some(draft) if exit == Exit::Done && !self.write.dry_run => draft.discard(),
+            Some(draft) if exit == Exit::Done && !self.write.terms.dry_run => draft.discard(),
             Some(draft) => {
                 if let Some(path) = draft.keep_if_changed() {
                     let again = Subject::of(&source)
@@ -105,7 +104,7 @@ impl Args {
         let editable = Editable::of(&loaded.state, target)?;
         let draft = draft.insert(EditorDraft::new(editable.text())?);
         if let Some(earlier) = &self.draft {
-            draft.write(&read_draft(earlier)?)?;
+            draft.resume(earlier)?;
         }
         let plan = HandEdit {
             loaded,
@@ -148,8 +147,8 @@ impl View for Edited {
     fn opening(&self, doc: &mut Doc, subject: &Subject) {
         self.edit.opening(doc, subject);
     }
-    fn closing(&self, doc: &mut Doc, subject: &Subject) {
+    fn closing(&self, doc: &mut Doc, _: &Subject) {
         crate::cli::output::recipe::saved(doc, self.saved_recipe.as_deref(), &self.of_recipe);
-        self.edit.closing(doc, subject);
+        crate::cli::output::edit_view::closing(doc, &self.edit, self.saved_recipe.is_some());
     }
 }

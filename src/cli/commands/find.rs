@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 use clap::ArgMatches;
 use serde::Serialize;
 
+use crate::check::leaks::Leaks;
 use crate::cli::args::{FormatArgs, ManyArgs, SourceArgs};
 use crate::cli::console::context;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::values;
 use crate::cli::output::view::{Exit, Part, View, introduce};
-use crate::cli::terminal;
 use crate::error::{Error, Result};
-use crate::json::literal;
 use crate::json::special::MASK;
 use crate::recipe::params::read_value;
 use crate::state::urn::Urn;
+use crate::words::at_most;
 use crate::words::count;
-use crate::workflow::find::{FindReport, Match, Search};
+use crate::workflow::commands::find::SecretSought;
+use crate::workflow::commands::find::{FindReport, Match, Search};
 use crate::workflow::report::{Body, Report, Subject};
 use crate::workflow::warning::Warning;
 
@@ -26,7 +27,8 @@ use crate::workflow::warning::Warning;
 #[command(
     override_usage = "stackmend find [OPTIONS] <TEXT> [STATE]...\n       stackmend find [OPTIONS] \
                       --text-file <FILE> [STATE]...",
-    after_help = "Exits with 1 if the text is nowhere. The recipe `replace-text` changes it.
+    after_help = "Exits with 1 if the text is nowhere. A text from --text-file is a secret: it is also found
+escaped or in Base64, in earlier updates, and in backups.
 
 Examples:
   stackmend find 111122223333 state.json
@@ -76,10 +78,13 @@ impl Args {
         }
         let search = Search {
             text: &text,
-            is_secret: self.text_file.is_some(),
+            secret: self.text_file.as_deref().map(|file| SecretSought {
+                file,
+                finder: Leaks::of_text(&text),
+            }),
             show_secrets: self.show_secrets,
         };
-        let reports = terminal::each("Searching", self.many.jobs, &sources, |source| {
+        let reports = context(None).each("Searching", self.many.jobs, &sources, |source| {
             let mut report = Report::new(
                 Subject::of(source),
                 Found {
@@ -147,7 +152,7 @@ impl View for Found<'_> {
         }
         doc.gap();
         doc.labelled(0, Tone::Strong, "Result:", format!("{}.", self.status()));
-        self.next_step(doc, subject);
+        self.next_step(doc);
     }
 
     fn status(&self) -> String {
@@ -182,59 +187,38 @@ impl Found<'_> {
         }
     }
 
-    fn next_step(&self, doc: &mut Doc, subject: &Subject) {
-        let is_replaceable = |found: &&Match| {
-            found.path.starts_with("inputs")
-                || found.path.starts_with("outputs")
-                || found.path == "id"
-        };
-        let replaceable: Vec<&Match> = self.report.matches.iter().filter(is_replaceable).collect();
-        let is_hidden = |found: &&Match| {
-            found
-                .value
-                .as_ref()
-                .is_some_and(|value| value.get() == literal(MASK))
-        };
-        let replace = subject.command("apply").flag("-r", "replace-text");
-        match self.text_file {
-            Some(file)
-                if replaceable.iter().any(|found| !found.in_secret)
-                    && replaceable
-                        .iter()
-                        .all(|found| found.in_secret || (found.path != "id" && !found.in_key)) =>
-            {
-                let given = |name: &str| format!("{name}={}", file.display());
-                doc.say(0, "To make a secret of each value that holds it:");
-                doc.command(
-                    2,
-                    &replace
-                        .flag("--set-file", given("from"))
-                        .flag("--set-file", given("to"))
-                        .arg("--dry-run"),
-                );
+    fn next_step(&self, doc: &mut Doc) {
+        if let Some(earlier) = &self.report.earlier {
+            let updates = at_most(20, earlier.updates.iter().map(u64::to_string)).join(", ");
+            if !updates.is_empty() {
+                doc.warning(0, &format!("The backend's history has it in plain text, after these updates: {updates}. No edit changes those, so replace the secret."));
             }
-            None if !replaceable.is_empty() => {
-                // A text that is found only in hidden places may be a secret.
-                let from = if replaceable.iter().all(is_hidden) {
-                    "OLD"
-                } else {
-                    self.text
-                };
-                doc.say(0, "To change it:");
-                doc.command(
-                    2,
-                    &replace
-                        .flag("--set", format!("from={from}"))
-                        .flag("--set", "to=NEW")
-                        .arg("--dry-run"),
-                );
-                doc.hint(
+            for backup in &earlier.backups {
+                doc.warning(
                     0,
-                    "If it is a password, give it with `--text-file FILE`, which offers to make a \
-                     secret of it.",
+                    &format!("The backup {} has it in plain text.", backup.display()),
                 );
             }
-            _ => {}
+            if earlier.unsearched > 0 {
+                doc.say(
+                    0,
+                    format!(
+                        "{} of the history were searched, and {} not.",
+                        count(earlier.searched, "update"),
+                        earlier.unsearched
+                    ),
+                );
+            }
+            if let Some(cause) = &earlier.no_history {
+                doc.say(0, format!("The history was not searched: {cause}."));
+            }
+        }
+        for offer in &self.report.cures {
+            doc.say(0, format!("{}:", offer.summary));
+            doc.command(2, &offer.dry_run());
+            if self.text_file.is_none() {
+                doc.hint(0, "If it is a password, give it with `--text-file FILE`, which offers to make a secret of it.");
+            }
         }
     }
 }

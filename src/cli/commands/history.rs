@@ -9,7 +9,7 @@ use crate::cli::output::view::{Exit, View};
 use crate::error::Result;
 use crate::state::urn::Urn;
 use crate::words::count;
-use crate::workflow::history::{EntryReport, EntryStatus, HistoryReport, history};
+use crate::workflow::commands::history::{EntryReport, EntryStatus, HistoryReport, history};
 use crate::workflow::report::{Report, Subject};
 
 /// List past edits and their backups, and prune those

@@ -12,8 +12,8 @@ use crate::cli::output::view::{Exit, View, introduce};
 use crate::error::Result;
 use crate::state::urn::{displayed_type, provided_package};
 use crate::words::at_most;
-use crate::workflow::inventory::Inventory;
-use crate::workflow::listing::{self, ListReport, ResourceRow};
+use crate::workflow::commands::inventory::Inventory;
+use crate::workflow::commands::listing::{self, ListReport, ResourceRow};
 use crate::workflow::report::{Body, Report, Subject};
 
 /// Show the resources as a tree

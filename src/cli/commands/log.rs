@@ -8,15 +8,13 @@ use crate::cli::console::context;
 use crate::cli::output::changes;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::view::{Exit, View};
-use crate::command::ShellCommand;
 use crate::error::Result;
 use crate::json::path::PropertyPath;
-use crate::plan::change::{Change, Op};
+use crate::plan::engine::change::{Change, Op};
 use crate::state::urn::Urn;
 use crate::words::{at_most, count};
+use crate::workflow::commands::log::{LogReport, LogRequest, UpdateReport};
 use crate::workflow::report::{Body, Report, Subject};
-use crate::workflow::source::StateSource;
-use crate::workflow::updates::{LogReport, LogRequest, UpdateReport};
 use crate::workflow::warning::Warning;
 
 /// List the backend's updates, and what each changed
@@ -55,28 +53,22 @@ struct Logged {
     report: LogReport,
     #[serde(skip)]
     shows_values: bool,
-    #[serde(skip)]
-    is_folder: bool,
 }
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let source = self.sources.one(matches)?;
-        let path = self
-            .path
-            .as_ref()
-            .map(|path| PropertyPath::parse(path.trim_start_matches('$').trim_start_matches('.')));
+        let path = self.path.as_deref().map(PropertyPath::typed);
         let request = LogRequest {
             selection: &self.select.selection(),
             path,
             limit: self.limit,
             show_secrets: self.show_secrets,
         };
-        let is_folder = matches!(&source, StateSource::File(path) if path.is_dir());
+
         let logged = request.run(context(None), &source).map(|report| Logged {
             report,
             shows_values: request.is_narrowed(),
-            is_folder,
         });
         Ok(self.form.printer().print(&Report::of(&source, logged)))
     }
@@ -108,7 +100,7 @@ impl View for Logged {
             } else {
                 names(doc, &update.changes);
             }
-            self.way_back(doc, subject, update);
+            way_back(doc, update);
         }
         doc.gap();
         if self.shows_values && updates.is_empty() {
@@ -135,53 +127,26 @@ impl View for Logged {
     }
 }
 
-impl Logged {
-    fn way_back(&self, doc: &mut Doc, subject: &Subject, report: &UpdateReport) {
-        let lost = &report.still_lost;
-        let Some(before) = report.before.as_ref().filter(|_| !lost.is_empty()) else {
-            return;
-        };
-        if let Some(cause) = cause_of_loss(report) {
-            doc.say(2, cause);
-        }
-        let mut restore = if self.is_folder {
-            ShellCommand::on_state("restore", &[])
-        } else {
-            subject.command("restore")
-        }
-        .flag("--from", before);
-        for urn in lost.iter().take(MOST_NAMED) {
-            let is_plain = urn.name().starts_with(char::is_alphanumeric)
-                && !urn.name().contains(['*', '?'])
-                && !urn.is_provider();
-            let is_unique = lost
-                .iter()
-                .filter(|other| other.name() == urn.name())
-                .count()
-                == 1;
-            restore = restore.flag(
-                "-t",
-                if is_plain && is_unique {
-                    urn.name()
-                } else {
-                    urn.as_str()
-                },
-            );
-        }
-        let lead = if lost.len() > MOST_NAMED {
-            format!("To bring back the first {MOST_NAMED}:")
-        } else {
-            "To bring back:".to_owned()
-        };
-        doc.say(2, lead);
-        doc.command(4, &restore.arg("--dry-run"));
-        if report.others_lost > 0 {
-            let others = count(report.others_lost, "other resource");
-            doc.say(
-                2,
-                format!("The state also lost {others} here. `log` with no selection shows all."),
-            );
-        }
+fn way_back(doc: &mut Doc, report: &UpdateReport) {
+    if let Some(cause) = cause_of_loss(report).filter(|_| report.has_losses) {
+        doc.say(2, cause);
+    }
+    for offer in &report.cures {
+        doc.say(2, format!("{}:", offer.summary));
+        doc.command(4, &offer.dry_run());
+    }
+    if let Some(obstacle) = &report.obstacle {
+        doc.say(
+            2,
+            format!("`restore` cannot bring that back as things are: {obstacle}."),
+        );
+    }
+    if report.has_losses && report.others_lost > 0 {
+        let others = count(report.others_lost, "other resource");
+        doc.say(
+            2,
+            format!("The state also lost {others} here. `log` with no selection shows all."),
+        );
     }
 }
 

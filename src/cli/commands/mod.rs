@@ -1,4 +1,6 @@
 //! One file for each command.
+//!
+//! Each has the command's arguments, its call of the workflow, and the view of its report.
 
 pub mod apply;
 pub mod check;

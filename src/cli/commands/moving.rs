@@ -4,19 +4,22 @@ use clap::ArgMatches;
 use serde::Serialize;
 
 use crate::check::finding::Finding;
-use crate::cli::args::{BackupArgs, FormatArgs, LIVE, SelectArgs, SourceArgs};
+use crate::cli::args::{BackupArgs, FormatArgs, SelectArgs, SourceArgs};
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::edit;
-use crate::cli::output::view::{Exit, Part, View, exit_of};
+use crate::cli::output::view::{Exit, View};
+use crate::cli::writing::TermsArgs;
+use crate::cli::writing::transact;
 use crate::command::ShellCommand;
-use crate::error::{Error, Result};
-use crate::plan::change::Change;
-use crate::workflow::destination::Place;
-use crate::workflow::edit_report::EditReport;
-use crate::workflow::moving::{Ends, MoveRequest};
+use crate::error::Result;
+use crate::plan::engine::change::Change;
+use crate::workflow::commands::moving::{Ends, MoveRequest};
 use crate::workflow::report::{Body, Report, Subject};
-use crate::workflow::source::StateSource;
 use crate::workflow::warning::Warning;
+use crate::workflow::write::destination::Place;
+use crate::workflow::write::edit_report::EditReport;
+use crate::workflow::write::edit_report::HasEdit;
+use crate::workflow::write::stage::Write;
 
 /// Move resources, with their children, from one state to another
 #[derive(clap::Args)]
@@ -41,21 +44,11 @@ pub struct Args {
     /// Also move the ancestors of what is selected; one with other children is copied
     #[arg(long)]
     include_parents: bool,
-    /// Show the plans and write nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Write although errors from before the move remain
+    /// Write although errors from before the move remain, or what moves may be a second owner
     #[arg(long)]
     force: bool,
-    /// Import without asking
-    #[arg(short, long, help_heading = LIVE)]
-    yes: bool,
-    /// First preview both results in throwaway backends, and stop if they show new changes
-    #[arg(long, help_heading = LIVE)]
-    rehearse: bool,
-    /// Preview both stacks before and after, and roll both back if the move brought new changes
-    #[arg(long, help_heading = LIVE)]
-    verify: bool,
+    #[command(flatten)]
+    terms: TermsArgs,
     #[command(flatten)]
     backups: BackupArgs,
     #[command(flatten)]
@@ -63,7 +56,7 @@ pub struct Args {
 }
 
 /// One end's report. What is said of the whole move stands at the end of the source's.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct MoveEnd {
     #[serde(flatten)]
     report: EditReport,
@@ -83,79 +76,59 @@ enum Ending {
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let [source, destination] = self.sources.exactly(matches)?;
+        let mut terms = self.terms.terms();
+        terms.admit([&source, &destination])?;
         let ends = Ends {
             source,
             destination,
         };
-        if (self.rehearse || self.verify)
-            && (ends.source.stack().is_none() || ends.destination.stack().is_none())
-        {
-            return Err(Error::input("--rehearse and --verify need two live stacks")
-                .hint("Use `--stack NAME` in place of each file."));
-        }
         let context = self.backups.context();
-        let printer = self.form.printer();
         let request = MoveRequest {
             selection: self.select.selection(),
             dest_stack: self.dest_stack.as_deref(),
             include_parents: self.include_parents,
         };
-        let planned = request.plan(context, &ends)?;
-        let mut reports = planned.reports();
-        let mut staged = planned.stage(context, self.force, &mut reports);
-        if self.rehearse {
-            staged =
-                staged.and_then(|staged| staged.rehearse(context, &mut reports).map(|()| staged));
-        }
-        for report in end_reports(&ends, reports.clone(), None) {
-            printer.opening(&report);
-        }
-        let outcome = match staged {
-            Ok(_) if self.dry_run => Ok(()),
-            Ok(staged) => staged.write(context, self.yes, self.verify, &mut reports),
-            Err(error) => Err(error),
-        };
-        let ending = match outcome {
-            Err(_) => None,
-            Ok(()) if self.dry_run => Some(Ending::DryRun),
-            Ok(()) => Some(Ending::Moved {
-                destination_name: ends.destination.name(),
-                destination_way_back: reports
-                    .destination
-                    .written()
-                    .map(|write| write.way_back.clone()),
-            }),
-        };
-        let [destination, mut source] = end_reports(&ends, reports, ending);
-        source.error = outcome.err();
-        printer.print_part(&destination, Part::Closing);
-        printer.print_part(&source, Part::Closing);
-        Ok(exit_of(&source))
+        let transaction = request
+            .plan(context, &ends)?
+            .stage::<MoveEnd>(context, self.force);
+        let names: Vec<String> = transaction
+            .parties
+            .iter()
+            .rev()
+            .filter_map(|party| party.write.as_ref())
+            .map(Write::name)
+            .collect();
+        terms.question = Some(format!("Move from {}?", names.join(" to ")));
+        Ok(transact(
+            context,
+            self.form.printer(),
+            &terms,
+            transaction,
+            |reports| {
+                let [destination, source @ Report { error: None, .. }] = reports else {
+                    return;
+                };
+                source.body.ending = Some(if terms.dry_run {
+                    Ending::DryRun
+                } else {
+                    Ending::Moved {
+                        destination_name: ends.destination.name(),
+                        destination_way_back: destination
+                            .body
+                            .report
+                            .written()
+                            .map(|write| write.way_back.clone()),
+                    }
+                });
+            },
+        ))
     }
 }
 
-/// In the order of writing: the destination, then the source.
-fn end_reports(
-    ends: &Ends<StateSource>,
-    reports: Ends<EditReport>,
-    ending: Option<Ending>,
-) -> [Report<MoveEnd>; 2] {
-    [
-        Report::new(
-            Subject::of(&ends.destination),
-            MoveEnd {
-                report: reports.destination,
-                ending: None,
-            },
-        ),
-        Report::new(
-            Subject::of(&ends.source),
-            MoveEnd {
-                report: reports.source,
-                ending,
-            },
-        ),
-    ]
+impl HasEdit for MoveEnd {
+    fn edit(&mut self) -> &mut EditReport {
+        &mut self.report
+    }
 }
 
 impl Body for MoveEnd {
@@ -180,6 +153,7 @@ impl View for MoveEnd {
 
     fn closing(&self, doc: &mut Doc, subject: &Subject) {
         if let Some(Ending::DryRun) = self.ending {
+            doc.gap();
             doc.labelled(0, Tone::Note, "Dry run:", "nothing was written.");
         }
         edit::effect(doc, "Verification:", self.report.verification.as_ref());

@@ -27,11 +27,11 @@ use crate::workflow::report::{Body, Report, Subject};
   stackmend recipes new my-fix && stackmend recipes test my-fix.yaml")]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: Task,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum Task {
     /// List the built-ins, or search them
     #[command(after_help = "Examples:
   stackmend recipes list gcp
@@ -110,11 +110,11 @@ struct ParamEntry {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         match self.command {
-            Command::List { words, form } => list(&words.join(" "), form.printer()),
-            Command::Show { recipe, form } => show(&recipe, form.printer()),
-            Command::Test { recipes } => test(&recipes),
-            Command::New { name } => new(&name),
-            Command::Schema => {
+            Task::List { words, form } => list(&words.join(" "), form.printer()),
+            Task::Show { recipe, form } => show(&recipe, form.printer()),
+            Task::Test { recipes } => test(&recipes),
+            Task::New { name } => new(&name),
+            Task::Schema => {
                 Printer::default().write(&format!("{:#}\n", schema()));
                 Ok(Exit::Done)
             }
@@ -308,6 +308,9 @@ fn new(name: &str) -> Result<Exit> {
             .hint("Use letters, digits and `-`, such as `my-fix`."));
     }
     let path = &PathBuf::from(format!("{stem}.yaml"));
+    if path.exists() {
+        return Err(crate::store::exists(path));
+    }
     create_new(path, &include_str!("starter.yaml").replace("NAME", own))?;
     let mut doc = Doc::default();
     doc.say(

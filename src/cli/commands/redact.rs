@@ -11,7 +11,7 @@ use crate::cli::output::printer::Printer;
 use crate::cli::output::view::{Exit, View, introduce};
 use crate::error::Result;
 use crate::words::at_most;
-use crate::workflow::redact::{RedactReport, write_redacted};
+use crate::workflow::commands::redact::{RedactReport, write_redacted};
 use crate::workflow::report::{Report, Subject};
 
 /// Write a copy to share, with its faults and without its names and values

@@ -10,20 +10,21 @@ use crate::cli::args::{LIVE, SourceArgs};
 use crate::cli::output::doc::Doc;
 use crate::cli::output::view::{Exit, View, introduce};
 use crate::cli::output::{edit, mapping};
-use crate::cli::writing::{HasEdit, WriteArgs};
+use crate::cli::writing::WriteArgs;
 use crate::diagnose::mapping::Mapping;
 use crate::diagnose::mapping::aliases::{Alias, Language};
 use crate::error::Result;
-use crate::plan::change::Change;
+use crate::plan::engine::change::Change;
 use crate::plan::{Options, Plan};
 use crate::store::{EditCommand, create_new};
 use crate::words::at_most;
-use crate::workflow::apply::plan_recipes;
-use crate::workflow::edit_report::EditReport;
-use crate::workflow::load::Loaded;
-use crate::workflow::refactor::{self, RefactorRequest};
+use crate::workflow::commands::apply::plan_recipes;
+use crate::workflow::commands::refactor::{self, RefactorRequest};
+use crate::workflow::inspect::load::Loaded;
 use crate::workflow::report::{Body, Report, Subject};
 use crate::workflow::warning::Warning;
+use crate::workflow::write::edit_report::EditReport;
+use crate::workflow::write::edit_report::HasEdit;
 
 /// Make the state follow a refactored program, from its preview
 #[derive(clap::Args)]
@@ -83,7 +84,7 @@ impl Args {
 
     fn plan(&self, loaded: &Loaded, report: &mut Refactored) -> Result<Option<Plan>> {
         let context = self.write.backups.context();
-        let asks = context.console.can_ask() && !self.write.yes && !loaded.source.is_stdin();
+        let asks = context.console.can_ask() && !self.write.terms.yes && !loaded.source.is_stdin();
         let request = RefactorRequest {
             preview: self.preview.as_deref(),
             given: &self.map,
@@ -104,7 +105,9 @@ impl Args {
         {
             create_new(
                 path,
-                &mapping.recipe(&path.file_stem().unwrap_or_default().to_string_lossy()),
+                &mapping
+                    .recipe(&path.file_stem().unwrap_or_default().to_string_lossy())
+                    .text(),
             )?;
             report.saved_recipe = Some(path.clone());
         }
@@ -197,8 +200,8 @@ impl View for Refactored {
         doc.gap();
     }
 
-    fn closing(&self, doc: &mut Doc, subject: &Subject) {
+    fn closing(&self, doc: &mut Doc, _: &Subject) {
         crate::cli::output::recipe::saved(doc, self.saved_recipe.as_deref(), &[]);
-        self.edit.closing(doc, subject);
+        crate::cli::output::edit_view::closing(doc, &self.edit, self.saved_recipe.is_some());
     }
 }

@@ -9,7 +9,7 @@ use crate::cli::output::values;
 use crate::cli::output::view::{Exit, View};
 use crate::error::Result;
 use crate::words::{at_most, count};
-use crate::workflow::listing::{self, Dependent, ShowReport, ShownResource};
+use crate::workflow::commands::listing::{self, Dependent, ShowReport, ShownResource};
 use crate::workflow::report::{Report, Subject};
 
 /// Show one resource, its provider, and what depends on it

@@ -2,17 +2,22 @@
 
 use clap::ArgMatches;
 
-use crate::cli::args::{BackupArgs, FormatArgs, LIVE, SourceArgs};
+use crate::cli::args::{BackupArgs, FormatArgs, SourceArgs};
 use crate::cli::output::doc::{Doc, Tone};
-use crate::cli::output::view::{Exit, Part, View, introduce};
+use crate::cli::output::view::{Exit, View, introduce};
 use crate::cli::output::{changes, edit};
+use crate::cli::writing::TermsArgs;
+use crate::cli::writing::transact;
 use crate::error::Result;
 use crate::store::history::Entry;
 use crate::words::count;
-use crate::workflow::once::ledger::recipe_of_tag;
+use crate::workflow::commands::undo::import_again;
+use crate::workflow::commands::undo::{UndoReport, UndoRequest};
 use crate::workflow::report::{Report, Subject};
-use crate::workflow::undo::{UndoReport, UndoRequest};
-use crate::workflow::write::Consent;
+use crate::workflow::write::edit_report::Progress;
+use crate::workflow::write::edit_report::Written;
+use crate::workflow::write::once::ledger::recipe_of_tag;
+use crate::workflow::write::transaction::Transaction;
 
 /// Take back the last edit, or several
 #[derive(clap::Args)]
@@ -31,12 +36,8 @@ pub struct Args {
     /// Undo although the state changed since; it is backed up first
     #[arg(long)]
     force: bool,
-    /// Show what would change, and write nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Import without asking
-    #[arg(short, long, help_heading = LIVE)]
-    yes: bool,
+    #[command(flatten)]
+    terms: TermsArgs,
     #[command(flatten)]
     backups: BackupArgs,
     #[command(flatten)]
@@ -47,30 +48,35 @@ impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let source = self.sources.one(matches)?;
         let context = self.backups.context();
-        let printer = self.form.printer();
+        let terms = self.terms.terms();
         let request = UndoRequest {
             to: self.to,
             force: self.force,
-            dry_run: self.dry_run,
+            dry_run: terms.dry_run,
         };
-        let mut report = Report::about(&source);
-        if let Some(staged) = report.attempt(|report| request.stage(context, &source, report)) {
-            printer.opening(&report);
-            if self.dry_run {
-                report.body.written = Some(false);
-            } else {
-                let question = format!("Import into {}?", source.name());
-                let consent = Consent::obtain(context, staged.is_import(), self.yes, &question);
-                report.attempt(|report| staged.write(context, consent?, report));
-            }
-        }
-        Ok(printer.print_all(&[report], Part::Closing))
+        let transaction = Transaction::of(Report::<UndoReport>::about(&source), |report| {
+            terms.admit([&source])?;
+            request.stage(context, &source, report).map(Some)
+        });
+        Ok(transact(
+            context,
+            self.form.printer(),
+            &terms,
+            transaction,
+            |reports| {
+                for Report { body, .. } in reports {
+                    body.next = body.edit.written().and_then(import_again);
+                }
+            },
+        ))
     }
 }
 
 impl View for UndoReport {
     fn opening(&self, doc: &mut Doc, subject: &Subject) {
-        let (Some(entry), Some((overview, resources))) = (&self.entry, &self.import) else {
+        let (Some(entry), Some(overview), Some(resources)) =
+            (&self.entry, &self.edit.overview, &self.imported)
+        else {
             return;
         };
         introduce(doc, subject, overview);
@@ -95,19 +101,21 @@ impl View for UndoReport {
                 },
             );
         }
-        for warning in &self.warnings {
+        for warning in &self.edit.warnings {
             doc.warning(0, warning);
         }
+        edit::effect(doc, "Rehearsal:", self.edit.rehearsal.as_ref());
     }
 
     fn closing(&self, doc: &mut Doc, subject: &Subject) {
         let Some(entry) = &self.entry else {
             return;
         };
-        let Some(record) = &self.record else {
+        edit::effect(doc, "Verification:", self.edit.verification.as_ref());
+        let Some(Written { record, .. }) = self.edit.written() else {
             return self.close_dry_run(doc, subject, entry);
         };
-        if self.import.is_some() {
+        if self.imported.is_some() {
             doc.labelled(
                 0,
                 Tone::Good,
@@ -123,7 +131,7 @@ impl View for UndoReport {
             format!("Restored {} to {}.", subject.name, describe_entry(entry)),
         );
         edit::backups(doc, record);
-        for warning in &self.warnings {
+        for warning in &self.edit.warnings {
             doc.warning(0, warning);
         }
         if let Some(next) = &self.next {
@@ -151,10 +159,10 @@ impl UndoReport {
     }
 
     fn close_dry_run(&self, doc: &mut Doc, subject: &Subject, entry: &Entry) {
-        if self.written != Some(false) {
+        if !matches!(self.edit.progress, Progress::DryRun) {
             return;
         }
-        if self.import.is_none() {
+        if self.imported.is_none() {
             self.list_changes(doc);
             doc.say(
                 0,
@@ -164,7 +172,7 @@ impl UndoReport {
                     describe_entry(entry)
                 ),
             );
-            for warning in &self.warnings {
+            for warning in &self.edit.warnings {
                 doc.warning(0, warning);
             }
         }

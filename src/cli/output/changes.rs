@@ -7,7 +7,7 @@ use super::values;
 use crate::grouping::grouped;
 use crate::json::literal;
 use crate::json::special::MASK;
-use crate::plan::change::{Change, Op};
+use crate::plan::engine::change::{Change, Op};
 use crate::state::urn::Urn;
 use crate::words::count;
 

@@ -6,8 +6,10 @@ use super::doc::{Doc, Tone};
 use super::{changes, findings};
 use crate::diagnose::effect::{Effect, Outcome, PreviewItem};
 use crate::words::{at_most, count};
-use crate::workflow::destination::Place;
-use crate::workflow::edit_report::{EditReport, RunOutcome, RunReport, WriteRecord, Written};
+use crate::workflow::write::destination::Place;
+use crate::workflow::write::edit_report::{
+    EditReport, RunOutcome, RunReport, WriteRecord, Written,
+};
 
 /// "3 changes to 2 resources", or "no changes".
 pub fn tally(changes: usize, resources: usize) -> String {

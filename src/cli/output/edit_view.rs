@@ -4,9 +4,9 @@ use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::edit::{effect, plan_and_warnings, tally, written_and_way_back};
 use crate::cli::output::many_edits;
 use crate::cli::output::view::{Exit, Part, View, introduce};
-use crate::workflow::edit_report::{EditReport, Progress};
-use crate::workflow::once::ledger::OnceStatus;
 use crate::workflow::report::{Body, Report, Subject};
+use crate::workflow::write::edit_report::{EditReport, Progress};
+use crate::workflow::write::once::ledger::OnceStatus;
 
 impl View for EditReport {
     fn opening(&self, doc: &mut Doc, subject: &Subject) {
@@ -22,36 +22,7 @@ impl View for EditReport {
     }
 
     fn closing(&self, doc: &mut Doc, _: &Subject) {
-        effect(doc, "Verification:", self.verification.as_ref());
-        match &self.progress {
-            Progress::NothingToWrite if self.recipes_that_are(OnceStatus::Recorded).is_empty() => {
-                doc.say(0, "Nothing was written.")
-            }
-            Progress::NothingToWrite => doc.say(0, "The state needed no change."),
-            Progress::DryRun => {
-                let guard = self
-                    .sha256
-                    .as_ref()
-                    .filter(|_| self.is_guardable)
-                    .map(|hash| format!(" The input's SHA-256 is {hash}."));
-                doc.labelled(
-                    0,
-                    Tone::Note,
-                    "Dry run:",
-                    format!("nothing was written.{}", guard.unwrap_or_default()),
-                );
-                plan_guard(doc, self);
-            }
-            Progress::Written(write) => written_and_way_back(doc, write),
-            Progress::NotLoaded
-            | Progress::Loaded
-            | Progress::Allowed
-            | Progress::RolledBack { .. } => {}
-        }
-        let recorded = self.recipes_that_are(OnceStatus::Recorded);
-        if !recorded.is_empty() {
-            doc.labelled(0, Tone::Good, "Recorded on the stack:", recorded.join(", "));
-        }
+        closing(doc, self, false);
     }
 
     /// Only `--expect-no-changes` ends at the plan without an error.
@@ -101,6 +72,39 @@ impl View for EditReport {
             plan_guard(&mut doc, &report.body);
         }
         doc
+    }
+}
+
+/// How an edit ended. With `has_saved`, the run wrote a recipe, whatever became of the state.
+pub fn closing(doc: &mut Doc, report: &EditReport, has_saved: bool) {
+    effect(doc, "Verification:", report.verification.as_ref());
+    let recorded = report.recipes_that_are(OnceStatus::Recorded);
+    match &report.progress {
+        Progress::NothingToWrite if recorded.is_empty() => doc.say(0, "Nothing was written."),
+        Progress::NothingToWrite => doc.say(0, "The state needed no change."),
+        Progress::DryRun => {
+            let guard = report
+                .sha256
+                .as_ref()
+                .filter(|_| report.is_guardable)
+                .map(|hash| format!(" The input's SHA-256 is {hash}."));
+            let what = if has_saved { "no state" } else { "nothing" };
+            doc.labelled(
+                0,
+                Tone::Note,
+                "Dry run:",
+                format!("{what} was written.{}", guard.unwrap_or_default()),
+            );
+            plan_guard(doc, report);
+        }
+        Progress::Written(write) => written_and_way_back(doc, write),
+        Progress::NotLoaded
+        | Progress::Loaded
+        | Progress::Allowed
+        | Progress::RolledBack { .. } => {}
+    }
+    if !recorded.is_empty() {
+        doc.labelled(0, Tone::Good, "Recorded on the stack:", recorded.join(", "));
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::state::graph::references::Link;
 use crate::state::urn::displayed_type;
 use crate::words::escape;
-use crate::workflow::listing::ResourceRow;
+use crate::workflow::commands::listing::ResourceRow;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum GraphLanguage {

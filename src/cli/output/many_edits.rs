@@ -6,11 +6,11 @@ use crate::cli::output::doc::{Block, Doc};
 use crate::cli::output::view::Part;
 use crate::cli::output::{changes, edit};
 use crate::grouping::grouped;
-use crate::plan::change::{Change, raw};
+use crate::plan::engine::change::{Change, raw};
 use crate::state::urn::Urn;
 use crate::words::at_most;
-use crate::workflow::edit_report::EditReport;
 use crate::workflow::report::{Body, Report};
+use crate::workflow::write::edit_report::EditReport;
 
 /// One resource's changes, or one paragraph, of one state.
 struct Piece {

@@ -1,9 +1,11 @@
-//! Rendering reports: one model of a document, its text and Markdown, and the views that fill it.
+//! Rendering reports. A `view` fills a `doc`, with the help of the files for changes, findings and
+//! the like. `printer` is the one way out: it passes a document or a report's JSON through the
+//! `veil`, and writes it as text, as `markdown` or as JSON.
 
 pub mod changes;
 pub mod doc;
 pub mod edit;
-mod edit_view;
+pub mod edit_view;
 pub mod findings;
 pub mod graph;
 pub mod many;
@@ -13,4 +15,5 @@ mod markdown;
 pub mod printer;
 pub mod recipe;
 pub mod values;
+pub mod veil;
 pub mod view;

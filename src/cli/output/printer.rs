@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 
 use super::doc::{Block, Doc};
 use super::view::{Exit, View, describe_error, exit_of};
-use crate::cli::output::many;
 use crate::cli::output::view::Part;
+use crate::cli::output::{many, veil};
 use crate::cli::terminal;
 use crate::error::{Error, ErrorKind};
 use crate::interrupt::has_written;
@@ -72,8 +72,13 @@ pub fn note_on_stderr(note: &str) {
 }
 
 impl Printer {
-    /// A reader that closed the pipe has read all that it wanted. Any other failure changes the exit code.
+    /// For what is no report, such as a graph.
     pub fn write(self, text: &str) {
+        self.send(&veil::over_text(text));
+    }
+
+    /// A reader that closed the pipe has read all that it wanted. Any other failure changes the exit code.
+    fn send(self, text: &str) {
         let send = |stream: &mut dyn Write| {
             stream
                 .write_all(text.as_bytes())
@@ -92,9 +97,10 @@ impl Printer {
     }
 
     pub fn doc(self, doc: &Doc) {
+        let doc = veil::over_doc(doc);
         match self.format {
-            Format::Text => self.write(&doc.to_text(terminal::width(self.to_stderr))),
-            Format::Markdown => self.write(&doc.to_markdown()),
+            Format::Text => self.send(&doc.to_text(terminal::width(self.to_stderr))),
+            Format::Markdown => self.send(&doc.to_markdown()),
             Format::Json => {}
         }
     }
@@ -104,9 +110,6 @@ impl Printer {
     }
 
     /// Prints a report's opening ahead of a question or of long work.
-    pub fn opening(self, report: &Report<impl View>) {
-        self.openings(std::slice::from_ref(report));
-    }
 
     pub fn openings<V: View>(self, reports: &[Report<V>]) {
         let mut doc = Doc::default();
@@ -133,8 +136,8 @@ impl Printer {
         let mut doc = Doc::default();
         if self.format == Format::Json {
             // Unsafe characters can stand only inside strings, where their escapes mean the same.
-            let json = serde_json::to_string(report).unwrap_or_default();
-            self.write(&format!("{}\n", escape(&json)));
+            let json = veil::over_json(serde_json::to_string(report).unwrap_or_default());
+            self.send(&format!("{}\n", escape(&json)));
         } else {
             if part == Part::Whole {
                 report.body.opening(&mut doc, &report.subject);

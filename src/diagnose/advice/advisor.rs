@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use super::choice::{Arguments, Choice};
 use super::planner::{Planned, Planner, Setting};
 use super::together;
-use crate::check::cure::{Cure, Offer, Remedy};
+use crate::check::cure::{Cure, Offer};
 use crate::check::finding::Finding;
+use crate::check::remedy::Remedy;
 use crate::check::severity::Severity;
 use crate::command::substitute_state;
 use crate::recipe::registry::Registry;
-use crate::state::secret_texts::secret_texts;
 use crate::state::urn::Urn;
 use crate::words::count;
 
@@ -51,18 +51,6 @@ impl Advisor<'_> {
         let trials = (MOST_VISITS / setting.state.resources.len().max(1)).max(FEWEST_TRIALS);
         shared.extend(give_offers(&planner, findings, trials));
 
-        // An id that tells two copies apart may repeat a secret.
-        let mut offers: Vec<&mut Offer> = findings
-            .iter_mut()
-            .flat_map(|finding| &mut finding.offers)
-            .collect();
-        offers.retain(|offer| offer.summary.contains('`'));
-        if !offers.is_empty() {
-            let secrets = secret_texts(&[setting.state]);
-            for offer in offers {
-                offer.summary = secrets.scrub(&offer.summary);
-            }
-        }
         shared
     }
 

@@ -4,31 +4,39 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::check::cure::{Cure, Need, Remedy};
+use crate::check::cure::{Cure, Need};
+use crate::check::remedy::Operand;
+use crate::check::remedy::Operation;
+use crate::check::remedy::Private;
+use crate::check::remedy::Remedy;
+use crate::check::remedy::RuleAction;
+use crate::check::remedy::RuleDraft;
+use crate::check::remedy::UsedRecipe;
+use crate::check::remedy::privates;
 use crate::error::Result;
+use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::json::special::MASK;
-use crate::json::{Json, literal};
 use crate::plan::Plan;
-use crate::recipe::params::{ParamValue, Values, data};
+use crate::recipe::emit::RecipeDraft;
+use crate::recipe::params::{ParamValue, Values};
 use crate::recipe::registry::Registry;
 use crate::recipe::{Recipe, catalog};
-use crate::words::{escape, is_unsafe};
+use crate::words::is_unsafe;
 
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
     /// A recipe, with what `-r` would name, which is nothing for one that is in no file; or else `steps`.
     pub recipe: Option<(Recipe, String)>,
-    /// Steps as inline YAML. A secret in them is `${name}`, and one of `values`.
-    pub steps: Vec<String>,
+    pub steps: Vec<Operation>,
     pub targets: Vec<String>,
     /// Globs for type tokens.
     pub types: Vec<String>,
     /// A rule's `match`, in place of `types`.
     pub matcher: Option<Json>,
     /// In place of a recipe or steps: whole rules, which take no selection.
-    pub rules: Vec<String>,
-    /// The parameters that are left to the user.
+    pub rules: Vec<RuleDraft>,
+    /// The recipe's parameters that are left to the user.
     pub needs: Vec<Need>,
     pub values: Values,
     /// The values that are no secrets in the state, and still must not be printed or saved.
@@ -105,14 +113,6 @@ impl Choice {
         given.secret || self.withheld.contains(name) || self.is_needed(name)
     }
 
-    /// The values that go in from outside, each with its name there.
-    fn secrets(&self) -> impl Iterator<Item = (String, &ParamValue)> {
-        self.values
-            .iter()
-            .filter(|(name, given)| self.is_private(name, given))
-            .map(|(name, given)| (self.outer(name), given))
-    }
-
     /// Withholds each value that its recipe hides, or that `trial` may have masked.
     pub fn withhold_unseen(&mut self, trial: &Plan) {
         let is_masked = trial
@@ -148,67 +148,43 @@ impl Choice {
             .collect();
     }
 
-    fn rule(&self) -> String {
-        let mut parts = vec![self.action()];
-        if !self.targets.is_empty() {
-            parts.push(format!(
-                "targets: {}",
-                list(self.targets.iter().map(|target| data(target)).collect())
-            ));
+    pub fn rule(&self) -> RuleDraft {
+        let action = match &self.recipe {
+            Some((recipe, _)) => RuleAction::Use {
+                recipe: used(recipe),
+                with: self
+                    .values
+                    .iter()
+                    .map(|(name, given)| (name.clone(), self.operand(name, given)))
+                    .collect(),
+            },
+            None if !self.rules.is_empty() => RuleAction::Rules(self.rules.clone()),
+            None => RuleAction::Steps(self.steps.clone()),
+        };
+        let rule = RuleDraft::of(action).on(self.targets.clone());
+        let types: Vec<Json> = self.types.iter().map(|glob| glob.as_str().into()).collect();
+        match &self.matcher {
+            Some(matcher) => rule.matching(matcher),
+            None if types.is_empty() => rule,
+            None => rule.matching(&Json::object([("type", types.into())])),
         }
-        if let Some(matcher) = &self.matcher {
-            parts.push(format!("match: {}", matcher.compact().replace("${", "$${")));
-        } else if !self.types.is_empty() {
-            parts.push(format!(
-                "match: {{type: {}}}",
-                list(self.types.iter().map(|glob| data(glob)).collect())
-            ));
-        }
-        if self.recipe.is_some() && !self.values.is_empty() {
-            let value = |(name, given): (&String, &ParamValue)| {
-                format!(
-                    "{name}: {}",
-                    if self.is_private(name, given) {
-                        format!("\"${{{}}}\"", self.outer(name))
-                    } else {
-                        data(&given.text)
-                    }
-                )
-            };
-            parts.push(format!(
-                "with: {{{}}}",
-                self.values.iter().map(value).collect::<Vec<_>>().join(", ")
-            ));
-        }
-        // What cannot be seen stands only inside quotes, where its escape means the same.
-        escape(&format!("{{{}}}", parts.join(", "))).into_owned()
     }
 
-    /// The `use` or the `steps` of its rule.
-    fn action(&self) -> String {
-        match &self.recipe {
-            Some((recipe, _)) if catalog::is_builtin(recipe) => format!("use: {}", recipe.name),
-            Some((recipe, _)) => {
-                let mut whole = recipe
-                    .node
-                    .to_plain_json()
-                    .unwrap_or_else(|_| Json::object([]));
-                whole.remove_all([&PropertyPath::of(&["tests"])]);
-                format!("use: {}", whole.compact())
-            }
-            None if !self.rules.is_empty() => {
-                let rules = list(
-                    self.rules
-                        .iter()
-                        .map(|rule| rule.replace("\n      ", " "))
-                        .collect(),
-                );
-                format!("use: {{version: 1, name: refactor, rules: {rules}}}")
-            }
-            None => format!(
-                "steps: {}",
-                list(self.steps.iter().map(|step| braced(step)).collect())
-            ),
+    fn operand(&self, name: &str, given: &ParamValue) -> Operand {
+        if !self.is_private(name, given) {
+            return Operand::text(&given.text);
+        }
+        Operand::Private(self.private(name, given))
+    }
+
+    /// `given` as a value that goes in from outside.
+    pub fn private(&self, name: &str, given: &ParamValue) -> Private {
+        Private {
+            name: self.outer(name),
+            description: String::new(),
+            text: given.text.clone(),
+            is_json: false,
+            is_secret: given.secret,
         }
     }
 
@@ -221,6 +197,7 @@ impl Choice {
             .chain(self.values.values().map(|given| &given.text));
         self.matcher.is_none()
             && self.rules.is_empty()
+            && privates(&[RuleDraft::of_steps(self.steps.clone())]).is_empty()
             && !texts.any(|text| text.contains(is_unsafe))
             && self
                 .values
@@ -236,13 +213,7 @@ impl Choice {
     }
 
     pub fn compile(&self) -> Result<Recipe> {
-        Recipe::inline(
-            &self.rule(),
-            &self
-                .secrets()
-                .map(|(name, given)| (name, given.clone()))
-                .collect(),
-        )
+        self.rule().compile()
     }
 }
 
@@ -268,14 +239,15 @@ impl Arguments {
                 arguments.add_plain(choice);
                 continue;
             }
-            arguments.flag("-e", &choice.rule());
-            for (name, value) in choice.secrets() {
-                arguments.needs.push(Need {
-                    name,
-                    is_secret: value.secret,
-                    description: String::new(),
-                });
-            }
+            let rule = [choice.rule()];
+            arguments.flag("-e", &rule[0].inline());
+            arguments
+                .needs
+                .extend(privates(&rule).into_iter().map(|private| Need {
+                    name: private.name.clone(),
+                    is_secret: private.is_secret,
+                    description: private.description.clone(),
+                }));
         }
         arguments
     }
@@ -289,7 +261,7 @@ impl Arguments {
             self.flag("-r", argument);
         }
         for step in &choice.steps {
-            self.flag("-e", &escape(step));
+            self.flag("-e", &step.inline());
         }
         for (name, value) in &choice.values {
             if !choice.is_needed(name) {
@@ -307,40 +279,24 @@ impl Arguments {
 }
 
 pub fn recipe_file(path: &Path, choices: &[Choice]) -> String {
-    let name = literal(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let params: String = choices
-        .iter()
-        .flat_map(Choice::secrets)
-        .map(|(name, given)| {
-            format!(
-                "  {name}: {{{}: true}}\n",
-                if given.secret { "secret" } else { "hidden" }
-            )
-        })
-        .collect();
-    let params = if params.is_empty() {
-        params
-    } else {
-        format!("params:\n{params}")
-    };
-    let rules: String = choices
-        .iter()
-        .map(|choice| format!("  - {}\n", choice.rule()))
-        .collect();
-    format!(
-        "version: 1\nname: {name}\nsummary: The choices of a guided repair\nsuggest: \
-         false\n{params}rules:\n{rules}"
-    )
-}
-
-fn braced(step: &str) -> String {
-    if step.starts_with('{') {
-        step.to_owned()
-    } else {
-        format!("{{{step}}}")
+    let rules: Vec<RuleDraft> = choices.iter().map(Choice::rule).collect();
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    RecipeDraft {
+        name: &name,
+        summary: "The choices of a guided repair",
+        rules: &rules,
     }
+    .text()
 }
 
-fn list(items: Vec<String>) -> String {
-    format!("[{}]", items.join(", "))
+fn used(recipe: &Recipe) -> UsedRecipe {
+    if catalog::is_builtin(recipe) {
+        return UsedRecipe::Builtin(recipe.name.clone());
+    }
+    let mut whole = recipe
+        .node
+        .to_plain_json()
+        .unwrap_or_else(|_| Json::object([]));
+    whole.remove_all([&PropertyPath::of(&["tests"])]);
+    UsedRecipe::Whole(whole.compact())
 }

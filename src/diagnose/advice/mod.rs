@@ -8,4 +8,4 @@ mod planner;
 pub(crate) mod together;
 
 pub use advisor::Advisor;
-pub use planner::Setting;
+pub use planner::{Planner, Setting};

@@ -8,10 +8,14 @@ use super::choice::{Arguments, Choice};
 use super::together;
 use crate::check::all::check_with;
 use crate::check::codes;
-use crate::check::cure::{Cure, Offer, Remedy};
+use crate::check::cure::{Cure, Offer};
 use crate::check::finding::{Finding, Instance};
+use crate::check::gate::verdict::breach;
+use crate::check::remedy::MendPart;
+use crate::check::remedy::Operation;
+use crate::check::remedy::Remedy;
 use crate::check::severity::Severity;
-use crate::plan::trial::{Trial, trial};
+use crate::plan::engine::trial::{Trial, trial};
 use crate::recipe::Recipe;
 use crate::recipe::registry::Registry;
 use crate::state::State;
@@ -77,9 +81,16 @@ impl<'a> Planner<'a> {
         let summary = match (&choice.recipe, non_empty(&cure.label)) {
             (_, Some(label)) => label.to_owned(),
             (Some((recipe, _)), None) => recipe.summary().to_owned(),
-            (None, None) => choice.steps.join(", "),
+            (None, None) => choice
+                .steps
+                .iter()
+                .map(Operation::inline)
+                .collect::<Vec<_>>()
+                .join(", "),
         };
-        let outlook = self.judge(&trial, findings)?;
+        let outlook = self
+            .judge(&trial, findings)
+            .filter(|_| self.passes_gate(&choice, &trial))?;
         if self.can_be_written(&outlook) {
             return Some(self.planned(summary, &[choice], &trial, &outlook));
         }
@@ -90,6 +101,32 @@ impl<'a> Planner<'a> {
             return self.all_errors(Some((findings.first()?, cure)));
         }
         self.with_errors_mended(summary, vec![choice], findings)
+    }
+
+    /// Whether `cure` ends `findings` and brings nothing worse, whatever else is wrong with the state.
+    pub fn works(&self, findings: &[&Finding], cure: &Cure) -> bool {
+        let aimed = findings.first().and_then(|first| self.aim(first, cure));
+        aimed.is_some_and(|it| {
+            self.judge(&it.trial, findings).is_some() && self.passes_gate(&it.choice, &it.trial)
+        })
+    }
+
+    /// The command for edits that answer no finding.
+    pub fn choices(&self, summary: &str, choices: &[Choice]) -> Option<Offer> {
+        let trial = self.try_all(choices)?;
+        let outlook = self.judge(&trial, &[])?;
+        let passes = choices
+            .last()
+            .is_some_and(|choice| self.passes_gate(choice, &trial));
+        (passes && self.can_be_written(&outlook)).then(|| {
+            self.planned(summary.to_owned(), choices, &trial, &outlook)
+                .offer
+        })
+    }
+
+    /// A stand-in for the user's value says nothing of what the gate will find.
+    fn passes_gate(&self, choice: &Choice, trial: &Trial) -> bool {
+        !choice.needs.is_empty() || breach(self.setting.state, &trial.after).is_none()
     }
 
     /// One command that leaves no error. `decided` is one of them with the way to take for it.
@@ -242,7 +279,7 @@ impl<'a> Planner<'a> {
             return self.aimer.aim(choice, &cure.targets, None);
         };
         let narrow = Choice {
-            steps: vec![format!("mend: {part}")],
+            steps: vec![Operation::Mend(part)],
             ..Choice::default()
         };
         let is_stack_wide = finding.is(&codes::OUT_OF_ORDER) || finding.is(&codes::BAD_MAGIC);
@@ -321,9 +358,13 @@ impl<'a> Planner<'a> {
             needs_output,
             preview_arguments,
         } = self.setting;
-        let Arguments { args: edits, needs } = Arguments::of(choices);
+        let Arguments {
+            args: edits,
+            mut needs,
+        } = Arguments::of(choices);
         let mut args = match choices {
             [only] if !only.rules.is_empty() && !preview_arguments.is_empty() => {
+                needs.clear();
                 [&["refactor".to_owned()], arguments, preview_arguments].concat()
             }
             _ => [&["apply".to_owned()], arguments, &edits].concat(),
@@ -366,13 +407,13 @@ fn faults_of(state: &State) -> Vec<Finding> {
 }
 
 /// The part of `fix-integrity` that is for this finding.
-fn integrity_part(finding: &Finding, cure: &Cure) -> Option<&'static str> {
+fn integrity_part(finding: &Finding, cure: &Cure) -> Option<MendPart> {
     let parts = [
-        (&codes::DUPLICATE_URN, "duplicates"),
-        (&codes::MISSING_PARENT, "references"),
-        (&codes::MISSING_DEPENDENCY, "references"),
-        (&codes::OUT_OF_ORDER, "order"),
-        (&codes::BAD_MAGIC, "magic"),
+        (&codes::DUPLICATE_URN, MendPart::Duplicates),
+        (&codes::MISSING_PARENT, MendPart::References),
+        (&codes::MISSING_DEPENDENCY, MendPart::References),
+        (&codes::OUT_OF_ORDER, MendPart::Order),
+        (&codes::BAD_MAGIC, MendPart::Magic),
     ];
     let (_, part) = parts.into_iter().find(|(code, _)| finding.is(code))?;
     (cure.remedy == Remedy::Recipe("fix-integrity".to_owned())).then_some(part)

@@ -1,7 +1,8 @@
 //! Cures that go into one command.
 
-use crate::check::cure::{Cure, Remedy};
+use crate::check::cure::Cure;
 use crate::check::finding::Finding;
+use crate::check::remedy::Remedy;
 use crate::grouping::grouped;
 
 /// The findings whose first cures differ only in their targets, and need no answer for each.

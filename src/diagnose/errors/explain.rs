@@ -7,8 +7,8 @@ use super::failure::{Directory, Failure, failures};
 use super::{families, gone, stored_type};
 use crate::check::codes::{self, Code};
 use crate::check::finding::Finding;
-use crate::diagnose::log::Diagnostic;
 use crate::diagnose::suggest::offer;
+use crate::diagnose::transcript::Diagnostic;
 use crate::recipe::Recipe;
 use crate::state::State;
 use crate::state::secret_texts::secret_texts;
@@ -69,9 +69,10 @@ pub fn explain(
             }
             continue;
         }
+        // Once it is shortened, the report's mask would not know the half of a secret.
         finding.extra.quotation = format!(
             "Pulumi said: “{}” ",
-            shortened(&secrets.scrub(&failure.text))
+            shortened(&secrets.scrub(&failure.said))
         );
         finding.message.insert_str(0, &finding.extra.quotation);
         finding.urn = finding.urn.or_else(|| urns.first().cloned());
@@ -148,10 +149,13 @@ fn shortened(message: &str) -> String {
     if message.len() <= LONGEST_SHOWN {
         return message.to_owned();
     }
+    // The cuts are between words, where there is a gap near, since a passphrase is masked only later.
     let half = LONGEST_SHOWN / 2;
+    let start = &message[..message.floor_char_boundary(half)];
+    let end = &message[message.ceil_char_boundary(message.len() - half)..];
     format!(
         "{} … {}",
-        &message[..message.floor_char_boundary(half)],
-        &message[message.ceil_char_boundary(message.len() - half)..]
+        start.rsplit_once(' ').map_or(start, |(whole, _)| whole),
+        end.split_once(' ').map_or(end, |(_, whole)| whole)
     )
 }

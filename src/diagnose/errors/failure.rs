@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::diagnose::log::{Diagnostic, Named, Pattern};
+use crate::diagnose::transcript::{Diagnostic, Named, Pattern};
 use crate::grouping::grouped;
 use crate::json::literal;
 use crate::state::State;
@@ -20,8 +20,13 @@ static NAMED_IN_TEXT: Pattern = Pattern::new(r"([\w.-]+:[\w./-]*:[\w.]+) resourc
 const SHORTEST_ID: usize = 4;
 const MOST_WORDS: usize = 100;
 
+/// A cause is looked for in this much of a message: a stack trace says no more than its first lines.
+const LONGEST_READ: usize = 4_000;
+
 pub struct Failure<'a> {
-    /// The error, as it is shown.
+    /// All that Pulumi said, since a cut may divide a secret.
+    pub said: String,
+    /// The start of the error.
     pub message: &'a str,
     /// The error with its resource's warnings, which may hold its real cause.
     pub text: String,
@@ -187,7 +192,7 @@ pub fn failures<'a>(diagnostics: &'a [Diagnostic], directory: &Directory<'a>) ->
 
 impl<'a> Failure<'a> {
     fn of(diagnostic: &'a Diagnostic, beside: &str, directory: &Directory<'a>) -> Self {
-        let message = diagnostic.message.as_str();
+        let message = &diagnostic.message[..diagnostic.message.floor_char_boundary(LONGEST_READ)];
         let in_text = || {
             NAMED_IN_TEXT
                 .captures(message)
@@ -225,7 +230,11 @@ impl<'a> Failure<'a> {
             .or(kind);
         Self {
             message,
-            text: format!("{message}{beside}"),
+            said: format!("{}{beside}", diagnostic.message),
+            text: format!(
+                "{message}{}",
+                &beside[..beside.floor_char_boundary(LONGEST_READ)]
+            ),
             is_error: diagnostic.is_error,
             urn: resource.map(|resource| resource.urn.clone()).or(urn),
             resource,

@@ -5,7 +5,7 @@ use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::command::ShellCommand;
-use crate::diagnose::log::Pattern;
+use crate::diagnose::transcript::Pattern;
 use crate::state::resource::Resource;
 
 static NOT_FOUND: Pattern = Pattern::new(

@@ -1,12 +1,12 @@
 //! A stored value that does not fit the provider's schema. The bridge names it by its Terraform path.
 
-use std::collections::BTreeSet;
-
 use super::failure::{Directory, Failure};
 use crate::check::codes;
-use crate::check::cure::{Cure, Remedy};
+use crate::check::cure::Cure;
 use crate::check::finding::Finding;
-use crate::diagnose::log::Pattern;
+use crate::check::remedy::Operation;
+use crate::check::remedy::Remedy;
+use crate::diagnose::transcript::Pattern;
 use crate::json::path::PropertyPath;
 use crate::json::{Json, JsonType, Scope};
 use crate::state::State;
@@ -90,7 +90,7 @@ pub fn explain(
         );
     }
     let values: Vec<&Json> = alike.iter().flat_map(|it| &it.values).collect();
-    let cure = |(label, step): (&str, String)| Cure {
+    let cure = |(label, step): (&str, Operation)| Cure {
         remedy: Remedy::Steps(vec![step]),
         targets: alike.iter().map(|it| it.resource.urn.clone()).collect(),
         ..Cure::default().labelled(label)
@@ -202,7 +202,11 @@ fn descend(
 }
 
 /// The steps that make `values` fit, best first, each with its label.
-fn steps(path: &PropertyPath, values: &[&Json], wanted: JsonType) -> Vec<(&'static str, String)> {
+fn steps(
+    path: &PropertyPath,
+    values: &[&Json],
+    wanted: JsonType,
+) -> Vec<(&'static str, Operation)> {
     let segments: String = path
         .iter()
         .map(|segment| {
@@ -211,7 +215,7 @@ fn steps(path: &PropertyPath, values: &[&Json], wanted: JsonType) -> Vec<(&'stat
                 .map_or("[*]".to_owned(), |key| format!(".{key}"))
         })
         .collect();
-    let path = format!("\"$.outputs{segments}\"");
+    let path = || format!("$.outputs{segments}");
     let is_scalar = |value: &Json| {
         matches!(
             value.json_type(),
@@ -232,29 +236,31 @@ fn steps(path: &PropertyPath, values: &[&Json], wanted: JsonType) -> Vec<(&'stat
     let all = |test: &dyn Fn(&Json) -> bool| values.iter().all(|value| test(value));
 
     let mut steps = Vec::new();
+    let convert = (
+        "Convert it",
+        Operation::Convert {
+            path: path(),
+            to: wanted,
+        },
+    );
     match wanted {
-        JsonType::Number | JsonType::Boolean if all(&spells) => steps.push((
-            "Convert it",
-            format!(
-                "convert: {{path: {path}, to: {}, empty: remove}}",
-                wanted.name()
-            ),
-        )),
-        JsonType::String if all(&is_scalar) => steps.push((
-            "Convert it",
-            format!("convert: {{path: {path}, to: string}}"),
-        )),
+        JsonType::Number | JsonType::Boolean if all(&spells) => steps.push(convert),
+        JsonType::String if all(&is_scalar) => steps.push(convert),
         JsonType::List if !all(&Json::is_empty) => {
-            steps.push(("Put it into a list", format!("wrap: {{path: {path}}}")))
+            steps.push(("Put it into a list", Operation::Wrap(path())))
         }
-        _ if all(&unwraps) => steps.push(("Take it out of its list", format!("unwrap: {path}"))),
+        _ if all(&unwraps) => steps.push(("Take it out of its list", Operation::Unwrap(path()))),
         _ => {}
     }
-    let types: BTreeSet<&str> = values.iter().map(|value| value.type_name()).collect();
-    let only = types.into_iter().collect::<Vec<_>>().join(", ");
+    let mut only: Vec<JsonType> = values.iter().map(|value| value.json_type()).collect();
+    only.sort_by_key(|kind| kind.name());
+    only.dedup();
     steps.push((
         "Remove it, and let a refresh read it again",
-        format!("{{remove: {path}, only: [{only}]}}"),
+        Operation::Remove {
+            paths: vec![path()],
+            only,
+        },
     ));
     steps
 }

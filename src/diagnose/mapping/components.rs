@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::member::{Member, Standing};
+use super::candidate::{Candidate, Presence};
 use super::names::{standing_out, unrivalled};
-use super::pool::{Members, Pool};
+use super::pool::{Candidates, Pool};
 use crate::json::Json;
 use crate::state::urn::Urn;
 
@@ -19,20 +19,20 @@ pub fn pair_components(pool: &mut Pool<'_>) -> bool {
             break;
         }
     }
-    let namesakes = edges(pool, |member| {
-        format!("{}::{}", member.urn.type_token(), member.urn.name())
+    let namesakes = edges(pool, |candidate| {
+        format!("{}::{}", candidate.urn.type_token(), candidate.urn.name())
     });
     for (old, new) in unrivalled(&namesakes) {
         pool.pair(old, new, "the same name and type");
     }
 
     // Where the children keep their URNs, a preview may leave them out.
-    let with_shown_children = |members: &Members| {
-        members
+    let with_shown_children = |candidates: &Candidates| {
+        candidates
             .all
             .iter()
-            .filter(|it| it.standing == Standing::Alone)
-            .filter_map(Member::parent)
+            .filter(|it| it.presence == Presence::Alone)
+            .filter_map(Candidate::parent)
             .collect::<HashSet<Urn>>()
     };
     let (old_parents, new_parents) = (
@@ -46,9 +46,9 @@ pub fn pair_components(pool: &mut Pool<'_>) -> bool {
     let keeps_children =
         |pool: &Pool<'_>, (old, _): &(usize, usize)| !old_parents.contains(&pool.old.all[*old].urn);
 
-    let mut alike = edges(pool, |member| member.urn.type_token().to_owned());
+    let mut alike = edges(pool, |candidate| candidate.urn.type_token().to_owned());
     alike.retain(|edge| keeps_children(pool, edge));
-    let name = |members: &Members, at: usize| members.all[at].urn.name().to_owned();
+    let name = |candidates: &Candidates, at: usize| candidates.all[at].urn.name().to_owned();
     let found = [
         unrivalled(&alike),
         standing_out(&alike, |at| name(&pool.old, at), |at| name(&pool.new, at)),
@@ -57,7 +57,7 @@ pub fn pair_components(pool: &mut Pool<'_>) -> bool {
     for (old, new) in found {
         pool.pair(old, new, "the same type");
     }
-    let mut retyped = edges(pool, |member| member.urn.name().to_owned());
+    let mut retyped = edges(pool, |candidate| candidate.urn.name().to_owned());
     retyped.retain(|edge| is_quiet(pool, edge));
     for (old, new) in unrivalled(&retyped) {
         pool.pair(old, new, "the same name");
@@ -66,16 +66,16 @@ pub fn pair_components(pool: &mut Pool<'_>) -> bool {
 }
 
 /// The unpaired components that share `key`.
-fn edges(pool: &Pool<'_>, key: impl Fn(&Member) -> String) -> Vec<(usize, usize)> {
-    let is_open = |(_, member): &(usize, &Member)| {
-        member.is_component && member.standing != Standing::Unmentioned
+fn edges(pool: &Pool<'_>, key: impl Fn(&Candidate) -> String) -> Vec<(usize, usize)> {
+    let is_open = |(_, candidate): &(usize, &Candidate)| {
+        candidate.is_component && candidate.presence != Presence::Unmentioned
     };
     let mut groups: BTreeMap<String, (Vec<usize>, Vec<usize>)> = BTreeMap::new();
-    for (at, member) in pool.old.unpaired().filter(is_open) {
-        groups.entry(key(member)).or_default().0.push(at);
+    for (at, candidate) in pool.old.unpaired().filter(is_open) {
+        groups.entry(key(candidate)).or_default().0.push(at);
     }
-    for (at, member) in pool.new.unpaired().filter(is_open) {
-        groups.entry(key(member)).or_default().1.push(at);
+    for (at, candidate) in pool.new.unpaired().filter(is_open) {
+        groups.entry(key(candidate)).or_default().1.push(at);
     }
     let small = groups
         .into_values()
@@ -121,7 +121,7 @@ fn by_children(pool: &mut Pool<'_>) -> bool {
         let is_majority = 2 * count > totals[&(false, old)] && 2 * count > totals[&(true, new)];
         let is_alike =
             was.urn.type_token() == is.urn.type_token() || was.urn.name() == is.urn.name();
-        let is_going = was.standing != Standing::Unmentioned;
+        let is_going = was.presence != Presence::Unmentioned;
         if was.is_component && is.is_component && is_majority && is_alike && is_going {
             has_paired |= pool.pair(old, new, "its children");
         }

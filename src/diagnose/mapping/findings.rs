@@ -4,15 +4,18 @@ use std::collections::HashSet;
 
 use super::model::{Ambiguity, Mapping, Pair};
 use crate::check::codes;
-use crate::check::copies::{are_told_apart, owns_its_id};
-use crate::check::cure::{Cure, Remedy};
+use crate::check::cure::Cure;
 use crate::check::finding::Finding;
+use crate::check::remedy::Operation;
+use crate::check::remedy::Remedy;
 use crate::check::severity::Severity;
 use crate::diagnose::step::{PreviewStep, StepOp};
-use crate::grouping::grouped;
-use crate::plan::change::raw_text;
+use crate::facts::identity::Sameness;
+use crate::facts::identity::names_object;
+use crate::facts::identity::rivals;
+use crate::plan::engine::change::raw_text;
 use crate::state::State;
-use crate::state::graph::references::Link;
+use crate::state::graph::Graph;
 use crate::state::urn::Urn;
 use crate::words::{at_most, non_empty};
 
@@ -158,37 +161,30 @@ fn of_pair(pair: &Pair) -> Finding {
 /// The deletes of an object that another resource of the state, which stays, also stands for.
 pub fn kept_twins(deletes: &[&PreviewStep], state: &State) -> Vec<Finding> {
     let deleted: HashSet<&Urn> = deletes.iter().map(|step| &step.urn).collect();
-    let live = state
-        .resources
-        .iter()
-        .filter(|resource| resource.custom && !resource.delete && !deleted.is_empty());
+    if deleted.is_empty() {
+        return Vec::new();
+    }
     let mut found = Vec::new();
-    for twins in grouped(live, |&it| {
-        (
-            &it.type_token,
-            &it.id,
-            it.link(Link::Provider).map(|provider| &provider.urn),
-        )
-    }) {
-        let Some(kept) = twins.iter().find(|it| !deleted.contains(&it.urn)) else {
-            continue;
-        };
-        for going in twins.iter().filter(|it| {
-            deleted.contains(&it.urn)
-                && owns_its_id(it)
-                && !it.retain
-                && !are_told_apart(it, kept, &state.keys)
-        }) {
+    let mut told = HashSet::new();
+    for pair in rivals(&Graph::new(&state.resources), &state.keys, names_object) {
+        let mut twins = [pair.first, pair.second].map(|at| &state.resources[at]);
+        twins.sort_by_key(|it| deleted.contains(&it.urn));
+        let [kept, going] = twins;
+        let is_divided = deleted.contains(&going.urn) && !deleted.contains(&kept.urn);
+        let deletes_object = !going.retain && !going.external && !going.delete && !kept.delete;
+        if pair.sameness == Sameness::Same
+            && is_divided
+            && deletes_object
+            && told.insert(&going.urn)
+        {
             let fact = format!(
                 "The program keeps this very object as {}: both have the same id.",
                 kept.urn.label()
             );
-            let forget = Cure {
-                remedy: Remedy::Steps(vec!["delete: {detach: true, protected: true}".to_owned()]),
-                ..Cure::default()
-            };
-            let finding = Finding::new(&codes::DELETES_KEPT_OBJECT, &fact)
-                .cured_by([forget.on(&going.urn).labelled("Forget the old name")]);
+            let forget = Cure::steps(vec![Operation::detach(true)])
+                .on(&going.urn)
+                .labelled("Forget the old name");
+            let finding = Finding::new(&codes::DELETES_KEPT_OBJECT, &fact).cured_by([forget]);
             found.push(about(finding, &going.urn, StepOp::Delete));
         }
     }

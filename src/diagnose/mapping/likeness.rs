@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::member::{Input, Member, PROVIDER_PLACES, Standing};
+use super::candidate::{Candidate, ComparedInput, Presence};
 use super::pool::Pool;
-use crate::state::role::Role;
+use crate::facts::identity::is_part_of;
+use crate::facts::pointing::Pointing;
+use crate::facts::role::Role;
 
 #[derive(Default)]
 pub struct Likeness {
@@ -21,7 +23,7 @@ pub struct Likeness {
 }
 
 /// What two values say.
-enum Verdict {
+enum Agreement {
     Same,
     Different,
     /// It depends on how their sources are paired; on just this pair, if there is one.
@@ -29,7 +31,7 @@ enum Verdict {
 }
 
 impl Likeness {
-    pub fn of(pool: &Pool<'_>, old: &Member, new: &Member) -> Self {
+    pub fn of(pool: &Pool<'_>, old: &Candidate, new: &Candidate) -> Self {
         let mut likeness = Self {
             conflict: provider_conflict(pool, old, new),
             ..Self::default()
@@ -43,23 +45,21 @@ impl Likeness {
                 likeness.differs |= !was.is_made_up;
                 continue;
             };
-            match verdict(pool, was, is) {
-                Verdict::Same
-                    if was.role == Role::Names && is.digest.is_some() && !is.is_masked() =>
-                {
+            match agreement(pool, was, is) {
+                Agreement::Same if was.role == Role::Names && identifies(pool, old, new, key) => {
                     likeness.named_by.get_or_insert_with(|| key.clone());
                 }
-                Verdict::Same => {}
-                Verdict::Different if was.is_made_up && is.is_made_up => {}
-                Verdict::Different
+                Agreement::Same => {}
+                Agreement::Different if was.is_made_up && is.is_made_up => {}
+                Agreement::Different
                     if was.role == Role::Setting || was.is_masked() || is.is_masked() =>
                 {
                     likeness.differs = true
                 }
-                Verdict::Different => {
+                Agreement::Different => {
                     likeness.conflict.get_or_insert_with(|| key.clone());
                 }
-                Verdict::Open(implied) => {
+                Agreement::Open(implied) => {
                     likeness.is_open = true;
                     likeness.implies.extend(implied);
                 }
@@ -74,7 +74,24 @@ impl Likeness {
     }
 }
 
-fn verdict(pool: &Pool<'_>, was: &Input, is: &Input) -> Verdict {
+/// Whether the name `key`, which both have, shows them to be one. A default does not, nor does a
+/// value that others share.
+fn identifies(pool: &Pool<'_>, old: &Candidate, new: &Candidate, key: &str) -> bool {
+    let (facts, input) = (new.facts(), &new.inputs[key]);
+    let text = input.text.as_deref().unwrap_or_default();
+    let is_in_id = old
+        .id()
+        .is_some_and(|id| !text.trim_matches('/').is_empty() && is_part_of(text, id));
+    let is_weak = facts.is_common_value(text) || facts.is_weak_name(key);
+    let is_given =
+        input.digest.is_some() && !input.is_masked() && !input.is_default && !input.is_made_up;
+    is_given
+        && (is_in_id || !is_weak)
+        && !pool.old.has_lookalike(old)
+        && !pool.new.has_lookalike(new)
+}
+
+fn agreement(pool: &Pool<'_>, was: &ComparedInput, is: &ComparedInput) -> Agreement {
     let sources: Vec<usize> = is
         .sources
         .iter()
@@ -84,14 +101,14 @@ fn verdict(pool: &Pool<'_>, was: &Input, is: &Input) -> Verdict {
     // An updated neighbour's id is known, and is still that of whichever resource had its URN before.
     let may_move = |at: &usize| {
         let source = &pool.new.all[*at];
-        source.standing == Standing::InPlace
+        source.presence == Presence::InPlace
             && pool.new.partners[*at].is_none_or(|old| pool.old.all[old].urn != source.urn)
     };
     if is.digest.is_some() && !(is.role != Role::Setting && sources.iter().any(may_move)) {
         return if was.has_same_value(is) {
-            Verdict::Same
+            Agreement::Same
         } else {
-            Verdict::Different
+            Agreement::Different
         };
     }
 
@@ -114,7 +131,7 @@ fn verdict(pool: &Pool<'_>, was: &Input, is: &Input) -> Verdict {
         .filter_map(|at| pool.new.partners[*at])
         .any(|old| !gave_value(old))
     {
-        return Verdict::Different;
+        return Agreement::Different;
     }
     let open_new: Vec<usize> = sources
         .into_iter()
@@ -126,35 +143,25 @@ fn verdict(pool: &Pool<'_>, was: &Input, is: &Input) -> Verdict {
         .filter(|at| pool.old.partners[*at].is_none())
         .collect();
     match (open_old.as_slice(), open_new.as_slice()) {
-        (_, []) => Verdict::Same,
-        ([], _) if !was.sources.is_empty() => Verdict::Different,
-        ([old], [new]) => Verdict::Open(Some((*old, *new))),
-        _ => Verdict::Open(None),
+        (_, []) => Agreement::Same,
+        ([], _) if !was.sources.is_empty() => Agreement::Different,
+        ([old], [new]) => Agreement::Open(Some((*old, *new))),
+        _ => Agreement::Open(None),
     }
 }
 
-/// A setting that shows the two providers to reach different places, or hides whether they do.
-pub fn provider_conflict(pool: &Pool<'_>, old: &Member, new: &Member) -> Option<String> {
-    if has_same_provider(pool, old, new) {
-        return None;
+/// A setting that shows the two providers to reach different places, or leaves that in doubt.
+pub fn provider_conflict(pool: &Pool<'_>, old: &Candidate, new: &Candidate) -> Option<String> {
+    match pool.pointing(old, new)? {
+        Pointing::Elsewhere(setting) => Some(format!("provider.{setting}")),
+        Pointing::Unclear(setting) if !has_same_provider(pool, old, new) => {
+            Some(format!("provider.{setting}"))
+        }
+        _ => None,
     }
-    let was = pool.old_providers.get(&old.provider()?)?;
-    let urn = new.provider()?;
-    let is = pool
-        .new_providers
-        .get(&urn)
-        .or(pool.old_providers.get(&urn))?;
-    let differs = |key: &&str| match (was.inputs.get(*key), is.inputs.get(*key)) {
-        (Some(was), Some(is)) => !was.has_same_value(is) || is.is_masked() || is.text.is_none(),
-        _ => false,
-    };
-    PROVIDER_PLACES
-        .into_iter()
-        .find(differs)
-        .map(|key| format!("provider.{key}"))
 }
 
-pub fn has_same_provider(pool: &Pool<'_>, old: &Member, new: &Member) -> bool {
+pub fn has_same_provider(pool: &Pool<'_>, old: &Candidate, new: &Candidate) -> bool {
     match (old.provider(), new.provider()) {
         (Some(was), Some(is)) => {
             *pool.new_urn(&was).unwrap_or(&was) == is

@@ -1,18 +1,21 @@
 //! A mapping: the pairs, what else the state needs, and what is left.
 
+use std::collections::HashMap;
 use std::collections::HashSet;
 
 use serde::Serialize;
 
+use super::candidate::{Candidate, Presence};
 use super::likeness::{Likeness, has_same_provider};
-use super::member::{Member, Standing};
-use super::pool::{Members, Pool};
+use super::pool::{Candidates, Pool};
 use super::rules::Edits;
 use super::{components, pairing};
+use crate::check::remedy::RuleDraft;
+use crate::diagnose::mapping::likeness::provider_conflict;
 use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
 use crate::grouping::grouped;
-use crate::json::literal;
+use crate::recipe::emit::RecipeDraft;
 use crate::state::State;
 use crate::state::urn::Urn;
 use crate::words::{at_most, did_you_mean, non_empty};
@@ -32,9 +35,9 @@ pub struct Mapping {
     pub deletes: Vec<Urn>,
     #[serde(skip)]
     pub cautions: Vec<String>,
-    /// The rules of a recipe that makes the edit, each as one line of YAML.
+    /// The rules that make the edit.
     #[serde(skip)]
-    pub rules: Vec<String>,
+    pub rules: Vec<RuleDraft>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -105,11 +108,12 @@ impl Mapping {
             mapping.added = edits
                 .added
                 .iter()
-                .map(|member| member.urn.clone())
+                .map(|candidate| candidate.urn.clone())
                 .collect();
             mapping.forgotten = edits.forgotten;
             mapping.cautions.extend(edits.cautions);
         }
+        mapping.cautions.extend(left_for_their_provider(&pool));
         if !preview.errors.is_empty() {
             mapping.cautions.push(
                 "The preview ended with an error, so it may lack some steps. Preview again \
@@ -125,18 +129,12 @@ impl Mapping {
         self.pairs.is_empty() && self.repointed.is_empty()
     }
 
-    /// The rules as a recipe's file.
-    pub fn recipe(&self, name: &str) -> String {
-        let rules: String = self
-            .rules
-            .iter()
-            .map(|rule| format!("  - {rule}\n"))
-            .collect();
-        format!(
-            "version: 1\nname: {}\nsummary: Make the state follow a refactored program\nsuggest: \
-             false\nrules:\n{rules}",
-            literal(name)
-        )
+    pub fn recipe<'a>(&'a self, name: &'a str) -> RecipeDraft<'a> {
+        RecipeDraft {
+            name,
+            summary: "Make the state follow a refactored program",
+            rules: &self.rules,
+        }
     }
 
     fn take_given(&mut self, pool: &mut Pool<'_>, pair: &str) -> Result<()> {
@@ -193,7 +191,7 @@ impl Mapping {
                 new: new.urn.clone(),
                 reason: pool.reasons.get(&at).cloned().unwrap_or_default(),
                 is_kept_object: is_kept_object(pool, old, new),
-                is_taken: old.standing == Standing::InPlace,
+                is_taken: old.presence == Presence::InPlace,
                 source_position: non_empty(new.tree.text("sourcePosition"))
                     .map(|position| position.trim_start_matches("project:///").to_owned()),
             });
@@ -207,19 +205,19 @@ impl Mapping {
     fn list_the_rest(&mut self, pool: &Pool<'_>, undecided: &[(usize, usize)]) {
         let (old, new): (HashSet<usize>, HashSet<usize>) = undecided.iter().copied().unzip();
         let settled: HashSet<&Urn> = self.added.iter().chain(&self.forgotten).collect();
-        let rest = |own: &Members, other: &Members, open: &HashSet<usize>| {
+        let rest = |own: &Candidates, other: &Candidates, open: &HashSet<usize>| {
             // Where a URN stays and its other side went elsewhere, this side is really new, or really gone.
-            let is_left = |member: &Member| match member.standing {
-                Standing::Alone => true,
-                Standing::InPlace => other
-                    .find(&member.urn)
+            let is_left = |candidate: &Candidate| match candidate.presence {
+                Presence::Alone => true,
+                Presence::InPlace => other
+                    .find(&candidate.urn)
                     .is_some_and(|at| other.partners[at].is_some()),
-                Standing::Unmentioned => false,
+                Presence::Unmentioned => false,
             };
-            let left = own.unpaired().filter(|(at, member)| {
-                !open.contains(at) && is_left(member) && !settled.contains(&member.urn)
+            let left = own.unpaired().filter(|(at, candidate)| {
+                !open.contains(at) && is_left(candidate) && !settled.contains(&candidate.urn)
             });
-            left.map(|(_, member)| member.urn.clone())
+            left.map(|(_, candidate)| candidate.urn.clone())
                 .collect::<Vec<Urn>>()
         };
         let deletes = rest(&pool.old, &pool.new, &old);
@@ -228,33 +226,59 @@ impl Mapping {
     }
 }
 
-fn is_kept_object(pool: &Pool<'_>, old: &Member, new: &Member) -> bool {
+/// Says which resources would be pairs, were it not that their new provider may reach another place.
+fn left_for_their_provider(pool: &Pool<'_>) -> Vec<String> {
+    let by_name: HashMap<(&str, &str), &Candidate> = pool
+        .new
+        .unpaired()
+        .map(|(_, new)| ((new.kind.as_str(), new.urn.name()), new))
+        .collect();
+    let left = pool.old.unpaired().filter_map(|(_, old)| {
+        let new = by_name.get(&(old.kind.as_str(), old.urn.name()))?;
+        Some((provider_conflict(pool, old, new)?, old.urn.label()))
+    });
+    let caution = |alike: Vec<(String, String)>| {
+        let setting = alike[0].0.trim_start_matches("provider.").to_owned();
+        format!(
+            "The new provider of {} has another `{setting}`, or hides it, and so may reach another account, region or cluster. The state is left alone there, and `up` would replace the object. If both reach the same place, say so with `--map NAME=NAME`.",
+            at_most(5, alike.into_iter().map(|(_, label)| label)).join(", ")
+        )
+    };
+    grouped(left, |(setting, _)| setting.clone())
+        .into_iter()
+        .map(caution)
+        .collect()
+}
+
+fn is_kept_object(pool: &Pool<'_>, old: &Candidate, new: &Candidate) -> bool {
     let is_deleted = !old.is_component
         && !old.has_flag("retainOnDelete")
         && !old.has_flag("external")
         && !old.urn.is_provider();
-    let has_same_id = old.id().is_some() && old.id() == new.id() && new.standing == Standing::Alone;
-    // A patch shares its object by design, and takes back only its own fields.
-    let is_object = old.is_kubernetes() && !old.urn.type_token().ends_with("Patch");
-    let has_same_name =
-        is_object && Likeness::of(pool, old, new).named_by.as_deref() == Some("metadata.name");
+    let has_same_id = old.id().is_some() && old.id() == new.id() && new.presence == Presence::Alone;
+    let token = old.urn.type_token();
+    let is_object = old.facts().name_is_id(token) && !old.facts().shares_object(token);
+    let has_same_name = is_object && Likeness::of(pool, old, new).named_by.is_some();
     is_deleted && (has_same_id || (has_same_name && has_same_provider(pool, old, new)))
 }
 
-/// The member that a URN, the end of one, or a name means.
-fn named(members: &Members, target: &str, verbs: &str) -> Result<usize> {
-    let is_it = |member: &Member| {
-        member.urn.as_str() == target
-            || member.urn.name() == target
-            || member.urn.as_str().ends_with(&format!(":{target}")) && target.contains("::")
+/// The candidate that a URN, the end of one, or a name means.
+fn named(candidates: &Candidates, target: &str, verbs: &str) -> Result<usize> {
+    let is_it = |candidate: &Candidate| {
+        candidate.urn.as_str() == target
+            || candidate.urn.name() == target
+            || candidate.urn.as_str().ends_with(&format!(":{target}")) && target.contains("::")
     };
-    let found: Vec<usize> = (0..members.all.len())
-        .filter(|at| is_it(&members.all[*at]))
+    let found: Vec<usize> = (0..candidates.all.len())
+        .filter(|at| is_it(&candidates.all[*at]))
         .collect();
     match found.as_slice() {
         [only] => Ok(*only),
         [] => {
-            let near = did_you_mean(target, members.all.iter().map(|member| member.urn.name()));
+            let near = did_you_mean(
+                target,
+                candidates.all.iter().map(|candidate| candidate.urn.name()),
+            );
             Err(Error::refused(format!(
                 "--map names `{target}`, and the preview {verbs} nothing of that name"
             ))
@@ -262,7 +286,7 @@ fn named(members: &Members, target: &str, verbs: &str) -> Result<usize> {
             .hint("Write `--map OLD=NEW`: the name in the state, then the name in the program."))
         }
         several => {
-            let urns = several.iter().map(|at| members.all[*at].urn.to_string());
+            let urns = several.iter().map(|at| candidates.all[*at].urn.to_string());
             Err(Error::refused(format!("`{target}` is ambiguous"))
                 .with_details(at_most(8, urns))
                 .hint("Give the whole URN, in single quotes."))

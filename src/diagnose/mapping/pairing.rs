@@ -3,18 +3,18 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::candidate::{Candidate, Presence};
 use super::likeness::{Likeness, provider_conflict};
-use super::member::{Member, Standing};
 use super::names::{standing_out, unrivalled};
-use super::pool::{Members, Pool};
-use crate::state::role::Role;
+use super::pool::{Candidates, Pool};
+use crate::facts::role::Role;
 use crate::state::urn::{ROOT_TYPE, Urn, package};
 
 /// Up to this many candidates on each side are all compared with each other.
 const MOST_COMPARED: usize = 48;
 const MOST_ROUNDS: usize = 100;
 
-/// An old and a new member that nothing shows to be different objects.
+/// An old and a new candidate that nothing shows to be different objects.
 pub struct Edge {
     pub old: usize,
     pub new: usize,
@@ -53,12 +53,12 @@ pub fn pair_resources(pool: &mut Pool<'_>) -> Vec<(usize, usize)> {
 
 /// An import or a read of the very object that is deleted.
 fn by_id(pool: &mut Pool<'_>) {
-    let key = |member: &Member| Some((member.kind(), member.id()?.to_owned()));
+    let key = |candidate: &Candidate| Some((candidate.kind.clone(), candidate.id()?.to_owned()));
     let mut old_by_id: HashMap<(String, String), Vec<usize>> = HashMap::new();
     for (at, old) in pool
         .old
         .unpaired()
-        .filter(|(_, old)| old.standing == Standing::Alone)
+        .filter(|(_, old)| old.presence == Presence::Alone)
     {
         if let Some(key) = key(old) {
             old_by_id.entry(key).or_default().push(at);
@@ -68,7 +68,7 @@ fn by_id(pool: &mut Pool<'_>) {
     for (at, new) in pool
         .new
         .unpaired()
-        .filter(|(_, new)| new.standing == Standing::Alone)
+        .filter(|(_, new)| new.presence == Presence::Alone)
     {
         let same = key(new)
             .and_then(|key| old_by_id.get(&key))
@@ -87,17 +87,17 @@ fn by_id(pool: &mut Pool<'_>) {
 /// A resource that keeps its URN and its identity is itself, whatever else changes.
 fn in_place(pool: &mut Pool<'_>) -> bool {
     let mut staying = Vec::new();
-    for (old, member) in pool
+    for (old, candidate) in pool
         .old
         .unpaired()
-        .filter(|(_, member)| member.standing == Standing::InPlace)
+        .filter(|(_, candidate)| candidate.presence == Presence::InPlace)
     {
         if let Some(new) = pool
             .new
-            .find(&member.urn)
+            .find(&candidate.urn)
             .filter(|new| pool.new.partners[*new].is_none())
         {
-            let likeness = Likeness::of(pool, member, &pool.new.all[new]);
+            let likeness = Likeness::of(pool, candidate, &pool.new.all[new]);
             if likeness.conflict.is_none() && !likeness.is_open {
                 staying.push((old, new));
             }
@@ -116,8 +116,8 @@ fn pair_all(pool: &mut Pool<'_>, edges: Vec<(usize, usize)>, reason: &str) -> bo
 
 fn open_edges(pool: &Pool<'_>) -> Vec<Edge> {
     let mut candidates = BTreeSet::new();
-    let resources = |members: &'_ Members| {
-        members
+    let resources = |candidates: &'_ Candidates| {
+        candidates
             .unpaired()
             .filter(|(_, it)| !it.is_component)
             .map(|(at, _)| at)
@@ -127,7 +127,7 @@ fn open_edges(pool: &Pool<'_>) -> Vec<Edge> {
         old: resources(&pool.old),
         new: resources(&pool.new),
     };
-    for kind in all.split(pool, |member, _| hash(member.kind())) {
+    for kind in all.split(pool, |candidate, _| hash(&candidate.kind)) {
         if kind.is_small() {
             kind.add_to(&mut candidates);
             continue;
@@ -136,8 +136,8 @@ fn open_edges(pool: &Pool<'_>) -> Vec<Edge> {
     }
     // Under one logical name, a resource may also have changed its type.
     for namesakes in all
-        .split(pool, |member, _| {
-            hash((package(member.urn.type_token()), member.urn.name()))
+        .split(pool, |candidate, _| {
+            hash((package(candidate.urn.type_token()), candidate.urn.name()))
         })
         .iter()
         .filter(|group| group.is_small())
@@ -145,16 +145,17 @@ fn open_edges(pool: &Pool<'_>) -> Vec<Edge> {
         namesakes.add_to(&mut candidates);
     }
 
-    let edge = |(old, new): (usize, usize)| {
-        let (was, is) = (&pool.old.all[old], &pool.new.all[new]);
-        let likeness = Likeness::of(pool, was, is);
-        let may_be_retyped = !likeness.differs
-            && !was.inputs.is_empty()
-            && was.standing != Standing::InPlace
-            && is.standing == Standing::Alone;
-        (likeness.conflict.is_none() && (was.kind() == is.kind() || may_be_retyped))
-            .then_some(Edge { old, new, likeness })
-    };
+    let edge =
+        |(old, new): (usize, usize)| {
+            let (was, is) = (&pool.old.all[old], &pool.new.all[new]);
+            let likeness = Likeness::of(pool, was, is);
+            let may_be_retyped = !likeness.differs
+                && !was.inputs.is_empty()
+                && was.presence != Presence::InPlace
+                && is.presence == Presence::Alone;
+            (likeness.conflict.is_none() && (was.kind == is.kind || may_be_retyped))
+                .then_some(Edge { old, new, likeness })
+        };
     candidates.into_iter().filter_map(edge).collect()
 }
 
@@ -167,8 +168,8 @@ fn add_those_alike(pool: &Pool<'_>, kind: &Group, candidates: &mut BTreeSet<(usi
         .filter(|(_, it)| it.digest.is_none())
         .map(|(key, _)| key.as_str())
         .collect();
-    let known = |member: &Member, role: Option<Role>| {
-        let inputs = member.inputs.iter().filter(|(key, it)| {
+    let known = |candidate: &Candidate, role: Option<Role>| {
+        let inputs = candidate.inputs.iter().filter(|(key, it)| {
             !derived.contains(key.as_str())
                 && !it.is_made_up
                 && role.is_none_or(|role| it.role == role)
@@ -179,8 +180,8 @@ fn add_those_alike(pool: &Pool<'_>, kind: &Group, candidates: &mut BTreeSet<(usi
                 .collect::<Vec<_>>(),
         )
     };
-    let with_sources = |member: &Member, is_old: bool| {
-        let sources = member.inputs.values().flat_map(|input| &input.sources);
+    let with_sources = |candidate: &Candidate, is_old: bool| {
+        let sources = candidate.inputs.values().flat_map(|input| &input.sources);
         let sources: BTreeSet<&Urn> = sources
             .map(|urn| {
                 if is_old {
@@ -190,7 +191,7 @@ fn add_those_alike(pool: &Pool<'_>, kind: &Group, candidates: &mut BTreeSet<(usi
                 }
             })
             .collect();
-        hash((known(member, None), sources))
+        hash((known(candidate, None), sources))
     };
     for parts in [
         kind.split(pool, |it, _| known(it, Some(Role::Names))),
@@ -216,8 +217,8 @@ struct Group {
 }
 
 impl Group {
-    /// `key` is also told whether the member is an old one.
-    fn split(&self, pool: &Pool<'_>, key: impl Fn(&Member, bool) -> u64) -> Vec<Self> {
+    /// `key` is also told whether the candidate is an old one.
+    fn split(&self, pool: &Pool<'_>, key: impl Fn(&Candidate, bool) -> u64) -> Vec<Self> {
         let mut groups: HashMap<u64, Self> = HashMap::new();
         for at in &self.old {
             groups
@@ -252,7 +253,7 @@ fn can_follow(pool: &Pool<'_>, edge: &Edge) -> bool {
     edge.likeness.implies.iter().all(|(old, new)| {
         let (old, new) = (&pool.old.all[*old], &pool.new.all[*new]);
         let likeness = Likeness::of(pool, old, new);
-        old.kind() == new.kind()
+        old.kind == new.kind
             && (likeness.is_plausible()
                 || (likeness.conflict.is_none() && old.urn.name() == new.urn.name()))
     })
@@ -260,7 +261,7 @@ fn can_follow(pool: &Pool<'_>, edge: &Edge) -> bool {
 
 /// A resource that the preview does not mention may well be staying, unless another has its very name in the cloud.
 fn is_shown(pool: &Pool<'_>, edge: &Edge) -> bool {
-    pool.old.all[edge.old].standing != Standing::Unmentioned || edge.likeness.named_by.is_some()
+    pool.old.all[edge.old].presence != Presence::Unmentioned || edge.likeness.named_by.is_some()
 }
 
 fn those(pool: &Pool<'_>, edges: &[Edge], test: impl Fn(&Edge) -> bool) -> Vec<(usize, usize)> {
@@ -319,7 +320,7 @@ fn by_logical_name(pool: &mut Pool<'_>, edges: &[Edge]) -> bool {
 
 fn among_twins(pool: &mut Pool<'_>, edges: &[Edge]) -> bool {
     let twins = those(pool, edges, |edge| edge.likeness.is_plausible());
-    let name = |members: &Members, at: usize| members.all[at].urn.name().to_owned();
+    let name = |candidates: &Candidates, at: usize| candidates.all[at].urn.name().to_owned();
     let by_name = standing_out(&twins, |at| name(&pool.old, at), |at| name(&pool.new, at));
     if pair_all(pool, by_name, "equal inputs, and the most alike name") {
         return true;

@@ -1,11 +1,14 @@
 //! The resources that may be paired, and the pairs made so far.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
-use super::member::{Member, Standing};
+use super::candidate::{Candidate, Presence};
 use crate::diagnose::preview::{Preview, is_about_protect};
 use crate::diagnose::step::{PreviewStep, StepOp};
 use crate::error::{Error, Result};
+use crate::facts::pointing::Pointing;
+use crate::facts::pointing::pointing;
 use crate::json::Json;
 use crate::json::special::MASK;
 use crate::state::State;
@@ -13,34 +16,40 @@ use crate::state::graph::Graph;
 use crate::state::urn::{ROOT_TYPE, Urn};
 use crate::words::at_most;
 
-/// The members of one side. Everything refers to them by position.
+/// The candidates of one side. Everything refers to them by position.
 #[derive(Default)]
-pub struct Members {
-    pub all: Vec<Member>,
+pub struct Candidates {
+    pub all: Vec<Candidate>,
     by_urn: HashMap<Urn, usize>,
     /// The position of each one's partner on the other side.
     pub partners: Vec<Option<usize>>,
+    /// How many resources of this side have each signature.
+    signatures: HashMap<u64, usize>,
 }
 
 pub struct Pool<'a> {
-    pub old: Members,
-    pub new: Members,
-    /// Why each old member is its partner.
+    pub old: Candidates,
+    pub new: Candidates,
+    /// Why each old candidate is its partner.
     pub reasons: HashMap<usize, String>,
     /// The steps whose resource stays as it is, but for its parent.
     pub reparented: Vec<&'a PreviewStep>,
-    /// The old members by their cloud ids.
+    /// The old candidates by their cloud ids.
     pub ids: HashMap<String, usize>,
     /// Each provider's settings before and after.
-    pub old_providers: HashMap<Urn, Member>,
-    pub new_providers: HashMap<Urn, Member>,
+    pub old_providers: HashMap<Urn, Candidate>,
+    pub new_providers: HashMap<Urn, Candidate>,
+    /// For the pairs of providers that were compared.
+    pointings: RefCell<HashMap<(Urn, Urn), Pointing>>,
 }
 
-impl Members {
-    fn add(&mut self, urn: &Urn, tree: &Json, standing: Standing) {
+impl Candidates {
+    fn add(&mut self, urn: &Urn, tree: &Json, presence: Presence) {
         if !self.by_urn.contains_key(urn) {
             self.by_urn.insert(urn.clone(), self.all.len());
-            self.all.push(Member::new(urn, tree, standing));
+            let candidate = Candidate::new(urn, tree, presence);
+            self.count(&candidate);
+            self.all.push(candidate);
             self.partners.push(None);
         }
     }
@@ -49,7 +58,21 @@ impl Members {
         self.by_urn.get(urn).copied()
     }
 
-    pub fn unpaired(&self) -> impl Iterator<Item = (usize, &Member)> {
+    fn count(&mut self, candidate: &Candidate) {
+        if let Some(signature) = candidate.signature() {
+            *self.signatures.entry(signature).or_default() += 1;
+        }
+    }
+
+    /// Whether another resource of this side has the same names and places, which thus identify neither.
+    pub fn has_lookalike(&self, candidate: &Candidate) -> bool {
+        candidate
+            .signature()
+            .and_then(|signature| self.signatures.get(&signature))
+            .is_some_and(|times| *times > 1)
+    }
+
+    pub fn unpaired(&self) -> impl Iterator<Item = (usize, &Candidate)> {
         self.all
             .iter()
             .enumerate()
@@ -60,13 +83,14 @@ impl Members {
 impl<'a> Pool<'a> {
     pub fn of(preview: &'a Preview, state: Option<&State>) -> Self {
         let mut pool = Self {
-            old: Members::default(),
-            new: Members::default(),
+            old: Candidates::default(),
+            new: Candidates::default(),
             reasons: HashMap::new(),
             reparented: Vec::new(),
             ids: HashMap::new(),
             old_providers: HashMap::new(),
             new_providers: HashMap::new(),
+            pointings: RefCell::default(),
         };
         let imported: HashSet<&Urn> = preview
             .steps
@@ -99,8 +123,8 @@ impl<'a> Pool<'a> {
             .filter(points_at_pool)
             .collect::<Vec<_>>()
         {
-            pool.old.add(&step.urn, &step.old, Standing::InPlace);
-            pool.new.add(&step.urn, &step.new, Standing::InPlace);
+            pool.old.add(&step.urn, &step.old, Presence::InPlace);
+            pool.new.add(&step.urn, &step.new, Presence::InPlace);
         }
         pool.reparented
             .retain(|step| pool.old.find(&step.urn).is_none());
@@ -112,7 +136,7 @@ impl<'a> Pool<'a> {
             .all
             .iter()
             .enumerate()
-            .filter_map(|(at, member)| Some((member.id()?.to_owned(), at)))
+            .filter_map(|(at, candidate)| Some((candidate.id()?.to_owned(), at)))
             .collect();
         pool
     }
@@ -126,19 +150,19 @@ impl<'a> Pool<'a> {
             ] {
                 providers.extend(
                     (!tree.is_null())
-                        .then(|| (urn.clone(), Member::new(urn, tree, Standing::Alone))),
+                        .then(|| (urn.clone(), Candidate::new(urn, tree, Presence::Alone))),
                 );
             }
         }
         match step.op {
             // A default provider's name holds its version, and the engine sees to that.
             _ if urn.is_default_provider() => {}
-            StepOp::Delete => self.old.add(urn, &step.old, Standing::Alone),
-            StepOp::Create | StepOp::Import => self.new.add(urn, &step.new, Standing::Alone),
-            StepOp::Read if step.old.is_null() => self.new.add(urn, &step.new, Standing::Alone),
+            StepOp::Delete => self.old.add(urn, &step.old, Presence::Alone),
+            StepOp::Create | StepOp::Import => self.new.add(urn, &step.new, Presence::Alone),
+            StepOp::Read if step.old.is_null() => self.new.add(urn, &step.new, Presence::Alone),
             StepOp::Update | StepOp::Replace => {
-                self.old.add(urn, &step.old, Standing::InPlace);
-                self.new.add(urn, &step.new, Standing::InPlace);
+                self.old.add(urn, &step.old, Presence::InPlace);
+                self.new.add(urn, &step.new, Presence::InPlace);
             }
             StepOp::Same
                 if step.old.text("parent") != step.new.text("parent") && !step.old.is_null() =>
@@ -151,6 +175,13 @@ impl<'a> Pool<'a> {
 
     fn take_from_state(&mut self, preview: &Preview, state: &State) {
         let mentioned: HashSet<&Urn> = preview.steps.iter().map(|step| &step.urn).collect();
+        let leaving: HashSet<String> = self
+            .old
+            .all
+            .iter()
+            .filter(|it| it.presence == Presence::Alone)
+            .map(|it| it.urn.type_token().to_owned())
+            .collect();
         let is_named_in_error = |urn: &Urn| {
             preview
                 .errors
@@ -170,19 +201,27 @@ impl<'a> Pool<'a> {
             if resource.is_provider() {
                 self.old_providers.insert(
                     resource.urn.clone(),
-                    Member::new(&resource.urn, &open(), Standing::Alone),
+                    Candidate::new(&resource.urn, &open(), Presence::Alone),
                 );
             }
             if !preview.errors.is_empty()
                 && !mentioned.contains(&resource.urn)
                 && !resource.urn.is_default_provider()
             {
-                let standing = if resource.protect && is_named_in_error(&resource.urn) {
-                    Standing::Alone
+                let presence = if resource.protect && is_named_in_error(&resource.urn) {
+                    Presence::Alone
                 } else {
-                    Standing::Unmentioned
+                    Presence::Unmentioned
                 };
-                self.old.add(&resource.urn, &open(), standing);
+                self.old.add(&resource.urn, &open(), presence);
+            } else if leaving.contains(&resource.type_token)
+                && self.old.find(&resource.urn).is_none()
+            {
+                self.old.count(&Candidate::new(
+                    &resource.urn,
+                    &open(),
+                    Presence::Unmentioned,
+                ));
             }
         }
     }
@@ -197,7 +236,7 @@ impl<'a> Pool<'a> {
         is_free
     }
 
-    pub fn pairs(&self) -> impl Iterator<Item = (usize, &Member, &Member)> {
+    pub fn pairs(&self) -> impl Iterator<Item = (usize, &Candidate, &Candidate)> {
         self.old
             .partners
             .iter()
@@ -208,6 +247,23 @@ impl<'a> Pool<'a> {
     /// What the program now calls the resource that the state calls `urn`, if it is paired.
     pub fn new_urn(&self, urn: &Urn) -> Option<&Urn> {
         Some(&self.new.all[self.old.partners[self.old.find(urn)?]?].urn)
+    }
+
+    /// Where the provider of `new` points, seen from that of `old`; `None` if either is not known.
+    pub fn pointing(&self, old: &Candidate, new: &Candidate) -> Option<Pointing> {
+        let (old, new) = old.provider().zip(new.provider())?;
+        let was = self.old_providers.get(&old)?;
+        let is = self
+            .new_providers
+            .get(&new)
+            .or(self.old_providers.get(&new))?;
+        let mut known = self.pointings.borrow_mut();
+        Some(
+            known
+                .entry((old, new))
+                .or_insert_with(|| pointing(was.facts(), was.settings(), is.settings()))
+                .clone(),
+        )
     }
 }
 

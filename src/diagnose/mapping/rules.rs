@@ -1,28 +1,44 @@
 //! From pairs to the rules that make the state follow them.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use super::member::{Member, Standing};
+use super::candidate::{Candidate, Presence};
+use super::grounds::Justifier;
 use super::pool::Pool;
+use crate::check::remedy::Added;
+use crate::check::remedy::Operand;
+use crate::check::remedy::Operation;
+use crate::check::remedy::Private;
+use crate::check::remedy::Remapped;
+use crate::check::remedy::RuleAction;
+use crate::check::remedy::RuleDraft;
+use crate::check::remedy::UsedRecipe;
+use crate::facts::pointing::is_about_plugin;
 use crate::grouping::grouped;
 use crate::json::Json;
 use crate::json::special::{MASK, UNKNOWN};
 use crate::json::survey::MAX_DEPTH;
-use crate::recipe::params::data;
 use crate::recipe::step::mapping::LocalUrn;
+use crate::secrets::texts::SecretTexts;
 use crate::state::State;
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
+use crate::state::secret_texts::secret_texts;
 use crate::state::select::in_any_stack;
 use crate::state::urn::{ROOT_TYPE, Urn, UrnParts};
-use crate::words::{escape, non_empty};
+use crate::words::non_empty;
 
 #[derive(Default)]
 pub struct Edits<'p> {
     new_project: Option<String>,
     moves: Vec<Move>,
-    pub added: Vec<&'p Member>,
-    additions: Vec<String>,
+    pub added: Vec<&'p Candidate>,
+    additions: Vec<Added>,
+    stack: String,
+    secrets: Arc<SecretTexts>,
+    /// The names of the parameters so far.
+    parameters: HashSet<String>,
     /// Resources, each with its provider, both by their new URNs.
     pub repointed: Vec<(Urn, Urn)>,
     /// By their old URNs.
@@ -36,12 +52,22 @@ struct Move {
     from: Urn,
     to: Urn,
     parent: Option<Urn>,
+    because: Vec<(String, Operand)>,
 }
-
 impl<'p> Edits<'p> {
-    pub fn of(pool: &'p Pool<'_>, state: &State) -> Self {
+    pub fn of(pool: &'p Pool<'p>, state: &State) -> Self {
         let graph = Graph::new(&state.resources);
-        let mut edits = Self::default();
+        let secrets = if pool.reasons.is_empty() {
+            Arc::default()
+        } else {
+            secret_texts(&[state])
+        };
+        let grounds = Justifier::new(pool, &secrets);
+        let mut edits = Self {
+            stack: state.stack_and_project().unwrap_or_default().0.to_owned(),
+            secrets: Arc::clone(&secrets),
+            ..Self::default()
+        };
         let project = |urn: &Urn| {
             urn.stack_and_project()
                 .map(|(_, project)| project.to_owned())
@@ -58,12 +84,13 @@ impl<'p> Edits<'p> {
                 &step.urn,
                 &step.urn,
                 non_empty(step.new.text("parent")).map(Urn::new),
+                Vec::new(),
             )
         });
         let paired = pool
             .pairs()
-            .map(|(_, old, new)| (&old.urn, &new.urn, new.parent()));
-        for (old, new, parent) in paired.chain(unchanged) {
+            .map(|(_, old, new)| (&old.urn, &new.urn, new.parent(), grounds.of(old, new)));
+        for (old, new, parent, because) in paired.chain(unchanged) {
             let Some(at) = graph.find(old) else { continue };
             let parent = edits.existing(pool, parent, &mut present, state);
             let old_parent = graph.resources[at]
@@ -77,6 +104,7 @@ impl<'p> Edits<'p> {
                     from: old.clone(),
                     to: new.clone(),
                     parent: (!is_same_parent).then_some(parent),
+                    because,
                 });
             }
         }
@@ -104,7 +132,7 @@ impl<'p> Edits<'p> {
             let is_declared = pool
                 .old
                 .find(old)
-                .is_none_or(|at| pool.old.all[at].standing != Standing::Alone)
+                .is_none_or(|at| pool.old.all[at].presence != Presence::Alone)
                 && self.new_project.is_none();
             if is_declared && urn != *old {
                 urn = old.clone();
@@ -112,6 +140,7 @@ impl<'p> Edits<'p> {
                     from: old.clone(),
                     to: old.clone(),
                     parent: None,
+                    because: Vec::new(),
                 });
             }
             if is_wanted(&urn, old)
@@ -131,6 +160,7 @@ impl<'p> Edits<'p> {
                     from: old.clone(),
                     to: urn.clone(),
                     parent: None,
+                    because: Vec::new(),
                 });
             }
             self.finals.insert(old.clone(), urn);
@@ -172,7 +202,7 @@ impl<'p> Edits<'p> {
         let (stack, project) = state.stack_and_project().unwrap_or_default();
         let mut lacking = Vec::new();
         let mut above = urn;
-        while let Some(member) = above
+        while let Some(candidate) = above
             .as_ref()
             .filter(|urn| !present.contains(urn))
             .and_then(|urn| pool.new.find(urn))
@@ -181,61 +211,92 @@ impl<'p> Edits<'p> {
             if lacking.len() > MAX_DEPTH {
                 break;
             }
-            lacking.push(member);
-            above = member.parent();
+            lacking.push(candidate);
+            above = candidate.parent();
         }
         let mut nearest = above
             .filter(|urn| present.contains(urn))
             .unwrap_or_else(|| Urn::root(stack, project));
-        for member in lacking
+        for candidate in lacking
             .into_iter()
             .rev()
-            .filter(|member| member.is_component || member.urn.is_provider())
+            .filter(|candidate| candidate.is_component || candidate.urn.is_provider())
         {
-            self.additions
-                .push(self.addition(pool, member, &nearest, state));
-            self.added.push(member);
-            present.insert(member.urn.clone());
-            nearest = member.urn.clone();
+            let addition = self.addition(pool, candidate, &nearest, state);
+            self.additions.push(addition);
+            self.added.push(candidate);
+            present.insert(candidate.urn.clone());
+            nearest = candidate.urn.clone();
         }
         nearest
     }
 
-    fn addition(&self, pool: &Pool<'_>, member: &Member, parent: &Urn, state: &State) -> String {
-        let mut entry = format!("urn: {}, parent: {}", spelled(&member.urn), spelled(parent));
-        if !member.urn.is_provider() {
-            return format!("{{{entry}}}");
+    fn addition(
+        &mut self,
+        pool: &Pool<'_>,
+        candidate: &Candidate,
+        parent: &Urn,
+        state: &State,
+    ) -> Added {
+        let mut added = Added {
+            urn: LocalUrn::spelling(&candidate.urn),
+            parent: LocalUrn::spelling(parent),
+            ..Added::default()
+        };
+        if !candidate.urn.is_provider() {
+            return added;
         }
         // What the provider shares with the one before it is copied from that, so that each stack keeps its own region and secrets.
         let user = pool
             .pairs()
-            .find(|(_, _, new)| new.provider().as_ref() == Some(&member.urn));
+            .find(|(_, _, new)| new.provider().as_ref() == Some(&candidate.urn));
         let model = user
             .and_then(|(_, old, _)| old.provider())
             .and_then(|urn| state.resources.iter().find(|it| it.urn == urn));
         let settings = model
             .and_then(|model| model.open(&state.keys).ok()?.get("inputs").cloned())
             .unwrap_or_default();
-        let mut own = Json::object([]);
         let mut copied = Vec::new();
-        for input in member.tree.get("inputs").map_or(&[][..], Json::members) {
+        for input in candidate.settings().members() {
             let is_hidden = input
                 .value
                 .any(|part| matches!(part.as_str(), Some(MASK | UNKNOWN)));
             match settings.get(&input.key) {
-                Some(old) if is_hidden || *old == input.value => copied.push(data(&input.key)),
+                Some(old) if is_hidden || *old == input.value => copied.push(input.key.clone()),
                 _ if is_hidden => {}
-                _ => own.insert(&input.key, input.value.clone()),
+                _ => added.inputs.push((
+                    input.key.clone(),
+                    self.setting(&candidate.urn, &input.key, &input.value),
+                )),
             }
         }
-        entry += &format!(", inputs: {}", own.compact().replace("${", "$${"));
-        if let Some(model) = model
+        let model = model
             .and_then(|model| self.finals.get(&model.urn))
-            .filter(|_| !copied.is_empty())
-        {
-            entry += &format!(", like: {}, copy: [{}]", spelled(model), copied.join(", "));
+            .filter(|_| !copied.is_empty());
+        added.like = model.map(|model| (LocalUrn::spelling(model), copied));
+        added
+    }
+
+    /// Any setting of a provider may be a credential, and differs from stack to stack.
+    fn setting(&mut self, provider: &Urn, key: &str, value: &Json) -> Operand {
+        if is_about_plugin(key) {
+            return Operand::public(value);
         }
-        format!("{{{entry}}}")
+        let words: String = key.chars().filter(char::is_ascii_alphanumeric).collect();
+        let mut name = format!("provider-{words}");
+        if !self.parameters.insert(name.clone()) {
+            name = format!("{name}-{}", self.parameters.len() + 1);
+            self.parameters.insert(name.clone());
+        }
+        let private = Private::of(
+            name,
+            format!("The `{key}` of the provider `{}`.", provider.name()),
+            value,
+        );
+        Operand::Private(Private {
+            is_secret: self.secrets.occurs_in(&private.text),
+            ..private
+        })
     }
 
     fn repoint(&mut self, pool: &'p Pool<'_>, present: &mut HashSet<Urn>, state: &State) {
@@ -274,7 +335,7 @@ impl<'p> Edits<'p> {
         for (at, _) in graph.tree(|_| true).into_iter().rev() {
             let urn = &graph.resources[at].urn;
             let is_deleted = pool.old.find(urn).is_some_and(|at| {
-                pool.old.partners[at].is_none() && pool.old.all[at].standing == Standing::Alone
+                pool.old.partners[at].is_none() && pool.old.all[at].presence == Presence::Alone
             });
             let has_emptied = !children[at].is_empty()
                 && children[at]
@@ -288,64 +349,37 @@ impl<'p> Edits<'p> {
         self.forgotten = forgotten;
     }
 
-    pub fn rules(&self) -> Vec<String> {
+    pub fn rules(&self) -> Vec<RuleDraft> {
         let mut rules = Vec::from_iter(self.new_project.as_ref().map(|project| {
-            format!(
-                "{{use: rename-stack, with: {{project: {}}}}}",
-                data(project)
-            )
+            RuleDraft::of(RuleAction::Use {
+                recipe: UsedRecipe::Builtin("rename-stack".to_owned()),
+                with: vec![("project".to_owned(), Operand::text(project))],
+            })
         }));
-        let entry = |it: &Move| {
-            let parent = it
-                .parent
-                .as_ref()
-                .map(|parent| format!(", parent: {}", spelled(parent)))
-                .unwrap_or_default();
-            format!(
-                "{{from: {}, to: {}{parent}}}",
-                spelled(&it.from),
-                spelled(&it.to)
-            )
+        let entry = |it: &Move| Remapped {
+            from: LocalUrn::spelling(&it.from),
+            to: LocalUrn::spelling(&it.to),
+            parent: it.parent.as_ref().map(LocalUrn::spelling),
+            because: it.because.clone(),
+            seen_in: (!it.because.is_empty() || it.from.is_numbered()).then(|| self.stack.clone()),
         };
-        for (step, entries) in [
-            ("remap", self.moves.iter().map(entry).collect()),
-            ("add", self.additions.clone()),
-        ] {
-            if !Vec::is_empty(&entries) {
-                rules.push(format!(
-                    "{{steps: [{{{step}: [\n      {}]}}]}}",
-                    entries.join(",\n      ")
-                ));
-            }
+        let rule = |step: Operation| RuleDraft::of_steps(vec![step]);
+        if !self.moves.is_empty() {
+            rules.push(rule(Operation::Remap(
+                self.moves.iter().map(entry).collect(),
+            )));
         }
-        let targets = |urns: Vec<&Urn>| {
-            urns.into_iter()
-                .map(|urn| data(&in_any_stack(urn)))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
+        if !self.additions.is_empty() {
+            rules.push(rule(Operation::Add(self.additions.clone())));
+        }
         for users in grouped(&self.repointed, |&(_, provider)| provider) {
-            let provider = data(&in_any_stack(&users[0].1));
-            rules.push(format!(
-                "{{targets: [{}], steps: [{{use-provider: {provider}}}]}}",
-                targets(users.iter().map(|(urn, _)| urn).collect())
-            ));
+            let targets = users.iter().map(|(urn, _)| in_any_stack(urn)).collect();
+            rules.push(rule(Operation::UseProvider(in_any_stack(&users[0].1))).on(targets));
         }
         if !self.forgotten.is_empty() {
-            let emptied = self
-                .forgotten
-                .iter()
-                .filter_map(|urn| self.finals.get(urn))
-                .collect();
-            rules.push(format!(
-                "{{targets: [{}], steps: [{{delete: {{detach: true, protected: true}}}}]}}",
-                targets(emptied)
-            ));
+            let emptied = self.forgotten.iter().filter_map(|urn| self.finals.get(urn));
+            rules.push(rule(Operation::detach(true)).on(emptied.map(in_any_stack).collect()));
         }
         rules
     }
-}
-
-fn spelled(urn: &Urn) -> String {
-    escape(&data(&LocalUrn::spelling(urn))).into_owned()
 }

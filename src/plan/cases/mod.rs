@@ -1,4 +1,6 @@
 //! A recipe's own test cases: each builds a small stack, runs the recipe on it twice, and compares.
+//!
+//! `stack` makes the state from a case's `before`, and `expected` holds the result to its `after`.
 
 mod expected;
 mod stack;
@@ -7,7 +9,7 @@ use self::expected::mismatches;
 use self::stack::CaseStack;
 use crate::error::Result;
 use crate::json::Json;
-use crate::plan::planned::{Options, Plan, plan};
+use crate::plan::engine::planned::{Options, Plan, plan};
 use crate::recipe::Recipe;
 use crate::recipe::params::{ParamValue, Values};
 use crate::recipe::yaml::Node;

@@ -4,22 +4,28 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::case::{self, Involved};
-use super::values::{Parameter, ValueSteps};
+use super::values::ValueSteps;
+use crate::check::remedy::Operation;
+use crate::check::remedy::RuleDraft;
+use crate::check::remedy::privates;
 use crate::error::{Error, Result};
+use crate::facts::compare::{Delta, compare, is_bookkeeping, is_respelling};
+use crate::json::Json;
 use crate::json::path::PropertyPath;
-use crate::json::{Difference, differences, literal};
+use crate::json::{Difference, differences};
 use crate::plan::by_hand::{anywhere, identity_steps};
-use crate::plan::planned::Options;
-use crate::plan::runner::Runner;
-use crate::plan::workspace::Workspace;
+use crate::plan::engine::planned::Options;
+use crate::plan::engine::runner::Runner;
+use crate::plan::engine::workspace::Workspace;
 use crate::plan::{cases, plan};
 use crate::recipe::Recipe;
-use crate::recipe::params::{Values, data};
+use crate::recipe::emit::RecipeDraft;
+use crate::recipe::emit::private_values;
+use crate::recipe::params::Values;
 use crate::recipe::step::property::IDENTITY_FIELDS;
 use crate::secrets::mask::Mask;
 use crate::secrets::texts::SecretTexts;
 use crate::state::State;
-use crate::state::compare::{Delta, compare, is_bookkeeping, is_respelling};
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
 use crate::state::resource::{Resource, Serial};
@@ -41,8 +47,8 @@ struct Drafting<'a> {
     new: &'a State,
     workspace: Workspace,
     secrets: Arc<SecretTexts>,
-    rules: Vec<String>,
-    parameters: Vec<Parameter>,
+    rules: Vec<RuleDraft>,
+    parameters: usize,
     involved: Involved,
 }
 
@@ -54,7 +60,7 @@ impl Derived {
             workspace: Workspace::new(old.clone()),
             secrets: secret_texts(&[old, new]),
             rules: Vec::new(),
-            parameters: Vec::new(),
+            parameters: 0,
             involved: Involved::new(),
         };
         drafting.identities()?;
@@ -68,18 +74,14 @@ impl Derived {
                 ),
             );
         }
-        let mut text = drafting.text(name);
-        let values: Values = drafting
-            .parameters
-            .iter()
-            .map(|parameter| (parameter.name.clone(), parameter.value.clone()))
-            .collect();
-        let result = plan(
-            old,
-            &[Recipe::parse(name, &text)?.bind(&values)?],
-            &Options::default(),
-        )?
-        .after;
+        let draft = RecipeDraft {
+            name,
+            summary: "An edit that was first made by hand",
+            rules: &drafting.rules,
+        };
+        let mut text = draft.text();
+        let values = private_values(&drafting.rules);
+        let result = plan(old, &[draft.compile()?], &Options::default())?.after;
         let untested = match drafting.with_test(&text, old) {
             Ok(tested) => {
                 text = tested;
@@ -105,12 +107,13 @@ impl Drafting<'_> {
     }
 
     /// A graph step that is refused is left out, and the trial at the end tells.
-    fn try_rule(&mut self, rule: String) -> bool {
+    fn try_rule(&mut self, rule: RuleDraft) -> bool {
         let mut runner = Runner {
             workspace: &mut self.workspace,
             on_failure: &mut |failure| Err(failure.error),
         };
-        let has_run = Recipe::inline(&rule, &Values::new())
+        let has_run = rule
+            .compile()
             .and_then(|recipe| runner.recipe(&recipe, None))
             .is_ok();
         if has_run {
@@ -130,7 +133,7 @@ impl Drafting<'_> {
                 continue;
             };
             let steps = identity_steps(&current, &wanted.open(&self.new.keys)?).unwrap_or_default();
-            if !steps.is_empty() && self.try_rule(rule(&[&current], &steps, false)) {
+            if !steps.is_empty() && self.try_rule(rule(&[&current], steps, false)) {
                 let needed = [Link::Parent, Link::Provider]
                     .into_iter()
                     .filter_map(|link| graph.target(at, link));
@@ -157,18 +160,8 @@ impl Drafting<'_> {
                 .iter()
                 .filter(|it| !kept.contains(&it.serial) && it.delete == is_old_copy)
                 .collect();
-            let protected = if gone.iter().any(|it| it.protect) {
-                ", protected: true"
-            } else {
-                ""
-            };
-            if !gone.is_empty()
-                && self.try_rule(rule(
-                    &gone,
-                    &[format!("{{delete: {{detach: true{protected}}}}}")],
-                    is_old_copy,
-                ))
-            {
+            let step = Operation::detach(gone.iter().any(|it| it.protect));
+            if !gone.is_empty() && self.try_rule(rule(&gone, vec![step], is_old_copy)) {
                 self.involved.extend(
                     gone.iter()
                         .map(|it| (it.serial, vec![PropertyPath::of(&["delete"])])),
@@ -206,7 +199,7 @@ impl Drafting<'_> {
             if !steps.places.is_empty() {
                 self.rules.push(rule(
                     &[&current],
-                    &steps.steps(),
+                    steps.steps(),
                     graph.copies(&current.urn).count() > 1,
                 ));
                 self.involved
@@ -218,31 +211,6 @@ impl Drafting<'_> {
         Ok(())
     }
 
-    fn text(&self, name: &str) -> String {
-        let mut text = format!(
-            "version: 1\nname: {}\nsummary: An edit that was first made by hand\nsuggest: false\n",
-            literal(name)
-        );
-        if !self.parameters.is_empty() {
-            text += "params:\n";
-        }
-        for Parameter {
-            name,
-            place,
-            value,
-            is_json,
-        } in &self.parameters
-        {
-            let secrecy = if value.secret { "secret" } else { "hidden" };
-            let kind = if *is_json { ", type: json" } else { "" };
-            text += &format!(
-                "  {name}: {{description: {}, {secrecy}: true{kind}}}\n",
-                literal(&format!("The new `{place}`."))
-            );
-        }
-        text + "rules:\n" + &items(&self.rules, 2)
-    }
-
     /// The recipe was tried on the real state; its case records what it does to a small one.
     fn with_test(&self, recipe: &str, old: &State) -> Result<String> {
         let before = case::before(old, &self.involved, &self.secrets)?;
@@ -250,8 +218,7 @@ impl Drafting<'_> {
             return Err(Error::recipe("a case cannot hold the stack's root"));
         }
         let mut text = format!("{recipe}tests:\n  - name: repeats the edit\n");
-        let given: Vec<String> = self
-            .parameters
+        let given: Vec<String> = privates(&self.rules)
             .iter()
             .map(|it| {
                 format!(
@@ -295,25 +262,24 @@ fn items(entries: &[String], indent: usize) -> String {
 }
 
 /// With `tells_copies_apart`, it is only for the live copy of a URN, or only for the old ones.
-fn rule(resources: &[&Resource], steps: &[String], tells_copies_apart: bool) -> String {
-    let urns: Vec<String> = resources
+fn rule(resources: &[&Resource], steps: Vec<Operation>, tells_copies_apart: bool) -> RuleDraft {
+    let urns: Vec<Json> = resources
         .iter()
-        .map(|it| data(&anywhere(it.urn.as_str())))
+        .map(|it| anywhere(it.urn.as_str()).into())
         .collect();
-    let is_old = resources.iter().all(|it| it.delete);
-    let copy = if tells_copies_apart {
-        format!(
-            ", where: \"@.delete {} true\"",
-            if is_old { "==" } else { "!=" }
-        )
-    } else {
-        String::new()
-    };
-    let steps: String = steps
-        .iter()
-        .map(|step| format!("\n  - {}", &step[1..step.len() - 1]))
-        .collect();
-    format!("match: {{urn: [{}]{copy}}}\nsteps:{steps}", urns.join(", "))
+    let mut matcher = Json::object([("urn", urns.into())]);
+    if tells_copies_apart {
+        let is_old = resources.iter().all(|it| it.delete);
+        matcher.insert(
+            "where",
+            if is_old {
+                "@.delete == true"
+            } else {
+                "@.delete != true"
+            },
+        );
+    }
+    RuleDraft::of_steps(steps).matching(&matcher)
 }
 
 fn matters(difference: &Difference) -> bool {

@@ -1,28 +1,23 @@
 //! The property steps that turn one version of a resource into another. No hidden value stands in them.
 
+use crate::check::remedy::Operand;
+use crate::check::remedy::Operation;
+use crate::check::remedy::Private;
 use crate::json::path::{INPUTS_COPY, PropertyPath};
 use crate::json::{Difference, Json, Kind, Secret, literal};
-use crate::recipe::params::{ParamValue, data};
 use crate::secrets::mask::Mask;
 use crate::state::urn::Urn;
-
-/// A value that the recipe must be given, since it may not hold it.
-pub struct Parameter {
-    pub name: String,
-    pub place: String,
-    pub value: ParamValue,
-    pub is_json: bool,
-}
 
 pub struct ValueSteps<'a> {
     old: &'a Json,
     new: &'a Json,
     mask: &'a Mask,
-    parameters: &'a mut Vec<Parameter>,
+    /// How many parameters the recipe has so far.
+    parameters: &'a mut usize,
     /// In the order in which they must run: a secret is copied before its old place is set or removed.
-    copies: Vec<String>,
-    sets: Vec<String>,
-    followers: Vec<String>,
+    copies: Vec<Operation>,
+    sets: Vec<Operation>,
+    followers: Vec<Operation>,
     removed: Vec<String>,
     /// Every place that a step reads or changes.
     pub places: Vec<PropertyPath>,
@@ -37,12 +32,7 @@ pub fn as_input(path: &PropertyPath) -> PropertyPath {
 }
 
 impl<'a> ValueSteps<'a> {
-    pub fn new(
-        old: &'a Json,
-        new: &'a Json,
-        mask: &'a Mask,
-        parameters: &'a mut Vec<Parameter>,
-    ) -> Self {
+    pub fn new(old: &'a Json, new: &'a Json, mask: &'a Mask, parameters: &'a mut usize) -> Self {
         Self {
             old,
             new,
@@ -80,11 +70,11 @@ impl<'a> ValueSteps<'a> {
                 "urn:pulumi:.*::{}",
                 regex::escape(&format!("{}::{}", parts.chain, parts.name)).replace("\\-", "-")
             );
-            self.removed.push(data(&format!(
+            self.removed.push(format!(
                 "{}[?match(@, {})]",
                 list.to_query(),
                 literal(&pattern)
-            )));
+            ));
             return self.places.push(list.clone());
         }
         // A position in a list means another item on a second run, so a list that grows or shrinks is set whole.
@@ -95,7 +85,7 @@ impl<'a> ValueSteps<'a> {
         self.places.push(place.clone());
         match self.new.at(&place) {
             Some(value) => self.set(&place, value),
-            None => self.removed.push(data(&place.to_query())),
+            None => self.removed.push(place.to_query()),
         }
     }
 
@@ -113,12 +103,10 @@ impl<'a> ValueSteps<'a> {
     }
 
     fn set(&mut self, path: &PropertyPath, value: &Json) {
-        let query = data(&path.to_query());
-        let copy = |from: &PropertyPath| {
-            format!(
-                "{{copy: {{from: {}, to: {query}}}}}",
-                data(&from.to_query())
-            )
+        let query = || path.to_query();
+        let copy = |from: &PropertyPath| Operation::Copy {
+            from: from.to_query(),
+            to: query(),
         };
         let twin = as_input(path);
         if twin != *path && self.new.at(&twin) == Some(value) {
@@ -126,13 +114,13 @@ impl<'a> ValueSteps<'a> {
             return self.places.push(twin);
         }
         if twin == *path && !value.holds_secret() && self.mask.apply(path, value) == *value {
-            return self.sets.push(format!(
-                "{{set: {{path: {query}, value: {}}}}}",
-                value.compact().replace("${", "$${")
-            ));
+            return self.sets.push(Operation::Set {
+                path: query(),
+                value: Operand::public(value),
+            });
         }
         if value.as_secret().is_some() && self.old.at(path) == Some(value) {
-            return self.sets.push(format!("{{mark-secret: {query}}}"));
+            return self.sets.push(Operation::MarkSecret(query()));
         }
         if let Some(from) = self.earlier_place(value) {
             self.copies.push(copy(&from));
@@ -150,25 +138,15 @@ impl<'a> ValueSteps<'a> {
             }
             return;
         }
-        let name = format!("value-{}", self.parameters.len() + 1);
-        self.sets.push(format!(
-            "{{set: {{path: {query}, value: \"${{{name}}}\"}}}}"
-        ));
-        let (text, is_json) = match value.revealed() {
-            Ok(content) => content.as_str().map_or_else(
-                || (content.compact(), true),
-                |text| (text.to_owned(), false),
-            ),
-            Err(_) => (String::new(), false),
-        };
-        self.parameters.push(Parameter {
-            name,
-            place: path.to_string(),
-            value: ParamValue {
-                text,
-                secret: value.holds_secret(),
-            },
-            is_json,
+        *self.parameters += 1;
+        let private = Private::of(
+            format!("value-{}", self.parameters),
+            format!("The new `{path}`."),
+            value,
+        );
+        self.sets.push(Operation::Set {
+            path: query(),
+            value: Operand::Private(private),
         });
     }
 
@@ -186,9 +164,11 @@ impl<'a> ValueSteps<'a> {
         place
     }
 
-    pub fn steps(&self) -> Vec<String> {
-        let removal = (!self.removed.is_empty())
-            .then(|| format!("{{remove: [{}]}}", self.removed.join(", ")));
+    pub fn steps(&self) -> Vec<Operation> {
+        let removal = (!self.removed.is_empty()).then(|| Operation::Remove {
+            paths: self.removed.clone(),
+            only: Vec::new(),
+        });
         [&self.copies, &self.sets, &self.followers]
             .into_iter()
             .flatten()

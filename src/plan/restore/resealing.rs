@@ -3,8 +3,12 @@
 use crate::error::{Error, ErrorKind, Result};
 use crate::json::path::PropertyPath;
 use crate::json::{Form, Json, SecretError};
+use crate::plan::engine::workspace::Workspace;
+use crate::plan::steps::secrecy::Successor;
+use crate::plan::steps::secrecy::successors;
 use crate::state::State;
 use crate::state::resource::Resource;
+use crate::state::urn::Urn;
 
 pub const OLD_PASSPHRASE: &str = "STACKMEND_OLD_PASSPHRASE";
 
@@ -84,5 +88,31 @@ impl Resealing<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Where `present` has a secret and `tree`, its older version, has an open value, makes that a secret.
+    pub(super) fn keep_secrets(&self, workspace: &mut Workspace, present: &Json, tree: &mut Json) {
+        let can_seal = self.piped || self.now.keys.unlock().is_ok();
+        for Successor { path, hidden } in
+            successors(present, tree, &|node| node.as_secret().is_some())
+        {
+            let Some(node) = tree.at_mut(&path) else {
+                continue;
+            };
+            let form = hidden.as_secret().map(|secret| secret.form);
+            *node = match form {
+                Some(_) if *hidden == *node => hidden.clone(),
+                Some(Form::Plaintext) => Json::secret(std::mem::take(node), Form::Plaintext),
+                Some(Form::Ciphertext) if !can_seal => {
+                    workspace.warn(format!(
+                        "`{path}` of {} has become a secret since, and keeps its present value. To restore the old one as a secret, set PULUMI_CONFIG_PASSPHRASE or use --stack.",
+                        Urn::new(present.text("urn")).label()
+                    ));
+                    hidden.clone()
+                }
+                _ => Json::secret(std::mem::take(node), Form::Best),
+            }
+            .lifted();
+        }
     }
 }

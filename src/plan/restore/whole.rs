@@ -1,19 +1,22 @@
 //! Putting a whole other copy in a state's place, as a plan like any other.
 
 use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::resealing::Resealing;
 use crate::check::all::check_with;
-use crate::check::copies::owns_its_id;
+use crate::check::leaks::Leaks;
 use crate::error::{Error, Result};
+use crate::facts::identity::owns_its_id;
 use crate::json::path::PropertyPath;
 use crate::json::{Difference, Json, differences};
-use crate::plan::change::Change;
-use crate::plan::planned::Plan;
-use crate::plan::record::Record;
-use crate::plan::run::Run;
-use crate::plan::workspace::Workspace;
+use crate::plan::engine::change::Change;
+use crate::plan::engine::planned::Plan;
+use crate::plan::engine::raw_change::RawChange;
+use crate::plan::engine::run::Run;
+use crate::plan::engine::workspace::Workspace;
+use crate::plan::steps::secrecy::hide_new_copies;
 use crate::state::State;
 use crate::state::resource::{Resource, Serial};
 use crate::state::secret_texts::secret_texts;
@@ -22,20 +25,21 @@ use crate::words::{at_most, count};
 
 pub fn restore_whole(states: Resealing<'_>) -> Result<Plan> {
     let now = states.now;
-    let after = now.succeeded_by(with_present_key(states)?);
-    refuse_dropped_creates(now, &after)?;
-    let mut workspace = Workspace::new(after.clone());
+    let mut workspace = Workspace::new(now.succeeded_by(with_present_key(states)?));
     workspace.begin(Run::of_command(
         "restore",
         "Put another copy in the state's place",
     ));
+    keep_secrets(&mut workspace, states)?;
+    let after = workspace.state().clone();
+    refuse_dropped_creates(now, &after)?;
     record_resources(&mut workspace, now, &after)?;
     record_surroundings(&mut workspace, now, &after);
     if !workspace.has_changed() {
         workspace.note("The two hold the same.");
     }
     let secrets = secret_texts(&[now, states.old]);
-    Ok(Plan::of(now, workspace, &secrets, false))
+    Ok(Plan::of(now, Some(states.old), workspace, &secrets, false))
 }
 
 fn with_present_key(states: Resealing<'_>) -> Result<State> {
@@ -66,6 +70,37 @@ fn with_present_key(states: Resealing<'_>) -> Result<State> {
         *resource = resource.rewritten(&states.open(resource)?, &now.keys)?;
     }
     Ok(result)
+}
+
+/// What has become a secret since the old copy stays one.
+fn keep_secrets(workspace: &mut Workspace, states: Resealing<'_>) -> Result<()> {
+    let now = states.now;
+    let leaks = Leaks::of(now);
+    let present: HashMap<Serial, &Resource> =
+        now.resources.iter().map(|it| (it.serial, it)).collect();
+    let restored = workspace.state().clone();
+    for (at, resource) in restored
+        .resources
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| !it.too_deep)
+    {
+        let present = present.get(&resource.serial);
+        if !present.is_some_and(|it| it.needs_inspection) && !leaks.may_be_in(resource) {
+            continue;
+        }
+        let present = present.map(|it| it.open(&now.keys)).transpose()?;
+        let old = resource.open(&restored.keys)?;
+        let mut tree = old.clone();
+        if let Some(present) = &present {
+            states.keep_secrets(workspace, present, &mut tree);
+        }
+        hide_new_copies(&leaks, present.as_ref(), &mut tree)?;
+        if !tree.same(&old) {
+            workspace.replace(at, resource.rewritten(&tree, &restored.keys)?);
+        }
+    }
+    Ok(())
 }
 
 /// The present state has the only record of a create that was cut short.
@@ -119,7 +154,7 @@ fn record_resources(workspace: &mut Workspace, now: &State, after: &State) -> Re
         }
         let differences = differences(&before.open(&now.keys)?, &resource.open(&after.keys)?);
         if !differences.is_empty() {
-            workspace.record(Record::Values {
+            workspace.record(RawChange::Values {
                 before: before.clone(),
                 after: resource.clone(),
                 differences,
@@ -163,7 +198,7 @@ fn record_surroundings(workspace: &mut Workspace, now: &State, after: &State) {
     });
     let found = differences(&then, &since);
     if !found.is_empty() {
-        workspace.record(Record::Deployment(found));
+        workspace.record(RawChange::Deployment(found));
     }
     // A repeated or miscased key makes no difference to any value.
     if !workspace.has_changed() {
@@ -172,7 +207,7 @@ fn record_surroundings(workspace: &mut Workspace, now: &State, after: &State) {
         if before != left {
             let [before, after] =
                 [before, left].map(|faults| Some(Json::from(count(faults, "finding"))));
-            workspace.record(Record::Deployment(vec![Difference {
+            workspace.record(RawChange::Deployment(vec![Difference {
                 path: PropertyPath::of(&["spelling"]),
                 before,
                 after,

@@ -1,4 +1,7 @@
 //! JSONPath: the only user of jsonpath-rust.
+//!
+//! `validate` refuses at load what the crate would get wrong in silence, and `select` runs a query
+//! on our own tree.
 
 mod select;
 mod validate;

@@ -8,9 +8,12 @@ use super::definition::{Argument, Definition};
 use super::mapping;
 use super::property::PropertyStep;
 use super::substitution::{PATTERN, Substitution, WITH};
+use crate::check::remedy::Deletion;
+use crate::check::remedy::MendPart;
 use crate::error::{Error, Result};
 use crate::recipe::keys::ValueKind::{self, Either, Flag, Keys, Steps, Text, Words};
 use crate::recipe::keys::{Key, may, must};
+use crate::recipe::params::ParamValue;
 use crate::recipe::step::mapping::{Addition, Remapping};
 use crate::recipe::yaml::Node;
 use crate::state::urn::parse_version;
@@ -25,7 +28,8 @@ pub enum GraphStep {
     Deployment(Vec<PropertyStep>),
     Add(Vec<Addition>),
     ForgetSecrets,
-    HideLeaks,
+    /// The copies of the state's own secrets, or else of this text.
+    HideLeaks(Option<ParamValue>),
 }
 
 #[derive(Debug)]
@@ -58,21 +62,6 @@ pub enum ProviderStep {
 pub enum PendingStep {
     Clear,
     Adopt { id: String },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum MendPart {
-    Duplicates,
-    References,
-    Order,
-    Magic,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Deletion {
-    pub dependents: bool,
-    pub protected: bool,
-    pub detach: bool,
 }
 
 /// A new name or type: the same for each resource, or made from the old one.
@@ -159,8 +148,19 @@ pub const GRAPH_STEPS: &[Definition<GraphStep>] = &[
     Definition {
         name: "hide-leaks",
         doc: "Make a secret of each value that holds a secret's plain copy",
-        takes: Keys(&[]),
-        compile: |_| Ok(GraphStep::HideLeaks),
+        takes: Keys(&[may(
+            "text",
+            Text,
+            "A secret to look for, in place of the state's own",
+        )]),
+        compile: |argument| {
+            let given = argument.node.get("text").map(|node| {
+                argument
+                    .bindings
+                    .fill(node, node.text()?, str::to_owned, |_| false)
+            });
+            Ok(GraphStep::HideLeaks(given.transpose()?))
+        },
     },
     Definition {
         name: "delete",
@@ -278,7 +278,7 @@ impl GraphStep {
             | Self::Mend(_)
             | Self::Deployment(_)
             | Self::Add(_)
-            | Self::HideLeaks
+            | Self::HideLeaks(_)
             | Self::ForgetSecrets => true,
         }
     }

@@ -21,6 +21,16 @@ pub const REMAPPING: &[Key] = &[
     ),
     must("to", Text, "Its new TYPES::NAME"),
     PARENT,
+    may(
+        "because",
+        Data,
+        "The inputs that it must have, by which it was recognised",
+    ),
+    may(
+        "seen-in",
+        Text,
+        "The stack in which it was; in `because`, that name stands for any stack's own",
+    ),
 ];
 
 pub const ADDITION: &[Key] = &[
@@ -43,6 +53,8 @@ pub struct Remapping {
     pub from: LocalUrn,
     pub to: LocalUrn,
     pub parent: Option<LocalUrn>,
+    pub because: Json,
+    pub seen_in: String,
 }
 
 #[derive(Debug)]
@@ -115,7 +127,14 @@ fn entries<'a>(list: &Argument<'a>) -> impl Iterator<Item = Argument<'a>> + use<
 impl Remapping {
     pub fn compile_all(list: &Argument<'_>) -> Result<Vec<Self>> {
         let compile = |entry: Argument<'_>| {
+            let because = entry
+                .node
+                .get("because")
+                .map(|node| entry.bindings.value(node))
+                .transpose()?;
             Ok(Self {
+                because: because.unwrap_or_default(),
+                seen_in: entry.node.text_at("seen-in")?,
                 from: LocalUrn::compile(&entry.at("from")?)?,
                 to: LocalUrn::compile(&entry.at("to")?)?,
                 parent: LocalUrn::optional(&entry, "parent")?,

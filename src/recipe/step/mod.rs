@@ -1,4 +1,7 @@
 //! Steps. Each has one definition, which holds its keys, its documentation and its compilation.
+//!
+//! `property` and `graph` list the definitions; `mapping` and `substitution` read the larger
+//! arguments.
 
 pub(crate) mod definition;
 pub(crate) mod graph;

@@ -29,7 +29,7 @@ pub enum Action {
         /// Also over a secret that cannot be opened.
         unopened: bool,
     },
-    Join(Vec<Part>),
+    Join(Vec<JoinPart>),
     ReplaceText {
         from: ParamValue,
         to: ParamValue,
@@ -52,7 +52,7 @@ pub enum Action {
 
 /// A piece of the text that `join` makes.
 #[derive(Debug)]
-pub enum Part {
+pub enum JoinPart {
     Text(ParamValue),
     At(Query),
 }
@@ -131,7 +131,7 @@ pub const PROPERTY_STEPS: &[Definition<Action>] = &[
                 .node
                 .items_at("parts")
                 .iter()
-                .map(|node| Part::compile(node, argument.bindings));
+                .map(|node| JoinPart::compile(node, argument.bindings));
             Ok(Action::Join(parts.collect::<Result<_>>()?))
         },
     },
@@ -437,7 +437,7 @@ fn storable(argument: &Argument<'_>) -> Result<Json> {
     Ok(value)
 }
 
-impl Part {
+impl JoinPart {
     fn compile(node: &Node, bindings: &Bindings<'_>) -> Result<Self> {
         let text = node.text()?;
         if text.starts_with("$.") || text.starts_with("$[") {

@@ -6,7 +6,7 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::scan::{Field, Scan};
-use crate::json::survey::{self, Key, MAX_DEPTH, Survey, nesting};
+use crate::json::survey::{self, BorrowedKey, MAX_DEPTH, Survey, nesting};
 use crate::state::schema::fields::{self, RESOURCE, Shape};
 
 /// `text` must be valid JSON. Anything but an object has no fields.
@@ -52,7 +52,7 @@ impl<'de> Visitor<'de> for Scanner<'_, 'de> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let mut survey = Survey::at_depth(1);
-        while let Some(Key(key)) = map.next_key()? {
+        while let Some(BorrowedKey(key)) = map.next_key()? {
             let value = match fields::lookup(RESOURCE, &key) {
                 Some((_, Shape::Properties)) if self.survey_properties => {
                     map.next_value_seed(survey::Properties(&mut survey))?;

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::{split_by_indent, wrong_input};
 use crate::error::Result;
 use crate::json::span::Span;
-use crate::json::survey::Key;
+use crate::json::survey::BorrowedKey;
 use crate::parallel;
 use crate::state::resource::{Resource, Serial};
 
@@ -112,7 +112,7 @@ impl<'de> Visitor<'de> for Finder<'_, 'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some(Key(key)) = map.next_key()? {
+        while let Some(BorrowedKey(key)) = map.next_key()? {
             match self.route.split_first() {
                 Some((next, route)) if key.eq_ignore_ascii_case(next) => {
                     map.next_value_seed(Finder {

@@ -39,13 +39,13 @@ pub struct Inspection {
 
 /// Where a value stands. It becomes a path only if there is a violation.
 #[derive(Clone, Copy)]
-enum Place<'a> {
+enum Position<'a> {
     Top,
-    Key(&'a Place<'a>, &'a str),
-    Index(&'a Place<'a>, usize),
+    Key(&'a Position<'a>, &'a str),
+    Index(&'a Position<'a>, usize),
 }
 
-impl Place<'_> {
+impl Position<'_> {
     fn path(self) -> PropertyPath {
         match self {
             Self::Top => PropertyPath::default(),
@@ -62,11 +62,11 @@ impl Inspection {
         members: impl Iterator<Item = (&'j str, Option<&'j Json>)>,
     ) -> Self {
         let mut inspection = Self::default();
-        inspection.members(fields, members, Place::Top);
+        inspection.members(fields, members, Position::Top);
         inspection
     }
 
-    fn note(&mut self, place: Place<'_>, kind: ViolationKind) {
+    fn note(&mut self, place: Position<'_>, kind: ViolationKind) {
         self.violations.push(Violation {
             path: place.path(),
             kind,
@@ -77,11 +77,11 @@ impl Inspection {
         &mut self,
         fields: Fields,
         members: impl Iterator<Item = (&'j str, Option<&'j Json>)>,
-        above: Place<'_>,
+        above: Position<'_>,
     ) {
         let mut seen: Vec<&str> = Vec::with_capacity(16);
         for (key, value) in members {
-            let place = Place::Key(&above, key);
+            let place = Position::Key(&above, key);
             let Some((name, shape)) = lookup(fields, key) else {
                 let near = near_misses(key, fields.iter().map(|(name, _)| *name))
                     .first()
@@ -103,7 +103,7 @@ impl Inspection {
         }
     }
 
-    fn value(&mut self, shape: Shape, value: &Json, place: Place<'_>) {
+    fn value(&mut self, shape: Shape, value: &Json, place: Position<'_>) {
         if !shape.admits(value) {
             return self.note(
                 place,
@@ -116,15 +116,15 @@ impl Inspection {
         match shape {
             Shape::List(item) => {
                 for (at, value) in value.items().iter().enumerate() {
-                    self.value(*item, value, Place::Index(&place, at));
+                    self.value(*item, value, Position::Index(&place, at));
                 }
             }
             Shape::Map(item) => {
                 if let Some(key) = value.as_object().and_then(|object| object.repeated_key()) {
-                    self.note(Place::Key(&place, key), ViolationKind::Repeated);
+                    self.note(Position::Key(&place, key), ViolationKind::Repeated);
                 }
                 for member in value.members().iter() {
-                    self.value(*item, &member.value, Place::Key(&place, &member.key));
+                    self.value(*item, &member.value, Position::Key(&place, &member.key));
                 }
             }
             Shape::Struct(fields) => {

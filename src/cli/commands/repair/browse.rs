@@ -7,6 +7,8 @@ use super::offers::Agenda;
 use super::pick;
 use super::property::edit_property;
 use super::session::Session;
+use crate::check::remedy::Deletion;
+use crate::check::remedy::Operation;
 use crate::cli::output::edit;
 use crate::cli::output::recipe::describe;
 use crate::cli::prompt;
@@ -17,15 +19,14 @@ use crate::plan::Plan;
 use crate::plan::by_hand::Editable;
 use crate::plan::derive::Derived;
 use crate::recipe::Recipe;
-use crate::recipe::params::data;
 use crate::state::State;
 use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::words::count;
-use crate::workflow::draft::EditorDraft;
-use crate::workflow::hand_edit::HandEdit;
-use crate::workflow::load::Loaded;
+use crate::workflow::commands::draft::EditorDraft;
+use crate::workflow::commands::hand_edit::HandEdit;
+use crate::workflow::inspect::load::Loaded;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum MenuItem {
@@ -141,7 +142,7 @@ fn run_recipe(session: &mut Session<'_>) -> Result<()> {
     Ok(())
 }
 
-fn run_step(session: &mut Session<'_>, resource: &Resource, step: String) -> Result<()> {
+fn run_step(session: &mut Session<'_>, resource: &Resource, step: Operation) -> Result<()> {
     decide_own(
         session,
         pick::aimed_at(
@@ -160,7 +161,7 @@ fn rename(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
         &prompt::about(slice::from_ref(&resource.urn), "New name"),
         false,
     )?;
-    run_step(session, resource, format!("rename: {}", data(&name)))
+    run_step(session, resource, Operation::Rename(name.to_string()))
 }
 
 fn reparent(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
@@ -172,10 +173,7 @@ fn reparent(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
     run_step(
         session,
         resource,
-        format!(
-            "reparent: {}",
-            data(&session.targets(slice::from_ref(&parent.urn)).concat())
-        ),
+        Operation::Reparent(session.targets(slice::from_ref(&parent.urn)).concat()),
     )
 }
 
@@ -187,7 +185,7 @@ fn forget(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
         (0..all.len()).filter(|at| all[*at].serial == resource.serial),
         Link::holds_up,
     );
-    let mut options = Vec::new();
+    let mut deletion = Deletion::default();
     let others = reached
         .iter()
         .filter(|is_reached| **is_reached)
@@ -196,28 +194,29 @@ fn forget(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
     if others > 0 {
         let ways = [
             (
-                "detach: true, dependents: true",
+                true,
                 "Keep them, but for its children and a provider's users",
             ),
-            ("dependents: true", "Forget them too"),
+            (false, "Forget them too"),
         ];
-        options.push(prompt::choose(
+        deletion.dependents = true;
+        deletion.detach = prompt::choose(
             &ask(&format!("What of its {}?", count(others, "dependent"))),
             &ways,
-            ways[0].0,
-        )?);
+            true,
+        )?;
     }
     if resource.protect {
         if !prompt::confirm(&ask("It is protected. Go on?"))? {
             return Ok(());
         }
-        options.push("protected: true");
+        deletion.protected = true;
     }
     let choice = pick::aimed_at(
         session,
         resource,
         Choice {
-            steps: vec![format!("delete: {{{}}}", options.join(", "))],
+            steps: vec![Operation::Delete(deletion)],
             ..Choice::default()
         },
     );
@@ -271,8 +270,7 @@ fn as_choice(before: &State, plan: &Plan) -> Result<Choice> {
     if plan.changes.is_empty() {
         return Err(Error::refused("the text has no change"));
     }
-    let derived =
-        Derived::of(before, &plan.after, "by-hand").map_err(|error| before.scrub(error))?;
+    let derived = Derived::of(before, &plan.after, "by-hand")?;
     if !derived.left_out.is_empty() {
         return Err(Error::refused(
             "no recipe makes just this edit, so it cannot be one of these choices",

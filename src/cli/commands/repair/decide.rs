@@ -14,7 +14,7 @@ use crate::state::State;
 use crate::state::resource::Serial;
 use crate::state::urn::Urn;
 use crate::words::count;
-use crate::workflow::edit_report::RunReport;
+use crate::workflow::write::edit_report::RunReport;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Answer {
@@ -43,7 +43,6 @@ pub enum Decision {
     Skipped,
 }
 
-/// Returns whether `choice` was taken.
 pub fn decide(session: &mut Session<'_>, mut choice: Choice, asking: Asking) -> Result<Decision> {
     let Some(mut trial) = try_out(session, &choice)? else {
         return Ok(Decision::Skipped);
@@ -118,7 +117,10 @@ fn answers(can_narrow: bool, all: Option<&str>) -> Vec<(Answer, &str)> {
 
 /// Plans `choice` and shows the result. Returns the plan if it changes anything.
 fn try_out(session: &mut Session<'_>, choice: &Choice) -> Result<Option<Plan>> {
-    match session.attempt(choice)? {
+    match session
+        .attempt(choice)?
+        .and_then(|trial| trial.verdict.refuse_breach().map(|()| trial))
+    {
         Ok(trial) if trial.changes.is_empty() => session.print(|doc| {
             for run in &trial.runs {
                 edit::remarks(doc, &RunReport::of(run), true);

@@ -5,26 +5,28 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::session::{SAMPLE, Session};
+use crate::check::cure::Offer;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::edit;
 use crate::cli::output::view::View;
 use crate::cli::prompt;
-use crate::command::ShellCommand;
 use crate::diagnose::advice::choice;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{check_interrupted, is_interrupted};
 use crate::json::SecretError;
 use crate::store::{EditCommand, create_new};
-use crate::workflow::destination::Place;
-use crate::workflow::edit_report::{EditReport, PlanReport, Progress};
-use crate::workflow::prove::rehearse;
+use crate::workflow::report::Report;
 use crate::workflow::report::{Body, Subject};
-use crate::workflow::stage::{StageOptions, Staged, stage};
-use crate::workflow::write::{Consent, WriteOptions, write};
+use crate::workflow::write::destination::Place;
+use crate::workflow::write::edit_report::{EditReport, PlanReport, Progress};
+use crate::workflow::write::stage::{StageOptions, stage};
+use crate::workflow::write::transaction::Terms;
+use crate::workflow::write::transaction::Transaction;
+use crate::workflow::write::transaction::carry_out;
 
 pub struct FinishOptions<'a> {
     pub output: Option<&'a Path>,
-    pub dry_run: bool,
+    pub terms: Terms,
     pub save_recipe: Option<&'a Path>,
 }
 
@@ -34,89 +36,87 @@ pub struct Finale {
     #[serde(flatten)]
     pub edit: EditReport,
     /// The `apply` that makes the same edit.
-    pub command: Option<ShellCommand>,
+    pub offer: Option<Offer>,
     saved_recipe: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Proof {
-    Rehearse,
-    Verify,
-    None,
 }
 
 impl FinishOptions<'_> {
     /// Shows the whole plan and writes it. Returns false to go back to the menu.
     pub fn finish(&self, session: &mut Session<'_>, finale: &mut Finale) -> Result<bool> {
-        let mut report = EditReport {
-            plan: Some(PlanReport::of(&session.plan, &session.loaded, None)),
-            ..EditReport::default()
-        };
-        // A result that the check refuses leads back to the menu. Any other failure of `stage` ends the session.
-        let allowed = session.plan.verdict.allow(true);
-        let options = StageOptions {
-            output: self.output,
-            force: true,
-        };
-        let staged = stage(
-            session.context,
-            session.loaded.clone(),
-            session.plan.clone(),
-            options,
-            &mut report,
-        );
+        let is_import = Place::of(&session.loaded.source, self.output) == Place::Stack;
+        let mut transaction = self.stage(session);
         session.print(|doc| {
             doc.heading("The whole plan");
-            edit::plan_and_warnings(doc, &report, Some(2 * SAMPLE));
+            for report in transaction.reports() {
+                edit::plan_and_warnings(doc, &report.body, Some(2 * SAMPLE));
+            }
         });
-        if let Err(error) = allowed {
+        // A result that the gate refuses leads back to the menu. Any other failure ends the session.
+        if let Err(error) = session.plan.verdict.allow(true) {
             session.complain(
                 &Error::refused(error.message())
                     .hint("Choose another repair for it, or take the last choice back."),
             );
             return Ok(false);
         }
-        let mut staged = staged?;
-        let mut outcome = Ok(());
-        if self.dry_run {
-            finale.edit.progress = Progress::DryRun;
-        } else {
-            let Some(proof) = choose_proof(session, &mut staged, options, &mut report)? else {
-                return Ok(false);
-            };
-            let consent = Consent::ask(session.context, &last_question(&staged))?;
-            outcome = self.write_with_retry(session, &staged, consent, proof, &mut finale.edit);
+        transaction.take_error().map_or(Ok(()), Err)?;
+        let mut terms = Terms {
+            asks_for_files: true,
+            question: Some(self.last_question(session)),
+            ..self.terms.clone()
+        };
+        if is_import && !terms.dry_run {
+            if matches!(
+                session.loaded.state.keys.unlock(),
+                Err(SecretError::NoPassphrase | SecretError::WrongPassphrase)
+            ) {
+                session.unlock("Pulumi needs the passphrase to import.")?;
+                transaction = self.stage(session);
+            }
+            choose_proof(&mut terms)?;
         }
+        let Some(outcome) = write_with_retry(session, transaction, terms, &mut finale.edit)? else {
+            return Ok(false);
+        };
         // The answers are worth keeping, whatever became of the write.
         let saved = self.save_recipe(session, finale);
         outcome.and(saved).map(|()| true)
     }
 
-    fn write_with_retry(
-        &self,
-        session: &Session<'_>,
-        staged: &Staged,
-        consent: Consent,
-        proof: Proof,
-        report: &mut EditReport,
-    ) -> Result<()> {
-        let options = WriteOptions {
+    fn stage(&self, session: &Session<'_>) -> Transaction<EditReport> {
+        let options = StageOptions {
             command: EditCommand::Repair,
-            verify: proof == Proof::Verify,
+            dry_run: self.terms.dry_run,
+            output: self.output,
+            force: true,
         };
-        loop {
-            match write(session.context, staged, consent, options, report) {
-                Err(error) if error.kind() == ErrorKind::Failed && !is_interrupted() => {
-                    session.complain(&error);
-                    if !prompt::confirm("Your answers are kept. Try the write again?")
-                        .unwrap_or(false)
-                    {
-                        return Err(Error::refused("nothing was written")
-                            .hint("Mend what failed, then run the command above."));
-                    }
-                }
-                outcome => return outcome,
-            }
+        Transaction::of(
+            Report::about(&session.loaded.source),
+            |report: &mut EditReport| {
+                report.plan = Some(PlanReport::of(&session.plan, &session.loaded, None));
+                let staged = stage(
+                    session.context,
+                    session.loaded.clone(),
+                    session.plan.clone(),
+                    options,
+                    report,
+                )?;
+                Ok(Some(staged.into()))
+            },
+        )
+    }
+
+    fn last_question(&self, session: &Session<'_>) -> String {
+        let source = &session.loaded.source;
+        let action = match Place::of(source, self.output) {
+            Place::File(path) => format!("Write {}", path.display()),
+            Place::Pipe => "Write to standard output".to_owned(),
+            Place::Stack => format!("Import into {}", source.name()),
+        };
+        if session.plan.verdict.has_errors() {
+            format!("{action}, with the errors that remain?")
+        } else {
+            format!("{action}?")
         }
     }
 
@@ -136,63 +136,76 @@ impl FinishOptions<'_> {
     }
 }
 
-/// Asks how to prove an import, and runs a rehearsal. Returns `None` if that showed harm.
-fn choose_proof(
-    session: &mut Session<'_>,
-    staged: &mut Staged,
-    options: StageOptions<'_>,
-    report: &mut EditReport,
-) -> Result<Option<Proof>> {
-    if !staged.is_import() {
-        return Ok(Some(Proof::None));
-    }
-    if matches!(
-        session.loaded.state.keys.unlock(),
-        Err(SecretError::NoPassphrase | SecretError::WrongPassphrase)
-    ) {
-        session.unlock("Pulumi needs the passphrase to import.")?;
-        *staged = stage(
-            session.context,
-            session.loaded.clone(),
-            session.plan.clone(),
-            options,
-            report,
-        )?;
-    }
-    let ways = [
-        (
-            Proof::Rehearse,
+/// Asks how to prove an import, unless a flag has said.
+fn choose_proof(terms: &mut Terms) -> Result<()> {
+    if !(terms.rehearse || terms.verify || terms.yes) {
+        let ways = [
             "Rehearse first, in a throwaway backend (runs your program)",
-        ),
-        (
-            Proof::Verify,
             "Verify afterwards, and roll back on harm (runs your program)",
-        ),
-        (Proof::None, "Import without a proof"),
-    ];
-    let proof = prompt::choose("Prove the repair?", &ways, Proof::Rehearse)?;
-    if proof == Proof::Rehearse {
-        let rehearsed = rehearse(session.context, staged, report);
-        session.print(|doc| edit::effect(doc, "Rehearsal:", report.rehearsal.as_ref()));
-        if let Err(error) = rehearsed {
-            check_interrupted()?;
-            session.complain(&error);
-            return Ok(None);
-        }
+            "Import without a proof",
+        ];
+        let picked = prompt::select("Prove the repair?", &ways, 0)?;
+        (terms.rehearse, terms.verify) = (picked == 0, picked == 1);
     }
-    Ok(Some(proof))
+    Ok(())
 }
 
-fn last_question(staged: &Staged) -> String {
-    let action = match staged.destination.place() {
-        Place::File(path) => format!("Write {}", path.display()),
-        Place::Pipe => "Write to standard output".to_owned(),
-        Place::Stack => format!("Import into {}", staged.loaded.source.name()),
+/// How the write ended; `None` if its rehearsal showed harm. The outer error is the user's leaving.
+fn write_with_retry(
+    session: &Session<'_>,
+    transaction: Transaction<EditReport>,
+    mut terms: Terms,
+    report: &mut EditReport,
+) -> Result<Option<Result<()>>> {
+    let mut transactions = [transaction];
+    let show_rehearsal = |all: &[Transaction<EditReport>]| {
+        for report in all.iter().flat_map(Transaction::reports) {
+            session.print(|doc| edit::effect(doc, "Rehearsal:", report.body.rehearsal.as_ref()));
+        }
     };
-    if staged.plan.verdict.has_errors() {
-        format!("{action}, with the errors that remain?")
-    } else {
-        format!("{action}?")
+    loop {
+        let has_shown = carry_out(session.context, &mut transactions, &terms, |all| {
+            if terms.rehearse {
+                show_rehearsal(all);
+            }
+        })
+        .has_shown;
+        if !has_shown {
+            show_rehearsal(&transactions);
+        }
+        let error = transactions[0].take_error();
+        if let Some(written) = transactions[0].reports().next() {
+            *report = EditReport {
+                progress: written.body.progress.clone(),
+                verification: written.body.verification.clone(),
+                ..EditReport::default()
+            };
+        }
+        match error {
+            Some(error) if !has_shown => {
+                check_interrupted()?;
+                session.complain(&error);
+                return Ok(None);
+            }
+            Some(error)
+                if error.is_escape()
+                    || (is_interrupted()
+                        && matches!(report.progress, Progress::Allowed)
+                        && error.kind() == ErrorKind::Refused) =>
+            {
+                return Err(error);
+            }
+            Some(error) if error.kind() == ErrorKind::Failed && !is_interrupted() => {
+                session.complain(&error);
+                if !prompt::confirm("Your answers are kept. Try the write again?").unwrap_or(false)
+                {
+                    return Ok(Some(Err(Error::refused("nothing was written")
+                        .hint("Mend what failed, then run the command above."))));
+                }
+                (terms.yes, terms.rehearse) = (true, false);
+            }
+            error => return Ok(Some(error.map_or(Ok(()), Err))),
+        }
     }
 }
 
@@ -201,9 +214,9 @@ impl Body for Finale {}
 impl View for Finale {
     /// How it ended comes last, where the eye is.
     fn closing(&self, doc: &mut Doc, subject: &Subject) {
-        if let Some(command) = &self.command {
+        if let Some(offer) = &self.offer {
             doc.say(0, "The same edit, without questions:");
-            doc.command(2, command);
+            doc.command(2, &offer.command());
         }
         if let Some(path) = &self.saved_recipe {
             doc.say(

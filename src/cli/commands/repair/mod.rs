@@ -1,4 +1,8 @@
 //! `stackmend repair`: diagnose, show, ask, write.
+//!
+//! The `session` holds the choices so far. `offers` turns findings into questions and `browse` is
+//! the menu; both end in `decide`, which shows one choice and takes it. `finish` hands the whole
+//! plan to the transaction.
 
 mod browse;
 mod pick;
@@ -21,21 +25,22 @@ use crate::cli::args::{BackupArgs, DiagnosisArgs, SourceArgs};
 use crate::cli::output::doc::Tone;
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::{Exit, introduce};
+use crate::cli::writing::TermsArgs;
 use crate::cli::{prompt, terminal};
 use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
 use crate::pulumi::lock::is_locked;
 use crate::recipe::registry::Registry;
-use crate::store;
-use crate::workflow::destination::{Destination, Place};
-use crate::workflow::edit_report::Progress;
-use crate::workflow::examine::Examiner;
-use crate::workflow::load::Loaded;
-use crate::workflow::prove::{preview_after, run_preview};
+use crate::workflow::commands::keep_recipe::refuse_taken;
+use crate::workflow::inspect::examine::Examiner;
+use crate::workflow::inspect::load::Loaded;
+use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::{Overview, Report, Subject};
-use crate::workflow::source::StateSource;
 use crate::workflow::warning::Warning;
+use crate::workflow::write::destination::{Destination, Place};
+use crate::workflow::write::edit_report::Progress;
+use crate::workflow::write::prove::{preview_after, run_preview};
 
 /// Find what is wrong, and mend it one question at a time
 #[derive(clap::Args)]
@@ -54,11 +59,10 @@ pub struct Args {
     #[command(flatten)]
     diagnosis: DiagnosisArgs,
     /// Write here and leave the input alone
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", conflicts_with = "verify")]
     output: Option<PathBuf>,
-    /// Ask and plan as usual, and write no state
-    #[arg(long)]
-    dry_run: bool,
+    #[command(flatten)]
+    terms: TermsArgs,
     /// Keep the choices as a recipe for other stacks, without secret values
     #[arg(long, value_name = "FILE")]
     save_recipe: Option<PathBuf>,
@@ -91,11 +95,8 @@ impl Args {
                  STATE -r RECIPE` runs them.",
             ));
         }
-        if let Some(path) = &self.save_recipe
-            && path.exists()
-        {
-            return Err(store::exists(path));
-        }
+        self.terms.terms().admit([source])?;
+        refuse_taken(self.save_recipe.as_deref())?;
         let context = self.backups.context();
         let registry = Registry::with(&self.diagnosis.recipe)?;
         let given_preview = self.diagnosis.read_preview()?;
@@ -125,7 +126,7 @@ impl Args {
         let outcome = self.converse(&mut session, given_preview, finale);
         // The answers are worth keeping, however it ended.
         if !session.choices.is_empty() {
-            finale.command = Some(session.command(self.output.as_deref()));
+            finale.offer = session.offer(self.output.as_deref());
         }
         outcome
     }
@@ -154,7 +155,7 @@ impl Args {
         }
         let options = FinishOptions {
             output: self.output.as_deref(),
-            dry_run: self.dry_run,
+            terms: self.terms.terms(),
             save_recipe: self.save_recipe.as_deref(),
         };
         while browse::menu(session, &mut agenda)? {

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use super::decide::{Asking, Decision, decide};
 use super::session::{SAMPLE, Session};
 use crate::check::codes;
-use crate::check::cure::{Cure, Remedy};
+use crate::check::cure::Cure;
 use crate::check::finding::Finding;
+use crate::check::remedy::Remedy;
 use crate::cli::output::doc::Doc;
 use crate::cli::output::findings;
 use crate::cli::prompt;
@@ -156,11 +157,7 @@ type RepairKind = (&'static str, Vec<String>);
 fn kind_of(finding: &Finding) -> Option<RepairKind> {
     let names = match &finding.cures.first()?.remedy {
         Remedy::Recipe(name) => vec![name.clone()],
-        Remedy::Steps(steps) => steps
-            .iter()
-            .filter_map(|step| step.split(':').next())
-            .map(str::to_owned)
-            .collect(),
+        Remedy::Steps(steps) => steps.iter().map(|step| step.name().to_owned()).collect(),
         Remedy::Rules(_) => Vec::new(),
     };
     Some((finding.code, names))
@@ -185,6 +182,9 @@ impl Agenda {
             let Some(topic) = next_topic(session, &all, &mut self.asked) else {
                 return Ok(());
             };
+            if topic.cures.is_empty() {
+                continue;
+            }
             let kind = topic
                 .findings
                 .first()
@@ -261,6 +261,10 @@ fn next_topic(
         asked.extend(cures.iter().map(|cure| Question::of(session, cure)));
     }
     asked.insert(question);
+    // One that needs an answer can be tried only once it has that.
+    cures.retain(|cure| {
+        !Question::of(session, cure).about.is_empty() || session.works(&findings, cure)
+    });
     Some(Topic {
         findings,
         cures,
@@ -360,7 +364,6 @@ fn present(session: &mut Session<'_>, topic: &Topic, asking: Asking) -> Result<D
     }
 }
 
-/// Returns whether the cure was taken.
 fn try_cure(session: &mut Session<'_>, cure: &Cure, asking: Asking) -> Result<Decision> {
     let mut choice = session.begin(Choice::of(cure, session.examiner.registry)?);
     choice.targets = session.targets(&cure.targets);

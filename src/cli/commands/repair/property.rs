@@ -5,6 +5,8 @@ use std::slice;
 use super::decide::decide_own;
 use super::pick::{self, BACK};
 use super::session::{Session, typed_value};
+use crate::check::remedy::Operand;
+use crate::check::remedy::Operation;
 use crate::cli::output::values;
 use crate::cli::prompt;
 use crate::diagnose::advice::choice::Choice;
@@ -12,7 +14,6 @@ use crate::error::{Error, Result};
 use crate::json::path::{INPUTS_COPY, PropertyPath};
 use crate::json::special::MASK;
 use crate::json::{Json, Scope};
-use crate::recipe::params::data;
 use crate::recipe::step::property::IDENTITY_FIELDS;
 use crate::secrets::mask::Mask;
 use crate::state::resource::Resource;
@@ -62,7 +63,7 @@ fn change(
     old: &str,
 ) -> Result<()> {
     let mut choice = pick::aimed_at(session, resource, Choice::default());
-    let queries = paths.iter().map(|path| data(&path.to_query()));
+    let queries = paths.iter().map(PropertyPath::to_query);
     let ways = [
         (PropertyEdit::Remove, "Remove it"),
         (PropertyEdit::Set, "Set it"),
@@ -73,13 +74,16 @@ fn change(
         &ways,
         PropertyEdit::Remove,
     )? {
-        PropertyEdit::Remove => queries.map(|path| format!("remove: {path}")).collect(),
+        PropertyEdit::Remove => queries.map(Operation::remove).collect(),
         PropertyEdit::Set => {
             let is_secret =
                 old.contains(MASK) || Mask::new(resource.is_provider(), false).hides(&paths[0]);
-            let value = ask_value(session, &mut choice, is_secret, old.starts_with('"'))?;
+            let value = ask_value(session, &choice, is_secret, old.starts_with('"'))?;
             queries
-                .map(|path| format!("set: {{path: {path}, value: {value}}}"))
+                .map(|path| Operation::Set {
+                    path,
+                    value: value.clone(),
+                })
                 .collect()
         }
         PropertyEdit::Back => return Err(Error::escape()),
@@ -104,13 +108,12 @@ fn editable_places(tree: &Json) -> Vec<(PropertyPath, String)> {
     places
 }
 
-/// A value as YAML. A secret one goes into the choice's values, and only its name into the text.
 fn ask_value(
     session: &Session<'_>,
-    choice: &mut Choice,
+    choice: &Choice,
     is_secret: bool,
     was_text: bool,
-) -> Result<String> {
+) -> Result<Operand> {
     let question = match (is_secret, was_text) {
         (true, _) => "New text (hidden), or @FILE",
         (_, true) => "New text, or JSON in quotes or brackets",
@@ -119,14 +122,13 @@ fn ask_value(
     loop {
         match typed_value(&prompt::line(question, is_secret)?, is_secret) {
             Ok(given) if given.secret => {
-                choice.values.insert("value".to_owned(), given);
-                return Ok(format!("\"${{{}}}\"", choice.outer("value")));
+                return Ok(Operand::Private(choice.private("value", &given)));
             }
             Ok(given) => {
                 let is_json = !was_text || given.text.starts_with(['"', '[', '{']);
                 return Ok(match Json::parse(given.text.as_str(), Scope::default()) {
-                    Ok(value) if is_json => value.compact().replace("${", "$${"),
-                    _ => data(&given.text),
+                    Ok(value) if is_json => Operand::public(&value),
+                    _ => Operand::text(&given.text),
                 });
             }
             Err(error) => session.complain(&error),

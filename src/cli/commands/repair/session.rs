@@ -5,16 +5,22 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::check::cure::Need;
+use crate::check::cure::Cure;
+use crate::check::cure::Offer;
+use crate::check::finding::Finding;
 use crate::cli::output::changes;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::describe_error;
 use crate::cli::prompt;
-use crate::command::ShellCommand;
-use crate::diagnose::advice::choice::{Arguments, Choice};
+use crate::command::path_argument;
+use crate::diagnose::advice::Planner;
+use crate::diagnose::advice::Setting;
+use crate::diagnose::advice::choice::Choice;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Options, Plan, plan};
+use crate::recipe::emit::private_values;
+use crate::workflow::inspect::source::setting;
 
 use crate::recipe::params::{Param, ParamValue, read_value};
 use crate::secrets::keyring::{Passphrase, SecretsProvider};
@@ -25,8 +31,8 @@ use crate::state::secret_texts::secret_texts;
 use crate::state::select::Names;
 use crate::state::urn::Urn;
 use crate::workflow::context::Context;
-use crate::workflow::examine::Examiner;
-use crate::workflow::load::Loaded;
+use crate::workflow::inspect::examine::Examiner;
+use crate::workflow::inspect::load::Loaded;
 use crate::workflow::report::Subject;
 
 /// How many resources with the same changes are listed before the rest are counted.
@@ -112,8 +118,27 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Targets for `urns` that also fit another stack. A URN may be from before an earlier choice renamed it.
+    /// Targets for `urns` that also fit another stack.
     pub fn targets(&self, urns: &[Urn]) -> Vec<String> {
+        let names = Names::of(self.current());
+        self.present_urns(urns)
+            .iter()
+            .map(|urn| names.portable(urn))
+            .collect()
+    }
+
+    /// Whether `cure` would end `findings`, with the choices so far.
+    pub fn works(&self, findings: &[Finding], cure: &Cure) -> bool {
+        let cure = Cure {
+            targets: self.present_urns(&cure.targets),
+            ..cure.clone()
+        };
+        let setting = setting(&self.loaded.source, self.current(), &[]);
+        Planner::new(setting, self.examiner.registry).works(&Vec::from_iter(findings), &cure)
+    }
+
+    /// A URN may be from before an earlier choice renamed it.
+    fn present_urns(&self, urns: &[Urn]) -> Vec<Urn> {
         let by_serial: HashMap<Serial, &Urn> = self
             .current()
             .with_pending()
@@ -127,15 +152,11 @@ impl<'a> Session<'a> {
                     .map(|now| (&resource.urn, *now)),
             );
         }
-        let names = Names::of(self.current());
         let mut seen = HashSet::new();
         let present = urns
             .iter()
             .map(|urn| now_by_then.get(urn).copied().unwrap_or(urn));
-        present
-            .filter(|urn| seen.insert(*urn))
-            .map(|urn| names.portable(urn))
-            .collect()
+        present.filter(|urn| seen.insert(*urn)).cloned().collect()
     }
 
     fn run(&self, state: &State, choices: &[Choice]) -> Result<Plan> {
@@ -158,6 +179,7 @@ impl<'a> Session<'a> {
     /// What `choice` would change. If a secret is in the way, it is opened first. The outer error
     /// ends the session; the inner one only this choice.
     pub fn attempt(&mut self, choice: &Choice) -> Result<Result<Plan>> {
+        self.context.note_values(&private_values(&[choice.rule()]));
         let first = self.run(self.current(), std::slice::from_ref(choice));
         let is_blocked = first
             .as_ref()
@@ -209,6 +231,7 @@ impl<'a> Session<'a> {
                 .with_spinner("Deriving the key", || loaded.state.keys.unlock())
                 .is_ok()
             {
+                self.context.note_secrets(&loaded.state);
                 self.loaded = loaded;
                 return self.rebase(self.loaded.state.clone());
             }
@@ -218,6 +241,7 @@ impl<'a> Session<'a> {
 
     fn rebase(&mut self, base: State) -> Result<()> {
         self.plan = self.run(&base, &self.choices)?;
+        self.context.note_secrets(&self.plan.after);
         self.base = base;
         Ok(())
     }
@@ -305,20 +329,22 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// The `apply` that makes the choices so far.
-    pub fn command(&self, output: Option<&Path>) -> ShellCommand {
-        let Arguments { args, needs } = Arguments::of(&self.choices);
-        let command = self
-            .subject()
-            .command("apply")
-            .args(args)
-            .args(needs.iter().flat_map(Need::arguments))
-            .path_flag("-o", output);
-        if self.plan.verdict.has_errors() {
-            command.arg("--force")
-        } else {
-            command
-        }
+    /// The `apply` that makes the choices so far, if one can.
+    pub fn offer(&self, output: Option<&Path>) -> Option<Offer> {
+        let arguments = self.loaded.source.arguments();
+        let setting = Setting {
+            is_live: self.may_reveal && self.loaded.source.stack().is_some(),
+            needs_output: false,
+            ..setting(&self.loaded.source, &self.base, &arguments)
+        };
+        let mut offer = Planner::new(setting, self.examiner.registry)
+            .choices("The same edit", &self.choices)?;
+        offer.args.extend(
+            output
+                .into_iter()
+                .flat_map(|path| ["-o".to_owned(), path_argument(path)]),
+        );
+        Some(offer)
     }
 
     /// Shows what a choice would change, and its risk.

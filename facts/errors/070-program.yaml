@@ -1,0 +1,9 @@
+code: not-the-state
+pattern: '(?i)unhandled exception|Traceback \(most recent|Cannot find module|ModuleNotFoundError|(?:Type|Syntax|Reference)Error|error TS\d+|Missing required (?:configuration|property|argument)|no such file or directory|(?:command|executable file) not found|failed to discover plugin requirements|has a problem: (?:Invalid|expected|Missing|Conflicting)'
+cause: >-
+  The program, or this machine, is at fault.
+samples:
+  - "Error: Cannot find module 'left-pad'"
+  - "Missing required configuration variable 'shop:size'"
+counter-samples:
+  - "the module was deleted"

@@ -1,0 +1,8 @@
+code: type-removed
+pattern: '(?i)(?:unknown|unrecognized|unsupported) resource type|resource type ''?\S+ (?:was )?not found'
+cause: >-
+  This version of the provider no longer has the resource's type.
+samples:
+  - "unrecognized resource type: a:b:C"
+counter-samples:
+  - "the resource has an unknown field"

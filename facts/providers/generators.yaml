@@ -1,0 +1,4 @@
+packages: [random, tls]
+
+has-no-cloud: true
+makes-secrets: true

@@ -1,0 +1,22 @@
+packages: [kubernetes]
+
+unique-outputs: [metadata.uid]
+auto-name-marks: ['metadata.annotations["pulumi.com/autonamed"]']
+
+points-at:
+  - {setting: clusterIdentifier, settles: true}
+  - {setting: kubeconfig, telling: '\bserver\\?"?\s*:\s*\\?"?([^\s",\\]+)'}
+credentials: [renderYamlToDirectory]
+
+families:
+  - [kubernetes:apps:Deployment, kubernetes:extensions:Deployment]
+  - [kubernetes:apps:DaemonSet, kubernetes:extensions:DaemonSet]
+  - [kubernetes:apps:ReplicaSet, kubernetes:extensions:ReplicaSet]
+  - [kubernetes:networking.k8s.io:Ingress, kubernetes:extensions:Ingress]
+  - [kubernetes:networking.k8s.io:NetworkPolicy, kubernetes:extensions:NetworkPolicy]
+  - [kubernetes:policy:PodSecurityPolicy, kubernetes:extensions:PodSecurityPolicy]
+
+types:
+  # A patch takes back only its own fields.
+  - {type: ["*Patch"], shares-object: true}
+  - {type: ["*"], except: ["kubernetes:helm.sh/*"], names: [metadata.name], places: [metadata.namespace], name-is-id: true}

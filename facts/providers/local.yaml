@@ -1,0 +1,3 @@
+packages: ["null", time, pulumi]
+
+has-no-cloud: true

@@ -1,0 +1,259 @@
+//! The general cause of one diff, from its values alone.
+
+use std::collections::HashMap;
+
+use super::harmless::{differ, harmless_cause, leaves};
+use crate::check::codes::{self, Code};
+use crate::diagnose::step::{PreviewStep, StepOp};
+use crate::facts::Facts;
+use crate::json::path::{INPUTS_COPY, PropertyPath, Segment};
+use crate::json::special::{MASK, UNKNOWN};
+use crate::json::{Difference, Json};
+
+/// The two values that the provider most likely compared, and why they differ.
+pub struct Classified<'a> {
+    pub old: Option<&'a Json>,
+    pub new: Option<&'a Json>,
+    pub cause: &'static Code,
+    /// The old value may be in `outputs.__inputs`, which the preview masks.
+    pub unseen: bool,
+}
+
+fn side<'a>(resource: &'a Json, field: &str, path: &PropertyPath) -> Option<&'a Json> {
+    let mut node = resource.get(field)?;
+    for segment in path.iter() {
+        // A marker stands for everything below it.
+        if matches!(node.as_str(), Some(MASK | UNKNOWN)) {
+            break;
+        }
+        node = node.child(segment)?;
+    }
+    Some(node)
+}
+
+fn has(value: Option<&Json>, marker: &str) -> bool {
+    value.is_some_and(|value| value.any(|part| part.as_str() == Some(marker)))
+}
+
+fn is_blank(value: Option<&Json>) -> bool {
+    value.is_none_or(|value| {
+        value.is_empty()
+            || (value.as_object().is_some()
+                && value.members().iter().all(|member| {
+                    Facts::is_list_of_defaults(&member.key) || member.value.is_empty()
+                }))
+    })
+}
+
+/// One property on both sides of a step.
+struct Sides<'a> {
+    old_input: Option<&'a Json>,
+    old_output: Option<&'a Json>,
+    new_input: Option<&'a Json>,
+    new_output: Option<&'a Json>,
+}
+
+impl<'a> Sides<'a> {
+    fn at(step: &'a PreviewStep, path: &PropertyPath) -> Self {
+        Self {
+            old_input: side(&step.old, "inputs", path),
+            old_output: side(&step.old, "outputs", path),
+            new_input: side(&step.new, "inputs", path),
+            new_output: side(&step.new, "outputs", path),
+        }
+    }
+
+    fn is_input(&self) -> bool {
+        self.old_input.is_some() || self.new_input.is_some()
+    }
+
+    /// The old and the new value that the provider most likely compared.
+    fn compared(&self, is_refresh: bool) -> (Option<&'a Json>, Option<&'a Json>) {
+        let inputs = (self.old_input, self.new_input);
+        let outputs = (self.old_output, self.new_output);
+        let candidates = if is_refresh {
+            vec![inputs, outputs, (self.old_input, self.new_output)]
+        } else if self.is_input() {
+            vec![inputs, (self.old_output, self.new_input)]
+        } else {
+            return outputs;
+        };
+        candidates
+            .into_iter()
+            .find(|(old, new)| differ(*old, *new))
+            .unwrap_or(inputs)
+    }
+
+    /// Whether an unchanged input has no output to show for it.
+    fn lost_output(&self, step: &PreviewStep) -> bool {
+        let output = if step.is_refresh {
+            self.new_output
+        } else {
+            self.old_output
+        };
+        step.old
+            .get("outputs")
+            .is_some_and(|outputs| !outputs.is_empty())
+            && !differ(self.old_input, self.new_input)
+            && !is_blank(self.old_input)
+            && is_blank(output)
+    }
+}
+
+/// Classifies the diffs of one step.
+pub struct Classifier<'a> {
+    step: &'a PreviewStep,
+    /// For each list that was looked at, whether its items only changed places.
+    reordered: HashMap<PropertyPath, bool>,
+}
+
+impl<'a> Classifier<'a> {
+    pub fn of(step: &'a PreviewStep) -> Self {
+        Self {
+            step,
+            reordered: HashMap::new(),
+        }
+    }
+
+    pub fn classify(&mut self, path: &PropertyPath) -> Classified<'a> {
+        let step = self.step;
+        let sides = Sides::at(step, path);
+        let (old, new) = sides.compared(step.is_refresh);
+        let cause = if step.op == StepOp::Same {
+            &codes::NO_OPERATION
+        } else if has(sides.new_input, UNKNOWN) {
+            &codes::KNOCK_ON
+        } else if !sides.is_input() && step.is_refresh {
+            // Drift that a refresh found in something the program leaves to the cloud.
+            harmless_cause(old, new).unwrap_or(&codes::COMPUTED_VALUE)
+        } else if !sides.is_input() {
+            &codes::COMPUTED_VALUE
+        } else if sides.lost_output(step) {
+            &codes::OUTPUT_LOST
+        } else if is_masked(old, new) {
+            &codes::MASKED_BY_SECRET
+        } else if let Some(cause) = harmless_cause(old, new) {
+            // What can be seen is harmless; the secret beside it may not be.
+            if has(old, MASK) || has(new, MASK) {
+                &codes::MASKED_BY_SECRET
+            } else {
+                cause
+            }
+        } else if self.is_in_reordered_list(path) {
+            &codes::ORDER_ONLY
+        } else if is_server_added(step, path, sides.old_input, sides.new_input) {
+            &codes::SERVER_ADDED
+        } else {
+            &codes::REAL_CHANGE
+        };
+        let copy = step
+            .old
+            .get("outputs")
+            .and_then(|outputs| outputs.get(INPUTS_COPY));
+        let unseen = !sides.is_input() && copy.and_then(Json::as_str) == Some(MASK);
+        Classified {
+            old,
+            new,
+            cause,
+            unseen,
+        }
+    }
+
+    /// Providers report the items of a reordered list one by one.
+    fn is_in_reordered_list(&mut self, path: &PropertyPath) -> bool {
+        (0..path.len())
+            .filter(|at| path[*at].key().is_none())
+            .any(|at| {
+                let list = PropertyPath(path[..at].to_vec());
+                *self
+                    .reordered
+                    .entry(list)
+                    .or_insert_with_key(|list| is_reordered(self.step, list))
+            })
+    }
+}
+
+/// Whether the items of the list at `path` only changed places.
+fn is_reordered(step: &PreviewStep, path: &PropertyPath) -> bool {
+    let Sides {
+        old_input,
+        old_output,
+        new_input,
+        ..
+    } = Sides::at(step, path);
+    let old = if differ(old_input, new_input) {
+        old_input
+    } else {
+        old_output
+    };
+    !has(old, MASK) && harmless_cause(old, new_input) == Some(&codes::ORDER_ONLY)
+}
+
+/// Whether `resource`, as a state has it now, differs at `path` from what the preview started with.
+pub fn is_stale(step: &PreviewStep, path: &PropertyPath, resource: &Json) -> bool {
+    let is_hidden = |value: &Option<Json>| {
+        value
+            .as_ref()
+            .is_some_and(|value| value.as_secret().is_some() || value.as_str() == Some(MASK))
+    };
+    ["inputs", "outputs"]
+        .into_iter()
+        .filter(|field| step.old.get(field).is_some())
+        .any(|field| {
+            let whole = PropertyPath::of(&[field]).join(path);
+            let then = side(&step.old, field, path);
+            let now = resource.at(&whole);
+            let then = then.cloned().unwrap_or_default();
+            let now = now.cloned().unwrap_or_default();
+            // A preview may shorten an asset or a resource reference.
+            let is_comparable = resource.secrets_above(&whole).next().is_none()
+                && !now.any(|part| part.signature().is_some());
+            is_comparable
+                && leaves(&then, &now)
+                    .iter()
+                    .any(|leaf| !is_hidden(&leaf.before) && !is_hidden(&leaf.after))
+        })
+}
+
+/// Whether nothing but a secret can differ.
+fn is_masked(old: Option<&Json>, new: Option<&Json>) -> bool {
+    let is_mask = |value: &Option<Json>| value.as_ref().and_then(Json::as_str) == Some(MASK);
+    let hidden = |difference: &Difference| {
+        (is_mask(&difference.before) && difference.after.is_some())
+            || (is_mask(&difference.after) && difference.before.is_some())
+    };
+    (has(old, MASK) || has(new, MASK))
+        && old
+            .zip(new)
+            .is_some_and(|(old, new)| leaves(old, new).iter().all(hidden))
+}
+
+/// The engine records a dependency list for each input that the program sent, and for no other.
+fn is_server_added(
+    step: &PreviewStep,
+    path: &PropertyPath,
+    old_in: Option<&Json>,
+    new_in: Option<&Json>,
+) -> bool {
+    let appeared = if step.is_refresh {
+        old_in.is_none() && new_in.is_some()
+    } else {
+        old_in.is_some() && new_in.is_none()
+    };
+    let sent = step
+        .old
+        .get("propertyDependencies")
+        .filter(|sent| !sent.is_empty());
+    let never_sent = match (sent, &path[..]) {
+        (Some(sent), [Segment::Key(key)]) => sent.get(key).is_none(),
+        _ => false,
+    };
+    appeared && (never_sent || is_server_owned(step, path))
+}
+
+pub fn is_server_owned(step: &PreviewStep, path: &PropertyPath) -> bool {
+    let facts = Facts::of_type(step.urn.type_token());
+    path.last()
+        .and_then(Segment::key)
+        .is_some_and(|key| facts.is_server_owned(key))
+}

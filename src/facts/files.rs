@@ -1,0 +1,154 @@
+//! The format of the files under `facts/`. `docs/facts.md` describes each key.
+
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+
+use crate::state::glob::Glob;
+
+const PROVIDER_TEXTS: &[&str] = include!(concat!(env!("OUT_DIR"), "/providers.rs"));
+const GENERAL_TEXT: &str = include_str!("../../facts/general.yaml");
+
+pub static PROVIDERS: LazyLock<Vec<FactFile>> = LazyLock::new(|| read_all(PROVIDER_TEXTS));
+pub static GENERAL: LazyLock<FactFile> =
+    LazyLock::new(|| serde_saphyr::from_str(GENERAL_TEXT).unwrap_or_default());
+
+/// The files are part of the program, and a test holds each to its format.
+pub fn read_all<T: DeserializeOwned>(texts: &[&str]) -> Vec<T> {
+    texts
+        .iter()
+        .filter_map(|text| serde_saphyr::from_str(text).ok())
+        .collect()
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct FactFile {
+    pub packages: Vec<String>,
+    pub has_no_cloud: bool,
+    pub makes_secrets: bool,
+    pub id_output: Option<String>,
+    pub bookkeeping: Vec<String>,
+    pub lists_of_defaults: Vec<String>,
+    pub records_of_shape: Vec<String>,
+    pub auto_name_marks: Vec<String>,
+    pub server_owned: Vec<String>,
+    pub constant_ids: Vec<String>,
+    pub absolute_ids: Vec<String>,
+    pub unique_outputs: Vec<String>,
+    pub common_values: Vec<String>,
+    pub names: Vec<String>,
+    pub weak_names: Vec<String>,
+    pub places: Vec<String>,
+    pub likely_places: Vec<String>,
+    pub settings: Vec<String>,
+    pub points_at: Vec<Pointer>,
+    pub credentials: Vec<String>,
+    pub families: Vec<Vec<String>>,
+    pub types: Vec<TypeFacts>,
+}
+
+/// A provider's setting that says where it points.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Pointer {
+    pub setting: String,
+    pub telling: Option<LazyRegex>,
+    pub is_region: bool,
+    pub unset_is_another: bool,
+    pub settles: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct TypeFacts {
+    #[serde(rename = "type", deserialize_with = "globs")]
+    pub tokens: Vec<Glob>,
+    #[serde(deserialize_with = "globs")]
+    pub except: Vec<Glob>,
+    pub names: Vec<String>,
+    pub places: Vec<String>,
+    pub settings: Vec<String>,
+    pub ids_unique_in: Option<IdScope>,
+    pub shares_object: bool,
+    pub name_is_id: bool,
+}
+
+/// Within what no two objects of a type have one id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum IdScope {
+    World,
+    Account,
+    Region,
+}
+
+/// A regular expression that is compiled when it is first used.
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub struct LazyRegex {
+    text: String,
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl From<String> for LazyRegex {
+    fn from(text: String) -> Self {
+        Self {
+            text,
+            compiled: OnceLock::new(),
+        }
+    }
+}
+
+impl LazyRegex {
+    pub fn get(&self) -> Option<&Regex> {
+        self.compiled
+            .get_or_init(|| Regex::new(&self.text).ok())
+            .as_ref()
+    }
+}
+
+fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Glob>, D::Error> {
+    let patterns = Vec::<String>::deserialize(deserializer)?;
+    Ok(patterns.iter().map(|pattern| Glob::new(pattern)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn every_file_is_well_formed_and_no_package_has_two() {
+        let mut packages = HashSet::new();
+        for text in PROVIDER_TEXTS.iter().chain([&GENERAL_TEXT]) {
+            let file: FactFile =
+                serde_saphyr::from_str(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+            assert!(!file.packages.is_empty(), "{text}");
+            for package in file.packages {
+                assert!(packages.insert(package), "{text}");
+            }
+            for telling in file.points_at.iter().filter_map(|it| it.telling.as_ref()) {
+                assert_eq!(telling.get().map(Regex::captures_len), Some(2), "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_key_is_in_the_manual() {
+        let manual = include_str!("../../docs/facts.md");
+        let key = Regex::new(r"(?m)(?:^|[{,] ?)([a-z-]+): ").unwrap();
+        for text in PROVIDER_TEXTS.iter().chain([&GENERAL_TEXT]) {
+            for found in key.captures_iter(text) {
+                assert!(
+                    manual.contains(&format!("`{}`", &found[1])),
+                    "{}",
+                    &found[1]
+                );
+            }
+        }
+    }
+}

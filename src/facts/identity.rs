@@ -1,0 +1,475 @@
+//! The one answer to "is this the same object?".
+//!
+//! Two entries are one object if they have one id, are of one kind, live in one place, and no input
+//! tells them apart. Each of those may be unknown, and then so is the answer.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::files::IdScope;
+use super::lookup::Facts;
+use super::pointing::{Pointing, pointing_within};
+use super::role::{Role, Roles};
+use crate::json::Json;
+use crate::json::path::PropertyPath;
+use crate::json::special::is_marker;
+use crate::secrets::keyring::Keyring;
+use crate::state::graph::Graph;
+use crate::state::graph::references::Link;
+use crate::state::resource::Resource;
+use crate::state::urn::package;
+
+/// Of the entries with one id, each is compared with this many, and with the first of its own type and provider.
+const MOST_RIVALS: usize = 16;
+
+/// An id with this many hexadecimal digits in a row was made by the cloud, and stands for one object.
+const SHORTEST_RANDOM_PART: usize = 8;
+
+/// In order: the least that any part of the evidence allows is the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sameness {
+    Different,
+    CannotTell,
+    Same,
+}
+
+/// An entry of a state, as a claim on a cloud object.
+pub struct Claim<'a> {
+    pub resource: &'a Resource,
+    provider: Option<&'a Resource>,
+    keys: &'a Arc<Keyring>,
+    tree: OnceCell<Json>,
+}
+
+/// Whether deleting the resource would delete a cloud object that its id names.
+pub fn owns_its_id(resource: &Resource) -> bool {
+    !resource.external && names_object(resource)
+}
+
+/// Whether its id names a cloud object, which it may only have looked up.
+pub fn names_object(resource: &Resource) -> bool {
+    let facts = Facts::of_type(&resource.type_token);
+    resource.custom
+        && !resource.is_provider()
+        && !facts.has_no_cloud()
+        && !facts.is_constant_id(&resource.id)
+        && !facts.shares_object(&resource.type_token)
+}
+
+/// The two may be of different states.
+pub fn sameness(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
+    if one.resource.id != other.resource.id {
+        return Sameness::Different;
+    }
+    if !names_object(one.resource) || !names_object(other.resource) {
+        return Sameness::CannotTell;
+    }
+    match by_kind(one, other) {
+        Sameness::Different => Sameness::Different,
+        kind => kind.min(by_place(one, other)).min(by_inputs(one, other)),
+    }
+}
+
+/// A type may have been renamed in a way that the facts do not know.
+fn by_kind(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
+    let [token, others] = [one, other].map(|claim| claim.resource.type_token.as_str());
+    if token == others || one.facts().family(token) == other.facts().family(others) {
+        return Sameness::Same;
+    }
+    let is_one_cloud =
+        package(token) == package(others) || one.facts().shares_cloud_with(other.facts());
+    if !is_one_cloud || one.borrows_id() || other.borrows_id() {
+        return Sameness::Different;
+    }
+    if one.facts().name_is_id(token) {
+        return Sameness::Different;
+    }
+    match by_unique_output(one, other) {
+        Some(answer) => answer,
+        // The name is the id, so that objects of any two kinds may well share it.
+        None if one.is_named_by_id()
+            && other.is_named_by_id()
+            && one.resource.urn.name() != other.resource.urn.name()
+            && noun(token) != noun(others) =>
+        {
+            Sameness::Different
+        }
+        None => Sameness::CannotTell,
+    }
+}
+
+fn noun(token: &str) -> &str {
+    token.rsplit(':').next().unwrap_or_default()
+}
+
+fn by_place(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
+    let facts = one.facts();
+    let scope = facts.id_scope(&one.resource.type_token);
+    if scope == IdScope::World || facts.is_absolute_id(&one.resource.id) {
+        return Sameness::Same;
+    }
+    // Pulumi gives a provider a new id when it comes to point elsewhere.
+    let reference = |claim: &Claim<'_>| {
+        claim
+            .resource
+            .link(Link::Provider)
+            .map(|link| link.id.clone())
+    };
+    let is_one_provider = reference(one) == reference(other);
+    let pointing = match one.provider.zip(other.provider) {
+        Some((own, others)) if *own.text == *others.text => Pointing::Alike,
+        Some(_) => pointing_within(facts, scope, &one.settings(), &other.settings()),
+        None => Pointing::Unstated(String::new()),
+    };
+    match (pointing, by_unique_output(one, other)) {
+        (Pointing::Alike, _) => Sameness::Same,
+        (Pointing::Unstated(_) | Pointing::Unclear(_), _) if is_one_provider => Sameness::Same,
+        (_, Some(answer)) => answer,
+        (Pointing::Elsewhere(_), None) => Sameness::Different,
+        (_, None) => Sameness::CannotTell,
+    }
+}
+
+/// By an output that the cloud made, and that no other object in the world has.
+fn by_unique_output(one: &Claim<'_>, other: &Claim<'_>) -> Option<Sameness> {
+    one.facts().unique_outputs().find_map(|path| {
+        let is_equal = one.computed(&path)? == other.computed(&path)?;
+        Some(if is_equal {
+            Sameness::Same
+        } else {
+            Sameness::Different
+        })
+    })
+}
+
+/// An id may be unique only within a parent. Then the inputs name different objects.
+fn by_inputs(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
+    let id = &one.resource.id;
+    let is_random = |part: &str| {
+        part.len() >= SHORTEST_RANDOM_PART
+            && part.contains(char::is_numeric)
+            && part.contains(char::is_alphabetic)
+    };
+    let is_opaque = id.split(|c: char| !c.is_ascii_hexdigit()).any(is_random);
+    let is_name = one.is_named_by_id() || other.is_named_by_id();
+    let is_borrowed = one.borrows_id() || other.borrows_id();
+    if !is_borrowed && (one.facts().is_absolute_id(id) || (is_opaque && !is_name)) {
+        return Sameness::Same;
+    }
+    let differs = |(key, _, value): &(&str, Role, &Json)| {
+        let others = other.inputs().and_then(|inputs| inputs.get(key));
+        others.is_some_and(|others| is_visible(value) && is_visible(others) && others != *value)
+    };
+    let differing: Vec<Role> = one
+        .identifying_inputs()
+        .filter(differs)
+        .map(|(_, role, _)| role)
+        .collect();
+    // Where the id is one's name, the other's inputs are those of an object that it no longer stands for.
+    if differing.is_empty()
+        || (is_name
+            && differing.contains(&Role::Names)
+            && one.is_named_by_id() != other.is_named_by_id())
+    {
+        Sameness::Same
+    } else if is_borrowed || differing.contains(&Role::Places) {
+        Sameness::Different
+    } else {
+        Sameness::CannotTell
+    }
+}
+
+fn is_visible(value: &Json) -> bool {
+    value.revealed().is_ok() && !value.as_str().is_some_and(is_marker)
+}
+
+/// The input of `declared` that names an object, if `found` has another name there. Both are
+/// resources as trees; a cloud may return a name in another case, or as part of a longer path.
+pub fn contradicted_name(declared: &Json, found: &Json) -> Option<String> {
+    let outputs = found.get("outputs")?;
+    let (key, _) = names_in(declared).into_iter().find(|(key, name)| {
+        let stored = outputs.at(&PropertyPath::parse(key)).and_then(Json::as_str);
+        stored.is_some_and(|stored| {
+            !stored.is_empty() && !is_part_of(name, stored) && !is_part_of(stored, name)
+        })
+    })?;
+    Some(key)
+}
+
+/// The inputs that name the object of `resource`, each with its text.
+pub fn names_in(resource: &Json) -> Vec<(String, &str)> {
+    let roles = Roles::of(resource.text("type"));
+    let mut names = Vec::new();
+    for (key, value) in roles.keyed_inputs(resource) {
+        if roles.role(&key) == Role::Names
+            && let Some(text) = value
+                .as_str()
+                .filter(|text| !text.is_empty() && !is_marker(text))
+        {
+            names.push((key, text));
+        }
+    }
+    names
+}
+
+/// Whether `name` is all of `text`, or one or more of the parts that a path or an ARN is made of.
+pub fn is_part_of(name: &str, text: &str) -> bool {
+    let (name, text) = (name.to_lowercase(), text.to_lowercase());
+    let name = name.trim_matches(['/', '.']);
+    let is_edge = |c: Option<char>| !c.is_some_and(|c| c.is_alphanumeric() || c == '-');
+    text.match_indices(name).any(|(at, _)| {
+        is_edge(text[..at].chars().next_back()) && is_edge(text[at + name.len()..].chars().next())
+    })
+}
+
+impl<'a> Claim<'a> {
+    /// The resource at `at` of `graph`, whose secrets open with `keys`.
+    pub fn at(graph: &Graph<'a>, at: usize, keys: &'a Arc<Keyring>) -> Self {
+        let all = graph.resources;
+        Self {
+            resource: &all[at],
+            provider: graph
+                .target(at, Link::Provider)
+                .map(|provider| &all[provider]),
+            keys,
+            tree: OnceCell::new(),
+        }
+    }
+
+    fn facts(&self) -> Facts {
+        Facts::of_type(&self.resource.type_token)
+    }
+
+    fn tree(&self) -> &Json {
+        self.tree
+            .get_or_init(|| self.resource.open(self.keys).unwrap_or_default())
+    }
+
+    fn inputs(&self) -> Option<&Json> {
+        self.tree().get("inputs")
+    }
+
+    /// Its provider's `inputs`.
+    pub fn settings(&self) -> Json {
+        let provider = self
+            .provider
+            .and_then(|provider| provider.open(self.keys).ok());
+        provider
+            .and_then(|tree| tree.get("inputs").cloned())
+            .unwrap_or_default()
+    }
+
+    fn computed(&self, path: &PropertyPath) -> Option<&str> {
+        if self
+            .inputs()
+            .is_some_and(|inputs| inputs.at(path).is_some())
+        {
+            return None;
+        }
+        self.tree()
+            .get("outputs")?
+            .at(path)?
+            .as_str()
+            .filter(|text| !text.is_empty())
+    }
+
+    fn identifying_inputs(&self) -> impl Iterator<Item = (&str, Role, &Json)> {
+        let roles = Roles::of(&self.resource.type_token);
+        let inputs = self.inputs().map_or(&[][..], Json::members).iter();
+        inputs
+            .map(move |input| (input.key.as_str(), roles.role(&input.key), &input.value))
+            .filter(|(_, role, _)| *role != Role::Setting)
+    }
+
+    fn repeats_id_as(&self, is_role: impl Fn(Role) -> bool) -> bool {
+        self.identifying_inputs()
+            .any(|(_, role, value)| is_role(role) && value.as_str() == Some(&self.resource.id))
+    }
+
+    fn is_named_by_id(&self) -> bool {
+        self.repeats_id_as(|role| role == Role::Names)
+            || self.facts().name_is_id(&self.resource.type_token)
+    }
+
+    /// Whether its id is that of the object that it belongs to, as a bucket's policy has the bucket's.
+    fn borrows_id(&self) -> bool {
+        !self.is_named_by_id() && self.repeats_id_as(|role| role != Role::Names)
+    }
+}
+
+/// Two entries of one state that may own one object, by their positions.
+pub struct Rivals {
+    /// A live one, where either is.
+    pub first: usize,
+    pub second: usize,
+    pub sameness: Sameness,
+}
+
+/// Among the entries that `count`, each that stands, or may stand, for the object of an earlier one.
+pub fn rivals(
+    graph: &Graph<'_>,
+    keys: &Arc<Keyring>,
+    counts: fn(&Resource) -> bool,
+) -> Vec<Rivals> {
+    let all = graph.resources;
+    let mut first_with_id: HashMap<&str, usize> = HashMap::with_capacity(all.len());
+    let mut sharing: HashMap<usize, Vec<usize>> = HashMap::new();
+    for (at, resource) in all
+        .iter()
+        .enumerate()
+        .filter(|(_, resource)| resource.custom)
+    {
+        let first = *first_with_id.entry(&resource.id).or_insert(at);
+        if first != at {
+            sharing.entry(first).or_insert_with(|| vec![first]).push(at);
+        }
+    }
+    let mut found = Vec::new();
+    for mut positions in sharing.into_values() {
+        positions.retain(|at| counts(&all[*at]));
+        positions.sort_by_key(|at| all[*at].delete);
+        found.extend(rivals_among(graph, keys, &positions));
+    }
+    found.sort_by_key(|rivals| (rivals.second, rivals.first));
+    found
+}
+
+fn rivals_among(graph: &Graph<'_>, keys: &Arc<Keyring>, positions: &[usize]) -> Vec<Rivals> {
+    let claims: Vec<Claim<'_>> = positions
+        .iter()
+        .map(|at| Claim::at(graph, *at, keys))
+        .collect();
+    let mut first_alike = HashMap::new();
+    let mut found = Vec::new();
+    for (later, claim) in claims.iter().enumerate() {
+        let provider = claim.provider.map(|provider| provider.serial);
+        let alike = *first_alike
+            .entry((&claim.resource.type_token, provider))
+            .or_insert(later);
+        let earlier = (0..later.min(MOST_RIVALS))
+            .chain((MOST_RIVALS..later).contains(&alike).then_some(alike));
+        for earlier in earlier.filter(|earlier| !claims[*earlier].resource.delete) {
+            let sameness = sameness(&claims[earlier], claim);
+            if sameness != Sameness::Different {
+                found.push(Rivals {
+                    first: positions[earlier],
+                    second: positions[later],
+                    sameness,
+                });
+            }
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::Sameness::{CannotTell, Different, Same};
+    use super::*;
+    use crate::state::State;
+
+    /// Each side has a `type`, and perhaps an `id`, `inputs`, `outputs` and its provider's `settings`.
+    fn of(one: Value, other: Value) -> Sameness {
+        let mut resources = Vec::new();
+        for (name, mut side) in [("one", one), ("other", other)] {
+            let token = side["type"].as_str().unwrap().to_owned();
+            let kind = format!("pulumi:providers:{}", package(&token));
+            let provider = format!("urn:pulumi:s::p::{kind}::{name}");
+            resources.push(json!({"urn": provider, "type": kind, "custom": true, "id": name, "inputs": side["settings"]}));
+            side["urn"] = json!(format!("urn:pulumi:s::p::{token}::{name}"));
+            side["provider"] = json!(format!("{provider}::{name}"));
+            side["custom"] = json!(true);
+            side["id"] = json!(side["id"].as_str().unwrap_or("x"));
+            resources.push(side);
+        }
+        let export = json!({"version": 3, "deployment": {"resources": resources}});
+        let state = State::from_bytes(export.to_string().into_bytes()).unwrap();
+        let graph = Graph::new(&state.resources);
+        let [one, other] = [1, 3].map(|at| Claim::at(&graph, at, &state.keys));
+        assert_eq!(sameness(&one, &other), sameness(&other, &one));
+        sameness(&one, &other)
+    }
+
+    #[test]
+    fn a_retyped_object_is_the_same_and_what_hangs_on_it_is_not() {
+        let with_bucket = |token: &str| json!({"type": token, "inputs": {"bucket": "x"}});
+        let bucket = || with_bucket("aws:s3/bucket:Bucket");
+        assert_eq!(of(bucket(), with_bucket("aws:s3/bucketV2:BucketV2")), Same);
+        assert_eq!(
+            of(bucket(), with_bucket("aws:s3/bucketPolicy:BucketPolicy")),
+            Different
+        );
+        let object = |token: &str| json!({"type": token, "id": "web/app"});
+        let ingress = || object("kubernetes:extensions/v1beta1:Ingress");
+        assert_eq!(
+            of(ingress(), object("kubernetes:networking.k8s.io/v1:Ingress")),
+            Same
+        );
+        assert_eq!(
+            of(ingress(), object("kubernetes:core/v1:Service")),
+            Different
+        );
+    }
+
+    #[test]
+    fn an_unheard_of_retype_is_settled_only_by_a_unique_output() {
+        let typed = |token: &str, arn: &str| json!({"type": token, "outputs": {"arn": arn}});
+        assert_eq!(of(typed("a:b:Old", ""), typed("a:b:New", "")), CannotTell);
+        assert_eq!(
+            of(typed("a:b:Old", "arn:1"), typed("a:b:New", "arn:1")),
+            Same
+        );
+        assert_eq!(
+            of(typed("a:b:Old", "arn:1"), typed("a:b:New", "arn:2")),
+            Different
+        );
+        assert_eq!(of(typed("a:b:Old", ""), typed("z:b:Old", "")), Different);
+    }
+
+    #[test]
+    fn an_id_counts_within_its_providers_place() {
+        let placed = |token: &str, settings: Value| json!({"type": token, "settings": settings});
+        let in_regions = |token: &str| {
+            of(
+                placed(token, json!({"region": "a"})),
+                placed(token, json!({"region": "b"})),
+            )
+        };
+        assert_eq!(in_regions("aws:dynamodb/table:Table"), Different);
+        assert_eq!(in_regions("aws:iam/role:Role"), Same);
+        let role = |settings| placed("aws:iam/role:Role", settings);
+        assert_eq!(
+            of(role(json!({"profile": "a"})), role(json!({"profile": "b"}))),
+            CannotTell
+        );
+        assert_eq!(
+            of(
+                role(json!({"version": "6.0.0"})),
+                role(json!({"version": "7.0.0"}))
+            ),
+            Same
+        );
+    }
+
+    #[test]
+    fn an_id_may_be_unique_only_within_a_parent() {
+        let with = |id: &str, key: &str, value: &str| json!({"type": "a:b:C", "id": id, "inputs": {key: value}});
+        let differing = |id: &str, key: &str| of(with(id, key, "1"), with(id, key, "2"));
+        assert_eq!(differing("main", "repository"), Different);
+        assert_eq!(differing("main", "ownerName"), CannotTell);
+        assert_eq!(differing("c-0123456789abcdef", "ownerName"), Same);
+        assert_eq!(differing("main", "size"), Same);
+        assert_eq!(differing("none", "size"), CannotTell);
+    }
+
+    #[test]
+    fn a_name_is_a_whole_part_of_a_path() {
+        assert!(is_part_of("orders", "https://sqs/1/Orders"));
+        assert!(is_part_of("www.example.com.", "Z1_www.example.com_A"));
+        assert!(!is_part_of("orders", "https://sqs/1/orders-dlq"));
+    }
+}

@@ -1,0 +1,17 @@
+//! What is known of providers, and when two entries of a state are one cloud object.
+//!
+//! The knowledge is data: `facts/general.yaml` and one file for each provider, which `files` reads.
+//! [`Facts`] is the only way to it, and answers for one package. On that stand `role` (what an input
+//! says about an object's identity), `pointing` (whether two providers reach the same place) and
+//! `identity`, whose [`identity::sameness`] every command asks. `compare` pairs two whole states with
+//! it, and `errors` has the families of error messages.
+
+pub(crate) mod compare;
+pub(crate) mod errors;
+mod files;
+pub(crate) mod identity;
+mod lookup;
+pub(crate) mod pointing;
+pub(crate) mod role;
+
+pub use lookup::Facts;

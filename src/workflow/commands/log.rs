@@ -1,0 +1,462 @@
+//! What each of the backend's updates changed.
+
+use std::collections::BTreeSet;
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::diff::changes_of;
+use crate::check::cure::Offer;
+use crate::command::path_argument;
+use crate::error::{Error, Result};
+use crate::facts::compare::{Delta, compare, is_bookkeeping};
+use crate::interrupt::check_interrupted;
+use crate::json::path::PropertyPath;
+use crate::json::{Difference, Json};
+use crate::plan::engine::change::{Change, Op};
+use crate::plan::engine::selection::Selected;
+use crate::pulumi::updates::Update;
+use crate::state::State;
+use crate::state::resource::{Resource, Serial};
+use crate::state::secret_texts::secret_texts;
+use crate::state::select::Selection;
+use crate::state::urn::Urn;
+use crate::words::count;
+use crate::workflow::commands::way_back::WayBack;
+use crate::workflow::context::Context;
+use crate::workflow::inspect::load::{Loaded, pulumi_passphrase};
+use crate::workflow::inspect::past::under_present_name;
+use crate::workflow::inspect::past::updates_of;
+use crate::workflow::inspect::source::StateSource;
+use crate::workflow::report::Body;
+use crate::workflow::warning::Warning;
+
+const SEE_LOSSES: &str = "`stackmend log STATE` shows what each update lost. A resource that was \
+                          renamed after its last update is there under its earlier name.";
+
+#[derive(Default, Serialize)]
+pub struct LogReport {
+    /// The newest first. With a selection or a path, only those that changed it.
+    pub updates: Vec<UpdateReport>,
+    /// How many updates were looked at, and how many before them were not.
+    pub searched: usize,
+    pub older: usize,
+    #[serde(skip)]
+    pub not_comparable: usize,
+    #[serde(skip)]
+    pub unreadable: Vec<Warning>,
+}
+
+#[derive(Default, Serialize)]
+pub struct UpdateReport {
+    /// `None` for what has changed since the last update, as by an import.
+    #[serde(flatten)]
+    pub update: Option<Update>,
+    pub changes: Vec<Change>,
+    /// What `restore --from` takes for the state before it.
+    pub before: Option<String>,
+    /// Whether resources of `changes` left the state here, and are not back.
+    #[serde(skip)]
+    pub has_losses: bool,
+    /// The `restore` that was found to bring those back, or the value that was asked about.
+    pub cures: Vec<Offer>,
+    /// Why none does.
+    #[serde(skip)]
+    pub obstacle: Option<String>,
+    /// How many resources left the state here, selected or not.
+    #[serde(skip)]
+    pub removed: usize,
+    /// How many of those are not selected, and not back.
+    #[serde(skip)]
+    pub others_lost: usize,
+}
+
+impl Body for LogReport {
+    fn warnings(&self) -> Vec<Warning> {
+        let closed =
+            (self.not_comparable > 0).then_some(Warning::SecretsNotComparable(self.not_comparable));
+        self.unreadable.iter().cloned().chain(closed).collect()
+    }
+}
+
+pub struct LogRequest<'a> {
+    pub selection: &'a Selection,
+    /// From the resource, or from its inputs and outputs.
+    pub path: Option<PropertyPath>,
+    /// How many of the newest updates to look at.
+    pub limit: usize,
+    pub show_secrets: bool,
+}
+
+/// The state after an update, or the present one.
+struct Snapshot {
+    update: Option<Update>,
+    state: State,
+    selected: Option<Selected>,
+    /// What the resources that a later state selects are called in this one.
+    former_urns: HashSet<Urn>,
+}
+
+impl Snapshot {
+    fn before_the_first() -> Result<Self> {
+        Ok(Self {
+            update: None,
+            state: State::of_deployment(Json::object([]))?,
+            selected: None,
+            former_urns: HashSet::new(),
+        })
+    }
+
+    fn selects(&self, resource: &Resource) -> bool {
+        let is_selected = |selected: &Selected| selected.has(resource);
+        self.selected.as_ref().is_some_and(is_selected) || self.former_urns.contains(&resource.urn)
+    }
+
+    /// The `former_urns` of the state that `deltas` turned into this one.
+    fn urns_before(&self, deltas: &[Delta]) -> HashSet<Urn> {
+        let mut urns = self.former_urns.clone();
+        let mut renamed = Vec::new();
+        for delta in deltas {
+            match delta {
+                Delta::Added(new) if !new.delete => {
+                    urns.remove(&new.urn);
+                }
+                Delta::Changed { old, new, .. } if old.urn != new.urn && self.selects(new) => {
+                    urns.remove(&new.urn);
+                    renamed.push(old.urn.clone());
+                }
+                _ => {}
+            }
+        }
+        urns.extend(renamed);
+        urns
+    }
+}
+
+/// The last state, which tells what is a secret and what is back.
+struct Newest {
+    state: State,
+    /// How a command names it.
+    arguments: Vec<String>,
+    is_live: bool,
+    is_folder: bool,
+}
+
+impl Newest {
+    fn of(snapshot: &Snapshot, source: &StateSource) -> Self {
+        let is_folder = is_folder(source);
+        Self {
+            state: snapshot.state.clone(),
+            arguments: if is_folder {
+                vec!["STATE".to_owned()]
+            } else {
+                source.arguments()
+            },
+            is_live: source.stack().is_some(),
+            is_folder,
+        }
+    }
+
+    /// What `restore --from` takes for the state after `update`.
+    fn name_of(&self, update: &Update) -> String {
+        match &update.checkpoint {
+            Some(file) if self.is_folder => path_argument(file),
+            _ => update.version.to_string(),
+        }
+    }
+}
+
+fn is_folder(source: &StateSource) -> bool {
+    matches!(source, StateSource::File(path) if path.is_dir())
+}
+
+/// A selection need not match in every state, but it must in one.
+struct Selector<'a> {
+    selection: &'a Selection,
+    unmatched: Option<Error>,
+    has_matched: bool,
+}
+
+impl Selector<'_> {
+    fn snapshot(&mut self, update: Option<&Update>, state: State) -> Result<Snapshot> {
+        let selected = match Selected::of(&state, self.selection) {
+            Ok(selected) => Some(selected),
+            Err(error) if error.is_unmatched() => {
+                self.unmatched.get_or_insert(error);
+                None
+            }
+            Err(error) => return Err(error),
+        };
+        self.has_matched |= selected.is_some();
+        Ok(Snapshot {
+            update: update.cloned(),
+            state,
+            selected,
+            former_urns: HashSet::new(),
+        })
+    }
+}
+
+impl LogRequest<'_> {
+    pub fn is_narrowed(&self) -> bool {
+        !self.selection.is_empty() || self.path.is_some()
+    }
+
+    /// Goes from the newest state to the oldest, so that only three are in memory at a time.
+    pub fn run(&self, context: Context<'_>, source: &StateSource) -> Result<LogReport> {
+        let updates = updates_of(context, source)?;
+        let passphrase = pulumi_passphrase()?;
+        let older = updates.all.len().saturating_sub(self.limit);
+        let mut report = LogReport {
+            searched: updates.all.len() - older,
+            older,
+            ..LogReport::default()
+        };
+        let mut selector = Selector {
+            selection: self.selection,
+            unmatched: None,
+            has_matched: false,
+        };
+
+        let mut later = if is_folder(source) {
+            None
+        } else {
+            Some(selector.snapshot(None, Loaded::load(context, source)?.state)?)
+        };
+        let mut newest = later.as_ref().map(|present| Newest::of(present, source));
+        for update in updates.all[older.saturating_sub(1)..].iter().rev() {
+            check_interrupted()?;
+            let state = match context
+                .with_spinner(&format!("Reading update {}", update.version), || {
+                    updates.state_after(update)
+                }) {
+                Ok(state) => state.with_passphrase_if(passphrase.as_ref()),
+                Err(error) => {
+                    report.unreadable.push(Warning::UnreadableUpdate(
+                        update.version,
+                        error.message().to_owned(),
+                    ));
+                    continue;
+                }
+            };
+            context.note_secrets(&state);
+            let state = match &newest {
+                Some(newest) if !newest.is_folder => under_present_name(state, &newest.state),
+                _ => state,
+            };
+            let mut earlier = selector.snapshot(Some(update), state)?;
+            let newest = newest.get_or_insert_with(|| Newest::of(&earlier, source));
+            if let Some(later) = &later {
+                self.add(&mut report, &mut earlier, later, newest)?;
+            }
+            later = Some(earlier);
+        }
+        if let (0, Some(first), Some(newest)) = (older, &later, &newest) {
+            let mut nothing = Snapshot::before_the_first()?;
+            self.add(&mut report, &mut nothing, first, newest)?;
+        }
+        match selector.unmatched {
+            Some(error) if !selector.has_matched => {
+                let place = format!("in the last {}", count(report.searched, "update"));
+                Err(error.at(place).hint(SEE_LOSSES))
+            }
+            _ => self.refuse_unknown_path(&report).map(|()| report),
+        }
+    }
+
+    /// In a whole history, each path that ever held a value shows the update that brought it.
+    fn refuse_unknown_path(&self, report: &LogReport) -> Result<()> {
+        let is_whole =
+            report.older == 0 && report.unreadable.is_empty() && report.not_comparable == 0;
+        match &self.path {
+            Some(path) if is_whole && report.updates.is_empty() => {
+                Err(Error::input(format!("no update shows a value at `{path}`"))
+                    .hint("`stackmend show STATE NAME` lists a resource's paths."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn add(
+        &self,
+        report: &mut LogReport,
+        earlier: &mut Snapshot,
+        later: &Snapshot,
+        newest: &Newest,
+    ) -> Result<()> {
+        let mut comparison = compare(&earlier.state, &later.state)?;
+        earlier.former_urns = later.urns_before(&comparison.deltas);
+        report.not_comparable = report.not_comparable.max(comparison.uncertain);
+        let gone: Vec<Resource> = comparison.deltas.iter().filter_map(loss).cloned().collect();
+        comparison.deltas.retain(|delta| match delta {
+            Delta::Added(new) => later.selects(new),
+            Delta::Removed(old) => earlier.selects(old),
+            Delta::Changed { old, new, .. } => earlier.selects(old) || later.selects(new),
+        });
+        let changes = self.changes(
+            comparison.deltas,
+            [&earlier.state, &later.state, &newest.state],
+        )?;
+        if changes.is_empty() && (self.is_narrowed() || later.update.is_none()) {
+            return Ok(());
+        }
+        let mut entry = UpdateReport {
+            update: later.update.clone(),
+            changes,
+            before: earlier.update.as_ref().map(|update| newest.name_of(update)),
+            removed: gone.len(),
+            ..UpdateReport::default()
+        };
+        let is_latest = report.updates.is_empty();
+        self.offer_way_back(&mut entry, earlier, &gone, newest, is_latest);
+        report.updates.push(entry);
+        Ok(())
+    }
+
+    /// What is a secret in the newest state is hidden in the older ones too.
+    fn changes(&self, deltas: Vec<Delta>, states: [&State; 3]) -> Result<Vec<Change>> {
+        let [earlier, later, _] = states;
+        let secrets = secret_texts(&states);
+        let mut changes = Vec::new();
+        for (number, delta) in deltas.into_iter().enumerate() {
+            for part in self.narrowed(delta, earlier, later)? {
+                for mut change in changes_of(&part, earlier, later, &secrets, self.show_secrets)? {
+                    change.hide_id(&secrets);
+                    changes.push(Change {
+                        recipe: "log".to_owned(),
+                        serial: Some(Serial(number)),
+                        ..change
+                    });
+                }
+            }
+        }
+        Ok(changes)
+    }
+
+    /// `gone` left the state with this update. An earlier value is offered for the latest change only.
+    fn offer_way_back(
+        &self,
+        entry: &mut UpdateReport,
+        earlier: &Snapshot,
+        gone: &[Resource],
+        newest: &Newest,
+        is_latest: bool,
+    ) {
+        let Some(from) = &entry.before else { return };
+        let way_back = WayBack {
+            now: &newest.state,
+            arguments: &newest.arguments,
+            is_live: newest.is_live,
+            old: &earlier.state,
+            from,
+        };
+        let urns_with = |is_wanted: fn(Op) -> bool| -> BTreeSet<Urn> {
+            let changes = entry.changes.iter().filter(|change| is_wanted(change.kind));
+            changes
+                .filter_map(|change| change.urn.as_deref())
+                .map(Urn::new)
+                .collect()
+        };
+        let lost: HashSet<&Urn> = if gone.is_empty() {
+            HashSet::new()
+        } else {
+            way_back.lost().into_iter().collect()
+        };
+        let listed = urns_with(|op| op == Op::Delete);
+        let (own, others): (Vec<Urn>, Vec<Urn>) = gone
+            .iter()
+            .map(|it| it.urn.clone())
+            .filter(|urn| lost.contains(urn))
+            .partition(|urn| listed.contains(urn));
+        let edited = urns_with(|op| matches!(op, Op::Add | Op::Update | Op::Remove));
+        let edited: Vec<Urn> = edited
+            .difference(&urns_with(|op| op == Op::Create))
+            .cloned()
+            .collect();
+        if !own.is_empty() {
+            match way_back.of_resources(&own) {
+                Ok(offer) => entry.cures.push(offer),
+                Err(error) => entry.obstacle = Some(error.message().to_owned()),
+            }
+        } else if let Some(path) = self
+            .path
+            .as_ref()
+            .filter(|_| is_latest && !edited.is_empty())
+        {
+            entry.cures.extend(way_back.of_value(&edited, path).ok());
+        }
+        entry.has_losses = !own.is_empty();
+        entry.others_lost = others.len();
+    }
+
+    /// The part of `delta` that was asked for. A resource that comes with the path also shows its first value there.
+    fn narrowed(&self, delta: Delta, earlier: &State, later: &State) -> Result<Vec<Delta>> {
+        let values_in = |resource: &Resource, state: &State| -> Result<Vec<Difference>> {
+            let tree = resource.open(&state.keys)?;
+            let value = |path: PropertyPath| {
+                Some(Difference {
+                    after: Some(tree.at(&path)?.clone()),
+                    before: None,
+                    path,
+                })
+            };
+            Ok(self.places().into_iter().filter_map(value).collect())
+        };
+        Ok(match delta {
+            Delta::Changed {
+                old,
+                new,
+                mut differences,
+            } => {
+                differences.retain(|difference| self.concerns(difference));
+                vec![Delta::Changed {
+                    old,
+                    new,
+                    differences,
+                }]
+            }
+            whole if self.path.is_none() => vec![whole],
+            Delta::Removed(old) if values_in(&old, earlier)?.is_empty() => Vec::new(),
+            Delta::Removed(old) => vec![Delta::Removed(old)],
+            Delta::Added(new) => match values_in(&new, later)? {
+                differences if differences.is_empty() => Vec::new(),
+                differences => vec![
+                    Delta::Added(new.clone()),
+                    Delta::Changed {
+                        old: new.clone(),
+                        new,
+                        differences,
+                    },
+                ],
+            },
+        })
+    }
+
+    fn places(&self) -> Vec<PropertyPath> {
+        self.path.iter().flat_map(PropertyPath::places).collect()
+    }
+
+    fn concerns(&self, difference: &Difference) -> bool {
+        if self.path.is_none() {
+            return !is_bookkeeping(difference);
+        }
+        self.places()
+            .iter()
+            .any(|place| match place.strip_prefix(&difference.path[..]) {
+                Some(below) => {
+                    let [old, new] = [&difference.before, &difference.after]
+                        .map(|side| side.as_ref().and_then(|value| value.at(below)));
+                    below.is_empty() || old != new
+                }
+                None => difference.path.starts_with(place),
+            })
+    }
+}
+
+/// Old copies and default providers leave the state without being counted as deletes.
+fn loss(delta: &Delta) -> Option<&Resource> {
+    match delta {
+        Delta::Removed(old) if !old.delete && !old.urn.is_default_provider() => Some(old),
+        _ => None,
+    }
+}

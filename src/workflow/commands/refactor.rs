@@ -1,0 +1,107 @@
+//! Making a state follow a refactored program, from that program's preview.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::check::remedy::Operation;
+use crate::check::remedy::RuleDraft;
+use crate::diagnose::mapping::{Mapping, refuse_other_state};
+use crate::diagnose::preview::Preview;
+use crate::error::{Error, Result};
+use crate::interrupt::check_interrupted;
+use crate::json::Json;
+use crate::plan::{Options, plan};
+use crate::recipe::Recipe;
+use crate::state::urn::Urn;
+use crate::words::at_most;
+use crate::workflow::context::Context;
+use crate::workflow::inspect::examine::read_preview;
+use crate::workflow::inspect::load::Loaded;
+use crate::workflow::write::prove::{preview_after, run_preview};
+
+pub struct RefactorRequest<'a> {
+    /// `None` to run the preview.
+    pub preview: Option<&'a Path>,
+    /// The user's own pairs, each `OLD=NEW`.
+    pub given: &'a [String],
+    /// Ask about each ambiguous resource.
+    pub asks: bool,
+}
+
+impl RefactorRequest<'_> {
+    pub fn mapping(&self, context: Context<'_>, loaded: &Loaded) -> Result<Mapping> {
+        let preview = self.preview(context, loaded)?;
+        preview.must_be_of(&loaded.state)?;
+        if preview.is_void() {
+            let error = Error::refused("the preview failed before it showed any change")
+                .with_details(at_most(5, preview.errors.clone()));
+            return Err(error.hint("`stackmend check STATE --preview FILE` explains its errors."));
+        }
+        refuse_other_state(&preview, &loaded.state)?;
+
+        let mut given = self.given.to_vec();
+        let mut asked = HashSet::new();
+        loop {
+            let mapping = context.with_spinner("Pairing", || {
+                Mapping::of(&preview, Some(&loaded.state), &given)
+            })?;
+            let open = mapping
+                .ambiguous
+                .iter()
+                .find(|ambiguity| self.asks && asked.insert(ambiguity.old.clone()));
+            let Some(ambiguity) = open else {
+                return Ok(mapping);
+            };
+            let mut answers: Vec<String> = ambiguity.candidates.iter().map(Urn::label).collect();
+            answers.push("None of these, or I do not know".to_owned());
+            let picked = context.console.choose(
+                &format!("What has {} become?", ambiguity.old.label()),
+                &answers,
+                answers.len() - 1,
+            )?;
+            given.extend(
+                ambiguity
+                    .candidates
+                    .get(picked)
+                    .map(|new| format!("{}={new}", ambiguity.old)),
+            );
+        }
+    }
+
+    fn preview(&self, context: Context<'_>, loaded: &Loaded) -> Result<Preview> {
+        let stack = loaded.source.stack();
+        let preview = match (self.preview, stack) {
+            (Some(path), _) => return read_preview(path),
+            (None, Some(stack)) => run_preview(context, stack)?,
+            (None, None) => {
+                return Err(Error::input("--run-preview needs a live stack").hint(
+                    "Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass \
+                     `--preview preview.json`.",
+                ));
+            }
+        };
+        let Some(stack) = stack.filter(|_| preview.met_protect()) else {
+            return Ok(preview);
+        };
+        // `protect` cuts a preview short, so a copy without it shows the whole change.
+        let unprotect = RuleDraft::of_steps(vec![Operation::remove("$.protect".to_owned())])
+            .matching(&Json::object([("where", "@.protect == true".into())]))
+            .compile()?;
+        match preview_after(
+            context,
+            stack,
+            &plan(&loaded.state, &[unprotect], &Options::default())?,
+        ) {
+            Ok(whole) if !whole.is_void() => Ok(whole),
+            _ => check_interrupted().map(|()| preview),
+        }
+    }
+}
+
+/// The mapping's recipe; none if there is nothing to do.
+pub fn recipes(mapping: &Mapping) -> Result<Vec<Recipe>> {
+    if mapping.rules.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(vec![mapping.recipe("refactor").compile()?])
+}

@@ -1,0 +1,138 @@
+//! Finding the older copy that `restore` takes from, and planning with it.
+
+use std::path::Path;
+
+use crate::command::ShellCommand;
+use crate::error::{Error, Result};
+use crate::plan::Plan;
+use crate::plan::restore::Wanted;
+use crate::plan::restore::{OLD_PASSPHRASE, Resealing, restore_selected, restore_whole};
+use crate::state::State;
+use crate::store::file::Target;
+use crate::workflow::context::Context;
+use crate::workflow::inspect::load::{Loaded, passphrase_in, pulumi_passphrase};
+use crate::workflow::inspect::past::{under_present_name, updates_of};
+use crate::workflow::inspect::source::StateSource;
+use crate::workflow::warning::Warning;
+use crate::workflow::write::destination::Place;
+use crate::workflow::write::edit_report::EditReport;
+use crate::workflow::write::once::ledger::Ledger;
+
+pub struct RestoreRequest<'a> {
+    /// A file, `-`, or the number of an update.
+    pub from: &'a Path,
+    pub wanted: Wanted<'a>,
+    pub output: Option<&'a Path>,
+}
+
+impl RestoreRequest<'_> {
+    pub fn plan(
+        &self,
+        context: Context<'_>,
+        loaded: &Loaded,
+        report: &mut EditReport,
+    ) -> Result<Plan> {
+        let passphrase = passphrase_in(OLD_PASSPHRASE)?.or(pulumi_passphrase()?);
+        let old = self
+            .read_old(context, loaded)?
+            .with_passphrase_if(passphrase.as_ref());
+        context.note_secrets(&old);
+        let piped = Place::of(&loaded.source, self.output) == Place::Stack;
+        let planned = context.with_spinner("Planning", || {
+            plan_restore(&loaded.state, &old, piped, self.wanted)
+        })?;
+        if piped && !planned.changes.is_empty() {
+            report.warnings.extend(stale_records(loaded, &old));
+        }
+        Ok(planned)
+    }
+
+    fn read_old(&self, context: Context<'_>, loaded: &Loaded) -> Result<State> {
+        if let Some(version) = self.from.to_str().and_then(|text| text.parse::<u64>().ok())
+            && !self.from.exists()
+        {
+            let updates = updates_of(context, &loaded.source)?;
+            let unknown = || {
+                Error::input(format!("there is no update {version}"))
+                    .hint("`stackmend log STATE` lists them.")
+            };
+            let update = updates
+                .all
+                .iter()
+                .find(|update| update.version == version)
+                .ok_or_else(unknown)?;
+            let old =
+                context.with_spinner("Reading the old state", || updates.state_after(update))?;
+            return Ok(under_present_name(old, &loaded.state));
+        }
+        let source = StateSource::of_path(self.from);
+        if source.is_stdin() && loaded.source.is_stdin() {
+            return Err(Error::input("standard input can be read only once")
+                .hint("Save one of the states to a file."));
+        }
+        if let Place::File(result) = Place::of(&loaded.source, self.output)
+            && Target::new(&result, context.backup_dir)?.is_file(self.from)
+        {
+            return Err(Error::refused(format!(
+                "the result would go to {}, which is the copy to restore from",
+                result.display()
+            ))
+            .hint("Name another file."));
+        }
+        if self.from.is_dir() {
+            return Err(
+                Error::input(format!("{} is a folder", source.name())).hint(format!(
+                    "Name one checkpoint in it; `{}` tells which.",
+                    ShellCommand::stackmend("log").path(self.from)
+                )),
+            );
+        }
+        Ok(Loaded::load_with(context, &source, None, None)?.state)
+    }
+}
+
+/// With `piped`, the result goes straight to Pulumi.
+pub fn plan_restore(now: &State, old: &State, piped: bool, wanted: Wanted<'_>) -> Result<Plan> {
+    refuse_foreign(now, old)?;
+    let states = Resealing { now, old, piped };
+    if wanted.selection.is_empty() && !wanted.only_lost && wanted.path.is_none() {
+        restore_whole(states)
+    } else {
+        restore_selected(states, wanted)
+    }
+}
+
+/// A stack whose backend keeps no tags has no records.
+fn stale_records(loaded: &Loaded, old: &State) -> Option<Warning> {
+    let ledger = Ledger::read(loaded.source.stack()?, &loaded.state).ok()?;
+    let time = old
+        .skeleton
+        .get("manifest")
+        .map_or("", |manifest| manifest.text("time"));
+    let removals: Vec<ShellCommand> = ledger
+        .recorded_since(time)
+        .iter()
+        .map(|tag| ledger.tag_command(&["rm", tag]))
+        .collect();
+    (!removals.is_empty()).then_some(Warning::StaleRecords(removals))
+}
+
+fn refuse_foreign(now: &State, old: &State) -> Result<()> {
+    if old.is_redacted() && !now.is_redacted() {
+        return Err(Error::refused(
+            "the old copy is redacted, so its names and values are made up",
+        )
+        .hint("Restore from a real export, backup or checkpoint."));
+    }
+    match (now.stack_and_project(), old.stack_and_project()) {
+        (Some(own), Some(other)) if own != other => Err(Error::refused(format!(
+            "the old copy is of `{}/{}`, and the state is of `{}/{}`",
+            other.1, other.0, own.1, own.0
+        ))
+        .hint(
+            "If the stack was renamed since, make a renamed copy first, with the recipe \
+             `rename-stack` and -o. To take resources from another stack, use `stackmend move`.",
+        )),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,302 @@
+//! What is wrong with a state, and with its preview: the findings of `check` and `repair`.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::load::Loaded;
+use super::source::StateSource;
+use crate::check::cure::{Cure, Offer};
+use crate::check::finding::Finding;
+use crate::check::remedy::Remedy;
+use crate::check::severity::Severity;
+use crate::check::{check, codes};
+use crate::diagnose::advice::{Advisor, Setting};
+use crate::diagnose::diffs::diagnosis::DiagnosisContext;
+use crate::diagnose::diffs::explain::diagnose;
+use crate::diagnose::errors;
+use crate::diagnose::mapping::{Mapping, refuse_other_state};
+use crate::diagnose::preview::Preview;
+use crate::diagnose::suggest::suggestions;
+use crate::diagnose::transcript::Diagnostic;
+use crate::error::{Error, Result};
+use crate::pulumi::failure::next_step;
+use crate::pulumi::project::Project;
+use crate::recipe::registry::Registry;
+use crate::state::State;
+use crate::state::urn::Urn;
+use crate::workflow::context::Context;
+use crate::workflow::inspect::source::setting;
+use crate::workflow::report::{Body, Overview};
+use crate::workflow::warning::Warning;
+use crate::workflow::write::prove::run_preview;
+
+#[derive(Default, Serialize)]
+pub struct CheckReport {
+    #[serde(skip)]
+    pub overview: Option<Overview>,
+    /// What the file is, if import cannot read it as it is.
+    #[serde(skip)]
+    pub foreign_form: Option<&'static str>,
+    #[serde(skip)]
+    pub of_state: Vec<Finding>,
+    #[serde(skip)]
+    pub preview: Option<PreviewReport>,
+    /// The findings of `--log`.
+    #[serde(skip)]
+    pub of_log: Option<Vec<Finding>>,
+    #[serde(skip)]
+    pub older_cli: Option<Warning>,
+    /// How many secrets could not be looked into.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closed_secrets: Option<usize>,
+    /// The commands that mend several findings at once.
+    #[serde(rename = "cures", skip_serializing_if = "Vec::is_empty")]
+    pub shared_offers: Vec<Offer>,
+    /// Whether everything that was asked for was looked at.
+    #[serde(skip)]
+    pub is_complete: bool,
+}
+
+pub struct PreviewReport {
+    /// How many steps change something; `None` if it failed before the first.
+    pub changes: Option<usize>,
+    pub findings: Vec<Finding>,
+    /// What Pulumi reported as errors.
+    pub errors: Vec<String>,
+    pub mapping: Mapping,
+}
+
+impl Body for CheckReport {
+    fn findings(&self) -> Vec<&Finding> {
+        self.of_state
+            .iter()
+            .chain(self.of_log.iter().flatten())
+            .chain(self.preview.iter().flat_map(|preview| &preview.findings))
+            .collect()
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        let closed = self.closed_secrets.filter(|closed| *closed > 0);
+        self.older_cli
+            .iter()
+            .cloned()
+            .chain(closed.map(Warning::UncheckedSecrets))
+            .collect()
+    }
+}
+
+/// What a diagnosis may go by besides the state.
+pub struct Examiner<'a> {
+    pub registry: &'a Registry,
+    /// The preview that `--preview` named.
+    pub preview: Option<&'a Preview>,
+    pub run_preview: bool,
+    /// The flags that give `refactor` the same preview.
+    pub preview_arguments: Vec<String>,
+    /// What `--log` held.
+    pub log: Option<&'a [Diagnostic]>,
+    /// Where to look for Pulumi.yaml, best first.
+    pub project_folders: Vec<&'a Path>,
+    pub show_secrets: bool,
+}
+
+pub fn read_preview(path: &Path) -> Result<Preview> {
+    let source = StateSource::of_path(path);
+    Preview::from_input(&source.read()?).map_err(|error| error.at(source.name()))
+}
+
+pub fn read_log(path: &Path) -> Result<Vec<Diagnostic>> {
+    let source = StateSource::of_path(path);
+    let diagnostics = Diagnostic::from_log(&source.read()?.text);
+    if !diagnostics.is_empty() {
+        return Ok(diagnostics);
+    }
+    Err(Error::input("it holds no error").at(source.name()).hint(
+        "Save all that the command printed, as in `pulumi up 2>&1 | tee up.log`, or paste just \
+         the message.",
+    ))
+}
+
+impl Examiner<'_> {
+    pub fn check(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+        report: &mut CheckReport,
+    ) -> Result<()> {
+        let loaded = Loaded::load(context, source).inspect_err(|error| {
+            let finding = Finding::new(&codes::UNREADABLE, &format!("{}.", error.message()));
+            report.of_state.push(Finding {
+                hint: error.hints().join(" "),
+                ..finding
+            });
+        })?;
+        let state = &loaded.state;
+        let own_preview = self.own_preview(context, &loaded)?;
+        if let Some(preview) = self.preview.or(own_preview.as_ref()) {
+            preview.must_be_of(state)?;
+            report.preview = Some(self.explain(context, preview, Some(&loaded)));
+        }
+        report.overview = Some(Overview::of(state));
+        report.foreign_form = state.foreign_form();
+        report.older_cli = loaded.older_cli();
+        report.closed_secrets = Some(state.closed_secrets());
+        let mut findings = self.of_state(context, state);
+        if let Some(preview) = &report.preview {
+            drop_explained(&mut findings, &preview.findings);
+        }
+        report.of_log = self.explain_log(Some(state));
+        drop_explained(&mut findings, report.of_log.as_deref().unwrap_or_default());
+        report.of_state = findings;
+        let arguments = source.arguments();
+        context.with_spinner("Trying the cures", || {
+            self.advise(
+                report,
+                Some(Setting {
+                    preview_arguments: &self.preview_arguments,
+                    ..setting(source, state, &arguments)
+                }),
+            )
+        });
+        report.is_complete = true;
+        Ok(())
+    }
+
+    /// The preview that `--run-preview` asks for.
+    pub fn own_preview(&self, context: Context<'_>, loaded: &Loaded) -> Result<Option<Preview>> {
+        match loaded.source.stack() {
+            _ if !self.run_preview => Ok(None),
+            Some(stack) => run_preview(context, stack).map(Some),
+            None => Err(Error::input("--run-preview needs a live stack").hint(
+                "Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass \
+                 `--preview preview.json`.",
+            )),
+        }
+    }
+
+    /// The state's own faults, and the recipes that it calls for.
+    pub fn of_state(&self, context: Context<'_>, state: &State) -> Vec<Finding> {
+        context.with_spinner("Checking", || {
+            [check(state), suggestions(state, &self.registry.recipes)].concat()
+        })
+    }
+
+    pub fn explain(
+        &self,
+        context: Context<'_>,
+        preview: &Preview,
+        loaded: Option<&Loaded>,
+    ) -> PreviewReport {
+        let own_folder = loaded.and_then(|loaded| loaded.source.stack()?.cwd.as_deref());
+        let mut folders = own_folder
+            .iter()
+            .chain(&self.project_folders)
+            .copied()
+            .chain([Path::new("")]);
+        let project = folders.find_map(Project::around).unwrap_or_default();
+        let diagnosis = DiagnosisContext {
+            state: loaded.map(|loaded| &loaded.state),
+            recipes: &self.registry.recipes,
+            runtime: &project.runtime,
+            show_secrets: self.show_secrets,
+        };
+        let state = diagnosis
+            .state
+            .filter(|state| refuse_other_state(preview, state).is_ok());
+        let mapping = context
+            .with_spinner("Pairing", || Mapping::of(preview, state, &[]))
+            .unwrap_or_default();
+        let findings = context.with_spinner("Reading the preview", || {
+            diagnose(preview, &mapping, diagnosis)
+        });
+        PreviewReport {
+            changes: (!preview.is_void()).then(|| preview.changes().count()),
+            findings,
+            errors: preview.errors.clone(),
+            mapping,
+        }
+    }
+
+    /// The findings of `--log`, if it was given.
+    pub fn explain_log(&self, state: Option<&State>) -> Option<Vec<Finding>> {
+        Some(errors::explain(
+            self.log?,
+            state,
+            &self.registry.recipes,
+            &codes::NO_KNOWN_CAUSE,
+        ))
+    }
+
+    /// A preview or a log, with no state to compare it with.
+    pub fn check_alone(&self, context: Context<'_>, preview: Option<&Preview>) -> CheckReport {
+        let preview = preview.map(|preview| self.explain(context, preview, None));
+        let mut report = CheckReport {
+            preview,
+            of_log: self.explain_log(None),
+            is_complete: true,
+            ..CheckReport::default()
+        };
+        self.advise(&mut report, None);
+        report
+    }
+
+    /// The findings are advised together, since one command may serve several parts of the report.
+    fn advise(&self, report: &mut CheckReport, setting: Option<Setting<'_>>) {
+        let mut parts = vec![&mut report.of_state];
+        parts.extend(&mut report.of_log);
+        parts.extend(report.preview.as_mut().map(|preview| &mut preview.findings));
+        let lengths: Vec<usize> = parts.iter().map(|part| part.len()).collect();
+        let mut all: Vec<Finding> = parts
+            .iter_mut()
+            .flat_map(|part| std::mem::take(*part))
+            .collect();
+        let shared_offers = Advisor {
+            setting,
+            registry: self.registry,
+        }
+        .advise(&mut all);
+        let mut advised = all.into_iter();
+        for (part, length) in parts.into_iter().zip(lengths) {
+            part.extend(advised.by_ref().take(length));
+        }
+        report.shared_offers = shared_offers;
+    }
+}
+
+impl CheckReport {
+    /// Whether a finding is as bad as `severity` or worse.
+    pub fn has(&self, severity: Severity) -> bool {
+        self.findings()
+            .iter()
+            .any(|finding| finding.severity <= severity)
+    }
+
+    /// A preview that was run and showed nothing must not pass for a clean one.
+    pub fn refuse_void_preview(&self) -> Result<()> {
+        match &self.preview {
+            Some(preview) if preview.changes.is_none() => Err(Error::failed(
+                "`pulumi preview` failed, so no diff was looked at",
+            )
+            .hint(next_step(&preview.errors))),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What the preview already explains for each of its resources is not said twice.
+pub fn drop_explained(findings: &mut Vec<Finding>, of_preview: &[Finding]) {
+    let mut explained: HashSet<(&Remedy, &Urn)> = HashSet::new();
+    for cure in of_preview.iter().flat_map(|finding| &finding.cures) {
+        explained.extend(cure.targets.iter().map(|urn| (&cure.remedy, urn)));
+    }
+    let is_explained = |cure: &Cure| {
+        cure.targets
+            .iter()
+            .all(|urn| explained.contains(&(&cure.remedy, urn)))
+    };
+    findings.retain(|finding| {
+        !(finding.is(&codes::RECIPE_APPLIES) && finding.cures.first().is_some_and(is_explained))
+    });
+}

@@ -1,0 +1,186 @@
+//! Reading a state, and planning again with its secrets revealed where they are in the way.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::source::StateSource;
+use crate::error::{ErrorKind, Result};
+use crate::json::SecretError;
+use crate::secrets::keyring::Passphrase;
+use crate::state::State;
+use crate::state::read::input::{Input, read_text};
+use crate::state::urn::parse_version;
+use crate::store::Store;
+use crate::store::backups::Draft;
+use crate::workflow::context::Context;
+use crate::workflow::warning::Warning;
+
+const MAX_PASSPHRASE_BYTES: u64 = 1 << 20;
+
+/// A source with its state as it is stored: for a live stack, the ciphertext export.
+#[derive(Clone)]
+pub struct Loaded {
+    pub source: StateSource,
+    pub state: State,
+    pub draft: Option<Arc<Draft>>,
+}
+
+/// The passphrase in the variable `name`, or else in the file that `name_FILE` names.
+pub fn passphrase_in(name: &str) -> Result<Option<Passphrase>> {
+    if let Some(phrase) = std::env::var_os(name) {
+        return Ok(Some(Passphrase::new(phrase.to_string_lossy())));
+    }
+    let variable = format!("{name}_FILE");
+    let Some(path) = std::env::var_os(&variable).filter(|path| !path.is_empty()) else {
+        return Ok(None);
+    };
+    let text =
+        read_text(Path::new(&path), MAX_PASSPHRASE_BYTES).map_err(|error| error.at(&variable))?;
+    Ok(Some(Passphrase::new(text.trim())))
+}
+
+/// Pulumi's own passphrase. Every state of one run shares it, and so its derived keys.
+pub fn pulumi_passphrase() -> Result<Option<Passphrase>> {
+    static READ: OnceLock<Result<Option<Passphrase>>> = OnceLock::new();
+    READ.get_or_init(|| passphrase_in("PULUMI_CONFIG_PASSPHRASE"))
+        .clone()
+}
+
+/// What Pulumi is given to log in and to open secrets with, and a log may repeat.
+pub fn credentials_in_environment() -> Vec<String> {
+    let passphrase = pulumi_passphrase()
+        .ok()
+        .flatten()
+        .map(|phrase| phrase.reveal().to_owned());
+    passphrase
+        .into_iter()
+        .chain(std::env::var("PULUMI_ACCESS_TOKEN"))
+        .collect()
+}
+
+impl Loaded {
+    pub fn load(context: Context<'_>, source: &StateSource) -> Result<Self> {
+        Self::load_with(context, source, pulumi_passphrase()?, None)
+    }
+
+    /// `store` is where the state is about to be backed up.
+    pub fn load_with(
+        context: Context<'_>,
+        source: &StateSource,
+        passphrase: Option<Passphrase>,
+        store: Option<&Store>,
+    ) -> Result<Self> {
+        let parse = |input: Input| -> Result<Self> {
+            let draft = store.and_then(|store| store.draft(&input)).map(Arc::new);
+            Ok(Self {
+                draft,
+                ..Self::parse(source, input)?
+            })
+        };
+        let loaded = match source {
+            StateSource::Stack(stack) => {
+                let exported = context
+                    .with_spinner(&format!("Exporting {}", source.name()), || stack.export());
+                let state = exported.map_err(|error| error.at(source.name()))?;
+                Self {
+                    source: source.clone(),
+                    state,
+                    draft: None,
+                }
+            }
+            StateSource::Stdin => {
+                // No spinner yet: whatever feeds the pipe may be asking a question on this terminal.
+                let input = source.read()?;
+                context.with_spinner("Reading", || parse(input))?
+            }
+            StateSource::File(_) => context.with_spinner("Reading", || parse(source.read()?))?,
+        };
+        let loaded = match passphrase {
+            Some(passphrase) => loaded.with_passphrase(passphrase),
+            None => loaded,
+        };
+        context.with_spinner("Reading", || context.note_secrets(&loaded.state));
+        Ok(loaded)
+    }
+
+    pub fn parse(source: &StateSource, input: Input) -> Result<Self> {
+        let state = State::from_input(input).map_err(|error| error.at(source.name()))?;
+        Ok(Self {
+            source: source.clone(),
+            state,
+            draft: None,
+        })
+    }
+
+    pub fn with_passphrase(mut self, passphrase: Passphrase) -> Self {
+        if let StateSource::Stack(stack) = &mut self.source {
+            stack.passphrase = Some(passphrase.clone());
+        }
+        self.state = self.state.with_passphrase(passphrase);
+        self
+    }
+
+    /// A live stack's state with its secrets opened by Pulumi; `None` where that would add nothing.
+    pub fn revealed(&self, context: Context<'_>) -> Result<Option<State>> {
+        let Some(stack) = self.source.stack() else {
+            return Ok(None);
+        };
+        let is_closed = matches!(
+            self.state.keys.unlock(),
+            Err(SecretError::NoPassphrase | SecretError::OtherProvider)
+        );
+        if !is_closed || self.state.resources.is_empty() {
+            return Ok(None);
+        }
+        context
+            .with_spinner("Exporting with secrets, into memory", || {
+                stack.export_revealed()
+            })
+            .inspect(|revealed| context.note_secrets(revealed))
+            .map(Some)
+    }
+
+    /// For a live stack that a newer CLI wrote than the one on PATH.
+    pub fn older_cli(&self) -> Option<Warning> {
+        let stack = self.source.stack()?;
+        let state = parse_version(self.state.skeleton.cli_version())?;
+        let cli = stack.cli_version()?;
+        ((cli.major, cli.minor) < (state.major, state.minor))
+            .then_some(Warning::OlderCli { cli, state })
+    }
+}
+
+/// Runs `planner` on the states of `sides`; and again on their revealed states if a closed secret
+/// stopped it, or if `met_closed_secrets` says so of its result. That result then holds plaintext,
+/// so it must go to Pulumi or nowhere.
+pub fn plan_revealing<const N: usize, Planned>(
+    context: Context<'_>,
+    sides: [&Loaded; N],
+    planner: impl Fn([&State; N]) -> Result<Planned>,
+    met_closed_secrets: impl Fn(&Planned) -> bool,
+) -> Result<Planned> {
+    let mut states = sides.map(|side| side.state.clone());
+    let first = context.with_spinner("Planning", || planner(states.each_ref()));
+    let is_hindered = match &first {
+        Ok(planned) => met_closed_secrets(planned),
+        Err(error) => error.kind() == ErrorKind::Secret,
+    };
+    if !is_hindered {
+        return first;
+    }
+    let mut has_revealed = false;
+    for (side, state) in sides.iter().zip(&mut states) {
+        match side.revealed(context) {
+            Ok(Some(revealed)) => {
+                *state = revealed;
+                has_revealed = true;
+            }
+            Ok(None) => {}
+            Err(error) => return first.map_err(|first| error.at(first.message())),
+        }
+    }
+    if !has_revealed {
+        return first;
+    }
+    context.with_spinner("Planning", || planner(states.each_ref()))
+}

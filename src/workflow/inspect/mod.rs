@@ -1,0 +1,11 @@
+//! Reading states, and gathering evidence about them. Nothing here writes.
+//!
+//! `source` says what a command works on, and `fleet` finds many such. `load` reads one, and `past`
+//! its earlier states. `examine` hands all that to the checks and the diagnosis.
+
+pub(crate) mod past;
+
+pub(crate) mod examine;
+pub(crate) mod fleet;
+pub(crate) mod load;
+pub(crate) mod source;
