@@ -110,7 +110,6 @@ impl Printer {
     }
 
     /// Prints a report's opening ahead of a question or of long work.
-
     pub fn openings<V: View>(self, reports: &[Report<V>]) {
         let mut doc = Doc::default();
         if let [only] = reports {
