@@ -12,6 +12,16 @@ pub fn count(n: usize, noun: &str) -> String {
     }
 }
 
+/// "a list", "an object".
+pub fn with_article(noun: &str) -> String {
+    let article = if noun.starts_with(['a', 'e', 'i', 'o', 'u']) {
+        "an"
+    } else {
+        "a"
+    };
+    format!("{article} {noun}")
+}
+
 /// The candidates that `word` may be a slip for, nearest first.
 pub fn near_misses<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let word = word.to_lowercase();

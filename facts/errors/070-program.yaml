@@ -1,5 +1,5 @@
 code: not-the-state
-pattern: '(?i)unhandled exception|Traceback \(most recent|Cannot find module|ModuleNotFoundError|(?:Type|Syntax|Reference)Error|error TS\d+|Missing required (?:configuration|property|argument)|no such file or directory|(?:command|executable file) not found|failed to discover plugin requirements|has a problem: (?:Invalid|expected|Missing|Conflicting)'
+pattern: '(?i)Cannot find module|ModuleNotFoundError|(?:Syntax|Reference|Indentation|Name)Error|error TS\d+|Missing required (?:configuration|property|argument)|no such file or directory|(?:command|executable file) not found|failed to discover plugin requirements|has a problem: (?:Invalid|expected|Missing|Conflicting)'
 cause: >-
   The program, or this machine, is at fault.
 samples:

@@ -21,7 +21,7 @@ symptom:
       provider: azure-native
       on: all
 rules:
-  - match: {type: "azure-native:*"}
+  - match: {type: "azure-native:*", provider-version: ">=3.0.0"}
     steps:
       - retype:
           table:

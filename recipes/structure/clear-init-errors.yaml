@@ -6,7 +6,7 @@ evidence: provider
 description: >
   The resource was made and never became ready, so Pulumi updates it until it does.
 risk: If the object is still unhealthy, Pulumi no longer retries or says so.
-advice: Mend the object first. A refresh often clears the errors by itself.
+advice: Fix the object first. A refresh often clears the errors by itself.
 references:
   - https://github.com/pulumi/pulumi/issues/3091
 needs-target: true

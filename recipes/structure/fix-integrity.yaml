@@ -1,6 +1,6 @@
 version: 1
 name: fix-integrity
-summary: Sort the resources, prune dangling references, drop exact duplicates and mend the magic
+summary: Sort the resources, prune dangling references, drop exact duplicates and fix the magic
 safety: safe
 evidence: source
 description: >

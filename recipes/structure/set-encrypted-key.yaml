@@ -9,7 +9,7 @@ description: >
 
   Take `encryptedkey` from an export or a checkpoint from before the failure.
 risk: With any other key than the one that the secrets were encrypted with, none of them opens.
-advice: Upgrade the Pulumi CLI first; later versions mend this by themselves. Otherwise take the key from an earlier export.
+advice: Upgrade the Pulumi CLI first; later versions fix this by themselves. Otherwise take the key from an earlier export.
 references:
   - https://github.com/pulumi/pulumi/issues/15329
 params:

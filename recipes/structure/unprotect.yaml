@@ -13,6 +13,7 @@ needs-target: true
 symptom:
   error:
     - pattern: because it is protected|marked for protection
+      unless: unable to replace
       sample: resource "urn:pulumi:dev::shop::a:b:C::db" cannot be deleted because it is protected.
 rules:
   - steps:

@@ -20,6 +20,7 @@ needs-target: true
 symptom:
   error:
     - pattern: __pulumi_raw_state_delta\S? does not apply|(?i:failed to recover raw state)
+      unless: turnaround check
       sample: 'Data integrity error: "__pulumi_raw_state_delta" does not apply cleanly to the resource state' 
 rules:
   - steps:

@@ -12,7 +12,7 @@ pub struct Code {
     /// What follows if nothing is done; it ends the finding's message.
     pub consequence: &'static str,
     pub hint: &'static str,
-    /// The built-in recipe that mends it.
+    /// The built-in recipe that fixes it.
     pub recipe: Option<&'static str>,
 }
 
@@ -78,7 +78,7 @@ codes! {
     NO_MANIFEST "no-manifest" Warning "The deployment has no `manifest`.",
         "Import takes it, but Pulumi always writes one, so other parts may be lost too.", EARLIER;
     BAD_MAGIC "bad-magic" Error "`manifest.magic` is not the SHA-256 of `manifest.version`.",
-        REJECTED, "The magic covers no content, so it is safe to mend.", "fix-integrity";
+        REJECTED, "The magic covers no content, so it is safe to fix.", "fix-integrity";
     BAD_SNIPPET "bad-snippet" Error "A snippet's `uuid` is missing or repeated.",
         REJECTED, EARLIER;
     BROKEN_SNIPPET "broken-snippet" Error "A snippet's `uuid` is no UUID, or one of its `references` names no resource.",
@@ -192,7 +192,32 @@ codes! {
     SERVER_ADDED "server-added" Note "The state has an input that the program never sent.",
         "The program never set this input; it came from the cloud or the provider.", "If someone set it in the cloud, that is real drift: put it in the program, or let `up` remove it. Ignore it only if the server owns it.";
     OUTPUT_LOST "output-lost" Note "The input is unchanged, and its output is empty.",
-        "The program is unchanged, but the state's output is empty: the provider lost it, or it was removed in the cloud.", "Look in the cloud. If it is gone there, let `up` restore it. If not, upgrade the provider and refresh.";
+        "The program did not change. The state has no output for it: the provider does not read it back, or it was removed in the cloud.",
+        "Look in the cloud. If it is there, have Pulumi ignore it, or upgrade the provider. Preview any refresh first, with `--preview-only`.";
+    OUTPUT_DIFFERS "output-differs" Note "The program and the stored input agree, and the stored output does not.", "",
+        "`pulumi refresh --preview-only` tells which. If it would bring the program's value back, the state is wrong, and that refresh fixes it. If not, the cloud has this value: put it in the program, or have Pulumi ignore it.";
+    STATE_CHANGED "state-changed" Note "The history shows that the stored input once was the program's value.", "",
+        "Unless that edit was meant, bring the earlier value back.";
+    LOST_RESOURCE "lost-resource" Note "A create is of a resource that the history has, and that no update deleted.",
+        "`up` would create it a second time, or fail.",
+        "Look in the cloud. If the object is there, bring its entry back; if it is gone, the create is right.";
+    STALE_INPUT "stale-input" Note "The program says what the stored output has, and only the stored input differs.",
+        "The object has the program's value already, by the stored output. Only the stored input differs.",
+        "If the output is right, let the stored input follow it, or have Pulumi ignore it.";
+    EQUAL_VALUES "equal-values" Note "The provider reports a diff where the program and the state agree.",
+        "The provider reports a diff all the same, so it reads the stored state differently than it is shown.",
+        "Try the provider's latest release, or the one that wrote the state. `pulumi refresh --run-program --preview-only` shows whether a refresh would rewrite the entry.";
+    NEW_DEFAULT "new-default" Note "The provider fills in an input that the program does not set, with another value than before.", "",
+        "Set it in the program to what it was, have Pulumi ignore it, or stay with the provider's earlier release. Even an update runs: a command is run again, and a service may restart.";
+    LOST_AUTO_NAME "lost-auto-name" Note "The provider makes up a new name for a resource that it had named itself.", "",
+        "Writing the stored name into the program always keeps the object.";
+    NEVER_READ "never-read" Note "The state has no value for a key, since an import or a provider never read one.", "",
+        "Look up the object's value in the cloud. If it is what the provider or the program wants, store it, or have Pulumi ignore the key.";
+    STACK_REFERENCE "stack-reference" Note "A changed value comes from another stack's outputs.", "",
+        "See `pulumi stack output` of that stack. If an output is missing, as after a `move` or a failed update, run `up` there first, and preview here again.";
+    WRONG_ACCOUNT "wrong-account" Warning "A refresh finds most of a provider's resources gone at once.",
+        "Until shown otherwise, the credentials are for another account, project or region.",
+        "Do not refresh: that drops them from the state, and the next `up` creates them again. Check whom you are logged in as, and where the provider points.";
     KNOCK_ON "knock-on" Note "A diff follows from another resource's change.",
         "", "Deal with that resource; this diff goes with it.";
     LIKELY_RENAME "likely-rename" Note "A delete and a create look like one resource.",
@@ -200,13 +225,13 @@ codes! {
     PROVIDER_CHANGED "provider-changed" Note "A resource changes its provider, or a provider changes.",
         "", "If that is not meant, restore the provider in the program. If both reach the same account, the `use-provider` step repoints the state.";
     COMPUTED_VALUE "computed-value" Note "A diff is in a value that the program does not set.",
-        "The program does not set this; the provider computes it.", "Look at the resource's other diffs, which it usually follows. Do not edit it in the state.";
+        "The program does not set this; the provider computes it.",
+        "It usually follows the resource's other diffs. Do not edit it in the state.";
     NO_OPERATION "no-operation" Note "A diff is shown or counted, and no operation goes with it.",
         "Nothing in the cloud would change.", "Do not edit the state. `stackmend recipes show refresh-noise` explains.";
     MASKED_BY_SECRET "masked-by-secret" Note "A secret hides the values of a diff.",
         "A secret masks the values, so stackmend cannot tell whether this is a real change.", "Treat it as real until you have compared the secret with its source.";
-    REAL_CHANGE "real-change" Note "Nothing suggests that a diff is false.",
-        "This looks like a real change.", "Do not edit the state. Apply it if you want it, or change the program if not.";
+    REAL_CHANGE "real-change" Note "The program asks for the change; or, in a refresh, the cloud has it.", "This is a real change.", "Do not edit the state. Apply it if you want it, or change the program if not.";
     STALE_PREVIEW "stale-preview" Note "The state no longer has the value that the preview compared.",
         "The state has changed here since the preview was made.", "Import the state if you have not, and preview again.";
     DELETES_KEPT_OBJECT "deletes-kept-object" Error "One cloud object is deleted under one name, and created, imported or read under another.",
@@ -214,7 +239,7 @@ codes! {
     FORCED_REPLACEMENT "forced-replacement" Note "A taint, a `replacementTrigger` or `replaceWith` asks for the replacement.",
         "", "If that is not meant, take the option back in the program; for a taint, use `pulumi state untaint`.";
     INIT_ERRORS "init-errors" Note "The state records that the resource never became ready.",
-        "Pulumi updates it on every run until that succeeds.", "Mend what the errors name. If the object is healthy now, `pulumi refresh` usually clears them; else remove them.";
+        "Pulumi updates it on every run until that succeeds.", "Fix what the errors name. If the object is healthy now, `pulumi refresh` usually clears them; else remove them.";
     PROVIDER_UPGRADE "provider-upgrade" Note "A provider's new version adds a property that the program does not set.",
         "", "Nothing is wrong with the state. The update only records the new property.";
     SUSPECT_REPLACEMENT "suspect-replacement" Note "A replacement comes with a provider's major version.",
@@ -225,14 +250,21 @@ codes! {
         "There is no known cause, and the preview's steps may be incomplete.", "Edit nothing on a guess. `stackmend show STATE NAME` prints what is stored; compare it with the cloud, with the program, and with the provider's release notes.";
     KNOWN_ERROR "known-error" Warning "An error is one that a recipe declares.",
         "", "Read the risk and the advice first, then preview the edit with `--dry-run`.";
+    OUTPUT_MISSING "output-missing" Warning "An error names outputs that the resource lacks, and others of its type have.", "",
+        "`pulumi refresh --preview-only` shows whether the provider reads them again. The provider version that wrote the state does not need them.";
     STORED_TYPE "stored-type" Warning "A stored value has another type than the provider's schema wants.",
         "", "A newer provider may read it as it is. Otherwise make it fit, and refresh.";
     UNREADABLE_ID "unreadable-id" Warning "A provider cannot parse an id.",
         "", "Compare the id in `stackmend show STATE NAME` with the form that the provider documents for `pulumi import`. If they differ, `stackmend edit STATE NAME` changes it; then refresh.";
     GONE "gone" Warning "The cloud says that an object is not there.",
         "", "Run `pulumi refresh`. Forget the resource only if that fails too, and it is really gone.";
-    TYPE_REMOVED "type-removed" Warning "The provider no longer has a resource's type.",
-        "", "Pin the provider to its old version, and remove or migrate the resource with that. If the type was only renamed, use the `retype` step. Otherwise forget it; whatever it made stays in the cloud.";
+    GONE_OR_DENIED "gone-or-denied" Warning "An update met a bare 404.",
+        "That does not show that the object is gone: many services answer so when the credentials lack a permission.",
+        "Edit nothing. Check the permissions of the provider's credentials, and look for the object yourself. `pulumi refresh --preview-only` shows whether they can read it.";
+    ALREADY_EXISTS "already-exists" Warning "A create fails because its object, or one of its name, exists.", "",
+        "If it is the object that the program means, the state lacks its entry. Take that from an earlier export with `stackmend restore STATE --from EARLIER --lost`, or adopt the object with `pulumi import`. If it is another's, choose another name.";
+    TYPE_REMOVED "type-removed" Warning "The provider no longer has a resource's type.", "",
+        "It may only have been renamed: look in the provider's upgrade guide. If the program has the new type, `stackmend refactor` pairs the two. The provider's old version still knows it. Forget it last; whatever it made stays in the cloud.";
     ACCESS_DENIED "access-denied" Warning "The cloud refused the credentials, or they lack a permission.",
         "", "Renew your credentials, or the permission. `refresh` and `destroy` use the settings stored at the last `up`, unless you pass `--run-program`. Forget nothing.";
     UNREACHABLE "unreachable" Warning "A provider cannot reach its service.",
@@ -245,8 +277,17 @@ codes! {
         "The state is not the cause.", "Wait for that update. If nothing is running, `pulumi cancel` releases the stack; then check it for pending operations.";
     IMPORT_BLOCKS_REPLACEMENT "import-blocks-replacement" Warning "An imported resource would have to be replaced.",
         "`up` fails.", "Make the program's inputs match the object, or list the difference in `ignoreChanges`. Removing `import` after the import lets `up` replace the object.";
+    REPLACEMENT_STOPPED "replacement-stopped" Warning "A protected resource would be replaced.", "",
+        "Leave it protected until you know why it would be replaced; `stackmend check STATE` tells that from a `--preview`. Only if you mean to lose the object, run `pulumi state unprotect`.";
     STATE_ERROR "state-error" Warning "Pulumi refuses the state as damaged.",
         "", "The state's own findings have the cure. If there are none, this export is not the state that failed: export again.";
+    PROGRAM_CRASHED "program-crashed" Warning "The program threw an error.",
+        "The fault may be its own, or a stored output that is not what it expects.",
+        "Read the line that it names. If that takes a resource's output, `stackmend show STATE NAME` prints what is stored.";
+    INTERRUPTED_RUN "interrupted-run" Warning "A run's log stops before its end.", "",
+        "If it no longer runs, `pulumi cancel` releases the lock that it left. Then look in the cloud for what it was working on, and check a fresh export for pending operations.";
+    LAST_RUN_FAILED "last-run-failed" Note "Pulumi's own log has a failed run of this stack, and no later one that got further.", "",
+        "`stackmend check STATE --last` explains it.";
     NOT_THE_STATE "not-the-state" Warning "The program, this machine or the cloud is at fault.",
-        "The state is not the cause, and no edit helps.", "Mend what the message names.";
+        "The state is not the cause, and no edit helps.", "Fix what the message names.";
 }

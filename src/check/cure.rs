@@ -1,13 +1,14 @@
-//! The ways to mend a finding, and the commands that are offered for them.
+//! The ways to fix a finding, and the commands that are offered for them.
 
 use serde::{Serialize, Serializer};
 
 use crate::check::remedy::Operation;
 use crate::check::remedy::Remedy;
 use crate::command::ShellCommand;
+use crate::json::path::PropertyPath;
 use crate::state::urn::Urn;
 
-/// One way to mend a finding: a recipe or a step, and what to run it on.
+/// One way to fix a finding: a recipe or a step, and what to run it on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cure {
     /// Tells it from a finding's other cures.
@@ -18,6 +19,8 @@ pub struct Cure {
     pub params: Vec<(String, String)>,
     /// It is a decision about one resource, which says nothing of the next.
     pub is_single: bool,
+    /// It is right only on a condition that its label states, and that the user must look at.
+    pub is_last_resort: bool,
 }
 
 impl Cure {
@@ -53,19 +56,59 @@ impl Cure {
     }
 }
 
-/// A command that mends a finding, or several.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// A command that fixes a finding, or several.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Offer {
     pub summary: String,
     /// What follows `stackmend`.
     pub args: Vec<String>,
     pub needs: Vec<Need>,
+    pub proof: Proof,
+    /// The resources outside its finding that it changes too.
+    pub side_effects: Vec<Urn>,
     /// It was planned against the state. Without a state, it is only a pattern for people.
     #[serde(skip)]
     pub is_planned: bool,
     /// It needs a word of explanation beside its finding.
     #[serde(skip)]
     pub shows_summary: bool,
+    /// What it brings back, if it is a `restore`.
+    #[serde(skip)]
+    pub restoring: Option<Restoring>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Restoring {
+    /// What `--from` takes.
+    pub from: String,
+    /// None for all that is lost.
+    pub targets: Vec<String>,
+    pub path: Option<PropertyPath>,
+}
+
+/// How far a cure is known to work, the least first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Proof {
+    #[default]
+    Planned,
+    Checked,
+}
+
+impl Proof {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Planned => "planned",
+            Self::Checked => "checked",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Planned => "It makes its edit on this state; no provider has seen the result.",
+            Self::Checked => "On a copy of this state, it ended the finding.",
+        }
+    }
 }
 
 /// A parameter that only the user can give.

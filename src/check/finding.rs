@@ -9,6 +9,7 @@ use super::codes::Code;
 use super::cure::Cure;
 use super::severity::Severity;
 use crate::check::cure::Offer;
+use crate::check::inquiry::Inquiry;
 use crate::check::remedy::Remedy;
 use crate::secrets::texts::SecretTexts;
 use crate::state::resource::{Resource, Serial};
@@ -31,11 +32,11 @@ pub struct Finding {
     pub message: String,
     /// What to do.
     pub hint: String,
-    /// The recipe that mends it.
+    /// The recipe that fixes it.
     pub recipe: Option<String>,
     /// Every resource that it is about.
     pub urns: Vec<String>,
-    /// The commands that were found to mend it, best first.
+    /// The commands that were found to fix it, best first.
     #[serde(rename = "cures", serialize_with = "Offer::serialize_planned")]
     pub(crate) offers: Vec<Offer>,
     #[serde(flatten)]
@@ -76,6 +77,14 @@ pub struct Extra {
     /// Of two previews, the one that has it: `old` or `new`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub only_in: Option<Side>,
+    /// What the stack's history says of it, and how far that was searched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history: Option<String>,
+    #[serde(skip)]
+    pub inquiries: Vec<Inquiry>,
+    /// `up` would delete or replace something, and the program did not ask for that.
+    #[serde(skip)]
+    pub is_unasked_loss: bool,
 }
 
 /// One of two things that are compared.
@@ -132,6 +141,23 @@ impl Finding {
 
     pub(crate) fn is(&self, code: &Code) -> bool {
         self.code == code.name
+    }
+
+    pub(crate) fn hinted(self, hint: impl Into<String>) -> Self {
+        Self {
+            hint: hint.into(),
+            ..self
+        }
+    }
+
+    pub(crate) fn asking(mut self, inquiry: Inquiry) -> Self {
+        self.extra.inquiries.push(inquiry);
+        self
+    }
+
+    /// Takes the verdict of `other`, and stays where it is.
+    pub(crate) fn take_verdict(&mut self, other: Self) {
+        (self.code, self.message, self.hint) = (other.code, other.message, other.hint);
     }
 
     /// Masks the secrets that an id, a key or Pulumi's words brought into its texts.

@@ -13,6 +13,7 @@ mod fields;
 pub(crate) mod finding;
 pub(crate) mod gate;
 mod identity;
+pub(crate) mod inquiry;
 pub(crate) mod leaks;
 mod links;
 mod providers;

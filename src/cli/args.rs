@@ -10,7 +10,7 @@ use super::output::printer::{Format, Printer};
 use crate::cli::output::printer::{note_on_stderr, warn_on_stderr};
 use crate::command::path_argument;
 use crate::diagnose::preview::Preview;
-use crate::diagnose::transcript::Diagnostic;
+use crate::diagnose::transcript::Transcript;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pulumi::Stack;
 use crate::recipe::registry::Registry;
@@ -94,6 +94,9 @@ pub struct DiagnosisArgs {
     /// Explain the errors in what a failed command printed; - is standard input
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
+    /// Explain the stack's last failed run, from Pulumi's own log
+    #[arg(long, conflicts_with = "log", help_heading = LIVE)]
+    pub last: bool,
     /// Also offer the recipes in this file or folder; repeatable
     #[arg(short, long, value_name = "PATH")]
     pub recipe: Vec<String>,
@@ -110,7 +113,7 @@ impl DiagnosisArgs {
         self.preview.as_deref().map(read_preview).transpose()
     }
 
-    pub fn read_log(&self) -> Result<Option<Vec<Diagnostic>>> {
+    pub fn read_log(&self) -> Result<Option<Transcript>> {
         self.log.as_deref().map(read_log).transpose()
     }
 
@@ -138,6 +141,7 @@ impl DiagnosisArgs {
                 _ => Vec::from_iter(self.run_preview.then(|| "--run-preview".to_owned())),
             },
             log: None,
+            last: self.last,
             project_folders,
             show_secrets,
         }
@@ -171,10 +175,10 @@ impl SourceArgs {
                 .hint("Name the stack; `pulumi stack ls` lists them."));
         }
         let stack = |(at, name): (usize, &String)| {
-            StateSource::Stack(Stack::new(
-                name,
-                self.cwd.get(at).map(PathBuf::as_path).or(self.cwd()),
-            ))
+            let mut stack = Stack::new(name, self.cwd.get(at).map(PathBuf::as_path).or(self.cwd()));
+            stack.is_named_with_folder =
+                self.stack.iter().filter(|other| *other == name).count() > 1;
+            StateSource::Stack(stack)
         };
         let files = self
             .states

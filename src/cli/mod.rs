@@ -9,6 +9,7 @@ mod args;
 mod commands;
 mod console;
 mod editor;
+mod guesses;
 #[cfg(test)]
 mod manual;
 mod output;

@@ -62,8 +62,8 @@ pub fn about(urns: &[Urn], question: &str) -> String {
         [] => question.to_owned(),
         [only] => format!("{}: {question}", truncate_str(only.name(), WIDEST, "…")),
         [first, rest @ ..] => format!(
-            "{} +{}: {question}",
-            truncate_str(first.name(), WIDEST - 4, "…"),
+            "{} and {} more: {question}",
+            truncate_str(first.name(), WIDEST - 8, "…"),
             rest.len()
         ),
     }
@@ -149,13 +149,27 @@ pub fn several(question: &str, items: &[impl AsRef<str>]) -> Result<Vec<usize>> 
 
 /// Defaults to no, and waits for Enter, so that a stray key writes nothing.
 pub fn confirm(question: &str) -> Result<bool> {
+    yes_or_no(question, None)
+}
+
+/// For what changes nothing, so that Enter may agree to it.
+pub fn confirm_by_default(question: &str) -> Result<bool> {
+    yes_or_no(question, Some(true))
+}
+
+fn yes_or_no(question: &str, default: Option<bool>) -> Result<bool> {
     ask(|term, theme| {
         let mut lead = String::new();
         theme
-            .format_confirm_prompt(&mut lead, &row(term, question, 16), None)
+            .format_confirm_prompt(&mut lead, &row(term, question, 16), default)
             .map_err(io::Error::other)?;
         let answer = typed_after(term, &format!("{lead} "), false)?;
-        Ok(answer.map(|text| matches!(text.trim().to_lowercase().as_str(), "y" | "yes")))
+        Ok(
+            answer.map(|text| match text.trim().to_lowercase().as_str() {
+                "" => default.unwrap_or(false),
+                typed => matches!(typed, "y" | "yes"),
+            }),
+        )
     })
 }
 

@@ -10,7 +10,7 @@ use super::commands::{
     refactor, repair, restore, show, undo,
 };
 use super::output::view::Exit;
-use super::terminal;
+use super::{guesses, terminal};
 use crate::cli::output::{printer, veil};
 use crate::cli::signals;
 use crate::error::Result;
@@ -21,7 +21,7 @@ const ABOUT: &str =
 const EXAMPLES: &str = "Examples:
   pulumi stack export --file state.json
   stackmend check state.json     # what is wrong?
-  stackmend repair state.json    # mend it, one question at a time
+  stackmend repair state.json    # fix it, one question at a time
   stackmend undo state.json      # go back
 
 Exit codes: 0 done or clean; 1 errors or differences found; 2 refused or failed,
@@ -134,7 +134,9 @@ impl Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let matches = command().get_matches();
+    let matches = command()
+        .try_get_matches()
+        .unwrap_or_else(|error| guesses::with_pointer(error).exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     terminal::use_color(cli.color);
     signals::handle();

@@ -10,7 +10,9 @@ pub(crate) mod diffs;
 pub(crate) mod effect;
 pub(crate) mod errors;
 mod events;
+pub(crate) mod history;
 pub(crate) mod mapping;
+pub(crate) mod pattern;
 pub(crate) mod preview;
 pub(crate) mod transcript;
 

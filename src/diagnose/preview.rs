@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::events;
 use super::step::{PreviewStep, StepOp};
 use crate::command::ShellCommand;
-use crate::diagnose::transcript::Diagnostic;
+use crate::diagnose::transcript::{Diagnostic, Transcript};
 use crate::error::{Error, Result};
 use crate::json::{Json, Scope};
 use crate::state::State;
@@ -83,7 +83,8 @@ impl Preview {
     /// Adds what Pulumi printed outside the preview when it failed.
     pub fn add_failure(&mut self, said: &str) {
         self.errors.push(one_line(said));
-        self.diagnostics.extend(Diagnostic::from_log(said));
+        self.diagnostics
+            .extend(Transcript::read(said).diagnostics());
     }
 
     /// Whether it failed because it would delete a protected resource.

@@ -135,6 +135,32 @@ impl PreviewStep {
         deletes && !self.is_refresh
     }
 
+    /// The inputs that differ, of an update whose provider names none.
+    pub fn unlisted_diffs(&self) -> Vec<Diff> {
+        let (Some(old), Some(new)) = (self.old.get("inputs"), self.new.get("inputs")) else {
+            return Vec::new();
+        };
+        if self.op != StepOp::Update || self.is_refresh || !self.diffs.is_empty() {
+            return Vec::new();
+        }
+        let added = new
+            .members()
+            .iter()
+            .filter(|member| old.get(&member.key).is_none());
+        let keys = old
+            .members()
+            .iter()
+            .chain(added)
+            .map(|member| member.key.as_str());
+        keys.filter(|key| !key.starts_with("__") && old.get(key) != new.get(key))
+            .map(|key| Diff {
+                path: PropertyPath::of(&[key]),
+                kind: None,
+                replaces: false,
+            })
+            .collect()
+    }
+
     /// The operation as reports name it.
     pub fn shown_op(&self) -> StepOp {
         if self.is_refresh {

@@ -21,7 +21,7 @@ pub struct Family {
     /// In place of the code's own.
     pub hint: Option<String>,
     #[cfg_attr(not(test), expect(dead_code, reason = "only the tests read it"))]
-    samples: Vec<String>,
+    pub samples: Vec<String>,
     #[cfg_attr(not(test), expect(dead_code, reason = "only the tests read it"))]
     counter_samples: Vec<String>,
 }

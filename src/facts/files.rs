@@ -28,6 +28,7 @@ pub fn read_all<T: DeserializeOwned>(texts: &[&str]) -> Vec<T> {
 pub struct FactFile {
     pub packages: Vec<String>,
     pub has_no_cloud: bool,
+    pub reads_nothing_back: bool,
     pub makes_secrets: bool,
     pub id_output: Option<String>,
     pub bookkeeping: Vec<String>,

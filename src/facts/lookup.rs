@@ -77,6 +77,18 @@ impl Facts {
         self.files().any(|file| file.has_no_cloud)
     }
 
+    /// Whether a refresh cannot bring back its resources' outputs.
+    pub fn reads_nothing_back(self) -> bool {
+        self.has_no_cloud() || self.files().any(|file| file.reads_nothing_back)
+    }
+
+    /// The setting that says outright which account or cluster a provider reaches.
+    pub fn settling_setting(self) -> Option<&'static str> {
+        self.pointers()
+            .find(|pointer| pointer.settles)
+            .map(|pointer| pointer.setting.as_str())
+    }
+
     /// Whether its resources make secrets that nothing can read back.
     pub fn makes_secrets(self) -> bool {
         self.files().any(|file| file.makes_secrets)

@@ -13,5 +13,6 @@ pub(crate) mod identity;
 mod lookup;
 pub(crate) mod pointing;
 pub(crate) mod role;
+pub(crate) mod schema_version;
 
 pub use lookup::Facts;

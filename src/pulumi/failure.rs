@@ -22,7 +22,7 @@ pub fn next_step(said: &[String]) -> &'static str {
     } else if mentions(&["passphrase"]) {
         "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's passphrase."
     } else {
-        "Mend what Pulumi names, then run the command again."
+        "Fix what Pulumi names, then run the command again."
     }
 }
 

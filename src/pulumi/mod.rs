@@ -1,7 +1,7 @@
 //! The only code that runs the Pulumi CLI. Arguments go as a list, and states through pipes.
 //!
 //! `stack` runs commands on one stack through `process`, and `failure` says what to do when one
-//! fails. `identity`, `project`, `tags`, `lock` and `updates` each read one thing about a stack.
+//! fails. `identity`, `project`, `tags`, `lock`, `updates` and `run_logs` each read one thing about a stack.
 //! `rehearsal` makes the throwaway copy.
 
 pub(crate) mod failure;
@@ -10,6 +10,7 @@ pub(crate) mod lock;
 mod process;
 pub(crate) mod project;
 pub(crate) mod rehearsal;
+pub(crate) mod run_logs;
 mod stack;
 pub(crate) mod tags;
 pub(crate) mod updates;

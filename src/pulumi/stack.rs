@@ -8,6 +8,7 @@ use super::failure::{error_lines, next_step};
 use super::project::Project;
 use crate::check::{check, codes};
 use crate::diagnose::preview::Preview;
+use crate::diagnose::transcript::debug_log::OWN_RUN_MARK;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{Deferral, cancelled, check_interrupted};
 use crate::json::{Json, Scope};
@@ -78,7 +79,7 @@ impl Stack {
     }
 
     /// For the commands that take no `--stack`.
-    fn unnamed(&self) -> Self {
+    pub(super) fn unnamed(&self) -> Self {
         Self {
             name: String::new(),
             ..self.clone()
@@ -275,7 +276,8 @@ impl Stack {
         command.args(args).arg("--non-interactive");
         command
             .env("PULUMI_SKIP_UPDATE_CHECK", "true")
-            .env("NO_COLOR", "1");
+            .env("NO_COLOR", "1")
+            .env(OWN_RUN_MARK, "1");
         // Each such variable acts as a flag, which would change what we run or what it prints.
         for (name, _) in std::env::vars_os() {
             if name.to_string_lossy().starts_with("PULUMI_OPTION_") {

@@ -48,7 +48,7 @@ impl fmt::Debug for ParamValue {
 pub type Values = BTreeMap<String, ParamValue>;
 
 /// What a parameter that the user will give is tried with.
-const STAND_INS: [&str; 5] = ["1.0.0", "1", "true", "x", "https://example.com/x"];
+const STAND_INS: [&str; 6] = ["1.0.0", "1", "true", "x", "https://example.com/x", "x:y:Z"];
 
 impl Param {
     /// A parameter of an inline step, which has no place to declare one.

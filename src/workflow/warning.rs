@@ -37,6 +37,8 @@ pub enum Warning {
     /// `-o` names a file that holds something else.
     ReplacesFile(PathBuf, Loss),
     StackIsLocked,
+    /// `diff` was given two stacks.
+    ComparedByName,
     /// The stacks that `--all-stacks` left out.
     OtherOrganisations(Vec<String>),
     OlderCli {
@@ -199,6 +201,7 @@ impl Warning {
                 "The old copy may be from before a recipe that is on the stack's record, and --once would still skip that. If this takes its edit back, remove the record: {}.",
                 at_most(10, removals.iter().map(|command| format!("`{command}`"))).join(", ")
             ),
+            Self::ComparedByName => "These are two stacks. Their resources are paired by type and name, and shown with the second one's URNs.".to_owned(),
             Self::UndoesHalfOfMove => "This takes moved resources out of their destination. \
                                        Unless the source has them, or is undone too, they are in \
                                        neither stack."

@@ -37,10 +37,17 @@ pub fn run_cure(place: &Place, cure: &Value, report: &Value) -> Ran {
     let args = texts(&cure["args"]);
     let mut command = place.program(BINARY, "");
     command.args(&args).args(["--json", "--yes"]);
+    if cure["summary"]
+        .as_str()
+        .is_some_and(|summary| summary.contains("set PULUMI_CONFIG_PASSPHRASE"))
+    {
+        command.env("PULUMI_CONFIG_PASSPHRASE", "correct-horse");
+    }
     for need in texts(&cure["needs"]) {
         let value = match need.split('-').next().unwrap() {
             "id" => format!("made-up-{need}"),
             "copy" => "1".to_owned(),
+            "type" => "a:new:Thing".to_owned(),
             "url" | "name" | "key" | "organization" | "value" => "made-up".to_owned(),
             "to" if args.concat().contains("set-schema-version") => "1".to_owned(),
             "to" if args.concat().contains("set-provider-version") => "1.2.3".to_owned(),
@@ -98,9 +105,9 @@ pub fn follow_every_cure(place: &Place, file: &str, arguments: &str) -> usize {
         let ran = run_cure(place, cure, &report);
         assert_eq!(ran.code, 0, "{cure}\n{}", ran.all());
         let changes = ran.json()["changes"].as_array().unwrap().clone();
-        assert!(!changes.is_empty(), "{cure}");
+        assert!(!changes.is_empty() && cure["proof"].is_string(), "{cure}");
         if finding.get("code").is_some() {
-            touches_nothing_else(finding, &changes);
+            touches_nothing_else(finding, cure, &changes);
             let result = ran.json()["output"]
                 .as_str()
                 .map_or(arguments.to_owned(), |output| {
@@ -121,8 +128,12 @@ pub fn follow_every_cure(place: &Place, file: &str, arguments: &str) -> usize {
     offered.len()
 }
 
-fn touches_nothing_else(finding: &Value, changes: &[Value]) {
+/// What it changes outside its finding, it must declare.
+fn touches_nothing_else(finding: &Value, cure: &Value, changes: &[Value]) {
     let mut own: HashSet<String> = texts(&finding["urns"]).into_iter().collect();
+    for side_effect in texts(&cure["side_effects"]) {
+        assert!(own.insert(side_effect), "{finding}");
+    }
     for change in changes {
         let Some(urn) = change["urn"].as_str() else {
             continue;

@@ -26,6 +26,10 @@ case "$1 $2" in
 "whoami --json") echo "{\"url\": \"$(cat url)\", \"user\": \"$(cat user 2>/dev/null)\"}" && exit ;;
 "version "*) cat version && exit ;;
 "stack ls") cat listing && exit ;;
+"logs list") [ -e logs ] || fail "unknown flag: --output"
+    cat logs && exit ;;
+"logs decrypt") cat "$3" || fail "incorrect passphrase"
+    exit ;;
 esac
 # A rehearsal's stack is a file of its own.
 if [ -n "${PULUMI_BACKEND_URL:-}" ]; then stack=rehearsed && touch rehearsed.json; fi

@@ -60,6 +60,52 @@ fn a_healthy_stack_checks_clean_and_its_planted_faults_are_cured() {
         .says("now succeeds");
 }
 
+/// Runs the first cure of the first finding of `check` on the live stack, which must have this code.
+fn cure_live(project: &Project, flags: &str, code: &str) {
+    let report = project.mend(&format!("check {flags} --json")).json();
+    assert_eq!(codes(&report).first(), Some(&code), "{report}");
+    assert!(!codes(&report).contains(&"real-change"), "{report}");
+    let args = crate::common::advice::texts(&report["findings"][0]["cures"][0]["args"]);
+    assert_eq!(args[0], "restore", "{report}");
+    project
+        .mend(&format!(
+            "{} --yes",
+            shlex::try_join(args.iter().map(String::as_str)).unwrap()
+        ))
+        .ok();
+}
+
+#[test]
+fn what_an_edit_broke_is_found_in_the_history_and_a_real_change_stays_real() {
+    let table = json!({"type": "aws:index/dynamodbTable:DynamodbTable", "inputs": {
+        "name": "hindsight", "hashKey": "id", "billingMode": "PAY_PER_REQUEST", "attributes": [{"name": "id", "type": "S"}],
+    }});
+    let mut program = account(json!({"logs": log_group("hindsight"), "table": table}));
+    let project = Project::deployed(&program);
+
+    project.plant(|state| named_mut(state, "table")["outputs"]["hashKey"] = json!("key"));
+    cure_live(&project, "--run-preview", "output-differs");
+    project.plant(|state| {
+        for field in ["inputs", "outputs"] {
+            named_mut(state, "logs")[field]["name"] = json!("edited");
+        }
+    });
+    cure_live(&project, "--run-preview", "state-changed");
+
+    project.sh("pulumi state delete --yes 'urn:pulumi:dev::shop::aws:index/dynamodbTable:DynamodbTable::table'").ok();
+    assert_ne!(project.up().code, 0);
+    // A preview of our own is no run of the user's, and must not hide the failure.
+    project.mend("check --run-preview").says("lost-resource");
+    project.mend("check").says("last-run-failed");
+    cure_live(&project, "--last", "already-exists");
+    project.up().ok();
+    project.mend("check --last").ok().says("did not fail");
+
+    program["resources"]["logs"]["inputs"]["name"] = json!("renamed");
+    project.declare(&program);
+    assert!(codes(&project.mend("check --run-preview --json").json()).contains(&"real-change"));
+}
+
 #[test]
 fn what_was_deleted_by_hand_is_forgotten_and_a_guard_is_lifted() {
     let repository =

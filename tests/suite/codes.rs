@@ -208,6 +208,24 @@ fn scenes() -> Vec<(&'static str, Place, &'static str)> {
         json!("v1:AAAAAAAAAAAAAAAA:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAA==");
     vec![
         ("unreadable", Place::holding("{"), STATE),
+        #[cfg(unix)]
+        (
+            "state-changed",
+            crate::hindsight::edited_input(),
+            crate::hindsight::CHECK,
+        ),
+        #[cfg(unix)]
+        (
+            "lost-resource",
+            crate::hindsight::lost_resource(),
+            crate::hindsight::CHECK,
+        ),
+        #[cfg(unix)]
+        (
+            "last-run-failed",
+            crate::hindsight::after_failed_up(),
+            "check --stack dev",
+        ),
         (
             "duplicate-key",
             edited("\"role\":", "\"role\": 1, \"role\":"),
@@ -372,6 +390,16 @@ fn every_code_is_produced_by_one_of_these_tests() {
         .collect();
     let mut produced: BTreeSet<&str> = DAMAGES.iter().map(|(code, ..)| *code).collect();
     produced.extend(crate::errors::MESSAGES.iter().map(|(code, _)| *code));
+    produced.extend(
+        crate::evidence::VERDICTS
+            .iter()
+            .flat_map(|(_, codes, _)| *codes),
+    );
+    produced.extend(
+        crate::evidence::parties()
+            .into_iter()
+            .map(|(code, ..)| code),
+    );
     produced.extend(diffs().into_iter().map(|(code, ..)| code));
     produced.extend(scenes().into_iter().map(|(code, ..)| code));
     assert_eq!(produced, documented);

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::common::advice::{run_cure, texts};
+use crate::common::stacks::{Dice, seed};
 use crate::common::stacks::{PREFIX, simple, with_provider};
 use crate::common::{Place, named, named_mut, recorded};
 
@@ -17,7 +18,20 @@ pub const MESSAGES: &[(&str, &str)] = &[
         "no-known-cause",
         "updating C (db-0001): InvalidParameter: The role \"ops\" does not exist",
     ),
-    ("no-known-cause", "updating C (db-0001): 404 Not Found"),
+    ("gone-or-denied", "updating C (db-0001): 404 Not Found"),
+    ("gone", r#"reading C: 404 {"message":"Not Found"}"#),
+    (
+        "replacement-stopped",
+        "unable to replace resource as it is currently marked for protection",
+    ),
+    (
+        "not-the-state",
+        "Program failed with an unhandled exception: ModuleNotFoundError: No module named 'a'",
+    ),
+    (
+        "secrets-closed",
+        "InvalidCiphertextException: the key cannot open it",
+    ),
     ("no-known-cause", "something new went wrong"),
     (
         "unreadable-id",
@@ -54,10 +68,10 @@ pub const MESSAGES: &[(&str, &str)] = &[
         "Cannot delete protected DB Instance, please disable deletion protection and try again",
     ),
     (
-        "not-the-state",
+        "program-crashed",
         "Program failed with an unhandled exception: KeyError: 'db-0001' not found",
     ),
-    ("not-the-state", "creating C: BucketAlreadyExists"),
+    ("already-exists", "creating C: BucketAlreadyExists"),
     (
         "unreachable",
         "Get \"https://db.example.com\": dial tcp: lookup db.example.com: no such host",
@@ -145,6 +159,54 @@ fn each_family_is_told_from_the_others_and_only_some_get_an_edit() {
 }
 
 #[test]
+fn renaming_a_resource_never_changes_a_verdict() {
+    let names = [
+        "quota-reports",
+        "forbidden-words",
+        "conflict",
+        "not-found-page",
+        "404-page",
+        "unauthorized",
+        "already-exists",
+        "throttle_me",
+        "ExpiredToken-alarm",
+        "unreachable",
+        "TypeError-log",
+        "deletion-protection",
+        "NoSuchBucket-test",
+    ];
+    let log = |id: &str, logical: &str, message: &str| {
+        format!(
+            "  a:b:C ({logical}):\n    error: {PREFIX}a:b:C::{logical} ({id}): {}\n",
+            message.replace("db-0001", id)
+        )
+    };
+    let verdict = |id: &str, logical: &str, message: &str| {
+        let mut db = database();
+        (db["id"], db["urn"]) = (json!(id), json!(format!("{PREFIX}a:b:C::{logical}")));
+        let report = Place::holding(with_provider([db]))
+            .feed("check s.json --log - --json", &log(id, logical, message));
+        (report.findings("code"), report.findings("recipe"))
+    };
+    let mut dice = Dice(seed());
+    for (_, message) in MESSAGES {
+        let plain = verdict("db-0001", "db", message);
+        for _ in 0..3 {
+            let [id, logical] = [(); 2].map(|()| names[dice.below(names.len())]);
+            // A word that is both the name and the complaint can only be taken for one of them.
+            if !message.contains(id) {
+                assert_eq!(
+                    verdict(id, logical, message),
+                    plain,
+                    "{}",
+                    log(id, logical, message)
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn the_resource_is_found_by_its_urn_its_row_its_id_or_a_value() {
     for log in [
         format!("error: deleting {PREFIX}a:b:C::db: 1 error occurred:\n\t* boom\n"),
@@ -211,6 +273,9 @@ fn a_log_reads_the_same_however_it_was_copied() {
             each_line(&|line| format!("deploy\tRun pulumi\t2026-01-02T03:04:05.1234567Z {line}")),
             each_line(&|line| format!("[03:04:05] infra-1  | {line}")),
             each_line(&|line| format!("> {line}")),
+            each_line(&|line| format!("@shop/infra:deploy: {line}")),
+            each_line(&|line| format!("Dec 29 04:00:{} host pulumi[812]: {line}", line.len() % 60)),
+            plain.replace('\n', "\r"),
             each_line(&cut),
             each_line(&folded),
         ] {

@@ -1,4 +1,4 @@
-//! Graph steps and the recipes that mend a state's structure.
+//! Graph steps and the recipes that fix a state's structure.
 
 use serde_json::{Value, json};
 

@@ -15,6 +15,7 @@ mod decoys;
 mod errors;
 #[cfg(unix)]
 mod everyday;
+mod evidence;
 #[cfg(unix)]
 mod fleets;
 mod graph;
@@ -22,6 +23,8 @@ mod graph;
 mod guide;
 #[cfg(unix)]
 mod guided;
+#[cfg(unix)]
+mod hindsight;
 mod inputs;
 #[cfg(unix)]
 mod interruptions;

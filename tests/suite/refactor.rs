@@ -95,7 +95,7 @@ fn check_says_that_a_preview_was_cut_short() {
     place
         .run("check s.json --preview p.json")
         .ok()
-        .says("looks like a real change")
+        .says("This is a real change")
         .says("stackmend log");
     let mut preview = place.json("p.json");
     preview["diagnostics"] = json!([{"severity": "error", "message": "the program crashed"}]);
@@ -103,7 +103,7 @@ fn check_says_that_a_preview_was_cut_short() {
     place
         .run("check s.json --preview p.json")
         .says("half of a rename")
-        .hides("looks like a real change");
+        .hides("This is a real change");
 }
 
 #[test]

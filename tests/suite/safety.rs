@@ -102,7 +102,7 @@ fn a_damaged_or_missing_backup_is_never_restored() {
     place.run("undo s.json").refuses("is missing");
     assert_eq!(role(&place), "a");
 
-    // The next backup of the same bytes mends a damaged one.
+    // The next backup of the same bytes fixes a damaged one.
     fs::write(&path, "damaged").unwrap();
     place.write("s.json", fixture("drifted.json"));
     set(&place, "b").ok();

@@ -154,10 +154,10 @@ impl Args {
         if self.once || self.expect_plan.is_some() {
             doc.hint(
                 0,
-                "Mend what failed, then run the same command again. It skips what is done.",
+                "Fix what failed, then run the same command again. It skips what is done.",
             );
         } else if !arguments.is_empty() {
-            doc.hint(0, "A second run could change a finished state again. Mend what failed, then run the command on just these:");
+            doc.hint(0, "A second run could change a finished state again. Fix what failed, then run the command on just these:");
             doc.command(2, &joined(&arguments));
         }
         printer.doc(&doc);

@@ -27,6 +27,7 @@ use crate::workflow::warning::Warning;
   stackmend check state.json
   pulumi preview --json > preview.json; stackmend check state.json --preview preview.json
   pulumi up 2>&1 | tee up.log; stackmend check state.json --log up.log
+  stackmend check --last
   stackmend check --all-stacks --strict")]
 pub struct Args {
     #[command(flatten)]
@@ -68,7 +69,7 @@ impl Args {
         let log = self.diagnosis.read_log()?;
         let examiner = Examiner {
             preview: preview.as_ref(),
-            log: log.as_deref(),
+            log: log.as_ref(),
             ..self
                 .diagnosis
                 .examiner(&self.sources, &registry, self.show_secrets)
@@ -86,7 +87,7 @@ impl Args {
                     name: StateSource::of_path(path).name(),
                     arguments: Vec::new(),
                 };
-                let report = examiner.check_alone(context(None), preview.as_ref());
+                let report = examiner.check_alone(context(None), preview.as_ref())?;
                 vec![Report::new(subject, Checked { report, args: self })]
             }
             (2.., Some(_)) => {
@@ -150,10 +151,7 @@ impl View for Checked<'_> {
             );
         }
         findings::list(doc, &report.of_state);
-        if let Some(of_log) = &report.of_log {
-            doc.heading(format!("The log shows {}", count(of_log.len(), "problem")));
-            findings::list(doc, of_log);
-        }
+        of_log(doc, report);
         if let Some(preview) = &report.preview {
             match preview.changes {
                 Some(changes) if !preview.errors.is_empty() => doc.heading(format!(
@@ -210,37 +208,65 @@ impl View for Checked<'_> {
 
 impl Checked<'_> {
     fn next_step(&self, subject: &Subject) -> String {
-        let repair = subject
+        let diagnosis = &self.args.diagnosis;
+        let mut repair = subject
             .command("repair")
-            .path_flag("--preview", self.args.diagnosis.preview.as_deref());
-        let repair = repair.path_flag(
-            "--log",
-            self.args
-                .diagnosis
-                .log
-                .as_deref()
-                .filter(|path| *path != Path::new("-")),
-        );
-        if self
-            .findings()
-            .iter()
-            .any(|finding| finding.is(&codes::DELETES_KEPT_OBJECT))
-        {
-            return format!(
-                " Do not run `up` as things are; `{repair}` guides you through the repairs."
+            .path_flag("--preview", diagnosis.preview.as_deref())
+            .path_flag(
+                "--log",
+                diagnosis
+                    .log
+                    .as_deref()
+                    .filter(|path| *path != Path::new("-")),
             );
+        if diagnosis.run_preview {
+            repair = repair.arg("--run-preview");
         }
-        let has_cures = self
-            .findings()
+        let findings = self.findings();
+        let has_cures = findings
             .iter()
-            .any(|finding| !finding.cures.is_empty());
-        match (self.report.has(Severity::Error), has_cures) {
-            (true, true) => {
-                format!(" Do not import it as it is; `{repair}` guides you through the repairs.")
+            .any(|finding| !finding.cures.is_empty() || !finding.offers.is_empty());
+        let loses = |finding: &&&Finding| {
+            finding.is(&codes::DELETES_KEPT_OBJECT) || finding.extra.is_unasked_loss
+        };
+        let caution = match findings.iter().find(loses) {
+            Some(loss) if loss.is(&codes::WRONG_ACCOUNT) || !loss.extra.quotation.is_empty() => {
+                "Do not refresh as things are"
             }
-            (true, false) => " Do not import it as it is.".to_owned(),
-            (false, true) => format!(" `{repair}` guides you through the repairs."),
-            (false, false) => String::new(),
+            Some(_) => "Do not run `up` as things are",
+            None if !self.report.has(Severity::Error) => "",
+            None if self.report.is_live => "Repair the state before the next `up`",
+            None => "Do not import it as it is",
+        };
+        match (caution, has_cures) {
+            ("", false) => String::new(),
+            ("", true) => format!(" `{repair}` guides you through the repairs."),
+            (_, false) => format!(" {caution}."),
+            (_, true) => format!(" {caution}; `{repair}` guides you through the repairs."),
         }
     }
+}
+
+fn of_log(doc: &mut Doc, report: &CheckReport) {
+    let found = report.of_log.as_deref();
+    let problems = count(found.map_or(0, <[Finding]>::len), "problem");
+    match (&report.last_run, found) {
+        (Some(last), None) => doc.heading(format!(
+            "The last run, `{}` at {}, did not fail",
+            last.command, last.time
+        )),
+        (Some(last), Some(_)) => doc.heading(format!(
+            "`{}` failed at {}, with {problems}",
+            last.command, last.time
+        )),
+        (None, Some([])) if report.is_failure_over => {
+            doc.heading("The log has a failed run, and a later one that succeeded")
+        }
+        (None, Some([])) if report.preview.is_some() => {
+            doc.heading("The log adds nothing to the preview")
+        }
+        (None, Some(_)) => doc.heading(format!("The log shows {problems}")),
+        (None, None) => {}
+    }
+    findings::list(doc, found.unwrap_or_default());
 }

@@ -146,5 +146,8 @@ fn states(doc: &mut Doc, diff: &StateDiff) {
     if let Some(warning) = diff.warning() {
         doc.warning(0, &warning);
     }
+    if diff.is_by_name {
+        doc.warning(0, &Warning::ComparedByName);
+    }
     crate::cli::output::recipe::saved(doc, diff.saved_recipe.as_deref(), &diff.of_recipe);
 }

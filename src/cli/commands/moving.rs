@@ -176,6 +176,16 @@ impl View for MoveEnd {
             );
             doc.labelled(0, Tone::Warn, "Import order:", order);
         }
+        doc.labelled(
+            0,
+            Tone::Note,
+            "Order of `up`:",
+            format!(
+                "first {destination_name}, then {}. A stack's outputs come only with its own `up`, \
+                 and until then a stack reference to them is empty.",
+                subject.name
+            ),
+        );
         doc.say(
             0,
             match destination_way_back {

@@ -147,6 +147,16 @@ pub fn effect(doc: &mut Doc, title: &str, effect: Option<&Effect>) {
             doc.line(2, [(tone, format!("{name:10}{}", line.trim_end()))]);
         }
     }
+    let losses: HashSet<_> = effect
+        .remaining
+        .iter()
+        .filter(|item| item.destroys)
+        .map(|item| &item.urn)
+        .collect();
+    if !losses.is_empty() {
+        let losses = count(losses.len(), "resource");
+        doc.warning(2, &format!("`up` would still delete or replace {losses}. `stackmend check --run-preview` tells why."));
+    }
     match effect.outcome {
         Outcome::Mended => doc.say(2, "The preview failed before the edit, and now succeeds."),
         Outcome::StillFails => doc.say(2, "The preview still fails, as it did before the edit."),

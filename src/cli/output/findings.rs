@@ -1,4 +1,4 @@
-//! Findings as people read them, each with the command that would mend it.
+//! Findings as people read them, each with the command that would fix it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,13 +6,22 @@ use serde_json::value::RawValue;
 
 use super::changes;
 use super::doc::{Doc, Tone};
-use crate::check::cure::Offer;
+use crate::check::cure::{Offer, Proof};
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
+use crate::grouping::grouped;
 use crate::recipe::about::Evidence;
 use crate::state::urn::Urn;
+use crate::words::at_most;
 use crate::words::{count, non_empty};
 
+/// More resources than this with one cause are shown by their first.
+const MOST_ALIKE: usize = 3;
+/// Of those, this many are named; more if `up` would delete them.
+const MOST_NAMED: usize = 8;
+/// Nobody fills in several values of a longer command by hand.
+const LONGEST_COMMAND: usize = 350;
+const MOST_NAMED_LOSSES: usize = 40;
 /// Beyond this many findings of one kind, the rest are counted.
 const MOST_OF_A_KIND: usize = 100;
 
@@ -52,34 +61,38 @@ pub fn diff(doc: &mut Doc, finding: &Finding) {
     }
 }
 
-/// Findings of one preview step stand under one head.
+/// Findings of one preview step stand under one head, and steps with one cause under their first.
 pub fn list(doc: &mut Doc, findings: &[Finding]) {
+    let is_same_step = |one: &Finding, next: &Finding| {
+        one.extra.op.is_some() && (&one.extra.op, &one.urn) == (&next.extra.op, &next.urn)
+    };
+    let blocks = findings.chunk_by(is_same_step).enumerate();
+    let mut said = Said::default();
     let mut kinds: HashMap<_, usize> = HashMap::new();
-    let mut told = HashSet::new();
-    let mut printed = HashSet::new();
-    let mut current_step = None;
     let mut left_out = 0;
-    for finding in findings {
-        let seen = kinds
-            .entry((finding.code, finding.severity.name(), &finding.recipe))
-            .or_default();
-        *seen += 1;
-        if *seen > MOST_OF_A_KIND {
-            left_out += 1;
-            continue;
-        }
-        let step = finding.extra.op.as_ref().zip(finding.urn.as_ref());
-        if step.is_none() || step != current_step {
+    for alike in grouped(blocks, |(at, block)| cause_of(*at, block)) {
+        let shown = if alike.len() > MOST_ALIKE {
+            1
+        } else {
+            alike.len()
+        };
+        for (_, block) in &alike[..shown] {
+            let first = &block[0];
+            let seen = kinds
+                .entry((first.code, first.severity, &first.recipe))
+                .or_default();
+            *seen += 1;
+            if *seen > MOST_OF_A_KIND {
+                left_out += block.len();
+                continue;
+            }
             doc.gap();
-            head(doc, finding);
+            head(doc, first);
+            for finding in *block {
+                body(doc, finding, &mut said);
+            }
         }
-        current_step = step;
-        body(
-            doc,
-            finding,
-            told.insert((&finding.hint, &finding.recipe)),
-            &mut printed,
-        );
+        the_same(doc, &alike[shown..]);
     }
     if left_out > 0 {
         doc.gap();
@@ -91,6 +104,107 @@ pub fn list(doc: &mut Doc, findings: &[Finding]) {
             ),
         );
     }
+}
+
+/// What a list has printed already.
+#[derive(Default)]
+struct Said<'a> {
+    hints: HashSet<(&'a String, &'a Option<String>)>,
+    commands: HashSet<&'a [String]>,
+    proofs: HashSet<Proof>,
+    histories: HashSet<&'a String>,
+    last_message: Option<&'a String>,
+}
+
+/// What makes steps one cause. A finding that is of no step stands alone, at its position.
+#[derive(PartialEq, Eq, Hash)]
+enum SharedCause<'a> {
+    Alone(usize),
+    Step {
+        op: &'a str,
+        verdicts: Vec<KindOfFinding<'a>>,
+    },
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct KindOfFinding<'a> {
+    code: &'static str,
+    severity: Severity,
+    recipe: Option<&'a str>,
+    /// Those of each cure. Where they are equal, one command serves all.
+    params: Vec<&'a [(String, String)]>,
+}
+
+fn cause_of(at: usize, block: &[Finding]) -> SharedCause<'_> {
+    let has_own_history = block
+        .iter()
+        .flat_map(|finding| &finding.offers)
+        .any(|offer| offer.restoring.is_some());
+    let Some(op) = block[0].extra.op.as_deref().filter(|_| !has_own_history) else {
+        return SharedCause::Alone(at);
+    };
+    let mut verdicts: Vec<_> = block
+        .iter()
+        .map(|it| KindOfFinding {
+            code: it.code,
+            severity: it.severity,
+            recipe: it.recipe.as_deref(),
+            params: it.cures.iter().map(|cure| cure.params.as_slice()).collect(),
+        })
+        .collect();
+    verdicts.sort();
+    verdicts.dedup();
+    SharedCause::Step { op, verdicts }
+}
+
+fn the_same(doc: &mut Doc, others: &[(usize, &[Finding])]) {
+    let Some(first) = others.first().map(|(_, block)| &block[0]) else {
+        return;
+    };
+    let most = if first.severity == Severity::Note {
+        MOST_NAMED
+    } else {
+        MOST_NAMED_LOSSES
+    };
+    let urns: Vec<&String> = others
+        .iter()
+        .filter_map(|(_, block)| block[0].urn.as_ref())
+        .collect();
+    let names = at_most(
+        most,
+        urns.iter()
+            .map(|urn| Urn::new(urn.as_str()).name().to_owned()),
+    );
+    let mut seen = HashSet::new();
+    let paths = others
+        .iter()
+        .flat_map(|(_, block)| *block)
+        .filter_map(|finding| finding.path.as_ref());
+    let paths = at_most(
+        MOST_NAMED,
+        paths
+            .filter(|path| seen.insert(*path))
+            .map(|path| format!("`{path}`")),
+    );
+    let place = if paths.is_empty() {
+        String::new()
+    } else {
+        format!(", at {}", paths.join(", "))
+    };
+    let lead = format!(
+        "{} {} more",
+        first.extra.op.as_deref().unwrap_or_default(),
+        urns.len()
+    );
+    doc.labelled(
+        0,
+        tone(first.severity),
+        &lead,
+        format!(
+            "for the same kind of cause{place}: {}. --json has each.",
+            names.join(", ")
+        ),
+    );
 }
 
 /// The commands for several of `findings` at once, but for those that stand with one already.
@@ -110,6 +224,32 @@ pub fn shared(doc: &mut Doc, findings: &[&Finding], offers: &[Offer]) {
     for offer in offers {
         doc.say(2, format!("{}:", offer.summary));
         doc.command(4, &offer.dry_run());
+        proof(doc, 4, offer, false);
+    }
+}
+
+/// How far the command above is known to work, and what else it changes.
+pub fn proof(doc: &mut Doc, indent: usize, offer: &Offer, explains: bool) {
+    if !offer.is_planned {
+        return;
+    }
+    let meaning = if explains {
+        format!(" {}", offer.proof.meaning())
+    } else {
+        String::new()
+    };
+    doc.labelled(
+        indent,
+        Tone::Dim,
+        "proof:",
+        format!("{}.{meaning}", offer.proof.name()),
+    );
+    if !offer.side_effects.is_empty() {
+        let names = at_most(
+            5,
+            offer.side_effects.iter().map(|urn| urn.name().to_owned()),
+        );
+        doc.labelled(indent, Tone::Warn, "also changes:", names.join(", "));
     }
 }
 
@@ -129,33 +269,43 @@ fn head(doc: &mut Doc, finding: &Finding) {
             format!("{}[{}]", finding.severity.name(), finding.code)
         }
     };
-    doc.labelled(0, tone(finding.severity), &lead, place.join(" "));
+    if place.is_empty() {
+        doc.line(0, [(tone(finding.severity), lead)]);
+    } else {
+        doc.labelled(0, tone(finding.severity), &lead, place.join(" "));
+    }
 }
 
 /// The first finding of its kind also gets the hint, the risk and the lasting fix.
-fn body<'a>(
-    doc: &mut Doc,
-    finding: &'a Finding,
-    is_first: bool,
-    printed: &mut HashSet<&'a [String]>,
-) {
+fn body<'a>(doc: &mut Doc, finding: &'a Finding, said: &mut Said<'a>) {
+    let is_first = said.hints.insert((&finding.hint, &finding.recipe));
     let extra = &finding.extra;
     let indent = if extra.op.is_some() { 4 } else { 2 };
     if extra.op.is_some() {
         diff(doc, finding);
-        doc.labelled(
-            indent,
-            Tone::Strong,
-            &format!("{}:", finding.code),
-            &finding.message,
-        );
+        let is_repeated = said.last_message.replace(&finding.message) == Some(&finding.message);
+        let message = if is_repeated {
+            "As above."
+        } else {
+            &finding.message
+        };
+        doc.labelled(indent, Tone::Strong, &format!("{}:", finding.code), message);
     } else if let Some(verdict) =
         non_empty(&extra.quotation).and_then(|said| finding.message.strip_prefix(said))
     {
         doc.say(indent, extra.quotation.trim_end());
         doc.say(indent, verdict);
+    } else if said.last_message.replace(&finding.message) == Some(&finding.message) {
+        doc.say(indent, "As above.");
     } else {
         doc.say(indent, &finding.message);
+    }
+    if let Some(history) = extra
+        .history
+        .as_ref()
+        .filter(|history| said.histories.insert(history))
+    {
+        doc.labelled(indent, Tone::Note, "history:", history);
     }
     if is_first {
         doc.paragraphs(
@@ -180,7 +330,7 @@ fn body<'a>(
         }
         doc.hint(indent, &finding.hint);
     }
-    offers(doc, indent, finding, is_first, printed);
+    offers(doc, indent, finding, is_first, said);
     if let Some(option) = &extra.ignore_changes {
         doc.say(
             indent,
@@ -196,18 +346,27 @@ fn offers<'a>(
     indent: usize,
     finding: &'a Finding,
     is_first: bool,
-    printed: &mut HashSet<&'a [String]>,
+    said: &mut Said<'a>,
 ) {
     let mut is_covered = false;
     for offer in &finding.offers {
-        if !printed.insert(&offer.args) {
+        if !said.commands.insert(&offer.args) {
             is_covered = true;
             continue;
         }
         if offer.shows_summary || finding.cures.len() > 1 {
             doc.say(indent, format!("{}:", offer.summary));
         }
-        doc.command(indent + 2, &offer.dry_run());
+        let command = offer.dry_run();
+        if offer.needs.len() > 1 && command.to_string().len() > LONGEST_COMMAND {
+            doc.say(
+                indent + 2,
+                "`stackmend repair` asks for each value. For a script, --json has the command.",
+            );
+            continue;
+        }
+        doc.command(indent + 2, &command);
+        proof(doc, indent + 2, offer, said.proofs.insert(offer.proof));
         if is_first {
             for need in offer
                 .needs

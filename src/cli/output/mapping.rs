@@ -37,6 +37,7 @@ pub fn among_findings(doc: &mut Doc, mapping: &Mapping, all: &[Finding]) {
             .take(1)
         {
             doc.command(4, &offer.dry_run());
+            findings::proof(doc, 4, offer, true);
         }
     }
     findings::list(doc, &rest);

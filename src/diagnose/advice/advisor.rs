@@ -25,7 +25,7 @@ pub struct Advisor<'a> {
 }
 
 impl Advisor<'_> {
-    /// Gives each finding its commands, and returns those that mend several at once.
+    /// Gives each finding its commands, and returns those that fix several at once.
     pub fn advise(&self, findings: &mut [Finding]) -> Vec<Offer> {
         let Some(setting) = self.setting else {
             for finding in findings {
@@ -42,7 +42,10 @@ impl Advisor<'_> {
         }
         let planner = Planner::new(setting, self.registry);
         for finding in findings.iter_mut() {
-            finding.hint = substitute_state(&finding.hint, setting.arguments);
+            for text in finding.extra.history.iter_mut().chain([&mut finding.hint]) {
+                *text = substitute_state(text, setting.arguments);
+            }
+            finding.also_about(&planner.struck_by(finding));
             let urn = finding.urn.as_deref().map(Urn::new);
             finding.is_ambiguous = urn.is_some_and(|urn| planner.names().is_ambiguous(&urn));
         }
@@ -65,8 +68,7 @@ impl Advisor<'_> {
             summary: cure.label.clone(),
             args,
             needs,
-            is_planned: false,
-            shows_summary: false,
+            ..Offer::default()
         })
     }
 }
@@ -92,8 +94,13 @@ fn shared_offers(planner: &Planner<'_>, findings: &[Finding]) -> Vec<Offer> {
         };
         let resources = cure.targets.iter().collect::<HashSet<_>>().len();
         if group.iter().all(|finding| finding.urns.len() < resources)
-            && let Some(Planned { mut offer, .. }) = planner.cure(&group, &cure)
+            && let Some(Planned { mut offer, touched }) = planner.cure(&group, &cure)
         {
+            let own: HashSet<&Urn> = cure.targets.iter().collect();
+            offer.side_effects = touched
+                .into_iter()
+                .filter(|urn| !own.contains(urn))
+                .collect();
             offer.summary = format!("For {}: {}", count(resources, "resource"), offer.summary);
             offers.push(offer);
         }
@@ -116,19 +123,29 @@ fn give_offers(
     });
     let mapping = first.and_then(|(finding, cure)| planner.cure(&[finding], cure));
     for finding in findings {
-        let mut offers = Vec::new();
+        let (mut offers, mut moved) = (Vec::new(), Vec::new());
         for cure in &finding.cures {
             if is_mapping(cure) {
                 offers.extend(mapping.clone());
+                // Each finding of a mapping stands for all of it.
+                moved.extend(mapping.iter().flat_map(|planned| planned.touched.clone()));
             } else if trials > 0 {
                 trials -= 1;
                 offers.extend(planner.cure(&[finding], cure));
             }
         }
-        for Planned { offer, touched } in offers {
+        finding.also_about(&moved);
+        let own: HashSet<&str> = finding.urns.iter().map(String::as_str).collect();
+        for Planned { offer, touched } in &mut offers {
+            offer.side_effects = touched
+                .iter()
+                .filter(|urn| !own.contains(urn.as_str()))
+                .cloned()
+                .collect();
+        }
+        for Planned { offer, .. } in offers {
             // A long command costs as much as several trials.
             trials = trials.saturating_sub(offer.args.len() / 4);
-            finding.also_about(&touched);
             finding.offers.push(offer);
         }
     }

@@ -1,11 +1,12 @@
 //! Advice is a plan: a command is offered only after it was tried on the state, ended its finding,
-//! and changed nothing else.
+//! and changed nothing else. `way_back` does the same for a `restore` from an earlier state.
 
 mod advisor;
 mod aim;
 pub(crate) mod choice;
 mod planner;
 pub(crate) mod together;
+pub(crate) mod way_back;
 
 pub use advisor::Advisor;
 pub use planner::{Planner, Setting};

@@ -1,6 +1,7 @@
 //! From a cure to a command that is known to work on this state.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::collections::HashSet;
 
 use super::aim::{Aimed, Aimer};
@@ -8,18 +9,22 @@ use super::choice::{Arguments, Choice};
 use super::together;
 use crate::check::all::check_with;
 use crate::check::codes;
-use crate::check::cure::{Cure, Offer};
+use crate::check::cure::{Cure, Offer, Proof};
 use crate::check::finding::{Finding, Instance};
 use crate::check::gate::verdict::breach;
 use crate::check::remedy::MendPart;
 use crate::check::remedy::Operation;
 use crate::check::remedy::Remedy;
 use crate::check::severity::Severity;
+use crate::facts::Facts;
+use crate::json::differences;
+use crate::json::path::PropertyPath;
 use crate::plan::engine::trial::{Trial, trial};
 use crate::recipe::Recipe;
 use crate::recipe::registry::Registry;
 use crate::state::State;
 use crate::state::resource::Resource;
+use crate::state::resource::Serial;
 use crate::state::select::Names;
 use crate::state::urn::Urn;
 use crate::words::{at_most, count, non_empty};
@@ -32,7 +37,7 @@ const CLEAR: &str = "clear-pending-operations";
 pub struct Setting<'a> {
     pub state: &'a State,
     pub arguments: &'a [String],
-    /// Pulumi takes no state with errors, so a command must mend them all.
+    /// Pulumi takes no state with errors, so a command must fix them all.
     pub is_live: bool,
     /// The file is a checkpoint or gzipped, and cannot be edited in place.
     pub needs_output: bool,
@@ -53,6 +58,7 @@ pub struct Planner<'a> {
     aimer: Aimer<'a>,
     /// The state's own findings.
     faults: OnceCell<Vec<Finding>>,
+    by_serial: OnceCell<HashMap<Serial, &'a Urn>>,
 }
 
 /// What is still wrong after a trial.
@@ -68,6 +74,7 @@ impl<'a> Planner<'a> {
             registry,
             aimer: Aimer::new(setting.state),
             faults: OnceCell::new(),
+            by_serial: OnceCell::new(),
         }
     }
 
@@ -75,8 +82,49 @@ impl<'a> Planner<'a> {
         &self.aimer.names
     }
 
-    /// The command for one way to mend `findings`. Where other errors forbid the write, it mends those too.
+    /// The command for one way to fix `findings`. Where other errors forbid the write, it fixes those too.
     pub fn cure(&self, findings: &[&Finding], cure: &Cure) -> Option<Planned> {
+        let mut planned = self.command_for(findings, cure)?;
+        let is_of_state = |finding: &&Finding| {
+            self.faults()
+                .iter()
+                .any(|fault| fault.instances == finding.instances)
+        };
+        planned.offer.proof = if findings.first().is_some_and(is_of_state) {
+            Proof::Checked
+        } else {
+            Proof::Planned
+        };
+        planned.offer.shows_summary |= cure.is_last_resort;
+        Some(planned)
+    }
+
+    /// The resources in which the state's own check found `finding`, and those that its first cure is for.
+    pub fn struck_by(&self, finding: &Finding) -> Vec<Urn> {
+        let by_serial = self.by_serial.get_or_init(|| {
+            self.setting
+                .state
+                .with_pending()
+                .map(|it| (it.serial, &it.urn))
+                .collect()
+        });
+        let found = finding
+            .instances
+            .iter()
+            .filter_map(|instance| by_serial.get(&instance.serial?).copied());
+        found
+            .chain(
+                finding
+                    .cures
+                    .first()
+                    .into_iter()
+                    .flat_map(|cure| &cure.targets),
+            )
+            .cloned()
+            .collect()
+    }
+
+    fn command_for(&self, findings: &[&Finding], cure: &Cure) -> Option<Planned> {
         let Aimed { choice, trial } = self.aim(findings.first()?, cure)?;
         let summary = match (&choice.recipe, non_empty(&cure.label)) {
             (_, Some(label)) => label.to_owned(),
@@ -92,7 +140,16 @@ impl<'a> Planner<'a> {
             .judge(&trial, findings)
             .filter(|_| self.passes_gate(&choice, &trial))?;
         if self.can_be_written(&outlook) {
-            return Some(self.planned(summary, &[choice], &trial, &outlook));
+            let mut planned = self.planned(summary, &[choice], &trial, &outlook);
+            if let Some(key) = findings
+                .first()
+                .and_then(|first| untouched_symptom(first, self.setting.state, &trial))
+            {
+                planned.offer.summary +=
+                    &format!(". It changes other values, and leaves `{key}` as it is");
+                planned.offer.shows_summary = true;
+            }
+            return Some(planned);
         }
         if findings.iter().any(|finding| {
             self.errors()
@@ -142,10 +199,11 @@ impl<'a> Planner<'a> {
                 "{label}. The command settles the {errors} together, since no write may leave \
                  one{explanation}"
             ),
-            None => format!("Mend the {errors} together{explanation}"),
+            None => format!("Fix the {errors} together{explanation}"),
         };
         let mut planned = self.planned(summary, &choices, &trial, &outlook);
         planned.offer.shows_summary = true;
+        planned.offer.proof = Proof::Checked;
         Some(planned)
     }
 
@@ -167,7 +225,7 @@ impl<'a> Planner<'a> {
             .judge(&trial, findings)
             .filter(|outlook| !outlook.has_errors)?;
         let summary = format!(
-            "{summary}. The command first mends the state's errors, since no write may leave \
+            "{summary}. The command first fixes the state's errors, since no write may leave \
              one{explanation}"
         );
         let mut planned = self.planned(summary, &choices, &trial, &outlook);
@@ -374,7 +432,7 @@ impl<'a> Planner<'a> {
         }
         if outlook.has_errors {
             args.push("--force".to_owned());
-            summary += ". `--force` lets the other errors stay, so mend those before the import";
+            summary += ". `--force` lets the other errors stay, so fix those before the import";
         }
         let is_hindered = !is_live && (!trial.blocked.is_empty() || trial.changes == 0);
         if is_hindered {
@@ -391,6 +449,7 @@ impl<'a> Planner<'a> {
                 needs,
                 is_planned: true,
                 shows_summary: outlook.has_errors || is_hindered,
+                ..Offer::default()
             },
             touched: state
                 .with_pending()
@@ -417,4 +476,30 @@ fn integrity_part(finding: &Finding, cure: &Cure) -> Option<MendPart> {
     ];
     let (_, part) = parts.into_iter().find(|(code, _)| finding.is(code))?;
     (cure.remedy == Remedy::Recipe("fix-integrity".to_owned())).then_some(part)
+}
+
+/// The property of a recipe's symptom, if the recipe changes only other properties of that resource.
+fn untouched_symptom(finding: &Finding, state: &State, trial: &Trial) -> Option<String> {
+    let path = PropertyPath::parse(
+        finding
+            .path
+            .as_deref()
+            .filter(|_| finding.is(&codes::KNOWN_SYMPTOM))?,
+    );
+    let [before, after] = [state, &trial.after].map(|state| {
+        let resource = state
+            .resources
+            .iter()
+            .find(|it| finding.urn.as_deref() == Some(it.urn.as_str()))?;
+        resource.open(&state.keys.without_deriving()).ok()
+    });
+    let changes = differences(&before?, &after?);
+    let is_other = |place: &PropertyPath| {
+        let key = place
+            .property()
+            .and_then(|property| property.first()?.key());
+        key.is_some_and(|key| Some(key) != path.field() && !Facts::is_bookkeeping(key))
+    };
+    (!changes.is_empty() && changes.iter().all(|change| is_other(&change.path)))
+        .then(|| path.field().map(str::to_owned))?
 }

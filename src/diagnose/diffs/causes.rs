@@ -19,7 +19,7 @@ pub struct Classified<'a> {
     pub unseen: bool,
 }
 
-fn side<'a>(resource: &'a Json, field: &str, path: &PropertyPath) -> Option<&'a Json> {
+pub fn side<'a>(resource: &'a Json, field: &str, path: &PropertyPath) -> Option<&'a Json> {
     let mut node = resource.get(field)?;
     for segment in path.iter() {
         // A marker stands for everything below it.

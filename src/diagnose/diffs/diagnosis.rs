@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::causes::{self, Classified, Classifier};
-use super::ignore;
+use super::parties::Parties;
+use super::sources::{Sources, knock_on};
 use super::symptoms::{Symptoms, taken_from_preview};
 use super::upgrades::{Upgrade, Upgrades};
 use super::verdicts;
+use super::{ignore, origins, providers};
 use crate::check::codes::{self, Code};
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
@@ -39,8 +41,9 @@ pub struct DiagnosisContext<'a> {
 pub struct Diagnosis<'a> {
     context: DiagnosisContext<'a>,
     symptoms: Symptoms<'a>,
-    /// The operation planned for each resource that changes.
-    ops: HashMap<&'a str, &'a StepOp>,
+    sources: Sources<'a>,
+    /// How many resources each provider's replacement takes with it.
+    replaced_users: HashMap<Urn, usize>,
     /// The state's live resources, unless a refresh made the preview start from others.
     stored: HashMap<&'a Urn, &'a Resource>,
     secrets: Arc<SecretTexts>,
@@ -85,9 +88,6 @@ fn placed(mut finding: Finding, step: &PreviewStep, path: Option<String>) -> Fin
 
 impl<'a> Diagnosis<'a> {
     pub fn new(preview: &'a Preview, context: DiagnosisContext<'a>) -> Self {
-        let planned = preview
-            .changes()
-            .filter(|step| !step.is_refresh && step.op != StepOp::Same);
         let mut stored = HashMap::new();
         if let Some(state) = context.state
             && !preview.has_refresh()
@@ -98,7 +98,8 @@ impl<'a> Diagnosis<'a> {
         Self {
             context,
             symptoms: Symptoms::new(preview, context.state, context.recipes),
-            ops: planned.map(|step| (step.urn.as_str(), &step.op)).collect(),
+            sources: Sources::new(preview, context.state),
+            replaced_users: providers::replaced_with_providers(preview),
             stored,
             upgrades: Upgrades::of(preview),
             is_cut_short: !preview.errors.is_empty(),
@@ -113,10 +114,46 @@ impl<'a> Diagnosis<'a> {
     }
 
     pub fn step(&self, step: &PreviewStep) -> Vec<Finding> {
-        let mut found = Vec::new();
-        let mut diffs: Vec<&Diff> = step.diffs.iter().collect();
+        let unlisted = step.unlisted_diffs();
+        let mut diffs: Vec<&Diff> = step.diffs.iter().chain(&unlisted).collect();
         let upgrade = self.upgrades.behind(step);
-        let forced = verdicts::forced(step, |urn| self.ops.get(urn) == Some(&&StepOp::Replace));
+        let mut found = self.apart_from_diffs(step, &mut diffs, upgrade.is_some());
+        if !diffs.is_empty() {
+            diffs.sort_by_key(|diff| !diff.replaces);
+            let mut opened = self.open(step);
+            found.extend(diffs.into_iter().map(|diff| self.diff(&mut opened, diff)));
+        }
+        if found.is_empty() {
+            found.push(placed(self.whole(step), step, None));
+        }
+        verdicts::join_equal_values(&mut found);
+        let has_only_computed = found
+            .iter()
+            .all(|finding| finding.is(&codes::COMPUTED_VALUE));
+        for finding in &mut found {
+            verdicts::fit_hint(finding, step);
+            if self.is_cut_short {
+                verdicts::doubt_lone_step(finding, step);
+            }
+            match &upgrade {
+                Some(upgrade) => verdicts::in_light_of_upgrade(finding, step, upgrade),
+                None if has_only_computed => verdicts::lone_computed(finding, step),
+                None => {}
+            }
+        }
+        verdicts::warn_if_unasked(&mut found, step);
+        found
+    }
+
+    /// What options, flags and a change of provider explain. Their diffs are taken out of `diffs`.
+    fn apart_from_diffs(
+        &self,
+        step: &PreviewStep,
+        diffs: &mut Vec<&Diff>,
+        is_upgraded: bool,
+    ) -> Vec<Finding> {
+        let mut found = Vec::new();
+        let forced = verdicts::forced(step, |urn| self.sources.is_replaced(urn));
         if let Some(finding) = forced.or_else(|| verdicts::replaced_with_owner(step)) {
             found.push(placed(finding, step, None));
             // The engine names these for want of a property.
@@ -140,36 +177,20 @@ impl<'a> Diagnosis<'a> {
             diffs.retain(|diff| !matches!(diff.path.field(), Some("version" | "__internal")));
         }
         let (old, new) = (step.old.text("provider"), step.new.text("provider"));
-        if !old.is_empty() && !new.is_empty() && old != new {
-            found.push(self.provider(
+        let is_reason = diffs
+            .iter()
+            .any(|diff| diff.path.field() == Some("provider"));
+        // The other diffs name an upgrade.
+        let is_named_anyway = is_upgraded && !is_reason && !diffs.is_empty();
+        if !old.is_empty() && !new.is_empty() && old != new && !is_named_anyway {
+            found.push(provider_change(
                 step,
                 &ProviderRef::parse(old).urn,
                 &ProviderRef::parse(new).urn,
             ));
             diffs.retain(|diff| diff.path.field() != Some("provider"));
         }
-        if !diffs.is_empty() {
-            diffs.sort_by_key(|diff| !diff.replaces);
-            let mut opened = self.open(step);
-            found.extend(diffs.into_iter().map(|diff| self.diff(&mut opened, diff)));
-        }
-        if found.is_empty() {
-            found.push(placed(self.whole(step), step, None));
-        }
-
-        for finding in &mut found {
-            verdicts::fit_hint(finding, step);
-            if self.is_cut_short {
-                verdicts::doubt_lone_step(finding, step);
-            }
-        }
-        match upgrade {
-            Some(upgrade) => found
-                .into_iter()
-                .map(|finding| verdicts::in_light_of_upgrade(finding, step, &upgrade))
-                .collect(),
-            None => found,
-        }
+        found
     }
 
     fn open<'s>(&self, step: &'s PreviewStep) -> Opened<'s> {
@@ -189,48 +210,15 @@ impl<'a> Diagnosis<'a> {
         }
     }
 
-    fn provider(&self, step: &PreviewStep, old: &Urn, new: &Urn) -> Finding {
-        let finding = if old == new {
-            Finding::new(
-                &codes::KNOCK_ON,
-                &format!(
-                    "It follows from the replacement of its provider, {}.",
-                    old.label()
-                ),
-            )
-        } else {
-            Finding::new(
-                &codes::PROVIDER_CHANGED,
-                &format!(
-                    "Its provider changes from `{}` to `{}`.",
-                    old.name(),
-                    new.name()
-                ),
-            )
-        };
-        let mut finding = placed(finding, step, Some("provider".to_owned()));
-        finding.extra.old = raw_text(old.as_str());
-        finding.extra.new = raw_text(new.as_str());
-        finding
-    }
-
     /// A step that names no diff.
     fn whole(&self, step: &PreviewStep) -> Finding {
         if step.op == StepOp::Replace
-            && let Some((source, op @ StepOp::Replace)) = self.source(step.new.list("dependencies"))
+            && let Some(source) = self.sources.changing_among(step.new.list("dependencies"))
+            && source.op == StepOp::Replace
         {
-            return knock_on(&source, op);
+            return knock_on(source);
         }
         verdicts::without_diffs(step, self.refreshed.contains(&step.urn))
-    }
-
-    /// The first of `dependencies` that is itself changing, a replacement before any other.
-    fn source(&self, dependencies: &[Json]) -> Option<(Urn, &StepOp)> {
-        let changing = dependencies
-            .iter()
-            .filter_map(Json::as_str)
-            .filter_map(|urn| Some((Urn::new(urn), *self.ops.get(urn)?)));
-        changing.min_by_key(|(_, op)| **op != StepOp::Replace)
     }
 
     fn diff(&self, opened: &mut Opened<'_>, diff: &Diff) -> Finding {
@@ -243,7 +231,7 @@ impl<'a> Diagnosis<'a> {
         let mut finding = if is_stale {
             Finding::new(&codes::STALE_PREVIEW, "")
         } else if *classified.cause == codes::KNOCK_ON {
-            self.unknown_value(step, diff)
+            self.sources.of_unknown(&Parties::at(step, &diff.path))
         } else {
             self.known_values(step, diff, &classified)
         };
@@ -256,24 +244,6 @@ impl<'a> Diagnosis<'a> {
         finding.extra.old = raw(opened.mask.show(&place, classified.old));
         finding.extra.new = raw(opened.mask.show(&place, classified.new));
         placed(finding, step, Some(diff.path.to_string()))
-    }
-
-    /// A diff whose new value waits for another resource.
-    fn unknown_value(&self, step: &PreviewStep, diff: &Diff) -> Finding {
-        let own_dependencies = match (step.new.get("propertyDependencies"), diff.path.field()) {
-            (Some(all), Some(key)) => all.list(key),
-            _ => &[],
-        };
-        match self
-            .source(own_dependencies)
-            .or_else(|| self.source(step.new.list("dependencies")))
-        {
-            Some((source, op)) => knock_on(&source, op),
-            None => Finding::new(
-                &codes::KNOCK_ON,
-                "The new value comes from another resource, and is not known until `up` runs.",
-            ),
-        }
     }
 
     fn known_values(
@@ -290,11 +260,26 @@ impl<'a> Diagnosis<'a> {
                 cause,
                 "The row shows a diff and has no planned operation.",
             )),
-            None if step.urn.is_provider() => Finding::new(
-                &codes::PROVIDER_CHANGED,
-                "A setting of this provider changes.",
-            ),
-            None => Finding::new(cause, ""),
+            None if step.urn.is_provider() => {
+                let users = self
+                    .replaced_users
+                    .get(&step.urn)
+                    .copied()
+                    .unwrap_or_default();
+                providers::replacing_setting(step, diff, users).unwrap_or_else(|| {
+                    Finding::new(
+                        &codes::PROVIDER_CHANGED,
+                        "A setting of this provider changes.",
+                    )
+                })
+            }
+            None if step.is_refresh => verdicts::of_refresh(step, &diff.path, cause),
+            None => {
+                let parties = Parties::at(step, &diff.path);
+                let is_open = *cause == codes::REAL_CHANGE || *cause == codes::MASKED_BY_SECRET;
+                let from_source = self.sources.of_known(&parties).filter(|_| is_open);
+                from_source.unwrap_or_else(|| origins::finding(&parties, diff, cause))
+            }
         };
         let can_be_ignored = match recipes.first() {
             Some(recipe) => recipe
@@ -302,7 +287,8 @@ impl<'a> Diagnosis<'a> {
                 .symptom
                 .as_ref()
                 .is_some_and(|symptom| symptom.ignore_changes),
-            None => *cause == codes::SERVER_ADDED && causes::is_server_owned(step, &diff.path),
+            None if finding.is(&codes::SERVER_ADDED) => causes::is_server_owned(step, &diff.path),
+            None => !step.is_refresh && origins::can_be_ignored(&finding),
         };
         if can_be_ignored {
             finding.extra.ignore_changes =
@@ -310,18 +296,6 @@ impl<'a> Diagnosis<'a> {
         }
         finding
     }
-}
-
-fn knock_on(source: &Urn, op: &StepOp) -> Finding {
-    let change = match op {
-        StepOp::Replace | StepOp::CreateReplacement => "replacement",
-        StepOp::Create => "creation",
-        other => other.name(),
-    };
-    Finding::new(
-        &codes::KNOCK_ON,
-        &format!("It follows from the {change} of {}.", source.label()),
-    )
 }
 
 /// `first` is named, and every one of `recipes` is a cure.
@@ -347,12 +321,12 @@ fn known(step: &PreviewStep, first: &Recipe, recipes: &[&Recipe], cause: &Code) 
             .labelled(format!("{}: {}", recipe.name, recipe.summary()))
     };
     let fact = format!(
-        "{why} `{}` {} this known fault.",
+        "{why} `{}` {} this symptom.",
         first.name,
         if first.about.is_advice() {
             "explains"
         } else {
-            "repairs"
+            "is for"
         }
     );
     let mut finding = offer(
@@ -372,5 +346,25 @@ fn known(step: &PreviewStep, first: &Recipe, recipes: &[&Recipe], cause: &Code) 
                         recipe and preview it with `--dry-run`."
             .to_owned();
     }
+    finding
+}
+
+fn provider_change(step: &PreviewStep, old: &Urn, new: &Urn) -> Finding {
+    let path = Some("provider".to_owned());
+    if old == new {
+        let fact = format!(
+            "It follows from the replacement of its provider, {}.",
+            old.label()
+        );
+        return placed(Finding::new(&codes::KNOCK_ON, &fact), step, path);
+    }
+    let fact = format!(
+        "Its provider changes from `{}` to `{}`.",
+        old.name(),
+        new.name()
+    );
+    let mut finding = placed(Finding::new(&codes::PROVIDER_CHANGED, &fact), step, path);
+    finding.extra.old = raw_text(old.as_str());
+    finding.extra.new = raw_text(new.as_str());
     finding
 }

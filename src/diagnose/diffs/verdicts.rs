@@ -1,18 +1,26 @@
 //! What can be said of a step as a whole, apart from its diffs.
 
+use super::causes::side;
+use super::harmless::differ;
 use super::upgrades::Upgrade;
-use crate::check::codes;
+use crate::check::codes::{self, Code};
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
+use crate::check::inquiry::Inquiry;
 use crate::diagnose::step::{Diff, PreviewStep, StepOp};
+use crate::facts::schema_version;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::state::urn::Urn;
+use crate::state::urn::displayed_type;
 use crate::words::{at_most, one_line};
 
 const DESTROYS: &str = "`up` would delete the cloud object. If that is not meant, change the \
                         program back; if it was renamed, `stackmend refactor` takes `--map \
                         OLD=NEW`.";
+const REPLACES: &str = "`up` would delete the cloud object. If that is not meant, change the program \
+                        back. If nobody changed it, the state was changed: `stackmend log STATE` \
+                        shows when.";
 const DRIFT: &str = "Do not edit the state. `pulumi refresh` records this; a preview after that \
                      shows what the program would change back.";
 const MAY_EXIST: &str = "If it is new, do not edit the state. If the object exists in the cloud \
@@ -26,6 +34,8 @@ pub fn fit_hint(finding: &mut Finding, step: &PreviewStep) {
     }
     if step.is_refresh {
         DRIFT.clone_into(&mut finding.hint);
+    } else if step.destroys() && finding.path.is_some() {
+        REPLACES.clone_into(&mut finding.hint);
     } else if step.destroys() {
         DESTROYS.clone_into(&mut finding.hint);
     } else if step.op == StepOp::Create {
@@ -129,50 +139,191 @@ pub fn init_errors(step: &PreviewStep) -> Option<Finding> {
 }
 
 /// Says what a provider's upgrade means for a diff that has no better explanation.
-pub fn in_light_of_upgrade(finding: Finding, step: &PreviewStep, upgrade: &Upgrade) -> Finding {
-    let is_unexplained = [
+pub fn in_light_of_upgrade(finding: &mut Finding, step: &PreviewStep, upgrade: &Upgrade) {
+    let is_any = |codes: &[&Code]| codes.iter().any(|code| finding.is(code));
+    let is_unexplained = is_any(&[
         &codes::REAL_CHANGE,
         &codes::COMPUTED_VALUE,
         &codes::MASKED_BY_SECRET,
         &codes::NO_KNOWN_CAUSE,
-    ]
-    .iter()
-    .any(|code| finding.is(code));
+    ]);
+    let is_equal = finding.is(&codes::EQUAL_VALUES);
+    let comes_with = format!("It comes with its provider's change {}.", upgrade.change);
+    if (is_unexplained || is_equal) && step.destroys() && upgrade.may_break {
+        let lead = if is_equal {
+            "The program and the state agree on these values. "
+        } else {
+            ""
+        };
+        let fact = format!(
+            "{lead}The replacement comes with its provider's change {}.",
+            upgrade.change
+        );
+        finding.take_verdict(Finding::new(&codes::SUSPECT_REPLACEMENT, &fact));
+        if is_equal {
+            *finding = finding.clone().cured_by(later_schema_version(step));
+        }
+    } else if is_new_property(finding, step) {
+        let fact = format!(
+            "The provider's upgrade {} added this property.",
+            upgrade.change
+        );
+        finding.take_verdict(Finding::new(&codes::PROVIDER_UPGRADE, &fact));
+    } else if is_any(&NOT_THE_PROGRAMS) && !finding.is(&codes::STACK_REFERENCE) {
+        finding.message += &format!(" {comes_with}");
+    }
+}
+
+/// A migration that loses the stored values makes every one of them look new.
+fn later_schema_version(step: &PreviewStep) -> Option<Cure> {
+    let version = schema_version::of(&step.old)?;
+    let label = format!(
+        "If the migration from its stored schema version, {version}, is what loses them, skip it \
+         with a later version. Rehearse that"
+    );
+    Some(Cure {
+        is_last_resort: true,
+        ..Cure::recipe("set-schema-version")
+            .on(&step.urn)
+            .labelled(label)
+    })
+}
+
+fn is_new_property(finding: &Finding, step: &PreviewStep) -> bool {
     let path = finding
         .path
         .as_deref()
         .map(PropertyPath::parse)
         .unwrap_or_default();
-    let is_new_property = finding.is(&codes::COMPUTED_VALUE)
+    finding.is(&codes::COMPUTED_VALUE)
+        && step.op == StepOp::Update
+        && !step.is_refresh
         && step
             .old
             .get("outputs")
-            .is_some_and(|outputs| outputs.at(&path).is_none());
-    let new = if is_unexplained && step.destroys() && upgrade.may_break {
-        Finding::new(
-            &codes::SUSPECT_REPLACEMENT,
-            &format!(
-                "The replacement comes with its provider's change {}.",
-                upgrade.change
-            ),
-        )
-    } else if is_new_property && step.op == StepOp::Update {
-        Finding::new(
-            &codes::PROVIDER_UPGRADE,
-            &format!(
-                "The provider's upgrade {} added this property.",
-                upgrade.change
-            ),
-        )
-    } else {
-        return finding;
-    };
-    Finding {
-        code: new.code,
-        message: new.message,
-        hint: new.hint,
-        ..finding
+            .is_some_and(|outputs| outputs.at(&path).is_none())
+}
+
+/// A computed value in a step that has no other diff for it to follow.
+pub fn lone_computed(finding: &mut Finding, step: &PreviewStep) {
+    if is_new_property(finding, step) {
+        let fact = "The program does not set this, and the state has no output for it. So the \
+                    provider has a property that it lacked when it wrote the state, as after an upgrade.";
+        finding.take_verdict(Finding::new(&codes::PROVIDER_UPGRADE, fact));
+    } else if !step.is_refresh {
+        finding.hint = "Nothing else changes, so the provider itself wants this, or one of its settings does. \
+                        Look at those, and at its release notes."
+            .to_owned();
+        let path = PropertyPath::of(&["outputs"]).join(&PropertyPath::parse(
+            finding.path.as_deref().unwrap_or_default(),
+        ));
+        finding.extra.inquiries.push(Inquiry::Value {
+            urn: step.urn.clone(),
+            path,
+            declared: None,
+        });
     }
+}
+
+/// The codes that show a diff not to be the program's doing.
+const NOT_THE_PROGRAMS: [&Code; 8] = [
+    &codes::OUTPUT_DIFFERS,
+    &codes::OUTPUT_LOST,
+    &codes::STALE_INPUT,
+    &codes::EQUAL_VALUES,
+    &codes::NEW_DEFAULT,
+    &codes::LOST_AUTO_NAME,
+    &codes::NEVER_READ,
+    &codes::STACK_REFERENCE,
+];
+
+/// Marks a replacement for which the program is known to have given no reason.
+pub fn warn_if_unasked(found: &mut [Finding], step: &PreviewStep) {
+    let replacing: Vec<String> = step
+        .diffs
+        .iter()
+        .filter(|diff| diff.replaces)
+        .map(|diff| diff.path.to_string())
+        .collect();
+    let forces = |finding: &Finding| {
+        replacing.is_empty()
+            || finding
+                .path
+                .as_ref()
+                .is_none_or(|path| replacing.contains(path))
+    };
+    let is_asked = |finding: &Finding| {
+        [
+            &codes::REAL_CHANGE,
+            &codes::FORCED_REPLACEMENT,
+            &codes::KNOCK_ON,
+        ]
+        .iter()
+        .any(|code| finding.is(code))
+    };
+    if !step.destroys()
+        || found
+            .iter()
+            .any(|finding| forces(finding) && is_asked(finding))
+    {
+        return;
+    }
+    for finding in found.iter_mut().filter(|finding| forces(finding)) {
+        let is_output = finding
+            .extra
+            .inquiries
+            .iter()
+            .any(|it| matches!(it, Inquiry::Value { .. }));
+        if is_output
+            || finding.extra.is_unasked_loss
+            || NOT_THE_PROGRAMS.iter().any(|code| finding.is(code))
+        {
+            finding.hint.insert_str(0, "Do not run `up`. ");
+            finding.extra.is_unasked_loss = true;
+        }
+        finding.extra.is_unasked_loss |=
+            finding.is(&codes::KNOWN_SYMPTOM) || finding.is(&codes::SUSPECT_REPLACEMENT);
+    }
+}
+
+/// Equal values have one cause, however many there are. The new name that a replacement brings has none of its own.
+pub fn join_equal_values(found: &mut Vec<Finding>) {
+    let is_equal = |finding: &Finding| finding.is(&codes::EQUAL_VALUES);
+    let Some(first) = found.iter().position(is_equal) else {
+        return;
+    };
+    let paths = found
+        .iter()
+        .filter(|it| is_equal(it))
+        .filter_map(|finding| Some(format!("`{}`", finding.path.as_ref()?)));
+    let others = at_most(6, paths.skip(1));
+    if !others.is_empty() {
+        found[first].message += &format!(" It is the same with {}.", others.join(", "));
+    }
+    let kept = found.remove(first);
+    let is_new_name =
+        |finding: &Finding| finding.is(&codes::LOST_AUTO_NAME) && finding.cures.is_empty();
+    found.retain(|finding| !is_equal(finding) && !is_new_name(finding));
+    // Beside a change that is known, a provider may list more keys than differ.
+    if !found.iter().any(|finding| finding.is(&codes::REAL_CHANGE)) {
+        found.insert(0, kept);
+    }
+}
+
+/// A diff between the state and the cloud.
+pub fn of_refresh(step: &PreviewStep, path: &PropertyPath, cause: &Code) -> Finding {
+    if *cause != codes::REAL_CHANGE {
+        return Finding::new(cause, "");
+    }
+    let (input, read) = (
+        side(&step.old, "inputs", path),
+        side(&step.new, "outputs", path),
+    );
+    if input.is_some() && !differ(input, read) && differ(side(&step.old, "outputs", path), read) {
+        let fact = "The cloud has what the stored input says. Only the stored output is wrong.";
+        return Finding::new(&codes::OUTPUT_DIFFERS, fact).hinted("`pulumi refresh` fixes it.");
+    }
+    Finding::new(cause, "The cloud has another value than the state.")
 }
 
 /// A step that names no diff, and follows from no other.
@@ -198,7 +349,28 @@ pub fn without_diffs(step: &PreviewStep, was_refreshed: bool) -> Finding {
                 "The preview names no property that forces this.",
             );
         }
-        _ => "The preview names no property.",
+        _ if step.is_refresh => {
+            "The cloud differs from the state, and the preview names no property."
+        }
+        _ if step.old.get("inputs").is_some() && step.new.get("inputs").is_some() => {
+            return Finding::new(
+                &codes::EQUAL_VALUES,
+                "The preview names no property, and the inputs are the stored ones.",
+            );
+        }
+        _ => return Finding::new(&codes::NO_KNOWN_CAUSE, "The preview names no property."),
     };
-    Finding::new(&codes::REAL_CHANGE, fact)
+    let finding = Finding::new(&codes::REAL_CHANGE, fact);
+    if step.op != StepOp::Create || was_refreshed {
+        return finding;
+    }
+    let (kind, name) = (
+        displayed_type(step.urn.type_token()),
+        step.urn.name().to_owned(),
+    );
+    finding.asking(Inquiry::Lost {
+        kind,
+        name,
+        urn: Some(step.urn.clone()),
+    })
 }

@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 
-use super::failure::{Directory, Failure};
+use super::directory::Directory;
+use super::failure::Failure;
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::diagnose::suggest::{is_for, offer};
 use crate::plan::engine::chosen::Serials;
 use crate::plan::engine::probe::{self, Grounds};
-use crate::recipe::Recipe;
 use crate::recipe::error_pattern::{ErrorPattern, Reach};
 use crate::recipe::params::{ParamValue, Values};
 use crate::recipe::step::Step;
+use crate::recipe::{Recipe, catalog};
 use crate::state::State;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
@@ -61,6 +62,30 @@ impl Recipes<'_> {
         Some(finding)
     }
 
+    /// The advice of a recipe that knows the message, where the state has nothing for it to change.
+    pub fn without_cure(&self, failure: &Failure<'_>) -> Option<Finding> {
+        let knows = |recipe: &&Recipe| {
+            recipe.about.errors.iter().any(|error| {
+                error.reach == Reach::All
+                    && self.is_for_provider(error, failure)
+                    && params_from(recipe, error, failure).is_some()
+            })
+        };
+        // Of a resource that the state has, the recipe's silence shows that this is another fault.
+        let is_beyond_state = failure.is_of_new_resource() && self.state.is_some();
+        let recipe = self
+            .recipes
+            .iter()
+            .filter(|it| is_beyond_state && !it.about.advice.is_empty())
+            .find(knows)?;
+        let fact = format!(
+            "`{}` knows this message. The resource is not in the state, so the fault is in the \
+             program or its configuration.",
+            recipe.name
+        );
+        Some(Finding::new(&codes::KNOWN_ERROR, &fact).hinted(recipe.about.advice.trim()))
+    }
+
     fn cure(
         &mut self,
         recipe: &Recipe,
@@ -70,7 +95,7 @@ impl Recipes<'_> {
         if !self.is_for_provider(error, failure) {
             return None;
         }
-        let params = error.params_from(&failure.text)?;
+        let params = params_from(recipe, error, failure)?;
         let mut cure = Cure {
             params,
             ..Cure::recipe(&recipe.name)
@@ -187,4 +212,15 @@ impl Recipes<'_> {
                 probe::probe(state, &bound, &scope, Grounds::Symptom)
             })
     }
+}
+
+/// A built-in pattern must match without the resource's names too. A team's own may go by them.
+fn params_from(
+    recipe: &Recipe,
+    error: &ErrorPattern,
+    failure: &Failure<'_>,
+) -> Option<Vec<(String, String)>> {
+    let params = error.params_from(&failure.text)?;
+    let rests_on_a_name = params.is_empty() && error.params_from(&failure.unnamed).is_none();
+    (!rests_on_a_name || !catalog::is_builtin(recipe)).then_some(params)
 }

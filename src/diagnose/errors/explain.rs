@@ -2,15 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::by_recipe::Recipes;
-use super::failure::{Directory, Failure, failures};
-use super::{families, gone, stored_type};
+use super::cause::{Causes, ErrorContext};
+use super::directory::Directory;
+use super::failure::{Failure, failures};
+use super::interruption;
+use super::wording::gist;
 use crate::check::codes::{self, Code};
 use crate::check::finding::Finding;
-use crate::diagnose::suggest::offer;
-use crate::diagnose::transcript::Diagnostic;
-use crate::recipe::Recipe;
-use crate::state::State;
+use crate::diagnose::transcript::{Diagnostic, Named, PulumiRun};
 use crate::state::secret_texts::secret_texts;
 use crate::state::urn::Urn;
 use crate::words::at_most;
@@ -18,131 +17,152 @@ use crate::words::at_most;
 /// Of a longer message, a finding shows the start and the end.
 const LONGEST_SHOWN: usize = 600;
 
-/// `unknown` is the code for an error whose cause is not known.
-pub fn explain(
-    diagnostics: &[Diagnostic],
-    state: Option<&State>,
-    recipes: &[Recipe],
-    unknown: &Code,
-) -> Vec<Finding> {
-    if diagnostics.is_empty() {
-        return Vec::new();
-    }
-    let directory = state.map(Directory::of).unwrap_or_default();
-    let secrets = secret_texts(state.as_slice());
-    let mut by_recipe = Recipes {
-        recipes,
-        state,
-        directory: &directory,
-        probed: HashMap::new(),
-    };
-    let mut findings: Vec<Finding> = Vec::new();
-    let mut causes: HashMap<String, usize> = HashMap::new();
-    let mut known_urns: HashSet<(usize, String)> = HashSet::new();
-
-    for failure in failures(diagnostics, &directory) {
-        let Some(mut finding) = cause_of(&failure, &mut by_recipe, unknown) else {
-            continue;
-        };
-        let at = *causes
-            .entry(cause_key(&finding, &failure, unknown))
-            .or_insert(findings.len());
-
-        let targets = finding
-            .cures
-            .first()
-            .map(|cure| cure.targets.clone())
-            .unwrap_or_default();
-        let mut urns: Vec<String> = failure
-            .urn
-            .iter()
-            .chain(&targets)
-            .map(Urn::to_string)
-            .collect();
-        urns.retain(|urn| known_urns.insert((at, urn.clone())));
-        if let Some(first) = findings.get_mut(at) {
-            first.urns.extend(urns);
-            for (cure, more) in first.cures.iter_mut().zip(finding.cures) {
-                if cure.targets != more.targets {
-                    cure.targets.extend(more.targets);
-                }
-            }
-            continue;
-        }
-        // Once it is shortened, the report's mask would not know the half of a secret.
-        finding.extra.quotation = format!(
-            "Pulumi said: “{}” ",
-            shortened(&secrets.scrub(&failure.said))
-        );
-        finding.message.insert_str(0, &finding.extra.quotation);
-        finding.urn = finding.urn.or_else(|| urns.first().cloned());
-        findings.push(Finding { urns, ..finding });
-    }
-
-    for finding in &mut findings {
-        name_resources(finding);
+/// The findings of a run's messages, and of its missing end.
+pub fn explain_run(run: &PulumiRun, context: ErrorContext<'_>) -> Vec<Finding> {
+    let mut findings = explain(&run.diagnostics, context);
+    if run.was_interrupted() {
+        findings.push(interruption::finding(
+            run,
+            &context.state.map(Directory::of).unwrap_or_default(),
+        ));
     }
     findings
 }
 
-fn name_resources(finding: &mut Finding) {
-    if let [only] = finding.urns.as_slice() {
-        finding.name_in_hint(&Urn::new(only.as_str()));
+pub fn explain(diagnostics: &[Diagnostic], context: ErrorContext<'_>) -> Vec<Finding> {
+    if diagnostics.is_empty() {
+        return Vec::new();
     }
-    if finding.urns.len() > 1 && !finding.is(&codes::STORED_TYPE) {
-        let names = finding
-            .urns
-            .iter()
-            .map(|urn| Urn::new(urn.as_str()).name().to_owned());
-        finding.message += &format!(" It concerns {}.", at_most(8, names).join(", "));
+    let directory = context.state.map(Directory::of).unwrap_or_default();
+    let secrets = secret_texts(context.state.as_slice());
+    let failures = failures(diagnostics, &directory);
+    let mut causes = Causes::new(context, &directory, &failures);
+    let mut gathered: Vec<Gathered> = Vec::new();
+    let mut by_cause: HashMap<String, usize> = HashMap::new();
+    let mut by_words: HashMap<String, usize> = HashMap::new();
+    for failure in &failures {
+        // A cure may reach a resource before its own error does, which then has nothing to add.
+        let words = format!(
+            "{} {}",
+            failure.package.as_deref().unwrap_or_default(),
+            gist(&failure.unnamed)
+        );
+        let earlier = by_words.get(&words).map(|at| &gathered[*at]);
+        if earlier.is_some_and(|it| {
+            failure
+                .urn
+                .as_ref()
+                .is_some_and(|urn| it.urns.contains(urn))
+        }) {
+            continue;
+        }
+        let Some(mut finding) = causes.of(failure) else {
+            continue;
+        };
+        let at = *by_cause
+            .entry(cause_key(&finding, failure, context.unknown))
+            .or_insert(gathered.len());
+        by_words.insert(words, at);
+        if at == gathered.len() {
+            // Once it is shortened, the report's mask would not know the half of a secret.
+            finding.extra.quotation = format!(
+                "Pulumi said: “{}” ",
+                shortened(&secrets.scrub(&failure.said))
+            );
+            finding.message.insert_str(0, &finding.extra.quotation);
+            gathered.push(Gathered::like(&finding));
+        }
+        gathered[at].add(failure, finding);
+    }
+    gathered.into_iter().map(Gathered::finish).collect()
+}
+
+/// One cause, with what it has struck so far.
+struct Gathered {
+    finding: Finding,
+    urns: HashSet<Urn>,
+    /// Those that the state does not have, as the log calls them.
+    unstored: Vec<String>,
+    /// Each cure's position, with each of its targets.
+    targets: HashSet<(usize, Urn)>,
+}
+
+impl Gathered {
+    fn like(first: &Finding) -> Self {
+        let mut finding = Finding {
+            urns: Vec::new(),
+            ..first.clone()
+        };
+        finding.extra.inquiries.clear();
+        for cure in &mut finding.cures {
+            cure.targets.clear();
+        }
+        Self {
+            finding,
+            urns: HashSet::new(),
+            unstored: Vec::new(),
+            targets: HashSet::new(),
+        }
+    }
+
+    fn add(&mut self, failure: &Failure<'_>, more: Finding) {
+        let cured = more.cures.first().map_or(&[][..], |cure| &cure.targets);
+        for urn in failure.urn.iter().chain(cured) {
+            if self.urns.insert(urn.clone()) {
+                self.finding.urns.push(urn.to_string());
+            }
+        }
+        if let (None, Named::Heading(..)) = (&failure.urn, &failure.named) {
+            self.unstored.push(failure.named.label());
+        }
+        for (at, (cure, more)) in self.finding.cures.iter_mut().zip(more.cures).enumerate() {
+            cure.targets.extend(
+                more.targets
+                    .into_iter()
+                    .filter(|urn| self.targets.insert((at, urn.clone()))),
+            );
+        }
+        self.finding.extra.inquiries.extend(more.extra.inquiries);
+    }
+
+    fn finish(mut self) -> Finding {
+        let mut finding = self.finding;
+        finding.urn = finding.urn.or_else(|| finding.urns.first().cloned());
+        if let [only] = finding.urns.as_slice() {
+            finding.name_in_hint(&Urn::new(only.as_str()));
+        }
+        self.unstored.dedup();
+        if !self.unstored.is_empty() || (finding.urns.len() > 1 && !finding.is(&codes::STORED_TYPE))
+        {
+            let names = finding
+                .urns
+                .iter()
+                .map(|urn| Urn::new(urn.as_str()).name().to_owned());
+            finding.message += &format!(
+                " It concerns {}.",
+                at_most(8, names.chain(self.unstored)).join(", ")
+            );
+        }
+        finding
     }
 }
 
 /// Failures with the same key become one finding.
 fn cause_key(finding: &Finding, failure: &Failure<'_>, unknown: &Code) -> String {
-    let is_general = finding.cures.is_empty()
-        && finding.recipe.is_none()
-        && (finding.is(unknown) || finding.is(&codes::NOT_THE_STATE));
+    let is_general = [unknown, &codes::NOT_THE_STATE, &codes::PROGRAM_CRASHED]
+        .iter()
+        .any(|code| finding.is(code));
     let params: Vec<_> = finding
         .cures
         .iter()
         .map(|cure| (&cure.remedy, &cure.params))
         .collect();
-    let own_words = if is_general { failure.message } else { "" };
+    let own_words = if is_general {
+        gist(&failure.unnamed)
+    } else {
+        String::new()
+    };
     format!("{} {params:?} {own_words}", finding.message)
-}
-
-/// `None` for a warning that means nothing here.
-fn cause_of(failure: &Failure<'_>, by_recipe: &mut Recipes<'_>, unknown: &Code) -> Option<Finding> {
-    let Recipes {
-        recipes,
-        state,
-        directory,
-        ..
-    } = *by_recipe;
-    if !failure.is_error {
-        return families::explain(failure, directory)
-            .filter(|finding| finding.is(&codes::IMPORT_BLOCKS_REPLACEMENT));
-    }
-    if let Some(finding) = by_recipe.explain(failure) {
-        return Some(finding);
-    }
-    let general = stored_type::explain(failure, directory, state)
-        .or_else(|| families::explain(failure, directory))
-        .or_else(|| gone::explain(failure, directory));
-    let mut finding = general.unwrap_or_else(|| Finding::new(unknown, ""));
-    if finding.is(unknown) && state.is_some() && failure.is_of_new_resource() {
-        "The state has nothing of this resource, so no edit of it helps. Look at the program and \
-         the cloud."
-            .clone_into(&mut finding.hint);
-    }
-    let recipe = recipes
-        .iter()
-        .find(|recipe| finding.recipe.as_ref() == Some(&recipe.name));
-    Some(match recipe.zip(finding.cures.first().cloned()) {
-        Some((recipe, cure)) => offer(finding, recipe, cure),
-        None => finding,
-    })
 }
 
 fn shortened(message: &str) -> String {

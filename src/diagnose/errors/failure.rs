@@ -1,27 +1,34 @@
 //! The errors that have a cause of their own, each with the resource that it is about.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use crate::diagnose::transcript::{Diagnostic, Named, Pattern};
+use super::directory::Directory;
+use super::wording;
+use crate::diagnose::pattern::Pattern;
+use crate::diagnose::transcript::{Diagnostic, Doing, Named};
 use crate::grouping::grouped;
-use crate::json::literal;
-use crate::state::State;
+use crate::json::Json;
 use crate::state::resource::Resource;
-use crate::state::urn::{ROOT_TYPE, Urn, displayed_type, package, provided_package};
+use crate::state::urn::{ROOT_TYPE, Urn, package, provided_package};
 
 /// What Pulumi says after any failure, and what a provider's crash does to the calls that were under way.
 static FOLLOW_ON: Pattern = Pattern::new(concat!(
-    r"(?i)^(?:update|preview|refresh|destroy|import) failed$|^one or more errors occurred$|^\d+ errors?$",
+    r"(?i)^(?:update|preview|refresh|destroy|import) (?:failed|cancell?ed)$|^one or more errors occurred$|^\d+ errors?$",
     r"|resource monitor (?:has terminated|shut down)|^an unhandled error occurred: .*(?:exit|signal)",
-    r"|transport is closing|error reading from server: (?:EOF|read)|plugin .* exited|^Process completed with exit code|^context canceled$",
+    r"|transport is closing|error reading from server: (?:EOF|read)|plugin .* exited|^Process completed with exit code",
+    r"|(?:^|Exception: |Error: |desc = )context canceled$",
 ));
+/// What the bridge puts around an error when it also logs it.
+static ECHO_FRAME: Pattern =
+    Pattern::new(r"^(?:\S+\.go:\d+: (?:sdk\.\w+: )?|\[ERROR\] ?: )|:? provider=\S+$");
 static NAMED_IN_TEXT: Pattern = Pattern::new(r"([\w.-]+:[\w./-]*:[\w.]+) resource '([^']+)'");
-/// A word must be this long to count as an id.
-const SHORTEST_ID: usize = 4;
-const MOST_WORDS: usize = 100;
-
+static DOING_IN_TEXT: Pattern = Pattern::new(
+    r"(?i)^(?:\d+ errors? occurred: \* )?(?:error |failed )?(creating|updating|deleting|reading|refreshing)\b",
+);
 /// A cause is looked for in this much of a message: a stack trace says no more than its first lines.
 const LONGEST_READ: usize = 4_000;
+/// Of one resource's errors, this many are compared with each other.
+const MOST_COMPARED: usize = 20;
 
 pub struct Failure<'a> {
     /// All that Pulumi said, since a cut may divide a secret.
@@ -30,122 +37,21 @@ pub struct Failure<'a> {
     pub message: &'a str,
     /// The error with its resource's warnings, which may hold its real cause.
     pub text: String,
+    /// `text` without the resource's id and names.
+    pub unnamed: String,
+    /// `text` without anything that stands as a name or a value does.
+    pub bare: String,
+    pub names: Vec<String>,
     pub is_error: bool,
+    pub doing: Option<Doing>,
+    pub named: Named,
     pub urn: Option<Urn>,
     /// `None` without a state, or for a resource that is not in it.
     pub resource: Option<&'a Resource>,
+    /// That resource as the state has it.
+    pub tree: Option<Json>,
     /// The failing resource's package, if the message tells.
     pub package: Option<String>,
-}
-
-/// The live resources of a state, but for its root, by what a message may call them.
-#[derive(Default)]
-pub struct Directory<'a> {
-    pub resources: Vec<&'a Resource>,
-    by_urn: HashMap<&'a str, &'a Resource>,
-    by_name: HashMap<&'a str, Vec<&'a Resource>>,
-    by_id: HashMap<&'a str, Vec<&'a Resource>>,
-}
-
-impl<'a> Directory<'a> {
-    pub fn of(state: &'a State) -> Self {
-        let mut directory = Self::default();
-        let (live, old): (Vec<&Resource>, Vec<&Resource>) = state
-            .resources
-            .iter()
-            .partition(|resource| !resource.delete);
-        for resource in live
-            .into_iter()
-            .chain(old)
-            .filter(|resource| !resource.is_root())
-        {
-            if directory
-                .by_urn
-                .entry(resource.urn.as_str())
-                .or_insert(resource)
-                .serial
-                == resource.serial
-            {
-                directory
-                    .by_name
-                    .entry(resource.urn.name())
-                    .or_default()
-                    .push(resource);
-            }
-            directory
-                .by_id
-                .entry(&resource.id)
-                .or_default()
-                .push(resource);
-            directory.resources.push(resource);
-        }
-        directory
-    }
-
-    pub fn get(&self, urn: &Urn) -> Option<&'a Resource> {
-        self.by_urn.get(urn.as_str()).copied()
-    }
-
-    fn by_heading(&self, shown_type: &str, name: &str) -> Option<&'a Resource> {
-        let is_of_type = |resource: &&Resource| {
-            resource.type_token == shown_type || displayed_type(&resource.type_token) == shown_type
-        };
-        only(self.by_name.get(name)?.iter().copied().filter(is_of_type))
-    }
-
-    /// A name may hold spaces, so the longest start of the text that is a URN is taken.
-    fn by_urn_in(&self, text: &str) -> Option<&'a Resource> {
-        text.match_indices("urn:pulumi:").find_map(|(start, _)| {
-            let rest = &text[start..text.floor_char_boundary(start + 1_000)];
-            let ends = rest
-                .match_indices([' ', '"', '\'', '`', ':', ',', ')', ']', ';'])
-                .map(|(end, _)| end);
-            let ends: Vec<usize> = ends.chain([rest.trim_end_matches('.').len()]).collect();
-            ends.into_iter()
-                .rev()
-                .find_map(|end| self.by_urn.get(&rest[..end]).copied())
-        })
-    }
-
-    /// The one resource whose id is a word of `text`.
-    pub fn by_id_in(&self, text: &str) -> Option<&'a Resource> {
-        let owners = words(text)
-            .filter_map(|word| self.by_id.get(word))
-            .flatten();
-        only(owners.copied().filter(|resource| !resource.is_provider()))
-    }
-
-    /// The one resource that holds a word of `text` as a value. Plain words are not tried.
-    fn by_value_in(&self, text: &str) -> Option<&'a Resource> {
-        let telling = words(text).filter(|word| {
-            word.len() >= 6 && word.contains(|c: char| c.is_ascii_digit() || "-/_".contains(c))
-        });
-        let holders = telling.take(MOST_WORDS / 10).filter_map(|word| {
-            let value = literal(word);
-            only(
-                self.resources
-                    .iter()
-                    .copied()
-                    .filter(|resource| resource.text.contains(&value)),
-            )
-        });
-        only(holders)
-    }
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let all = text
-        .split(|c: char| c.is_whitespace() || "\"'`()[]{},;".contains(c))
-        .map(|word| word.trim_end_matches([':', '.']));
-    all.filter(|word| word.len() >= SHORTEST_ID)
-        .take(MOST_WORDS)
-}
-
-fn only<'a>(mut resources: impl Iterator<Item = &'a Resource>) -> Option<&'a Resource> {
-    let first = resources.next()?;
-    resources
-        .all(|other| other.serial == first.serial)
-        .then_some(first)
 }
 
 /// Each error once, without those that only follow from another; and the warnings of resources that have no error.
@@ -164,7 +70,6 @@ pub fn failures<'a>(diagnostics: &'a [Diagnostic], directory: &Directory<'a>) ->
         let first = own[first];
         own.retain(|it| !it.is_error || *it == first);
     }
-
     let mut found = Vec::new();
     for group in grouped(own, |&diagnostic| &diagnostic.about) {
         let (errors, warnings): (Vec<&Diagnostic>, Vec<&Diagnostic>) =
@@ -174,11 +79,8 @@ pub fn failures<'a>(diagnostics: &'a [Diagnostic], directory: &Directory<'a>) ->
             .take(5)
             .map(|warning| format!(" {}", warning.message))
             .collect();
-        found.extend(
-            errors
-                .iter()
-                .map(|error| Failure::of(error, &beside, directory)),
-        );
+        let originals = errors.iter().filter(|error| !is_echo(error, &errors));
+        found.extend(originals.map(|error| Failure::of(error, &beside, directory)));
         if errors.is_empty() {
             found.extend(
                 warnings
@@ -190,35 +92,51 @@ pub fn failures<'a>(diagnostics: &'a [Diagnostic], directory: &Directory<'a>) ->
     found
 }
 
+/// Whether another of its resource's `errors` says the same, and no less.
+fn is_echo(error: &Diagnostic, errors: &[&Diagnostic]) -> bool {
+    let core = ECHO_FRAME.removed_from(&error.message);
+    let is_framed = core.len() < error.message.len();
+    errors.iter().take(MOST_COMPARED).any(|other| {
+        !ECHO_FRAME.is_in(&other.message)
+            && (is_framed || (other.message.len() > core.len() && error.about != Named::Nothing))
+            && other.message.contains(core.trim_end_matches([':', ' ']))
+    })
+}
+
+/// How the message names its resource. The root only stands for "no resource".
+fn named_by(diagnostic: &Diagnostic, message: &str) -> Named {
+    let is_of_stack = match &diagnostic.about {
+        Named::Urn(urn) => urn.type_token() == ROOT_TYPE,
+        Named::Heading(kind, _) => kind == ROOT_TYPE,
+        Named::Nothing => true,
+    };
+    if !is_of_stack {
+        return diagnostic.about.clone();
+    }
+    let in_text = NAMED_IN_TEXT.captures(message);
+    in_text.map_or(Named::Nothing, |found| {
+        Named::Heading(found[1].to_owned(), found[2].to_owned())
+    })
+}
+
 impl<'a> Failure<'a> {
     fn of(diagnostic: &'a Diagnostic, beside: &str, directory: &Directory<'a>) -> Self {
         let message = &diagnostic.message[..diagnostic.message.floor_char_boundary(LONGEST_READ)];
-        let in_text = || {
-            NAMED_IN_TEXT
-                .captures(message)
-                .map(|found| Named::Heading(found[1].to_owned(), found[2].to_owned()))
-        };
-        let named = match &diagnostic.about {
-            Named::Urn(urn) if urn.type_token() == ROOT_TYPE => in_text(),
-            Named::Heading(kind, _) if kind == ROOT_TYPE => in_text(),
-            Named::Nothing => in_text(),
-            named => Some(named.clone()),
-        };
+        let named = named_by(diagnostic, message);
         // A resource that is named and not in the state is being created, and no other is to blame.
         let (resource, urn, kind) = match &named {
-            Some(Named::Urn(urn)) => (
+            Named::Urn(urn) => (
                 directory.get(urn),
                 Some(urn.clone()),
                 Some(urn.type_token()),
             ),
-            Some(Named::Heading(kind, name)) => (
-                directory
+            Named::Heading(kind, name) => {
+                let found = directory
                     .by_heading(kind, name)
-                    .or_else(|| directory.by_urn_in(message)),
-                None,
-                Some(kind.as_str()),
-            ),
-            _ => {
+                    .or_else(|| directory.by_urn_in(message));
+                (found, None, Some(kind.as_str()))
+            }
+            Named::Nothing => {
                 let found = directory
                     .by_urn_in(message)
                     .or_else(|| directory.by_id_in(message));
@@ -228,26 +146,46 @@ impl<'a> Failure<'a> {
         let kind = resource
             .map(|resource| resource.type_token.as_str())
             .or(kind);
+        let tree = resource.and_then(|resource| directory.open(resource));
+        let urn = resource.map(|resource| resource.urn.clone()).or(urn);
+        let names = tree.as_ref().map(wording::names_of).unwrap_or_default();
+        let text = format!(
+            "{message}{}",
+            &beside[..beside.floor_char_boundary(LONGEST_READ)]
+        );
+        let nameless = urn.as_ref().map_or_else(
+            || text.clone(),
+            |urn| wording::without_name_in_urn(urn, &text),
+        );
+        let in_text = || Doing::named(&DOING_IN_TEXT.captures(message)?[1]);
         Self {
             message,
             said: format!("{}{beside}", diagnostic.message),
-            text: format!(
-                "{message}{}",
-                &beside[..beside.floor_char_boundary(LONGEST_READ)]
-            ),
+            unnamed: wording::without(&names, &nameless),
+            bare: wording::bare(&names, &nameless),
+            text,
+            names,
             is_error: diagnostic.is_error,
-            urn: resource.map(|resource| resource.urn.clone()).or(urn),
-            resource,
+            doing: diagnostic.doing.or_else(in_text),
             package: kind.map(|kind| {
                 provided_package(kind)
                     .unwrap_or_else(|| package(kind))
                     .to_owned()
             }),
+            named,
+            urn,
+            resource,
+            tree,
         }
     }
 
     /// Whether the message names a resource that the state does not have.
     pub fn is_of_new_resource(&self) -> bool {
         self.resource.is_none() && self.package.is_some()
+    }
+
+    /// Whether it ran with the provider's stored settings, and not with the program's.
+    pub fn used_stored_settings(&self) -> bool {
+        matches!(self.doing, Some(Doing::Read | Doing::Delete))
     }
 }

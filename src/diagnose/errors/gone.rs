@@ -1,11 +1,14 @@
 //! Errors that say an object is not in the cloud. What is missing may be something that the resource only refers to.
 
-use super::failure::{Directory, Failure, words};
+use super::directory::Directory;
+use super::failure::Failure;
+use super::wording::{NAME, bare, words};
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::command::ShellCommand;
-use crate::diagnose::transcript::Pattern;
+use crate::diagnose::pattern::Pattern;
+use crate::diagnose::transcript::Doing;
 use crate::state::resource::Resource;
 
 static NOT_FOUND: Pattern = Pattern::new(
@@ -13,7 +16,7 @@ static NOT_FOUND: Pattern = Pattern::new(
 );
 /// A clause that says no more than "not found".
 static BARE: Pattern = Pattern::new(
-    r"(?i)^\W*(?:(?:the|requested|specified|resource|was|is|error|status|code|http|googleapi|404|not ?found|not|found|exception|does|exist)\W*)+$",
+    r"(?i)^\W*(?:(?:the|requested|specified|resource|was|is|error|status|code|http|googleapi|404|not ?found|not|found|exception|does|exist|message|errors|detail|title|reason|unexpected|received|returned|response|with|GET|PUT|POST|PATCH|DELETE|NAME)\W*)+$",
 );
 /// It would pass for the id of some other object.
 static REQUEST_ID: Pattern =
@@ -22,16 +25,30 @@ static ABOUT_ITSELF: Pattern = Pattern::new(r"(?i)\b(?:reading|refreshing|deleti
 
 pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Finding> {
     let message = REQUEST_ID.removed_from(failure.message);
+    let unnamed = |text: &str| bare(&failure.names, text);
     let clauses: Vec<&str> = message
         .split(": ")
-        .filter(|clause| NOT_FOUND.is_in(clause))
+        .filter(|clause| NOT_FOUND.is_in(&unnamed(clause)))
         .collect();
     let said = clauses.join(": ");
     if clauses.is_empty() {
         return None;
     }
-    let is_bare =
-        clauses.iter().all(|clause| BARE.is_in(clause)) && ABOUT_ITSELF.is_in(failure.message);
+    let says_no_more = clauses.iter().all(|clause| BARE.is_in(&unnamed(clause)));
+    let is_other_named = clauses
+        .iter()
+        .any(|clause| names_something(&unnamed(&without_urls(clause))));
+    if says_no_more && failure.doing == Some(Doing::Update) && failure.bare.contains("404") {
+        return Some(Finding::new(
+            &codes::GONE_OR_DENIED,
+            "The service answered an update with a bare 404.",
+        ));
+    }
+    let is_about_itself = failure.doing.map_or_else(
+        || ABOUT_ITSELF.is_in(failure.message),
+        |_| failure.used_stored_settings(),
+    );
+    let is_bare = says_no_more && is_about_itself && !is_other_named;
     let failing = failure
         .resource
         .filter(|resource| resource.custom && !resource.is_provider());
@@ -39,7 +56,7 @@ pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Findi
         (Some(failing), _) if has_id_in(failing, &said) => failing,
         (_, Some(other)) => other,
         (Some(failing), None)
-            if is_bare || (has_kind_in(failing, &said) && !names_something(&said)) =>
+            if is_bare || (has_kind_in(failing, &unnamed(&said)) && !is_other_named) =>
         {
             failing
         }
@@ -60,9 +77,9 @@ pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Findi
     );
     // Of a URN with an old copy, a failed delete is that copy's.
     let has_old_copy = directory
-        .resources
+        .copies(&gone.urn)
         .iter()
-        .any(|copy| copy.urn == gone.urn && (copy.delete || copy.pending_replacement));
+        .any(|copy| copy.delete || copy.pending_replacement);
     let recipe = if has_old_copy {
         "drop-stuck-deletes"
     } else {
@@ -89,10 +106,22 @@ fn has_kind_in(resource: &Resource, said: &str) -> bool {
     noun.len() > 2 && said.to_lowercase().contains(&noun.to_lowercase())
 }
 
-/// Whether it quotes a name or an id, which then is another object's.
-fn names_something(said: &str) -> bool {
-    said.contains(['"', '\''])
-        || words(said).any(|word| {
-            word.contains(|c: char| c.is_ascii_digit()) && word.contains(char::is_alphabetic)
+/// Whether it held a name or an id, which then is another object's.
+fn names_something(unnamed: &str) -> bool {
+    unnamed.contains(NAME)
+        || words(unnamed).any(|word| {
+            let is_status = word.contains("404");
+            !is_status
+                && word.contains(|c: char| c.is_ascii_digit())
+                && word.contains(char::is_alphabetic)
         })
+}
+
+/// The address of the request names no other object.
+fn without_urls(clause: &str) -> String {
+    clause
+        .split(' ')
+        .filter(|word| !word.contains("://"))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -1,17 +1,19 @@
 //! A stored value that does not fit the provider's schema. The bridge names it by its Terraform path.
 
-use super::failure::{Directory, Failure};
+use super::directory::Directory;
+use super::failure::Failure;
+use super::spelling::{is_spelling_of, places_named};
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::check::remedy::Operation;
 use crate::check::remedy::Remedy;
-use crate::diagnose::transcript::Pattern;
+use crate::diagnose::pattern::Pattern;
 use crate::json::path::PropertyPath;
 use crate::json::{Json, JsonType, Scope};
 use crate::state::State;
 use crate::state::resource::Resource;
-use crate::words::at_most;
+use crate::words::{at_most, with_article};
 
 static NAMES: Pattern =
     Pattern::new(r#"(?:failed on property|AttributeName\(|attribute) ?\\?"([\w-]+)\\?""#);
@@ -22,7 +24,13 @@ static DOTTED: Pattern = Pattern::new(
 static WANTED: Pattern = Pattern::new(concat!(
     r"(?i)(?:expected (?:an? |type ')?|must be an? )(number|int|float|string|bool|array|list|set|object|map)",
     r"|(number|string|bool|list|set|object|map|tuple)(?: of [a-z ]+?)?(?: is)? required|expected\W{1,2}(\[|\{)",
+    r"|of type \*?(\[\]|map|string|bool|u?int|float)|, not (\[\]|map|string|bool|int|float)|convert \S+ to (number|string|bool|list|map)",
 ));
+
+/// An object as Go prints it.
+static QUOTED_OBJECT: Pattern = Pattern::new(r"map\[(\w+:.*)\]");
+static OF_INPUTS: Pattern =
+    Pattern::new(r"(?i)has a problem|invalid (?:value|argument|parameter)|validation|\b4\d\d\b");
 
 /// One resource with the fault: where, and what stands there.
 struct Misfit<'a> {
@@ -31,40 +39,31 @@ struct Misfit<'a> {
     values: Vec<Json>,
 }
 
-pub fn explain(
-    failure: &Failure<'_>,
-    directory: &Directory<'_>,
-    state: Option<&State>,
-) -> Option<Finding> {
+pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Finding> {
     let wanted = wanted_type(failure.message)?;
-    let names = attribute_names(failure.message)?;
-    let Some(state) = state else {
+    let Some(state) = directory.state else {
+        let names = attribute_names(failure.message)?;
         let fact = format!(
-            "The provider wants a {} for `{}`. With the state, the stored value can be looked at.",
-            wanted.name(),
+            "The provider wants {} for `{}`. With the state, the stored value can be looked at.",
+            with_article(wanted.name()),
             names.join(".")
         );
         return Some(Finding::new(&codes::STORED_TYPE, &fact));
     };
-    let is_alike = |resource: &&Resource| {
-        failure
-            .resource
-            .is_none_or(|failing| failing.type_token == resource.type_token)
+    let names = attribute_names(failure.message).or_else(|| names_by_state(failure, wanted))?;
+    let misfit = |resource| Misfit::find(resource, state, &names, wanted);
+    let candidates = match failure.resource {
+        Some(failing) => misfit(failing).map(|_| directory.of_type(&failing.type_token))?,
+        None if failure.is_of_new_resource() => return None,
+        None => &directory.resources,
     };
-    let candidates = directory.resources.iter().copied().filter(is_alike);
-    let misfits: Vec<Misfit<'_>> = candidates
-        .filter_map(|resource| Misfit::find(resource, state, &names, wanted))
-        .collect();
+    let misfits: Vec<Misfit<'_>> = candidates.iter().copied().filter_map(misfit).collect();
     let is_first = |misfit: &&Misfit<'_>| {
         failure
             .resource
             .is_none_or(|failing| failing.serial == misfit.resource.serial)
     };
-    let first = misfits
-        .iter()
-        .find(is_first)
-        .filter(|_| !failure.is_of_new_resource())?;
-    let found = first.values.first()?.json_type();
+    let first = misfits.iter().find(is_first)?;
     let alike: Vec<&Misfit<'_>> = misfits
         .iter()
         .filter(|it| it.resource.type_token == first.resource.type_token && it.path == first.path)
@@ -72,21 +71,19 @@ pub fn explain(
     if failure.resource.is_none() && alike.len() < misfits.len() {
         return None;
     }
-
     let place = PropertyPath::of(&["outputs"])
         .join(&first.path)
         .to_string()
         .replace("[0]", "[*]");
-    let mut fact = format!(
-        "`{place}` is stored as a {}, and the provider wants a {}.",
-        found.name(),
-        wanted.name()
-    );
+    let [found, expected] =
+        [first.values.first()?.json_type(), wanted].map(|kind| with_article(kind.name()));
+    let mut fact = format!("`{place}` is stored as {found}, and the provider wants {expected}.");
     if alike.len() > 1 {
+        let names = at_most(8, alike.iter().map(|it| it.resource.urn.name().to_owned()));
         fact += &format!(
             " {} of this type have it: {}.",
             alike.len(),
-            at_most(8, alike.iter().map(|it| it.resource.urn.name().to_owned())).join(", ")
+            names.join(", ")
         );
     }
     let values: Vec<&Json> = alike.iter().flat_map(|it| &it.values).collect();
@@ -99,6 +96,56 @@ pub fn explain(
     Some(finding.cured_by(steps(&first.path, &values, wanted).into_iter().map(cure)))
 }
 
+/// For a message of any wording: the keys that lead to the one stored value that it names, and that is not of the type it wants.
+fn names_by_state(failure: &Failure<'_>, wanted: JsonType) -> Option<Vec<String>> {
+    // A provider refuses the program's inputs in the same words.
+    if OF_INPUTS.is_in(failure.message) {
+        return None;
+    }
+    let mut places = places_named(failure.tree.as_ref()?.get("outputs")?, failure.message);
+    places.retain(|(_, value)| {
+        ![wanted, JsonType::Null, JsonType::ClosedSecret].contains(&value.json_type())
+    });
+    if let Some(quoted) = QUOTED_OBJECT.captures(failure.message) {
+        places = places
+            .iter()
+            .flat_map(|(path, value)| objects_quoted(path, value, &quoted[1]))
+            .collect();
+    }
+    let mut names: Vec<Vec<String>> = places
+        .iter()
+        .map(|(path, _)| {
+            path.iter()
+                .filter_map(|segment| segment.key())
+                .map(str::to_owned)
+                .collect()
+        })
+        .collect();
+    names.dedup();
+    (names.len() == 1).then(|| names.pop())?
+}
+
+/// The outermost objects at or below `path` all of whose keys stand in `quoted`.
+fn objects_quoted<'j>(
+    path: &PropertyPath,
+    value: &'j Json,
+    quoted: &str,
+) -> Vec<(PropertyPath, &'j Json)> {
+    let mut found = Vec::new();
+    value.walk(&mut path.clone(), &mut |path, part| {
+        let keys = part.members();
+        let is_quoted = !keys.is_empty()
+            && keys
+                .iter()
+                .all(|it| quoted.contains(&format!("{}:", it.key)));
+        if is_quoted {
+            found.push((path.clone(), part));
+        }
+        !is_quoted
+    });
+    found
+}
+
 fn wanted_type(message: &str) -> Option<JsonType> {
     let found = WANTED.all(message).pop()?;
     let word = found
@@ -109,7 +156,7 @@ fn wanted_type(message: &str) -> Option<JsonType> {
         .as_str()
         .to_lowercase();
     Some(match word.as_str() {
-        "number" | "int" | "float" => JsonType::Number,
+        "number" | "int" | "uint" | "float" => JsonType::Number,
         "string" => JsonType::String,
         "bool" => JsonType::Boolean,
         "object" | "map" | "{" => JsonType::Object,
@@ -136,16 +183,6 @@ fn attribute_names(message: &str) -> Option<Vec<String>> {
         );
     }
     Some(names)
-}
-
-/// Pulumi writes a Terraform name in camel case, and a list's in the plural.
-fn is_spelling_of(key: &str, name: &str) -> bool {
-    let key = key.to_ascii_lowercase();
-    let name = name.replace('_', "").to_ascii_lowercase();
-    let plural = name.strip_suffix('y').map(|stem| format!("{stem}ies"));
-    key.strip_prefix(&name)
-        .is_some_and(|rest| matches!(rest, "" | "s" | "es"))
-        || plural.is_some_and(|plural| plural == key)
 }
 
 impl<'a> Misfit<'a> {

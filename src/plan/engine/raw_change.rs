@@ -7,6 +7,7 @@ use super::change::Change;
 use super::run::Run;
 use crate::json::Difference;
 use crate::json::path::INPUTS_COPY;
+use crate::json::path::PropertyPath;
 use crate::secrets::mask::{Mask, open_texts};
 use crate::secrets::texts::SecretTexts;
 use crate::state::State;
@@ -104,7 +105,8 @@ pub fn publish(
         if !places.is_empty() {
             run.warnings.push(format!(
                 "The edit changes `inputs` and not `outputs.__inputs`, the copy that the provider \
-                 compares, so it will not cure a diff: {}.",
+                 compares, so it will not cure a diff: {}. Make the same change there, as with \
+                 `-e 'copy: {{from: $.inputs.KEY, to: $.outputs.__inputs.KEY}}'`.",
                 at_most(3, places).join(", ")
             ));
         }
@@ -195,21 +197,38 @@ fn hide_derived_values(
     }
 }
 
-/// An edited input that `outputs.__inputs` still has, or may have, as it was.
+/// The input that was changed, and that `outputs.__inputs` still has as it was.
 fn left_in_copy(resource: &Resource, differences: &[Difference], state: &State) -> Option<String> {
-    let mut keys = differences
+    let mut edits = differences
         .iter()
         .filter(|difference| difference.path.field() == Some("inputs"))
-        .filter_map(|difference| difference.path.get(1)?.key())
         .peekable();
-    keys.peek()?;
+    edits.peek()?;
     let tree = resource.open(&state.keys).ok()?;
-    let copy = tree.get("outputs")?.get(INPUTS_COPY)?;
-    let key = keys.find(|key| {
-        copy.revealed().is_err()
-            || copy.get(key) != tree.get("inputs").and_then(|inputs| inputs.get(key))
-    })?;
-    let doubt = if copy.revealed().is_err() {
+    let (inputs, copy) = (tree.get("inputs")?, tree.get("outputs")?.get(INPUTS_COPY)?);
+    let is_closed = copy.revealed().is_err();
+    let is_edited = |key: &str| {
+        differences
+            .iter()
+            .any(|it| it.path.starts_with(&PropertyPath::of(&["inputs", key])))
+    };
+    // Newer Kubernetes providers keep only a placeholder there, with the object's kind and name.
+    let is_placeholder = inputs
+        .members()
+        .iter()
+        .any(|it| copy.get(&it.key).is_none() && !is_edited(&it.key));
+    let is_left = |edit: &&Difference| {
+        let place = &edit.path[1..];
+        copy.at(place) != inputs.at(place)
+            && copy.at(place) == edit.before.as_ref()
+            && !is_placeholder
+    };
+    let key = edits
+        .find(|edit| is_closed || is_left(edit))?
+        .path
+        .get(1)?
+        .key()?;
+    let doubt = if is_closed {
         " (whose copy is encrypted, and was not looked at)"
     } else {
         ""

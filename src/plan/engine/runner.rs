@@ -83,7 +83,7 @@ impl Runner<'_> {
             let is_all = !chosen.narrowed && matched == state.resources.len() + state.pending.len();
             return self.recipe(used, if is_all { None } else { Some(&chosen) });
         }
-        // An empty state has nothing to match, and its deployment can still be mended.
+        // An empty state has nothing to match, and its deployment can still be fixed.
         if matched == 0 && !state.resources.is_empty() {
             return Ok(());
         }

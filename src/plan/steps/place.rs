@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::json::path::{PropertyPath, Segment};
 use crate::json::survey::MAX_DEPTH;
 use crate::json::{Form, Json, Kind, SecretError};
+use crate::words::with_article;
 
 /// The value at `from`, ready to stand at `to`: one from inside a secret becomes a secret itself,
 /// unless another will enclose it.
@@ -48,8 +49,8 @@ pub fn put(root: &mut Json, path: &PropertyPath, value: Json) -> Result<()> {
     let was_null = holder.is_null();
     if !was_null && holder.as_object().is_none() {
         let message = format!(
-            "{place} holds a {}, which cannot take a key",
-            holder.type_name()
+            "{place} holds {}, which cannot take a key",
+            with_article(holder.type_name())
         );
         return Err(Error::refused(message).hint("Use `wrap` first, or set the whole value."));
     }

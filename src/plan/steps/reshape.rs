@@ -8,6 +8,7 @@ use crate::json::{Form, Json, JsonType, Kind, Object, Scope};
 use crate::recipe::budget;
 use crate::recipe::step::property::{IfEmpty, Reshape};
 use crate::recipe::step::substitution::Substitution;
+use crate::words::with_article;
 
 pub enum Reshaped {
     Kept,
@@ -241,7 +242,11 @@ fn convert(value: &Json, to: JsonType) -> Result<Reshaped> {
     {
         Some(Ok(parsed)) if parsed.json_type() == to => Ok(Reshaped::Value(parsed)),
         _ => {
-            let message = format!("the {} does not spell a {}", from.name(), to.name());
+            let message = format!(
+                "the {} does not spell {}",
+                from.name(),
+                with_article(to.name())
+            );
             Err(Error::refused(message).hint(
                 "Leave this resource out, or use `set`. For an empty string, add `empty: remove`.",
             ))

@@ -234,7 +234,7 @@ pub const GRAPH_STEPS: &[Definition<GraphStep>] = &[
     },
     Definition {
         name: "mend",
-        doc: "Drop exact duplicates, prune dangling references, sort, or mend the magic",
+        doc: "Drop exact duplicates, prune dangling references, sort, or fix the magic",
         takes: Words(MEND_PARTS),
         compile: |argument| {
             let parts = argument.node.one_or_many().iter().map(mend_part);

@@ -76,6 +76,17 @@ impl Input {
         }
     }
 
+    /// The text of a log, in which a program may have printed any bytes.
+    pub fn lossy_text(bytes: Vec<u8>, limit: u64) -> Result<String> {
+        let inflated = Compression::of(&bytes)
+            .map(|compression| inflate(compression, &bytes, limit))
+            .transpose()?;
+        Ok(encoding_rs::UTF_8
+            .decode(&inflated.unwrap_or(bytes))
+            .0
+            .into_owned())
+    }
+
     pub fn decode(bytes: Vec<u8>, limit: u64) -> Result<Self> {
         let compression = Compression::of(&bytes);
         let inflated = compression

@@ -3,6 +3,7 @@
 use super::apply::{ApplyRequest, Mode};
 use crate::error::Error;
 use crate::store::Review;
+use crate::words::at_most;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::Report;
@@ -96,10 +97,10 @@ impl Batch<'_> {
         let hash = shares
             .map(|shares| plan_hash(request.recipes, &request.plan_options.selection, shares));
         let refusal = match (&hash, request.expect_plan) {
-            (Some(hash), Some(expected)) if !hash.eq_ignore_ascii_case(expected) => Some(unreviewed(request)),
+            (Some(hash), Some(expected)) if !hash.eq_ignore_ascii_case(expected) => Some(unreviewed(request, jobs)),
             (None, Some(_)) => Some(
                 Error::refused("another state failed before it was planned, so the plan cannot be compared with the reviewed one")
-                    .hint("Mend that, and run the command again. Nothing was written."),
+                    .hint("Fix that, and run the command again. Nothing was written."),
             ),
             _ => None,
         };
@@ -126,9 +127,33 @@ impl Batch<'_> {
     }
 }
 
-fn unreviewed(request: &ApplyRequest<'_>) -> Error {
+/// The hash does not tell which state differs; the one that was written last is the likeliest.
+fn unreviewed(request: &ApplyRequest<'_>, jobs: &[Job]) -> Error {
+    let reports = jobs.iter().flat_map(|job| job.transaction.reports());
+    let mut written: Vec<(&str, &str)> = reports
+        .map(|report| {
+            (
+                report.body.written_at.as_str(),
+                report.subject.name.as_str(),
+            )
+        })
+        .filter(|(time, _)| !time.is_empty())
+        .collect();
+    written.sort_by_key(|(time, _)| std::cmp::Reverse(time.parse::<jiff::Timestamp>().ok()));
+    let newest = at_most(
+        3,
+        written
+            .iter()
+            .map(|(time, name)| format!("{name} at {time}")),
+    )
+    .join(", ");
+    let suspects = (written.len() > 1).then(|| {
+        format!(
+            "A state that Pulumi wrote after the review would explain it. The newest: {newest}."
+        )
+    });
     let error = Error::refused("this is not the plan that was reviewed: a state, a recipe, a parameter or the selection differs")
-        .hint("Nothing was written. Review it again with --dry-run.");
+        .hint("Nothing was written. Review it again with --dry-run.").hint_if(suspects);
     if request.once {
         return error;
     }

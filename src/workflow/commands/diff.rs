@@ -25,6 +25,7 @@ use crate::state::skeleton::Pending;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::examine::Examiner;
 use crate::workflow::inspect::load::{Loaded, pulumi_passphrase};
+use crate::workflow::inspect::past::under_present_name;
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::Body;
 use crate::workflow::warning::Warning;
@@ -51,6 +52,9 @@ pub struct StateDiff {
     pub saved_recipe: Option<PathBuf>,
     #[serde(skip)]
     pub of_recipe: Vec<Warning>,
+    /// The states are of two stacks.
+    #[serde(skip)]
+    pub is_by_name: bool,
 }
 
 /// How many resources differ in each way.
@@ -90,6 +94,7 @@ impl Body for DiffReport {
             Self::States(diff) => diff
                 .warning()
                 .into_iter()
+                .chain(diff.is_by_name.then_some(Warning::ComparedByName))
                 .chain(diff.of_recipe.clone())
                 .collect(),
             Self::Previews(_) => Vec::new(),
@@ -111,6 +116,12 @@ pub fn diff(
 ) -> Result<DiffReport> {
     match (read(context, old)?, read(context, new)?) {
         (Compared::State(old), Compared::State(new)) => {
+            let is_sibling = save_recipe.is_none() && are_sibling_stacks(&old, &new);
+            let old = if is_sibling {
+                under_present_name(*old, &new)
+            } else {
+                *old
+            };
             let mut diff = context.with_spinner("Comparing", || {
                 StateDiff::of(
                     &old,
@@ -119,6 +130,7 @@ pub fn diff(
                     examiner.show_secrets,
                 )
             })?;
+            diff.is_by_name = is_sibling;
             if let Some(path) = save_recipe {
                 diff.of_recipe =
                     super::keep_recipe::keep_recipe(path, &old, &old.succeeded_by(*new))?;
@@ -130,14 +142,11 @@ pub fn diff(
             .hint("Give an export, and an edited copy of it.")),
         (Compared::Preview(old), Compared::Preview(new)) => {
             let findings_of = |preview| {
-                examiner
-                    .check_alone(context, Some(preview))
-                    .preview
-                    .map(|it| it.findings)
-                    .unwrap_or_default()
+                let report = examiner.check_alone(context, Some(preview))?;
+                Ok::<_, Error>(report.preview.map(|it| it.findings).unwrap_or_default())
             };
-            let old = findings_of(&old);
-            let new = findings_of(&new);
+            let old = findings_of(&old)?;
+            let new = findings_of(&new)?;
             Ok(DiffReport::Previews(PreviewDiff {
                 only_in_old: only_in(Side::Old, &old, &new),
                 only_in_new: only_in(Side::New, &new, &old),
@@ -314,4 +323,25 @@ fn likeness(finding: &Finding) -> [Option<&str>; 5] {
         finding.extra.old.as_deref().map(RawValue::get),
         finding.extra.new.as_deref().map(RawValue::get),
     ]
+}
+
+/// Two stacks, and not one before and after its renaming: they share few objects.
+fn are_sibling_stacks(old: &State, new: &State) -> bool {
+    let ids = |state: &State| -> HashSet<String> {
+        state
+            .resources
+            .iter()
+            .filter(|it| it.custom)
+            .map(|it| it.id.clone())
+            .collect()
+    };
+    if old
+        .stack_and_project()
+        .zip(new.stack_and_project())
+        .is_none_or(|(old, new)| old == new)
+    {
+        return false;
+    }
+    let (old, new) = (ids(old), ids(new));
+    old.intersection(&new).count() * 2 < old.len()
 }

@@ -2,11 +2,10 @@
 //!
 //! One that edits ends at a plan or a staged write. The other files serve a command or two: `batch`
 //! runs `apply` over many states; `draft` and `hand_edit` are the editor's side of `edit`;
-//! `keep_recipe` saves an edit; `inventory` sums up a list; `way_back` makes the `restore` that `log`
-//! offers; and `earlier_copies` is the part of `find` that looks into the past.
+//! `keep_recipe` saves an edit; `inventory` sums up a list; and `earlier_copies`
+//! is the part of `find` that looks into the past.
 
 mod earlier_copies;
-pub(crate) mod way_back;
 
 pub(crate) mod apply;
 pub(crate) mod batch;

@@ -6,7 +6,7 @@ use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::restore::Wanted;
-use crate::plan::restore::{OLD_PASSPHRASE, Resealing, restore_selected, restore_whole};
+use crate::plan::restore::{OLD_PASSPHRASE, plan_restore};
 use crate::state::State;
 use crate::store::file::Target;
 use crate::workflow::context::Context;
@@ -91,17 +91,6 @@ impl RestoreRequest<'_> {
     }
 }
 
-/// With `piped`, the result goes straight to Pulumi.
-pub fn plan_restore(now: &State, old: &State, piped: bool, wanted: Wanted<'_>) -> Result<Plan> {
-    refuse_foreign(now, old)?;
-    let states = Resealing { now, old, piped };
-    if wanted.selection.is_empty() && !wanted.only_lost && wanted.path.is_none() {
-        restore_whole(states)
-    } else {
-        restore_selected(states, wanted)
-    }
-}
-
 /// A stack whose backend keeps no tags has no records.
 fn stale_records(loaded: &Loaded, old: &State) -> Option<Warning> {
     let ledger = Ledger::read(loaded.source.stack()?, &loaded.state).ok()?;
@@ -115,24 +104,4 @@ fn stale_records(loaded: &Loaded, old: &State) -> Option<Warning> {
         .map(|tag| ledger.tag_command(&["rm", tag]))
         .collect();
     (!removals.is_empty()).then_some(Warning::StaleRecords(removals))
-}
-
-fn refuse_foreign(now: &State, old: &State) -> Result<()> {
-    if old.is_redacted() && !now.is_redacted() {
-        return Err(Error::refused(
-            "the old copy is redacted, so its names and values are made up",
-        )
-        .hint("Restore from a real export, backup or checkpoint."));
-    }
-    match (now.stack_and_project(), old.stack_and_project()) {
-        (Some(own), Some(other)) if own != other => Err(Error::refused(format!(
-            "the old copy is of `{}/{}`, and the state is of `{}/{}`",
-            other.1, other.0, own.1, own.0
-        ))
-        .hint(
-            "If the stack was renamed since, make a renamed copy first, with the recipe \
-             `rename-stack` and -o. To take resources from another stack, use `stackmend move`.",
-        )),
-        _ => Ok(()),
-    }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::hindsight::look_back;
 use super::load::Loaded;
 use super::source::StateSource;
 use crate::check::cure::{Cure, Offer};
@@ -15,16 +16,18 @@ use crate::check::{check, codes};
 use crate::diagnose::advice::{Advisor, Setting};
 use crate::diagnose::diffs::diagnosis::DiagnosisContext;
 use crate::diagnose::diffs::explain::diagnose;
-use crate::diagnose::errors;
+use crate::diagnose::errors::{self, ErrorContext};
 use crate::diagnose::mapping::{Mapping, refuse_other_state};
 use crate::diagnose::preview::Preview;
 use crate::diagnose::suggest::suggestions;
-use crate::diagnose::transcript::Diagnostic;
+use crate::diagnose::transcript::Transcript;
 use crate::error::{Error, Result};
 use crate::pulumi::failure::next_step;
 use crate::pulumi::project::Project;
+use crate::pulumi::run_logs::{LastRun, last_run};
 use crate::recipe::registry::Registry;
 use crate::state::State;
+use crate::state::read::input::{Input, MAX_STATE_BYTES};
 use crate::state::urn::Urn;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::source::setting;
@@ -46,17 +49,32 @@ pub struct CheckReport {
     /// The findings of `--log`.
     #[serde(skip)]
     pub of_log: Option<Vec<Finding>>,
+    /// The run that `--last` found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_run: Option<LastRunReport>,
+    /// The log has a failed run, and a later one that got past that failure.
+    #[serde(skip)]
+    pub is_failure_over: bool,
+    #[serde(skip)]
+    pub is_live: bool,
     #[serde(skip)]
     pub older_cli: Option<Warning>,
     /// How many secrets could not be looked into.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub closed_secrets: Option<usize>,
-    /// The commands that mend several findings at once.
+    /// The commands that fix several findings at once.
     #[serde(rename = "cures", skip_serializing_if = "Vec::is_empty")]
     pub shared_offers: Vec<Offer>,
     /// Whether everything that was asked for was looked at.
     #[serde(skip)]
     pub is_complete: bool,
+}
+
+#[derive(Clone, Serialize)]
+pub struct LastRunReport {
+    pub command: &'static str,
+    pub time: String,
+    pub failed: bool,
 }
 
 pub struct PreviewReport {
@@ -96,7 +114,9 @@ pub struct Examiner<'a> {
     /// The flags that give `refactor` the same preview.
     pub preview_arguments: Vec<String>,
     /// What `--log` held.
-    pub log: Option<&'a [Diagnostic]>,
+    pub log: Option<&'a Transcript>,
+    /// Whether to take the log from Pulumi's own.
+    pub last: bool,
     /// Where to look for Pulumi.yaml, best first.
     pub project_folders: Vec<&'a Path>,
     pub show_secrets: bool,
@@ -107,15 +127,48 @@ pub fn read_preview(path: &Path) -> Result<Preview> {
     Preview::from_input(&source.read()?).map_err(|error| error.at(source.name()))
 }
 
-pub fn read_log(path: &Path) -> Result<Vec<Diagnostic>> {
+pub fn read_log(path: &Path) -> Result<Transcript> {
     let source = StateSource::of_path(path);
-    let diagnostics = Diagnostic::from_log(&source.read()?.text);
-    if !diagnostics.is_empty() {
-        return Ok(diagnostics);
+    let text = Input::lossy_text(source.bytes()?, MAX_STATE_BYTES)
+        .map_err(|error| error.at(source.name()))?;
+    let transcript = Transcript::read(&text);
+    if !transcript.is_silent() {
+        return Ok(transcript);
     }
     Err(Error::input("it holds no error").at(source.name()).hint(
-        "Save all that the command printed, as in `pulumi up 2>&1 | tee up.log`, or paste just \
-         the message.",
+        "Save all that the command printed, as in `pulumi up 2>&1 | tee up.log`, or paste just the message.",
+    ))
+}
+
+/// The stack's last run, from Pulumi's own log, with its transcript if it failed.
+pub fn read_last_run(
+    context: Context<'_>,
+    source: &StateSource,
+) -> Result<(LastRunReport, Option<Transcript>)> {
+    let stack = source.stack().ok_or_else(|| {
+        Error::input("--last needs a live stack")
+            .hint("Use `--stack NAME`; or save what Pulumi printed, and pass `--log FILE`.")
+    })?;
+    let (dated, failed) = match context.with_spinner("Reading Pulumi's log", || last_run(stack))? {
+        LastRun::Failed(dated) => (dated, true),
+        LastRun::Succeeded(dated) => (dated, false),
+    };
+    let report = LastRunReport {
+        command: dated.run.command(),
+        time: dated.time,
+        failed,
+    };
+    Ok((report, failed.then(|| Transcript::of(dated.run))))
+}
+
+/// A log that cannot be read is no fault of the state, so nothing is said of it.
+fn note_of_last_run(context: Context<'_>, source: &StateSource) -> Option<Finding> {
+    let (last, _) = read_last_run(context, source)
+        .ok()
+        .filter(|(last, _)| last.failed)?;
+    Some(Finding::new(
+        &codes::LAST_RUN_FAILED,
+        &format!("`{}` failed at {}.", last.command, last.time),
     ))
 }
 
@@ -134,6 +187,13 @@ impl Examiner<'_> {
             });
         })?;
         let state = &loaded.state;
+        // It is read first, since a preview of our own would push it down Pulumi's list.
+        let (last_run, own_log) = self
+            .last
+            .then(|| read_last_run(context, source))
+            .transpose()?
+            .unzip();
+        let log = self.log.or(own_log.as_ref().and_then(Option::as_ref));
         let own_preview = self.own_preview(context, &loaded)?;
         if let Some(preview) = self.preview.or(own_preview.as_ref()) {
             preview.must_be_of(state)?;
@@ -147,9 +207,27 @@ impl Examiner<'_> {
         if let Some(preview) = &report.preview {
             drop_explained(&mut findings, &preview.findings);
         }
-        report.of_log = self.explain_log(Some(state));
+        report.of_log = log
+            .map(|log| self.explain_log(log, Some(state), report.preview.as_ref()))
+            .transpose()?;
+        report.is_failure_over = log.is_some_and(|log| log.is_failure_over(Some(state)));
         drop_explained(&mut findings, report.of_log.as_deref().unwrap_or_default());
-        report.of_state = findings;
+        if log.is_none() && !self.last && report.preview.is_none() {
+            findings.extend(note_of_last_run(context, source));
+        }
+        (report.of_state, report.last_run, report.is_live) =
+            (findings, last_run, source.stack().is_some());
+        let of_preview = report
+            .preview
+            .iter_mut()
+            .flat_map(|preview| &mut preview.findings);
+        let mut diagnosed: Vec<&mut Finding> = report
+            .of_log
+            .iter_mut()
+            .flatten()
+            .chain(of_preview)
+            .collect();
+        look_back(context, source, state, &mut diagnosed)?;
         let arguments = source.arguments();
         context.with_spinner("Trying the cures", || {
             self.advise(
@@ -219,27 +297,47 @@ impl Examiner<'_> {
         }
     }
 
-    /// The findings of `--log`, if it was given.
-    pub fn explain_log(&self, state: Option<&State>) -> Option<Vec<Finding>> {
-        Some(errors::explain(
-            self.log?,
+    /// The findings of the run that counts, but for those that the preview has too.
+    pub fn explain_log(
+        &self,
+        log: &Transcript,
+        state: Option<&State>,
+        preview: Option<&PreviewReport>,
+    ) -> Result<Vec<Finding>> {
+        let context = ErrorContext {
             state,
-            &self.registry.recipes,
-            &codes::NO_KNOWN_CAUSE,
-        ))
+            recipes: &self.registry.recipes,
+            unknown: &codes::NO_KNOWN_CAUSE,
+        };
+        let mut findings = errors::explain_run(log.deciding_run(state)?, context);
+        let of_preview = preview.map_or(&[][..], |preview| &preview.findings);
+        let told: Vec<&Finding> = of_preview
+            .iter()
+            .filter(|it| !it.extra.quotation.is_empty())
+            .collect();
+        findings.retain(|finding| !told.iter().any(|other| is_same_error(finding, other)));
+        Ok(findings)
     }
 
     /// A preview or a log, with no state to compare it with.
-    pub fn check_alone(&self, context: Context<'_>, preview: Option<&Preview>) -> CheckReport {
+    pub fn check_alone(
+        &self,
+        context: Context<'_>,
+        preview: Option<&Preview>,
+    ) -> Result<CheckReport> {
         let preview = preview.map(|preview| self.explain(context, preview, None));
         let mut report = CheckReport {
+            of_log: self
+                .log
+                .map(|log| self.explain_log(log, None, preview.as_ref()))
+                .transpose()?,
+            is_failure_over: self.log.is_some_and(|log| log.is_failure_over(None)),
             preview,
-            of_log: self.explain_log(None),
             is_complete: true,
             ..CheckReport::default()
         };
         self.advise(&mut report, None);
-        report
+        Ok(report)
     }
 
     /// The findings are advised together, since one command may serve several parts of the report.
@@ -297,6 +395,13 @@ pub fn drop_explained(findings: &mut Vec<Finding>, of_preview: &[Finding]) {
             .all(|urn| explained.contains(&(&cure.remedy, urn)))
     };
     findings.retain(|finding| {
-        !(finding.is(&codes::RECIPE_APPLIES) && finding.cures.first().is_some_and(is_explained))
+        let is_suggestion = finding.is(&codes::RECIPE_APPLIES) || finding.is(&codes::STUCK_DELETE);
+        !(is_suggestion && finding.cures.first().is_some_and(is_explained))
     });
+}
+
+fn is_same_error(of_log: &Finding, of_preview: &Finding) -> bool {
+    let is_known = of_log.code == of_preview.code && !of_log.is(&codes::NOT_THE_STATE);
+    of_log.urns.iter().all(|urn| of_preview.urns.contains(urn))
+        && (is_known || of_log.extra.quotation == of_preview.extra.quotation)
 }

@@ -1,8 +1,10 @@
 //! Reading states, and gathering evidence about them. Nothing here writes.
 //!
 //! `source` says what a command works on, and `fleet` finds many such. `load` reads one, and `past`
-//! its earlier states. `examine` hands all that to the checks and the diagnosis.
+//! its earlier states. `examine` hands all that to the checks and the diagnosis, and
+//! `hindsight` looks the findings up in the past.
 
+pub(crate) mod hindsight;
 pub(crate) mod past;
 
 pub(crate) mod examine;

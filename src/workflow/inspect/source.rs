@@ -31,7 +31,7 @@ impl StateSource {
             Self::File(path) => path.display().to_string(),
             Self::Stdin => "standard input".to_owned(),
             Self::Stack(stack) => match &stack.cwd {
-                Some(folder) if stack.is_named_with_folder => {
+                Some(folder) if stack.is_named_with_folder && folder != Path::new(".") => {
                     format!("stack {} in {}", stack.name, folder.display())
                 }
                 _ => format!("stack {}", stack.name),
@@ -67,18 +67,21 @@ impl StateSource {
 
     /// The text of a file or of standard input, whatever it holds.
     pub fn read(&self) -> Result<Input> {
-        let bytes = match self {
+        Input::decode(self.bytes()?, MAX_STATE_BYTES).map_err(|error| error.at(self.name()))
+    }
+
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        match self {
             Self::File(path) => {
-                read_file(path, MAX_STATE_BYTES).map_err(|error| error.hint_if(stack_hint(path)))?
+                read_file(path, MAX_STATE_BYTES).map_err(|error| error.hint_if(stack_hint(path)))
             }
             _ => read_all(
                 io::stdin().lock(),
                 0,
                 MAX_STATE_BYTES,
                 Path::new("standard input"),
-            )?,
-        };
-        Input::decode(bytes, MAX_STATE_BYTES).map_err(|error| error.at(self.name()))
+            ),
+        }
     }
 }
 

@@ -78,7 +78,7 @@ pub(super) fn commit(context: Context<'_>, pledges: &mut [Pledge<'_>], verify: b
     outcome
 }
 
-/// Tries on a copy what no rollback could mend, and returns the preview that a verification starts from.
+/// Tries on a copy what no rollback could fix, and returns the preview that a verification starts from.
 fn look_ahead(
     context: Context<'_>,
     pledge: &mut Pledge<'_>,

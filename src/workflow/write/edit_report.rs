@@ -48,6 +48,9 @@ pub struct EditReport {
     /// The hash of the whole run, for `--expect-plan`.
     #[serde(rename = "plan", skip_serializing_if = "Option::is_none")]
     pub plan_hash: Option<String>,
+    /// When Pulumi last wrote the state.
+    #[serde(skip)]
+    pub written_at: String,
     /// With `--once`, how the stack stands with each recipe.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub once: Vec<OnceEntry>,
@@ -163,6 +166,11 @@ impl HasEdit for EditReport {
 impl EditReport {
     pub fn loaded(&mut self, state: &State) {
         self.overview = Some(Overview::of(state));
+        state
+            .skeleton
+            .get("manifest")
+            .map_or("", |manifest| manifest.text("time"))
+            .clone_into(&mut self.written_at);
         self.progress = Progress::Loaded;
     }
 

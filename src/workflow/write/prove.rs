@@ -188,7 +188,7 @@ fn effect_of(staged: &Staged, before: &Preview, after: &Preview) -> Effect {
 fn next_step(effect: &Effect) -> &'static str {
     match effect.outcome {
         Outcome::Unproven => {
-            "Mend what Pulumi names, perhaps with a further recipe in the same run. Without a \
+            "Fix what Pulumi names, perhaps with a further recipe in the same run. Without a \
              proof, the edit can still be imported."
         }
         _ => "If the edit needs a change to the program, make that first and run this again.",

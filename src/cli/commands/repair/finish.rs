@@ -38,6 +38,9 @@ pub struct Finale {
     /// The `apply` that makes the same edit.
     pub offer: Option<Offer>,
     saved_recipe: Option<PathBuf>,
+    /// A restore was written, and other repairs wait.
+    #[serde(skip)]
+    pub has_more: bool,
 }
 
 impl FinishOptions<'_> {
@@ -200,7 +203,7 @@ fn write_with_retry(
                 if !prompt::confirm("Your answers are kept. Try the write again?").unwrap_or(false)
                 {
                     return Ok(Some(Err(Error::refused("nothing was written")
-                        .hint("Mend what failed, then run the command above."))));
+                        .hint("Fix what failed, then run the command above."))));
                 }
                 (terms.yes, terms.rehearse) = (true, false);
             }

@@ -2,13 +2,14 @@
 //!
 //! The `session` holds the choices so far. `offers` turns findings into questions and `browse` is
 //! the menu; both end in `decide`, which shows one choice and takes it. `finish` hands the whole
-//! plan to the transaction.
+//! plan to the transaction. `earlier` does that for what the history can bring back.
 
 mod browse;
 mod pick;
 mod property;
 
 mod decide;
+mod earlier;
 mod finish;
 mod offers;
 mod session;
@@ -20,6 +21,7 @@ use offers::Agenda;
 
 use self::finish::{Finale, FinishOptions};
 use self::session::Session;
+use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::cli::args::{BackupArgs, DiagnosisArgs, SourceArgs};
 use crate::cli::output::doc::Tone;
@@ -28,12 +30,15 @@ use crate::cli::output::view::{Exit, introduce};
 use crate::cli::writing::TermsArgs;
 use crate::cli::{prompt, terminal};
 use crate::diagnose::preview::Preview;
+use crate::diagnose::transcript::Transcript;
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
 use crate::pulumi::lock::is_locked;
 use crate::recipe::registry::Registry;
 use crate::workflow::commands::keep_recipe::refuse_taken;
-use crate::workflow::inspect::examine::Examiner;
+use crate::workflow::context::Context;
+use crate::workflow::inspect::examine::{Examiner, LastRunReport, read_last_run};
+use crate::workflow::inspect::hindsight::look_back;
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::{Overview, Report, Subject};
@@ -42,7 +47,7 @@ use crate::workflow::write::destination::{Destination, Place};
 use crate::workflow::write::edit_report::Progress;
 use crate::workflow::write::prove::{preview_after, run_preview};
 
-/// Find what is wrong, and mend it one question at a time
+/// Find what is wrong, and fix it one question at a time
 #[derive(clap::Args)]
 #[command(
     override_usage = "stackmend repair [OPTIONS] [STATE]",
@@ -80,9 +85,16 @@ impl Args {
             to_stderr: Place::of(&source, self.output.as_deref()) == Place::Pipe,
             ..Printer::default()
         };
-        let mut report: Report<Finale> = Report::about(&source);
-        report.attempt(|finale| self.guide(&source, printer, finale));
-        Ok(printer.print(&report))
+        loop {
+            let mut report: Report<Finale> = Report::about(&source);
+            report.attempt(|finale| self.guide(&source, printer, finale));
+            let exit = printer.print(&report);
+            let has_changed = report.body.edit.written().is_some() && self.output.is_none();
+            if !(exit == Exit::Done && has_changed && report.body.has_more) {
+                return Ok(exit);
+            }
+            printer.blank_line();
+        }
     }
 
     fn guide(&self, source: &StateSource, printer: Printer, finale: &mut Finale) -> Result<()> {
@@ -103,9 +115,9 @@ impl Args {
         let loaded = Loaded::load(context, source)?;
         // Refuses now what would otherwise be refused after the last question.
         let destination = Destination::new(context, &loaded, self.output.as_deref())?;
-        let log = self.diagnosis.read_log()?;
+        let (last_run, log) = self.log(context, source)?;
         let examiner = Examiner {
-            log: log.as_deref(),
+            log: log.as_ref(),
             ..self
                 .diagnosis
                 .examiner(&self.sources, &registry, self.show_secrets)
@@ -118,6 +130,22 @@ impl Args {
                 &Overview::of(&session.loaded.state),
             )
         });
+        if let Some(last) = last_run {
+            let outcome = if last.failed {
+                "failed. This starts from its errors"
+            } else {
+                "did not fail"
+            };
+            session.print(|doc| {
+                doc.say(
+                    0,
+                    format!(
+                        "The last run, `{}` at {}, {outcome}.",
+                        last.command, last.time
+                    ),
+                )
+            });
+        }
         if let Destination::Stack(stack, _) = &destination
             && context.with_spinner("Looking for a lock", || is_locked(stack))
         {
@@ -131,33 +159,47 @@ impl Args {
         outcome
     }
 
+    /// The log that was given; or else, of a live stack, Pulumi's own of a run that failed.
+    fn log(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+    ) -> Result<(Option<LastRunReport>, Option<Transcript>)> {
+        if self.diagnosis.last {
+            return read_last_run(context, source).map(|(last, log)| (Some(last), log));
+        }
+        if self.diagnosis.log.is_some() || self.diagnosis.preview.is_some() {
+            return Ok((None, self.diagnosis.read_log()?));
+        }
+        let failed = read_last_run(context, source)
+            .ok()
+            .filter(|(last, _)| last.failed);
+        Ok(failed.map_or((None, None), |(last, log)| (Some(last), log)))
+    }
+
     fn converse(
         &self,
         session: &mut Session<'_>,
         given_preview: Option<Preview>,
         finale: &mut Finale,
     ) -> Result<()> {
-        let is_saved = given_preview.is_some();
-        let of_preview = diagnose_preview(session, given_preview)?;
-        let has_run_program = of_preview.is_some() && !is_saved;
-        let diagnosed = [
-            session.examiner.explain_log(Some(&session.loaded.state)),
-            of_preview,
-        ]
-        .into_iter()
-        .flatten()
-        .reduce(|a, b| [a, b].concat());
+        let (diagnosed, has_run_program) = diagnose(session, given_preview)?;
         offers::overview(session, diagnosed.as_deref());
-        let mut agenda = Agenda::of(diagnosed.unwrap_or_default());
-        agenda.go_through(session)?;
-        if has_run_program || session.examiner.log.is_some() {
-            prompt::or_back(rehearse_until_clean(session, &mut agenda))?;
-        }
+        let diagnosed = diagnosed.unwrap_or_default();
         let options = FinishOptions {
             output: self.output.as_deref(),
             terms: self.terms.terms(),
             save_recipe: self.save_recipe.as_deref(),
         };
+        if earlier::bring_back(session, &diagnosed, &options, finale)? {
+            return Ok(());
+        }
+        offers::let_read(&diagnosed)?;
+        let mut agenda = Agenda::of(diagnosed);
+        agenda.go_through(session)?;
+        if has_run_program || session.examiner.log.is_some() {
+            prompt::or_back(rehearse_until_clean(session, &mut agenda))?;
+        }
         while browse::menu(session, &mut agenda)? {
             if prompt::or_back(options.finish(session, finale))? == Some(true) {
                 return Ok(());
@@ -168,28 +210,52 @@ impl Args {
     }
 }
 
-/// The findings of the preview that was given, asked for, or agreed to.
-fn diagnose_preview(session: &Session<'_>, given: Option<Preview>) -> Result<Option<Vec<Finding>>> {
+/// The findings of the log, and of the preview that was given, asked for, or agreed to; and whether that one was run here.
+fn diagnose(session: &Session<'_>, given: Option<Preview>) -> Result<(Option<Vec<Finding>>, bool)> {
     let Session {
         context,
         loaded,
         examiner,
         ..
     } = session;
+    let explain_log = |preview| {
+        examiner
+            .log
+            .map(|log| examiner.explain_log(log, Some(&loaded.state), preview))
+            .transpose()
+    };
+    let is_saved = given.is_some();
     let mut preview = given.or(examiner.own_preview(*context, loaded)?);
+    // A log that leads somewhere needs no preview, which would only fail in the same way.
+    let leads_on =
+        |finding: &Finding| !finding.cures.is_empty() || finding.is(&codes::ALREADY_EXISTS);
     if preview.is_none()
         && let Some(stack) = loaded.source.stack()
-        && prompt::confirm("Run `pulumi preview` for the diagnosis? It runs your program.")?
+        && !explain_log(None)?.iter().flatten().any(leads_on)
+        && prompt::confirm_by_default(
+            "Run `pulumi preview` for the diagnosis? It runs your program.",
+        )?
     {
         preview = Some(run_preview(*context, stack)?);
     }
-    let Some(preview) = preview else {
-        return Ok(None);
-    };
-    preview.must_be_of(&loaded.state)?;
-    Ok(Some(
-        examiner.explain(*context, &preview, Some(loaded)).findings,
-    ))
+    preview
+        .iter()
+        .try_for_each(|preview| preview.must_be_of(&loaded.state))?;
+    let explained = preview
+        .as_ref()
+        .map(|preview| examiner.explain(*context, preview, Some(loaded)));
+    let of_log = explain_log(explained.as_ref())?;
+    let mut diagnosed = [of_log, explained.map(|it| it.findings)]
+        .into_iter()
+        .flatten()
+        .reduce(|a, b| [a, b].concat());
+    look_back(
+        *context,
+        &loaded.source,
+        &loaded.state,
+        &mut Vec::from_iter(diagnosed.iter_mut().flatten()),
+    )?;
+    Ok((diagnosed, preview.is_some() && !is_saved))
 }
 
 /// On a live stack: previews a copy with the choices made, and offers the cures for what remains, for as long as one is taken.

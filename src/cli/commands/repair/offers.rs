@@ -8,7 +8,8 @@ use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::check::remedy::Remedy;
-use crate::cli::output::doc::Doc;
+use crate::check::severity::Severity;
+use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::findings;
 use crate::cli::prompt;
 use crate::command::substitute_state;
@@ -89,7 +90,12 @@ pub fn overview(session: &Session<'_>, diagnosed: Option<&[Finding]>) {
     });
     session.print(|doc| {
         for kind in grouped(&all, |&finding| {
-            (finding.code, &finding.recipe, &finding.extra.op)
+            // An error's finding is one cause already, and a diff is of a kind only at its own place.
+            let own = (!finding.extra.quotation.is_empty()).then_some(&finding.message);
+            let place = finding.path.as_ref().filter(|_| finding.extra.op.is_some());
+            let place =
+                place.filter(|_| !finding.is(&codes::KNOCK_ON) && !finding.is(&codes::REAL_CHANGE));
+            (finding.code, &finding.recipe, &finding.extra.op, own, place)
         }) {
             summarise_kind(doc, &kind, &session.subject());
         }
@@ -107,6 +113,21 @@ pub fn overview(session: &Session<'_>, diagnosed: Option<&[Finding]>) {
     });
 }
 
+/// A warning that no question will repeat must not scroll away unread.
+pub fn let_read(diagnosed: &[Finding]) -> Result<()> {
+    let is_only_told = |finding: &Finding| {
+        finding.severity <= Severity::Warning
+            && finding.cures.is_empty()
+            && !finding.is(&codes::KNOCK_ON)
+    };
+    if diagnosed.iter().any(is_only_told)
+        && diagnosed.iter().any(|finding| !finding.cures.is_empty())
+    {
+        prompt::select("That is the diagnosis", &["Go on to the repairs"], 0)?;
+    }
+    Ok(())
+}
+
 fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
     let Some(first) = kind.first() else { return };
     let mut urns: Vec<Urn> = match first.cures.first() {
@@ -119,21 +140,37 @@ fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
     };
     urns.dedup();
     let mut place = at_most(2, urns.iter().map(|urn| urn.name().to_owned())).join(", ");
+    let is_one_place = kind.iter().all(|finding| finding.path == first.path);
     if first.extra.op.is_some()
-        && let Some(path) = &first.path
+        && let Some(path) = first.path.as_ref().filter(|_| is_one_place)
     {
-        place = format!("{place} {path}");
+        place = format!("`{path}` of {place}");
     }
+    let is_one_message = kind.iter().all(|finding| finding.message == first.message);
+    let message = match first.code {
+        _ if is_one_message => first.message.as_str(),
+        code if code == codes::KNOCK_ON.name => "They follow from other changes.",
+        code if code == codes::REAL_CHANGE.name => "These are real changes.",
+        _ => first.message.as_str(),
+    };
     let text = if place.is_empty() {
-        first.message.clone()
+        message.to_owned()
     } else {
-        format!("{place}: {}", first.message)
+        format!("{place}: {message}")
     };
     let label = format!(
         "{:8}",
         first.extra.op.as_deref().unwrap_or(first.severity.name())
     );
     doc.labelled(0, findings::tone(first.severity), &label, text);
+    if let Some(history) = &first.extra.history {
+        doc.labelled(
+            9,
+            Tone::Note,
+            "history:",
+            substitute_state(history, &subject.arguments),
+        );
+    }
     if first.cures.is_empty() {
         doc.hint(9, substitute_state(&first.hint, &subject.arguments));
     }
@@ -330,6 +367,7 @@ fn present(session: &mut Session<'_>, topic: &Topic, asking: Asking) -> Result<D
     session.print(|doc| introduce_topic(doc, session, topic));
     let (question, mut labels) = match topic.cures.as_slice() {
         [first, ..] if asking.is_agreed => return try_cure(session, first, asking),
+        [only] if only.is_last_resort => ("Does this hold?", vec![only.label.as_str()]),
         [only] if !topic.needs_answer => return try_cure(session, only, asking),
         [_] => ("This repair needs an answer from you", vec!["Go on"]),
         several => (
@@ -344,7 +382,11 @@ fn present(session: &mut Session<'_>, topic: &Topic, asking: Asking) -> Result<D
         .map(|cure| cure.targets.clone())
         .unwrap_or_default();
     // Each way that is turned down moves the cursor on, so that Enter alone ends at "Skip".
-    let mut cursor = 0;
+    let mut cursor = topic
+        .cures
+        .iter()
+        .take_while(|cure| cure.is_last_resort)
+        .count();
     loop {
         let picked = prompt::select(&prompt::about(&urns, question), &labels, cursor)?;
         let Some(cure) = topic.cures.get(picked) else {

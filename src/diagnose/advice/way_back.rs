@@ -1,12 +1,12 @@
 //! The `restore` that takes back what an update lost or changed. It is tried before it is offered.
 
-use super::restore::plan_restore;
-use crate::check::cure::Offer;
+use crate::check::cure::{Offer, Restoring};
 use crate::error::Error;
 use crate::error::Result;
 use crate::json::path::PropertyPath;
 use crate::plan::restore::Wanted;
 use crate::plan::restore::lineage::Lineage;
+use crate::plan::restore::plan_restore;
 use crate::state::State;
 use crate::state::select::{Names, Selection};
 use crate::state::urn::Urn;
@@ -36,16 +36,26 @@ impl WayBack<'_> {
     }
 
     pub fn of_resources(&self, urns: &[Urn]) -> Result<Offer> {
-        let summary = format!("Bring back {}", count(urns.len(), "resource"));
         if urns.len() >= FEWEST_FOR_ALL && self.lost().len() == urns.len() {
-            let wanted = Wanted {
-                selection: &Selection::default(),
-                only_lost: true,
-                path: None,
-            };
-            return self.tried(summary, wanted, vec!["--lost".to_owned()]);
+            return self.of_all_lost();
         }
-        self.of_named(summary, urns, None)
+        self.of_named(
+            format!("Bring back {}", count(urns.len(), "resource")),
+            urns,
+            None,
+        )
+    }
+
+    pub fn of_all_lost(&self) -> Result<Offer> {
+        let summary = format!("Bring back {}", count(self.lost().len(), "resource"));
+        self.tried(
+            summary,
+            Restoring {
+                from: self.from.to_owned(),
+                targets: Vec::new(),
+                path: None,
+            },
+        )
     }
 
     pub fn of_value(&self, urns: &[Urn], path: &PropertyPath) -> Result<Offer> {
@@ -59,43 +69,66 @@ impl WayBack<'_> {
         path: Option<&PropertyPath>,
     ) -> Result<Offer> {
         let names = Names::of(self.old);
-        let targets: Vec<String> = urns
+        let targets = urns
             .iter()
             .map(|urn| names.unique(urn).unwrap_or(urn.as_str()).to_owned())
             .collect();
-        let mut flags: Vec<String> = targets
-            .iter()
-            .flat_map(|target| ["-t".to_owned(), target.clone()])
-            .collect();
-        flags.extend(
-            path.into_iter()
-                .flat_map(|path| ["--path".to_owned(), path.to_string()]),
-        );
         self.tried(
             summary,
-            Wanted {
-                selection: &Selection::of_targets(targets),
-                only_lost: false,
-                path,
+            Restoring {
+                from: self.from.to_owned(),
+                targets,
+                path: path.cloned(),
             },
-            flags,
         )
     }
 
-    fn tried(&self, summary: String, wanted: Wanted<'_>, flags: Vec<String>) -> Result<Offer> {
-        let planned = plan_restore(self.now, self.old, self.is_live, wanted)?;
+    fn tried(&self, summary: String, restoring: Restoring) -> Result<Offer> {
+        let selection = Selection::of_targets(restoring.targets.clone());
+        let planned = plan_restore(
+            self.now,
+            self.old,
+            self.is_live,
+            wanted(&restoring, &selection),
+        )?;
         planned.verdict.allow(false)?;
         if planned.changes.is_empty() {
             return Err(Error::refused("the state has that already"));
         }
-        let from = ["--from".to_owned(), self.from.to_owned()];
-        let args = [&["restore".to_owned()], self.arguments, &from, &flags].concat();
+        let mut args = [
+            &["restore".to_owned()],
+            self.arguments,
+            &["--from".to_owned(), restoring.from.clone()],
+        ]
+        .concat();
+        args.extend(
+            restoring
+                .targets
+                .iter()
+                .flat_map(|target| ["-t".to_owned(), target.clone()]),
+        );
+        args.extend(restoring.targets.is_empty().then(|| "--lost".to_owned()));
+        args.extend(
+            restoring
+                .path
+                .iter()
+                .flat_map(|path| ["--path".to_owned(), path.to_string()]),
+        );
         Ok(Offer {
             summary,
             args,
-            needs: Vec::new(),
             is_planned: true,
-            shows_summary: false,
+            restoring: Some(restoring),
+            ..Offer::default()
         })
+    }
+}
+
+/// `selection` is that of `restoring`'s targets.
+pub fn wanted<'a>(restoring: &'a Restoring, selection: &'a Selection) -> Wanted<'a> {
+    Wanted {
+        selection,
+        only_lost: restoring.targets.is_empty(),
+        path: restoring.path.as_ref(),
     }
 }

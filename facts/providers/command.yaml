@@ -1,0 +1,3 @@
+packages: [command]
+
+reads-nothing-back: true

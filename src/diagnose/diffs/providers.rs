@@ -1,0 +1,135 @@
+//! What happens to a provider's resources all at once: a refresh finds them gone, or their provider is replaced.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::check::codes;
+use crate::check::cure::Cure;
+use crate::check::finding::Finding;
+use crate::diagnose::preview::Preview;
+use crate::diagnose::step::{Diff, PreviewStep, StepOp};
+use crate::facts::Facts;
+use crate::facts::pointing::{Pointing, pointing};
+use crate::grouping::grouped;
+use crate::json::Json;
+use crate::state::State;
+use crate::state::graph::references::Link;
+use crate::state::urn::{ProviderRef, Urn};
+use crate::words::{at_most, count};
+
+/// Fewer resources than this are deleted by hand together, as a bucket is with its policy.
+const FEWEST_VANISHED: usize = 3;
+
+fn provider_of(step: &PreviewStep) -> Urn {
+    ProviderRef::parse(step.old.text("provider")).urn
+}
+
+/// One finding for each provider of whose resources a refresh would drop most.
+pub fn wrong_accounts(preview: &Preview, state: Option<&State>) -> Vec<Finding> {
+    let refreshed = || {
+        preview
+            .steps
+            .iter()
+            .filter(|step| step.is_refresh && !step.old.text("provider").is_empty())
+    };
+    let mut in_preview: HashMap<Urn, usize> = HashMap::new();
+    for step in refreshed() {
+        *in_preview.entry(provider_of(step)).or_default() += 1;
+    }
+    let mut found = Vec::new();
+    for gone in grouped(
+        refreshed().filter(|step| step.op == StepOp::Delete),
+        |&step| provider_of(step),
+    ) {
+        let provider = provider_of(gone[0]);
+        let stored = state.iter().flat_map(|state| &state.resources);
+        let managed = stored
+            .filter(|it| {
+                it.link(Link::Provider)
+                    .is_some_and(|link| link.urn == provider)
+            })
+            .count();
+        let all = managed.max(in_preview.get(&provider).copied().unwrap_or_default());
+        if gone.len() < FEWEST_VANISHED || gone.len() * 2 <= all {
+            continue;
+        }
+        let share = if gone.len() == all {
+            "any".to_owned()
+        } else {
+            gone.len().to_string()
+        };
+        let names = at_most(5, gone.iter().map(|step| step.urn.name().to_owned())).join(", ");
+        let fact = format!(
+            "The refresh does not find {share} of this provider's {}: {names}.",
+            count(all, "resource")
+        );
+        let mut finding = Finding {
+            urn: Some(provider.to_string()),
+            ..Finding::new(&codes::WRONG_ACCOUNT, &fact)
+        };
+        finding.also_about(gone.iter().map(|step| &step.urn));
+        finding.extra.is_unasked_loss = true;
+        found.push(finding);
+    }
+    found
+}
+
+/// How many resources each provider's replacement takes with it.
+pub fn replaced_with_providers(preview: &Preview) -> HashMap<Urn, usize> {
+    let mut seen = HashSet::new();
+    let mut counts = HashMap::new();
+    for step in preview
+        .changes()
+        .filter(|step| step.op == StepOp::Replace && seen.insert(&step.urn))
+    {
+        *counts.entry(provider_of(step)).or_default() += 1;
+    }
+    counts
+}
+
+/// A setting that forces the replacement of a provider, and so of `users` resources.
+pub fn replacing_setting(step: &PreviewStep, diff: &Diff, users: usize) -> Option<Finding> {
+    let key = diff.path.field().filter(|_| diff.replaces && users > 0)?;
+    let (old, new) = (step.old.get("inputs")?, step.new.get("inputs")?);
+    let facts = Facts::of_type(step.urn.type_token());
+    let takes = format!(
+        "Pulumi would replace its {} with it",
+        count(users, "resource")
+    );
+    let store = Cure::recipe("set-provider-config")
+        .with("key", key)
+        .on(&step.urn);
+    let (fact, cure) = match pointing(facts, old, new) {
+        Pointing::Elsewhere(setting) => {
+            let fact =
+                format!("By its `{setting}`, the provider now reaches another place. {takes}.");
+            let hint =
+                "If that is not meant, restore the setting in the program or its configuration.";
+            return Some(Finding::new(&codes::PROVIDER_CHANGED, &fact).hinted(hint));
+        }
+        Pointing::Alike => (
+            format!("Its `{key}` changes, and still reaches the same place. {takes} all the same."),
+            store.labelled(format!("Store the new `{key}`")),
+        ),
+        Pointing::Unstated(_) | Pointing::Unclear(_) => (
+            format!("Its `{key}` changes, and nothing here shows where that leads. {takes}."),
+            Cure {
+                is_last_resort: true,
+                ..store.labelled(format!(
+                    "Only if it reaches the same place, store the new `{key}`"
+                ))
+            },
+        ),
+    };
+    let mut hint = "Once the state has the program's new setting, nothing is replaced.".to_owned();
+    if let Some(setting) = facts.settling_setting() {
+        hint += &format!(
+            " Without an edit: give the provider a `{setting}`, run `up` with the old `{key}`, and change it then."
+        );
+    }
+    let has_new_value = new.get(key).is_some_and(|value| !Json::is_empty(value));
+    let mut finding = Finding::new(&codes::PROVIDER_CHANGED, &fact)
+        .hinted(hint)
+        .cured_by(has_new_value.then_some(cure));
+    finding.extra.is_unasked_loss = true;
+    Some(finding)
+}

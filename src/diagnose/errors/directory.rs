@@ -1,0 +1,183 @@
+//! A state's resources, by what a message may call them.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use super::wording::{MOST_WORDS, words};
+use crate::json::Json;
+use crate::state::State;
+use crate::state::graph::references::Link;
+use crate::state::resource::Resource;
+use crate::state::urn::{Urn, displayed_type};
+
+type Index<'a> = HashMap<&'a str, Vec<&'a Resource>>;
+
+/// The root is left out. Of several copies, the live one comes first.
+#[derive(Default)]
+pub struct Directory<'a> {
+    pub state: Option<&'a State>,
+    pub resources: Vec<&'a Resource>,
+    by_urn: Index<'a>,
+    by_name: Index<'a>,
+    by_id: Index<'a>,
+    by_type: Index<'a>,
+    by_provider: Index<'a>,
+    by_value: OnceCell<Index<'a>>,
+}
+
+impl<'a> Directory<'a> {
+    pub fn of(state: &'a State) -> Self {
+        let mut directory = Self {
+            state: Some(state),
+            ..Self::default()
+        };
+        let (live, old): (Vec<&Resource>, Vec<&Resource>) = state
+            .resources
+            .iter()
+            .partition(|resource| !resource.delete);
+        for resource in live
+            .into_iter()
+            .chain(old)
+            .filter(|resource| !resource.is_root())
+        {
+            let copies = directory.by_urn.entry(resource.urn.as_str()).or_default();
+            copies.push(resource);
+            if copies.len() == 1 {
+                directory
+                    .by_name
+                    .entry(resource.urn.name())
+                    .or_default()
+                    .push(resource);
+            }
+            directory
+                .by_id
+                .entry(&resource.id)
+                .or_default()
+                .push(resource);
+            directory
+                .by_type
+                .entry(&resource.type_token)
+                .or_default()
+                .push(resource);
+            if let Some(provider) = resource.link(Link::Provider) {
+                directory
+                    .by_provider
+                    .entry(provider.urn.as_str())
+                    .or_default()
+                    .push(resource);
+            }
+            directory.resources.push(resource);
+        }
+        directory
+    }
+
+    pub fn get(&self, urn: &Urn) -> Option<&'a Resource> {
+        self.copies(urn).first().copied()
+    }
+
+    pub fn copies(&self, urn: &Urn) -> &[&'a Resource] {
+        listed(&self.by_urn, urn.as_str())
+    }
+
+    pub fn of_type(&self, token: &str) -> &[&'a Resource] {
+        listed(&self.by_type, token)
+    }
+
+    pub fn with_id(&self, id: &str) -> &[&'a Resource] {
+        listed(&self.by_id, id)
+    }
+
+    pub fn managed_by(&self, provider: &Resource) -> &[&'a Resource] {
+        listed(&self.by_provider, provider.urn.as_str())
+    }
+
+    pub fn provider_of(&self, resource: &Resource) -> Option<&'a Resource> {
+        self.get(&resource.link(Link::Provider)?.urn)
+    }
+
+    pub fn open(&self, resource: &Resource) -> Option<Json> {
+        resource.open(&self.state?.keys).ok()
+    }
+
+    pub fn by_heading(&self, shown_type: &str, name: &str) -> Option<&'a Resource> {
+        let is_of_type = |resource: &&Resource| is_shown_as(&resource.type_token, shown_type);
+        only(
+            listed(&self.by_name, name)
+                .iter()
+                .copied()
+                .filter(is_of_type),
+        )
+    }
+
+    /// A name may hold spaces, so the longest start of the text that is a URN is taken.
+    pub fn by_urn_in(&self, text: &str) -> Option<&'a Resource> {
+        text.match_indices("urn:pulumi:").find_map(|(start, _)| {
+            let rest = &text[start..text.floor_char_boundary(start + 1_000)];
+            let ends = rest
+                .match_indices([' ', '"', '\'', '`', ':', ',', ')', ']', ';'])
+                .map(|(end, _)| end);
+            let ends: Vec<usize> = ends.chain([rest.trim_end_matches('.').len()]).collect();
+            ends.into_iter()
+                .rev()
+                .find_map(|end| listed(&self.by_urn, &rest[..end]).first().copied())
+        })
+    }
+
+    /// The one resource whose id is a word of `text`.
+    pub fn by_id_in(&self, text: &str) -> Option<&'a Resource> {
+        let owners = words(text).flat_map(|word| self.with_id(word));
+        only(owners.copied().filter(|resource| !resource.is_provider()))
+    }
+
+    /// The one resource that holds a word of `text` as a value. Plain words are not tried.
+    pub fn by_value_in(&self, text: &str) -> Option<&'a Resource> {
+        let mut telling = words(text)
+            .filter(|word| is_telling(word))
+            .take(MOST_WORDS / 10)
+            .peekable();
+        telling.peek()?;
+        let index = self.by_value.get_or_init(|| values_of(&self.resources));
+        only(telling.filter_map(|word| only(listed(index, word).iter().copied())))
+    }
+}
+
+pub fn is_shown_as(token: &str, shown: &str) -> bool {
+    token == shown || displayed_type(token) == shown
+}
+
+fn listed<'i, 'a>(index: &'i Index<'a>, key: &str) -> &'i [&'a Resource] {
+    index.get(key).map_or(&[], Vec::as_slice)
+}
+
+fn is_telling(word: &str) -> bool {
+    word.len() >= 6 && word.contains(|c: char| c.is_ascii_digit() || "-/_".contains(c))
+}
+
+/// Two holders of a value are enough to know that it has no only one.
+fn values_of<'a>(resources: &[&'a Resource]) -> Index<'a> {
+    let mut index = Index::new();
+    for resource in resources {
+        for value in resource
+            .text
+            .split('"')
+            .filter(|text| is_telling(text) && !text.contains(' '))
+        {
+            let holders = index.entry(value).or_default();
+            if holders.len() < 2
+                && holders
+                    .iter()
+                    .all(|holder| holder.serial != resource.serial)
+            {
+                holders.push(resource);
+            }
+        }
+    }
+    index
+}
+
+fn only<'a>(mut resources: impl Iterator<Item = &'a Resource>) -> Option<&'a Resource> {
+    let first = resources.next()?;
+    resources
+        .all(|other| other.serial == first.serial)
+        .then_some(first)
+}

@@ -1,0 +1,110 @@
+//! A create that fails over its own name.
+
+use super::directory::Directory;
+use super::failure::Failure;
+use super::wording::words;
+use crate::check::codes;
+use crate::check::finding::Finding;
+use crate::check::inquiry::Inquiry;
+use crate::diagnose::pattern::Pattern;
+use crate::diagnose::transcript::{Doing, Named};
+use crate::facts::Facts;
+use crate::facts::errors::Family;
+use crate::state::resource::Resource;
+use crate::state::urn::displayed_type;
+
+/// These mean it only where something is being created.
+static TAKEN: Pattern = Pattern::new(
+    r"(?i)already|(?:be|not) unique|unique constraint|duplicate|\btaken\b|\bexists\b|ExistsException|name.{0,30}(?:in use|not available)",
+);
+/// The obstacle is another operation, and not an object.
+static BUSY: Pattern = Pattern::new(
+    r"(?i)in progress|already (?:being|running|started|deleted|closed)|(?:not|no longer) exists|Duplicate resource URN",
+);
+
+pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Finding> {
+    let family = Family::of(&failure.bare).map(|family| family.code.as_str());
+    let is_new = directory.state.is_some() && failure.is_of_new_resource();
+    let is_create = failure.doing.map_or(is_new, |doing| doing == Doing::Create);
+    let has_other_cause = family.is_some_and(|code| code != codes::NOT_THE_STATE.name);
+    let is_taken = family == Some(codes::ALREADY_EXISTS.name)
+        || (is_create
+            && !has_other_cause
+            && TAKEN.is_in(&failure.bare)
+            && !BUSY.is_in(&failure.bare));
+    if !is_taken {
+        return None;
+    }
+    let (kind, name) = match &failure.named {
+        Named::Urn(urn) => (displayed_type(urn.type_token()), urn.name().to_owned()),
+        Named::Heading(kind, name) => (kind.clone(), name.clone()),
+        Named::Nothing => return Some(failure.resource.map_or_else(unrecorded, owned_by)),
+    };
+    if failure.resource.is_some() {
+        return Some(of_stored_resource(is_create));
+    }
+    if let Some(owner) = owner_in_state(failure, directory, &kind) {
+        return Some(owned_by(owner));
+    }
+    let is_pending = directory.state.is_some_and(|state| {
+        state
+            .with_pending()
+            .skip(state.resources.len())
+            .any(|it| it.urn.name() == name)
+    });
+    if is_pending {
+        let fact =
+            "An interrupted update made its object, and the state has only the pending operation.";
+        let hint = "Adopt it by its id, as the finding `pending-create` shows.";
+        return Some(Finding::new(&codes::ALREADY_EXISTS, fact).hinted(hint));
+    }
+    Some(unrecorded().asking(Inquiry::Lost {
+        kind,
+        name,
+        urn: failure.urn.clone(),
+    }))
+}
+
+fn unrecorded() -> Finding {
+    Finding::new(
+        &codes::ALREADY_EXISTS,
+        "The cloud has an object of that name, which the state does not record.",
+    )
+}
+
+fn owned_by(owner: &Resource) -> Finding {
+    let fact = format!(
+        "The state has that object already, as {}.",
+        owner.urn.label()
+    );
+    Finding::new(&codes::ALREADY_EXISTS, &fact).hinted(
+        "If the resource was renamed or moved in the program, `stackmend refactor` makes the state \
+         follow. Do not import it: the object would have two owners, and deleting one deletes it.",
+    )
+}
+
+fn of_stored_resource(is_create: bool) -> Finding {
+    if !is_create {
+        let fact = "The resource is in the state, so what exists is a part of it, or a name that it is to get.";
+        let hint = "`pulumi refresh --preview-only` shows whether the state is behind the cloud.";
+        return Finding::new(&codes::ALREADY_EXISTS, fact).hinted(hint);
+    }
+    let fact = "The resource is in the state, so this create is the first half of a replacement, and meets its own name.";
+    Finding::new(&codes::ALREADY_EXISTS, fact).hinted(
+        "Find out why it is replaced: give `stackmend check STATE` a `--preview`. Only if that is \
+         meant, give it a new name or `deleteBeforeReplace`, which deletes the object first.",
+    )
+}
+
+/// A resource of the same kind whose id the message names.
+fn owner_in_state<'a>(
+    failure: &Failure<'_>,
+    directory: &Directory<'a>,
+    kind: &str,
+) -> Option<&'a Resource> {
+    let family = |token: &str| Facts::of_type(token).family(token);
+    let mut holders = words(failure.message)
+        .flat_map(|word| directory.with_id(word))
+        .copied();
+    holders.find(|resource| !resource.external && family(&resource.type_token) == family(kind))
+}
