@@ -200,7 +200,7 @@ fn fix_integrity_makes_each_broken_state_importable_or_names_the_decision() {
                 .run("apply s.json -r fix-integrity -o out.json --force")
                 .ok();
             imports(&place, &file);
-            fixed += 1;
+            mended += 1;
         } else {
             undecided += 1;
         }

@@ -12,7 +12,7 @@ type Shape = fn(&Place, usize) -> &'static str;
 
 const EXPLAIN: &str = "check s.json --preview p.json";
 const REPAIR: &str = "repair s.json --preview p.json";
-const SHAPES: [(&str, usize, Shape); 8] = [
+const SHAPES: [(&str, usize, Shape); 12] = [
     (
         "a reordered list, with a diff for each item",
         1_000,
@@ -29,6 +29,32 @@ const SHAPES: [(&str, usize, Shape); 8] = [
     ("`undo` with a long journal", 2_000, long_journal),
     ("renames accepted in `repair`", 20, renames),
     ("pairs in `refactor`", 500, pairs),
+    (
+        "numbered resources that shift, in `refactor`",
+        2_000,
+        shifted,
+    ),
+    (
+        "a stored type that fails in each resource",
+        200,
+        |place, n| {
+            errors(place, n, |at| {
+                format!(
+                    "  a:b:C (r{at}):\n    error: [AttributeName(\"size\")] a number is required"
+                )
+            })
+        },
+    ),
+    ("an unknown type in each resource", 1_000, |place, n| {
+        errors(place, n, |at| {
+            format!("  a:b:C (r{at}):\n    error: unknown resource type a:b:C")
+        })
+    }),
+    ("errors that name no resource", 1_000, |place, n| {
+        errors(place, n, |at| {
+            format!("error: request req-{at:08} went wrong in zone/{at}")
+        })
+    }),
 ];
 
 fn reordered_list(place: &Place, n: usize) -> &'static str {
@@ -128,6 +154,42 @@ fn pairs(place: &Place, n: usize) -> &'static str {
     place.write("p.json", deletes_and_creates(&old, &new));
     place.write("s.json", with_provider(old));
     "refactor s.json --preview p.json"
+}
+
+fn shifted(place: &Place, n: usize) -> &'static str {
+    let numbered = |number: usize, object: usize| {
+        let mut resource = simple(
+            &format!("r-{number}"),
+            json!({"name": format!("object-{object}")}),
+        );
+        resource["id"] = json!(format!("object-{object}"));
+        resource
+    };
+    let old: Vec<Value> = (0..n).map(|at| numbered(at, at)).collect();
+    let mut steps: Vec<Value> = (0..n - 1)
+        .map(|at| {
+            let new = numbered(at, at + 1);
+            json!({"op": "replace", "urn": new["urn"], "oldState": old[at], "newState": new, "replaceReasons": ["name"]})
+        })
+        .collect();
+    steps.push(json!({"op": "delete", "urn": old[n - 1]["urn"], "oldState": old[n - 1]}));
+    place.write("p.json", json!({"steps": steps}).to_string());
+    place.write("s.json", with_provider(old));
+    "refactor s.json --preview p.json"
+}
+
+fn errors(place: &Place, n: usize, error: fn(usize) -> String) -> &'static str {
+    let resources = (0..n).map(|at| {
+        let mut resource = simple(&format!("r{at}"), json!({}));
+        resource["outputs"] = json!({"size": "3"});
+        resource
+    });
+    place.write("s.json", with_provider(resources));
+    place.write(
+        "up.log",
+        (0..n).map(|at| error(at) + "\n\n").collect::<String>(),
+    );
+    "check s.json --log up.log"
 }
 
 /// Accepts the one question of `repair`, and writes. The time spent waiting for a prompt to listen is not counted.
