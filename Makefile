@@ -8,8 +8,9 @@ WITH_TOOLS := STACKMEND_TOOLS="$(TOOLS)" PATH="$(TOOLS)/bin:$$PATH"
 
 # The current Pulumi and real providers take long to build, so they are kept outside the checkout.
 LAB ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/stackmend/lab
+IN_LAB = STACKMEND_LAB="$(LAB)" tests/lab/rig/offline tests/lab/rig/with-servers
 
-.PHONY: build test lint e2e lab lab-fixtures corpus soak bench docs install install-check
+.PHONY: build test lint e2e lab faults lab-fixtures corpus soak bench bench-asking docs install install-check
 
 build:
 	$(CARGO) build --release --locked
@@ -38,7 +39,11 @@ e2e:
 lab:
 	tests/lab/rig/install "$(LAB)"
 	$(CARGO) test --locked --test lab --no-run
-	STACKMEND_LAB="$(LAB)" tests/lab/rig/offline tests/lab/rig/with-servers $(CARGO) test --locked --offline --test lab -- $(ONLY)
+	$(IN_LAB) $(CARGO) test --locked --offline --test lab -- $(ONLY)
+
+# The whole set of planted faults, of which `make lab` has a sample.
+faults:
+	STACKMEND_ROUNDS=32 $(MAKE) lab ONLY="cure_rate --nocapture"
 
 # Records fixtures/lab anew, from what the real providers write and print.
 lab-fixtures:
@@ -54,6 +59,12 @@ soak:
 bench:
 	tests/rig/tools.sh "$(TOOLS)" pulumi jq jaq time
 	$(WITH_TOOLS) $(CARGO) bench --locked --bench speed
+	$(MAKE) bench-asking
+
+bench-asking:
+	tests/lab/rig/install "$(LAB)"
+	$(CARGO) bench --locked --bench asking --no-run
+	$(IN_LAB) $(CARGO) bench --locked --offline --bench asking
 
 # Rewrites what docs/ has from the code and the recipes, and from real runs.
 docs:

@@ -5,6 +5,7 @@ bookkeeping: [__meta, __defaults, __internal, __pulumi_raw_state_delta]
 lists-of-defaults: [__defaults]
 records-of-shape: [__pulumi_raw_state_delta]
 server-owned: [fingerprint, labelFingerprint, etag, selfLink, creationTimestamp, createTime, updateTime, resourceVersion]
+changes-by-itself: [status, state, lastModified, lastModifiedDate, lastUpdatedDate, updated]
 
 constant-ids: ["", "-", none, id, static]
 absolute-ids: ["arn:", /subscriptions/, "https://", "http://", projects/, ocid1.]

@@ -50,6 +50,8 @@ mod json;
 mod parallel;
 mod plan;
 #[cfg(feature = "cli")]
+mod provider;
+#[cfg(feature = "cli")]
 mod pulumi;
 mod recipe;
 mod secrets;

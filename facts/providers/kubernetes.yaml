@@ -1,6 +1,9 @@
 packages: [kubernetes]
 
 unique-outputs: [metadata.uid]
+id-parts: [metadata.namespace, metadata.name]
+invented-by-read: [__fieldManager]
+changes-by-itself: [managedFields, generation, annotations, labels, finalizers]
 auto-name-marks: ['metadata.annotations["pulumi.com/autonamed"]']
 
 points-at:

@@ -8,7 +8,7 @@ description: >
   and `documentdb`, and no longer finds a resource under its old token.
 
   The table pairs the tokens that have one name in both versions. A token that is not in
-  it stays as it is.
+  it stays as it is, and so does a resource that remains on version 2 beside others on 3.
 risk: azure-native 2 does not know the new tokens. Use it only together with version 3 and the new modules in the program.
 advice: Try `pulumi up --skip-preview` without a refresh first, in which the provider's own aliases move the resources.
 references:
@@ -21,7 +21,7 @@ symptom:
       provider: azure-native
       on: all
 rules:
-  - match: {type: "azure-native:*", provider-version: ">=3.0.0"}
+  - match: {type: "azure-native:*", newest-provider: true}
     steps:
       - retype:
           table:

@@ -195,7 +195,7 @@ codes! {
         "The program did not change. The state has no output for it: the provider does not read it back, or it was removed in the cloud.",
         "Look in the cloud. If it is there, have Pulumi ignore it, or upgrade the provider. Preview any refresh first, with `--preview-only`.";
     OUTPUT_DIFFERS "output-differs" Note "The program and the stored input agree, and the stored output does not.", "",
-        "`pulumi refresh --preview-only` tells which. If it would bring the program's value back, the state is wrong, and that refresh fixes it. If not, the cloud has this value: put it in the program, or have Pulumi ignore it.";
+        "`pulumi refresh --preview-only` tells which. If it would bring the program's value back, the state is wrong, and that refresh fixes it. If not, the cloud has this value, perhaps because the service rewrites or ignores yours: put it in the program, or have Pulumi ignore it.";
     STATE_CHANGED "state-changed" Note "The history shows that the stored input once was the program's value.", "",
         "Unless that edit was meant, bring the earlier value back.";
     LOST_RESOURCE "lost-resource" Note "A create is of a resource that the history has, and that no update deleted.",
@@ -236,7 +236,7 @@ codes! {
         "The state has changed here since the preview was made.", "Import the state if you have not, and preview again.";
     DELETES_KEPT_OBJECT "deletes-kept-object" Error "One cloud object is deleted under one name, and created, imported or read under another.",
         "`up` would delete the object that the program keeps, and may then report success.", "Do not run `up`. Make the state follow the program first.";
-    FORCED_REPLACEMENT "forced-replacement" Note "A taint, a `replacementTrigger` or `replaceWith` asks for the replacement.",
+    FORCED_REPLACEMENT "forced-replacement" Note "A taint, a `replacementTrigger`, `replaceWith` or `import` asks for the replacement.",
         "", "If that is not meant, take the option back in the program; for a taint, use `pulumi state untaint`.";
     INIT_ERRORS "init-errors" Note "The state records that the resource never became ready.",
         "Pulumi updates it on every run until that succeeds.", "Fix what the errors name. If the object is healthy now, `pulumi refresh` usually clears them; else remove them.";
@@ -245,9 +245,9 @@ codes! {
     SUSPECT_REPLACEMENT "suspect-replacement" Note "A replacement comes with a provider's major version.",
         "It may only be that the new version reads the old state differently.", "Do not run `up` yet. Read the provider's migration guide; try `pulumi refresh --run-program`, or pin the old version. `protect: true` keeps the resource safe meanwhile.";
     NO_KNOWN_CAUSE "no-known-cause" Warning "Nothing that stackmend knows explains an error, a delete or a replacement.",
-        "There is no known cause.", "Edit nothing on a guess. `stackmend show STATE NAME` prints what is stored; compare it with the cloud, with the program, and with the provider's release notes.";
+        "There is no known cause.", "Edit nothing on a guess.";
     PREVIEW_FAILED "preview-failed" Warning "The preview ended with an error that no other finding explains.",
-        "There is no known cause, and the preview's steps may be incomplete.", "Edit nothing on a guess. `stackmend show STATE NAME` prints what is stored; compare it with the cloud, with the program, and with the provider's release notes.";
+        "There is no known cause, and the preview's steps may be incomplete.", "Edit nothing on a guess.";
     KNOWN_ERROR "known-error" Warning "An error is one that a recipe declares.",
         "", "Read the risk and the advice first, then preview the edit with `--dry-run`.";
     OUTPUT_MISSING "output-missing" Warning "An error names outputs that the resource lacks, and others of its type have.", "",
@@ -286,8 +286,20 @@ codes! {
         "Read the line that it names. If that takes a resource's output, `stackmend show STATE NAME` prints what is stored.";
     INTERRUPTED_RUN "interrupted-run" Warning "A run's log stops before its end.", "",
         "If it no longer runs, `pulumi cancel` releases the lock that it left. Then look in the cloud for what it was working on, and check a fresh export for pending operations.";
-    LAST_RUN_FAILED "last-run-failed" Note "Pulumi's own log has a failed run of this stack, and no later one that got further.", "",
+        LAST_RUN_FAILED "last-run-failed" Note "Pulumi's own log has a failed run of this stack, and no later one that got further.", "",
         "`stackmend check STATE --last` explains it.";
     NOT_THE_STATE "not-the-state" Warning "The program, this machine or the cloud is at fault.",
         "The state is not the cause, and no edit helps.", "Fix what the message names.";
+    ENTRY_REJECTED "entry-rejected" Warning "A provider that was asked cannot read a stored entry.", "",
+        "Until that is put right, a preview and a refresh fail on it.";
+    ENTRY_MISFITS "entry-misfits" Warning "A provider would change an entry that no cloud can tell about, and takes it after an edit.", "",
+        "The edit loses nothing that is stored elsewhere, and changes no generated value.";
+    DIFFERS_FROM_CLOUD "differs-from-cloud" Warning "A stored value is not the one that the provider reads from the cloud.", "",
+        "The state is wrong, or stale. The cloud's values can take its place; the inputs and options stay.";
+    STILL_THERE "still-there" Warning "An object that a run did not find is there when the provider is asked.", "",
+        "Do not forget it. The run missed something else, or it had other credentials or a wrong stored value to go by.";
+    CANNOT_TELL "cannot-tell" Warning "A provider was asked, and its answer does not settle the matter.", "",
+        "Edit nothing. Check whom you are logged in as, and that this may read the object.";
+    PROVIDER_UNAVAILABLE "provider-unavailable" Warning "A provider's plugin is missing, cannot be configured, crashes, hangs or floods.", "",
+        "It gets its settings from the state, and its credentials as it does under `pulumi`. The other providers were asked all the same.";
 }

@@ -21,6 +21,8 @@ pub struct Cure {
     pub is_single: bool,
     /// It is right only on a condition that its label states, and that the user must look at.
     pub is_last_resort: bool,
+    /// How far it is known to work before it is planned.
+    pub proof: Proof,
 }
 
 impl Cure {
@@ -93,6 +95,8 @@ pub enum Proof {
     #[default]
     Planned,
     Checked,
+    Provider,
+    Cloud,
 }
 
 impl Proof {
@@ -100,6 +104,8 @@ impl Proof {
         match self {
             Self::Planned => "planned",
             Self::Checked => "checked",
+            Self::Provider => "provider",
+            Self::Cloud => "cloud",
         }
     }
 
@@ -107,6 +113,8 @@ impl Proof {
         match self {
             Self::Planned => "It makes its edit on this state; no provider has seen the result.",
             Self::Checked => "On a copy of this state, it ended the finding.",
+            Self::Provider => "The provider takes the result, with no diff.",
+            Self::Cloud => "The values are the cloud's, and the provider takes the result.",
         }
     }
 }

@@ -85,6 +85,12 @@ pub struct Extra {
     /// `up` would delete or replace something, and the program did not ask for that.
     #[serde(skip)]
     pub is_unasked_loss: bool,
+    /// A refresh did not find the object.
+    #[serde(skip)]
+    pub is_missed_by_refresh: bool,
+    /// The providers were asked, so there is no use in advising that.
+    #[serde(skip)]
+    pub was_asked: bool,
 }
 
 /// One of two things that are compared.

@@ -97,6 +97,9 @@ pub struct DiagnosisArgs {
     /// Explain the stack's last failed run, from Pulumi's own log
     #[arg(long, conflicts_with = "log", help_heading = LIVE)]
     pub last: bool,
+    /// Start the stack's providers, and ask them about the stored entries; they only read
+    #[arg(long)]
+    pub ask: bool,
     /// Also offer the recipes in this file or folder; repeatable
     #[arg(short, long, value_name = "PATH")]
     pub recipe: Vec<String>,
@@ -124,12 +127,10 @@ impl DiagnosisArgs {
         registry: &'a Registry,
         show_secrets: bool,
     ) -> Examiner<'a> {
-        let files = self.preview.iter().chain(sources.states.first());
-        let project_folders = sources
-            .cwd()
-            .into_iter()
-            .chain(files.filter_map(|file| file.parent()))
-            .collect();
+        let mut project_folders = sources.project_folders();
+        if let Some(beside_preview) = self.preview.as_deref().and_then(Path::parent) {
+            project_folders.insert(usize::from(sources.cwd().is_some()), beside_preview);
+        }
         Examiner {
             registry,
             preview: None,
@@ -142,6 +143,7 @@ impl DiagnosisArgs {
             },
             log: None,
             last: self.last,
+            ask: self.ask.then(Selection::default),
             project_folders,
             show_secrets,
         }
@@ -161,6 +163,14 @@ pub fn in_order<T>(matches: &ArgMatches, lists: [(&str, Vec<T>); 2]) -> Vec<T> {
 impl SourceArgs {
     pub fn cwd(&self) -> Option<&Path> {
         self.cwd.first().map(PathBuf::as_path)
+    }
+
+    /// Where the project may be: at `--cwd`, or beside the state.
+    pub fn project_folders(&self) -> Vec<&Path> {
+        self.cwd()
+            .into_iter()
+            .chain(self.states.first().and_then(|file| file.parent()))
+            .collect()
     }
 
     fn given(&self, matches: &ArgMatches) -> Result<Vec<StateSource>> {

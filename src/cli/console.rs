@@ -1,5 +1,6 @@
 //! The terminal, as the workflows reach it.
 
+use crate::cli::output::printer::note_on_stderr;
 use std::any::Any;
 use std::io::{self, Write};
 use std::path::Path;
@@ -31,6 +32,13 @@ impl Console for Terminal {
 
     fn keep_secret(&self, secrets: Vec<String>) {
         veil::learn(secrets);
+    }
+
+    fn announce(&self, what: &str, items: &[String]) {
+        note_on_stderr(what);
+        for item in items {
+            note_on_stderr(&format!("- {item}"));
+        }
     }
 
     fn can_ask(&self) -> bool {

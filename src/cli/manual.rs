@@ -58,10 +58,12 @@ fn the_findings_page_is_current() {
         .to_owned();
     let start = |name: &str| ALL.iter().position(|code| code.name == name).unwrap();
     let (of_previews, of_errors) = (start("known-symptom"), start("known-error"));
+    let of_answers = start("entry-rejected");
     for (title, codes) in [
         ("In a state", &ALL[..of_previews]),
         ("In a preview", &ALL[of_previews..of_errors]),
-        ("In an error", &ALL[of_errors..]),
+        ("In an error", &ALL[of_errors..of_answers]),
+        ("From a provider", &ALL[of_answers..]),
     ] {
         write!(
             text,

@@ -1,5 +1,6 @@
 //! The top-level arguments, and the choice of a command.
 
+use crate::cli::commands::reread;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -32,7 +33,9 @@ pub const JOBS: [(&str, &[&str]); 5] = [
     ("Find what is wrong", &["check", "log", "find", "diff"]),
     (
         "Change a state",
-        &["repair", "apply", "refactor", "edit", "restore", "move"],
+        &[
+            "repair", "reread", "apply", "refactor", "edit", "restore", "move",
+        ],
     ),
     ("Go back", &["undo", "history"]),
     ("Look and share", &["list", "show", "redact"]),
@@ -88,6 +91,7 @@ pub struct Cli {
 enum Command {
     Check(check::Args),
     Repair(repair::Args),
+    Reread(reread::Args),
     Apply(apply::Args),
     Refactor(refactor::Args),
     Edit(edit::Args),
@@ -112,6 +116,7 @@ impl Command {
         match self {
             Self::Check(args) => args.run(matches),
             Self::Repair(args) => args.run(matches),
+            Self::Reread(args) => args.run(matches),
             Self::Apply(args) => args.run(matches),
             Self::Refactor(args) => args.run(matches),
             Self::Edit(args) => args.run(matches),

@@ -2,10 +2,11 @@
 //!
 //! `preview` (with `step` and `events`) and `transcript` read what Pulumi printed. `diffs/`
 //! explains a preview's steps, `errors/` its messages, and `mapping/` pairs what a refactor moved.
-//! `suggest` goes by the state alone. `advice/` tries each cure and makes its command; `effect`
-//! compares two previews.
+//! `suggest` goes by the state alone, and `asking/` by what a provider answers. `advice/` tries each
+//! cure and makes its command; `effect` compares two previews.
 
 pub(crate) mod advice;
+pub(crate) mod asking;
 pub(crate) mod diffs;
 pub(crate) mod effect;
 pub(crate) mod errors;

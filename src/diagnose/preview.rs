@@ -97,12 +97,19 @@ impl Preview {
         let replaced: HashSet<&Urn> = self
             .steps
             .iter()
-            .filter(|step| step.op == StepOp::Replace)
+            .filter(|step| matches!(step.op, StepOp::Replace | StepOp::ImportReplacement))
+            .map(|step| &step.urn)
+            .collect();
+        let imported: HashSet<&Urn> = self
+            .steps
+            .iter()
+            .filter(|step| step.op == StepOp::ImportReplacement)
             .map(|step| &step.urn)
             .collect();
         self.steps.iter().filter(move |step| match &step.op {
             StepOp::Same | StepOp::Refresh | StepOp::Read => !step.diffs.is_empty(),
             StepOp::CreateReplacement | StepOp::DeleteReplaced => !replaced.contains(&step.urn),
+            StepOp::Replace => !imported.contains(&step.urn),
             op => !op.is_bookkeeping(),
         })
     }

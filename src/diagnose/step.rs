@@ -34,6 +34,8 @@ pub enum StepOp {
     Read,
     Refresh,
     Import,
+    /// The program imports another object than the one that the state has, which is then deleted.
+    ImportReplacement,
     /// Any other, as Pulumi spells it.
     Other(String),
 }
@@ -59,6 +61,7 @@ impl StepOp {
             Self::Read,
             Self::Refresh,
             Self::Import,
+            Self::ImportReplacement,
         ];
         known
             .into_iter()
@@ -78,6 +81,7 @@ impl StepOp {
             Self::Read => "read",
             Self::Refresh => "refresh",
             Self::Import => "import",
+            Self::ImportReplacement => "import-replacement",
             Self::Other(name) => name,
         }
     }
@@ -130,7 +134,11 @@ impl PreviewStep {
     pub fn destroys(&self) -> bool {
         let deletes = matches!(
             self.op,
-            StepOp::Replace | StepOp::Delete | StepOp::CreateReplacement | StepOp::DeleteReplaced
+            StepOp::Replace
+                | StepOp::Delete
+                | StepOp::CreateReplacement
+                | StepOp::ImportReplacement
+                | StepOp::DeleteReplaced
         );
         deletes && !self.is_refresh
     }

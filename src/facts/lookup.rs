@@ -72,6 +72,39 @@ impl Facts {
             .any(|listed| listed == key)
     }
 
+    /// Whether what stands under `key` changes in the cloud with no update of its resource.
+    pub fn changes_by_itself(self, key: &str) -> bool {
+        self.all(|file| &file.changes_by_itself)
+            .any(|listed| listed == key)
+    }
+
+    /// Whether a read makes this output up, so that only the stored one is right.
+    pub fn is_invented_by_read(self, key: &str) -> bool {
+        self.all(|file| &file.invented_by_read)
+            .any(|listed| listed == key)
+    }
+
+    /// The id that `outputs` spell, for a package whose ids are made of them.
+    pub fn id_from_outputs(self, outputs: &Json) -> Option<String> {
+        let parts: Vec<&str> = self
+            .all(|file| &file.id_parts)
+            .filter_map(|part| outputs.at(&PropertyPath::parse(part))?.as_str())
+            .collect();
+        (!parts.is_empty()).then(|| parts.join("/"))
+    }
+
+    /// The places in `inputs` that hold a name which the provider made up, and its mark for that.
+    pub fn made_up_name(self, inputs: &Json) -> Vec<PropertyPath> {
+        if !self.has_auto_name_mark(inputs) {
+            return Vec::new();
+        }
+        let name = self.all(|file| &file.id_parts).last();
+        self.all(|file| &file.auto_name_marks)
+            .chain(name)
+            .map(|place| PropertyPath::parse(place))
+            .collect()
+    }
+
     /// Whether its resources exist only in the state.
     pub fn has_no_cloud(self) -> bool {
         self.files().any(|file| file.has_no_cloud)
@@ -124,7 +157,7 @@ impl Facts {
         self.all(|file| &file.weak_names).any(|weak| weak == key)
     }
 
-    pub(super) fn unique_outputs(self) -> impl Iterator<Item = PropertyPath> {
+    pub fn unique_outputs(self) -> impl Iterator<Item = PropertyPath> {
         self.all(|file| &file.unique_outputs)
             .map(PropertyPath::parse)
     }

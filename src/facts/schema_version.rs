@@ -13,3 +13,13 @@ pub fn of(resource: &Json) -> Option<u64> {
     .ok()?;
     record.text("schema_version").parse().ok()
 }
+
+/// The record among `outputs`, with another version.
+pub fn record_with(outputs: &Json, version: u64) -> Json {
+    let stored = Json::parse(outputs.text(RECORD), Scope::default()).ok();
+    let mut record = stored
+        .filter(|it| it.as_object().is_some())
+        .unwrap_or_else(|| Json::object([]));
+    record.insert("schema_version", version.to_string());
+    record.compact().into()
+}

@@ -29,7 +29,7 @@ impl Difference {
         let was_open = self
             .before
             .as_ref()
-            .is_some_and(|before| before.as_secret().is_none() && !before.is_empty());
+            .is_some_and(|before| has_open_value(before));
         was_open
             && self
                 .after
@@ -191,4 +191,14 @@ fn extras(long: &[Json], short: &[Json]) -> Option<Vec<usize>> {
         .filter(|at| wanted.next_if(|item| item.same(&long[*at])).is_none())
         .collect();
     wanted.peek().is_none().then_some(extras)
+}
+
+fn has_open_value(value: &Json) -> bool {
+    let mut parts = value
+        .items()
+        .iter()
+        .chain(value.members().iter().map(|member| &member.value));
+    value.as_secret().is_none()
+        && !value.is_empty()
+        && (!value.holds_secret() || parts.any(has_open_value))
 }

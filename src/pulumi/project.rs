@@ -1,5 +1,7 @@
 //! What a project's Pulumi.yaml says.
 
+use crate::provider::launch::ProjectPlugin;
+use crate::state::urn::parse_version;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -16,6 +18,7 @@ pub struct Project {
     pub name: String,
     /// Such as `nodejs` or `python`.
     pub runtime: String,
+    pub plugins: Vec<ProjectPlugin>,
     config_folder: PathBuf,
     /// That of the project file, which its stacks' files share.
     extension: std::ffi::OsString,
@@ -43,6 +46,12 @@ impl Project {
                 .and_then(|runtime| runtime.text().ok())
                 .unwrap_or_default()
                 .to_owned(),
+            plugins: node
+                .get("plugins")
+                .map_or(&[][..], |plugins| plugins.items_at("providers"))
+                .iter()
+                .filter_map(|plugin| own_plugin(plugin, folder))
+                .collect(),
             config_folder: folder.join(config_folder.unwrap_or_default()),
             extension: file.extension()?.to_owned(),
         })
@@ -122,4 +131,12 @@ fn existing(folder: &Path, stem: &str) -> Option<PathBuf> {
         .iter()
         .map(|extension| folder.join(format!("{stem}.{extension}")))
         .find(|file| file.is_file())
+}
+
+fn own_plugin(node: &Node, project: &Path) -> Option<ProjectPlugin> {
+    Some(ProjectPlugin {
+        name: node.text_at("name").ok()?,
+        version: parse_version(&node.text_at("version").ok()?),
+        folder: project.join(node.text_at("path").ok()?),
+    })
 }

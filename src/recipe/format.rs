@@ -36,6 +36,11 @@ const MATCH: &[Key] = &[
         "A range such as \">=1.2.0, <2.0.0\"; an unknown version passes",
     ),
     may(
+        "newest-provider",
+        Flag,
+        "Only resources on the latest major version that the state has of their provider",
+    ),
+    may(
         "cli-version",
         Text,
         "A range for the CLI that last wrote the state",

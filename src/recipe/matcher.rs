@@ -16,6 +16,7 @@ pub struct Matcher {
     urns: Vec<Glob>,
     ids: Vec<Glob>,
     pub provider_version: Option<VersionRange>,
+    pub newest_provider: bool,
     pub cli_version: Option<VersionRange>,
     pub condition: Option<Query>,
 }
@@ -69,6 +70,7 @@ impl Matcher {
             urns: globs("urn")?,
             ids: globs("id")?,
             provider_version: range("provider-version")?,
+            newest_provider: node.flag_at("newest-provider")?,
             cli_version: range("cli-version")?,
             condition: node
                 .get("where")

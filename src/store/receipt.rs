@@ -19,6 +19,7 @@ pub enum EditCommand {
     Refactor,
     Edit,
     Restore,
+    Reread,
 }
 
 impl EditCommand {
@@ -32,6 +33,7 @@ impl EditCommand {
             Self::Refactor => "refactor",
             Self::Edit => "edit",
             Self::Restore => "restore",
+            Self::Reread => "reread",
         }
     }
 }

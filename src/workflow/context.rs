@@ -21,6 +21,8 @@ pub trait Console: Sync {
     /// From now on, nothing that is shown may hold one of `secrets`.
     fn keep_secret(&self, secrets: Vec<String>);
 
+    /// Says at once what is about to be done, and to what.
+    fn announce(&self, what: &str, items: &[String]);
     fn can_ask(&self) -> bool;
     fn confirm(&self, question: &str) -> Result<bool>;
     /// The position of the answer that was picked.

@@ -6,6 +6,8 @@ pub mod redaction;
 #[cfg(unix)]
 pub mod scripted;
 pub mod stacks;
+#[cfg(unix)]
+pub mod terminal;
 
 use std::ffi::OsString;
 use std::fs;

@@ -3,9 +3,13 @@
 //! The engine, the Kubernetes provider and its API server are the real ones. AWS and Google are the
 //! real Terraform providers on mock clouds, through Pulumi's general bridge.
 
+mod asking;
 mod aws;
 #[path = "../common/mod.rs"]
 mod common;
+mod cure_rate;
+mod faults;
 mod google;
 mod kubernetes;
 mod project;
+mod tap;

@@ -105,6 +105,44 @@ impl Project {
         project
     }
 
+    /// A stack with a resource of each of many types. `unique` keeps its names apart from another test's.
+    pub fn wide(unique: &str) -> Self {
+        Self::deployed(&parse(
+            &program("wide.json").to_string().replace("UNIQUE", unique),
+        ))
+    }
+
+    pub fn revealed(&self) -> Value {
+        self.sh("pulumi stack export --show-secrets --file r.json")
+            .ok();
+        self.json("r.json")
+    }
+
+    pub fn import(&self, state: &Value) {
+        self.write("i.json", state.to_string());
+        self.sh("pulumi stack import --file i.json").ok();
+    }
+
+    /// The names of the resources that a preview would change, or fails on.
+    pub fn troubled(&self) -> Vec<String> {
+        let ran = self.sh("pulumi preview --json");
+        let preview = ran.json();
+        let all = |key: &str| preview[key].as_array().cloned().unwrap_or_default();
+        let changing = all("steps").into_iter().filter(|step| step["op"] != "same");
+        let failing = all("diagnostics")
+            .into_iter()
+            .filter(|said| said["severity"] == "error");
+        let mut names: Vec<String> = changing
+            .chain(failing)
+            .filter_map(|it| Some(it["urn"].as_str()?.rsplit("::").next()?.to_owned()))
+            .filter(|name| name != "shop-dev")
+            .collect();
+        names.sort();
+        names.dedup();
+        assert!(ran.code == 0 || !names.is_empty(), "{}", ran.all());
+        names
+    }
+
     pub fn declare(&self, program: &Value) {
         self.write("program.json", program.to_string());
     }

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use crate::common::advice::{follow_every_cure, printed_commands, run_cure, texts};
 use crate::common::scripted::backend;
 use crate::common::stacks::{self, PREFIX, ROOT_URN, simple, with_provider};
+use crate::common::terminal::{DOWN, ENTER, Terminal, UP};
 use crate::common::{Place, ROOT, files_under, fixture, named, named_mut, parse, resources};
-use crate::guided::{DOWN, ENTER, Terminal, UP};
 
 fn cures_of(report: &Value, code: &str) -> Vec<Value> {
     let findings = report["findings"]

@@ -224,7 +224,7 @@ fn what_no_import_can_restore_is_rehearsed_and_never_said_to_be_restored() {
 
 #[test]
 fn a_live_repair_goes_on_until_the_rehearsal_is_clean() {
-    use crate::guided::{DOWN, ENTER, Terminal, UP};
+    use crate::common::terminal::{DOWN, ENTER, Terminal, UP};
 
     let healthy = Place::with("drifted-show-secrets.json");
     healthy

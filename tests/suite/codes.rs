@@ -402,5 +402,7 @@ fn every_code_is_produced_by_one_of_these_tests() {
     );
     produced.extend(diffs().into_iter().map(|(code, ..)| code));
     produced.extend(scenes().into_iter().map(|(code, ..)| code));
+    produced.extend(crate::asking::answers().into_iter().map(|(code, ..)| code));
+    produced.extend(crate::asking::OTHER_CODES);
     assert_eq!(produced, documented);
 }

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use crate::common::advice::follow_every_cure;
 use crate::common::scripted::{backend, with_editor};
 use crate::common::stacks::{PREFIX, secret, simple, with_provider};
+use crate::common::terminal::Terminal;
 use crate::common::{Place, files_under, fixture, named, parse};
-use crate::guided::Terminal;
 
 #[test]
 fn with_no_state_the_selected_stack_is_used_and_named_first() {

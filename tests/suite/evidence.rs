@@ -590,3 +590,50 @@ fn two_stacks_are_compared_by_name() {
         .says("These are two stacks")
         .says("0 removed");
 }
+
+#[test]
+fn an_import_over_a_stored_resource_is_one_change_and_no_real_one() {
+    let mut import = step(
+        "import-replacement",
+        "a:b:C",
+        [json!(1), json!(1), json!(1)],
+        true,
+    );
+    import["diffReasons"] = json!([]);
+    let mut delete = import.clone();
+    delete["op"] = json!("delete-replaced");
+    let place = Place::holding(json!({"steps": [import, delete]}).to_string());
+    place
+        .run("check --preview s.json")
+        .says("1 change")
+        .says("remove its `import` option")
+        .says("Do not run `up` as things are");
+}
+
+#[test]
+fn a_providers_setting_is_said_to_change_only_if_it_does() {
+    let provider = step(
+        "replace",
+        "pulumi:providers:a",
+        [json!(1), json!(1), json!(null)],
+        true,
+    );
+    let mut user = step("replace", "a:b:C", [json!(1), json!(1), json!(1)], true);
+    user["oldState"]["provider"] = json!(format!("{}::p", provider["urn"].as_str().unwrap()));
+    let place = Place::holding(json!({"steps": [provider, user]}).to_string());
+    place
+        .run("check --preview s.json")
+        .says("is the stored one")
+        .hides("set-provider-config");
+    let updated = step(
+        "update",
+        "pulumi:providers:a",
+        [json!(2), json!(1), json!(1)],
+        true,
+    );
+    place.write("s.json", json!({"steps": [updated]}).to_string());
+    place
+        .run("check --preview s.json")
+        .says("replaces nothing")
+        .hides("use-provider");
+}

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::common::scripted::backend;
+use crate::common::terminal::Terminal;
 use crate::common::{Place, ROOT, copy_folder, fixture};
-use crate::guided::Terminal;
 use crate::picture;
 
 pub const COLUMNS: u16 = 100;
@@ -55,6 +55,18 @@ pub fn scene(name: &str) -> Place {
             place
         }
         "fleet" => fleet(),
+        "asked" => {
+            let place =
+                crate::asking::stack(serde_json::json!({"size": "7 GB"}), serde_json::json!({}));
+            let rename = |text: String| {
+                text.replace("a:b:C", "acme:index:Disk")
+                    .replace("providers:a", "providers:acme")
+                    .replace("::x", "::data")
+            };
+            place.write("state.json", rename(place.read("s.json")));
+            let cloud = place.json("cloud.json");
+            crate::plugin::with_plugin(place, "acme", &cloud)
+        }
         folder => {
             let place = Place::empty().unlocked();
             copy_folder(

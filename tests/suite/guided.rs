@@ -1,85 +1,12 @@
 //! `repair`, driven through a pseudo-terminal.
 
-use rexpect::session::{Options, PtySession, spawn_with_options};
 use serde_json::{Value, json};
 
 use crate::common::scripted::with_editor;
 use crate::common::stacks::{simple, with_provider};
 use crate::common::*;
 
-pub const ENTER: &str = "\r";
-pub const UP: &str = "\x1b[A";
-pub const DOWN: &str = "\x1b[B";
-pub const ESC: &str = "\x1b";
-
-pub struct Terminal {
-    session: PtySession,
-    seen: String,
-}
-
-impl Terminal {
-    /// A shell reports the exit code and the terminal's settings afterwards.
-    pub fn open(place: &Place, line: &str) -> Self {
-        Self::of_size(place, line, 200, 50)
-    }
-
-    pub fn of_size(place: &Place, line: &str, columns: u16, rows: u16) -> Self {
-        let script = format!(
-            "trap : INT; stty echo cols {columns} rows {rows}; \"$0\" {line}; echo \"exit=$?\"; \
-             stty -a"
-        );
-        let mut command = place.program("/bin/sh", "-c");
-        command
-            .args([&script, BINARY])
-            .env("TERM", "xterm")
-            .env("NO_COLOR", "1");
-        let options = Options::new().timeout_ms(Some(30_000));
-        Self {
-            session: spawn_with_options(command, options).unwrap(),
-            seen: String::new(),
-        }
-    }
-
-    /// Waits for `text`, then types `keys` once the prompt is reading them.
-    #[track_caller]
-    pub fn at(mut self, text: &str, keys: &str) -> Self {
-        self.seen += &self.session.exp_string(text).unwrap();
-        self.seen += text;
-        std::thread::sleep(std::time::Duration::from_millis(150));
-        self.session.send(keys).unwrap();
-        self.session.flush().unwrap();
-        self
-    }
-
-    #[track_caller]
-    pub fn ends(mut self, code: i32) -> String {
-        self.seen += &self.session.exp_eof().unwrap();
-        let (shown, settings) = self.seen.rsplit_once("exit=").unwrap();
-        assert!(settings.starts_with(&code.to_string()), "{}", self.seen);
-        assert!(
-            settings.contains(" echo ") && settings.contains(" icanon "),
-            "{settings}"
-        );
-        assert!(
-            shown.rfind("\x1b[?25l") <= shown.rfind("\x1b[?25h"),
-            "the cursor is hidden"
-        );
-        shown.to_owned()
-    }
-
-    pub fn writes(self) -> String {
-        self.at("What next?", ENTER).at("(y/n)", "y\r").ends(0)
-    }
-
-    /// All that a command without questions put on the screen.
-    pub fn screen(mut self) -> String {
-        let all = self.session.exp_eof().unwrap();
-        // The terminal's reader takes each byte for a character.
-        let bytes: Vec<u8> = all.chars().map(|c| u8::try_from(c).unwrap()).collect();
-        let all = String::from_utf8(bytes).unwrap().replace('\r', "");
-        all.rsplit_once("exit=").unwrap().0.to_owned()
-    }
-}
+use crate::common::terminal::{DOWN, ENTER, ESC, Terminal, UP};
 
 /// The printed command and the saved recipe each give the guided result.
 fn reproduce(place: &Place, shown: &str, extra: &str) {

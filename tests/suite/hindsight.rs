@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use crate::common::advice::{run_cure, texts};
 use crate::common::scripted::backend;
 use crate::common::stacks::{PREFIX, simple, with_provider};
+use crate::common::terminal::{DOWN, ENTER, Terminal};
 use crate::common::{Place, files_under, fixture, named};
 use crate::evidence::step;
-use crate::guided::{DOWN, ENTER, Terminal};
 
 /// A stack on Pulumi Cloud that now holds `now`. Each update has a kind, its deletes, and what it left.
 fn stack(updates: &[(&str, u32, Vec<Value>)], now: Vec<Value>) -> Place {
@@ -295,7 +295,14 @@ fn a_log_that_cannot_be_had_gets_a_plain_message() {
 
 #[test]
 fn after_a_failed_up_repair_is_all_that_is_typed() {
-    let place = after_failed_up().unlocked();
+    let place = after_failed_up();
+    // Without a secrets provider, no passphrase is asked for.
+    let mut state = place.json("backend/dev.json");
+    state["deployment"]
+        .as_object_mut()
+        .unwrap()
+        .shift_remove("secrets_providers");
+    place.write("backend/dev.json", state.to_string());
     place.write("backend/listing", r#"[{"name": "dev", "current": true}]"#);
     Terminal::open(&place, "repair")
         .at("From the history?", ENTER)

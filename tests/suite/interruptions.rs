@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::common::scripted::backend;
+use crate::common::terminal::{DOWN, ENTER, Terminal, UP};
 use crate::common::{BINARY, Place, Ran, files_under, fixture, named, parse};
-use crate::guided::{DOWN, ENTER, Terminal, UP};
 
 const APPLY: &str = "apply --stack dev -r match-location-case --yes";
 const SIGNALS: [&str; 3] = ["INT", "TERM", "HUP"];

@@ -8,9 +8,9 @@ use regex::Regex;
 use crate::common::*;
 
 /// Highest first. The single files at the top of `src/` are below all of these.
-const LAYERS: [&str; 12] = [
-    "cli", "workflow", "store", "pulumi", "diagnose", "plan", "recipe", "check", "facts", "state",
-    "secrets", "json",
+const LAYERS: [&str; 13] = [
+    "cli", "workflow", "store", "pulumi", "provider", "diagnose", "plan", "recipe", "check",
+    "facts", "state", "secrets", "json",
 ];
 
 type Module = Vec<String>;

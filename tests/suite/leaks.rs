@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use crate::common::scripted::with_editor;
 use crate::common::stacks::{self, Dice, secret, simple, with_provider};
+use crate::common::terminal::Terminal;
 use crate::common::{Place, commands, files_under, fixture, parse};
-use crate::guided::Terminal;
+use crate::plugin::with_plugin;
 
 const FORMATS: [&str; 3] = ["text", "json", "markdown"];
 
@@ -81,6 +82,9 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
             "log history -t copies --path json",
             "recipes show saved.yaml",
             "check s.json --preview p.json",
+            "check s.json --ask",
+            "reread s.json --dry-run",
+            "reread s.json -t holder --dry-run",
             "list s.json",
             "show s.json holder",
             "show s.json copies",
@@ -124,6 +128,12 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
         let place = with_editor(
             Place::empty(),
             r#"sed -i.old 's/"size": 1/"size": 2/; s/"keys"/"locks"/' "$1""#,
+        );
+        let id = all[0]["id"].as_str().unwrap();
+        let place = with_plugin(
+            place,
+            "a",
+            &json!({id: {"size": 1, "token": id, "link": format!("to/{id}")}, "copies": format!("denied to {id}")}),
         );
         surround(&place, &all);
         place.write(

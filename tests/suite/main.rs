@@ -6,6 +6,8 @@ mod common;
 #[cfg(unix)]
 mod advice;
 mod apply;
+#[cfg(unix)]
+mod asking;
 mod check;
 #[cfg(unix)]
 mod cloud;
@@ -44,6 +46,10 @@ mod once;
 mod owners;
 #[cfg(unix)]
 mod picture;
+#[cfg(unix)]
+mod plugin;
+#[cfg(unix)]
+mod plugins;
 mod preview;
 mod properties;
 mod recipes;

@@ -55,6 +55,8 @@ fn the_readmes_commands_work() {
         // With no terminal, a command that would ask gets as far as its question.
         if ran.code != 0 && ran.err.contains("terminal") && !line.starts_with("repair") {
             place.run(&line.replacen(' ', " --yes ", 1)).ok();
+        } else if line.starts_with("reread") {
+            ran.refuses("is not installed");
         } else if !line.starts_with("repair") {
             ran.ok();
         }

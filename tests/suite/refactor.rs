@@ -279,7 +279,7 @@ fn twins_stay_ambiguous_until_they_are_mapped_and_different_objects_never_pair()
 
     #[cfg(unix)]
     {
-        use crate::guided::{ENTER, Terminal, UP};
+        use crate::common::terminal::{ENTER, Terminal, UP};
         Terminal::open(&place, REFACTOR)
             .at("What has t-0", &format!("{UP}{ENTER}"))
             .ends(0);

@@ -1,5 +1,7 @@
 //! Reported problems, rebuilt with made-up values, and what real providers wrote: from the symptom alone to the cure.
 
+use crate::common::named_mut;
+use crate::common::resources;
 use serde_json::{Value, json};
 
 use crate::common::advice::{follow_every_cure, run_cure};
@@ -215,4 +217,38 @@ fn the_reports_that_need_no_edit_get_none() {
             .says(advice)
             .hides("stackmend apply");
     }
+}
+
+#[test]
+fn a_resource_that_stays_on_the_old_provider_keeps_its_type() {
+    let place = recorded("reports/azure-v3-type-tokens");
+    let mut state = place.json("s.json");
+    let mut newer = named(&state, "default_2_89_0").clone();
+    newer["urn"] = newer["urn"]
+        .as_str()
+        .unwrap()
+        .replace("2_89_0", "3_5_0")
+        .into();
+    newer["inputs"]["version"] = "3.5.0".into();
+    named_mut(&mut state, "diag")["provider"] = format!(
+        "{}::{}",
+        newer["urn"].as_str().unwrap(),
+        newer["id"].as_str().unwrap()
+    )
+    .into();
+    resources(&mut state).insert(1, newer);
+    place.write("s.json", state.to_string());
+    place
+        .run("apply s.json -r azure-native-v3-types")
+        .ok()
+        .says("older version");
+    let state = place.json("s.json");
+    assert_eq!(
+        named(&state, "diag")["type"],
+        "azure-native:monitor:DiagnosticSetting"
+    );
+    assert_eq!(
+        named(&state, "www")["type"],
+        "azure-native:network:RecordSet"
+    );
 }

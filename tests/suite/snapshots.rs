@@ -8,8 +8,8 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::common::scripted::backend;
+use crate::common::terminal::{DOWN, ENTER, Terminal, UP};
 use crate::common::*;
-use crate::guided::{DOWN, ENTER, Terminal, UP};
 
 const FORMATS: [&str; 3] = ["", " --json", " --format markdown"];
 const NEVER_DEPLOYED: &str = "{\n    \"version\": 3,\n    \"deployment\": null\n}\n";

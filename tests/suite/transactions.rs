@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use crate::common::scripted::{backend, with_editor};
 use crate::common::stacks::{self, deletes_and_creates, simple, with_provider};
+use crate::common::terminal::{ENTER, Terminal, UP};
 use crate::common::*;
-use crate::guided::{ENTER, Terminal, UP};
+use crate::plugin::with_plugin;
 
 const CLEAN: &str = r#"{"steps": []}"#;
 
@@ -49,6 +50,9 @@ fn stacks(command: &str) -> Place {
         ),
     );
     place.write("clean.json", CLEAN);
+    if command == "reread" {
+        return with_plugin(place, "a", &json!({"a": {"name": "a", "size": 1}}));
+    }
     if command == "undo" {
         place.run(&format!("{} --yes", line("apply"))).ok();
     }
@@ -63,6 +67,7 @@ fn line(command: &str) -> &'static str {
         "edit" => "edit --stack dev a",
         "restore" => "restore --stack dev --from old.json -t a",
         "move" => "move --stack dev --stack prod -t a",
+        "reread" => "reread --stack dev",
         "undo" => "undo --stack dev",
         other => panic!("`{other}` writes, and has no line here"),
     }

@@ -1,5 +1,6 @@
 //! `stackmend check`.
 
+use crate::state::select::Selection;
 use std::path::Path;
 
 use clap::ArgMatches;
@@ -28,12 +29,16 @@ use crate::workflow::warning::Warning;
   pulumi preview --json > preview.json; stackmend check state.json --preview preview.json
   pulumi up 2>&1 | tee up.log; stackmend check state.json --log up.log
   stackmend check --last
+  stackmend check --ask
   stackmend check --all-stacks --strict")]
 pub struct Args {
     #[command(flatten)]
     sources: SourceArgs,
     #[command(flatten)]
     diagnosis: DiagnosisArgs,
+    /// With --ask: only this resource, as a URN, a URN glob or a unique name; repeatable
+    #[arg(short, long, value_name = "TARGET", requires = "ask")]
+    target: Vec<String>,
     /// Exit with 1 on warnings too
     #[arg(long)]
     strict: bool,
@@ -61,7 +66,7 @@ impl Args {
         let has_evidence = self.diagnosis.preview.is_some() || self.diagnosis.log.is_some();
         // A preview or a log can be read alone, so then the selected stack is only a help.
         match sources.is_empty().then(|| self.sources.selected()) {
-            Some(Err(_)) if has_evidence => {}
+            Some(Err(_)) if has_evidence && !self.diagnosis.ask => {}
             selected => sources.extend(selected.transpose()?),
         }
         let registry = Registry::with(&self.diagnosis.recipe)?;
@@ -70,6 +75,10 @@ impl Args {
         let examiner = Examiner {
             preview: preview.as_ref(),
             log: log.as_ref(),
+            ask: self
+                .diagnosis
+                .ask
+                .then(|| Selection::of_targets(self.target.clone())),
             ..self
                 .diagnosis
                 .examiner(&self.sources, &registry, self.show_secrets)
@@ -165,6 +174,7 @@ impl View for Checked<'_> {
             }
             mapping::among_findings(doc, &preview.mapping, &preview.findings);
         }
+        of_providers(doc, report);
         findings::shared(doc, &self.findings(), &report.shared_offers);
         for warning in self.warnings() {
             doc.gap();
@@ -222,6 +232,9 @@ impl Checked<'_> {
         if diagnosis.run_preview {
             repair = repair.arg("--run-preview");
         }
+        if diagnosis.ask {
+            repair = repair.arg("--ask");
+        }
         let findings = self.findings();
         let has_cures = findings
             .iter()
@@ -269,4 +282,10 @@ fn of_log(doc: &mut Doc, report: &CheckReport) {
         (None, None) => {}
     }
     findings::list(doc, found.unwrap_or_default());
+}
+
+fn of_providers(doc: &mut Doc, report: &CheckReport) {
+    let Some(asked) = &report.asked else { return };
+    doc.heading(asked.sentence());
+    findings::list(doc, &report.of_providers);
 }

@@ -16,6 +16,7 @@ pub mod recipes;
 pub mod redact;
 pub mod refactor;
 pub mod repair;
+pub mod reread;
 pub mod restore;
 pub mod show;
 pub mod undo;

@@ -1,5 +1,6 @@
 //! `stackmend refactor`.
 
+use crate::workflow::inspect::interview::site;
 use std::path::PathBuf;
 
 use clap::ArgMatches;
@@ -49,6 +50,9 @@ pub struct Args {
     /// Pair a resource of the state with one of the program, by name or URN; repeatable
     #[arg(long, value_name = "OLD=NEW")]
     map: Vec<String>,
+    /// Start the providers, and have them confirm that each pair keeps its object; they only read
+    #[arg(long)]
+    ask: bool,
     /// Keep the mapping as a recipe for the project's other stacks
     #[arg(long, value_name = "FILE")]
     save_recipe: Option<PathBuf>,
@@ -90,7 +94,10 @@ impl Args {
             given: &self.map,
             asks,
         };
-        let mapping = report.mapping.insert(request.mapping(context, loaded)?);
+        let preview = request.preview(context, loaded)?;
+        let mapping = report
+            .mapping
+            .insert(request.mapping(context, loaded, &preview)?);
         let plan = plan_recipes(
             context,
             loaded,
@@ -98,6 +105,10 @@ impl Args {
             &Options::default(),
             self.write.output.as_deref(),
         )?;
+        if self.ask {
+            let site = site(loaded, &self.sources.project_folders());
+            request.confirm(context, loaded, &preview, mapping, &site)?;
+        }
         if let Some(path) = self
             .save_recipe
             .as_ref()

@@ -62,14 +62,15 @@ pub fn describe(doc: &mut Doc, recipe: &Recipe) {
 
 /// Says where a recipe was saved, if one was, and what it lacks.
 pub fn saved(doc: &mut Doc, path: Option<&Path>, lacks: &[Warning]) {
-    let Some(path) = path else { return };
-    let command = ShellCommand::stackmend("apply")
-        .flag("--stack", "OTHER")
-        .path_flag("-r", Some(&Path::new(".").join(path)));
-    doc.say(
-        0,
-        format!("Saved the recipe. For another stack of the project: `{command}`."),
-    );
+    if let Some(path) = path {
+        let command = ShellCommand::stackmend("apply")
+            .flag("--stack", "OTHER")
+            .path_flag("-r", Some(&Path::new(".").join(path)));
+        doc.say(
+            0,
+            format!("Saved the recipe. For another stack of the project: `{command}`."),
+        );
+    }
     for warning in lacks {
         doc.warning(0, warning);
     }

@@ -90,11 +90,12 @@ impl<'a> Planner<'a> {
                 .iter()
                 .any(|fault| fault.instances == finding.instances)
         };
-        planned.offer.proof = if findings.first().is_some_and(is_of_state) {
+        let own = if findings.first().is_some_and(is_of_state) {
             Proof::Checked
         } else {
             Proof::Planned
         };
+        planned.offer.proof = own.max(cure.proof);
         planned.offer.shows_summary |= cure.is_last_resort;
         Some(planned)
     }

@@ -27,6 +27,7 @@ pub fn merged(findings: &[&Finding]) -> Option<Cure> {
     let firsts = || findings.iter().filter_map(|finding| finding.cures.first());
     Some(Cure {
         targets: firsts().flat_map(|cure| cure.targets.clone()).collect(),
+        proof: firsts().map(|cure| cure.proof).min()?,
         ..firsts().next()?.clone()
     })
 }

@@ -266,12 +266,8 @@ impl<'a> Diagnosis<'a> {
                     .get(&step.urn)
                     .copied()
                     .unwrap_or_default();
-                providers::replacing_setting(step, diff, users).unwrap_or_else(|| {
-                    Finding::new(
-                        &codes::PROVIDER_CHANGED,
-                        "A setting of this provider changes.",
-                    )
-                })
+                providers::replacing_setting(step, diff, users)
+                    .unwrap_or_else(|| providers::changed_setting(step))
             }
             None if step.is_refresh => verdicts::of_refresh(step, &diff.path, cause),
             None => {

@@ -155,7 +155,7 @@ pub fn is_listed_as_default(resource: &Json, path: &PropertyPath) -> bool {
 }
 
 /// Whether the program sent `path`. The engine keeps a list of dependencies for each input that it sent.
-fn is_sent(resource: &Json, path: &PropertyPath) -> Option<bool> {
+pub fn is_sent(resource: &Json, path: &PropertyPath) -> Option<bool> {
     if is_listed_as_default(resource, path) {
         return Some(false);
     }

@@ -1,5 +1,6 @@
 //! What happens to a provider's resources all at once: a refresh finds them gone, or their provider is replaced.
 
+use crate::json::special::is_marker;
 use std::collections::{HashMap, HashSet};
 
 use crate::check::codes;
@@ -21,6 +22,11 @@ const FEWEST_VANISHED: usize = 3;
 
 fn provider_of(step: &PreviewStep) -> Urn {
     ProviderRef::parse(step.old.text("provider")).urn
+}
+
+/// Whether so many of a provider's resources are missing that it probably looks in the wrong place.
+pub fn is_most(missing: usize, all: usize) -> bool {
+    missing >= FEWEST_VANISHED && missing * 2 > all
 }
 
 /// One finding for each provider of whose resources a refresh would drop most.
@@ -49,7 +55,7 @@ pub fn wrong_accounts(preview: &Preview, state: Option<&State>) -> Vec<Finding> 
             })
             .count();
         let all = managed.max(in_preview.get(&provider).copied().unwrap_or_default());
-        if gone.len() < FEWEST_VANISHED || gone.len() * 2 <= all {
+        if !is_most(gone.len(), all) {
             continue;
         }
         let share = if gone.len() == all {
@@ -95,6 +101,16 @@ pub fn replacing_setting(step: &PreviewStep, diff: &Diff, users: usize) -> Optio
         "Pulumi would replace its {} with it",
         count(users, "resource")
     );
+    if old.get(key) == new.get(key) && !new.get(key).is_some_and(is_hidden) {
+        let fact = format!(
+            "The provider's `{key}` is the stored one, and it reports a change all the same. {takes}."
+        );
+        let mut finding = Finding::new(&codes::EQUAL_VALUES, &fact).hinted(
+            "Compare the provider's stored `outputs` with its `inputs`: it diffs against the outputs, and they should be alike.",
+        );
+        finding.extra.is_unasked_loss = true;
+        return Some(finding);
+    }
     let store = Cure::recipe("set-provider-config")
         .with("key", key)
         .on(&step.urn);
@@ -132,4 +148,20 @@ pub fn replacing_setting(step: &PreviewStep, diff: &Diff, users: usize) -> Optio
         .cured_by(has_new_value.then_some(cure));
     finding.extra.is_unasked_loss = true;
     Some(finding)
+}
+
+fn is_hidden(value: &Json) -> bool {
+    value.any(|part| part.as_str().is_some_and(is_marker))
+}
+
+/// A setting that takes no resource with it.
+pub fn changed_setting(step: &PreviewStep) -> Finding {
+    let finding = Finding::new(
+        &codes::PROVIDER_CHANGED,
+        "A setting of this provider changes.",
+    );
+    if step.op != StepOp::Update {
+        return finding;
+    }
+    finding.hinted("The provider is updated in place, which replaces nothing. Do not edit the state; see that it still reaches the same account.")
 }

@@ -63,10 +63,7 @@ impl<'a> Sources<'a> {
         let own = self.changing_among(dependencies(&step.new, parties));
         match own.or_else(|| self.changing_among(step.new.list("dependencies"))) {
             Some(source) => knock_on(source),
-            None => Finding::new(
-                &codes::KNOCK_ON,
-                "The new value comes from another resource, and is not known until `up` runs.",
-            ),
+            None => of_steady_source(parties),
         }
     }
 
@@ -168,4 +165,18 @@ pub fn knock_on(source: &PreviewStep) -> Finding {
         &codes::KNOCK_ON,
         &format!("It follows from the {change} of {}.", source.urn.label()),
     )
+}
+
+/// No resource that the value depends on changes, so it may well come out as it is.
+fn of_steady_source(parties: &Parties<'_>) -> Finding {
+    let source = dependencies(&parties.step.new, parties)
+        .iter()
+        .find_map(Json::as_str);
+    let from = source.map_or("another resource".to_owned(), |urn| Urn::new(urn).label());
+    let fact = format!("The new value comes from {from}, and is not known until `up` runs.");
+    let finding = Finding::new(&codes::KNOCK_ON, &fact);
+    if source.is_none() {
+        return finding;
+    }
+    finding.hinted("That resource does not change, so this may show only in a preview. See whether its stored outputs have the value that the program takes.")
 }

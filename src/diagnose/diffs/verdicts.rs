@@ -69,6 +69,9 @@ pub fn stopped_by_protect() -> Finding {
 
 /// A replacement that the state or the program asks for outright. `is_replaced` tells of another resource.
 pub fn forced(step: &PreviewStep, is_replaced: impl Fn(&str) -> bool) -> Option<Finding> {
+    if step.op == StepOp::ImportReplacement {
+        return Some(imported_over(step));
+    }
     if step.op != StepOp::Replace {
         return None;
     }
@@ -101,6 +104,16 @@ pub fn forced(step: &PreviewStep, is_replaced: impl Fn(&str) -> bool) -> Option<
             leader.label()
         ),
     ))
+}
+
+/// The engine compares the `import` option with the stored id as text, so two spellings of one id count as two objects.
+fn imported_over(step: &PreviewStep) -> Finding {
+    let fact = "The program's `import` option has another id than the state. `up` would import \
+                that object, and delete the stored one, which may be the same.";
+    let hint = "Do not run `up`. If the resource was imported already, remove its `import` option.";
+    let mut finding = Finding::new(&codes::FORCED_REPLACEMENT, fact).hinted(hint);
+    finding.extra.is_unasked_loss = step.old.get("inputs") == step.new.get("inputs");
+    finding
 }
 
 /// The current engine replaces a resource along with the one that its `deletedWith` names.
@@ -360,7 +373,9 @@ pub fn without_diffs(step: &PreviewStep, was_refreshed: bool) -> Finding {
         }
         _ => return Finding::new(&codes::NO_KNOWN_CAUSE, "The preview names no property."),
     };
-    let finding = Finding::new(&codes::REAL_CHANGE, fact);
+    let mut finding = Finding::new(&codes::REAL_CHANGE, fact);
+    finding.extra.is_missed_by_refresh = (step.op == StepOp::Delete && step.is_refresh)
+        || (step.op == StepOp::Create && was_refreshed);
     if step.op != StepOp::Create || was_refreshed {
         return finding;
     }

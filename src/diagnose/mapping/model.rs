@@ -1,5 +1,6 @@
 //! A mapping: the pairs, what else the state needs, and what is left.
 
+use crate::check::cure::Proof;
 use std::collections::HashMap;
 use std::collections::HashSet;
 
@@ -45,6 +46,9 @@ pub struct Pair {
     pub old: Urn,
     pub new: Urn,
     pub reason: String,
+    /// Its provider was asked, and would keep the object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
     /// It is certainly one cloud object, which `up` would delete.
     #[serde(skip)]
     pub is_kept_object: bool,
@@ -59,6 +63,15 @@ pub struct Pair {
 pub struct Repointed {
     pub urn: Urn,
     pub provider: Urn,
+}
+
+/// The reason of a pair that the user named.
+const GIVEN: &str = "your choice";
+
+impl Pair {
+    pub fn is_given(&self) -> bool {
+        self.reason == GIVEN
+    }
 }
 
 /// A resource of the state that may be any of several in the program.
@@ -175,7 +188,7 @@ impl Mapping {
                 is.urn.label()
             ));
         }
-        if !pool.pair(old, new, "your choice") {
+        if !pool.pair(old, new, GIVEN) {
             return Err(
                 Error::refused(format!("--map names one resource twice: `{pair}`"))
                     .hint("Give each old and each new resource once."),
@@ -190,6 +203,7 @@ impl Mapping {
                 old: old.urn.clone(),
                 new: new.urn.clone(),
                 reason: pool.reasons.get(&at).cloned().unwrap_or_default(),
+                proof: None,
                 is_kept_object: is_kept_object(pool, old, new),
                 is_taken: old.presence == Presence::InPlace,
                 source_position: non_empty(new.tree.text("sourcePosition"))

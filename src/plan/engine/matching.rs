@@ -1,5 +1,6 @@
 //! Which resources a rule's `match` and `targets` choose.
 
+use crate::state::urn::provided_package;
 use std::collections::HashMap;
 
 use semver::Version;
@@ -158,6 +159,9 @@ fn narrow(
             ));
         }
     }
+    if matcher.newest_provider {
+        keep_newest(workspace, &mut found);
+    }
     workspace.current().matched |= !found.is_empty();
     if let Some(condition) = &matcher.condition {
         for resource in std::mem::take(&mut found) {
@@ -183,6 +187,30 @@ fn narrow(
         ));
     }
     Ok(found)
+}
+
+/// Leaves out the resources that stay behind on an older major version of their provider.
+fn keep_newest(workspace: &mut Workspace, found: &mut Vec<Resource>) {
+    let versions = Versions::of(workspace.state());
+    let mut newest: HashMap<String, u64> = HashMap::new();
+    for provider in &workspace.state().resources {
+        if let Some((package, version)) =
+            provided_package(&provider.type_token).zip(versions.get(provider))
+        {
+            let major = newest.entry(package.to_owned()).or_default();
+            *major = version.major.max(*major);
+        }
+    }
+    let before = found.len();
+    found.retain(|resource| {
+        versions
+            .get(resource)
+            .zip(newest.get(resource.provider_package()))
+            .is_none_or(|(own, newest)| own.major >= *newest)
+    });
+    if found.len() < before {
+        workspace.note("Resources on an older version of their provider were left alone.");
+    }
 }
 
 /// What can be told of a match without opening a resource.

@@ -21,5 +21,6 @@ pub(crate) mod log;
 pub(crate) mod moving;
 pub(crate) mod redact;
 pub(crate) mod refactor;
+pub(crate) mod reread;
 pub(crate) mod restore;
 pub(crate) mod undo;

@@ -1,5 +1,13 @@
 //! Making a state follow a refactored program, from that program's preview.
 
+use crate::check::cure::Proof;
+use crate::diagnose::asking::findings::attitude;
+use crate::diagnose::asking::findings::deed;
+use crate::diagnose::asking::informant::Stance;
+use crate::diagnose::asking::question::AskScope;
+use crate::provider::launch::Site;
+use crate::words::count;
+use crate::workflow::inspect::interview::Interview;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -29,21 +37,25 @@ pub struct RefactorRequest<'a> {
 }
 
 impl RefactorRequest<'_> {
-    pub fn mapping(&self, context: Context<'_>, loaded: &Loaded) -> Result<Mapping> {
-        let preview = self.preview(context, loaded)?;
+    pub fn mapping(
+        &self,
+        context: Context<'_>,
+        loaded: &Loaded,
+        preview: &Preview,
+    ) -> Result<Mapping> {
         preview.must_be_of(&loaded.state)?;
         if preview.is_void() {
             let error = Error::refused("the preview failed before it showed any change")
                 .with_details(at_most(5, preview.errors.clone()));
             return Err(error.hint("`stackmend check STATE --preview FILE` explains its errors."));
         }
-        refuse_other_state(&preview, &loaded.state)?;
+        refuse_other_state(preview, &loaded.state)?;
 
         let mut given = self.given.to_vec();
         let mut asked = HashSet::new();
         loop {
             let mapping = context.with_spinner("Pairing", || {
-                Mapping::of(&preview, Some(&loaded.state), &given)
+                Mapping::of(preview, Some(&loaded.state), &given)
             })?;
             let open = mapping
                 .ambiguous
@@ -68,7 +80,67 @@ impl RefactorRequest<'_> {
         }
     }
 
-    fn preview(&self, context: Context<'_>, loaded: &Loaded) -> Result<Preview> {
+    /// Asks each pair's provider what a preview would do after the edit. A pair that would be replaced is
+    /// refused, unless it is the user's own.
+    pub fn confirm(
+        &self,
+        context: Context<'_>,
+        loaded: &Loaded,
+        preview: &Preview,
+        mapping: &mut Mapping,
+        site: &Site,
+    ) -> Result<()> {
+        let opened = loaded.opened(context)?;
+        let after = plan(&opened, &recipes(mapping)?, &Options::default())?.after;
+        let paired: HashSet<&Urn> = mapping.pairs.iter().map(|pair| &pair.new).collect();
+        let named = after
+            .resources
+            .iter()
+            .filter(|it| paired.contains(&it.urn))
+            .map(|it| it.serial)
+            .collect();
+        let interview = Interview::of(
+            after,
+            &AskScope {
+                named,
+                takes_all: false,
+                preview: Some(preview),
+            },
+            site,
+        )?;
+        interview.announce(context);
+        let stances = interview.foresee(context)?;
+        let mut refused = Vec::new();
+        for pair in &mut mapping.pairs {
+            let names = format!("{} as {}", pair.old.label(), pair.new.label());
+            match stances.get(&pair.new) {
+                None => {}
+                Some(Err(why)) => mapping
+                    .cautions
+                    .push(format!("{names} is not confirmed. {why}")),
+                Some(Ok(stance)) if !stance.rejects() && !stance.replaces() => {
+                    pair.proof = Some(Proof::Provider);
+                    pair.reason += &if *stance == Stance::Takes {
+                        "; the provider agrees".to_owned()
+                    } else {
+                        format!("; the provider would {}", deed(stance))
+                    };
+                }
+                Some(Ok(stance)) if pair.is_given() => mapping
+                    .cautions
+                    .push(format!("{names}: {}", attitude(stance))),
+                Some(Ok(stance)) => refused.push(format!("{names}: {}", attitude(stance))),
+            }
+        }
+        if refused.is_empty() {
+            return Ok(());
+        }
+        Err(Error::refused(format!("the provider does not confirm {}", count(refused.len(), "pair")))
+            .with_details(at_most(10, refused))
+            .hint("Make the program describe the object that is there. To pair them all the same, give `--map OLD=NEW`."))
+    }
+
+    pub fn preview(&self, context: Context<'_>, loaded: &Loaded) -> Result<Preview> {
         let stack = loaded.source.stack();
         let preview = match (self.preview, stack) {
             (Some(path), _) => return read_preview(path),

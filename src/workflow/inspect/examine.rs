@@ -1,5 +1,12 @@
 //! What is wrong with a state, and with its preview: the findings of `check` and `repair`.
 
+use crate::diagnose::asking::question::AskScope;
+use crate::diagnose::asking::settle::resources_named;
+use crate::plan::engine::selection::Selected;
+use crate::state::select::Selection;
+use crate::workflow::inspect::interview::AskTally;
+use crate::workflow::inspect::interview::Interview;
+use crate::workflow::inspect::interview::site;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -49,6 +56,11 @@ pub struct CheckReport {
     /// The findings of `--log`.
     #[serde(skip)]
     pub of_log: Option<Vec<Finding>>,
+    /// The findings of `--ask` that no symptom has taken over.
+    #[serde(skip)]
+    pub of_providers: Vec<Finding>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<AskTally>,
     /// The run that `--last` found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_run: Option<LastRunReport>,
@@ -92,6 +104,7 @@ impl Body for CheckReport {
             .iter()
             .chain(self.of_log.iter().flatten())
             .chain(self.preview.iter().flat_map(|preview| &preview.findings))
+            .chain(&self.of_providers)
             .collect()
     }
 
@@ -117,6 +130,8 @@ pub struct Examiner<'a> {
     pub log: Option<&'a Transcript>,
     /// Whether to take the log from Pulumi's own.
     pub last: bool,
+    /// Whether to ask the providers; and about what, where the user has said.
+    pub ask: Option<Selection>,
     /// Where to look for Pulumi.yaml, best first.
     pub project_folders: Vec<&'a Path>,
     pub show_secrets: bool,
@@ -195,7 +210,8 @@ impl Examiner<'_> {
             .unzip();
         let log = self.log.or(own_log.as_ref().and_then(Option::as_ref));
         let own_preview = self.own_preview(context, &loaded)?;
-        if let Some(preview) = self.preview.or(own_preview.as_ref()) {
+        let preview = self.preview.or(own_preview.as_ref());
+        if let Some(preview) = preview {
             preview.must_be_of(state)?;
             report.preview = Some(self.explain(context, preview, Some(&loaded)));
         }
@@ -217,28 +233,70 @@ impl Examiner<'_> {
         }
         (report.of_state, report.last_run, report.is_live) =
             (findings, last_run, source.stack().is_some());
+        self.look_further(context, &loaded, preview, report)?;
+        report.is_complete = true;
+        Ok(())
+    }
+
+    /// Takes the findings to the providers and the history, and gives them their commands.
+    fn look_further(
+        &self,
+        context: Context<'_>,
+        loaded: &Loaded,
+        preview: Option<&Preview>,
+        report: &mut CheckReport,
+    ) -> Result<()> {
+        let (source, state) = (&loaded.source, &loaded.state);
+        let arguments = source.arguments();
+        let setting = Setting {
+            preview_arguments: &self.preview_arguments,
+            ..setting(source, state, &arguments)
+        };
         let of_preview = report
             .preview
             .iter_mut()
             .flat_map(|preview| &mut preview.findings);
-        let mut diagnosed: Vec<&mut Finding> = report
+        let mut symptoms: Vec<&mut Finding> = report
             .of_log
             .iter_mut()
             .flatten()
             .chain(of_preview)
             .collect();
-        look_back(context, source, state, &mut diagnosed)?;
-        let arguments = source.arguments();
-        context.with_spinner("Trying the cures", || {
-            self.advise(
-                report,
-                Some(Setting {
-                    preview_arguments: &self.preview_arguments,
-                    ..setting(source, state, &arguments)
-                }),
-            )
-        });
-        report.is_complete = true;
+        let mut reread_all = None;
+        if let Some(selection) = &self.ask {
+            let selected = Selected::of(state, selection)?;
+            let named = if selection.is_empty() {
+                resources_named(&symptoms, state)
+            } else {
+                state
+                    .resources
+                    .iter()
+                    .filter(|it| selected.has(it))
+                    .map(|it| it.serial)
+                    .collect()
+            };
+            let scope = AskScope {
+                takes_all: named.is_empty(),
+                named,
+                preview,
+            };
+            let opened = loaded.opened(context)?;
+            let interview = Interview::of(opened, &scope, &site(loaded, &self.project_folders))?;
+            interview.announce(context);
+            let mut answers = interview.hold(context)?;
+            reread_all = answers.offer_rereads(&interview.state, setting, scope.takes_all);
+            interview.settle(
+                context,
+                &mut answers,
+                self.registry,
+                &mut symptoms,
+                &mut report.of_state,
+            )?;
+            (report.of_providers, report.asked) = (answers.findings, Some(answers.tally));
+        }
+        look_back(context, source, state, &mut symptoms)?;
+        context.with_spinner("Trying the cures", || self.advise(report, Some(setting)));
+        report.shared_offers.splice(..0, reread_all);
         Ok(())
     }
 
@@ -345,6 +403,8 @@ impl Examiner<'_> {
         let mut parts = vec![&mut report.of_state];
         parts.extend(&mut report.of_log);
         parts.extend(report.preview.as_mut().map(|preview| &mut preview.findings));
+        parts.push(&mut report.of_providers);
+        point_to_asking(parts.iter_mut().flat_map(|part| part.iter_mut()));
         let lengths: Vec<usize> = parts.iter().map(|part| part.len()).collect();
         let mut all: Vec<Finding> = parts
             .iter_mut()
@@ -404,4 +464,20 @@ fn is_same_error(of_log: &Finding, of_preview: &Finding) -> bool {
     let is_known = of_log.code == of_preview.code && !of_log.is(&codes::NOT_THE_STATE);
     of_log.urns.iter().all(|urn| of_preview.urns.contains(urn))
         && (is_known || of_log.extra.quotation == of_preview.extra.quotation)
+}
+
+/// Ends each finding that the files leave open with the command that asks the provider.
+pub fn point_to_asking<'f>(findings: impl IntoIterator<Item = &'f mut Finding>) {
+    let open = [
+        &codes::NO_KNOWN_CAUSE,
+        &codes::PREVIEW_FAILED,
+        &codes::OUTPUT_DIFFERS,
+        &codes::EQUAL_VALUES,
+    ];
+    for finding in findings
+        .into_iter()
+        .filter(|finding| !finding.extra.was_asked && open.iter().any(|code| finding.is(code)))
+    {
+        finding.hint += " To ask the providers: `stackmend check STATE --ask`.";
+    }
 }

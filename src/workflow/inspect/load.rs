@@ -140,6 +140,16 @@ impl Loaded {
             .map(Some)
     }
 
+    /// The state with every secret open that can be. A plan on it may go only to Pulumi.
+    pub fn opened(&self, context: Context<'_>) -> Result<State> {
+        let revealed = if self.state.closed_secrets() > 0 {
+            self.revealed(context)?
+        } else {
+            None
+        };
+        Ok(revealed.unwrap_or_else(|| self.state.clone()))
+    }
+
     /// For a live stack that a newer CLI wrote than the one on PATH.
     pub fn older_cli(&self) -> Option<Warning> {
         let stack = self.source.stack()?;

@@ -59,15 +59,5 @@ fn restore(
         output: options.output,
     };
     let planned = request.plan(session.context, &session.loaded, &mut EditReport::default())?;
-    let before = std::mem::replace(&mut session.plan, planned);
-    let finished = prompt::or_back(
-        FinishOptions {
-            save_recipe: None,
-            terms: options.terms.clone(),
-            ..*options
-        }
-        .finish(session, finale),
-    );
-    session.plan = before;
-    Ok(finished? == Some(true))
+    options.finish_apart(session, planned, finale)
 }

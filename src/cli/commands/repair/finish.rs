@@ -1,5 +1,6 @@
 //! The end of a guided repair: the whole plan, the last questions, and the write.
 
+use crate::Plan;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -38,7 +39,7 @@ pub struct Finale {
     /// The `apply` that makes the same edit.
     pub offer: Option<Offer>,
     saved_recipe: Option<PathBuf>,
-    /// A restore was written, and other repairs wait.
+    /// Other repairs wait for this write.
     #[serde(skip)]
     pub has_more: bool,
 }
@@ -84,6 +85,24 @@ impl FinishOptions<'_> {
         // The answers are worth keeping, whatever became of the write.
         let saved = self.save_recipe(session, finale);
         outcome.and(saved).map(|()| true)
+    }
+
+    /// The same for a plan that is none of the session's choices.
+    pub fn finish_apart(
+        &self,
+        session: &mut Session<'_>,
+        plan: Plan,
+        finale: &mut Finale,
+    ) -> Result<bool> {
+        let before = std::mem::replace(&mut session.plan, plan);
+        let options = FinishOptions {
+            save_recipe: None,
+            terms: self.terms.clone(),
+            ..*self
+        };
+        let finished = prompt::or_back(options.finish(session, finale));
+        session.plan = before;
+        Ok(finished? == Some(true))
     }
 
     fn stage(&self, session: &Session<'_>) -> Transaction<EditReport> {

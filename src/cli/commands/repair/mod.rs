@@ -2,8 +2,10 @@
 //!
 //! The `session` holds the choices so far. `offers` turns findings into questions and `browse` is
 //! the menu; both end in `decide`, which shows one choice and takes it. `finish` hands the whole
-//! plan to the transaction. `earlier` does that for what the history can bring back.
+//! plan to the transaction. `asking` does that for what the providers read, and `earlier` for what
+//! the history can bring back.
 
+mod asking;
 mod browse;
 mod pick;
 mod property;
@@ -14,6 +16,7 @@ mod finish;
 mod offers;
 mod session;
 
+use crate::workflow::inspect::examine::point_to_asking;
 use std::path::PathBuf;
 
 use clap::ArgMatches;
@@ -183,7 +186,23 @@ impl Args {
         given_preview: Option<Preview>,
         finale: &mut Finale,
     ) -> Result<()> {
-        let (diagnosed, has_run_program) = diagnose(session, given_preview)?;
+        let is_saved = given_preview.is_some();
+        let (mut diagnosed, preview) = diagnose(session, given_preview)?;
+        let has_run_program = preview.is_some() && !is_saved;
+        let rereading = asking::ask(
+            session,
+            preview.as_ref(),
+            &mut diagnosed,
+            self.output.is_none(),
+        )?;
+        let Loaded { source, state, .. } = &session.loaded;
+        look_back(
+            session.context,
+            source,
+            state,
+            &mut Vec::from_iter(diagnosed.iter_mut().flatten()),
+        )?;
+        point_to_asking(diagnosed.iter_mut().flatten());
         offers::overview(session, diagnosed.as_deref());
         let diagnosed = diagnosed.unwrap_or_default();
         let options = FinishOptions {
@@ -191,6 +210,11 @@ impl Args {
             terms: self.terms.terms(),
             save_recipe: self.save_recipe.as_deref(),
         };
+        if let Some(rereading) = rereading
+            && rereading.offer(session, &diagnosed, &options, finale)?
+        {
+            return Ok(());
+        }
         if earlier::bring_back(session, &diagnosed, &options, finale)? {
             return Ok(());
         }
@@ -210,8 +234,11 @@ impl Args {
     }
 }
 
-/// The findings of the log, and of the preview that was given, asked for, or agreed to; and whether that one was run here.
-fn diagnose(session: &Session<'_>, given: Option<Preview>) -> Result<(Option<Vec<Finding>>, bool)> {
+/// The findings of the log, and of the preview that was given, asked for, or agreed to; and that preview.
+fn diagnose(
+    session: &Session<'_>,
+    given: Option<Preview>,
+) -> Result<(Option<Vec<Finding>>, Option<Preview>)> {
     let Session {
         context,
         loaded,
@@ -224,7 +251,6 @@ fn diagnose(session: &Session<'_>, given: Option<Preview>) -> Result<(Option<Vec
             .map(|log| examiner.explain_log(log, Some(&loaded.state), preview))
             .transpose()
     };
-    let is_saved = given.is_some();
     let mut preview = given.or(examiner.own_preview(*context, loaded)?);
     // A log that leads somewhere needs no preview, which would only fail in the same way.
     let leads_on =
@@ -245,17 +271,11 @@ fn diagnose(session: &Session<'_>, given: Option<Preview>) -> Result<(Option<Vec
         .as_ref()
         .map(|preview| examiner.explain(*context, preview, Some(loaded)));
     let of_log = explain_log(explained.as_ref())?;
-    let mut diagnosed = [of_log, explained.map(|it| it.findings)]
+    let diagnosed = [of_log, explained.map(|it| it.findings)]
         .into_iter()
         .flatten()
         .reduce(|a, b| [a, b].concat());
-    look_back(
-        *context,
-        &loaded.source,
-        &loaded.state,
-        &mut Vec::from_iter(diagnosed.iter_mut().flatten()),
-    )?;
-    Ok((diagnosed, preview.is_some() && !is_saved))
+    Ok((diagnosed, preview))
 }
 
 /// On a live stack: previews a copy with the choices made, and offers the cures for what remains, for as long as one is taken.

@@ -1,0 +1,73 @@
+//! The time to ask real providers about 500 resources, beside a preview and a refresh of them. Run with `make bench`.
+
+#[path = "../tests/common/mod.rs"]
+mod common;
+#[path = "../tests/lab/project.rs"]
+#[allow(dead_code, reason = "this needs only a part")]
+mod project;
+
+use std::time::Instant;
+
+use serde_json::json;
+
+use common::named_mut;
+use project::{Project, program};
+
+const RUNS: usize = 3;
+
+/// 200 parameters on AWS, 200 ConfigMaps, and 100 random ids.
+fn deployed() -> Project {
+    let mut declared = program("wide.json");
+    declared["packages"]
+        .as_object_mut()
+        .unwrap()
+        .retain(|name, _| name == "aws" || name == "random");
+    let resources = declared["resources"].as_object_mut().unwrap();
+    resources.retain(|name, _| name == "west" || name == "cluster");
+    for number in 0..500 {
+        let name = format!("item-{number}");
+        let resource = match number % 5 {
+            0 | 1 => {
+                json!({"type": "aws:index/ssmParameter:SsmParameter", "options": {"provider": "west"}, "inputs": {"name": name, "type": "String", "insecureValue": "1"}})
+            }
+            2 | 3 => {
+                json!({"type": "kubernetes:core/v1:ConfigMap", "options": {"provider": "cluster"}, "inputs": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"a": "1"}}})
+            }
+            _ => json!({"type": "random:index/id:Id", "inputs": {"byteLength": 4}}),
+        };
+        resources.insert(name, resource);
+    }
+    Project::deployed(&declared)
+}
+
+fn median(project: &Project, line: &str, expected: &str) {
+    let mut seconds: Vec<f64> = (0..RUNS)
+        .map(|_| {
+            let start = Instant::now();
+            project.sh(line).ok().says(expected);
+            start.elapsed().as_secs_f64()
+        })
+        .collect();
+    seconds.sort_by(f64::total_cmp);
+    println!("  {line:44}{:9.1} s", seconds[RUNS / 2]);
+}
+
+fn main() {
+    let project = deployed();
+    println!("500 sound resources");
+    median(
+        &project,
+        "stackmend check --ask",
+        "answered for 500 resources",
+    );
+    median(&project, "pulumi preview", "unchanged");
+    median(&project, "pulumi refresh --preview-only", "unchanged");
+    let mut state = project.revealed();
+    for number in 0..10 {
+        let outputs = &mut named_mut(&mut state, &format!("item-{}", number * 5))["outputs"];
+        outputs["version"] = json!([outputs["version"]]);
+    }
+    project.import(&state);
+    println!("With a fault in ten of them");
+    median(&project, "stackmend reread --dry-run", "to 10 resources");
+}

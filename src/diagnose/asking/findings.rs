@@ -1,0 +1,330 @@
+//! A provider's answers as findings.
+
+use std::sync::Arc;
+
+use super::anew::Existence;
+use super::consult::Consultation;
+use super::informant::Stance;
+use super::question::ProviderCase;
+use super::search::MOST_TRIES;
+use crate::check::codes;
+use crate::check::cure::Cure;
+use crate::check::finding::Finding;
+use crate::check::severity::Severity;
+use crate::diagnose::diffs::providers::is_most;
+use crate::json::path::PropertyPath;
+use crate::json::{Difference, Json};
+use crate::secrets::mask::Mask;
+use crate::secrets::texts::SecretTexts;
+use crate::state::urn::Urn;
+use crate::words::{at_most, count, with_article};
+
+/// A longer value is not quoted in a sentence.
+const LONGEST_QUOTED: usize = 60;
+const MOST_NAMED: usize = 3;
+
+/// `consulted` are the answers of the provider of `case`.
+pub fn of_case(
+    case: &ProviderCase,
+    consulted: &[Consultation],
+    secrets: &Arc<SecretTexts>,
+) -> Vec<Finding> {
+    let mut found = Vec::new();
+    let missing: Vec<&Urn> = consulted
+        .iter()
+        .filter(|it| is_missing(it))
+        .map(|it| &it.stored().urn)
+        .collect();
+    let is_elsewhere = is_most(missing.len(), case.managed);
+    if is_elsewhere {
+        let names = at_most(5, missing.iter().map(|urn| urn.name().to_owned())).join(", ");
+        let fact = format!(
+            "The provider does not find {} of its {}: {names}.",
+            missing.len(),
+            count(case.managed, "resource")
+        );
+        let mut finding = Finding::new(&codes::WRONG_ACCOUNT, &fact).on(&case.provider, "");
+        finding.also_about(missing);
+        finding.extra.is_unasked_loss = true;
+        found.push(finding);
+    }
+    for consultation in consulted
+        .iter()
+        .filter(|it| !(is_elsewhere && is_missing(it) && it.cure().is_none()))
+    {
+        let urn = &consultation.stored().urn;
+        found.extend(of_entry(consultation, secrets).map(|finding| Finding {
+            urn: Some(urn.to_string()),
+            urns: vec![urn.to_string()],
+            ..finding
+        }));
+    }
+    found.extend(unread_together(case, consulted));
+    if let Some(first) = case.closed.first() {
+        let fact = format!(
+            "No provider was asked about {} with a secret that cannot be opened.",
+            count(case.closed.len(), "resource")
+        );
+        let mut finding = Finding::new(&codes::CANNOT_TELL, &fact)
+            .on(first, "")
+            .hinted(
+                "Set PULUMI_CONFIG_PASSPHRASE, or use `--stack NAME` or a `--show-secrets` export.",
+            );
+        finding.also_about(case.closed.iter().map(|it| &it.urn));
+        found.push(finding);
+    }
+    found
+}
+
+/// A provider that could not be started, or that stopped answering. `cause` is a sentence.
+pub fn of_silence(case: &ProviderCase, answered: &[Consultation], cause: &str) -> Finding {
+    let unasked = case.questions.len() + case.closed.len() - answered.len();
+    let fact = format!(
+        "{cause} So nothing is known of {}.",
+        count(unasked, "resource")
+    );
+    Finding::new(&codes::PROVIDER_UNAVAILABLE, &fact).on(&case.provider, "")
+}
+
+fn is_missing(consultation: &Consultation) -> bool {
+    matches!(
+        consultation.existence,
+        Existence::NotFound | Existence::Gone
+    )
+}
+
+/// Objects that cannot be read mostly have one cause, such as the credentials.
+fn unread_together(case: &ProviderCase, consulted: &[Consultation]) -> Option<Finding> {
+    let sound = consulted
+        .iter()
+        .filter(|it| it.stance == Stance::Takes && !it.question.is_named);
+    let unread: Vec<&Consultation> = sound
+        .filter(|it| matches!(it.existence, Existence::Unknown(_)))
+        .collect();
+    let first = unread.first()?;
+    let fact = format!(
+        "The provider has no objection to {}, but could not look in the cloud. {}: {}",
+        count(unread.len(), "resource"),
+        first.stored().urn.label(),
+        whereabouts(&first.existence)
+    );
+    let mut finding = Finding::new(&codes::CANNOT_TELL, &fact).on(&case.provider, "");
+    finding.also_about(unread.iter().map(|it| &it.stored().urn));
+    Some(finding)
+}
+
+fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<Finding> {
+    let Consultation {
+        stance,
+        existence,
+        question,
+        ..
+    } = consultation;
+    if consultation.cure().is_some() {
+        return Some(curable(consultation, secrets));
+    }
+    let said = attitude(stance);
+    let finding = match (stance, existence) {
+        (_, Existence::Gone) => Finding::new(&codes::GONE, &whereabouts(existence))
+            .cured_by([Cure::recipe("forget-gone-resource").on(&question.entry.urn)]),
+        (Stance::Rejects(_), _) => incurable(consultation),
+        (_, Existence::There)
+            if let Some(anew) = consultation
+                .anew
+                .as_ref()
+                .filter(|it| it.stance.replaces() && it.stance != *stance) =>
+        {
+            let fact = format!(
+                "The cloud's object is not what the stored inputs describe. {}",
+                attitude(&anew.stance)
+                    .replace("The provider", "Once it is read anew, the provider")
+            );
+            Finding::new(&codes::DIFFERS_FROM_CLOUD, &fact).hinted("No edit is offered. Look at the object in the cloud, and do not refresh until the program describes it.")
+        }
+        (Stance::Changes { .. }, _) if question.is_steady => return None,
+        (Stance::Changes { .. }, Existence::There) => {
+            let fact = format!(
+                "{said} The cloud agrees with the stored outputs, so the object is not what the stored inputs say."
+            );
+            Finding::new(&codes::REAL_CHANGE, &fact).hinted(DRIFT)
+        }
+        (Stance::Changes { .. }, _) => {
+            let fact = format!(
+                "{said} {} No conversion of what is stored ends that.",
+                whereabouts(existence)
+            );
+            Finding::new(&codes::CANNOT_TELL, &fact)
+        }
+        (Stance::Takes, Existence::NotFound | Existence::Another(_)) => {
+            Finding::new(&codes::CANNOT_TELL, &whereabouts(existence))
+        }
+        (Stance::Takes, Existence::Unknown(_)) if question.is_named => Finding::new(
+            &codes::CANNOT_TELL,
+            &format!("{said} {}", whereabouts(existence)),
+        ),
+        (Stance::Takes, _) => return None,
+    };
+    Some(placed(finding, stance))
+}
+
+pub const DRIFT: &str = "Do not edit the state. `up` would change the object back; if the cloud is right, put its value in the program.";
+
+fn placed(mut finding: Finding, stance: &Stance) -> Finding {
+    finding.path = finding.path.or(stance.paths().first().map(|path| {
+        PropertyPath::of(&["outputs"])
+            .join(&path[..1.min(path.len())])
+            .to_string()
+    }));
+    if stance.replaces() {
+        finding.severity = Severity::Warning;
+        finding.extra.is_unasked_loss = true;
+    }
+    finding
+}
+
+fn incurable(consultation: &Consultation) -> Finding {
+    let why = match (&consultation.anew, consultation.objections.as_slice()) {
+        (_, [first, ..]) => format!("It rejects the stored inputs too: “{first}”"),
+        (Some(anew), _) => format!("Read anew: {}", attitude(&anew.stance)),
+        (None, _) => format!(
+            "{} No conversion helps, of at most {MOST_TRIES} tried.",
+            whereabouts(&consultation.existence)
+        ),
+    };
+    Finding::new(&codes::ENTRY_REJECTED, &format!("{} {why}", attitude(&consultation.stance))).hinted(
+        "No edit is offered. `stackmend log STATE NAME` shows the entry's earlier versions. The provider's version that wrote it may still read it.",
+    )
+}
+
+fn curable(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Finding {
+    let Consultation {
+        stance,
+        existence,
+        anew,
+        ..
+    } = consultation;
+    let mut mask = Mask::new(false, false).beside(secrets);
+    for entry in [consultation.stored()]
+        .into_iter()
+        .chain(anew.iter().map(|it| &it.entry))
+    {
+        mask.learn(&entry.tree());
+    }
+    let is_read = *existence == Existence::There;
+    let faults = consultation.faults();
+    let mut sentences = Vec::from_iter((*stance != Stance::Takes).then(|| attitude(stance)));
+    sentences.extend(
+        faults
+            .iter()
+            .take(MOST_NAMED)
+            .map(|fault| described(fault, &mask, is_read)),
+    );
+    if faults.len() > MOST_NAMED {
+        sentences.push(format!(
+            "It is so in {}.",
+            count(faults.len() - MOST_NAMED, "more place")
+        ));
+    } else if faults.is_empty() {
+        sentences.push("Only the provider's own records in it are wrong.".to_owned());
+    }
+    if let Some(after) = anew.as_ref().filter(|it| it.stance != Stance::Takes) {
+        sentences.push(format!(
+            "The cloud also differs from the stored inputs, so afterwards `up` would {}.",
+            deed(&after.stance)
+        ));
+    }
+    let code = match stance {
+        Stance::Rejects(_) => &codes::ENTRY_REJECTED,
+        _ if is_read => &codes::DIFFERS_FROM_CLOUD,
+        _ => &codes::ENTRY_MISFITS,
+    };
+    let mut finding = Finding::new(code, &sentences.join(" "));
+    finding.path = faults
+        .first()
+        .map(|fault| mask.shown_path(&fault.path, |_| false).to_string());
+    if !consultation.filled_from_inputs().is_empty() && consultation.question.declared.is_none() {
+        "This takes the stored input for right. If that is what was edited, a preview is clean already: preview first.".clone_into(&mut finding.hint);
+    }
+    let is_only_stale = *stance == Stance::Takes
+        && faults.iter().all(|it| {
+            it.before.as_ref().map(Json::json_type) == it.after.as_ref().map(Json::json_type)
+        });
+    if is_only_stale && finding.path.as_deref() != Some("id") {
+        finding.severity = Severity::Note;
+    }
+    placed(finding, stance)
+}
+
+fn described(fault: &Difference, mask: &Mask, is_read: bool) -> String {
+    let value = |value: &Option<Json>| match value {
+        None => "nothing".to_owned(),
+        Some(inner) => {
+            let shown = mask.show(&fault.path, Some(inner)).filter(|text| {
+                text.len() <= LONGEST_QUOTED && !text.contains(crate::json::special::MASK)
+            });
+            shown.map_or_else(
+                || with_article(inner.type_name()),
+                |text| format!("`{text}`"),
+            )
+        }
+    };
+    let (path, before, after) = (
+        mask.shown_path(&fault.path, |_| false),
+        value(&fault.before),
+        value(&fault.after),
+    );
+    let source = if is_read {
+        "the cloud has"
+    } else {
+        "the provider takes"
+    };
+    let after = if after == before {
+        "another".to_owned()
+    } else {
+        after
+    };
+    format!("At `{path}` the state has {before}, and {source} {after}.")
+}
+
+/// A sentence.
+pub fn attitude(stance: &Stance) -> String {
+    match stance {
+        Stance::Takes => "The provider takes the entry as it is.".to_owned(),
+        Stance::Changes { .. } => format!("The provider would {}.", deed(stance)),
+        Stance::Rejects(words) => format!("The provider cannot read the entry; {words}"),
+    }
+}
+
+/// Only top-level keys are named, since those below may be inside a secret.
+pub fn deed(stance: &Stance) -> String {
+    let (verb, paths) = match stance {
+        Stance::Changes { replacing, .. } if !replacing.is_empty() => {
+            ("replace it", replacing.iter().collect())
+        }
+        _ => ("update it", stance.paths()),
+    };
+    let mut keys: Vec<String> = paths
+        .iter()
+        .filter_map(|path| Some(format!("`{}`", path.field()?)))
+        .collect();
+    keys.dedup();
+    if keys.is_empty() {
+        verb.to_owned()
+    } else {
+        format!("{verb}, for {}", at_most(4, keys).join(", "))
+    }
+}
+
+/// A sentence.
+pub fn whereabouts(existence: &Existence) -> String {
+    match existence {
+        Existence::NotLookedFor => "No cloud holds it.",
+        Existence::There => "The provider finds the object in the cloud.",
+        Existence::Echoed => "The provider reads nothing of it from a cloud.",
+        Existence::NotFound => "The provider does not find the object, nor any other of the stack. So it may be gone, or the credentials may be for another account.",
+        Existence::Gone => "The provider does not find the object, though it finds others of the stack.",
+        Existence::Another(key) => return format!("Its id leads to an object with another `{key}`."),
+Existence::Unknown(why) => why,
+    }
+    .to_owned()
+}

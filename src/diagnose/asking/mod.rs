@@ -1,0 +1,18 @@
+//! Diagnosis by asking a provider, which needs no knowledge of the fault.
+//!
+//! `informant` is all that can be asked, and `question` what is asked about one resource. `consult`
+//! puts one question: it reads the object `anew` and lays that over the entry with `merge`; where
+//! the cloud has no answer, `search` tries the conversions of `shape`. `findings` words the answers,
+//! `settle` lays them beside a symptom, `trials` tries other cures, and `lossless` makes a recipe.
+
+pub(crate) mod anew;
+pub(crate) mod consult;
+pub(crate) mod findings;
+pub(crate) mod informant;
+pub(crate) mod lossless;
+mod merge;
+pub(crate) mod question;
+pub(crate) mod search;
+pub(crate) mod settle;
+mod shape;
+pub(crate) mod trials;

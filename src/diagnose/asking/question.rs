@@ -1,0 +1,260 @@
+//! What each provider is asked: about which entries, and with what beside them.
+
+use std::collections::{HashMap, HashSet};
+
+use super::informant::{Informant, ResourceEntry, Silence, Stance};
+use super::merge::{without, without_bookkeeping};
+use super::search::Filling;
+use crate::diagnose::diffs::parties::is_sent;
+use crate::diagnose::preview::Preview;
+use crate::diagnose::step::StepOp;
+use crate::grouping::grouped;
+use crate::json::Json;
+use crate::json::path::PropertyPath;
+use crate::json::special::is_marker;
+use crate::state::State;
+use crate::state::graph::references::Link;
+use crate::state::resource::{Resource, Serial};
+use crate::state::urn::Urn;
+
+/// Up to this many entries, every object is read. A read takes many times as long as a diff.
+pub const MOST_READ_UNASKED: usize = 100;
+/// This many others of a type serve as examples, and this many of a provider as witnesses that it can look.
+const FEW: usize = 5;
+/// The engine is this package's provider.
+const BUILT_IN: &str = "pulumi";
+
+/// Which entries are asked about.
+#[derive(Clone, Default)]
+pub struct AskScope<'a> {
+    /// Those that the user or a symptom names.
+    pub named: HashSet<Serial>,
+    pub takes_all: bool,
+    pub preview: Option<&'a Preview>,
+}
+
+/// One provider of the state, with its resources.
+pub struct ProviderCase {
+    pub provider: Resource,
+    pub questions: Vec<ProviderQuestion>,
+    /// Others of its resources, which are read only to learn whether it finds any.
+    pub witnesses: Vec<ProviderQuestion>,
+    /// Those that hold a secret which stays closed, and so cannot be asked about.
+    pub closed: Vec<Resource>,
+    pub managed: usize,
+}
+
+#[derive(Clone)]
+pub struct ProviderQuestion {
+    pub serial: Serial,
+    pub entry: ResourceEntry,
+    /// The outputs of others of its type.
+    pub siblings: Vec<Json>,
+    /// The resource as a preview shows the program to want it.
+    pub declared: Option<Json>,
+    /// A whole preview has no change for it.
+    pub is_steady: bool,
+    pub is_named: bool,
+    /// Its object is read even if the provider takes the entry.
+    pub is_read_anyway: bool,
+}
+
+/// Whether a provider would be asked to diff it in a preview.
+pub fn is_managed(resource: &Resource) -> bool {
+    resource.custom
+        && !resource.id.is_empty()
+        && !resource.is_provider()
+        && !(resource.delete
+            || resource.external
+            || resource.pending_replacement
+            || resource.borrows_provider)
+        && resource.provider_package() != BUILT_IN
+}
+
+/// The provider of `state` that `resource` names.
+pub fn provider_of<'s>(providers: &[&'s Resource], resource: &Resource) -> Option<&'s Resource> {
+    let link = resource.link(Link::Provider)?;
+    providers
+        .iter()
+        .copied()
+        .find(|it| it.urn == link.urn && link.id.as_ref() == Some(&it.id))
+}
+
+pub fn providers(state: &State) -> Vec<&Resource> {
+    state
+        .resources
+        .iter()
+        .filter(|it| it.is_provider())
+        .collect()
+}
+
+pub fn entry_of(state: &State, resource: &Resource) -> Option<ResourceEntry> {
+    ResourceEntry::of(resource, &resource.open(&state.keys).ok()?)
+}
+
+impl AskScope<'_> {
+    pub fn cases(&self, state: &State) -> Vec<ProviderCase> {
+        let providers = providers(state);
+        let managed: Vec<&Resource> = state.resources.iter().filter(|it| is_managed(it)).collect();
+        let is_asked = |it: &Resource| self.takes_all || self.named.contains(&it.serial);
+        let reads_all = managed.iter().filter(|it| is_asked(it)).count() <= MOST_READ_UNASKED;
+        let steps = self.steps();
+        let mut cases = Vec::new();
+        for own in grouped(managed, |it| {
+            provider_of(&providers, it).map(|provider| provider.serial)
+        }) {
+            let (asked, others): (Vec<&Resource>, Vec<&Resource>) =
+                own.iter().partition(|it| is_asked(it));
+            let Some(provider) = asked
+                .first()
+                .and_then(|first| provider_of(&providers, first))
+            else {
+                continue;
+            };
+            let examples = examples(state, &own);
+            let question = |resource: &Resource| {
+                let is_named = self.named.contains(&resource.serial);
+                let alike = examples
+                    .get(resource.type_token.as_str())
+                    .into_iter()
+                    .flatten();
+                let step = steps.as_ref().map(|steps| steps.get(&resource.urn));
+                Some(ProviderQuestion {
+                    serial: resource.serial,
+                    entry: entry_of(state, resource)?,
+                    siblings: alike
+                        .filter(|it| it.urn != resource.urn)
+                        .map(|it| it.outputs.clone())
+                        .collect(),
+                    declared: step
+                        .flatten()
+                        .filter(|new| new.get("inputs").is_some())
+                        .map(|new| (*new).clone()),
+                    is_steady: step == Some(None)
+                        && self.preview.is_some_and(|it| it.errors.is_empty()),
+                    is_named,
+                    is_read_anyway: is_named || reads_all,
+                })
+            };
+            let mut case = ProviderCase {
+                provider: provider.clone(),
+                questions: Vec::new(),
+                witnesses: others.into_iter().filter_map(question).take(FEW).collect(),
+                closed: Vec::new(),
+                managed: own.len(),
+            };
+            for resource in asked {
+                match question(resource) {
+                    Some(question) => case.questions.push(question),
+                    None => case.closed.push(resource.clone()),
+                }
+            }
+            cases.push(case);
+        }
+        cases
+    }
+
+    /// What the program wants of each resource that changes. A refresh tells nothing of the program.
+    fn steps(&self) -> Option<HashMap<&Urn, &Json>> {
+        let preview = self.preview.filter(|preview| !preview.has_refresh())?;
+        let changes = preview
+            .changes()
+            .filter(|step| step.op != StepOp::DeleteReplaced);
+        Some(changes.map(|step| (&step.urn, &step.new)).collect())
+    }
+}
+
+fn examples<'r>(state: &State, resources: &[&'r Resource]) -> HashMap<&'r str, Vec<ResourceEntry>> {
+    let mut examples: HashMap<&str, Vec<ResourceEntry>> = HashMap::new();
+    for resource in resources {
+        let alike = examples.entry(&resource.type_token).or_default();
+        if alike.len() < FEW {
+            alike.extend(entry_of(state, resource));
+        }
+    }
+    examples
+}
+
+impl ProviderQuestion {
+    pub fn filling(&self) -> Filling {
+        if self.is_steady {
+            return Filling::Never;
+        }
+        let declared = self
+            .declared
+            .as_ref()
+            .and_then(|declared| declared.get("inputs")?.as_object());
+        let differs = |key: &str, stored: &Json| {
+            let own = declared.map(|inputs| {
+                inputs
+                    .get(key)
+                    .and_then(|value| unmasked(value, Some(stored)))
+            });
+            own.is_some_and(|own| own.as_ref() != Some(stored))
+        };
+        let doubted = self
+            .entry
+            .inputs
+            .members()
+            .iter()
+            .filter(|it| differs(&it.key, &it.value));
+        Filling::FromInputs {
+            doubted: doubted.map(|it| it.key.clone()).collect(),
+        }
+    }
+
+    /// Whether others of its type all have an output that it lacks.
+    pub fn lacks_an_output(&self) -> bool {
+        let usual = self
+            .siblings
+            .first()
+            .map_or(&[][..], Json::members)
+            .iter()
+            .filter(|it| !it.value.is_empty() && !it.key.starts_with("__"));
+        usual
+            .filter(|it| self.entry.outputs.get(&it.key).is_none())
+            .any(|lacked| self.siblings.iter().all(|it| it.get(&lacked.key).is_some()))
+    }
+}
+
+/// What a preview would do with `entry`, where the program is as in `declared`, a step's new state.
+/// `None` if the preview hides a value that the entry does not have.
+pub fn foresee(
+    informant: &dyn Informant,
+    entry: &ResourceEntry,
+    declared: &Json,
+) -> Result<Option<Stance>, Silence> {
+    let Some(inputs) = declared.get("inputs") else {
+        return Ok(None);
+    };
+    // The provider fills its defaults in again, and keeps a name that it made up.
+    let mut sent = without(inputs, |key| {
+        is_sent(declared, &PropertyPath::of(&[key])) == Some(false)
+    });
+    sent.remove_all(&entry.facts().made_up_name(inputs));
+    let Some(sent) = unmasked(&without_bookkeeping(&sent), Some(&entry.inputs)) else {
+        return Ok(None);
+    };
+    match informant.check(entry, &sent)? {
+        Ok(checked) => informant.diff(entry, &checked).map(Some),
+        Err(objections) => Ok(Some(Stance::Rejects(format!(
+            "it said “{}”.",
+            objections.join("; ")
+        )))),
+    }
+}
+
+/// `value` with the stored parts in place of those that a preview hides or does not know.
+fn unmasked(value: &Json, stored: Option<&Json>) -> Option<Json> {
+    let mut hidden = Vec::new();
+    value.walk(&mut PropertyPath::default(), &mut |path, part| {
+        let is_hidden = part.as_str().is_some_and(is_marker) || part.revealed().is_err();
+        hidden.extend(is_hidden.then(|| path.clone()));
+        !is_hidden
+    });
+    let mut whole = value.clone();
+    for path in hidden {
+        *whole.at_mut(&path)? = stored?.at(&path)?.clone();
+    }
+    Some(whole)
+}

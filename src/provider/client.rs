@@ -1,0 +1,391 @@
+//! A provider that answers a diagnosis. It starts at the first question, and again after a crash.
+
+use crate::provider::messages::CheckFailure;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::time::Duration;
+
+use tokio::runtime::{Builder, Runtime};
+
+use super::connection::{CallFailure, Connection};
+use super::launch::Launch;
+use super::messages::{
+    CHANGES_NONE, CHANGES_UNKNOWN, CheckRequest, DiffRequest, DiffResponse, GetSchemaRequest,
+    ReadRequest,
+};
+use super::wire::{Encoding, decoded};
+use crate::diagnose::asking::informant::{
+    Informant, ReadManner, Reading, ResourceEntry, Silence, Stance,
+};
+use crate::error::{Error, Result};
+use crate::facts::Facts;
+use crate::json::path::PropertyPath;
+use crate::json::{Json, Scope, differences};
+use crate::words::non_empty;
+
+pub const TIMEOUT_VARIABLE: &str = "STACKMEND_PROVIDER_TIMEOUT";
+const USUAL_PATIENCE: Duration = Duration::from_secs(60);
+/// A large provider takes most of a minute to write its schema.
+const PATIENCES_FOR_SCHEMA: u32 = 3;
+/// An entry may crash a provider several times before its cure is found.
+const MOST_CRASHES: usize = 40;
+/// After this many in a row, the cloud is taken to be out of reach, and only diffs go on.
+const MOST_HUNG_READS: usize = 3;
+
+/// What all providers of one run share.
+pub struct PluginHost {
+    runtime: Arc<Runtime>,
+    patience: Duration,
+}
+
+impl PluginHost {
+    pub fn new() -> Result<Self> {
+        let patience = match std::env::var(TIMEOUT_VARIABLE) {
+            Ok(text) => Duration::from_secs(
+                text.parse::<u32>()
+                    .ok()
+                    .filter(|seconds| *seconds > 0)
+                    .ok_or_else(|| {
+                        Error::input(format!("{TIMEOUT_VARIABLE} is no number of seconds"))
+                            .hint("Give a whole number, such as 120.")
+                    })?
+                    .into(),
+            ),
+            Err(_) => USUAL_PATIENCE,
+        };
+        let runtime = Builder::new_multi_thread()
+            .worker_threads(2)
+            .enable_all()
+            .build();
+        let runtime = runtime.map_err(|cause| {
+            Error::failed("cannot start the threads that talk to providers").caused_by(cause)
+        })?;
+        Ok(Self {
+            runtime: Arc::new(runtime),
+            patience,
+        })
+    }
+
+    pub fn client(&self, launch: Launch) -> ProviderClient {
+        ProviderClient {
+            running: RwLock::default(),
+            runtime: Arc::clone(&self.runtime),
+            patience: self.patience,
+            launch,
+            given_up: OnceLock::new(),
+            hung_reads: AtomicUsize::new(0),
+            schema: OnceLock::new(),
+            secrets: Mutex::default(),
+        }
+    }
+}
+
+pub struct ProviderClient {
+    running: RwLock<Running>,
+    runtime: Arc<Runtime>,
+    patience: Duration,
+    pub launch: Launch,
+    /// Why it is asked nothing more.
+    given_up: OnceLock<String>,
+    /// How many reads in a row have timed out.
+    hung_reads: AtomicUsize,
+    schema: OnceLock<Option<Json>>,
+    /// The texts that it returned as secrets.
+    secrets: Mutex<Vec<String>>,
+}
+
+#[derive(Default)]
+struct Running {
+    connection: Option<Connection>,
+    crashes: usize,
+}
+
+impl ProviderClient {
+    /// Ends the process. Another question would start it again.
+    pub fn stop(&self) {
+        self.running
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .connection = None;
+    }
+
+    pub fn failure(&self) -> Option<&str> {
+        self.given_up.get().map(String::as_str)
+    }
+
+    pub fn take_secrets(&self) -> Vec<String> {
+        std::mem::take(&mut self.secrets.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Calls run side by side. After a crash each is repeated alone, so that only the one at fault is blamed.
+    fn ask<T>(
+        &self,
+        call: impl Fn(&Connection) -> Result<T, CallFailure>,
+    ) -> Result<Result<T, CallFailure>, Silence> {
+        let crashes_before = loop {
+            let running = self.running.read().unwrap_or_else(PoisonError::into_inner);
+            match &running.connection {
+                _ if self.given_up.get().is_some() => return Err(Silence),
+                Some(connection) => match call(connection) {
+                    Err(CallFailure::Crashed(_)) => break running.crashes,
+                    answer => return self.unless_fatal(answer),
+                },
+                None => {
+                    drop(running);
+                    self.started(
+                        &mut self.running.write().unwrap_or_else(PoisonError::into_inner),
+                    )?;
+                }
+            }
+        };
+        let mut running = self.running.write().unwrap_or_else(PoisonError::into_inner);
+        if crashes_before == running.crashes {
+            running.note_crash();
+        }
+        let answer = call(self.started(&mut running)?);
+        if let Err(crash @ CallFailure::Crashed(_)) = &answer {
+            running.note_crash();
+            if running.crashes >= MOST_CRASHES {
+                return Err(self.give_up("Again and again,", crash));
+            }
+        }
+        self.unless_fatal(answer)
+    }
+
+    fn started<'r>(&self, running: &'r mut Running) -> Result<&'r Connection, Silence> {
+        match running.connection.take() {
+            _ if self.given_up.get().is_some() => Err(Silence),
+            Some(connection) => Ok(running.connection.insert(connection)),
+            None => {
+                let opened = Connection::open(&self.runtime, &self.launch, self.patience);
+                Ok(running.connection.insert(
+                    opened.map_err(|failure| self.give_up("When it was started,", &failure))?,
+                ))
+            }
+        }
+    }
+
+    fn unless_fatal<T>(
+        &self,
+        answer: Result<T, CallFailure>,
+    ) -> Result<Result<T, CallFailure>, Silence> {
+        match answer {
+            Err(failure @ (CallFailure::Flooded | CallFailure::Interrupted)) => {
+                Err(self.give_up("When it was asked,", &failure))
+            }
+            answer => Ok(answer),
+        }
+    }
+
+    fn give_up(&self, when: &str, failure: &CallFailure) -> Silence {
+        self.given_up
+            .get_or_init(|| format!("{when} {}", self.described(failure)));
+        Silence
+    }
+
+    /// A clause that ends a sentence.
+    fn described(&self, failure: &CallFailure) -> String {
+        match failure {
+            CallFailure::Unimplemented => "it does not have that call.".to_owned(),
+            CallFailure::Refused(words) => {
+                format!("it said “{}”.", words.trim_end_matches([':', '.']))
+            }
+            CallFailure::Crashed(words) => non_empty(words)
+                .map_or("it crashed.".to_owned(), |words| {
+                    format!("it crashed: “{words}”")
+                }),
+            CallFailure::TimedOut => format!(
+                "it gave no answer in {} s; {TIMEOUT_VARIABLE} sets that limit.",
+                self.patience.as_secs()
+            ),
+            CallFailure::Flooded => "it sent more than any answer needs.".to_owned(),
+            CallFailure::Interrupted => "it was interrupted.".to_owned(),
+        }
+    }
+
+    /// A call that needs no cloud, and so must not hang. Any other failure is about the entry.
+    fn objection(&self, failure: &CallFailure) -> Result<String, Silence> {
+        match failure {
+            CallFailure::TimedOut => Err(self.give_up("When it was asked,", failure)),
+            _ => Ok(self.described(failure)),
+        }
+    }
+
+    fn note_secrets(&self, outputs: &Json) {
+        let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        outputs.walk(&mut PropertyPath::default(), &mut |_, part| {
+            let text = part.as_secret().and(part.as_str());
+            secrets.extend(text.map(str::to_owned));
+            true
+        });
+    }
+}
+
+impl Running {
+    fn note_crash(&mut self) {
+        self.connection = None;
+        self.crashes += 1;
+    }
+}
+
+impl Informant for ProviderClient {
+    fn plugin_facts(&self) -> Facts {
+        Facts::of_package(&self.launch.plugin)
+    }
+
+    fn check(
+        &self,
+        entry: &ResourceEntry,
+        news: &Json,
+    ) -> Result<Result<Json, Vec<String>>, Silence> {
+        let answer = self.ask(|connection| {
+            let encoding = Encoding {
+                contents: true,
+                ..connection.encoding
+            };
+            let request = CheckRequest {
+                urn: entry.urn.to_string(),
+                olds: Some(encoding.properties(&entry.inputs)),
+                news: Some(encoding.properties(news)),
+                random_seed: vec![0; 32],
+                name: entry.urn.name().to_owned(),
+                token: entry.token.clone(),
+            };
+            connection.call(request, self.patience)
+        })?;
+        let objection = |failure: &CheckFailure| {
+            format!("{} {}", failure.property, failure.reason)
+                .trim()
+                .to_owned()
+        };
+        Ok(match answer {
+            Ok(checked) if checked.failures.is_empty() => {
+                Ok(decoded(&checked.inputs.unwrap_or_default()))
+            }
+            Ok(checked) => Err(checked.failures.iter().map(objection).collect()),
+            Err(CallFailure::Unimplemented) => Ok(news.clone()),
+            Err(CallFailure::Refused(words)) => Err(vec![words]),
+            Err(failure) => Err(vec![self.objection(&failure)?]),
+        })
+    }
+
+    fn diff(&self, entry: &ResourceEntry, news: &Json) -> Result<Stance, Silence> {
+        let answer = self.ask(|connection| {
+            let encoded = |properties: &Json| Some(connection.encoding.properties(properties));
+            let request = DiffRequest {
+                id: entry.id.clone(),
+                urn: entry.urn.to_string(),
+                olds: encoded(&entry.outputs),
+                news: encoded(news),
+                ignore_changes: entry.ignored.clone(),
+                old_inputs: encoded(&entry.inputs),
+                name: entry.urn.name().to_owned(),
+                token: entry.token.clone(),
+            };
+            connection.call(request, self.patience)
+        })?;
+        match answer {
+            Ok(response) => Ok(stance(&response, entry, news)),
+            Err(failure) => self.objection(&failure).map(Stance::Rejects),
+        }
+    }
+
+    fn read(&self, entry: &ResourceEntry, manner: ReadManner) -> Result<Reading, Silence> {
+        if self.hung_reads.load(Ordering::Relaxed) >= MOST_HUNG_READS {
+            return Ok(Reading::Failed(self.described(&CallFailure::TimedOut)));
+        }
+        let answer = self.ask(|connection| {
+            let request = ReadRequest {
+                id: entry.id.clone(),
+                urn: entry.urn.to_string(),
+                properties: (manner == ReadManner::Refresh)
+                    .then(|| connection.encoding.properties(&entry.outputs)),
+                inputs: Some(connection.encoding.properties(&entry.inputs)),
+                name: entry.urn.name().to_owned(),
+                token: entry.token.clone(),
+            };
+            let earlier = connection.said.warnings_so_far();
+            let response = connection.call(request, self.patience)?;
+            Ok((
+                response,
+                connection.said.warning_since(earlier, entry.urn.as_str()),
+            ))
+        })?;
+        if matches!(answer, Err(CallFailure::TimedOut)) {
+            self.hung_reads.fetch_add(1, Ordering::Relaxed);
+        } else {
+            self.hung_reads.store(0, Ordering::Relaxed);
+        }
+        Ok(match answer {
+            Ok((response, warning)) if response.id.is_empty() || response.properties.is_none() => {
+                Reading::Absent { warning }
+            }
+            Ok((response, _)) => {
+                let outputs = decoded(&response.properties.unwrap_or_default());
+                self.note_secrets(&outputs);
+                Reading::Found {
+                    id: response.id,
+                    outputs,
+                }
+            }
+            Err(failure) => Reading::Failed(self.described(&failure)),
+        })
+    }
+
+    fn schema(&self) -> Option<&Json> {
+        let fetch = || {
+            let parameter = self.launch.parameter.clone().unwrap_or_default();
+            let request = GetSchemaRequest {
+                subpackage_name: parameter.name,
+                subpackage_version: parameter.version,
+            };
+            let answer = self.ask(|connection| {
+                connection.call(request.clone(), self.patience * PATIENCES_FOR_SCHEMA)
+            });
+            Json::parse(answer.ok()?.ok()?.schema, Scope::default()).ok()
+        };
+        self.schema.get_or_init(fetch).as_ref()
+    }
+}
+
+/// Where the provider does not know, the engine compares the inputs.
+fn stance(response: &DiffResponse, entry: &ResourceEntry, news: &Json) -> Stance {
+    if response.changes == CHANGES_NONE {
+        return Stance::Takes;
+    }
+    let keys = |keys: &[String]| {
+        keys.iter()
+            .map(|key| PropertyPath::of(&[key]))
+            .collect::<Vec<_>>()
+    };
+    let detailed = |only_replacing: bool| {
+        let listed = response
+            .detailed_diff
+            .iter()
+            .filter(|(_, diff)| !only_replacing || diff.kind % 2 == 1);
+        listed
+            .map(|(path, _)| PropertyPath::parse(path))
+            .collect::<Vec<_>>()
+    };
+    let (mut paths, mut replacing) = (detailed(false), detailed(true));
+    if replacing.is_empty() {
+        replacing = keys(&response.replaces);
+    }
+    if paths.is_empty() {
+        paths = keys(&response.diffs);
+    }
+    if response.changes == CHANGES_UNKNOWN {
+        let changed = differences(&entry.inputs, news)
+            .into_iter()
+            .filter(|it| it.before != it.after);
+        paths = changed.map(|it| it.path).collect();
+        if paths.is_empty() {
+            return Stance::Takes;
+        }
+    }
+    paths.retain(|path| !replacing.contains(path));
+    Stance::Changes {
+        replacing,
+        updating: paths,
+    }
+}

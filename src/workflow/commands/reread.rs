@@ -1,0 +1,184 @@
+//! Taking resources' outputs anew from their providers.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::check::codes;
+use crate::check::cure::Proof;
+use crate::check::finding::Finding;
+use crate::diagnose::asking::consult::Consultation;
+use crate::diagnose::asking::findings::whereabouts;
+use crate::diagnose::asking::lossless;
+use crate::diagnose::asking::question::AskScope;
+use crate::error::{Error, Result};
+use crate::plan::Plan;
+use crate::plan::engine::selection::Selected;
+use crate::recipe::emit::RecipeDraft;
+use crate::state::select::Selection;
+use crate::state::urn::Urn;
+use crate::store::create_new;
+use crate::words::{at_most, count};
+use crate::workflow::context::Context;
+use crate::workflow::inspect::interview::{Answers, AskTally, Interview, plan_of, site};
+use crate::workflow::inspect::load::Loaded;
+use crate::workflow::warning::Warning;
+use crate::workflow::write::destination::Destination;
+
+pub struct RereadRequest<'a> {
+    /// With no condition, all that is wrong is put right.
+    pub selection: &'a Selection,
+    pub project_folders: &'a [&'a Path],
+    pub output: Option<&'a Path>,
+    pub save_recipe: Option<&'a Path>,
+}
+
+/// What `reread` has to say besides its edit.
+#[derive(Default, Serialize)]
+pub struct RereadReport {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<AskTally>,
+    /// The least that holds for every resource that changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
+    /// What the providers found, and this does not cure.
+    #[serde(skip)]
+    pub left: Vec<Finding>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved_recipe: Option<PathBuf>,
+    #[serde(skip)]
+    pub of_recipe: Vec<Warning>,
+}
+
+impl RereadRequest<'_> {
+    pub fn plan(
+        &self,
+        context: Context<'_>,
+        loaded: &Loaded,
+        report: &mut RereadReport,
+    ) -> Result<Plan> {
+        // Refuses now what would otherwise be refused after the work.
+        Destination::new(context, loaded, self.output)?;
+        let state = if self.output.is_none() {
+            loaded.opened(context)?
+        } else {
+            loaded.state.clone()
+        };
+        let selected = Selected::of(&state, self.selection)?;
+        let named = state
+            .resources
+            .iter()
+            .filter(|it| !self.selection.is_empty() && selected.has(it));
+        let scope = AskScope {
+            named: named.map(|it| it.serial).collect(),
+            takes_all: self.selection.is_empty(),
+            preview: None,
+        };
+        let interview = Interview::of(state, &scope, &site(loaded, self.project_folders))?;
+        if interview.parties.is_empty() && !scope.takes_all {
+            return Err(Error::refused("no provider manages what was selected")
+                .hint("Choose a cloud resource. A component, a provider and a resource that was only looked up have nothing to read."));
+        }
+        interview.announce(context);
+        let answers = interview.hold(context)?;
+        report.asked = Some(answers.tally.clone());
+        let taken = if scope.takes_all {
+            answers.curable(&interview.state)
+        } else {
+            each_named(&answers)?
+        };
+        let is_taken = |finding: &Finding| {
+            taken.iter().any(|it| {
+                it.cure().is_some() && finding.urn.as_deref() == Some(it.stored().urn.as_str())
+            })
+        };
+        let left: Vec<&Finding> = answers.findings.iter().filter(|it| !is_taken(it)).collect();
+        if taken.is_empty() && left.iter().any(|it| !it.is(&codes::REAL_CHANGE)) {
+            return Err(refusal("nothing that was found can be put right", &left));
+        }
+        report.left = left.into_iter().cloned().collect();
+        report.proof = taken.iter().map(|it| it.proof()).min();
+        let plan = plan_of(&interview.state, &taken)?;
+        if let Some(path) = self.save_recipe.filter(|_| !plan.changes.is_empty()) {
+            save(path, &taken, report)?;
+        }
+        Ok(plan)
+    }
+}
+
+/// What was named is read anew whether or not anything is wrong with it; and all of it, or nothing.
+fn each_named(answers: &Answers) -> Result<Vec<&Consultation>> {
+    let is_writable = |urn: Option<&str>| {
+        answers
+            .consulted
+            .iter()
+            .any(|it| urn == Some(it.stored().urn.as_str()) && it.writable().is_some())
+    };
+    let obstacles: Vec<&Finding> = answers
+        .findings
+        .iter()
+        .filter(|it| !is_writable(it.urn.as_deref()))
+        .collect();
+    if !obstacles.is_empty() {
+        return Err(refusal("it cannot be read anew", &obstacles));
+    }
+    if let Some(unread) = answers.consulted.iter().find(|it| it.writable().is_none()) {
+        let message = format!("{} cannot be read anew", unread.stored().urn.label());
+        return Err(Error::refused(message)
+            .with_details([whereabouts(&unread.existence)])
+            .hint("The provider takes the entry as it is, so it needs no edit."));
+    }
+    // An entry that nothing was read for, and that is sound, stays byte for byte.
+    Ok(answers
+        .consulted
+        .iter()
+        .filter(|it| it.is_read() || it.cure().is_some())
+        .collect())
+}
+
+fn refusal(message: &str, obstacles: &[&Finding]) -> Error {
+    let line = |finding: &&Finding| {
+        format!(
+            "{}: {}",
+            Urn::new(finding.urn.as_deref().unwrap_or_default()).label(),
+            finding.message
+        )
+    };
+    let hint = obstacles.first().map(|first| first.hint.clone());
+    Error::refused(message)
+        .with_details(at_most(10, obstacles.iter().map(line)))
+        .hint_if(hint)
+}
+
+fn save(path: &Path, taken: &[&Consultation], report: &mut RereadReport) -> Result<()> {
+    let cured: Vec<&Consultation> = taken
+        .iter()
+        .copied()
+        .filter(|it| it.cure().is_some())
+        .collect();
+    let (rules, beyond) = lossless::rules(&cured);
+    let advice = "Run `stackmend reread` on each stack.";
+    if rules.is_empty() {
+        report.of_recipe.push(Warning::RecipeFallsShort(format!("No recipe was saved: these values are this stack's own, and no conversion gives them. {advice}")));
+        return Ok(());
+    }
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    create_new(
+        path,
+        &RecipeDraft {
+            name: &name,
+            summary: "Convert stored values to what their provider takes",
+            rules: &rules,
+        }
+        .text(),
+    )?;
+    report.saved_recipe = Some(path.to_owned());
+    if !beyond.is_empty() {
+        let lack = format!(
+            "The recipe has only the conversions, and not the values that were read for {}. {advice}",
+            count(beyond.len(), "resource")
+        );
+        report.of_recipe.push(Warning::RecipeFallsShort(lack));
+    }
+    Ok(())
+}
