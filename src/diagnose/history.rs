@@ -61,8 +61,8 @@ const ROUTINE_DEPTH: usize = 3;
 /// Of the values that an edit changed in one resource, or in a whole state, this many are reported.
 const MOST_EDITS: usize = 5;
 
-pub struct Search<'a> {
-    now: Snapshot<'a>,
+pub struct PastSearch<'a> {
+    now: LiveResources<'a>,
     open: Vec<Open>,
     /// The update after the state that is shown next.
     later: Option<Moment>,
@@ -70,12 +70,12 @@ pub struct Search<'a> {
 }
 
 /// A state's live resources.
-struct Snapshot<'a> {
+struct LiveResources<'a> {
     state: &'a State,
     by_name: HashMap<&'a str, Vec<&'a Resource>>,
 }
 
-impl<'a> Snapshot<'a> {
+impl<'a> LiveResources<'a> {
     fn of(state: &'a State) -> Self {
         let mut by_name: HashMap<&str, Vec<&Resource>> = HashMap::new();
         for resource in state.resources.iter().filter(|resource| !resource.delete) {
@@ -106,7 +106,7 @@ enum Reply {
     Closed(Vec<Recollection>),
 }
 
-impl<'a> Search<'a> {
+impl<'a> PastSearch<'a> {
     pub fn new(now: &'a State, findings: &[&mut Finding]) -> Self {
         let mut open = Vec::new();
         for (at, finding) in findings.iter().enumerate() {
@@ -118,12 +118,12 @@ impl<'a> Search<'a> {
             }));
         }
         let now = if open.is_empty() {
-            Snapshot {
+            LiveResources {
                 state: now,
                 by_name: HashMap::new(),
             }
         } else {
-            Snapshot::of(now)
+            LiveResources::of(now)
         };
         Self {
             now,
@@ -143,7 +143,7 @@ impl<'a> Search<'a> {
 
     /// `old` is the state after `moment`.
     pub fn see(&mut self, old: &State, moment: Moment) -> Vec<Recollection> {
-        let then = Snapshot::of(old);
+        let then = LiveResources::of(old);
         let mut found = Vec::new();
         let mut open = std::mem::take(&mut self.open);
         open.retain(|it| !it.is_routine || self.depth < ROUTINE_DEPTH);
@@ -158,7 +158,7 @@ impl<'a> Search<'a> {
         found
     }
 
-    fn answer(&self, question: &Open, then: &Snapshot<'_>) -> Reply {
+    fn answer(&self, question: &Open, then: &LiveResources<'_>) -> Reply {
         match &question.inquiry {
             Inquiry::Value {
                 urn,
@@ -212,7 +212,7 @@ impl<'a> Search<'a> {
     }
 
     /// The resource then and now, if both stand for one object.
-    fn both(&self, then: &Snapshot<'_>, urn: &Urn) -> Option<(Json, Json)> {
+    fn both(&self, then: &LiveResources<'_>, urn: &Urn) -> Option<(Json, Json)> {
         let (old, new) = (then.open(urn)?, self.now.open(urn)?);
         (old.text("id") == new.text("id")).then_some((old, new))
     }
@@ -220,7 +220,7 @@ impl<'a> Search<'a> {
     fn of_value(
         &self,
         question: &Open,
-        then: &Snapshot<'_>,
+        then: &LiveResources<'_>,
         urn: &Urn,
         path: &PropertyPath,
         declared: Option<&Json>,
@@ -261,7 +261,7 @@ impl<'a> Search<'a> {
         }])
     }
 
-    fn of_edits(&self, question: &Open, then: &Snapshot<'_>, urn: Option<&Urn>) -> Reply {
+    fn of_edits(&self, question: &Open, then: &LiveResources<'_>, urn: Option<&Urn>) -> Reply {
         let all = || {
             self.now
                 .state

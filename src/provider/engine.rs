@@ -17,7 +17,7 @@ use tonic::transport::server::TcpIncoming;
 use tonic::{Request, Response, Status};
 use tonic_prost::ProstCodec;
 
-use super::messages::{LOG_PATH, LogRequest, WARNING};
+use super::messages::{LOG_PATH, LogMessage, WARNING};
 use super::process::Utterances;
 
 pub struct EngineServer {
@@ -51,11 +51,11 @@ impl Drop for EngineServer {
 #[derive(Clone)]
 struct LogService(Arc<Utterances>);
 
-impl UnaryService<LogRequest> for LogService {
+impl UnaryService<LogMessage> for LogService {
     type Response = ();
     type Future = Ready<Result<Response<()>, Status>>;
 
-    fn call(&mut self, request: Request<LogRequest>) -> Self::Future {
+    fn call(&mut self, request: Request<LogMessage>) -> Self::Future {
         let log = request.into_inner();
         self.0.count(log.message.len() + log.urn.len());
         if log.severity >= WARNING && !self.0.is_flood() {

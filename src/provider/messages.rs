@@ -230,11 +230,11 @@ impl Rpc for GetSchemaRequest {
 
 /// The one call that a plugin may make of us.
 pub const LOG_PATH: &str = "/pulumirpc.Engine/Log";
-/// The least [`LogRequest::severity`] of a warning or an error.
+/// The least [`LogMessage::severity`] of a warning or an error.
 pub const WARNING: i32 = 2;
 
 #[derive(Clone, PartialEq, Message)]
-pub struct LogRequest {
+pub struct LogMessage {
     #[prost(int32, tag = "1")]
     pub severity: i32,
     #[prost(string, tag = "2")]

@@ -100,7 +100,7 @@ impl Utterances {
 
 pub struct PluginProcess {
     child: Child,
-    group: Group,
+    group: ProcessGroup,
     /// The first line of its output, which is its port.
     pub first_line: Mutex<Receiver<String>>,
 }
@@ -111,7 +111,7 @@ impl PluginProcess {
         engine_address: &str,
         said: &Arc<Utterances>,
     ) -> io::Result<Self> {
-        let group = Group::new()?;
+        let group = ProcessGroup::new()?;
         let mut command = Command::new(&launch.program);
         command
             .arg(engine_address)
@@ -159,10 +159,10 @@ impl Drop for PluginProcess {
 /// A process group, led by a shell that kills it when its input ends. That input is a pipe from this
 /// process, so it ends however this process does.
 #[cfg(unix)]
-struct Group(Child);
+struct ProcessGroup(Child);
 
 #[cfg(unix)]
-impl Group {
+impl ProcessGroup {
     fn new() -> io::Result<Self> {
         use std::os::unix::process::CommandExt;
         let mut leader = Command::new("/bin/sh");
@@ -192,7 +192,7 @@ impl Group {
 }
 
 #[cfg(unix)]
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         self.end();
     }
@@ -200,10 +200,10 @@ impl Drop for Group {
 
 /// Here only the plugin itself is ended. The console sends Ctrl-C to the others.
 #[cfg(not(unix))]
-struct Group;
+struct ProcessGroup;
 
 #[cfg(not(unix))]
-impl Group {
+impl ProcessGroup {
     fn new() -> io::Result<Self> {
         Ok(Self)
     }

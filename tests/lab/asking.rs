@@ -64,9 +64,10 @@ fn repair_alone_cures_a_stack_with_a_fault_in_every_resource() {
         );
     }
     project.import(&state);
-    assert!(!project.troubled().is_empty());
+    // That preview fails, and `repair` starts from its errors.
+assert!(!project.troubled().is_empty());
     Terminal::open(&project, "repair")
-        .at("It runs your program.", ENTER)
+        
         .at("Ask the providers?", ENTER)
         .at("From the provider?", ENTER)
         .at("Prove the repair?", ENTER)

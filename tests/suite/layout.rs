@@ -142,7 +142,8 @@ fn no_two_types_share_a_name() {
             .map(|found| found[1].to_owned())
             .filter(|name| name != "Args")
         {
-            let other = homes.insert(name.clone(), module.clone());
+            // One module may define a type once for each platform.
+let other = homes.insert(name.clone(), module.clone()).filter(|other| *other != module);
             assert_eq!(other, None, "{name} is in {module:?} too");
         }
     }

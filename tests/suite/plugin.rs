@@ -201,7 +201,7 @@ impl Script {
             .unwrap();
         let mut client = tonic::client::Grpc::new(channel);
         client.ready().await.unwrap();
-        let log = Request::new(LogRequest {
+        let log = Request::new(LogMessage {
             severity: WARNING,
             message,
             urn,

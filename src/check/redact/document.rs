@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::iter;
 use std::sync::Arc;
 
-use super::properties::{Position, Redactor};
+use super::properties::{Surroundings, Redactor};
 use super::pseudonyms::Pseudonyms;
 use super::text;
 use crate::check::leaks::Leaks;
@@ -75,7 +75,7 @@ pub fn redact(state: &State, vocabulary: &HashSet<String>) -> Result<String> {
         Scope::default(),
     );
     let members = document
-        .members(&export, fields::EXPORT, Position::default())
+        .members(&export, fields::EXPORT, Surroundings::default())
         .filter(|(key, _)| key != fields::REDACTED);
     Ok(indented(&text::object(
         iter::once((fields::REDACTED.to_owned(), mark.compact())).chain(members),
@@ -92,7 +92,7 @@ impl Document<'_> {
         &self,
         holder: &Json,
         known: Fields,
-        at: Position,
+        at: Surroundings,
     ) -> impl Iterator<Item = (String, String)> {
         holder
             .members()
@@ -112,13 +112,13 @@ impl Document<'_> {
                     } else {
                         self.values.names.word(&member.key)
                     };
-                    (key, self.values.value(&member.value, Position::default()))
+                    (key, self.values.value(&member.value, Surroundings::default()))
                 }
             })
     }
 
     /// `at` is the position of the properties of the resource that holds the field, if one does.
-    fn field(&self, name: &str, shape: Shape, value: &Json, at: Position) -> String {
+    fn field(&self, name: &str, shape: Shape, value: &Json, at: Surroundings) -> String {
         match (shape, value.kind()) {
             (Shape::Any, Kind::Object(_)) if matches!(name, "resources" | "resource") => {
                 self.resource(value)
@@ -150,7 +150,7 @@ impl Document<'_> {
             (Shape::Time, _) if shape.admits(value) && !value.is_null() => literal(TIME),
             (Shape::Text, Kind::String(text)) => literal(&self.text(name, text, at)),
             (Shape::Properties, _) => self.values.value(value, at),
-            _ => self.values.value(value, Position::default()),
+            _ => self.values.value(value, Surroundings::default()),
         }
     }
 
@@ -165,11 +165,11 @@ impl Document<'_> {
         text::object(self.members(
             resource,
             fields::RESOURCE,
-            Position::of_properties(has_schema, is_provider),
+            Surroundings::of_properties(has_schema, is_provider),
         ))
     }
 
-    fn text(&self, field: &str, text: &str, at: Position) -> String {
+    fn text(&self, field: &str, text: &str, at: Surroundings) -> String {
         let names = &self.values.names;
         match field {
             "urn"
@@ -183,7 +183,7 @@ impl Document<'_> {
             | "references" => names.urn(text),
             "provider" => names.provider_reference(text),
             "id" | "importID" if Facts::GENERAL.is_constant_id(text) => text.to_owned(),
-            "id" | "importID" => self.values.string(text, Position::default()),
+            "id" | "importID" => self.values.string(text, Surroundings::default()),
             "type" if KINDS.contains(&text) => text.to_owned(),
             "type" => names.type_token(text),
             "version" => names.version(text),

@@ -57,7 +57,7 @@ pub struct Redactor<'a> {
 
 /// Where a value stands.
 #[derive(Clone, Copy, Default)]
-pub struct Position {
+pub struct Surroundings {
     pub depth: usize,
     /// The keys of an object here are names from a provider's schema.
     pub has_schema: bool,
@@ -68,7 +68,7 @@ pub struct Position {
     is_secret: bool,
 }
 
-impl Position {
+impl Surroundings {
     pub fn of_properties(has_schema: bool, in_provider: bool) -> Self {
         Self {
             has_schema,
@@ -89,7 +89,7 @@ impl Position {
 }
 
 impl Redactor<'_> {
-    pub fn value(&self, node: &Json, at: Position) -> String {
+    pub fn value(&self, node: &Json, at: Surroundings) -> String {
         if at.depth > MAX_DEPTH {
             return text::as_deep_as(node);
         }
@@ -124,7 +124,7 @@ impl Redactor<'_> {
         }
     }
 
-    pub fn key(&self, key: &str, at: Position) -> String {
+    pub fn key(&self, key: &str, at: Surroundings) -> String {
         let is_name = key.len() <= 64 && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if OWN_KEYS.contains(&key)
             || Facts::is_bookkeeping(key)
@@ -133,10 +133,10 @@ impl Redactor<'_> {
         {
             return key.to_owned();
         }
-        self.string(key, Position::default())
+        self.string(key, Surroundings::default())
     }
 
-    pub fn string(&self, text: &str, at: Position) -> String {
+    pub fn string(&self, text: &str, at: Surroundings) -> String {
         let leaked_word = |secret: &str| format!("{}#1A", self.names.letters("leaked", secret));
         if self.leaked.contains(text.trim()) {
             return leaked_word(text.trim());
@@ -160,7 +160,7 @@ impl Redactor<'_> {
     }
 
     /// The stand-in for the `text` at `key` of `holder`, where that has a form of its own.
-    fn special_text(&self, holder: &Json, key: &str, text: &str, at: Position) -> Option<String> {
+    fn special_text(&self, holder: &Json, key: &str, text: &str, at: Surroundings) -> Option<String> {
         Some(match (holder.signature(), key) {
             _ if SIGNATURES.contains(&text) => text.to_owned(),
             (_, "plaintext" | "ciphertext") => {
@@ -185,8 +185,8 @@ impl Redactor<'_> {
         })
     }
 
-    fn payload(&self, key: &str, text: &str, is_signed: bool, at: Position) -> String {
-        let inside = Position {
+    fn payload(&self, key: &str, text: &str, is_signed: bool, at: Surroundings) -> String {
+        let inside = Surroundings {
             depth: at.depth + 1,
             in_envelope: true,
             is_secret: at.is_secret || !at.is_inputs_copy,

@@ -10,7 +10,7 @@ use super::merge::{
 };
 use super::question::ProviderQuestion;
 use super::search::{EditSearch, Judged};
-use super::shape::Shape;
+use super::shape::ValueShape;
 use crate::facts::Facts;
 use crate::facts::identity::{contradicted_name, names_in};
 use crate::json::Json;
@@ -38,12 +38,12 @@ enum Imported {
     Nothing(Existence),
 }
 
-pub struct Reader<'a> {
+pub struct ObjectReader<'a> {
     pub informant: &'a dyn Informant,
     pub question: &'a ProviderQuestion,
 }
 
-impl Reader<'_> {
+impl ObjectReader<'_> {
     /// The entry with the cloud's outputs, if they can be had.
     pub fn read_anew(&self) -> Result<(Existence, Option<Judged>), Silence> {
         let stored = &self.question.entry;
@@ -334,7 +334,7 @@ fn with_generated_secrets(mut entry: ResourceEntry, stored: &ResourceEntry) -> R
         if let Some(read) = entry.outputs.get(&member.key) {
             entry
                 .outputs
-                .insert(&member.key, Shape::like(read).fit(&member.value));
+                .insert(&member.key, ValueShape::like(read).fit(&member.value));
         }
     }
     entry

@@ -1,6 +1,6 @@
 //! One entry put to its provider: is it taken, is its object there, and which entry would be right?
 
-use super::anew::{Existence, Reader};
+use super::anew::{Existence, ObjectReader};
 use super::informant::{Informant, ResourceEntry, Silence, Stance};
 use super::merge::{
     as_secret_as, is_generated_secret, under_known_keys, without, without_bookkeeping,
@@ -8,7 +8,7 @@ use super::merge::{
 };
 use super::question::{ProviderCase, ProviderQuestion, foresee};
 use super::search::{EditSearch, Filling, Judged};
-use super::shape::Shape;
+use super::shape::ValueShape;
 use crate::check::cure::Proof;
 use crate::facts::Facts;
 use crate::json::{Difference, Json, differences};
@@ -49,7 +49,7 @@ pub fn consult(
             let typed = by_schema(informant, &stored, id_output.as_deref())?;
             anew = searched(informant, question, typed, question.filling())?;
         } else {
-            (existence, anew) = Reader {
+            (existence, anew) = ObjectReader {
                 informant,
                 question,
             }
@@ -97,7 +97,7 @@ fn converted(
 ) -> Result<Option<Judged>, Silence> {
     let mut start = stored.entry.clone();
     if *existence != Existence::NotFound {
-        start = Reader {
+        start = ObjectReader {
             informant,
             question,
         }
@@ -128,13 +128,13 @@ fn by_schema(
     let entry = &stored.entry;
     let Some(shape) = informant
         .schema()
-        .and_then(|schema| Shape::of_outputs(schema, &entry.token))
+        .and_then(|schema| ValueShape::of_outputs(schema, &entry.token))
     else {
         return Ok(stored.clone());
     };
     let mut outputs = shape.fit(&without_records(&entry.outputs));
     if let Some(key) = id_output.filter(|key| {
-        matches!(shape.member(key), Shape::Text) && outputs.get(key).is_none_or(Json::is_empty)
+        matches!(shape.member(key), ValueShape::Text) && outputs.get(key).is_none_or(Json::is_empty)
     }) {
         outputs.insert(key, entry.id.as_str());
     }
@@ -206,7 +206,7 @@ pub fn confirm_absences(
         .take(MOST_WITNESSES)
     {
         finds_any = finds_any
-            || (Reader {
+            || (ObjectReader {
                 informant,
                 question,
             })
@@ -311,7 +311,7 @@ impl Consultation {
         let is_filled = |key: &str, input: &Json| {
             let old = self.stored().outputs.get(key).filter(|old| !old.is_empty());
             anew.entry.outputs.get(key) == Some(input)
-                && old.is_some_and(|old| Shape::like(input).fit(old) != *input)
+                && old.is_some_and(|old| ValueShape::like(input).fit(old) != *input)
         };
         self.stored()
             .inputs

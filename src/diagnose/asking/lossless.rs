@@ -1,7 +1,7 @@
 //! The part of a cure that fits other stacks too: conversions and renamed keys, as rules. No value stands in them.
 
 use super::consult::Consultation;
-use super::shape::Shape;
+use super::shape::ValueShape;
 use crate::check::remedy::{Operation, RuleDraft};
 use crate::diagnose::asking::consult::is_renaming;
 use crate::json::{Difference, Json, JsonType};
@@ -51,7 +51,8 @@ fn conversion(fault: &Difference) -> Option<Guarded> {
         Operation::Unwrap(path)
     } else if after.items() == std::slice::from_ref(before) {
         Operation::Wrap(path)
-    } else if is_scalar(before) && is_scalar(after) && Shape::like(after).fit(before) == *after {
+    } else if is_scalar(before) && is_scalar(after) && ValueShape::like(after).fit(before) == *after
+    {
         Operation::Convert {
             path,
             to: after.json_type(),

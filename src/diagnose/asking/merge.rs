@@ -1,7 +1,7 @@
 //! Laying what the cloud returned over what is stored, so that nothing is lost and no secret comes into the open.
 
 use super::informant::ResourceEntry;
-use super::shape::{Shape, is_respelling, with_content};
+use super::shape::{ValueShape, is_respelling, with_content};
 use crate::facts::Facts;
 use crate::json::path::PropertyPath;
 use crate::json::{Form, Json, Kind};
@@ -42,7 +42,7 @@ pub fn without_records(outputs: &Json) -> Json {
 /// `top`, with the values of `below` wherever it has none.
 pub fn overlaid(top: &Json, below: &Json) -> Json {
     if top.is_empty() && !below.is_empty() {
-        return Shape::like(top).fit(below);
+        return ValueShape::like(top).fit(below);
     }
     let content = match (top.view(), below.view()) {
         (Kind::Object(own), Kind::Object(other)) if top.signature().is_none() => {

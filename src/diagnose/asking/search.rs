@@ -2,7 +2,7 @@
 
 use super::informant::{Informant, ResourceEntry, Silence, Stance};
 use super::merge::{overlaid, without, without_bookkeeping};
-use super::shape::{Shape, conversions, is_respelling, with_content};
+use super::shape::{ValueShape, conversions, is_respelling, with_content};
 use crate::facts::schema_version;
 use crate::json::Json;
 
@@ -104,7 +104,7 @@ impl<'a> EditSearch<'a> {
             .collect();
         let core = entry.with_outputs(without(&entry.outputs, |key| doubtful.contains(&key)));
         let with_fitted_inputs = ResourceEntry {
-            inputs: Shape::like(&entry.outputs).fit(&entry.inputs),
+            inputs: ValueShape::like(&entry.outputs).fit(&entry.inputs),
             ..core.clone()
         };
         let mut base = self.first_readable([core.clone(), with_fitted_inputs])?;
@@ -229,7 +229,7 @@ impl<'a> EditSearch<'a> {
             .filter_map(|properties| properties.get(key));
         let mut values: Vec<Json> = Vec::new();
         if let Some(stored) = stored {
-            values.extend(examples.map(|example| Shape::like(example).fit(stored)));
+            values.extend(examples.map(|example| ValueShape::like(example).fit(stored)));
             values.extend(conversions(stored));
         }
         if matches!(&self.filling, Filling::FromInputs { doubted } if !doubted.iter().any(|it| it == key))

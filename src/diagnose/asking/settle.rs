@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::json::Json;
 use super::anew::Existence;
 use super::consult::Consultation;
 use super::findings::{DRIFT, attitude, whereabouts};
@@ -169,7 +170,7 @@ fn settle_value(
         overrule(symptom, verdict);
         return true;
     }
-    if is_diff && blames_output(symptom) && cloud_has_stored(consultation, &path) {
+    if is_diff && blames_output(symptom) && (cloud_has_stored(consultation, &path) || cloud_lacks_it_too(consultation, &path)) {
         return settle_drift(symptom, verdict);
     }
     if is_unexplained {
@@ -206,11 +207,19 @@ pub fn cloud_has_stored(consultation: &Consultation, path: &PropertyPath) -> boo
     stored.is_some() && read.is_some_and(|read| read.entry.outputs.at(path) == stored)
 }
 
+/// Whether the cloud was read, and is as empty at `path` as the stored outputs are.
+fn cloud_lacks_it_too(consultation: &Consultation, path: &PropertyPath) -> bool {
+    let lacks = |outputs: &Json| outputs.at(path).is_none_or(Json::is_empty);
+    consultation.existence == Existence::There
+        && lacks(&consultation.stored().outputs)
+        && consultation.anew.as_ref().is_some_and(|read| lacks(&read.entry.outputs))
+}
+
 /// An earlier value from the history would only hide it.
 fn settle_drift(symptom: &mut Finding, verdict: Option<&Finding>) -> bool {
     symptom.extra.inquiries.clear();
     symptom.cures.clear();
-    if symptom.is(&codes::OUTPUT_DIFFERS) {
+    if symptom.is(&codes::OUTPUT_DIFFERS) || symptom.is(&codes::OUTPUT_LOST) {
         let fact = "The program did not change, and the cloud has the stored value. The object has drifted.";
         let hint = if symptom.extra.is_unasked_loss {
             "Do not run `up`, which would replace it. Put the cloud's value in the program, or have Pulumi ignore it."

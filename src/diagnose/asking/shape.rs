@@ -11,21 +11,21 @@ const DEEPEST: usize = 6;
 const MOST_PARTS: usize = 40;
 
 #[derive(Clone, Debug, Default)]
-pub enum Shape {
+pub enum ValueShape {
     #[default]
     Any,
     Text,
     Number,
     Flag,
-    List(Box<Shape>),
-    Map(Box<Shape>),
+    List(Box<ValueShape>),
+    Map(Box<ValueShape>),
     /// An object whose keys a schema names.
-    Record(BTreeMap<String, Shape>),
+    Record(BTreeMap<String, ValueShape>),
     /// An object like one that was seen, whose keys may be anybody's.
-    Like(BTreeMap<String, Shape>),
+    Like(BTreeMap<String, ValueShape>),
 }
 
-impl Shape {
+impl ValueShape {
     pub fn like(example: &Json) -> Self {
         match example.view() {
             Kind::Null | Kind::Secret(_) => Self::Any,
@@ -254,11 +254,11 @@ pub fn conversions(value: &Json) -> Vec<Json> {
     });
     places.sort_by_key(|path| path.len());
     let shapes = [
-        Shape::Map(Box::default()),
-        Shape::Number,
-        Shape::Flag,
-        Shape::Text,
-        Shape::List(Box::default()),
+        ValueShape::Map(Box::default()),
+        ValueShape::Number,
+        ValueShape::Flag,
+        ValueShape::Text,
+        ValueShape::List(Box::default()),
     ];
     let mut found: Vec<Json> = Vec::new();
     for path in places.iter().take(MOST_PARTS) {
@@ -315,7 +315,9 @@ mod tests {
             (r#"{"Name":"a"}"#, r#"{"name":"a"}"#, r#"{"name":"a"}"#),
         ] {
             assert_eq!(
-                Shape::like(&parsed(example)).fit(&parsed(value)).compact(),
+                ValueShape::like(&parsed(example))
+                    .fit(&parsed(value))
+                    .compact(),
                 fitted,
                 "{value}"
             );

@@ -2,7 +2,7 @@
 //! a line of another form is passed over, and a log without the known lines is not read at all.
 
 use super::diagnostic::{Diagnostic, Doing, Named};
-use super::run::{Ending, PulumiRun, Verb};
+use super::run::{PulumiRun, RunEnding, Verb};
 use crate::diagnose::pattern::Pattern;
 use crate::json::{Json, Scope};
 use crate::state::urn::Urn;
@@ -37,7 +37,7 @@ pub struct LoggedRun {
 }
 
 /// An operation that the log ties to a resource.
-struct Operation {
+struct LoggedStep {
     urn: Urn,
     doing: Option<Doing>,
     error: String,
@@ -66,7 +66,7 @@ pub fn read(text: &str) -> Option<LoggedRun> {
     }
     for diagnostic in run.diagnostics.iter_mut().filter(|it| it.is_error) {
         let is_its =
-            |it: &&Operation| !it.error.is_empty() && diagnostic.message.contains(&it.error);
+            |it: &&LoggedStep| !it.error.is_empty() && diagnostic.message.contains(&it.error);
         if let Some(operation) = failed.iter().find(is_its) {
             (diagnostic.about, diagnostic.doing) =
                 (Named::Urn(operation.urn.clone()), operation.doing);
@@ -94,8 +94,8 @@ pub fn read(text: &str) -> Option<LoggedRun> {
     })
 }
 
-fn read_line(message: &str, run: &mut PulumiRun, failed: &mut Vec<Operation>) {
-    let operation = |found: &regex::Captures<'_>| Operation {
+fn read_line(message: &str, run: &mut PulumiRun, failed: &mut Vec<LoggedStep>) {
+    let operation = |found: &regex::Captures<'_>| LoggedStep {
         urn: Urn::new(&found[2]),
         doing: Doing::named(&found[1]),
         error: found
@@ -114,9 +114,9 @@ fn read_line(message: &str, run: &mut PulumiRun, failed: &mut Vec<Operation>) {
         // An `up` that is declined, or that fails in its preview, changed nothing.
         run.is_preview = is_planning;
         run.ending = if phase.get(1).is_some() {
-            Ending::Missing
+            RunEnding::Missing
         } else {
-            Ending::Reached
+            RunEnding::Reached
         };
     } else if let Some(step) = STEP_BEGINS.captures(message) {
         run.unfinished

@@ -6,7 +6,7 @@ use super::diagnostic::{Diagnostic, Doing, Named};
 use super::layout::{
     END, HEADER, HEADING, MESSAGE_IN_ROW, PROGRESS, ROW, SST_FAILED, SST_HEADING, START, SUMMARY,
 };
-use super::run::{Ending, PulumiRun, Verb};
+use super::run::{PulumiRun, RunEnding, Verb};
 use crate::state::urn::ROOT_TYPE;
 
 /// Text with nothing of Pulumi's layout is one message only up to this many lines.
@@ -28,13 +28,13 @@ pub fn read(lines: &[String]) -> PulumiRun {
             .map(str::to_owned),
         diagnostics: Messages::of(lines),
         ending: match (is_over, &header) {
-            (true, _) => Ending::Reached,
-            (false, Some(_)) if !rows.order.is_empty() => Ending::Missing,
-            (false, _) => Ending::Unknown,
+            (true, _) => RunEnding::Reached,
+            (false, Some(_)) if !rows.order.is_empty() => RunEnding::Missing,
+            (false, _) => RunEnding::Unknown,
         },
         unfinished: Vec::new(),
     };
-    if run.ending == Ending::Missing {
+    if run.ending == RunEnding::Missing {
         run.unfinished = rows.unfinished();
     }
     for diagnostic in &mut run.diagnostics {

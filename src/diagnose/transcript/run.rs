@@ -9,7 +9,7 @@ pub struct PulumiRun {
     /// The stack's name without its organisation, if the run tells.
     pub stack: Option<String>,
     pub diagnostics: Vec<Diagnostic>,
-    pub ending: Ending,
+    pub ending: RunEnding,
     /// The operations that began, and that neither ended nor failed.
     pub unfinished: Vec<(Named, Doing)>,
 }
@@ -24,7 +24,7 @@ pub enum Verb {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ending {
+pub enum RunEnding {
     /// Only a part of the run is at hand.
     #[default]
     Unknown,
@@ -58,7 +58,7 @@ impl PulumiRun {
 
     /// A preview that is stopped leaves nothing behind.
     pub fn was_interrupted(&self) -> bool {
-        !self.is_preview && (self.ending == Ending::Missing || !self.unfinished.is_empty())
+        !self.is_preview && (self.ending == RunEnding::Missing || !self.unfinished.is_empty())
     }
 
     pub fn has_failed(&self) -> bool {

@@ -8,7 +8,7 @@ use crate::check::finding::Finding;
 use crate::check::inquiry::Inquiry;
 use crate::check::severity::Severity;
 use crate::diagnose::advice::way_back::WayBack;
-use crate::diagnose::history::{Agent, Moment, Recollection, Search};
+use crate::diagnose::history::{Agent, Moment, PastSearch, Recollection};
 use crate::error::Result;
 use crate::grouping::grouped;
 use crate::interrupt::check_interrupted;
@@ -29,7 +29,7 @@ pub fn look_back(
     now: &State,
     findings: &mut [&mut Finding],
 ) -> Result<()> {
-    let mut search = Search::new(now, findings);
+    let mut search = PastSearch::new(now, findings);
     if !search.wants_more() {
         return Ok(());
     }
