@@ -23,3 +23,35 @@ types:
   - {type: ["*:route53:Record", "*:index:Route53Record"], places: [setIdentifier]}
   - {type: ["*NetworkAclRule"], names: [ruleNumber], places: [egress], settings: [cidrBlock, ipv6CidrBlock]}
   - {type: ["*:ssm:Parameter", "*:index:SsmParameter"], settings: [type]}
+
+  # How objects are found. Each type has pulumi-aws's spelling, and then the general bridge's.
+  - {type: ["aws:s3:Bucket", "aws:s3:BucketV2", "aws:index:S3Bucket", "aws:s3:BucketPolicy", "aws:index:S3BucketPolicy",
+      "aws:s3:BucketPublicAccessBlock", "aws:index:S3BucketPublicAccessBlock"], ids: ["{bucket}"]}
+  - {type: ["aws:dynamodb:Table", "aws:index:DynamodbTable", "aws:cloudwatch:LogGroup", "aws:index:CloudwatchLogGroup",
+      "aws:ssm:Parameter", "aws:index:SsmParameter", "aws:ecr:Repository", "aws:index:EcrRepository", "aws:eks:Cluster",
+      "aws:index:EksCluster", "aws:kms:Alias", "aws:index:KmsAlias", "aws:lambda:Function", "aws:cloudwatch:MetricAlarm"], ids: ["{name}"]}
+  - {type: ["aws:iam:Role", "aws:index:IamRole", "aws:iam:User", "aws:index:IamUser", "aws:iam:Group", "aws:index:IamGroup",
+      "aws:iam:InstanceProfile", "aws:index:IamInstanceProfile"], ids: ["{name}"]}
+  - {type: ["aws:index:CloudwatchMetricAlarm"], ids: ["{alarmName}"]}
+  - {type: ["aws:index:LambdaFunction"], ids: ["{functionName}"]}
+  - {type: ["aws:ec2:KeyPair", "aws:index:KeyPair"], ids: ["{keyName}"]}
+  - {type: ["aws:rds:Instance", "aws:index:DbInstance"], ids: ["{identifier}"]}
+  - {type: ["aws:rds:Cluster", "aws:index:RdsCluster"], ids: ["{clusterIdentifier}"]}
+  - {type: ["aws:cloudwatch:EventRule", "aws:index:CloudwatchEventRule"], ids: ["{eventBusName|default}/{name}"]}
+  - {type: ["aws:iam:RolePolicy", "aws:index:IamRolePolicy"], ids: ["{role}:{name}"]}
+  - {type: ["aws:iam:RolePolicyAttachment", "aws:index:IamRolePolicyAttachment"], ids: ["{role}/{policyArn}"]}
+  - {type: ["aws:iam:UserPolicyAttachment", "aws:index:IamUserPolicyAttachment"], ids: ["{user}/{policyArn}"]}
+  - {type: ["aws:ec2:RouteTableAssociation", "aws:index:RouteTableAssociation"], ids: ["{subnetId}/{routeTableId}"]}
+  - {type: ["aws:ec2:Route", "aws:index:Route"], ids: ["{routeTableId}_{destinationCidrBlock}"]}
+  - {type: ["aws:sns:Topic", "aws:index:SnsTopic", "aws:iam:Policy", "aws:index:IamPolicy", "aws:secretsmanager:Secret",
+      "aws:index:SecretsmanagerSecret"], lookups: [{by: {name: "{name}"}, gives: arn}]}
+  - {type: ["aws:sqs:Queue", "aws:index:SqsQueue"], lookups: [{by: {name: "{name}"}, gives: url}],
+      listing: {by: {queueNamePrefix: "{prefix}"}, gives: queueUrls}}
+  - {type: ["aws:ec2:Subnet", "aws:index:Subnet"], lookups: [{by: {vpcId: "{vpcId}", cidrBlock: "{cidrBlock}"}}]}
+  - {type: ["aws:ec2:SecurityGroup", "aws:index:SecurityGroup"], lookups: [{by: {vpcId: "{vpcId}", name: "{name}"}}]}
+  - type: ["aws:ec2:InternetGateway", "aws:index:InternetGateway"]
+    lookups: [{by: {filters: [{name: attachment.vpc-id, values: ["{vpcId}"]}]}}]
+  - type: ["aws:ec2:Vpc", "aws:index:Vpc"]
+    lookups: [{by: {cidrBlock: "{cidrBlock}", tags: "{tags}"}, is-loose: true}, {by: {cidrBlock: "{cidrBlock}"}, is-loose: true}]
+  - {type: ["aws:iam:Role", "aws:index:IamRole", "aws:iam:User", "aws:index:IamUser"], listing: {by: {nameRegex: "{pattern}"}, gives: names}}
+  - {type: ["aws:cloudwatch:LogGroup", "aws:index:CloudwatchLogGroup"], listing: {by: {logGroupNamePrefix: "{prefix}"}, gives: logGroupNames}}

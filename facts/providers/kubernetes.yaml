@@ -23,3 +23,5 @@ types:
   # A patch takes back only its own fields.
   - {type: ["*Patch"], shares-object: true}
   - {type: ["*"], except: ["kubernetes:helm.sh/*"], names: [metadata.name], places: [metadata.namespace], name-is-id: true}
+  - {type: ["*"], except: ["kubernetes:helm.sh/*"], ids: ["{metadata.namespace}/{metadata.name}", "{metadata.name}"]}
+  - {type: ["kubernetes:helm.sh/v3:Release"], ids: ["{namespace|default}/{name}"]}

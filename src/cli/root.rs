@@ -1,14 +1,13 @@
 //! The top-level arguments, and the choice of a command.
 
-use crate::cli::commands::reread;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::args::FormatArgs;
 use super::commands::{
-    apply, check, completions, diff, edit, find, history, list, log, moving, recipes, redact,
-    refactor, repair, restore, show, undo,
+    adopt, apply, check, completions, diff, edit, find, history, list, log, moving, recipes,
+    redact, refactor, repair, reread, restore, show, undo,
 };
 use super::output::view::Exit;
 use super::{guesses, terminal};
@@ -34,7 +33,7 @@ pub const JOBS: [(&str, &[&str]); 5] = [
     (
         "Change a state",
         &[
-            "repair", "reread", "apply", "refactor", "edit", "restore", "move",
+            "repair", "reread", "adopt", "apply", "refactor", "edit", "restore", "move",
         ],
     ),
     ("Go back", &["undo", "history"]),
@@ -92,6 +91,7 @@ enum Command {
     Check(check::Args),
     Repair(repair::Args),
     Reread(reread::Args),
+    Adopt(adopt::Args),
     Apply(apply::Args),
     Refactor(refactor::Args),
     Edit(edit::Args),
@@ -117,6 +117,7 @@ impl Command {
             Self::Check(args) => args.run(matches),
             Self::Repair(args) => args.run(matches),
             Self::Reread(args) => args.run(matches),
+            Self::Adopt(args) => args.run(matches),
             Self::Apply(args) => args.run(matches),
             Self::Refactor(args) => args.run(matches),
             Self::Edit(args) => args.run(matches),

@@ -3,8 +3,9 @@
 //! `preview` (with `step` and `events`) and `transcript` read what Pulumi printed. `diffs/`
 //! explains a preview's steps, `errors/` its messages, and `mapping/` pairs what a refactor moved.
 //! `suggest` goes by the state alone, and `asking/` by what a provider answers. `advice/` tries each
-//! cure and makes its command; `effect` compares two previews.
+//! cure and makes its command; `effect` compares two previews. `adoption/` finds what exists and the state lacks.
 
+pub(crate) mod adoption;
 pub(crate) mod advice;
 pub(crate) mod asking;
 pub(crate) mod diffs;

@@ -78,6 +78,18 @@ pub struct TypeFacts {
     pub ids_unique_in: Option<IdScope>,
     pub shares_object: bool,
     pub name_is_id: bool,
+    pub ids: Vec<String>,
+    pub lookups: Vec<LookupFacts>,
+    pub listing: Option<LookupFacts>,
+}
+
+/// A function of the provider's that is known only to read.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct LookupFacts {
+    pub by: serde_json::Value,
+    pub gives: Option<String>,
+    pub is_loose: bool,
 }
 
 /// Within what no two objects of a type have one id.

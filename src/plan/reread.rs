@@ -100,7 +100,7 @@ fn replace(tree: &mut Json, replacement: &Replacement, known: &SecretTexts) {
 }
 
 /// A cloud may return a secret of the state inside another value, and not know that it is one.
-fn with_copies_hidden(value: &Json, is_copy: impl Fn(&str) -> bool) -> Json {
+pub(super) fn with_copies_hidden(value: &Json, is_copy: impl Fn(&str) -> bool) -> Json {
     let mut copies = Vec::new();
     value.walk(&mut PropertyPath::default(), &mut |path, part| {
         if matches!(part.kind(), Kind::String(text) if is_copy(text)) {

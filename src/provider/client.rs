@@ -1,5 +1,8 @@
 //! A provider that answers a diagnosis. It starts at the first question, and again after a crash.
 
+use super::messages::{InvokeRequest, ListRequest};
+use crate::diagnose::asking::informant::ListedObject;
+use crate::facts::finding_aids::AllowedLookup;
 use crate::provider::messages::CheckFailure;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
@@ -31,6 +34,10 @@ const PATIENCES_FOR_SCHEMA: u32 = 3;
 const MOST_CRASHES: usize = 40;
 /// After this many in a row, the cloud is taken to be out of reach, and only diffs go on.
 const MOST_HUNG_READS: usize = 3;
+
+/// A longer list is given up.
+const MOST_LISTED: usize = 10_000;
+const MOST_PAGES: usize = 200;
 
 /// What all providers of one run share.
 pub struct PluginHost {
@@ -330,6 +337,55 @@ impl Informant for ProviderClient {
             }
             Err(failure) => Reading::Failed(self.described(&failure)),
         })
+    }
+
+    fn look_up(&self, lookup: &AllowedLookup) -> Result<Result<Json, String>, Silence> {
+        let answer = self.ask(|connection| {
+            connection.call(
+                InvokeRequest::of(lookup, connection.encoding),
+                self.patience,
+            )
+        })?;
+        Ok(match answer {
+            Ok(response) => match response.failures.first() {
+                Some(failure) => Err(format!("it refused an argument: “{}”.", failure.reason)),
+                None => Ok(decoded(&response.answer.unwrap_or_default())),
+            },
+            Err(failure) => Err(self.described(&failure)),
+        })
+    }
+
+    fn list(&self, token: &str) -> Result<Option<Vec<ListedObject>>, Silence> {
+        let mut request = ListRequest {
+            token: token.to_owned(),
+            continuation: String::new(),
+        };
+        let mut objects = Vec::new();
+        for _ in 0..MOST_PAGES {
+            let Ok(page) = self
+                .ask(|connection| connection.stream(request.clone(), MOST_LISTED, self.patience))?
+            else {
+                return Ok(None);
+            };
+            request.continuation.clear();
+            for item in page {
+                match (item.result, item.continuation) {
+                    (Some(result), _) => objects.push(ListedObject {
+                        id: result.id,
+                        name: result.name,
+                    }),
+                    (None, Some(next)) => request.continuation = next.token,
+                    (None, None) => return Ok(None),
+                }
+            }
+            if objects.len() >= MOST_LISTED {
+                break;
+            }
+            if request.continuation.is_empty() {
+                return Ok(Some(objects));
+            }
+        }
+        Ok(None)
     }
 
     fn schema(&self) -> Option<&Json> {

@@ -135,6 +135,44 @@ impl Connection {
                 )
                 .await
         };
+        self.in_time(exchange, patience)
+            .map(tonic::Response::into_inner)
+    }
+
+    /// The same for a call that answers with a stream. It is read up to `most` items.
+    pub fn stream<R: Rpc>(
+        &self,
+        request: R,
+        most: usize,
+        patience: Duration,
+    ) -> Result<Vec<R::Answer>, CallFailure> {
+        let mut client = Grpc::new(self.channel.clone());
+        let exchange = async {
+            client
+                .ready()
+                .await
+                .map_err(|cause| Status::from_error(cause.into()))?;
+            let path = PathAndQuery::from_static(R::PATH);
+            let mut stream = client
+                .server_streaming(Request::new(request), path, ProstCodec::default())
+                .await?
+                .into_inner();
+            let mut items = Vec::new();
+            while items.len() < most
+                && let Some(item) = stream.message().await?
+            {
+                items.push(item);
+            }
+            Ok(items)
+        };
+        self.in_time(exchange, patience)
+    }
+
+    fn in_time<T>(
+        &self,
+        exchange: impl Future<Output = Result<T, Status>>,
+        patience: Duration,
+    ) -> Result<T, CallFailure> {
         let started = Instant::now();
         let answer = self.runtime.block_on(async {
             let mut exchange = pin!(exchange);
@@ -145,9 +183,7 @@ impl Connection {
                 }
             }
         })?;
-        answer
-            .map(tonic::Response::into_inner)
-            .map_err(|status| self.failure(&status))
+        answer.map_err(|status| self.failure(&status))
     }
 
     fn failure(&self, status: &Status) -> CallFailure {

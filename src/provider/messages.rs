@@ -6,6 +6,9 @@ use std::collections::BTreeMap;
 use prost::Message;
 use prost_types::Struct;
 
+use super::wire::Encoding;
+use crate::facts::finding_aids::AllowedLookup;
+
 /// A request, which names its method and its answer.
 pub trait Rpc: Message + Clone + 'static {
     const PATH: &'static str;
@@ -226,6 +229,73 @@ pub struct GetSchemaResponse {
 impl Rpc for GetSchemaRequest {
     const PATH: &'static str = "/pulumirpc.ResourceProvider/GetSchema";
     type Answer = GetSchemaResponse;
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct InvokeRequest {
+    #[prost(string, tag = "1")]
+    function: String,
+    #[prost(message, optional, tag = "2")]
+    arguments: Option<Struct>,
+}
+
+impl InvokeRequest {
+    /// A function may have effects, so there is no other way to make this request.
+    pub fn of(lookup: &AllowedLookup, encoding: Encoding) -> Self {
+        Self {
+            function: lookup.function().to_owned(),
+            arguments: Some(encoding.properties(lookup.arguments())),
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct InvokeResponse {
+    #[prost(message, optional, tag = "1")]
+    pub answer: Option<Struct>,
+    #[prost(message, repeated, tag = "2")]
+    pub failures: Vec<CheckFailure>,
+}
+
+impl Rpc for InvokeRequest {
+    const PATH: &'static str = "/pulumirpc.ResourceProvider/Invoke";
+    type Answer = InvokeResponse;
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct ListRequest {
+    #[prost(string, tag = "1")]
+    pub token: String,
+    #[prost(string, tag = "5")]
+    pub continuation: String,
+}
+
+/// One item of the stream, which has one of these.
+#[derive(Clone, PartialEq, Message)]
+pub struct ListResponse {
+    #[prost(message, optional, tag = "2")]
+    pub result: Option<ListResult>,
+    #[prost(message, optional, tag = "3")]
+    pub continuation: Option<ListContinuation>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct ListResult {
+    #[prost(string, tag = "1")]
+    pub id: String,
+    #[prost(string, tag = "2")]
+    pub name: String,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct ListContinuation {
+    #[prost(string, tag = "1")]
+    pub token: String,
+}
+
+impl Rpc for ListRequest {
+    const PATH: &'static str = "/pulumirpc.ResourceProvider/List";
+    type Answer = ListResponse;
 }
 
 /// The one call that a plugin may make of us.

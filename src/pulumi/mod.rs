@@ -2,9 +2,10 @@
 //!
 //! `stack` runs commands on one stack through `process`, and `failure` says what to do when one
 //! fails. `identity`, `project`, `tags`, `lock`, `updates` and `run_logs` each read one thing about a stack.
-//! `rehearsal` makes the throwaway copy.
+//! `rehearsal` makes the throwaway copy, and `full_preview` gets what a preview's JSON leaves out.
 
 pub(crate) mod failure;
+pub(crate) mod full_preview;
 pub(crate) mod identity;
 pub(crate) mod lock;
 mod process;

@@ -177,12 +177,16 @@ impl Stack {
 
     /// Runs the user's program. A preview that fails is still a preview, with Pulumi's words as its errors.
     pub fn preview(&self) -> Result<Preview> {
+        Self::run_preview(self.preview_command()?)
+    }
+
+    pub(super) fn preview_command(&self) -> Result<Command> {
+        self.command(&["preview", "--json", "--show-sames"])
+    }
+
+    pub(super) fn run_preview(mut command: Command) -> Result<Preview> {
         let _deferral = Deferral::start()?;
-        let child = self
-            .command(&["preview", "--json", "--show-sames"])?
-            .stdin(Stdio::null())
-            .spawn()
-            .map_err(cannot_run)?;
+        let child = command.stdin(Stdio::null()).spawn().map_err(cannot_run)?;
         let output = output_unless_interrupted(child)
             .map_err(cannot_run)?
             .ok_or_else(cancelled)?;

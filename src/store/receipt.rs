@@ -20,6 +20,7 @@ pub enum EditCommand {
     Edit,
     Restore,
     Reread,
+    Adopt,
 }
 
 impl EditCommand {
@@ -34,6 +35,7 @@ impl EditCommand {
             Self::Edit => "edit",
             Self::Restore => "restore",
             Self::Reread => "reread",
+            Self::Adopt => "adopt",
         }
     }
 }

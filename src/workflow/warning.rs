@@ -49,6 +49,7 @@ pub enum Warning {
     OtherSecretsProvider,
     WillRefresh(Vec<Urn>),
     OfMapping(String),
+    OfAdoption(String),
     UndoesHalfOfMove,
     /// What the gate would have refused of any edit but an undo.
     UndoBrings(String),
@@ -193,7 +194,8 @@ impl Warning {
                 "After the import, `pulumi refresh` reads {} from the cloud, and nothing else.",
                 at_most(5, urns.iter().map(Urn::label)).join(", ")
             ),
-            Self::OfMapping(caution) => caution.clone(),
+            Self::OfAdoption(caution) => caution.clone(),
+Self::OfMapping(caution) => caution.clone(),
             Self::UndoBrings(breach) => {
                 format!("The backup is restored as it was, although {breach}.")
             }

@@ -65,9 +65,8 @@ fn repair_alone_cures_a_stack_with_a_fault_in_every_resource() {
     }
     project.import(&state);
     // That preview fails, and `repair` starts from its errors.
-assert!(!project.troubled().is_empty());
+    assert!(!project.troubled().is_empty());
     Terminal::open(&project, "repair")
-        
         .at("Ask the providers?", ENTER)
         .at("From the provider?", ENTER)
         .at("Prove the repair?", ENTER)

@@ -143,7 +143,9 @@ fn no_two_types_share_a_name() {
             .filter(|name| name != "Args")
         {
             // One module may define a type once for each platform.
-let other = homes.insert(name.clone(), module.clone()).filter(|other| *other != module);
+            let other = homes
+                .insert(name.clone(), module.clone())
+                .filter(|other| *other != module);
             assert_eq!(other, None, "{name} is in {module:?} too");
         }
     }

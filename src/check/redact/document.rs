@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::iter;
 use std::sync::Arc;
 
-use super::properties::{Surroundings, Redactor};
+use super::properties::{Redactor, Surroundings};
 use super::pseudonyms::Pseudonyms;
 use super::text;
 use crate::check::leaks::Leaks;
@@ -112,7 +112,10 @@ impl Document<'_> {
                     } else {
                         self.values.names.word(&member.key)
                     };
-                    (key, self.values.value(&member.value, Surroundings::default()))
+                    (
+                        key,
+                        self.values.value(&member.value, Surroundings::default()),
+                    )
                 }
             })
     }

@@ -160,7 +160,13 @@ impl Redactor<'_> {
     }
 
     /// The stand-in for the `text` at `key` of `holder`, where that has a form of its own.
-    fn special_text(&self, holder: &Json, key: &str, text: &str, at: Surroundings) -> Option<String> {
+    fn special_text(
+        &self,
+        holder: &Json,
+        key: &str,
+        text: &str,
+        at: Surroundings,
+    ) -> Option<String> {
         Some(match (holder.signature(), key) {
             _ if SIGNATURES.contains(&text) => text.to_owned(),
             (_, "plaintext" | "ciphertext") => {

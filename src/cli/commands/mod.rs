@@ -2,6 +2,7 @@
 //!
 //! Each has the command's arguments, its call of the workflow, and the view of its report.
 
+pub mod adopt;
 pub mod apply;
 pub mod check;
 pub mod completions;

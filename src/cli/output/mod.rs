@@ -2,6 +2,7 @@
 //! the like. `printer` is the one way out: it passes a document or a report's JSON through the
 //! `veil`, and writes it as text, as `markdown` or as JSON.
 
+pub mod adoption;
 pub mod changes;
 pub mod doc;
 pub mod edit;

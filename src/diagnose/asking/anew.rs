@@ -118,6 +118,17 @@ impl ObjectReader<'_> {
         Ok(matches!(self.import()?, Imported::Object(_)))
     }
 
+    /// Whether it finds this very object, and not another account's of the same name. `None` if it cannot read it.
+    pub fn finds_the_same(&self) -> Result<Option<bool>, Silence> {
+        Ok(match self.import()? {
+            Imported::Object(object) => {
+                Some(same_mark(&self.question.entry, &object) != Some(false))
+            }
+            Imported::Nothing(Existence::NotFound | Existence::Another(_)) => Some(false),
+            Imported::Nothing(_) => None,
+        })
+    }
+
     fn id_output(&self) -> Option<String> {
         self.informant
             .plugin_facts()
@@ -283,7 +294,7 @@ fn failure(words: &str) -> Existence {
 }
 
 /// Whether a read returned nothing but the id that it was given.
-fn is_blank(outputs: &Json, id: &str) -> bool {
+pub fn is_blank(outputs: &Json, id: &str) -> bool {
     outputs.members().iter().all(|member| {
         member.key.starts_with("__")
             || member.value.is_empty()
@@ -292,7 +303,7 @@ fn is_blank(outputs: &Json, id: &str) -> bool {
 }
 
 /// Whether an output that no two objects share, such as an ARN, is the same; `None` if there is none to compare.
-fn same_mark(stored: &ResourceEntry, object: &ResourceEntry) -> Option<bool> {
+pub fn same_mark(stored: &ResourceEntry, object: &ResourceEntry) -> Option<bool> {
     stored.facts().unique_outputs().find_map(|path| {
         let [own, found] = [stored, object].map(|entry| {
             entry

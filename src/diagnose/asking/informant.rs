@@ -1,6 +1,7 @@
 //! What can be asked of a provider. None of it changes anything.
 
 use crate::facts::Facts;
+use crate::facts::finding_aids::AllowedLookup;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::state::resource::Resource;
@@ -18,6 +19,12 @@ pub trait Informant: Sync {
     /// What it would do to bring the entry to the inputs `news`.
     fn diff(&self, entry: &ResourceEntry, news: &Json) -> Result<Stance, Silence>;
     fn read(&self, entry: &ResourceEntry, manner: ReadManner) -> Result<Reading, Silence>;
+    /// The function's answer; or its failure, as the end of a sentence about the provider.
+    fn look_up(&self, lookup: &AllowedLookup) -> Result<Result<Json, String>, Silence>;
+
+    /// Every object of the type; `None` if it cannot list them all.
+    fn list(&self, token: &str) -> Result<Option<Vec<ListedObject>>, Silence>;
+
     /// Its package's schema, which may take a minute.
     fn schema(&self) -> Option<&Json>;
 }
@@ -172,4 +179,11 @@ pub enum Reading {
     },
     /// The text ends a sentence about the provider.
     Failed(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct ListedObject {
+    pub id: String,
+    /// Empty where the provider gives none.
+    pub name: String,
 }

@@ -10,7 +10,7 @@ pub(crate) mod consult;
 pub(crate) mod findings;
 pub(crate) mod informant;
 pub(crate) mod lossless;
-mod merge;
+pub(crate) mod merge;
 pub(crate) mod question;
 pub(crate) mod search;
 pub(crate) mod settle;

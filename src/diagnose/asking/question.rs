@@ -92,6 +92,29 @@ pub fn entry_of(state: &State, resource: &Resource) -> Option<ResourceEntry> {
     ResourceEntry::of(resource, &resource.open(&state.keys).ok()?)
 }
 
+/// A few objects of `provider`, whose being found shows that it looks in the right place.
+pub fn witnesses(state: &State, provider: &Resource) -> Vec<ProviderQuestion> {
+    let own = state
+        .resources
+        .iter()
+        .filter(|it| is_managed(it) && provider_of(&[provider], it).is_some());
+    let entries = own.filter_map(|it| Some((it.serial, entry_of(state, it)?)));
+    let question = |(serial, entry)| ProviderQuestion {
+        serial,
+        entry,
+        siblings: Vec::new(),
+        declared: None,
+        is_steady: false,
+        is_named: false,
+        is_read_anyway: true,
+    };
+    entries
+        .filter(|(_, entry)| !entry.has_no_cloud())
+        .take(FEW)
+        .map(question)
+        .collect()
+}
+
 impl AskScope<'_> {
     pub fn cases(&self, state: &State) -> Vec<ProviderCase> {
         let providers = providers(state);

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::json::Json;
 use super::anew::Existence;
 use super::consult::Consultation;
 use super::findings::{DRIFT, attitude, whereabouts};
@@ -11,6 +10,7 @@ use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::inquiry::Inquiry;
 use crate::check::remedy::Remedy;
+use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::state::State;
 use crate::state::graph::references::Link;
@@ -170,7 +170,10 @@ fn settle_value(
         overrule(symptom, verdict);
         return true;
     }
-    if is_diff && blames_output(symptom) && (cloud_has_stored(consultation, &path) || cloud_lacks_it_too(consultation, &path)) {
+    if is_diff
+        && blames_output(symptom)
+        && (cloud_has_stored(consultation, &path) || cloud_lacks_it_too(consultation, &path))
+    {
         return settle_drift(symptom, verdict);
     }
     if is_unexplained {
@@ -212,7 +215,10 @@ fn cloud_lacks_it_too(consultation: &Consultation, path: &PropertyPath) -> bool 
     let lacks = |outputs: &Json| outputs.at(path).is_none_or(Json::is_empty);
     consultation.existence == Existence::There
         && lacks(&consultation.stored().outputs)
-        && consultation.anew.as_ref().is_some_and(|read| lacks(&read.entry.outputs))
+        && consultation
+            .anew
+            .as_ref()
+            .is_some_and(|read| lacks(&read.entry.outputs))
 }
 
 /// An earlier value from the history would only hide it.

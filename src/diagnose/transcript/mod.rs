@@ -5,7 +5,7 @@
 //! `runs` tells which of several counts.
 
 pub(crate) mod debug_log;
-mod diagnostic;
+pub(crate) mod diagnostic;
 mod display;
 mod layout;
 mod lines;

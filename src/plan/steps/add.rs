@@ -75,7 +75,7 @@ fn settings(
 }
 
 /// A provider's id is any UUID. This one comes from the URN, so that a plan is the same each time.
-fn made_up_id(urn: &Urn) -> String {
+pub fn made_up_id(urn: &Urn) -> String {
     let hash = sha256([urn.as_str()]);
     format!(
         "{}-{}-4{}-8{}-{}",

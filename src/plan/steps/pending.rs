@@ -43,7 +43,7 @@ fn clear(workspace: &mut Workspace, chosen: &Chosen) -> Result<()> {
     take_out(workspace, |pending| chosen.has(&pending.resource))
 }
 
-fn take_out(workspace: &mut Workspace, settled: impl Fn(&Pending) -> bool) -> Result<()> {
+pub fn take_out(workspace: &mut Workspace, settled: impl Fn(&Pending) -> bool) -> Result<()> {
     let list = PropertyPath::of(&["deployment", "pending_operations"]);
     let mut paths = Vec::new();
     let all = workspace.state().pending.clone();
@@ -139,7 +139,7 @@ fn id_output(state: &State, resource: &Resource) -> Option<PropertyPath> {
 }
 
 /// If the create was half of a replacement, the old copy is gone already, or is next to go.
-fn retire_old_copy(workspace: &mut Workspace, resource: &Resource) -> Result<()> {
+pub fn retire_old_copy(workspace: &mut Workspace, resource: &Resource) -> Result<()> {
     if let Some(at) = workspace
         .state()
         .resources

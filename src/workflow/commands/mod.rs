@@ -7,6 +7,7 @@
 
 mod earlier_copies;
 
+pub(crate) mod adopt;
 pub(crate) mod apply;
 pub(crate) mod batch;
 pub(crate) mod diff;

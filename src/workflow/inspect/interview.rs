@@ -36,8 +36,8 @@ use crate::workflow::context::Context;
 use crate::workflow::inspect::load::Loaded;
 
 /// A large provider takes a third of a gigabyte, and a stack may have one for each region.
-const PROVIDERS_AT_ONCE: usize = 4;
-const CALLS_AT_ONCE: usize = 8;
+pub const PROVIDERS_AT_ONCE: usize = 4;
+pub const CALLS_AT_ONCE: usize = 8;
 /// A provider may repeat a variable in an error. These words mark one that is a credential.
 const CREDENTIAL_WORDS: [&str; 6] = [
     "SECRET",
@@ -101,7 +101,7 @@ pub fn installed_programs(state: &State, site: &Site) -> Vec<String> {
     programs_of(&launches)
 }
 
-fn programs_of<'l>(launches: impl IntoIterator<Item = &'l Launch>) -> Vec<String> {
+pub fn programs_of<'l>(launches: impl IntoIterator<Item = &'l Launch>) -> Vec<String> {
     let mut seen = HashSet::new();
     let here = std::env::current_dir().unwrap_or_else(|_| ".".into());
     let programs = launches
@@ -135,15 +135,43 @@ pub fn site(loaded: &Loaded, folders: &[&Path]) -> Site {
     }
 }
 
+/// To be called before any plugin starts.
+pub fn prepare_for_plugins(context: Context<'_>) {
+    let is_credential = |name: &str| {
+        CREDENTIAL_WORDS.iter().any(|word| name.contains(word)) && !name.ends_with("_FILE")
+    };
+    let variables = std::env::vars_os().filter(|(name, _)| is_credential(&name.to_string_lossy()));
+    context.console.keep_secret(
+        variables
+            .filter_map(|(_, value)| value.into_string().ok())
+            .collect(),
+    );
+    expect_last_words();
+}
+
+pub fn announce(context: Context<'_>, programs: &[String]) {
+    if !programs.is_empty() {
+        context.console.announce(
+            "Starting these, with your credentials, only to read:",
+            programs,
+        );
+    }
+}
+
+pub fn refuse_redacted(state: &State) -> Result<()> {
+    if state.is_redacted() {
+        return Err(
+            Error::refused("it is a redacted copy, whose ids no provider knows")
+                .hint("Use the state that it was made from."),
+        );
+    }
+    Ok(())
+}
+
 impl Interview {
     /// Starts nothing yet.
     pub fn of(state: State, scope: &AskScope<'_>, site: &Site) -> Result<Self> {
-        if state.is_redacted() {
-            return Err(
-                Error::refused("it is a redacted copy, whose ids no provider knows")
-                    .hint("Use the state that it was made from."),
-            );
-        }
+        refuse_redacted(&state)?;
         let host = PluginHost::new()?;
         let party = |case: ProviderCase| {
             let client = Launch::of(&case.provider, &state, site)
@@ -165,13 +193,7 @@ impl Interview {
     }
 
     pub fn announce(&self, context: Context<'_>) {
-        let programs = self.programs();
-        if !programs.is_empty() {
-            context.console.announce(
-                "Starting these, with your credentials, only to read:",
-                &programs,
-            );
-        }
+        announce(context, &self.programs());
     }
 
     /// Runs `work` for each provider that can be started, a few at a time.
@@ -180,17 +202,7 @@ impl Interview {
         context: Context<'_>,
         work: impl Fn(&ProviderCase, &ProviderClient) -> R + Sync,
     ) -> Result<Vec<Option<R>>> {
-        let is_credential = |name: &str| {
-            CREDENTIAL_WORDS.iter().any(|word| name.contains(word)) && !name.ends_with("_FILE")
-        };
-        let variables =
-            std::env::vars_os().filter(|(name, _)| is_credential(&name.to_string_lossy()));
-        context.console.keep_secret(
-            variables
-                .filter_map(|(_, value)| value.into_string().ok())
-                .collect(),
-        );
-        expect_last_words();
+        prepare_for_plugins(context);
         let results = parallel::jobs(PROVIDERS_AT_ONCE, &self.parties, |(case, client)| {
             let client = client.as_ref().ok()?;
             let result = work(case, client);

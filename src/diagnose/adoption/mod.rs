@@ -1,0 +1,16 @@
+//! Finding the objects that a program declares, that exist, and that the state lacks.
+//!
+//! `program` turns a preview, or a pending create, into the resources that are `wanted`. For each,
+//! `leads` finds ids that it may have, and `proof` reads one and holds it against the inputs; `search`
+//! puts the two in order, and comes to a `result`. `tally` keeps the results of all, level by level,
+//! and `owners` sees that no object gets two. `given` has the user's own ids.
+
+pub(crate) mod given;
+mod leads;
+pub(crate) mod owners;
+pub(crate) mod program;
+mod proof;
+pub(crate) mod result;
+pub(crate) mod search;
+pub(crate) mod tally;
+pub(crate) mod wanted;

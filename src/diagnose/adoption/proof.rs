@@ -1,0 +1,360 @@
+//! Reading the object that a lead names, and holding it against the program's inputs.
+
+use super::leads::{Lead, Trust};
+use super::result::FoundBy;
+use super::wanted::Wanted;
+use crate::diagnose::asking::anew::{is_blank, same_mark};
+use crate::diagnose::asking::informant::{
+    Informant, ReadManner, Reading, ResourceEntry, Silence, Stance,
+};
+use crate::diagnose::asking::merge::{as_secret_as, completed, overlaid, without_records};
+use crate::diagnose::asking::search::{EditSearch, Filling, Judged};
+use crate::facts::identity::{contradicted_name, is_part_of};
+use crate::facts::role::Role;
+use crate::json::path::PropertyPath;
+use crate::json::special::UNKNOWN;
+use crate::json::{Form, Json};
+
+/// What a lead came to. Each text is a sentence.
+pub enum Examined {
+    Proven(Box<ProvenObject>),
+    /// Nothing speaks against it, and too little for it.
+    Possible(String),
+    /// It is there, and is not this resource's.
+    Unfit {
+        id: String,
+        why: String,
+    },
+    NotThere,
+    Unread(String),
+}
+
+pub struct ProvenObject {
+    pub entry: ResourceEntry,
+    pub found_by: FoundBy,
+    /// The inputs that `up` would update.
+    pub updates: Vec<String>,
+}
+
+pub struct LeadExaminer<'a> {
+    pub informant: &'a dyn Informant,
+    pub wanted: &'a Wanted,
+    /// The program's other new resources of its type.
+    pub rivals: &'a [Wanted],
+    /// Its entry in the stack's history.
+    pub earlier: Option<&'a ResourceEntry>,
+}
+
+impl LeadExaminer<'_> {
+    pub fn examine(&self, lead: &Lead) -> Result<Examined, Silence> {
+        let asked = self.wanted.entry(&lead.id);
+        let (id, cloud) = match self.informant.read(&asked, ReadManner::Import)? {
+            Reading::Found { outputs, .. } if is_blank(&outputs, &lead.id) => {
+                return Ok(Examined::Unread(
+                    "The provider reads nothing of it from the cloud.".to_owned(),
+                ));
+            }
+            Reading::Found { id, outputs } => (id, without_records(&outputs)),
+            Reading::Absent { warning: None } => return Ok(Examined::NotThere),
+            Reading::Absent {
+                warning: Some(words),
+            } => {
+                return Ok(Examined::Unread(format!(
+                    "The provider did not find it, and warned: “{words}”"
+                )));
+            }
+            Reading::Failed(words) => {
+                return Ok(Examined::Unread(format!(
+                    "When the provider was to read it, {words}"
+                )));
+            }
+        };
+        let object = ResourceEntry {
+            id: id.clone(),
+            inputs: inputs_for(self.wanted, &cloud),
+            outputs: cloud,
+            ..asked
+        };
+        if let Some(why) = self.contradiction(lead, &object) {
+            return Ok(Examined::Unfit { id, why });
+        }
+        let Judged { entry, stance } = self.with_what_the_cloud_lacks(object.clone())?;
+        let stance = if self.wanted.gaps().is_empty() {
+            stance
+        } else {
+            self.informant
+                .diff(&entry, &self.with_unknowns(&entry.inputs))?
+        };
+        if let Some(why) = self.objection(lead, &stance) {
+            return Ok(Examined::Unfit { id, why });
+        }
+        if stance != Stance::Takes
+            && let Some(rival) = self.better_owner(&entry)?
+        {
+            let why = format!(
+                "It has the inputs of {}, and not its own. The ids may be swapped.",
+                rival.urn.label()
+            );
+            return Ok(Examined::Unfit { id, why });
+        }
+        if !self.is_enough(lead, &object, &stance) {
+            return Ok(Examined::Possible(id));
+        }
+        let mut updates: Vec<String> = stance
+            .paths()
+            .iter()
+            .filter_map(|path| path.field())
+            .map(str::to_owned)
+            .collect();
+        updates.dedup();
+        Ok(Examined::Proven(Box::new(ProvenObject {
+            entry: with_secrets(entry, self.wanted),
+            found_by: lead.found_by,
+            updates,
+        })))
+    }
+
+    /// What shows without a diff that this is another object.
+    fn contradiction(&self, lead: &Lead, object: &ResourceEntry) -> Option<String> {
+        if let Some(key) = contradicted_name(&object.tree(), &object.tree()) {
+            return Some(format!("It has another `{key}` than the program gives it."));
+        }
+        if let Some(own) = self.wanted.made_up_name()
+            && let Some(name) = object
+                .outputs
+                .at(&PropertyPath::parse(&own.key))
+                .and_then(Json::as_str)
+            && !own.fits(name)
+            && let Some(rival) = self
+                .rivals
+                .iter()
+                .find(|rival| rival.made_up_name().is_some_and(|it| it.fits(name)))
+        {
+            return Some(format!(
+                "Its name was made for {}. The ids may be swapped.",
+                rival.urn.label()
+            ));
+        }
+        let is_another = |earlier: &&ResourceEntry| {
+            earlier.id == object.id && same_mark(earlier, object) == Some(false)
+        };
+        self.earlier.filter(|earlier| lead.found_by != FoundBy::Map && is_another(earlier)).map(|_| {
+            "It has the name of the object that the stack once had, and is another. The credentials may be another account's.".to_owned()
+        })
+    }
+
+    /// An import knows nothing of the inputs that no cloud holds. They are filled in, and a refresh has the last word.
+    fn with_what_the_cloud_lacks(&self, object: ResourceEntry) -> Result<Judged, Silence> {
+        let imported = Judged::of(self.informant, object)?;
+        if imported.stance == Stance::Takes {
+            return Ok(imported);
+        }
+        let filling = Filling::FromInputs {
+            doubted: Vec::new(),
+        };
+        let filled = EditSearch::new(self.informant, &[], filling).until_taken(imported.clone())?;
+        let Reading::Found { outputs, .. } =
+            self.informant.read(&filled.entry, ReadManner::Refresh)?
+        else {
+            return Ok(imported);
+        };
+        let mut outputs = completed(&outputs, &filled.entry);
+        for member in imported.entry.outputs.members() {
+            // A provider may give back what it was sent, so what the import read stands above that.
+            let is_read = !member.value.is_empty() && member.value.as_bool() != Some(false);
+            if is_read && member.value.as_object().is_none() && member.value.as_array().is_none() {
+                outputs.insert(&member.key, member.value.clone());
+            }
+        }
+        // No cloud gives a secret back. Nor can the object of a pending create lack what it was made from.
+        for input in filled
+            .entry
+            .inputs
+            .members()
+            .iter()
+            .filter(|it| it.value.holds_secret() || self.wanted.pending.is_some())
+        {
+            if let (Some(read), Some(sent)) = (
+                outputs.get(&input.key),
+                filled.entry.outputs.get(&input.key),
+            ) {
+                outputs.insert(&input.key, overlaid(read, sent));
+            }
+        }
+        let refreshed = Judged::of(self.informant, filled.entry.with_outputs(outputs))?;
+        Ok(if refreshed.stance.is_better_than(&imported.stance) {
+            refreshed
+        } else {
+            imported
+        })
+    }
+
+    /// A provider answers for the worst that an unknown input may turn out to be.
+    fn with_unknowns(&self, stored: &Json) -> Json {
+        let mut inputs = with_cloud_name(self.wanted, self.wanted.inputs(), stored);
+        for gap in self.wanted.gaps() {
+            if let Some(value) = inputs.at_mut(&gap) {
+                *value = UNKNOWN.into();
+            }
+        }
+        inputs
+    }
+
+    fn is_gap(&self, path: &PropertyPath) -> bool {
+        self.wanted
+            .gaps()
+            .iter()
+            .any(|gap| gap.starts_with(path) || path.starts_with(gap))
+    }
+
+    fn objection(&self, lead: &Lead, stance: &Stance) -> Option<String> {
+        let replacing = match stance {
+            Stance::Takes => return None,
+            Stance::Rejects(words) => {
+                return Some(format!(
+                    "When the provider was to compare it with the inputs, {words}"
+                ));
+            }
+            Stance::Changes { replacing, .. } => replacing,
+        };
+        let asked = self.wanted.texts("replaceOnChanges");
+        let is_asked = |path: &&PropertyPath| {
+            asked
+                .iter()
+                .any(|it| it == "*" || PropertyPath::parse(it).field() == path.field())
+        };
+        if let Some(path) = replacing
+            .iter()
+            .chain(stance.paths().into_iter().filter(is_asked))
+            .next()
+        {
+            let key = path.field().unwrap_or_default();
+            return Some(match (self.is_gap(path), self.wanted.has_hidden_input()) {
+                (true, true) => format!(
+                    "The preview hides its `{key}`, for which `up` could replace it. `--run-preview` sees secrets."
+                ),
+                (true, false) => format!(
+                    "Its `{key}` comes from a resource that is made anew, so `up` would replace it."
+                ),
+                (false, _) => format!("It has another `{key}`, so `up` would replace it."),
+            });
+        }
+        let identifies = |path: &&PropertyPath| match self.wanted.role_at(path) {
+            Role::Names => true,
+            Role::Places | Role::MayPlace => lead.trust != Trust::Exact,
+            Role::Setting => false,
+        };
+        let path = stance.paths().into_iter().find(identifies)?;
+        Some(format!(
+            "It has another `{}` than the program gives it.",
+            path.field().unwrap_or_default()
+        ))
+    }
+
+    /// A resource that the object would suit with no change.
+    fn better_owner(&self, entry: &ResourceEntry) -> Result<Option<&Wanted>, Silence> {
+        let is_named_for_it = |rival: &Wanted| {
+            let name = |key: &str| {
+                entry
+                    .outputs
+                    .at(&PropertyPath::parse(key))
+                    .and_then(Json::as_str)
+            };
+            rival
+                .made_up_name()
+                .is_none_or(|it| name(&it.key).is_some_and(|name| it.fits(name)))
+        };
+        for rival in self
+            .rivals
+            .iter()
+            .filter(|rival| rival.gaps().is_empty() && is_named_for_it(rival))
+        {
+            let as_its = ResourceEntry {
+                inputs: inputs_for(rival, &entry.outputs),
+                ..entry.clone()
+            };
+            if Judged::of(self.informant, as_its)?.stance == Stance::Takes {
+                return Ok(Some(rival));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A provider that only gives back its inputs would confirm any name.
+    fn is_enough(&self, lead: &Lead, object: &ResourceEntry, stance: &Stance) -> bool {
+        let is_confirmed = |(key, name): &(String, &str)| {
+            let read = object
+                .outputs
+                .at(&PropertyPath::parse(key))
+                .and_then(Json::as_str);
+            read.is_some_and(|read| is_part_of(name, read))
+        };
+        let is_the_clouds = |key: &str, value: &Json| {
+            !key.starts_with("__")
+                && !value.is_empty()
+                && object.inputs.get(key) != Some(value)
+                && value.as_str() != Some(&object.id)
+        };
+        match lead.trust {
+            Trust::Exact => true,
+            Trust::Loose => *stance == Stance::Takes,
+            Trust::Guess => {
+                self.wanted.made_up_name().is_none()
+                    && self.wanted.names().iter().any(is_confirmed)
+                    && object
+                        .outputs
+                        .members()
+                        .iter()
+                        .any(|it| is_the_clouds(&it.key, &it.value))
+            }
+        }
+    }
+}
+
+/// The inputs to store. What the preview does not tell is the cloud's until the next `up`, and may well be a secret.
+fn inputs_for(wanted: &Wanted, cloud: &Json) -> Json {
+    let mut inputs = with_cloud_name(wanted, wanted.inputs(), cloud);
+    let mut unread = Vec::new();
+    for gap in wanted.gaps() {
+        match (
+            inputs.at_mut(&gap),
+            cloud.at(&gap).filter(|value| !value.is_empty()),
+        ) {
+            (Some(place), Some(value)) if value.as_secret().is_some() => *place = value.clone(),
+            (Some(place), Some(value)) => *place = Json::secret(value.clone(), Form::Best),
+            _ => unread.push(gap),
+        }
+    }
+    inputs.remove_all(&unread);
+    inputs
+}
+
+/// A provider keeps the made-up name that it finds in the stored inputs.
+fn with_cloud_name(wanted: &Wanted, mut inputs: Json, named: &Json) -> Json {
+    if let Some(path) = wanted.made_up_name().map(|it| PropertyPath::parse(&it.key))
+        && let Some((place, name)) = inputs
+            .at_mut(&path)
+            .zip(named.at(&path).filter(|name| !name.is_empty()))
+    {
+        *place = name.clone();
+    }
+    inputs
+}
+
+/// As the engine does, an output is a secret where its input is, or where the program asks.
+fn with_secrets(mut entry: ResourceEntry, wanted: &Wanted) -> ResourceEntry {
+    let asked = wanted.texts("additionalSecretOutputs");
+    for output in entry.outputs.clone().members() {
+        let mut value = entry
+            .inputs
+            .get(&output.key)
+            .map_or(output.value.clone(), |input| {
+                as_secret_as(&output.value, input)
+            });
+        if asked.contains(&output.key) && value.as_secret().is_none() {
+            value = Json::secret(value, Form::Best);
+        }
+        entry.outputs.insert(&output.key, value);
+    }
+    entry
+}

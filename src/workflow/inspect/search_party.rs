@@ -1,0 +1,116 @@
+//! The providers that look for objects to adopt. Each is started once, for all levels.
+
+use std::collections::{HashMap, HashSet};
+
+use super::interview::{
+    CALLS_AT_ONCE, PROVIDERS_AT_ONCE, announce, prepare_for_plugins, programs_of,
+};
+use crate::diagnose::adoption::owners::{Bearings, bearings};
+use crate::diagnose::adoption::result::AdoptionResult;
+use crate::diagnose::adoption::search::{ObjectQuery, SearchEnd, search};
+use crate::diagnose::asking::question::witnesses;
+use crate::error::Result;
+use crate::grouping::grouped;
+use crate::interrupt::check_interrupted;
+use crate::parallel;
+use crate::provider::client::{PluginHost, ProviderClient};
+use crate::provider::launch::{Launch, NoLaunch, Site};
+use crate::state::State;
+use crate::state::resource::Serial;
+use crate::workflow::context::Context;
+
+pub struct SearchParty<'a> {
+    context: Context<'a>,
+    host: PluginHost,
+    site: Site,
+    clients: HashMap<Serial, Result<ProviderClient, NoLaunch>>,
+    announced: HashSet<String>,
+}
+
+impl<'a> SearchParty<'a> {
+    /// Starts nothing yet.
+    pub fn new(context: Context<'a>, site: Site) -> Result<Self> {
+        Ok(Self {
+            context,
+            host: PluginHost::new()?,
+            site,
+            clients: HashMap::new(),
+            announced: HashSet::new(),
+        })
+    }
+
+    /// `state` has the providers of `queries`. The answers are in their order.
+    pub fn ask<'q>(
+        &mut self,
+        state: &State,
+        queries: &'q [ObjectQuery],
+    ) -> Result<Vec<(&'q ObjectQuery, SearchEnd, Bearings)>> {
+        self.enlist(state, queries);
+        let count_one = self
+            .context
+            .console
+            .start_count("Looking in the cloud", queries.len());
+        let numbered: Vec<(usize, &ObjectQuery)> = queries.iter().enumerate().collect();
+        let by_provider = grouped(numbered, |(_, query)| query.provider.serial);
+        let (clients, console) = (&self.clients, self.context.console);
+        let answered = parallel::jobs(PROVIDERS_AT_ONCE, &by_provider, |own| {
+            let provider = &own[0].1.provider;
+            let client = match &clients[&provider.serial] {
+                Ok(client) => client,
+                Err(missing) => {
+                    let why = format!(
+                        "Its provider was not started. {} {}",
+                        missing.cause, missing.hint
+                    );
+                    let unasked = |query: &ObjectQuery| {
+                        AdoptionResult::cannot_tell(&query.wanted, &why).into()
+                    };
+                    return own
+                        .iter()
+                        .map(|(at, query)| (*at, unasked(query), Bearings::Unknown))
+                        .collect::<Vec<_>>();
+                }
+            };
+            let bearings =
+                bearings(client, &witnesses(state, provider)).unwrap_or(Bearings::Unknown);
+            let answers = parallel::jobs(CALLS_AT_ONCE, own, |(at, query)| {
+                let end = search(client, query).unwrap_or_else(|_| {
+                    let why = format!(
+                        "Its provider failed. {}",
+                        client.failure().unwrap_or_default()
+                    );
+                    AdoptionResult::cannot_tell(&query.wanted, why).into()
+                });
+                count_one();
+                (*at, end, bearings)
+            });
+            console.keep_secret(client.take_secrets());
+            if clients.len() > PROVIDERS_AT_ONCE {
+                client.stop();
+            }
+            answers
+        });
+        check_interrupted()?;
+        let mut answers: Vec<_> = answered.into_iter().flatten().collect();
+        answers.sort_by_key(|(at, ..)| *at);
+        Ok(answers
+            .into_iter()
+            .map(|(at, end, bearings)| (&queries[at], end, bearings))
+            .collect())
+    }
+
+    fn enlist(&mut self, state: &State, queries: &[ObjectQuery]) {
+        let mut programs = Vec::new();
+        for provider in queries.iter().map(|query| &query.provider) {
+            let client = self.clients.entry(provider.serial).or_insert_with(|| {
+                Launch::of(provider, state, &self.site)
+                    .and_then(Launch::unless_closed)
+                    .map(|launch| self.host.client(launch))
+            });
+            programs.extend(programs_of(client.iter().map(|client| &client.launch)));
+        }
+        programs.retain(|program| self.announced.insert(program.clone()));
+        announce(self.context, &programs);
+        prepare_for_plugins(self.context);
+    }
+}

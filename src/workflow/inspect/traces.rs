@@ -1,0 +1,138 @@
+//! What is known of missing resources outside the state: the history, the last run's errors, and the project's other stacks.
+
+use std::collections::HashMap;
+
+use super::examine::read_last_run;
+use super::fleet::Fleet;
+use super::load::Loaded;
+use super::past::{under_present_name, updates_of};
+use crate::diagnose::adoption::wanted::{Wanted, WantedKind};
+use crate::diagnose::asking::informant::ResourceEntry;
+use crate::diagnose::asking::question::is_managed;
+use crate::diagnose::transcript::diagnostic::Named;
+use crate::error::Result;
+use crate::interrupt::check_interrupted;
+use crate::json::Json;
+use crate::pulumi::Stack;
+use crate::state::State;
+use crate::state::urn::Urn;
+use crate::workflow::context::Context;
+use crate::workflow::warning::Warning;
+
+/// Each may be a call to Pulumi Cloud.
+const MOST_UPDATES: usize = 10;
+const STACKS_AT_ONCE: u8 = 4;
+
+/// The newest entry of each resource that the history has. Only its id and its open outputs are of use.
+pub fn earlier_entries(
+    context: Context<'_>,
+    loaded: &Loaded,
+    wanted: &[Wanted],
+) -> Result<HashMap<Urn, ResourceEntry>> {
+    let mut entries = HashMap::new();
+    let Ok(updates) = updates_of(context, &loaded.source) else {
+        return Ok(entries);
+    };
+    for update in updates.all.iter().rev().take(MOST_UPDATES) {
+        check_interrupted()?;
+        let mut objects = wanted
+            .iter()
+            .filter(|it| it.kind() == WantedKind::Object && it.pending.is_none());
+        if objects.all(|it| entries.contains_key(&it.urn)) {
+            break;
+        }
+        let Ok(old) = context.with_spinner("Searching the history", || updates.state_after(update))
+        else {
+            break;
+        };
+        let old = under_present_name(old, &loaded.state);
+        for resource in old.resources.iter().filter(|it| is_managed(it)) {
+            let outputs = resource
+                .open(&old.keys)
+                .ok()
+                .and_then(|tree| tree.get("outputs").cloned());
+            entries
+                .entry(resource.urn.clone())
+                .or_insert_with(|| ResourceEntry {
+                    urn: resource.urn.clone(),
+                    token: resource.type_token.clone(),
+                    id: resource.id.clone(),
+                    inputs: Json::default(),
+                    outputs: outputs.unwrap_or_default(),
+                    ignored: Vec::new(),
+                });
+        }
+    }
+    Ok(entries)
+}
+
+/// By the name of their resource. A log that cannot be read has none.
+pub fn last_errors(context: Context<'_>, loaded: &Loaded) -> HashMap<String, Vec<String>> {
+    let mut errors: HashMap<String, Vec<String>> = HashMap::new();
+    let log = read_last_run(context, &loaded.source)
+        .ok()
+        .and_then(|(_, log)| log);
+    for error in log
+        .iter()
+        .flat_map(|log| log.diagnostics())
+        .filter(|it| it.is_error)
+    {
+        let name = match error.about {
+            Named::Urn(urn) => urn.name().to_owned(),
+            Named::Heading(_, name) => name,
+            Named::Nothing => continue,
+        };
+        errors.entry(name).or_default().push(error.message);
+    }
+    errors
+}
+
+/// The states of the project's other stacks, each with its name.
+pub fn neighbours(
+    context: Context<'_>,
+    loaded: &Loaded,
+    warnings: &mut Vec<Warning>,
+) -> Vec<(String, State)> {
+    let mut unchecked = |what: String| {
+        warnings.push(Warning::OfAdoption(format!(
+            "{what}. An object that two stacks own is deleted when either drops it."
+        )));
+    };
+    let Some(own) = loaded.source.stack() else {
+        unchecked(
+            "With a file, the project's other stacks are not asked whether they own these objects"
+                .to_owned(),
+        );
+        return Vec::new();
+    };
+    let mut stacks = match context.with_spinner("Listing the stacks", || {
+        Fleet::of_project(own.cwd.as_deref(), &[])
+    }) {
+        Ok(fleet) => fleet.stacks,
+        Err(error) => {
+            unchecked(format!(
+                "The project's other stacks could not be listed: {}",
+                error.message()
+            ));
+            return Vec::new();
+        }
+    };
+    stacks.retain(|stack| stack.short_name() != own.short_name());
+    let export = |stack: &Stack| {
+        let mut stack = stack.clone();
+        stack.passphrase.clone_from(&own.passphrase);
+        stack.export()
+    };
+    let exported = context.each("Reading the other stacks", STACKS_AT_ONCE, &stacks, export);
+    let mut states = Vec::new();
+    for (stack, state) in stacks.into_iter().zip(exported) {
+        match state {
+            Ok(state) => states.push((stack.name, state)),
+            Err(_) => unchecked(format!(
+                "The stack `{}` could not be read, and may own some of these objects",
+                stack.name
+            )),
+        }
+    }
+    states
+}
