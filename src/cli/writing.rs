@@ -110,19 +110,76 @@ impl WriteArgs {
         report: Report<B>,
         make: impl FnOnce(&Loaded, &mut B) -> Result<Option<Plan>>,
     ) -> Exit {
-        let context = self.backups.context();
-        let options = self.stage_options(command);
         let terms = Terms {
             asks_for_files: command == EditCommand::Edit,
             ..self.terms.terms()
         };
-        let is_piped = !terms.dry_run && Place::of(source, options.output) == Place::Pipe;
+        let is_piped = !terms.dry_run && Place::of(source, self.output.as_deref()) == Place::Pipe;
         let printer = Printer {
             to_stderr: is_piped,
             ..self.form.printer()
         };
-        let transaction = Transaction::of(report, |body| {
-            terms.admit([source])?;
+        let transaction = self.stage(source, command, report, make);
+        transact(self.backups.context(), printer, &terms, transaction, |_| {})
+    }
+
+    /// The same for several live stacks. All are planned before one question, and each is written by itself.
+    pub fn run_on_all<B: View + HasEdit + Default + Clone + Send>(
+        &self,
+        sources: &[StateSource],
+        command: EditCommand,
+        jobs: u8,
+        make: impl Fn(&Loaded, &mut B) -> Result<Option<Plan>> + Sync,
+    ) -> Exit {
+        let (context, printer) = (self.backups.context(), self.form.printer());
+        let terms = Terms {
+            jobs,
+            ..self.terms.terms()
+        };
+        let stage =
+            |source: &StateSource| self.stage(source, command, Report::about(source), &make);
+        let mut transactions = context.each("Planning", jobs, sources, stage);
+        let carried = carry_out(context, &mut transactions, &terms, |all| {
+            printer.openings(
+                &all.iter()
+                    .flat_map(Transaction::reports)
+                    .cloned()
+                    .collect::<Vec<_>>(),
+            );
+        });
+        let mut reports: Vec<Report<B>> = transactions
+            .into_iter()
+            .flat_map(Transaction::into_reports)
+            .collect();
+        let worst = printer.print_all(
+            &reports,
+            if carried.has_shown {
+                Part::Closing
+            } else {
+                Part::Whole
+            },
+        );
+        let has_written = reports
+            .iter_mut()
+            .any(|report| report.body.edit().written().is_some());
+        if has_written && worst >= Exit::Refused {
+            Exit::Partial
+        } else {
+            worst
+        }
+    }
+
+    fn stage<B: HasEdit>(
+        &self,
+        source: &StateSource,
+        command: EditCommand,
+        report: Report<B>,
+        make: impl FnOnce(&Loaded, &mut B) -> Result<Option<Plan>>,
+    ) -> Transaction<B> {
+        let context = self.backups.context();
+        let options = self.stage_options(command);
+        Transaction::of(report, |body| {
+            self.terms.terms().admit([source])?;
             let loaded = Loaded::load(context, source)?;
             body.edit().loaded(&loaded.state);
             let Some(plan) = make(&loaded, body)? else {
@@ -133,10 +190,9 @@ impl WriteArgs {
                 &loaded,
                 options.output,
                 options.force,
-                !terms.dry_run,
+                !options.dry_run,
             );
             Ok(stage_if_needed(context, loaded, plan, options, body.edit())?.map(Write::from))
-        });
-        transact(context, printer, &terms, transaction, |_| {})
+        })
     }
 }

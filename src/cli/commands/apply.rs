@@ -77,6 +77,9 @@ pub struct Args {
     /// Record each recipe in the stack's tags, and skip those that are on record
     #[arg(long, conflicts_with_all = ["edit", "output"], help_heading = LIVE)]
     once: bool,
+    /// With --once, record the recipes and do not run them: for a stack that was made after they were written
+    #[arg(long, requires = "once", conflicts_with_all = ["expect", "expect_no_changes", "rehearse", "verify"], help_heading = LIVE)]
+    mark_done: bool,
 
     #[command(flatten)]
     many: ManyArgs,
@@ -185,6 +188,7 @@ impl Args {
             expect_sha256: &self.expect_sha256,
             expect_plan: self.expect_plan.as_deref(),
             once: self.once,
+            mark_done: self.mark_done,
         }
     }
 

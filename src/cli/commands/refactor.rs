@@ -7,13 +7,14 @@ use clap::ArgMatches;
 use serde::Serialize;
 
 use crate::check::finding::Finding;
-use crate::cli::args::{LIVE, SourceArgs};
+use crate::cli::args::{LIVE, ManyArgs, SourceArgs};
 use crate::cli::output::doc::Doc;
 use crate::cli::output::view::{Exit, View, introduce};
 use crate::cli::output::{edit, mapping};
 use crate::cli::writing::WriteArgs;
 use crate::diagnose::mapping::Mapping;
 use crate::diagnose::mapping::aliases::{Alias, Language};
+use crate::error::Error;
 use crate::error::Result;
 use crate::plan::engine::change::Change;
 use crate::plan::{Options, Plan};
@@ -35,6 +36,7 @@ use crate::workflow::write::edit_report::HasEdit;
 
 Examples:
   stackmend refactor --run-preview
+  stackmend refactor --run-preview --all-stacks
   stackmend refactor state.json --preview preview.json --map jobs=orders-jobs --dry-run
   stackmend refactor state.json --preview preview.json --aliases python"
 )]
@@ -61,9 +63,11 @@ pub struct Args {
     aliases: Option<Language>,
     #[command(flatten)]
     write: WriteArgs,
+    #[command(flatten)]
+    many: ManyArgs,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 struct Refactored {
     #[serde(flatten)]
     edit: EditReport,
@@ -77,18 +81,40 @@ struct Refactored {
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
-        let source = self.sources.one(matches)?;
-        Ok(self.write.run(
-            &source,
+        let mut sources = self.sources.with_many(&self.many, matches)?;
+        if sources.is_empty() {
+            sources.push(self.sources.selected()?);
+        }
+        if let [source] = &sources[..] {
+            let asks = self.write.backups.context().console.can_ask()
+                && !self.write.terms.yes
+                && !source.is_stdin();
+            let report = Report::<Refactored>::about(source);
+            return Ok(self
+                .write
+                .run(source, EditCommand::Refactor, report, |loaded, report| {
+                    self.plan(loaded, asks, report)
+                }));
+        }
+        let is_for_one =
+            self.preview.is_some() || self.save_recipe.is_some() || self.write.output.is_some();
+        if is_for_one || sources.iter().any(|source| source.stack().is_none()) {
+            return Err(Error::input(
+                "a file, --preview, --save-recipe and -o go with one state, and there are several",
+            )
+            .hint("Use `--run-preview` on live stacks; or run once for each."));
+        }
+        Ok(self.write.run_on_all(
+            &sources,
             EditCommand::Refactor,
-            Report::<Refactored>::about(&source),
-            |loaded, report| self.plan(loaded, report),
+            self.many.jobs,
+            |loaded, report| self.plan(loaded, false, report),
         ))
     }
 
-    fn plan(&self, loaded: &Loaded, report: &mut Refactored) -> Result<Option<Plan>> {
+    fn plan(&self, loaded: &Loaded, asks: bool, report: &mut Refactored) -> Result<Option<Plan>> {
         let context = self.write.backups.context();
-        let asks = context.console.can_ask() && !self.write.terms.yes && !loaded.source.is_stdin();
+
         let request = RefactorRequest {
             preview: self.preview.as_deref(),
             given: &self.map,
@@ -209,6 +235,17 @@ impl View for Refactored {
         edit::effect(doc, "Rehearsal:", self.edit.rehearsal.as_ref());
         mapping::the_rest(doc, found);
         doc.gap();
+    }
+
+    fn status(&self) -> String {
+        let open = self
+            .mapping
+            .as_ref()
+            .map_or(0, |it| it.ambiguous.len() + it.deletes.len());
+        match open {
+            0 => self.edit.status(),
+            open => format!("{}; `up` would delete {open}", self.edit.status()),
+        }
     }
 
     fn closing(&self, doc: &mut Doc, _: &Subject) {

@@ -81,6 +81,9 @@ pub fn closing(doc: &mut Doc, report: &EditReport, has_saved: bool) {
     let recorded = report.recipes_that_are(OnceStatus::Recorded);
     match &report.progress {
         Progress::NothingToWrite if recorded.is_empty() => doc.say(0, "Nothing was written."),
+        Progress::NothingToWrite if report.plan.is_none() => {
+            doc.say(0, "No recipe was run, and the state is as it was.")
+        }
         Progress::NothingToWrite => doc.say(0, "The state needed no change."),
         Progress::DryRun => {
             let guard = report

@@ -79,6 +79,23 @@ pub fn pending_creates(state: &State) -> Result<Vec<Wanted>> {
         .collect()
 }
 
+/// The pending creates in `operations`, which the state had once and has no longer.
+pub fn former_creates(state: &State, operations: &[Json]) -> Result<Vec<Wanted>> {
+    let mut with_them = state.clone();
+    let mut creates = Vec::new();
+    for entry in operations
+        .iter()
+        .filter_map(|operation| operation.get("resource"))
+    {
+        let resource = with_them.push(entry.clone())?;
+        creates.push(Wanted::new(
+            &resource.open(&state.keys)?,
+            Some(resource.serial),
+        ));
+    }
+    Ok(creates)
+}
+
 /// In the preview's order, in which each comes after what it needs.
 pub fn creates(preview: &Preview) -> Vec<Wanted> {
     let steps = preview

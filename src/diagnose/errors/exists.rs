@@ -55,7 +55,7 @@ pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Findi
     if is_pending {
         let fact =
             "An interrupted update made its object, and the state has only the pending operation.";
-        let hint = "Adopt it by its id, as the finding `pending-create` shows.";
+        let hint = "`stackmend adopt STATE` finds the object, and writes its entry.";
         return Some(Finding::new(&codes::ALREADY_EXISTS, fact).hinted(hint));
     }
     Some(unrecorded().asking(Inquiry::Lost {

@@ -45,6 +45,8 @@ pub struct ComparedInput {
     pub is_default: bool,
     /// The resources that the value comes from.
     pub sources: Vec<Urn>,
+    /// The digest without the made-up names of its sources, if it holds any.
+    pub shape: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,8 +98,8 @@ impl Candidate {
         let input = ComparedInput {
             role,
             digest: (!is_unknown).then(|| Digest {
-                exact: digest(value, None),
-                nameless: digest(value, Some(self.urn.name())),
+                exact: digest(value, &Blanks::None),
+                nameless: digest(value, &Blanks::Whole(self.urn.name())),
             }),
             text: value
                 .as_str()
@@ -110,6 +112,7 @@ impl Candidate {
                 .filter_map(Json::as_str)
                 .map(Urn::new)
                 .collect(),
+            shape: None,
         };
         self.inputs.insert(key.to_owned(), input);
     }
@@ -151,6 +154,38 @@ impl Candidate {
         Some(hasher.finish())
     }
 
+    /// Its kind with all its inputs but a made-up name; `None` while one is unknown.
+    pub fn inputs_digest(&self) -> Option<u64> {
+        let mut hasher = DefaultHasher::new();
+        self.kind.hash(&mut hasher);
+        for (key, input) in self.inputs.iter().filter(|(_, it)| !it.is_made_up) {
+            (key, input.digest?.exact).hash(&mut hasher);
+        }
+        Some(hasher.finish())
+    }
+
+    pub fn is_auto_named(&self) -> bool {
+        self.made_up_names().next().is_some()
+    }
+
+    pub fn made_up_names(&self) -> impl Iterator<Item = &str> {
+        // A made-up name that has a source is that one's.
+        let own = self
+            .inputs
+            .values()
+            .filter(|it| it.is_made_up && (it.role == Role::Names || it.sources.is_empty()));
+        own.filter_map(|it| it.text.as_deref())
+            .filter(|name| !name.is_empty())
+    }
+
+    /// The digest of the input `key` without `names`, if it holds any of them.
+    pub fn shape_of(&self, key: &str, names: &[&str]) -> Option<u64> {
+        let inputs = Roles::of(self.urn.type_token()).keyed_inputs(&self.tree);
+        let (_, value) = inputs.into_iter().find(|(other, _)| other == key)?;
+        let shape = digest(value, &Blanks::Parts(names));
+        (shape != digest(value, &Blanks::Parts(&[]))).then_some(shape)
+    }
+
     /// The cloud id that it has, or that an import or a read gives it.
     pub fn id(&self) -> Option<&str> {
         non_empty(self.tree.text("id"))
@@ -184,16 +219,31 @@ impl ComparedInput {
     }
 }
 
+/// The texts that a digest leaves out.
+enum Blanks<'a> {
+    None,
+    Whole(&'a str),
+    Parts(&'a [&'a str]),
+}
+
 /// Every secret counts as the same, since a preview masks them.
-fn digest(value: &Json, own_name: Option<&str>) -> u64 {
+fn digest(value: &Json, blanks: &Blanks<'_>) -> u64 {
     let mut hasher = DefaultHasher::new();
     match value.kind() {
         Kind::Secret(_) => MASK.hash(&mut hasher),
-        Kind::String(text) if Some(text.as_str()) == own_name => {}
-        Kind::String(text) => text.hash(&mut hasher),
+        Kind::String(text) => match blanks {
+            Blanks::Whole(name) if text.as_str() == *name => {}
+            Blanks::None | Blanks::Whole(_) => text.as_str().hash(&mut hasher),
+            Blanks::Parts(names) => names
+                .iter()
+                .fold(text.as_str().to_owned(), |text, name| {
+                    text.replace(name, "")
+                })
+                .hash(&mut hasher),
+        },
         Kind::Array(items) => items
             .iter()
-            .map(|item| digest(item, own_name))
+            .map(|item| digest(item, blanks))
             .collect::<Vec<_>>()
             .hash(&mut hasher),
         Kind::Object(object) => {
@@ -201,7 +251,7 @@ fn digest(value: &Json, own_name: Option<&str>) -> u64 {
                 .entries()
                 .filter(|(key, _)| !Facts::is_list_of_defaults(key));
             candidates
-                .map(|(key, value)| (key, digest(value, own_name)))
+                .map(|(key, value)| (key, digest(value, blanks)))
                 .collect::<BTreeMap<_, _>>()
                 .hash(&mut hasher);
         }

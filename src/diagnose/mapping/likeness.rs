@@ -112,6 +112,9 @@ fn agreement(pool: &Pool<'_>, was: &ComparedInput, is: &ComparedInput) -> Agreem
         };
     }
 
+    if is.shape.is_some() && was.shape != is.shape {
+        return Agreement::Different;
+    }
     let mut old_sources: BTreeSet<usize> = was
         .sources
         .iter()

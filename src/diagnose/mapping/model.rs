@@ -7,7 +7,9 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::candidate::{Candidate, Presence};
+use super::leftovers;
 use super::likeness::{Likeness, has_same_provider};
+use super::names::unrivalled;
 use super::pool::{Candidates, Pool};
 use super::rules::Edits;
 use super::{components, pairing};
@@ -89,6 +91,7 @@ impl Mapping {
         for pair in given {
             mapping.take_given(&mut pool, pair)?;
         }
+        leftovers::follow_shifts(&mut pool);
         let mut undecided = pairing::pair_resources(&mut pool);
         // Paired components tell twins apart by their parents, and those may pair further components.
         if components::pair_components(&mut pool) && !undecided.is_empty() {
@@ -96,6 +99,7 @@ impl Mapping {
             components::pair_components(&mut pool);
         }
 
+        undecided.extend(leftovers::choices(&pool, &undecided));
         mapping.list_pairs(&pool);
         for edges in grouped(undecided.iter().copied(), |(old, _)| *old) {
             let candidates = edges
@@ -155,12 +159,7 @@ impl Mapping {
             pair.match_indices('=')
                 .map(|(at, _)| (&pair[..at], &pair[at + 1..]))
         };
-        let resolve = |(old, new)| {
-            Ok::<_, Error>((
-                named(&pool.old, old, "deletes or changes")?,
-                named(&pool.new, new, "creates or changes")?,
-            ))
-        };
+        let resolve = |(old, new)| meant_pairs(pool, old, new);
         let Some(found) = splits()
             .map(resolve)
             .find(Result::is_ok)
@@ -170,7 +169,12 @@ impl Mapping {
                 Error::input("--map has no `=`").hint("Write `--map OLD=NEW`, with names or URNs.")
             );
         };
-        let (old, new) = found?;
+        found?
+            .into_iter()
+            .try_for_each(|(old, new)| self.take_pair(pool, old, new, pair))
+    }
+
+    fn take_pair(&mut self, pool: &mut Pool<'_>, old: usize, new: usize, pair: &str) -> Result<()> {
         let (was, is) = (&pool.old.all[old], &pool.new.all[new]);
         if was.is_component != is.is_component || was.urn.is_provider() != is.urn.is_provider() {
             return Err(Error::refused(format!(
@@ -276,8 +280,35 @@ fn is_kept_object(pool: &Pool<'_>, old: &Candidate, new: &Candidate) -> bool {
     is_deleted && (has_same_id || (has_same_name && has_same_provider(pool, old, new)))
 }
 
-/// The candidate that a URN, the end of one, or a name means.
-fn named(candidates: &Candidates, target: &str, verbs: &str) -> Result<usize> {
+/// The pairs that `OLD=NEW` means. Where a name stands for several resources, those of one type go together.
+fn meant_pairs(pool: &Pool<'_>, old: &str, new: &str) -> Result<Vec<(usize, usize)>> {
+    let olds = named(&pool.old, old, "deletes or changes")?;
+    let news = named(&pool.new, new, "creates or changes")?;
+    let mut pairs: Vec<(usize, usize)> = olds
+        .iter()
+        .flat_map(|old| news.iter().map(|new| (*old, *new)))
+        .collect();
+    if pairs.len() > 1 {
+        pairs.retain(|(old, new)| pool.old.all[*old].kind == pool.new.all[*new].kind);
+    }
+    if !pairs.is_empty() && unrivalled(&pairs).len() == pairs.len() {
+        return Ok(pairs);
+    }
+    let (target, side, found) = if olds.len() > 1 {
+        (old, &pool.old, olds)
+    } else {
+        (new, &pool.new, news)
+    };
+    Err(Error::refused(format!("`{target}` is ambiguous"))
+        .with_details(at_most(
+            8,
+            found.iter().map(|at| side.all[*at].urn.to_string()),
+        ))
+        .hint("Give the whole URN, in single quotes."))
+}
+
+/// The candidates that a URN, the end of one, or a name means; at least one.
+fn named(candidates: &Candidates, target: &str, verbs: &str) -> Result<Vec<usize>> {
     let is_it = |candidate: &Candidate| {
         candidate.urn.as_str() == target
             || candidate.urn.name() == target
@@ -286,24 +317,16 @@ fn named(candidates: &Candidates, target: &str, verbs: &str) -> Result<usize> {
     let found: Vec<usize> = (0..candidates.all.len())
         .filter(|at| is_it(&candidates.all[*at]))
         .collect();
-    match found.as_slice() {
-        [only] => Ok(*only),
-        [] => {
-            let near = did_you_mean(
-                target,
-                candidates.all.iter().map(|candidate| candidate.urn.name()),
-            );
-            Err(Error::refused(format!(
-                "--map names `{target}`, and the preview {verbs} nothing of that name"
-            ))
-            .hint_if(near)
-            .hint("Write `--map OLD=NEW`: the name in the state, then the name in the program."))
-        }
-        several => {
-            let urns = several.iter().map(|at| candidates.all[*at].urn.to_string());
-            Err(Error::refused(format!("`{target}` is ambiguous"))
-                .with_details(at_most(8, urns))
-                .hint("Give the whole URN, in single quotes."))
-        }
+    if !found.is_empty() {
+        return Ok(found);
     }
+    let near = did_you_mean(
+        target,
+        candidates.all.iter().map(|candidate| candidate.urn.name()),
+    );
+    Err(Error::refused(format!(
+        "--map names `{target}`, and the preview {verbs} nothing of that name"
+    ))
+    .hint_if(near)
+    .hint("Write `--map OLD=NEW`: the name in the state, then the name in the program."))
 }

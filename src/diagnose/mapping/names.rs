@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 /// Beyond this many twins, names are not compared.
-const MOST_TWINS: usize = 200;
+pub const MOST_TWINS: usize = 200;
 
 /// The edges whose two names share more words than either does with any rival. A word that every
 /// rival has says nothing, and neither does a number, since a refactor often renumbers.

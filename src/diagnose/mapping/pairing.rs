@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::candidate::ComparedInput;
 use super::candidate::{Candidate, Presence};
 use super::likeness::{Likeness, provider_conflict};
 use super::names::{standing_out, unrivalled};
@@ -31,6 +32,7 @@ pub fn pair_resources(pool: &mut Pool<'_>) -> Vec<(usize, usize)> {
         let has_paired = by_inputs(pool, &edges)
             || has_stayed
             || by_logical_name(pool, &edges)
+            || by_users(pool)
             || among_twins(pool, &edges);
         if !has_paired {
             break;
@@ -316,6 +318,38 @@ fn by_logical_name(pool: &mut Pool<'_>, edges: &[Edge]) -> bool {
         let found = unrivalled(&those(pool, edges, is_namesake));
         pair_all(pool, found, "the same name and type")
     })
+}
+
+/// Twins are told apart by what uses them: the one source of an input of a pair, on each side.
+fn by_users(pool: &mut Pool<'_>) -> bool {
+    let only_source = |side: &Candidates, input: &ComparedInput| {
+        let sources = input.sources.iter().filter_map(|urn| side.find(urn));
+        let mut open =
+            sources.filter(|at| side.partners[*at].is_none() && !side.all[*at].is_component);
+        open.next()
+            .filter(|at| open.next().is_none() && side.all[*at].presence == Presence::Alone)
+    };
+    let mut sources = BTreeSet::new();
+    for (_, old, new) in pool.pairs() {
+        for (key, was) in &old.inputs {
+            let is = new
+                .inputs
+                .get(key)
+                .and_then(|is| only_source(&pool.new, is));
+            sources.extend(only_source(&pool.old, was).zip(is));
+        }
+    }
+    let are_twins = |(old, new): &(usize, usize)| {
+        let (was, is) = (&pool.old.all[*old], &pool.new.all[*new]);
+        let likeness = Likeness::of(pool, was, is);
+        was.kind == is.kind && likeness.is_plausible() && !likeness.is_open
+    };
+    let twins: Vec<(usize, usize)> = sources.into_iter().filter(are_twins).collect();
+    pair_all(
+        pool,
+        unrivalled(&twins),
+        "equal inputs, and what depends on it",
+    )
 }
 
 fn among_twins(pool: &mut Pool<'_>, edges: &[Edge]) -> bool {

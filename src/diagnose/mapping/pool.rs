@@ -64,6 +64,40 @@ impl Candidates {
         }
     }
 
+    /// Gives a shape to each input that holds the made-up name of one of its sources. Where the preview made that
+    /// name up, the value is as good as unknown: with the pair, the source keeps the name that it has.
+    fn see_through_made_up_names(&mut self, is_new: bool) {
+        let mut shapes = Vec::new();
+        for (at, candidate) in self.all.iter().enumerate() {
+            for (key, input) in candidate
+                .inputs
+                .iter()
+                .filter(|(_, it)| it.digest.is_some())
+            {
+                let sources = input
+                    .sources
+                    .iter()
+                    .filter_map(|urn| self.find(urn))
+                    .map(|at| &self.all[at]);
+                let sources: Vec<&Candidate> = sources.filter(|it| it.is_auto_named()).collect();
+                let names: Vec<&str> = sources.iter().flat_map(|it| it.made_up_names()).collect();
+                if !names.is_empty()
+                    && let Some(shape) = candidate.shape_of(key, &names)
+                {
+                    let is_unknown =
+                        is_new && sources.iter().any(|it| it.presence == Presence::Alone);
+                    shapes.push((at, key.clone(), shape, is_unknown));
+                }
+            }
+        }
+        for (at, key, shape, is_unknown) in shapes {
+            if let Some(input) = self.all[at].inputs.get_mut(&key) {
+                input.shape = Some(shape);
+                input.digest = input.digest.filter(|_| !is_unknown);
+            }
+        }
+    }
+
     /// Whether another resource of this side has the same names and places, which thus identify neither.
     pub fn has_lookalike(&self, candidate: &Candidate) -> bool {
         candidate
@@ -131,6 +165,8 @@ impl<'a> Pool<'a> {
         if let Some(state) = state {
             pool.take_from_state(preview, state);
         }
+        pool.old.see_through_made_up_names(false);
+        pool.new.see_through_made_up_names(true);
         pool.ids = pool
             .old
             .all

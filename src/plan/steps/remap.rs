@@ -31,7 +31,7 @@ pub fn run(workspace: &mut Workspace, chosen: &Chosen, entries: &[Remapping]) ->
         let copies = || graph.copies(&old).map(|at| &state.resources[at]);
         let Some(resource) = copies().min_by_key(|copy| copy.delete) else {
             return Err(Error::refused(format!("`{old}` is not in the state"))
-                .hint("The mapping is for another stack, or has run already.")
+                .hint("The mapping is for another stack, or has run already. To record that on a stack that never had the old names, use `--once --mark-done`.")
                 .unmatched());
         };
         chosen.refuse_beyond("remap", [resource])?;

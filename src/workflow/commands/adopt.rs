@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::diagnose::adoption::given::{GivenIds, NO_OBJECT};
+use crate::diagnose::adoption::program::former_creates;
 use crate::diagnose::adoption::program::pending_creates;
 use crate::diagnose::adoption::result::{AdoptionOutcome, AdoptionResult};
 use crate::diagnose::adoption::tally::AdoptionTally;
@@ -26,6 +27,7 @@ use crate::workflow::inspect::examine::read_preview;
 use crate::workflow::inspect::interview::{refuse_redacted, site};
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::inspect::search_party::SearchParty;
+use crate::workflow::inspect::traces::dropped_creates;
 use crate::workflow::inspect::traces::{earlier_entries, last_errors, neighbours};
 use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::Destination;
@@ -94,6 +96,10 @@ impl AdoptRequest<'_> {
             loaded.state.clone()
         };
         let is_closed = state.keys.unlock().is_err();
+        let mut pending = pending_creates(&state)?;
+        if matches!(self.program, ProgramSource::Nowhere) {
+            pending.extend(former_creates(&state, &dropped_creates(context, loaded)?)?);
+        }
         let mut run = AdoptionRun {
             context,
             secrets: if is_closed && self.output.is_none() {
@@ -101,7 +107,7 @@ impl AdoptRequest<'_> {
             } else {
                 PlanSecrets::Encrypted
             },
-            tally: AdoptionTally::new(state.clone(), pending_creates(&state)?),
+            tally: AdoptionTally::new(state, pending),
             party: SearchParty::new(context, site(loaded, self.project_folders))?,
             given,
         };
@@ -109,12 +115,7 @@ impl AdoptRequest<'_> {
         if let Some(preview) = &first {
             run.tally.take(preview);
         }
-        let wanted = run.tally.open().to_vec();
-        if wanted.iter().any(|it| it.kind() == WantedKind::Object) {
-            run.tally.evidence.earlier = earlier_entries(context, loaded, &wanted)?;
-            run.tally.evidence.errors = last_errors(context, loaded);
-            run.tally.evidence.neighbours = neighbours(context, loaded, &mut report.cautions);
-        }
+        run.gather_evidence(loaded, report)?;
         run.level()?;
         report.results.clone_from(&run.tally.results);
         refuse_unsettled(report)?;
@@ -188,6 +189,16 @@ impl AdoptionRun<'_> {
             .with_spinner(what, || stack.preview_in_full(self.secrets))?;
         records.complete(&mut preview, &self.tally.state);
         Ok(preview)
+    }
+
+    fn gather_evidence(&mut self, loaded: &Loaded, report: &mut AdoptReport) -> Result<()> {
+        let wanted = self.tally.open().to_vec();
+        if wanted.iter().any(|it| it.kind() == WantedKind::Object) {
+            self.tally.evidence.earlier = earlier_entries(self.context, loaded, &wanted)?;
+            self.tally.evidence.errors = last_errors(self.context, loaded);
+            self.tally.evidence.neighbours = neighbours(self.context, loaded, &mut report.cautions);
+        }
+        Ok(())
     }
 
     fn level(&mut self) -> Result<()> {

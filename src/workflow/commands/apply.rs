@@ -5,18 +5,17 @@ use std::path::Path;
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
-use crate::json::Json;
+
 use crate::plan::{Options, Plan, plan};
 use crate::recipe::Recipe;
 use crate::state::State;
-use crate::state::resource::Resource;
-use crate::state::skeleton::Pending;
+
 use crate::words::count;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::load::{Loaded, plan_revealing, pulumi_passphrase};
 use crate::workflow::inspect::source::StateSource;
+use crate::workflow::inspect::traces::dropped_creates;
 use crate::workflow::write::destination::Place;
-use crate::workflow::write::destination::store_of_stack;
 use crate::workflow::write::edit_report::{EditReport, Progress};
 use crate::workflow::write::once::ledger::Ledger;
 use crate::workflow::write::review;
@@ -37,6 +36,8 @@ pub struct ApplyRequest<'a> {
     pub expect_plan: Option<&'a str>,
     /// Each recipe runs on a stack only if it is not on record there.
     pub once: bool,
+    /// With `once`, the recipes go on record and do not run.
+    pub mark_done: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,6 +99,9 @@ impl ApplyRequest<'_> {
         if backlog.pending.is_empty() {
             *share = backlog.last_share;
             self.skip(report);
+        } else if self.mark_done {
+            *share = Some(review::share(&loaded.state, &backlog.pending, &[]));
+            report.progress = Progress::NothingToWrite;
         } else {
             staged = self.stage_recipes(context, loaded, &backlog.pending, report, share)?;
         }
@@ -138,7 +142,11 @@ impl ApplyRequest<'_> {
         self.refuse_unreviewed(&loaded)?;
         let output = self.stage_options.output;
         let options = Options {
-            dropped_creates: dropped_creates(context, &loaded, recipes)?,
+            dropped_creates: if recipes.iter().any(Recipe::adopts) {
+                dropped_creates(context, &loaded)?
+            } else {
+                Vec::new()
+            },
             ..self.plan_options.clone()
         };
         let planned = plan_recipes(context, &loaded, recipes, &options, output);
@@ -239,54 +247,4 @@ pub fn plan_recipes(
     plan_revealing(context, [loaded], planner, |planned| {
         planned.closed_secrets > 0
     })
-}
-
-/// The pending creates that a live stack had before an edit which was undone. No import can put them
-/// back, so an adoption takes them from that edit's backup.
-fn dropped_creates(context: Context<'_>, loaded: &Loaded, recipes: &[Recipe]) -> Result<Vec<Json>> {
-    const MOST_BACKUPS: usize = 10;
-    let now = &loaded.state;
-    let Some(stack) = loaded
-        .source
-        .stack()
-        .filter(|_| now.pending.is_empty() && recipes.iter().any(Recipe::adopts))
-    else {
-        return Ok(Vec::new());
-    };
-    let store = store_of_stack(context, stack)?;
-    let entries = store.history(Some(now.input.sha256()))?.entries;
-    let undone = entries
-        .iter()
-        .rev()
-        .filter_map(|undo| entries.iter().find(|entry| Some(entry.id) == undo.restores));
-    let backups = undone.take(MOST_BACKUPS).filter_map(|entry| {
-        State::from_bytes(store.read_backup(entry.starting_point()).ok()?).ok()
-    });
-    for backup in backups.filter(|backup| backup.keys.provider == now.keys.provider) {
-        let is_new_since = |it: &Resource| {
-            !backup
-                .resources
-                .iter()
-                .any(|was| was.urn == it.urn && was.id == it.id)
-        };
-        let is_open = |pending: &Pending| {
-            pending.is_create()
-                && !now
-                    .resources
-                    .iter()
-                    .any(|it| it.urn == pending.resource.urn && is_new_since(it))
-        };
-        let operations = backup
-            .pending
-            .iter()
-            .zip(backup.skeleton.list("pending_operations"));
-        let open: Vec<Json> = operations
-            .filter(|(pending, _)| is_open(pending))
-            .map(|(_, operation)| operation.clone())
-            .collect();
-        if !open.is_empty() {
-            return Ok(open);
-        }
-    }
-    Ok(Vec::new())
 }

@@ -325,6 +325,22 @@ impl Examiner<'_> {
         preview: &Preview,
         loaded: Option<&Loaded>,
     ) -> PreviewReport {
+        let state = loaded
+            .map(|loaded| &loaded.state)
+            .filter(|state| refuse_other_state(preview, state).is_ok());
+        let mapping = context
+            .with_spinner("Pairing", || Mapping::of(preview, state, &[]))
+            .unwrap_or_default();
+        self.explain_with(context, preview, loaded, mapping)
+    }
+
+    pub fn explain_with(
+        &self,
+        context: Context<'_>,
+        preview: &Preview,
+        loaded: Option<&Loaded>,
+        mapping: Mapping,
+    ) -> PreviewReport {
         let own_folder = loaded.and_then(|loaded| loaded.source.stack()?.cwd.as_deref());
         let mut folders = own_folder
             .iter()
@@ -338,12 +354,7 @@ impl Examiner<'_> {
             runtime: &project.runtime,
             show_secrets: self.show_secrets,
         };
-        let state = diagnosis
-            .state
-            .filter(|state| refuse_other_state(preview, state).is_ok());
-        let mapping = context
-            .with_spinner("Pairing", || Mapping::of(preview, state, &[]))
-            .unwrap_or_default();
+
         let findings = context.with_spinner("Reading the preview", || {
             diagnose(preview, &mapping, diagnosis)
         });

@@ -15,9 +15,12 @@ use crate::interrupt::check_interrupted;
 use crate::json::Json;
 use crate::pulumi::Stack;
 use crate::state::State;
+use crate::state::resource::Resource;
+use crate::state::skeleton::Pending;
 use crate::state::urn::Urn;
 use crate::workflow::context::Context;
 use crate::workflow::warning::Warning;
+use crate::workflow::write::destination::store_of_stack;
 
 /// Each may be a call to Pulumi Cloud.
 const MOST_UPDATES: usize = 10;
@@ -135,4 +138,50 @@ pub fn neighbours(
         }
     }
     states
+}
+
+/// The pending creates that a live stack had before an edit which was undone. No import can put them
+/// back, so an adoption takes them from that edit's backup.
+pub fn dropped_creates(context: Context<'_>, loaded: &Loaded) -> Result<Vec<Json>> {
+    const MOST_BACKUPS: usize = 10;
+    let now = &loaded.state;
+    let Some(stack) = loaded.source.stack().filter(|_| now.pending.is_empty()) else {
+        return Ok(Vec::new());
+    };
+    let store = store_of_stack(context, stack)?;
+    let entries = store.history(Some(now.input.sha256()))?.entries;
+    let undone = entries
+        .iter()
+        .rev()
+        .filter_map(|undo| entries.iter().find(|entry| Some(entry.id) == undo.restores));
+    let backups = undone.take(MOST_BACKUPS).filter_map(|entry| {
+        State::from_bytes(store.read_backup(entry.starting_point()).ok()?).ok()
+    });
+    for backup in backups.filter(|backup| backup.keys.provider == now.keys.provider) {
+        let is_new_since = |it: &Resource| {
+            !backup
+                .resources
+                .iter()
+                .any(|was| was.urn == it.urn && was.id == it.id)
+        };
+        let is_open = |pending: &Pending| {
+            pending.is_create()
+                && !now
+                    .resources
+                    .iter()
+                    .any(|it| it.urn == pending.resource.urn && is_new_since(it))
+        };
+        let operations = backup
+            .pending
+            .iter()
+            .zip(backup.skeleton.list("pending_operations"));
+        let open: Vec<Json> = operations
+            .filter(|(pending, _)| is_open(pending))
+            .map(|(_, operation)| operation.clone())
+            .collect();
+        if !open.is_empty() {
+            return Ok(open);
+        }
+    }
+    Ok(Vec::new())
 }

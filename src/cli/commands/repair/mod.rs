@@ -3,8 +3,9 @@
 //! The `session` holds the choices so far. `offers` turns findings into questions and `browse` is
 //! the menu; both end in `decide`, which shows one choice and takes it. `finish` hands the whole
 //! plan to the transaction. `asking` does that for what the providers read, and `earlier` for what
-//! the history can bring back.
+//! the history can bring back; `adopting` looks for the objects that the state lacks.
 
+mod adopting;
 mod asking;
 mod browse;
 mod pick;
@@ -16,6 +17,9 @@ mod finish;
 mod offers;
 mod session;
 
+use crate::diagnose::mapping::refuse_other_state;
+use crate::workflow::commands::refactor::RefactorRequest;
+use crate::workflow::inspect::examine::PreviewReport;
 use crate::workflow::inspect::examine::point_to_asking;
 use std::path::PathBuf;
 
@@ -215,7 +219,10 @@ impl Args {
         {
             return Ok(());
         }
-        if earlier::bring_back(session, &diagnosed, &options, finale)? {
+        let saved = self.diagnosis.preview.as_deref();
+        if earlier::bring_back(session, &diagnosed, &options, finale)?
+            || adopting::offer(session, &diagnosed, saved, &options, finale)?
+        {
             return Ok(());
         }
         offers::let_read(&diagnosed)?;
@@ -269,13 +276,35 @@ fn diagnose(
         .try_for_each(|preview| preview.must_be_of(&loaded.state))?;
     let explained = preview
         .as_ref()
-        .map(|preview| examiner.explain(*context, preview, Some(loaded)));
+        .map(|preview| explain_asking_about_twins(session, preview))
+        .transpose()?;
     let of_log = explain_log(explained.as_ref())?;
     let diagnosed = [of_log, explained.map(|it| it.findings)]
         .into_iter()
         .flatten()
         .reduce(|a, b| [a, b].concat());
     Ok((diagnosed, preview))
+}
+
+fn explain_asking_about_twins(session: &Session<'_>, preview: &Preview) -> Result<PreviewReport> {
+    let Session {
+        context,
+        loaded,
+        examiner,
+        ..
+    } = session;
+    let explained = examiner.explain(*context, preview, Some(loaded));
+    if explained.mapping.ambiguous.is_empty() || refuse_other_state(preview, &loaded.state).is_err()
+    {
+        return Ok(explained);
+    }
+    let request = RefactorRequest {
+        preview: None,
+        given: &[],
+        asks: true,
+    };
+    let mapping = request.mapping(*context, loaded, preview)?;
+    Ok(examiner.explain_with(*context, preview, Some(loaded), mapping))
 }
 
 /// On a live stack: previews a copy with the choices made, and offers the cures for what remains, for as long as one is taken.
