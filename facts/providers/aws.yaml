@@ -51,6 +51,7 @@ types:
   - {type: ["aws:ec2:SecurityGroup", "aws:index:SecurityGroup"], lookups: [{by: {vpcId: "{vpcId}", name: "{name}"}}]}
   - type: ["aws:ec2:InternetGateway", "aws:index:InternetGateway"]
     lookups: [{by: {filters: [{name: attachment.vpc-id, values: ["{vpcId}"]}]}}]
+  - {type: ["aws:ec2:RouteTable", "aws:index:RouteTable"], lookups: [{by: {vpcId: "{vpcId}", tags: "{tags}"}, is-loose: true}]}
   - type: ["aws:ec2:Vpc", "aws:index:Vpc"]
     lookups: [{by: {cidrBlock: "{cidrBlock}", tags: "{tags}"}, is-loose: true}, {by: {cidrBlock: "{cidrBlock}"}, is-loose: true}]
   - {type: ["aws:iam:Role", "aws:index:IamRole", "aws:iam:User", "aws:index:IamUser"], listing: {by: {nameRegex: "{pattern}"}, gives: names}}

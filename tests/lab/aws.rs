@@ -6,7 +6,7 @@ use crate::common::{named, named_mut};
 use crate::project::{Project, codes, program, rename};
 
 /// A program with the rig's provider and these resources.
-fn account(resources: Value) -> Value {
+pub fn account(resources: Value) -> Value {
     let rig = program("aws.json");
     let mut all = json!({"east": rig["resources"]["east"]});
     for (name, resource) in resources.as_object().unwrap() {
@@ -18,11 +18,11 @@ fn account(resources: Value) -> Value {
     json!({"packages": {"aws": rig["packages"]["aws"]}, "resources": all})
 }
 
-fn log_group(name: &str) -> Value {
+pub fn log_group(name: &str) -> Value {
     json!({"type": "aws:index/cloudwatchLogGroup:CloudwatchLogGroup", "inputs": {"name": name, "retentionInDays": 7}})
 }
 
-fn call(project: &Project, service: &str, method: &str) {
+pub fn call(project: &Project, service: &str, method: &str) {
     let client = format!(
         "boto3.client('{service}', region_name='us-east-1', aws_access_key_id='a', \
          aws_secret_access_key='b')"
@@ -242,5 +242,32 @@ fn a_vpc_follows_shifted_subnets_and_renamed_routes() {
         ("table-2", "blue"),
     ] {
         assert_eq!(named(&before, old)["id"], named(&after, new)["id"]);
+    }
+}
+
+#[test]
+fn what_uses_a_made_up_name_follows_in_the_same_round_in_every_stack() {
+    let trust = program("wide.json")["resources"]["worker"]["inputs"]["assumeRolePolicy"].take();
+    let rights = program("wide.json")["resources"]["reading"]["inputs"]["policy"].take();
+    let mut declared = account(json!({
+        "role": {"type": "aws:index/iamRole:IamRole", "inputs": {"name": null, "assumeRolePolicy": trust}},
+        "policy": {"type": "aws:index/iamRolePolicy:IamRolePolicy", "inputs": {"name": null, "role": {"$from": "role.name"}, "policy": rights}},
+        "logs": {"type": "aws:index/cloudwatchLogGroup:CloudwatchLogGroup", "inputs": {"tags": {"Policy": {"$from": "policy.name"}}}},
+    }));
+    let project = Project::deployed(&declared);
+    project.sh("pulumi stack init prod").ok();
+    project.up().ok();
+    project.up().ok();
+    for (old, new) in [("role", "worker"), ("policy", "reading"), ("logs", "audit")] {
+        rename(&mut declared, old, new);
+    }
+    project.declare(&declared);
+    project
+        .mend("refactor --run-preview --all-stacks --yes")
+        .ok()
+        .hides("DELETES");
+    for stack in ["dev", "prod"] {
+        project.sh(&format!("pulumi stack select {stack}")).ok();
+        project.previews_clean();
     }
 }

@@ -3,6 +3,7 @@
 //! The engine, the Kubernetes provider and its API server are the real ones. AWS and Google are the
 //! real Terraform providers on mock clouds, through Pulumi's general bridge.
 
+mod adopt;
 mod asking;
 mod aws;
 #[path = "../common/mod.rs"]

@@ -55,6 +55,17 @@ pub fn scene(name: &str) -> Place {
             place
         }
         "fleet" => fleet(),
+        "interrupted" => {
+            let cloud = serde_json::json!({"jobs": {"name": "jobs", "size": 9, "arn": "arn:jobs"}});
+            let place = crate::adopt::interrupted(&["jobs", "mail"], cloud);
+            let state = place
+                .read("s.json")
+                .replace("a:b:C", "acme:index:Queue")
+                .replace("providers:a", "providers:acme");
+            place.write("state.json", state);
+            let cloud = place.json("cloud.json");
+            crate::plugin::with_plugin(place, "acme", &cloud)
+        }
         "asked" => {
             let place =
                 crate::asking::stack(serde_json::json!({"size": "7 GB"}), serde_json::json!({}));

@@ -85,6 +85,14 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
             "check s.json --ask",
             "reread s.json --dry-run",
             "reread s.json -t holder --dry-run",
+            "adopt s.json --preview moved.json --dry-run",
+            &format!(
+                "adopt s.json --preview moved.json --map copies-2={}",
+                all[0]["id"]
+                    .as_str()
+                    .map(|id| shlex::try_quote(id).unwrap())
+                    .unwrap()
+            ),
             "list s.json",
             "show s.json holder",
             "show s.json copies",

@@ -4,6 +4,8 @@
 mod common;
 
 #[cfg(unix)]
+mod adopt;
+#[cfg(unix)]
 mod advice;
 mod apply;
 #[cfg(unix)]

@@ -309,3 +309,22 @@ fn a_restore_to_before_a_recorded_recipe_says_how_to_remove_the_record() {
         .says("pulumi stack tag rm stackmend:grow --stack dev");
     assert_eq!(marks(&place), "");
 }
+
+#[test]
+fn a_stack_that_was_made_after_a_recipe_gets_its_record_and_no_edit() {
+    let place = stack();
+    place
+        .run("apply --stack dev -r grow.yaml --once --mark-done --dry-run")
+        .ok();
+    assert!(tags(&place).is_empty());
+    place
+        .run(&format!("{APPLY} --mark-done"))
+        .ok()
+        .says("No recipe was run")
+        .says("Recorded on the stack: grow");
+    assert_eq!(
+        place.run(&format!("{APPLY} --json")).ok().json()["skipped"],
+        true
+    );
+    assert_eq!(marks(&place), "");
+}

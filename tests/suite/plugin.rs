@@ -2,6 +2,7 @@
 //!
 //! The cloud is `cloud.json`, from ids to outputs. `size` must be a number, and a new `name` forces a
 //! replacement. An output `quirk` makes a diff crash or hang. Each call is added to `calls.log`.
+//! `lookups.json` has each function's answer, or its error; `list.json` the ids that `List` gives.
 
 #[path = "../../src/provider/messages.rs"]
 #[allow(dead_code, reason = "the server's side needs only a part")]
@@ -15,6 +16,7 @@ use std::sync::LazyLock;
 use std::task::{Context, Poll};
 
 use messages::*;
+use messages::{InvokeResponse, ListRequest, ListResponse, ListResult};
 use prost_types::value::Kind;
 use prost_types::{ListValue, Struct};
 use serde_json::{Value, json};
@@ -100,6 +102,15 @@ fn wired_value(value: &Value) -> prost_types::Value {
     prost_types::Value { kind: Some(kind) }
 }
 
+/// The product's own type for this keeps its fields to itself.
+#[derive(Clone, PartialEq, prost::Message)]
+struct SentInvoke {
+    #[prost(string, tag = "1")]
+    function: String,
+    #[prost(message, optional, tag = "2")]
+    arguments: Option<Struct>,
+}
+
 /// The folder of the test.
 #[derive(Clone)]
 struct Script(PathBuf);
@@ -180,6 +191,36 @@ impl Script {
         Ok(ReadResponse {
             id: request.id,
             properties: Some(wired(&outputs)),
+        })
+    }
+
+    async fn invoke(self, request: SentInvoke) -> Result<InvokeResponse, Status> {
+        self.note(&format!(
+            "{} {}",
+            request.function,
+            plain(request.arguments)
+        ));
+        match &parse(&self.file("lookups.json"))[&request.function] {
+            Value::String(error) => Err(Status::unknown(error)),
+            answer => Ok(InvokeResponse {
+                answer: Some(wired(answer)),
+                failures: Vec::new(),
+            }),
+        }
+    }
+
+    /// A stream of one item is sent as a single answer is.
+    async fn list(self, request: ListRequest) -> Result<ListResponse, Status> {
+        let listed: Vec<String> =
+            serde_json::from_str(&self.file("list.json")).map_err(|_| Status::unimplemented(""))?;
+        assert!(request.continuation.is_empty());
+        let result = listed.first().map(|id| ListResult {
+            id: id.clone(),
+            name: id.clone(),
+        });
+        Ok(ListResponse {
+            result,
+            continuation: None,
         })
     }
 
@@ -274,6 +315,16 @@ impl Service<http::Request<Body>> for Script {
                 "Read" => {
                     Grpc::new(ProstCodec::default())
                         .unary(Handler(script, Self::read), request)
+                        .await
+                }
+                "Invoke" => {
+                    Grpc::new(ProstCodec::default())
+                        .unary(Handler(script, Self::invoke), request)
+                        .await
+                }
+                "List" => {
+                    Grpc::new(ProstCodec::default())
+                        .unary(Handler(script, Self::list), request)
                         .await
                 }
                 "GetSchema" => {

@@ -349,3 +349,193 @@ fn a_move_names_what_breaks_and_can_take_the_parents() {
         assert!(has("d.json", name) && !has("s.json", name), "{name}");
     }
 }
+
+fn auto_named(name: &str, suffix: &str, mut inputs: Value) -> Value {
+    inputs["name"] = json!(format!("{name}-{suffix}"));
+    simple(name, inputs)
+}
+
+fn using(mut user: Value, key: &str, source: &Value) -> Value {
+    user["propertyDependencies"] = json!({key: [source["urn"]]});
+    user
+}
+
+fn choices(report: &Value) -> Vec<String> {
+    let choice = |it: &Value| format!("{}={}", name(&it["old"]), name(&it["candidates"][0]));
+    report["ambiguous"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(choice)
+        .collect()
+}
+
+fn mapping(place: &Place, more: &str) -> Value {
+    place
+        .run(&format!("{REFACTOR} --dry-run --json {more}"))
+        .ok()
+        .json()
+}
+
+#[test]
+fn what_holds_a_made_up_name_follows_in_one_round() {
+    let chain = |names: [&str; 3], suffix: &str, verb: &str| {
+        let mut all = vec![auto_named(names[0], suffix, json!({"level": 0}))];
+        for at in 1..3 {
+            let rule = format!(
+                "{verb} {}/*",
+                all[at - 1]["inputs"]["name"].as_str().unwrap()
+            );
+            let user = auto_named(names[at], suffix, json!({"level": at, "rules": [rule]}));
+            all.push(using(user, "rules", &all[at - 1]));
+        }
+        all
+    };
+    let old = chain(["a", "b", "c"], "1111111", "read");
+    assert_eq!(
+        pairs(&mapping(
+            &changing(&old, &chain(["x", "y", "z"], "2222222", "read")),
+            ""
+        )),
+        ["a=x", "b=y", "c=z"]
+    );
+    assert_eq!(
+        pairs(&mapping(
+            &changing(&old, &chain(["x", "y", "z"], "2222222", "write")),
+            ""
+        )),
+        ["a=x"]
+    );
+}
+
+#[test]
+fn twins_are_told_apart_by_what_uses_them() {
+    let pair = |password: &str, user: &str, path: &str| {
+        let password = simple(password, json!({"length": 20}));
+        [
+            using(
+                simple(user, json!({"name": path, "value": "[secret]"})),
+                "value",
+                &password,
+            ),
+            password,
+        ]
+    };
+    let old = [pair("p", "a", "/admin"), pair("q", "b", "/app")].concat();
+    let new = [pair("m", "x", "/app"), pair("n", "y", "/admin")].concat();
+    assert_eq!(
+        pairs(&mapping(&changing(&old, &new), "")),
+        ["q=m", "p=n", "b=x", "a=y"]
+    );
+}
+
+#[test]
+fn what_only_a_person_can_pair_is_a_choice_and_no_delete() {
+    let changed = changing(
+        &[auto_named("logs", "1111111", json!({"days": 7}))],
+        &[auto_named("orders", "2222222", json!({"days": 30}))],
+    );
+    assert_eq!(choices(&mapping(&changed, "")), ["logs=orders"]);
+
+    let fifty = |word: &str| {
+        (0..50)
+            .map(|at| auto_named(&format!("{word}-{at}"), "1111111", json!({})))
+            .collect::<Vec<_>>()
+    };
+    let report = mapping(&changing(&fifty("q"), &fifty("jobs")), "");
+    assert_eq!(
+        (choices(&report).len(), &report["deletes"]),
+        (50, &json!([]))
+    );
+}
+
+#[test]
+fn a_shift_of_auto_named_resources_takes_one_choice() {
+    let queue = |at: usize, delay: usize| {
+        auto_named(&format!("q-{at}"), "1111111", json!({"delay": delay}))
+    };
+    let place = Place::holding(with_provider((0..4).map(|at| queue(at, at))));
+    let mut steps: Vec<Value> = (0..3)
+        .map(|at| json!({"op": "update", "urn": queue(at, 0)["urn"], "oldState": queue(at, at), "newState": queue(at, at + 1)}))
+        .collect();
+    steps.push(json!({"op": "delete", "urn": queue(3, 3)["urn"], "oldState": queue(3, 3)}));
+    place.write("p.json", json!({"steps": steps}).to_string());
+    assert_eq!(choices(&mapping(&place, "")), ["q-3=q-2"]);
+    let report = mapping(&place, "--map q-3=q-2");
+    assert_eq!(pairs(&report), ["q-1=q-0", "q-2=q-1", "q-3=q-2"]);
+    assert_eq!(name(&report["deletes"][0]), "q-0");
+}
+
+#[test]
+fn a_name_that_two_types_share_maps_each_to_its_own() {
+    let both = |name: &str, size: u32| {
+        let one = simple(name, json!({"size": size}));
+        let mut other = crate::common::parse(&one.to_string().replace("a:b:C", "a:b:D"));
+        other["id"] = json!("other");
+        [one, other]
+    };
+    assert_eq!(
+        pairs(&mapping(
+            &changing(&both("role", 1), &both("reader", 2)),
+            "--map role=reader"
+        )),
+        ["role=reader"; 2]
+    );
+    let report = mapping(
+        &changing(&both("role", 1)[1..], &both("reader", 2)),
+        "--map role=reader",
+    );
+    assert!(
+        report["pairs"][0]["new"]
+            .as_str()
+            .unwrap()
+            .ends_with("a:b:D::reader")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn repair_asks_about_twins() {
+    use crate::common::terminal::{ENTER, Terminal, UP};
+    let place = changing(
+        &[auto_named("logs", "1111111", json!({"days": 7}))],
+        &[auto_named("orders", "2222222", json!({"days": 30}))],
+    );
+    let said = Terminal::open(&place, "repair s.json --preview p.json")
+        .at("What has logs", &format!("{UP}{ENTER}"))
+        .at("1 change to 1 resource?", &format!("{UP}{ENTER}"))
+        .writes();
+    assert_eq!(
+        named(&place.json("s.json"), "orders")["id"],
+        "logs",
+        "{said}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn every_stack_is_refactored_from_its_own_preview() {
+    let [old, new] = ["a", "b"].map(|name| simple(name, json!({"name": "kept"})));
+    let place = crate::common::scripted::backend(&with_provider([old.clone()]));
+    place.write(
+        "backend/prod.json",
+        place.read("backend/dev.json").replace("dev", "prod"),
+    );
+    place.write("backend/listing", r#"[{"name": "dev"}, {"name": "prod"}]"#);
+    let preview = deletes_and_creates(&[old], &[new]);
+    place.write("backend/preview.2", preview.replace("dev", "prod"));
+    place.write("backend/preview.1", preview);
+    place
+        .run("refactor --all-stacks --preview backend/preview.1")
+        .refuses("go with one state");
+    place
+        .run("refactor --all-stacks --run-preview -j 1 --yes")
+        .ok()
+        .says("Summary of 2 states");
+    for stack in ["dev", "prod"] {
+        assert_eq!(
+            named(&place.json(&format!("backend/{stack}.json")), "b")["id"],
+            "a"
+        );
+    }
+}

@@ -53,6 +53,13 @@ fn stacks(command: &str) -> Place {
     if command == "reread" {
         return with_plugin(place, "a", &json!({"a": {"name": "a", "size": 1}}));
     }
+    if command == "adopt" {
+        place.write(
+            "p.json",
+            deletes_and_creates(&[], &[simple("b", json!({"name": "b"}))]),
+        );
+        return with_plugin(place, "a", &json!({"a": {"name": "a"}, "b": {"name": "b"}}));
+    }
     if command == "undo" {
         place.run(&format!("{} --yes", line("apply"))).ok();
     }
@@ -68,6 +75,7 @@ fn line(command: &str) -> &'static str {
         "restore" => "restore --stack dev --from old.json -t a",
         "move" => "move --stack dev --stack prod -t a",
         "reread" => "reread --stack dev",
+        "adopt" => "adopt --stack dev --preview p.json",
         "undo" => "undo --stack dev",
         other => panic!("`{other}` writes, and has no line here"),
     }
