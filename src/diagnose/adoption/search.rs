@@ -152,7 +152,7 @@ impl ObjectSearch<'_> {
             match leads::look_up(self.examiner.informant, lookup, wanted.token())? {
                 LookupAnswer::Nothing => continue,
                 LookupAnswer::One(id) => {
-                    drop(self.follow(&Lead::new(&id, FoundBy::Lookup, trust))?)
+                    self.follow(&Lead::new(&id, FoundBy::Lookup, trust))?;
                 }
                 LookupAnswer::Unclear(why) => self.doubt = Some(why),
             }

@@ -129,7 +129,9 @@ impl AdoptionTally {
             let urn = wanted.urn.clone();
             match self.settle_or_ask(wanted)? {
                 Some(query) => queries.push(query),
-                None => drop(unsettled.remove(&urn)),
+                None => {
+                    unsettled.remove(&urn);
+                }
             }
         }
         Ok(queries)

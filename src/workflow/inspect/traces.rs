@@ -76,7 +76,7 @@ pub fn last_errors(context: Context<'_>, loaded: &Loaded) -> HashMap<String, Vec
         .ok()
         .and_then(|(_, log)| log);
     for error in log
-        .iter()
+        .into_iter()
         .flat_map(|log| log.diagnostics())
         .filter(|it| it.is_error)
     {
