@@ -1,6 +1,7 @@
 //! A provider that answers a diagnosis. It starts at the first question, and again after a crash.
 
-use super::messages::{InvokeRequest, ListRequest};
+use super::invoke::InvokeRequest;
+use super::messages::ListRequest;
 use crate::diagnose::asking::informant::ListedObject;
 use crate::facts::finding_aids::AllowedLookup;
 use crate::provider::messages::CheckFailure;

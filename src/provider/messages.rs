@@ -6,9 +6,6 @@ use std::collections::BTreeMap;
 use prost::Message;
 use prost_types::Struct;
 
-use super::wire::Encoding;
-use crate::facts::finding_aids::AllowedLookup;
-
 /// A request, which names its method and its answer.
 pub trait Rpc: Message + Clone + 'static {
     const PATH: &'static str;
@@ -232,34 +229,11 @@ impl Rpc for GetSchemaRequest {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct InvokeRequest {
-    #[prost(string, tag = "1")]
-    function: String,
-    #[prost(message, optional, tag = "2")]
-    arguments: Option<Struct>,
-}
-
-impl InvokeRequest {
-    /// A function may have effects, so there is no other way to make this request.
-    pub fn of(lookup: &AllowedLookup, encoding: Encoding) -> Self {
-        Self {
-            function: lookup.function().to_owned(),
-            arguments: Some(encoding.properties(lookup.arguments())),
-        }
-    }
-}
-
-#[derive(Clone, PartialEq, Message)]
 pub struct InvokeResponse {
     #[prost(message, optional, tag = "1")]
     pub answer: Option<Struct>,
     #[prost(message, repeated, tag = "2")]
     pub failures: Vec<CheckFailure>,
-}
-
-impl Rpc for InvokeRequest {
-    const PATH: &'static str = "/pulumirpc.ResourceProvider/Invoke";
-    type Answer = InvokeResponse;
 }
 
 #[derive(Clone, PartialEq, Message)]

@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 use std::task::{Context, Poll};
 
 use messages::*;
-use messages::{InvokeResponse, ListRequest, ListResponse, ListResult};
+
 use prost_types::value::Kind;
 use prost_types::{ListValue, Struct};
 use serde_json::{Value, json};
