@@ -109,20 +109,22 @@ pub fn path_argument(path: &Path) -> String {
 /// `text` with `arguments` in place of `STATE` in each `stackmend COMMAND STATE`. Hints are written
 /// where the state's name is not known.
 pub fn substitute_state(text: &str, arguments: &[String]) -> String {
-    let mut text = text.to_owned();
+    let mut substituted = text.to_owned();
     if arguments.is_empty() || !text.contains(" STATE") {
-        return text;
+        return substituted;
     }
-    for subcommand in [
-        "apply", "check", "edit", "log", "restore", "history", "list", "repair", "show", "undo",
-    ] {
+    let subcommands = text.split("stackmend ").skip(1).filter_map(|rest| {
+        let (subcommand, rest) = rest.split_once(' ')?;
+        rest.starts_with("STATE").then_some(subcommand)
+    });
+    for subcommand in subcommands {
         let command = ShellCommand::stackmend(subcommand).args(arguments);
-        text = text.replace(
+        substituted = substituted.replace(
             &format!("stackmend {subcommand} STATE"),
             &command.to_string(),
         );
     }
-    text
+    substituted
 }
 
 /// `args` as the words of a shell command.

@@ -200,7 +200,7 @@ codes! {
         "Unless that edit was meant, bring the earlier value back.";
     LOST_RESOURCE "lost-resource" Note "A create is of a resource that the history has, and that no update deleted.",
         "`up` would create it a second time, or fail.",
-        "If the object is in the cloud, bring its entry back; if it is gone, the create is right. `stackmend adopt --run-preview` looks, and takes the entry from the cloud.";
+        "If the object is in the cloud, bring its entry back; if it is gone, the create is right. `stackmend adopt STATE` with a preview (`--run-preview` or `--preview FILE`) looks, and takes the entry from the cloud.";
     STALE_INPUT "stale-input" Note "The program says what the stored output has, and only the stored input differs.",
         "The object has the program's value already, by the stored output. Only the stored input differs.",
         "If the output is right, let the stored input follow it, or have Pulumi ignore it.";
@@ -262,7 +262,7 @@ codes! {
         "That does not show that the object is gone: many services answer so when the credentials lack a permission.",
         "Edit nothing. Check the permissions of the provider's credentials, and look for the object yourself. `pulumi refresh --preview-only` shows whether they can read it.";
     ALREADY_EXISTS "already-exists" Warning "A create fails because its object, or one of its name, exists.", "",
-        "If it is the object that the program means, the state lacks its entry. `stackmend adopt --run-preview` finds the object and writes one; `stackmend restore STATE --from EARLIER --lost` takes it from an earlier export. If it is another's, choose another name.";
+        "If it is the object that the program means, the state lacks its entry. `stackmend adopt STATE` with a preview (`--run-preview` or `--preview FILE`) finds the object and writes one, as `pulumi import` does from its id; `stackmend restore STATE --from EARLIER --lost` takes it from an earlier export. If it is another's, choose another name.";
     TYPE_REMOVED "type-removed" Warning "The provider no longer has a resource's type.", "",
         "It may only have been renamed: look in the provider's upgrade guide. If the program has the new type, `stackmend refactor` pairs the two. The provider's old version still knows it. Forget it last; whatever it made stays in the cloud.";
     ACCESS_DENIED "access-denied" Warning "The cloud refused the credentials, or they lack a permission.",
@@ -285,7 +285,7 @@ codes! {
         "The fault may be its own, or a stored output that is not what it expects.",
         "Read the line that it names. If that takes a resource's output, `stackmend show STATE NAME` prints what is stored.";
     INTERRUPTED_RUN "interrupted-run" Warning "A run's log stops before its end.", "",
-        "If it no longer runs, `pulumi cancel` releases the lock that it left. Then check a fresh export for pending operations; `stackmend adopt` looks in the cloud for what it was creating.";
+        "If it no longer runs, `pulumi cancel` releases the lock that it left. Then check a fresh export for pending operations; `stackmend adopt STATE` looks in the cloud for what it was creating.";
         LAST_RUN_FAILED "last-run-failed" Note "Pulumi's own log has a failed run of this stack, and no later one that got further.", "",
         "`stackmend check STATE --last` explains it.";
     NOT_THE_STATE "not-the-state" Warning "The program, this machine or the cloud is at fault.",

@@ -6,7 +6,7 @@ use crate::asking::resource;
 use crate::common::scripted::backend;
 use crate::common::stacks::{deletes_and_creates, secret, simple, with_provider};
 use crate::common::terminal::{ENTER, Terminal};
-use crate::common::{Place, named, parse};
+use crate::common::{Place, fixture, named, parse};
 use crate::plugin::with_plugin;
 
 const ADOPT: &str = "adopt s.json --preview p.json";
@@ -103,6 +103,10 @@ fn a_difference_is_shown_and_a_secret_stays_one() {
         json!({"x": {"name": "x", "size": 9, "result": "made-by-the-cloud"}}),
     )
     .unlocked();
+    let mut state = place.json("s.json");
+    let keyed = parse(&fixture("drifted.json"));
+    state["deployment"]["secrets_providers"] = keyed["deployment"]["secrets_providers"].clone();
+    place.write("s.json", format!("{state:#}"));
     place
         .run(ADOPT)
         .ok()
@@ -254,8 +258,8 @@ fn another_stack_of_the_project_keeps_its_object() {
 fn repair_offers_to_look_for_a_pending_create() {
     let place = interrupted(&["x"], json!({"x": object("x")}));
     let said = Terminal::open(&place, "repair s.json")
-        .at("Ask the providers?", "n")
-        .at("Look for the missing objects", "y")
+        .at("Ask the providers?", ENTER)
+        .at("Look for the missing objects", &format!("y{ENTER}"))
         .at("Write s.json?", &format!("y{ENTER}"))
         .ends(0);
     assert!(said.contains("stackmend adopt s.json"), "{said}");

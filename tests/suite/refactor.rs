@@ -412,14 +412,12 @@ fn what_holds_a_made_up_name_follows_in_one_round() {
 fn twins_are_told_apart_by_what_uses_them() {
     let pair = |password: &str, user: &str, path: &str| {
         let password = simple(password, json!({"length": 20}));
-        [
-            using(
-                simple(user, json!({"name": path, "value": "[secret]"})),
-                "value",
-                &password,
-            ),
-            password,
-        ]
+        let user = using(
+            simple(user, json!({"name": path, "value": "[secret]"})),
+            "value",
+            &password,
+        );
+        [password, user]
     };
     let old = [pair("p", "a", "/admin"), pair("q", "b", "/app")].concat();
     let new = [pair("m", "x", "/app"), pair("n", "y", "/admin")].concat();

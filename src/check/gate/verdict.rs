@@ -103,7 +103,7 @@ impl Verdict {
         {
             return Err(
                 Error::refused("the state has a pending create, which import would drop").hint(
-                    "--force does not allow this. `stackmend adopt` settles it from the cloud. Or add `-r adopt-pending-create --set id=ID` if the object \
+                    "--force does not allow this. `stackmend adopt STATE` settles it from the cloud. Or add `-r adopt-pending-create --set id=ID` if the object \
                      exists, or `-r clear-pending-operations` if not.",
                 ),
             );

@@ -10,7 +10,7 @@ use crate::cli::writing::WriteArgs;
 use crate::error::Error;
 use crate::error::Result;
 use crate::json::path::PropertyPath;
-use crate::plan::restore::Wanted;
+use crate::plan::restore::RestoreScope;
 use crate::store::EditCommand;
 use crate::workflow::commands::restore::RestoreRequest;
 use crate::workflow::report::Report;
@@ -62,7 +62,7 @@ impl Args {
         }
         let request = RestoreRequest {
             from: &self.from,
-            wanted: Wanted {
+            wanted: RestoreScope {
                 selection: &selection,
                 only_lost: self.lost,
                 path: path.as_ref(),

@@ -12,4 +12,4 @@ mod whole;
 
 pub use request::plan_restore;
 pub use resealing::OLD_PASSPHRASE;
-pub use selected::Wanted;
+pub use selected::RestoreScope;

@@ -1,14 +1,19 @@
 //! Which kind of restore is asked for, and whether the old copy can serve.
 
 use super::resealing::Resealing;
-use super::selected::{Wanted, restore_selected};
+use super::selected::{RestoreScope, restore_selected};
 use super::whole::restore_whole;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::state::State;
 
 /// With `piped`, the result goes straight to Pulumi.
-pub fn plan_restore(now: &State, old: &State, piped: bool, wanted: Wanted<'_>) -> Result<Plan> {
+pub fn plan_restore(
+    now: &State,
+    old: &State,
+    piped: bool,
+    wanted: RestoreScope<'_>,
+) -> Result<Plan> {
     refuse_foreign(now, old)?;
     let states = Resealing { now, old, piped };
     if wanted.selection.is_empty() && !wanted.only_lost && wanted.path.is_none() {

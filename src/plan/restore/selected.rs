@@ -40,7 +40,7 @@ use crate::words::at_most;
 
 /// What to take from the older copy.
 #[derive(Clone, Copy)]
-pub struct Wanted<'a> {
+pub struct RestoreScope<'a> {
     pub selection: &'a Selection,
     /// Only what the state no longer has.
     pub only_lost: bool,
@@ -50,7 +50,7 @@ pub struct Wanted<'a> {
 
 /// A selected resource gets its old values, or comes back. So do its lost descendants, and the lost
 /// parents and providers that any of them needs.
-pub fn restore_selected(states: Resealing<'_>, wanted: Wanted<'_>) -> Result<Plan> {
+pub fn restore_selected(states: Resealing<'_>, wanted: RestoreScope<'_>) -> Result<Plan> {
     let Resealing { now, old, .. } = states;
     let restorer = Restorer {
         states,
@@ -88,7 +88,7 @@ struct Restorer<'a> {
 
 impl Restorer<'_> {
     /// The positions of what is wanted, in the old copy. A copy that was marked for deletion never is.
-    fn named(&self, wanted: Wanted<'_>) -> Result<Vec<usize>> {
+    fn named(&self, wanted: RestoreScope<'_>) -> Result<Vec<usize>> {
         let selected = Selected::of(self.states.old, wanted.selection).map_err(|error| {
             let hint =
                 "For a lost resource, `stackmend log -t NAME` names the last update that had it.";

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
-use crate::plan::restore::Wanted;
+use crate::plan::restore::RestoreScope;
 use crate::plan::restore::{OLD_PASSPHRASE, plan_restore};
 use crate::state::State;
 use crate::store::file::Target;
@@ -21,7 +21,7 @@ use crate::workflow::write::once::ledger::Ledger;
 pub struct RestoreRequest<'a> {
     /// A file, `-`, or the number of an update.
     pub from: &'a Path,
-    pub wanted: Wanted<'a>,
+    pub wanted: RestoreScope<'a>,
     pub output: Option<&'a Path>,
 }
 
