@@ -4,7 +4,7 @@ use crate::check::cure::{Offer, Restoring};
 use crate::error::Error;
 use crate::error::Result;
 use crate::json::path::PropertyPath;
-use crate::plan::restore::Wanted;
+use crate::plan::restore::RestoreScope;
 use crate::plan::restore::lineage::Lineage;
 use crate::plan::restore::plan_restore;
 use crate::state::State;
@@ -125,8 +125,8 @@ impl WayBack<'_> {
 }
 
 /// `selection` is that of `restoring`'s targets.
-pub fn wanted<'a>(restoring: &'a Restoring, selection: &'a Selection) -> Wanted<'a> {
-    Wanted {
+pub fn wanted<'a>(restoring: &'a Restoring, selection: &'a Selection) -> RestoreScope<'a> {
+    RestoreScope {
         selection,
         only_lost: restoring.targets.is_empty(),
         path: restoring.path.as_ref(),
