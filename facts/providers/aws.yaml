@@ -37,7 +37,7 @@ types:
   - {type: ["aws:ec2:KeyPair", "aws:index:KeyPair"], ids: ["{keyName}"]}
   - {type: ["aws:rds:Instance", "aws:index:DbInstance"], ids: ["{identifier}"]}
   - {type: ["aws:rds:Cluster", "aws:index:RdsCluster"], ids: ["{clusterIdentifier}"]}
-  - {type: ["aws:cloudwatch:EventRule", "aws:index:CloudwatchEventRule"], ids: ["{eventBusName|default}/{name}"]}
+  - {type: ["aws:cloudwatch:EventRule", "aws:index:CloudwatchEventRule"], ids: ["{eventBusName!default}/{name}", "{name}"]}
   - {type: ["aws:iam:RolePolicy", "aws:index:IamRolePolicy"], ids: ["{role}:{name}"]}
   - {type: ["aws:iam:RolePolicyAttachment", "aws:index:IamRolePolicyAttachment"], ids: ["{role}/{policyArn}"]}
   - {type: ["aws:iam:UserPolicyAttachment", "aws:index:IamUserPolicyAttachment"], ids: ["{user}/{policyArn}"]}

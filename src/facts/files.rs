@@ -156,9 +156,11 @@ mod tests {
     #[test]
     fn every_key_is_in_the_manual() {
         let manual = include_str!("../../docs/facts.md");
+        // A lookup's arguments are the provider's keys, and not ours.
+        let arguments = Regex::new(r"by: \{([^{}]|\{([^{}]|\{[^{}]*\})*\})*\}").unwrap();
         let key = Regex::new(r"(?m)(?:^|[{,] ?)([a-z-]+): ").unwrap();
         for text in PROVIDER_TEXTS.iter().chain([&GENERAL_TEXT]) {
-            for found in key.captures_iter(text) {
+            for found in key.captures_iter(&arguments.replace_all(text, "by: …")) {
                 assert!(
                     manual.contains(&format!("`{}`", &found[1])),
                     "{}",

@@ -51,8 +51,8 @@ impl Facts {
     pub fn id_from_inputs(self, token: &str, inputs: &Json) -> Option<String> {
         let templates = self.about_type(token).flat_map(|facts| &facts.ids);
         // A later template is for inputs that lack a part, and not for those whose part is unknown.
-        let mut usable =
-            templates.filter(|template| places_in(template).all(|path| has_value(inputs, path)));
+        let mut usable = templates
+            .filter(|template| places_in(template).all(|place| value_for(inputs, place).is_some()));
         filled_text(usable.next()?, inputs)
     }
 
@@ -76,7 +76,7 @@ impl Facts {
     }
 }
 
-/// `template` with the text of an input in place of each `{path}` or `{path|default}`.
+/// `template` with the text of an input in place of each `{path}`, `{path|default}` or `{path!unwanted}`.
 fn filled_text(template: &str, inputs: &Json) -> Option<String> {
     let mut text = String::new();
     let mut rest = template;
@@ -85,10 +85,7 @@ fn filled_text(template: &str, inputs: &Json) -> Option<String> {
         let (path, default) = place
             .split_once('|')
             .map_or((place, None), |(path, default)| (path, Some(default)));
-        let value = match inputs
-            .at(&PropertyPath::parse(path))
-            .filter(|value| !value.is_empty())
-        {
+        let value = match value_for(inputs, path) {
             Some(value) => value.as_str().filter(|text| !is_marker(text))?,
             None => default?,
         };
@@ -107,10 +104,10 @@ fn places_in(template: &str) -> impl Iterator<Item = &str> {
     places.filter(|place| !place.contains('|'))
 }
 
-fn has_value(inputs: &Json, path: &str) -> bool {
-    inputs
-        .at(&PropertyPath::parse(path))
-        .is_some_and(|value| !value.is_empty())
+fn value_for<'a>(inputs: &'a Json, place: &str) -> Option<&'a Json> {
+    let (path, unwanted) = place.split_once('!').unwrap_or((place, ""));
+    let value = inputs.at(&PropertyPath::parse(path))?;
+    (!value.is_empty() && value.as_str() != Some(unwanted)).then_some(value)
 }
 
 /// A text that is one `{path}` and no more stands for the input itself, of whatever type.
@@ -176,10 +173,14 @@ mod tests {
             id(map, &format!(r#"{{"metadata": {{"name": "{UNKNOWN}"}}}}"#)),
             None
         );
-        assert_eq!(
-            id("aws:cloudwatch/eventRule:EventRule", r#"{"name": "a"}"#).unwrap(),
-            "default/a"
-        );
+        let on_bus = |bus: &str| {
+            id(
+                "aws:cloudwatch/eventRule:EventRule",
+                &format!(r#"{{"name": "a", "eventBusName": "{bus}"}}"#),
+            )
+            .unwrap()
+        };
+        assert_eq!([on_bus("default"), on_bus("b")], ["a", "b/a"]);
     }
 
     #[test]

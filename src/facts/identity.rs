@@ -63,6 +63,11 @@ pub fn sameness(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
     if one.resource.id != other.resource.id {
         return Sameness::Different;
     }
+    sameness_but_for_ids(one, other)
+}
+
+/// For two entries whose ids are known to mean the same, as where a create and an import spell one differently.
+pub fn sameness_but_for_ids(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
     if !names_object(one.resource) || !names_object(other.resource) {
         return Sameness::CannotTell;
     }

@@ -110,17 +110,17 @@ fn what_already_exists_is_adopted_on_three_clouds() {
         .sh("pulumi up --yes --skip-preview --continue-on-error > up.log 2>&1; test $? != 0")
         .ok();
     let checked = project.mend("check --log up.log --json").json();
-    let met = checked["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|it| it["code"] == "already-exists");
-    assert!(
-        met.clone()
-            .all(|it| it["hint"].as_str().unwrap().contains("stackmend adopt"))
-            && met.count() >= 3,
-        "{checked}"
-    );
+    let met = checked["findings"][0].to_string();
+    for word in [
+        "already-exists",
+        "stackmend adopt",
+        "carts",
+        "worker",
+        "assets",
+        "settings",
+    ] {
+        assert!(met.contains(word), "{checked}");
+    }
 
     project.mend(ADOPT).ok();
     project.previews_clean();
@@ -189,7 +189,14 @@ fn a_lost_state_comes_back_with_one_command_and_goes_with_one_undo() {
         report["adoption"]
     );
     let state = project.state();
-    assert_eq!(objects(&state), made);
+    // The provider gives an attachment a random id on a create, and another on an import.
+    let differing: Vec<String> = objects(&state)
+        .into_iter()
+        .filter(|(urn, id)| made.get(urn) != Some(id))
+        .map(|(urn, _)| urn)
+        .collect();
+    assert_eq!(differing, [named(&state, "grant")["urn"].as_str().unwrap()]);
+    assert_eq!(objects(&state).len(), made.len());
     assert_eq!(named(&state, "carts")["protect"], true);
     for secret in [
         "a-long-lab-",
@@ -232,9 +239,7 @@ fn a_password_cannot_come_back_and_a_made_up_name_is_only_offered() {
     project
         .mend(&format!("{ADOPT} --map offered-a={a} --map offered-b={b}"))
         .ok();
-    let mut changes = project.changes();
-    changes.retain(|change| !change.contains(" default"));
-    assert_eq!(changes, ["create password", "update login"]);
+    assert_eq!(project.changes(), ["create password", "update login"]);
 }
 
 #[test]

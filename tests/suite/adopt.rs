@@ -177,6 +177,23 @@ fn an_object_gets_no_second_owner() {
 }
 
 #[test]
+fn an_owner_is_known_under_the_id_that_its_create_made_up() {
+    let as_aws = |text: String| {
+        text.replace("a:b:C", "aws:iam/rolePolicyAttachment:RolePolicyAttachment")
+            .replace("providers:a", "providers:aws")
+    };
+    let inputs = json!({"role": "r", "policyArn": "p"});
+    let place = Place::holding(as_aws(with_provider([simple("r-2026", inputs.clone())])));
+    let mut again = declared("again");
+    again["inputs"] = inputs.clone();
+    place.write("p.json", as_aws(deletes_and_creates(&[], &[again])));
+    with_plugin(place, "aws", &json!({"r/p": inputs, "r-2026": inputs}))
+        .run(ADOPT)
+        .says("It belongs to r-2026")
+        .hides("+ again");
+}
+
+#[test]
 fn nothing_is_adopted_where_the_stacks_other_objects_are_not() {
     let place = creating(&[declared("x")], json!({}));
     place.write("cloud.json", json!({"x": object("x")}).to_string());

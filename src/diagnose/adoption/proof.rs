@@ -9,7 +9,7 @@ use crate::diagnose::asking::informant::{
 };
 use crate::diagnose::asking::merge::{as_secret_as, completed, overlaid, without_records};
 use crate::diagnose::asking::search::{EditSearch, Filling, Judged};
-use crate::facts::identity::{contradicted_name, is_part_of};
+use crate::facts::identity::{contradicted_name, is_part_of, names_in};
 use crate::facts::role::Role;
 use crate::json::path::PropertyPath;
 use crate::json::special::UNKNOWN;
@@ -48,7 +48,7 @@ pub struct LeadExaminer<'a> {
 impl LeadExaminer<'_> {
     pub fn examine(&self, lead: &Lead) -> Result<Examined, Silence> {
         let asked = self.wanted.entry(&lead.id);
-        let (id, cloud) = match self.informant.read(&asked, ReadManner::Import)? {
+        let (id, cloud) = match self.read(&asked, lead)? {
             Reading::Found { outputs, .. } if is_blank(&outputs, &lead.id) => {
                 return Ok(Examined::Unread(
                     "The provider reads nothing of it from the cloud.".to_owned(),
@@ -114,6 +114,27 @@ impl LeadExaminer<'_> {
         })))
     }
 
+    /// Some types cannot be imported, or not by the id that they have. A refresh reads those, and counts if it brings a name that it was not sent.
+    fn read(&self, asked: &ResourceEntry, lead: &Lead) -> Result<Reading, Silence> {
+        let imported = self.informant.read(asked, ReadManner::Import)?;
+        if !matches!(imported, Reading::Failed(_)) || lead.trust != Trust::Exact {
+            return Ok(imported);
+        }
+        let by_id = asked.with_outputs(Json::object([("id", lead.id.as_str().into())]));
+        let refreshed = self.informant.read(&by_id, ReadManner::Refresh)?;
+        let has_name = |outputs: &Json| {
+            names_in(&self.wanted.tree).iter().any(|(key, _)| {
+                outputs
+                    .at(&PropertyPath::parse(key))
+                    .is_some_and(|name| !name.is_empty())
+            })
+        };
+        Ok(match &refreshed {
+            Reading::Found { outputs, .. } if has_name(outputs) => refreshed,
+            _ => imported,
+        })
+    }
+
     /// What shows without a diff that this is another object.
     fn contradiction(&self, lead: &Lead, object: &ResourceEntry) -> Option<String> {
         if let Some(key) = contradicted_name(&object.tree(), &object.tree()) {
@@ -153,6 +174,7 @@ impl LeadExaminer<'_> {
             doubted: Vec::new(),
         };
         let filled = EditSearch::new(self.informant, &[], filling).until_taken(imported.clone())?;
+        let filled = self.with_own_copies(filled)?;
         let Reading::Found { outputs, .. } =
             self.informant.read(&filled.entry, ReadManner::Refresh)?
         else {
@@ -187,6 +209,44 @@ impl LeadExaminer<'_> {
         } else {
             imported
         })
+    }
+
+    /// A provider may note in a map which labels of the object are the program's, and an import leaves that empty.
+    /// Another of its maps serves, if the provider then has nothing to change there.
+    fn with_own_copies(&self, mut best: Judged) -> Result<Judged, Silence> {
+        let differs = |stance: &Stance, key: &str| {
+            stance.paths().iter().any(|path| path.field() == Some(key))
+        };
+        let outputs = best.entry.outputs.clone();
+        let maps: Vec<&Json> = outputs
+            .members()
+            .iter()
+            .filter(|it| !it.key.starts_with("__") && !it.value.members().is_empty())
+            .map(|it| &it.value)
+            .collect();
+        let keys: Vec<String> = best
+            .stance
+            .paths()
+            .iter()
+            .filter_map(|path| path.field())
+            .map(str::to_owned)
+            .collect();
+        for key in keys
+            .iter()
+            .filter(|key| outputs.get(key).is_none_or(Json::is_empty))
+        {
+            for map in &maps {
+                if best.entry.inputs.get(key).is_some() || !differs(&best.stance, key) {
+                    break;
+                }
+                let judged =
+                    Judged::of(self.informant, best.entry.with_output(key, (*map).clone()))?;
+                if judged.stance.is_better_than(&best.stance) && !differs(&judged.stance, key) {
+                    best = judged;
+                }
+            }
+        }
+        Ok(best)
     }
 
     /// A provider answers for the worst that an unknown input may turn out to be.

@@ -106,8 +106,26 @@ impl AdoptionTally {
         {
             let declared = Wanted::new(&step.new, None);
             let arrival = self.arrivals.iter_mut().find(|it| it.urn() == step.urn);
-            if let Some(arrival) = arrival.filter(|_| declared.kind() == WantedKind::Component) {
-                arrival.tree.insert("inputs", declared.known_inputs());
+            let Some(arrival) = arrival else { continue };
+            let inputs = declared.known_inputs();
+            match (
+                declared.kind(),
+                arrival.tree.get("inputs"),
+                inputs.get("version"),
+            ) {
+                (WantedKind::Component, ..) => arrival.tree.insert("inputs", inputs),
+                // The engine gives a parameterised provider its version only once it is in the state.
+                (WantedKind::Provider, Some(stored), Some(version))
+                    if stored.get("version").is_none() =>
+                {
+                    for side in ["inputs", "outputs"] {
+                        let mut properties = arrival.tree.get(side).cloned().unwrap_or_default();
+                        properties.insert("version", version.clone());
+                        arrival.tree.insert(side, properties);
+                    }
+                    self.has_news = true;
+                }
+                _ => {}
             }
         }
     }
