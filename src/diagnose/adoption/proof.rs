@@ -120,7 +120,8 @@ impl LeadExaminer<'_> {
         if !matches!(imported, Reading::Failed(_)) || lead.trust != Trust::Exact {
             return Ok(imported);
         }
-        let by_id = asked.with_outputs(Json::object([("id", lead.id.as_str().into())]));
+        let key = self.informant.plugin_facts().id_output(&asked.token);
+        let by_id = asked.with_output(key.as_deref().unwrap_or("id"), lead.id.as_str().into());
         let refreshed = self.informant.read(&by_id, ReadManner::Refresh)?;
         let has_name = |outputs: &Json| {
             names_in(&self.wanted.tree).iter().any(|(key, _)| {

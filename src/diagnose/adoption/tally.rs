@@ -54,6 +54,8 @@ pub struct AdoptionTally {
     open: Vec<Wanted>,
     /// The cloud resources of the present level, settled or not.
     level: Vec<Wanted>,
+    /// The providers that have taken their version from a later preview. Once each, so that the levels end.
+    with_later_version: HashSet<Urn>,
     /// An object has arrived since the last preview, so the next one knows more.
     pub has_news: bool,
 }
@@ -69,6 +71,7 @@ impl AdoptionTally {
             cleared: Vec::new(),
             level: pending.clone(),
             open: pending,
+            with_later_version: HashSet::new(),
             has_news: false,
         }
     }
@@ -114,9 +117,10 @@ impl AdoptionTally {
                 inputs.get("version"),
             ) {
                 (WantedKind::Component, ..) => arrival.tree.insert("inputs", inputs),
-                // The engine gives a parameterised provider its version only once it is in the state.
+                // The engine gives a parameterised provider another version once it is in the state.
                 (WantedKind::Provider, Some(stored), Some(version))
-                    if stored.get("version").is_none() =>
+                    if stored.get("version") != Some(version)
+                        && self.with_later_version.insert(step.urn.clone()) =>
                 {
                     for side in ["inputs", "outputs"] {
                         let mut properties = arrival.tree.get(side).cloned().unwrap_or_default();
