@@ -101,7 +101,7 @@ impl Facts {
         let name = self.all(|file| &file.id_parts).last();
         self.all(|file| &file.auto_name_marks)
             .chain(name)
-            .map(|place| PropertyPath::parse(place))
+            .map(PropertyPath::parse)
             .collect()
     }
 

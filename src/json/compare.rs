@@ -26,10 +26,7 @@ impl Difference {
 
     /// Whether a secret stands where a value stood in the open.
     pub fn becomes_secret(&self) -> bool {
-        let was_open = self
-            .before
-            .as_ref()
-            .is_some_and(|before| has_open_value(before));
+        let was_open = self.before.as_ref().is_some_and(has_open_value);
         was_open
             && self
                 .after

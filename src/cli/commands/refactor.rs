@@ -1,6 +1,5 @@
 //! `stackmend refactor`.
 
-use crate::workflow::inspect::interview::site;
 use std::path::PathBuf;
 
 use clap::ArgMatches;
@@ -14,14 +13,14 @@ use crate::cli::output::{edit, mapping};
 use crate::cli::writing::WriteArgs;
 use crate::diagnose::mapping::Mapping;
 use crate::diagnose::mapping::aliases::{Alias, Language};
-use crate::error::Error;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::engine::change::Change;
 use crate::plan::{Options, Plan};
 use crate::store::{EditCommand, create_new};
 use crate::words::at_most;
 use crate::workflow::commands::apply::plan_recipes;
 use crate::workflow::commands::refactor::{self, RefactorRequest};
+use crate::workflow::inspect::interview::site;
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::report::{Body, Report, Subject};
 use crate::workflow::warning::Warning;
@@ -159,24 +158,29 @@ impl Args {
                 .filter_map(|pair| Alias::of(pair, language))
                 .collect(),
         );
-        let taken = mapping
-            .pairs
-            .iter()
-            .filter(|pair| pair.is_taken)
-            .map(|pair| pair.old.label());
-        let beyond = at_most(
-            10,
-            taken.chain(mapping.repointed.iter().map(|it| it.urn.label())),
-        );
-        if !beyond.is_empty() {
-            mapping.cautions.push(format!(
-                "No alias can take over a URN that the program still uses, or change a provider. \
-                 These need the state edit: {}.",
-                beyond.join(", ")
-            ));
-        }
+        mapping.cautions.extend(beyond_aliases(mapping));
         Ok(None)
     }
+}
+
+/// The caution about what only a state edit can do, if there is any such thing.
+fn beyond_aliases(mapping: &Mapping) -> Option<String> {
+    let taken = mapping
+        .pairs
+        .iter()
+        .filter(|pair| pair.is_taken)
+        .map(|pair| pair.old.label());
+    let beyond = at_most(
+        10,
+        taken.chain(mapping.repointed.iter().map(|it| it.urn.label())),
+    );
+    (!beyond.is_empty()).then(|| {
+        format!(
+            "No alias can take over a URN that the program still uses, or change a provider. \
+         These need the state edit: {}.",
+            beyond.join(", ")
+        )
+    })
 }
 
 impl HasEdit for Refactored {

@@ -4,9 +4,12 @@
 //! `leads` finds ids that it may have, and `proof` reads one and holds it against the inputs; `search`
 //! puts the two in order, and comes to a `result`. `tally` keeps the results of all, level by level,
 //! and `owners` sees that no object gets two. `given` has the user's own ids.
+//! `obstacles` settles what needs no provider, and `completion` fills in what an import leaves out.
 
+mod completion;
 pub(crate) mod given;
 mod leads;
+mod obstacles;
 pub(crate) mod owners;
 pub(crate) mod program;
 mod proof;

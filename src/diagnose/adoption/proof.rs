@@ -1,5 +1,6 @@
 //! Reading the object that a lead names, and holding it against the program's inputs.
 
+use super::completion::with_what_the_cloud_lacks;
 use super::leads::{Lead, Trust};
 use super::result::FoundBy;
 use super::wanted::Wanted;
@@ -7,8 +8,8 @@ use crate::diagnose::asking::anew::{is_blank, same_mark};
 use crate::diagnose::asking::informant::{
     Informant, ReadManner, Reading, ResourceEntry, Silence, Stance,
 };
-use crate::diagnose::asking::merge::{as_secret_as, completed, overlaid, without_records};
-use crate::diagnose::asking::search::{EditSearch, Filling, Judged};
+use crate::diagnose::asking::merge::{as_secret_as, without_records};
+use crate::diagnose::asking::search::Judged;
 use crate::facts::identity::{contradicted_name, is_part_of, names_in};
 use crate::facts::role::Role;
 use crate::json::path::PropertyPath;
@@ -70,15 +71,21 @@ impl LeadExaminer<'_> {
             }
         };
         let object = ResourceEntry {
-            id: id.clone(),
+            id,
             inputs: inputs_for(self.wanted, &cloud),
             outputs: cloud,
             ..asked
         };
-        if let Some(why) = self.contradiction(lead, &object) {
+        self.weigh(lead, &object)
+    }
+
+    fn weigh(&self, lead: &Lead, object: &ResourceEntry) -> Result<Examined, Silence> {
+        let id = object.id.clone();
+        if let Some(why) = self.contradiction(lead, object) {
             return Ok(Examined::Unfit { id, why });
         }
-        let Judged { entry, stance } = self.with_what_the_cloud_lacks(object.clone())?;
+        let Judged { entry, stance } =
+            with_what_the_cloud_lacks(self.informant, self.wanted, object.clone())?;
         let stance = if self.wanted.gaps().is_empty() {
             stance
         } else {
@@ -97,7 +104,7 @@ impl LeadExaminer<'_> {
             );
             return Ok(Examined::Unfit { id, why });
         }
-        if !self.is_enough(lead, &object, &stance) {
+        if !self.is_enough(lead, object, &stance) {
             return Ok(Examined::Possible(id));
         }
         let mut updates: Vec<String> = stance
@@ -163,91 +170,6 @@ impl LeadExaminer<'_> {
         self.earlier.filter(|earlier| lead.found_by != FoundBy::Map && is_another(earlier)).map(|_| {
             "It has the name of the object that the stack once had, and is another. The credentials may be another account's.".to_owned()
         })
-    }
-
-    /// An import knows nothing of the inputs that no cloud holds. They are filled in, and a refresh has the last word.
-    fn with_what_the_cloud_lacks(&self, object: ResourceEntry) -> Result<Judged, Silence> {
-        let imported = Judged::of(self.informant, object)?;
-        if imported.stance == Stance::Takes {
-            return Ok(imported);
-        }
-        let filling = Filling::FromInputs {
-            doubted: Vec::new(),
-        };
-        let filled = EditSearch::new(self.informant, &[], filling).until_taken(imported.clone())?;
-        let filled = self.with_own_copies(filled)?;
-        let Reading::Found { outputs, .. } =
-            self.informant.read(&filled.entry, ReadManner::Refresh)?
-        else {
-            return Ok(imported);
-        };
-        let mut outputs = completed(&outputs, &filled.entry);
-        for member in imported.entry.outputs.members() {
-            // A provider may give back what it was sent, so what the import read stands above that.
-            let is_read = !member.value.is_empty() && member.value.as_bool() != Some(false);
-            if is_read && member.value.as_object().is_none() && member.value.as_array().is_none() {
-                outputs.insert(&member.key, member.value.clone());
-            }
-        }
-        // No cloud gives a secret back. Nor can the object of a pending create lack what it was made from.
-        for input in filled
-            .entry
-            .inputs
-            .members()
-            .iter()
-            .filter(|it| it.value.holds_secret() || self.wanted.pending.is_some())
-        {
-            if let (Some(read), Some(sent)) = (
-                outputs.get(&input.key),
-                filled.entry.outputs.get(&input.key),
-            ) {
-                outputs.insert(&input.key, overlaid(read, sent));
-            }
-        }
-        let refreshed = Judged::of(self.informant, filled.entry.with_outputs(outputs))?;
-        Ok(if refreshed.stance.is_better_than(&imported.stance) {
-            refreshed
-        } else {
-            imported
-        })
-    }
-
-    /// A provider may note in a map which labels of the object are the program's, and an import leaves that empty.
-    /// Another of its maps serves, if the provider then has nothing to change there.
-    fn with_own_copies(&self, mut best: Judged) -> Result<Judged, Silence> {
-        let differs = |stance: &Stance, key: &str| {
-            stance.paths().iter().any(|path| path.field() == Some(key))
-        };
-        let outputs = best.entry.outputs.clone();
-        let maps: Vec<&Json> = outputs
-            .members()
-            .iter()
-            .filter(|it| !it.key.starts_with("__") && !it.value.members().is_empty())
-            .map(|it| &it.value)
-            .collect();
-        let keys: Vec<String> = best
-            .stance
-            .paths()
-            .iter()
-            .filter_map(|path| path.field())
-            .map(str::to_owned)
-            .collect();
-        for key in keys
-            .iter()
-            .filter(|key| outputs.get(key).is_none_or(Json::is_empty))
-        {
-            for map in &maps {
-                if best.entry.inputs.get(key).is_some() || !differs(&best.stance, key) {
-                    break;
-                }
-                let judged =
-                    Judged::of(self.informant, best.entry.with_output(key, (*map).clone()))?;
-                if judged.stance.is_better_than(&best.stance) && !differs(&judged.stance, key) {
-                    best = judged;
-                }
-            }
-        }
-        Ok(best)
     }
 
     /// A provider answers for the worst that an unknown input may turn out to be.

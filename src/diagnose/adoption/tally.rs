@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::given::NO_OBJECT;
 use super::owners::{Bearings, owner_of_last};
 use super::program::creates;
 use super::result::{AdoptionOutcome, AdoptionResult, FoundBy};
@@ -15,7 +14,7 @@ use crate::diagnose::preview::Preview;
 use crate::diagnose::step::StepOp;
 use crate::error::Result;
 use crate::facts::identity::Sameness;
-use crate::facts::role::Role;
+
 use crate::json::Json;
 use crate::json::special::UNKNOWN;
 use crate::plan::Plan;
@@ -170,90 +169,7 @@ impl AdoptionTally {
         Ok(None)
     }
 
-    /// The result, where it is known without a look at the cloud.
-    fn obstacle(&self, wanted: &Wanted) -> Option<AdoptionResult> {
-        let result = |outcome, message: &str| Some(AdoptionResult::new(wanted, outcome, message));
-        let kind = wanted.kind();
-        let given = self.evidence.given_ids.get(&wanted.urn);
-        if given.is_some_and(|id| id == NO_OBJECT) {
-            return result(AdoptionOutcome::Absent, "You said so.");
-        }
-        if wanted.pending.is_some() && kind != WantedKind::Object {
-            return result(AdoptionOutcome::Absent, "It exists only in a state.");
-        }
-        if kind == WantedKind::Generated {
-            return result(AdoptionOutcome::Generated, "");
-        }
-        if wanted.facts().shares_object(wanted.token()) && kind == WantedKind::Object {
-            return result(
-                AdoptionOutcome::Absent,
-                "It has no object of its own, and `up` applies it again.",
-            );
-        }
-        let links = wanted.links();
-        let missing: Vec<_> = links
-            .iter()
-            .filter(|it| self.live(&it.urn).is_none())
-            .collect();
-        let outcome_of = |urn: &Urn| {
-            self.results
-                .iter()
-                .find(|it| it.urn == *urn)
-                .map(|it| it.outcome)
-        };
-        let is_unready =
-            self.has_news && kind != WantedKind::Component && wanted.has_unknown_input();
-        if wanted.pending.is_none()
-            && (is_unready
-                || missing
-                    .iter()
-                    .any(|it| outcome_of(&it.urn) == Some(AdoptionOutcome::NextLevel)))
-        {
-            return result(AdoptionOutcome::NextLevel, "");
-        }
-        let places_it = |key: Option<&str>| {
-            wanted
-                .gaps()
-                .iter()
-                .any(|gap| gap.field() == key && wanted.role_at(gap) != Role::Setting)
-        };
-        let needed = missing.iter().find(|it| match it.link {
-            Link::Parent | Link::Provider => true,
-            Link::PropertyDependency => {
-                given.is_none() && places_it(it.path.get(1).and_then(|key| key.key()))
-            }
-            _ => false,
-        });
-        match needed.map(|it| (&it.urn, outcome_of(&it.urn))) {
-            Some((urn, Some(AdoptionOutcome::Absent))) if given.is_none() => result(
-                AdoptionOutcome::Absent,
-                &format!("It needs {}, which is not there either.", urn.name()),
-            ),
-            Some((urn, None)) if urn.is_default_provider() => result(
-                AdoptionOutcome::CannotTell,
-                "A saved preview leaves its default provider out. `--run-preview` sees that.",
-            ),
-            Some((urn, _)) => result(
-                AdoptionOutcome::CannotTell,
-                &format!("It needs {}, which is not in the state.", urn.label()),
-            ),
-            None if kind == WantedKind::Provider && wanted.has_hidden_input() => result(
-                AdoptionOutcome::CannotTell,
-                "The preview hides a secret in its settings. `--run-preview` sees that, if the preview succeeds.",
-            ),
-            None if kind == WantedKind::Provider && wanted.has_unknown_input() => result(
-                AdoptionOutcome::CannotTell,
-                "Its settings are known only after an `up`.",
-            ),
-            None if kind == WantedKind::Object && self.provider_of(wanted).is_none() => result(
-                AdoptionOutcome::CannotTell,
-                "The program replaces its provider, so the state does not say where to look.",
-            ),
-            None => None,
-        }
-    }
-
-    fn live(&self, urn: &Urn) -> Option<&Resource> {
+    pub(super) fn live(&self, urn: &Urn) -> Option<&Resource> {
         self.state
             .resources
             .iter()
@@ -261,7 +177,7 @@ impl AdoptionTally {
     }
 
     /// A preview knows no id for a provider that it creates.
-    fn provider_of(&self, wanted: &Wanted) -> Option<&Resource> {
+    pub(super) fn provider_of(&self, wanted: &Wanted) -> Option<&Resource> {
         let link = wanted.link(Link::Provider)?;
         let has_arrived = link.id.as_deref() == Some(UNKNOWN)
             && self.arrivals.iter().any(|it| it.urn() == link.urn);

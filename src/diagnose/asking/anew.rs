@@ -93,24 +93,22 @@ impl ObjectReader<'_> {
                 return Ok((Existence::Echoed, None));
             }
         }
+        Ok((Existence::There, Some(self.filled_in(first, &mut search)?)))
+    }
+
+    /// What still differs may be a value that the cloud does not hold. If it does, the refresh puts it back.
+    fn filled_in(&self, first: Judged, search: &mut EditSearch<'_>) -> Result<Judged, Silence> {
         if first.stance == Stance::Takes {
-            return Ok((Existence::There, Some(first)));
+            return Ok(first);
         }
-        // What still differs may be a value that the cloud does not hold. If it does, the refresh puts it back.
         let filled = search.until_taken(first.clone())?;
-        let second = if filled.stance == first.stance {
-            None
-        } else {
-            self.refreshed(&filled)?.ok()
-        };
-        Ok((
-            Existence::There,
-            Some(
-                second
-                    .filter(|it| it.stance.is_better_than(&first.stance))
-                    .unwrap_or(first),
-            ),
-        ))
+        if filled.stance == first.stance {
+            return Ok(first);
+        }
+        let second = self.refreshed(&filled)?.ok();
+        Ok(second
+            .filter(|it| it.stance.is_better_than(&first.stance))
+            .unwrap_or(first))
     }
 
     /// Whether the provider finds the object by its id alone.

@@ -61,13 +61,14 @@ pub struct ProviderQuestion {
 
 /// Whether a provider would be asked to diff it in a preview.
 pub fn is_managed(resource: &Resource) -> bool {
+    let is_set_aside = resource.delete
+        || resource.external
+        || resource.pending_replacement
+        || resource.borrows_provider;
     resource.custom
         && !resource.id.is_empty()
         && !resource.is_provider()
-        && !(resource.delete
-            || resource.external
-            || resource.pending_replacement
-            || resource.borrows_provider)
+        && !is_set_aside
         && resource.provider_package() != BUILT_IN
 }
 

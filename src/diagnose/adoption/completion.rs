@@ -1,0 +1,94 @@
+//! The outputs that an import leaves out, and without which the next preview would not be clean.
+
+use super::wanted::Wanted;
+use crate::diagnose::asking::informant::{
+    Informant, ReadManner, Reading, ResourceEntry, Silence, Stance,
+};
+use crate::diagnose::asking::merge::{completed, overlaid};
+use crate::diagnose::asking::search::{EditSearch, Filling, Judged};
+use crate::json::Json;
+
+/// An import knows nothing of the inputs that no cloud holds. They are filled in, and a refresh has the last word.
+pub fn with_what_the_cloud_lacks(
+    informant: &dyn Informant,
+    wanted: &Wanted,
+    object: ResourceEntry,
+) -> Result<Judged, Silence> {
+    let imported = Judged::of(informant, object)?;
+    if imported.stance == Stance::Takes {
+        return Ok(imported);
+    }
+    let filling = Filling::FromInputs {
+        doubted: Vec::new(),
+    };
+    let filled = EditSearch::new(informant, &[], filling).until_taken(imported.clone())?;
+    let filled = with_own_copies(informant, filled)?;
+    let Reading::Found { outputs, .. } = informant.read(&filled.entry, ReadManner::Refresh)? else {
+        return Ok(imported);
+    };
+    let mut outputs = completed(&outputs, &filled.entry);
+    for member in imported.entry.outputs.members() {
+        // A provider may give back what it was sent, so what the import read stands above that.
+        let is_read = !member.value.is_empty() && member.value.as_bool() != Some(false);
+        if is_read && member.value.as_object().is_none() && member.value.as_array().is_none() {
+            outputs.insert(&member.key, member.value.clone());
+        }
+    }
+    // No cloud gives a secret back. Nor can the object of a pending create lack what it was made from.
+    for input in filled
+        .entry
+        .inputs
+        .members()
+        .iter()
+        .filter(|it| it.value.holds_secret() || wanted.pending.is_some())
+    {
+        if let (Some(read), Some(sent)) = (
+            outputs.get(&input.key),
+            filled.entry.outputs.get(&input.key),
+        ) {
+            outputs.insert(&input.key, overlaid(read, sent));
+        }
+    }
+    let refreshed = Judged::of(informant, filled.entry.with_outputs(outputs))?;
+    Ok(if refreshed.stance.is_better_than(&imported.stance) {
+        refreshed
+    } else {
+        imported
+    })
+}
+
+/// A provider may note in a map which labels of the object are the program's, and an import leaves that empty.
+/// Another of its maps serves, if the provider then has nothing to change there.
+fn with_own_copies(informant: &dyn Informant, mut best: Judged) -> Result<Judged, Silence> {
+    let differs =
+        |stance: &Stance, key: &str| stance.paths().iter().any(|path| path.field() == Some(key));
+    let outputs = best.entry.outputs.clone();
+    let maps: Vec<&Json> = outputs
+        .members()
+        .iter()
+        .filter(|it| !it.key.starts_with("__") && !it.value.members().is_empty())
+        .map(|it| &it.value)
+        .collect();
+    let keys: Vec<String> = best
+        .stance
+        .paths()
+        .iter()
+        .filter_map(|path| path.field())
+        .map(str::to_owned)
+        .collect();
+    for key in keys
+        .iter()
+        .filter(|key| outputs.get(key).is_none_or(Json::is_empty))
+    {
+        for map in &maps {
+            if best.entry.inputs.get(key).is_some() || !differs(&best.stance, key) {
+                break;
+            }
+            let judged = Judged::of(informant, best.entry.with_output(key, (*map).clone()))?;
+            if judged.stance.is_better_than(&best.stance) && !differs(&judged.stance, key) {
+                best = judged;
+            }
+        }
+    }
+    Ok(best)
+}
