@@ -199,7 +199,7 @@ fn the_provider_confirms_the_pairs_of_a_refactor() {
     declared["resources"]["logs"]["inputs"]
         .as_object_mut()
         .unwrap()
-        .remove("name");
+        .shift_remove("name");
     let project = Project::deployed(&declared);
     let id = named(&project.state(), "logs")["id"].clone();
     rename(&mut declared, "logs", "audit");

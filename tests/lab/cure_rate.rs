@@ -66,7 +66,7 @@ fn plant_everywhere(state: &mut Value, round: usize, dice: &mut Dice) -> Vec<Pla
             resource["outputs"]
                 .as_object_mut()
                 .unwrap()
-                .remove("__pulumi_raw_state_delta");
+                .shift_remove("__pulumi_raw_state_delta");
         }
         let name = resource["urn"]
             .as_str()

@@ -125,7 +125,7 @@ impl Fault {
                     resource["outputs"]
                         .as_object_mut()
                         .unwrap()
-                        .remove(&key)
+                        .shift_remove(&key)
                         .map(|_| format!("/outputs/{key}")),
                 )
             }
@@ -145,7 +145,7 @@ impl Fault {
                 resource["outputs"]
                     .as_object_mut()
                     .unwrap()
-                    .remove("__meta")
+                    .shift_remove("__meta")
                     .map(|_| "/outputs/__meta".to_owned()),
             ),
             _ => {
@@ -193,7 +193,7 @@ impl Fault {
             (Self::LostKey | Self::RenamedKey | Self::KeyCase, _) => {
                 let (holder, key) = place.rsplit_once('/')?;
                 let holder = changed.pointer_mut(holder)?.as_object_mut()?;
-                let moved = holder.remove(key)?;
+                let moved = holder.shift_remove(key)?;
                 if self != Self::LostKey {
                     holder.insert(
                         Some(self.respelled(key)).filter(|other| other != key)?,

@@ -339,7 +339,7 @@ fn a_saved_conversion_cures_another_stack_and_leaves_a_sound_one_alone() {
     x["outputs"]["Name"] = x["outputs"]
         .as_object_mut()
         .unwrap()
-        .remove("name")
+        .shift_remove("name")
         .unwrap();
     let place = stack(json!({}), json!({}));
     place.write("s.json", with_provider([x.clone()]));

@@ -260,7 +260,7 @@ fn the_bridge_is_not_started_where_it_would_download_its_provider() {
 fn an_entry_with_a_closed_secret_is_not_sent() {
     let mut closed = secret(&json!(""));
     closed["ciphertext"] = json!("v1:AAAAAAAAAAAAAAAA:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAA==");
-    closed.as_object_mut().unwrap().remove("plaintext");
+    closed.as_object_mut().unwrap().shift_remove("plaintext");
     let place = stack(json!({"key": closed}), json!({}));
     place
         .run("check s.json --ask")
