@@ -386,6 +386,26 @@ fn only_what_the_program_changed_is_real_and_only_that_may_be_applied() {
 }
 
 #[test]
+fn a_providers_copy_of_what_the_program_changed_is_no_new_default() {
+    let [old, new] = [json!({"stage": "a"}), json!({"stage": "b"})];
+    for (sent, code) in [(&new, "real-change"), (&old, "new-default")] {
+        let mut step = step(
+            "update",
+            "a:b:C",
+            [new.clone(), old.clone(), old.clone()],
+            false,
+        );
+        step["oldState"]["inputs"]["other"] = old.clone();
+        step["newState"]["inputs"]["other"] = sent.clone();
+        let place = Place::holding(json!({"steps": [step]}).to_string());
+        assert_eq!(
+            place.run("check --preview s.json --json").findings("code"),
+            [code]
+        );
+    }
+}
+
+#[test]
 fn a_value_is_copied_from_an_input_only_where_no_cloud_holds_it() {
     for (token, has_cure) in [
         ("a:b:C", false),

@@ -86,7 +86,10 @@ impl<'a> Parties<'a> {
             Some(_) => is_sent == Some(false),
             None => is_listed_as_default(&self.step.old, self.path),
         };
-        if is_filled_in && (was_sent != Some(true) || self.input.is_none()) {
+        if is_filled_in
+            && (was_sent != Some(true) || self.input.is_none())
+            && !self.repeats_sent_change()
+        {
             return if self.is_name() {
                 Origin::AutoName
             } else {
@@ -101,6 +104,23 @@ impl<'a> Parties<'a> {
             return Origin::Unread;
         }
         Origin::Program
+    }
+
+    /// Whether the provider only copies what the program changed in another input, as from `tags` to `tagsAll`.
+    fn repeats_sent_change(&self) -> bool {
+        let is_distinctive = |value: &Json| value.as_str().is_some() || value.as_object().is_some();
+        if self.path.len() < 2 && !self.declared.is_some_and(is_distinctive) {
+            return false;
+        }
+        let inputs = self.step.new.get("inputs").map_or(&[][..], Json::members);
+        inputs.iter().any(|member| {
+            let path =
+                PropertyPath::of(&[&member.key]).join(self.path.get(1..).unwrap_or_default());
+            let other = Parties::at(self.step, &path);
+            is_sent(&self.step.new, &path) == Some(true)
+                && other.input == self.input
+                && other.declared == self.declared
+        })
     }
 
     /// Whether the output has all that the program says. Providers add keys of their own.
