@@ -94,6 +94,41 @@ fn a_pending_create_stays_unless_its_absence_is_proven() {
 }
 
 #[test]
+fn another_resources_id_shows_an_absence_only_where_it_is_a_pattern() {
+    let outcome_beside = |examples: &[(&str, &str, Value)]| {
+        let mut pending = declared("x");
+        pending["inputs"]["vault"] = json!("red");
+        let (mut entries, mut cloud) = (Vec::new(), json!({}));
+        for (name, id, vault) in examples {
+            let mut entry = resource(name, json!({}));
+            entry["id"] = json!(id);
+            entry["inputs"]["vault"] = vault.clone();
+            cloud[*id] = entry["outputs"].clone();
+            entries.push(entry);
+        }
+        let mut state = parse(&with_provider(entries));
+        state["deployment"]["pending_operations"] =
+            json!([{"resource": pending, "type": "creating"}]);
+        outcomes(
+            &with_plugin(Place::holding(state.to_string()), "a", &cloud),
+            "adopt s.json",
+        )
+    };
+    let [red, blue] = [json!("red"), json!("blue")];
+    assert_eq!(
+        outcome_beside(&[("y", "red/y", red.clone()), ("z", "red/z", red.clone())]),
+        ["absent"]
+    );
+    for unlike in [
+        &[("y", "3f9a/y", red.clone())][..],
+        &[("y", "3f9a/y", red.clone()), ("z", "77c1/z", red.clone())],
+        &[("y", "blue/y", blue.clone()), ("z", "blue/z", blue.clone())],
+    ] {
+        assert_eq!(outcome_beside(unlike), ["cannot-tell"], "{unlike:?}");
+    }
+}
+
+#[test]
 fn a_difference_is_shown_and_a_secret_stays_one() {
     let mut entry = declared("x");
     entry["protect"] = json!(true);

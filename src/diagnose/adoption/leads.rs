@@ -85,8 +85,15 @@ pub fn look_up(
     })
 }
 
+/// An id that is built like those of other resources of the type.
+pub struct ModelledId {
+    pub lead: Lead,
+    /// Whether its object can have no other. What precedes the name in one example may be that object's alone.
+    pub is_certain: bool,
+}
+
 /// The id of another resource of the type, with this one's name in place of that one's. They must be in one place.
-pub fn by_example(wanted: &Wanted, examples: &[ResourceEntry]) -> Option<Lead> {
+pub fn by_example(wanted: &Wanted, examples: &[ResourceEntry]) -> Option<ModelledId> {
     let (key, name) = names_in(&wanted.tree).into_iter().next()?;
     let roles = Roles::of(wanted.token());
     let places = |tree: &Json| -> Vec<(String, Json)> {
@@ -96,25 +103,34 @@ pub fn by_example(wanted: &Wanted, examples: &[ResourceEntry]) -> Option<Lead> {
             .filter(|(other, _)| *other != key && roles.role(other) != Role::Setting);
         placing.map(|(key, value)| (key, value.clone())).collect()
     };
-    examples
+    let (path, inputs) = (PropertyPath::parse(&key), wanted.inputs());
+    let starts: Vec<&str> = examples
         .iter()
         .filter(|it| places(&it.tree()) == places(&wanted.tree))
-        .find_map(|example| {
-            let own = example
-                .inputs
-                .at(&PropertyPath::parse(&key))?
-                .as_str()
-                .filter(|own| !own.is_empty())?;
-            let start = example
-                .id
-                .strip_suffix(own)
-                .filter(|start| start.is_empty() || start.ends_with(['/', ':']))?;
-            Some(Lead::new(
-                &format!("{start}{name}"),
-                FoundBy::Inputs,
-                Trust::Exact,
-            ))
-        })
+        .filter_map(|example| shared_start(example, &path, &inputs))
+        .collect();
+    let (start, others) = starts.split_first()?;
+    let is_confirmed = !others.is_empty() && others.iter().all(|other| other == start);
+    Some(ModelledId {
+        lead: Lead::new(&format!("{start}{name}"), FoundBy::Inputs, Trust::Exact),
+        is_certain: start.is_empty() || is_confirmed,
+    })
+}
+
+/// What precedes the name in the example's id, unless that repeats an input which is another in `inputs`.
+fn shared_start<'e>(
+    example: &'e ResourceEntry,
+    name: &PropertyPath,
+    inputs: &Json,
+) -> Option<&'e str> {
+    let own = example.inputs.at(name)?.as_str()?;
+    let start = example.id.strip_suffix(own).filter(|_| !own.is_empty())?;
+    let is_its_own = example.inputs.members().iter().any(|input| {
+        let is_repeated = |text: &str| !text.is_empty() && is_part_of(text, start);
+        inputs.get(&input.key) != Some(&input.value)
+            && input.value.as_str().is_some_and(is_repeated)
+    });
+    (start.is_empty() || start.ends_with(['/', ':']) && !is_its_own).then_some(start)
 }
 
 /// Many types have a name for their id.

@@ -116,16 +116,14 @@ impl ObjectSearch<'_> {
     fn by_name(&mut self) -> Result<(), Silence> {
         let wanted = &self.query.wanted;
         let (facts, token, inputs) = (wanted.facts(), wanted.token(), wanted.inputs());
-        let lead = if facts.knows_how_to_find(token) {
-            facts
-                .id_from_inputs(token, &inputs)
-                .map(|id| Lead::new(&id, FoundBy::Inputs, Trust::Exact))
+        let is_not_there = if let Some(id) = facts.id_from_inputs(token, &inputs) {
+            self.follow(&Lead::new(&id, FoundBy::Inputs, Trust::Exact))?
+        } else if !facts.knows_how_to_find(token)
+            && let Some(modelled) = leads::by_example(wanted, &self.query.examples)
+        {
+            self.follow(&modelled.lead)? && modelled.is_certain
         } else {
-            leads::by_example(wanted, &self.query.examples)
-        };
-        let is_not_there = match lead {
-            Some(lead) => self.follow(&lead)?,
-            None => self.look_up(&inputs, Trust::Exact)?,
+            self.look_up(&inputs, Trust::Exact)?
         };
         self.is_absent = is_not_there && wanted.made_up_name().is_none();
         Ok(())
