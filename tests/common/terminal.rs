@@ -9,6 +9,9 @@ pub const UP: &str = "\x1b[A";
 pub const DOWN: &str = "\x1b[B";
 pub const ESC: &str = "\x1b";
 
+/// The bytes of the mark before an answered question, as the terminal's reader gives them.
+const ANSWERED: &str = "\u{e2}\u{9c}\u{94}";
+
 pub struct Terminal {
     session: PtySession,
     seen: String,
@@ -40,8 +43,15 @@ impl Terminal {
     /// Waits for `text`, then types `keys` once the prompt is reading them.
     #[track_caller]
     pub fn at(mut self, text: &str, keys: &str) -> Self {
-        self.seen += &self.session.exp_string(text).unwrap();
-        self.seen += text;
+        loop {
+            self.seen += &self.session.exp_string(text).unwrap();
+            self.seen += text;
+            // A question is printed once more with its answer, and then nothing reads keys yet.
+            let line = self.seen.rsplit('\n').next().unwrap();
+            if text.is_empty() || !line.contains(ANSWERED) {
+                break;
+            }
+        }
         std::thread::sleep(std::time::Duration::from_millis(150));
         self.session.send(keys).unwrap();
         self.session.flush().unwrap();
