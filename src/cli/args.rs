@@ -17,7 +17,8 @@ use crate::recipe::registry::Registry;
 use crate::state::select::Selection;
 use crate::words::count;
 use crate::workflow::context::Context;
-use crate::workflow::inspect::examine::{Examiner, read_log, read_preview};
+use crate::workflow::inspect::evidence::{read_log, read_preview};
+use crate::workflow::inspect::examine::Examiner;
 use crate::workflow::inspect::fleet::{Fleet, is_pattern};
 use crate::workflow::inspect::source::StateSource;
 

@@ -6,8 +6,6 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashMapExt};
-
 use super::files::IdScope;
 use super::lookup::Facts;
 use super::pointing::{Pointing, pointing_within};
@@ -20,9 +18,6 @@ use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::urn::package;
-
-/// Of the entries with one id, each is compared with this many, and with the first of its own type and provider.
-const MOST_RIVALS: usize = 16;
 
 /// An id with this many hexadecimal digits in a row was made by the cloud, and stands for one object.
 const SHORTEST_RANDOM_PART: usize = 8;
@@ -38,7 +33,7 @@ pub enum Sameness {
 /// An entry of a state, as a claim on a cloud object.
 pub struct Claim<'a> {
     pub resource: &'a Resource,
-    provider: Option<&'a Resource>,
+    pub(super) provider: Option<&'a Resource>,
     keys: &'a Arc<Keyring>,
     tree: OnceCell<Json>,
 }
@@ -190,45 +185,6 @@ fn is_visible(value: &Json) -> bool {
     value.revealed().is_ok() && !value.as_str().is_some_and(is_marker)
 }
 
-/// The input of `declared` that names an object, if `found` has another name there. Both are
-/// resources as trees; a cloud may return a name in another case, or as part of a longer path.
-pub fn contradicted_name(declared: &Json, found: &Json) -> Option<String> {
-    let outputs = found.get("outputs")?;
-    let (key, _) = names_in(declared).into_iter().find(|(key, name)| {
-        let stored = outputs.at(&PropertyPath::parse(key)).and_then(Json::as_str);
-        stored.is_some_and(|stored| {
-            !stored.is_empty() && !is_part_of(name, stored) && !is_part_of(stored, name)
-        })
-    })?;
-    Some(key)
-}
-
-/// The inputs that name the object of `resource`, each with its text.
-pub fn names_in(resource: &Json) -> Vec<(String, &str)> {
-    let roles = Roles::of(resource.text("type"));
-    let mut names = Vec::new();
-    for (key, value) in roles.keyed_inputs(resource) {
-        if roles.role(&key) == Role::Names
-            && let Some(text) = value
-                .as_str()
-                .filter(|text| !text.is_empty() && !is_marker(text))
-        {
-            names.push((key, text));
-        }
-    }
-    names
-}
-
-/// Whether `name` is all of `text`, or one or more of the parts that a path or an ARN is made of.
-pub fn is_part_of(name: &str, text: &str) -> bool {
-    let (name, text) = (name.to_lowercase(), text.to_lowercase());
-    let name = name.trim_matches(['/', '.']);
-    let is_edge = |c: Option<char>| !c.is_some_and(|c| c.is_alphanumeric() || c == '-');
-    text.match_indices(name).any(|(at, _)| {
-        is_edge(text[..at].chars().next_back()) && is_edge(text[at + name.len()..].chars().next())
-    })
-}
-
 impl<'a> Claim<'a> {
     /// The resource at `at` of `graph`, whose secrets open with `keys`.
     pub fn at(graph: &Graph<'a>, at: usize, keys: &'a Arc<Keyring>) -> Self {
@@ -302,71 +258,6 @@ impl<'a> Claim<'a> {
     fn borrows_id(&self) -> bool {
         !self.is_named_by_id() && self.repeats_id_as(|role| role != Role::Names)
     }
-}
-
-/// Two entries of one state that may own one object, by their positions.
-pub struct Rivals {
-    /// A live one, where either is.
-    pub first: usize,
-    pub second: usize,
-    pub sameness: Sameness,
-}
-
-/// Among the entries that `count`, each that stands, or may stand, for the object of an earlier one.
-pub fn rivals(
-    graph: &Graph<'_>,
-    keys: &Arc<Keyring>,
-    counts: fn(&Resource) -> bool,
-) -> Vec<Rivals> {
-    let all = graph.resources;
-    let mut first_with_id: HashMap<&str, usize> = HashMap::with_capacity(all.len());
-    let mut sharing: HashMap<usize, Vec<usize>> = HashMap::new();
-    for (at, resource) in all
-        .iter()
-        .enumerate()
-        .filter(|(_, resource)| resource.custom)
-    {
-        let first = *first_with_id.entry(&resource.id).or_insert(at);
-        if first != at {
-            sharing.entry(first).or_insert_with(|| vec![first]).push(at);
-        }
-    }
-    let mut found = Vec::new();
-    for mut positions in sharing.into_values() {
-        positions.retain(|at| counts(&all[*at]));
-        positions.sort_by_key(|at| all[*at].delete);
-        found.extend(rivals_among(graph, keys, &positions));
-    }
-    found.sort_by_key(|rivals| (rivals.second, rivals.first));
-    found
-}
-
-fn rivals_among(graph: &Graph<'_>, keys: &Arc<Keyring>, positions: &[usize]) -> Vec<Rivals> {
-    let claims: Vec<Claim<'_>> = positions
-        .iter()
-        .map(|at| Claim::at(graph, *at, keys))
-        .collect();
-    let mut first_alike = HashMap::new();
-    let mut found = Vec::new();
-    for (later, claim) in claims.iter().enumerate() {
-        let provider = claim.provider.map(|provider| provider.serial);
-        let alike = *first_alike
-            .entry((&claim.resource.type_token, provider))
-            .or_insert(later);
-        let earlier = (0..later.min(MOST_RIVALS))
-            .chain((MOST_RIVALS..later).contains(&alike).then_some(alike));
-        for earlier in earlier.filter(|earlier| !claims[*earlier].resource.delete) {
-            let sameness = sameness(&claims[earlier], claim);
-            if sameness != Sameness::Different {
-                found.push(Rivals {
-                    first: positions[earlier],
-                    second: positions[later],
-                    sameness,
-                });
-            }
-        }
-    }
-    found
 }
 
 #[cfg(test)]
@@ -469,12 +360,5 @@ mod tests {
         assert_eq!(differing("c-0123456789abcdef", "ownerName"), Same);
         assert_eq!(differing("main", "size"), Same);
         assert_eq!(differing("none", "size"), CannotTell);
-    }
-
-    #[test]
-    fn a_name_is_a_whole_part_of_a_path() {
-        assert!(is_part_of("orders", "https://sqs/1/Orders"));
-        assert!(is_part_of("www.example.com.", "Z1_www.example.com_A"));
-        assert!(!is_part_of("orders", "https://sqs/1/orders-dlq"));
     }
 }

@@ -4,7 +4,8 @@
 //! [`Facts`] is the only way to it, and answers for one package. On that stand `role` (what an input
 //! says about an object's identity), `pointing` (whether two providers reach the same place) and
 //! `identity`, whose [`identity::sameness`] every command asks. `compare` pairs two whole states with
-//! it, `finding_aids` leads from inputs to an id, and `errors` has the families of error messages.
+//! it, and `rivals` the entries of one. `naming` reads an object's names from its inputs,
+//! `finding_aids` leads from inputs to an id, and `errors` has the families of error messages.
 
 pub(crate) mod compare;
 pub(crate) mod errors;
@@ -12,7 +13,9 @@ mod files;
 pub(crate) mod finding_aids;
 pub(crate) mod identity;
 mod lookup;
+pub(crate) mod naming;
 pub(crate) mod pointing;
+pub(crate) mod rivals;
 pub(crate) mod role;
 pub(crate) mod schema_version;
 

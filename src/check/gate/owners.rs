@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::error::Error;
-use crate::facts::identity::{Claim, Rivals, Sameness, owns_its_id, rivals, sameness};
+use crate::facts::identity::{Claim, Sameness, owns_its_id, sameness};
+use crate::facts::rivals::{Rivals, rivals};
 use crate::state::State;
 use crate::state::graph::Graph;
 use crate::state::resource::{Resource, Serial};

@@ -5,7 +5,7 @@ use super::wanted::Wanted;
 use crate::diagnose::asking::informant::{Informant, ResourceEntry, Silence};
 use crate::diagnose::pattern::Pattern;
 use crate::facts::finding_aids::AllowedLookup;
-use crate::facts::identity::{is_part_of, names_in};
+use crate::facts::naming::{is_part_of, names_in};
 use crate::facts::role::{Role, Roles};
 use crate::json::Json;
 use crate::json::path::PropertyPath;

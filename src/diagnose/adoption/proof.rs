@@ -10,7 +10,7 @@ use crate::diagnose::asking::informant::{
 };
 use crate::diagnose::asking::merge::{as_secret_as, without_records};
 use crate::diagnose::asking::search::Judged;
-use crate::facts::identity::{contradicted_name, is_part_of, names_in};
+use crate::facts::naming::{contradicted_name, is_part_of, names_in};
 use crate::facts::role::Role;
 use crate::json::path::PropertyPath;
 use crate::json::special::UNKNOWN;

@@ -3,7 +3,7 @@
 use crate::diagnose::asking::informant::ResourceEntry;
 use crate::diagnose::diffs::parties::is_sent;
 use crate::facts::Facts;
-use crate::facts::identity::names_in;
+use crate::facts::naming::names_in;
 use crate::facts::role::{Role, Roles};
 use crate::json::Json;
 use crate::json::path::PropertyPath;

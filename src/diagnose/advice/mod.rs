@@ -1,9 +1,11 @@
 //! Advice is a plan: a command is offered only after it was tried on the state, ended its finding,
-//! and changed nothing else. `way_back` does the same for a `restore` from an earlier state.
+//! and changed nothing else. `planner` makes the trial, and `outlook` judges it. `way_back` does the
+//! same for a `restore` from an earlier state.
 
 mod advisor;
 mod aim;
 pub(crate) mod choice;
+mod outlook;
 mod planner;
 pub(crate) mod together;
 pub(crate) mod way_back;

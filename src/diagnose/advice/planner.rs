@@ -2,23 +2,19 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::collections::HashSet;
 
 use super::aim::{Aimed, Aimer};
 use super::choice::{Arguments, Choice};
+use super::outlook::{Outlook, faults_of, untouched_symptom};
 use super::together;
-use crate::check::all::check_with;
 use crate::check::codes;
 use crate::check::cure::{Cure, Offer, Proof};
-use crate::check::finding::{Finding, Instance};
+use crate::check::finding::Finding;
 use crate::check::gate::verdict::breach;
 use crate::check::remedy::MendPart;
 use crate::check::remedy::Operation;
 use crate::check::remedy::Remedy;
 use crate::check::severity::Severity;
-use crate::facts::Facts;
-use crate::json::differences;
-use crate::json::path::PropertyPath;
 use crate::plan::engine::trial::{Trial, trial};
 use crate::recipe::Recipe;
 use crate::recipe::registry::Registry;
@@ -59,12 +55,6 @@ pub struct Planner<'a> {
     /// The state's own findings.
     faults: OnceCell<Vec<Finding>>,
     by_serial: OnceCell<HashMap<Serial, &'a Urn>>,
-}
-
-/// What is still wrong after a trial.
-struct Outlook {
-    has_errors: bool,
-    has_pending_create: bool,
 }
 
 impl<'a> Planner<'a> {
@@ -362,41 +352,8 @@ impl<'a> Planner<'a> {
         trial(self.setting.state, &recipes, None).filter(|trial| trial.changes > 0)
     }
 
-    /// `None` if one of `findings` is still there, or if the write would be refused whatever else is done.
     fn judge(&self, trial: &Trial, findings: &[&Finding]) -> Option<Outlook> {
-        let left = faults_of(&trial.after);
-        let errors = || {
-            left.iter()
-                .filter(|finding| finding.severity == Severity::Error)
-        };
-        let still: HashSet<&Instance> =
-            left.iter().flat_map(|finding| &finding.instances).collect();
-        if trial.after.resources.is_empty()
-            || findings
-                .iter()
-                .flat_map(|finding| &finding.instances)
-                .any(|it| still.contains(it))
-        {
-            return None;
-        }
-        let has_errors = errors().next().is_some();
-        if has_errors {
-            let known: HashSet<&Instance> = self
-                .faults()
-                .iter()
-                .flat_map(|finding| &finding.instances)
-                .collect();
-            if errors()
-                .flat_map(|error| &error.instances)
-                .any(|it| !known.contains(it))
-            {
-                return None;
-            }
-        }
-        Some(Outlook {
-            has_errors,
-            has_pending_create: errors().any(|error| error.is(&codes::PENDING_CREATE)),
-        })
+        Outlook::of(trial, findings, || self.faults())
     }
 
     fn can_be_written(&self, outlook: &Outlook) -> bool {
@@ -461,11 +418,6 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// As the gate before a write sees them.
-fn faults_of(state: &State) -> Vec<Finding> {
-    check_with(state, &state.keys.without_deriving())
-}
-
 /// The part of `fix-integrity` that is for this finding.
 fn integrity_part(finding: &Finding, cure: &Cure) -> Option<MendPart> {
     let parts = [
@@ -477,30 +429,4 @@ fn integrity_part(finding: &Finding, cure: &Cure) -> Option<MendPart> {
     ];
     let (_, part) = parts.into_iter().find(|(code, _)| finding.is(code))?;
     (cure.remedy == Remedy::Recipe("fix-integrity".to_owned())).then_some(part)
-}
-
-/// The property of a recipe's symptom, if the recipe changes only other properties of that resource.
-fn untouched_symptom(finding: &Finding, state: &State, trial: &Trial) -> Option<String> {
-    let path = PropertyPath::parse(
-        finding
-            .path
-            .as_deref()
-            .filter(|_| finding.is(&codes::KNOWN_SYMPTOM))?,
-    );
-    let [before, after] = [state, &trial.after].map(|state| {
-        let resource = state
-            .resources
-            .iter()
-            .find(|it| finding.urn.as_deref() == Some(it.urn.as_str()))?;
-        resource.open(&state.keys.without_deriving()).ok()
-    });
-    let changes = differences(&before?, &after?);
-    let is_other = |place: &PropertyPath| {
-        let key = place
-            .property()
-            .and_then(|property| property.first()?.key());
-        key.is_some_and(|key| Some(key) != path.field() && !Facts::is_bookkeeping(key))
-    };
-    (!changes.is_empty() && changes.iter().all(|change| is_other(&change.path)))
-        .then(|| path.field().map(str::to_owned))?
 }

@@ -12,7 +12,7 @@ use super::question::ProviderQuestion;
 use super::search::{EditSearch, Judged};
 use super::shape::ValueShape;
 use crate::facts::Facts;
-use crate::facts::identity::{contradicted_name, names_in};
+use crate::facts::naming::{contradicted_name, names_in};
 use crate::json::Json;
 
 /// What is known of the object behind an entry.

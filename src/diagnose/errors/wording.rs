@@ -1,7 +1,7 @@
 //! A message without the names in it. A bucket called `quota-reports` says nothing of a quota.
 
 use crate::diagnose::pattern::Pattern;
-use crate::facts::identity::names_in;
+use crate::facts::naming::names_in;
 use crate::json::Json;
 use crate::state::urn::Urn;
 

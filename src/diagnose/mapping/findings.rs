@@ -12,7 +12,7 @@ use crate::check::severity::Severity;
 use crate::diagnose::step::{PreviewStep, StepOp};
 use crate::facts::identity::Sameness;
 use crate::facts::identity::names_object;
-use crate::facts::identity::rivals;
+use crate::facts::rivals::rivals;
 use crate::plan::engine::change::raw_text;
 use crate::state::State;
 use crate::state::graph::Graph;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::candidate::{Candidate, ComparedInput, Presence};
 use super::pool::Pool;
-use crate::facts::identity::is_part_of;
+use crate::facts::naming::is_part_of;
 use crate::facts::pointing::Pointing;
 use crate::facts::role::Role;
 

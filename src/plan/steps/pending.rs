@@ -3,8 +3,8 @@
 use super::relink;
 use crate::error::{Error, Result};
 use crate::facts::Facts;
-use crate::facts::identity::is_part_of;
-use crate::facts::identity::names_in;
+use crate::facts::naming::is_part_of;
+use crate::facts::naming::names_in;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::plan::engine::change::Change;

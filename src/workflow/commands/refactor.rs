@@ -23,7 +23,7 @@ use crate::recipe::Recipe;
 use crate::state::urn::Urn;
 use crate::words::at_most;
 use crate::workflow::context::Context;
-use crate::workflow::inspect::examine::read_preview;
+use crate::workflow::inspect::evidence::read_preview;
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::write::prove::{preview_after, run_preview};
 

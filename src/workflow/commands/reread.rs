@@ -20,8 +20,10 @@ use crate::state::urn::Urn;
 use crate::store::create_new;
 use crate::words::{at_most, count};
 use crate::workflow::context::Context;
-use crate::workflow::inspect::interview::{Answers, AskTally, Interview, plan_of, site};
+use crate::workflow::inspect::answers::{Answers, AskTally, plan_of};
+use crate::workflow::inspect::interview::Interview;
 use crate::workflow::inspect::load::Loaded;
+use crate::workflow::inspect::plugins::site;
 use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::Destination;
 

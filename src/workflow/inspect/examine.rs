@@ -1,26 +1,22 @@
 //! What is wrong with a state, and with its preview: the findings of `check` and `repair`.
 
-use crate::diagnose::asking::question::AskScope;
-use crate::diagnose::asking::settle::resources_named;
-use crate::plan::engine::selection::Selected;
-use crate::state::select::Selection;
-use crate::workflow::inspect::interview::AskTally;
-use crate::workflow::inspect::interview::Interview;
-use crate::workflow::inspect::interview::site;
 use std::collections::HashSet;
 use std::path::Path;
 
-use serde::Serialize;
-
+use super::check_report::{CheckReport, PreviewReport};
+use super::evidence::{note_of_last_run, read_last_run};
 use super::hindsight::look_back;
+use super::interview::Interview;
 use super::load::Loaded;
+use super::plugins::site;
 use super::source::StateSource;
-use crate::check::cure::{Cure, Offer};
+use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::check::remedy::Remedy;
-use crate::check::severity::Severity;
 use crate::check::{check, codes};
 use crate::diagnose::advice::{Advisor, Setting};
+use crate::diagnose::asking::question::AskScope;
+use crate::diagnose::asking::settle::resources_named;
 use crate::diagnose::diffs::diagnosis::DiagnosisContext;
 use crate::diagnose::diffs::explain::diagnose;
 use crate::diagnose::errors::{self, ErrorContext};
@@ -29,94 +25,16 @@ use crate::diagnose::preview::Preview;
 use crate::diagnose::suggest::suggestions;
 use crate::diagnose::transcript::Transcript;
 use crate::error::{Error, Result};
-use crate::pulumi::failure::next_step;
+use crate::plan::engine::selection::Selected;
 use crate::pulumi::project::Project;
-use crate::pulumi::run_logs::{LastRun, last_run};
 use crate::recipe::registry::Registry;
 use crate::state::State;
-use crate::state::read::input::{Input, MAX_STATE_BYTES};
+use crate::state::select::Selection;
 use crate::state::urn::Urn;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::source::setting;
-use crate::workflow::report::{Body, Overview};
-use crate::workflow::warning::Warning;
+use crate::workflow::report::Overview;
 use crate::workflow::write::prove::run_preview;
-
-#[derive(Default, Serialize)]
-pub struct CheckReport {
-    #[serde(skip)]
-    pub overview: Option<Overview>,
-    /// What the file is, if import cannot read it as it is.
-    #[serde(skip)]
-    pub foreign_form: Option<&'static str>,
-    #[serde(skip)]
-    pub of_state: Vec<Finding>,
-    #[serde(skip)]
-    pub preview: Option<PreviewReport>,
-    /// The findings of `--log`.
-    #[serde(skip)]
-    pub of_log: Option<Vec<Finding>>,
-    /// The findings of `--ask` that no symptom has taken over.
-    #[serde(skip)]
-    pub of_providers: Vec<Finding>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub asked: Option<AskTally>,
-    /// The run that `--last` found.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub last_run: Option<LastRunReport>,
-    /// The log has a failed run, and a later one that got past that failure.
-    #[serde(skip)]
-    pub is_failure_over: bool,
-    #[serde(skip)]
-    pub is_live: bool,
-    #[serde(skip)]
-    pub older_cli: Option<Warning>,
-    /// How many secrets could not be looked into.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub closed_secrets: Option<usize>,
-    /// The commands that fix several findings at once.
-    #[serde(rename = "cures", skip_serializing_if = "Vec::is_empty")]
-    pub shared_offers: Vec<Offer>,
-    /// Whether everything that was asked for was looked at.
-    #[serde(skip)]
-    pub is_complete: bool,
-}
-
-#[derive(Clone, Serialize)]
-pub struct LastRunReport {
-    pub command: &'static str,
-    pub time: String,
-    pub failed: bool,
-}
-
-pub struct PreviewReport {
-    /// How many steps change something; `None` if it failed before the first.
-    pub changes: Option<usize>,
-    pub findings: Vec<Finding>,
-    /// What Pulumi reported as errors.
-    pub errors: Vec<String>,
-    pub mapping: Mapping,
-}
-
-impl Body for CheckReport {
-    fn findings(&self) -> Vec<&Finding> {
-        self.of_state
-            .iter()
-            .chain(self.of_log.iter().flatten())
-            .chain(self.preview.iter().flat_map(|preview| &preview.findings))
-            .chain(&self.of_providers)
-            .collect()
-    }
-
-    fn warnings(&self) -> Vec<Warning> {
-        let closed = self.closed_secrets.filter(|closed| *closed > 0);
-        self.older_cli
-            .iter()
-            .cloned()
-            .chain(closed.map(Warning::UncheckedSecrets))
-            .collect()
-    }
-}
 
 /// What a diagnosis may go by besides the state.
 pub struct Examiner<'a> {
@@ -135,56 +53,6 @@ pub struct Examiner<'a> {
     /// Where to look for Pulumi.yaml, best first.
     pub project_folders: Vec<&'a Path>,
     pub show_secrets: bool,
-}
-
-pub fn read_preview(path: &Path) -> Result<Preview> {
-    let source = StateSource::of_path(path);
-    Preview::from_input(&source.read()?).map_err(|error| error.at(source.name()))
-}
-
-pub fn read_log(path: &Path) -> Result<Transcript> {
-    let source = StateSource::of_path(path);
-    let text = Input::lossy_text(source.bytes()?, MAX_STATE_BYTES)
-        .map_err(|error| error.at(source.name()))?;
-    let transcript = Transcript::read(&text);
-    if !transcript.is_silent() {
-        return Ok(transcript);
-    }
-    Err(Error::input("it holds no error").at(source.name()).hint(
-        "Save all that the command printed, as in `pulumi up 2>&1 | tee up.log`, or paste just the message.",
-    ))
-}
-
-/// The stack's last run, from Pulumi's own log, with its transcript if it failed.
-pub fn read_last_run(
-    context: Context<'_>,
-    source: &StateSource,
-) -> Result<(LastRunReport, Option<Transcript>)> {
-    let stack = source.stack().ok_or_else(|| {
-        Error::input("--last needs a live stack")
-            .hint("Use `--stack NAME`; or save what Pulumi printed, and pass `--log FILE`.")
-    })?;
-    let (dated, failed) = match context.with_spinner("Reading Pulumi's log", || last_run(stack))? {
-        LastRun::Failed(dated) => (dated, true),
-        LastRun::Succeeded(dated) => (dated, false),
-    };
-    let report = LastRunReport {
-        command: dated.run.command(),
-        time: dated.time,
-        failed,
-    };
-    Ok((report, failed.then(|| Transcript::of(dated.run))))
-}
-
-/// A log that cannot be read is no fault of the state, so nothing is said of it.
-fn note_of_last_run(context: Context<'_>, source: &StateSource) -> Option<Finding> {
-    let (last, _) = read_last_run(context, source)
-        .ok()
-        .filter(|(last, _)| last.failed)?;
-    Some(Finding::new(
-        &codes::LAST_RUN_FAILED,
-        &format!("`{}` failed at {}.", last.command, last.time),
-    ))
 }
 
 impl Examiner<'_> {
@@ -431,26 +299,6 @@ impl Examiner<'_> {
             part.extend(advised.by_ref().take(length));
         }
         report.shared_offers = shared_offers;
-    }
-}
-
-impl CheckReport {
-    /// Whether a finding is as bad as `severity` or worse.
-    pub fn has(&self, severity: Severity) -> bool {
-        self.findings()
-            .iter()
-            .any(|finding| finding.severity <= severity)
-    }
-
-    /// A preview that was run and showed nothing must not pass for a clean one.
-    pub fn refuse_void_preview(&self) -> Result<()> {
-        match &self.preview {
-            Some(preview) if preview.changes.is_none() => Err(Error::failed(
-                "`pulumi preview` failed, so no diff was looked at",
-            )
-            .hint(next_step(&preview.errors))),
-            _ => Ok(()),
-        }
     }
 }
 

@@ -1,17 +1,21 @@
 //! Reading states, and gathering evidence about them. Nothing here writes.
 //!
-//! `source` says what a command works on, and `fleet` finds many such. `load` reads one, and `past`
-//! its earlier states. `examine` hands all that to the checks and the diagnosis,
-//! `interview` asks the providers, and `hindsight` looks the findings up in the past.
+//! `source` says what a command works on, and `fleet` finds many such. `load` reads one, `past` its
+//! earlier states, and `evidence` its previews and logs. `examine` hands all that to the checks and
+//! the diagnosis, and fills a `check_report`. `interview` gets `answers` from the providers, which
+//! `plugins` prepares for, and `hindsight` looks the findings up in the past.
 //! For an adoption, `traces` gathers ids and owners, and `search_party` has the providers look for objects.
 
-pub(crate) mod hindsight;
-pub(crate) mod past;
-
+pub(crate) mod answers;
+pub(crate) mod check_report;
+pub(crate) mod evidence;
 pub(crate) mod examine;
 pub(crate) mod fleet;
+pub(crate) mod hindsight;
 pub(crate) mod interview;
 pub(crate) mod load;
+pub(crate) mod past;
+pub(crate) mod plugins;
 pub(crate) mod search_party;
 pub(crate) mod source;
 pub(crate) mod traces;

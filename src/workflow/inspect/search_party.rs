@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::interview::{
+use super::plugins::{
     CALLS_AT_ONCE, PROVIDERS_AT_ONCE, announce, prepare_for_plugins, programs_of,
 };
 use crate::diagnose::adoption::owners::{Bearings, bearings};

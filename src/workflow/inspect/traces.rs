@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::examine::read_last_run;
+use super::evidence::read_last_run;
 use super::fleet::Fleet;
 use super::load::Loaded;
 use super::past::{under_present_name, updates_of};

@@ -5,7 +5,7 @@ use super::stage::Staged;
 use crate::diagnose::effect::{Effect, Outcome};
 use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
-use crate::facts::identity::contradicted_name;
+use crate::facts::naming::contradicted_name;
 use crate::interrupt::{check_interrupted, is_interrupted};
 use crate::plan::Plan;
 use crate::pulumi::Stack;

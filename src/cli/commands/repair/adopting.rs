@@ -14,7 +14,7 @@ use crate::command::path_argument;
 use crate::error::Result;
 use crate::interrupt::check_interrupted;
 use crate::workflow::commands::adopt::{AdoptReport, AdoptRequest, ProgramSource};
-use crate::workflow::inspect::interview::{installed_programs, site};
+use crate::workflow::inspect::plugins::{installed_programs, site};
 
 /// Offers to look for the objects of pending creates, and of creates that met their object. Returns whether
 /// any were adopted. `saved` is the preview that the user gave.

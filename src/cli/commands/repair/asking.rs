@@ -12,7 +12,9 @@ use crate::error::Result;
 use crate::plan::Plan;
 use crate::state::urn::Urn;
 use crate::words::count;
-use crate::workflow::inspect::interview::{Interview, installed_programs, plan_of, site};
+use crate::workflow::inspect::answers::plan_of;
+use crate::workflow::inspect::interview::Interview;
+use crate::workflow::inspect::plugins::{installed_programs, site};
 use crate::workflow::inspect::source::setting;
 
 /// What the providers would put right.

@@ -19,7 +19,7 @@ mod session;
 
 use crate::diagnose::mapping::refuse_other_state;
 use crate::workflow::commands::refactor::RefactorRequest;
-use crate::workflow::inspect::examine::PreviewReport;
+use crate::workflow::inspect::check_report::PreviewReport;
 use crate::workflow::inspect::examine::point_to_asking;
 use std::path::PathBuf;
 
@@ -44,7 +44,8 @@ use crate::pulumi::lock::is_locked;
 use crate::recipe::registry::Registry;
 use crate::workflow::commands::keep_recipe::refuse_taken;
 use crate::workflow::context::Context;
-use crate::workflow::inspect::examine::{Examiner, LastRunReport, read_last_run};
+use crate::workflow::inspect::evidence::{LastRunReport, read_last_run};
+use crate::workflow::inspect::examine::Examiner;
 use crate::workflow::inspect::hindsight::look_back;
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::inspect::source::StateSource;

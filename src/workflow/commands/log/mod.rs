@@ -1,22 +1,21 @@
 //! What each of the backend's updates changed.
+//!
+//! It compares each `snapshot` with the next, keeps what is in `focus`, and fills the `report`.
+
+mod focus;
+mod report;
+mod snapshot;
 
 use std::collections::BTreeSet;
 use std::collections::HashSet;
 
-use serde::Serialize;
-
 use super::diff::changes_of;
-use crate::check::cure::Offer;
-use crate::command::path_argument;
 use crate::diagnose::advice::way_back::WayBack;
 use crate::error::{Error, Result};
-use crate::facts::compare::{Delta, compare, is_bookkeeping};
+use crate::facts::compare::{Delta, compare};
 use crate::interrupt::check_interrupted;
 use crate::json::path::PropertyPath;
-use crate::json::{Difference, Json};
 use crate::plan::engine::change::{Change, Op};
-use crate::plan::engine::selection::Selected;
-use crate::pulumi::updates::Update;
 use crate::state::State;
 use crate::state::resource::{Resource, Serial};
 use crate::state::secret_texts::secret_texts;
@@ -28,56 +27,13 @@ use crate::workflow::inspect::load::{Loaded, pulumi_passphrase};
 use crate::workflow::inspect::past::under_present_name;
 use crate::workflow::inspect::past::updates_of;
 use crate::workflow::inspect::source::StateSource;
-use crate::workflow::report::Body;
 use crate::workflow::warning::Warning;
+use focus::Focus;
+pub use report::{LogReport, UpdateReport};
+use snapshot::{Newest, Selector, Snapshot, is_folder};
 
 const SEE_LOSSES: &str = "`stackmend log STATE` shows what each update lost. A resource that was \
                           renamed after its last update is there under its earlier name.";
-
-#[derive(Default, Serialize)]
-pub struct LogReport {
-    /// The newest first. With a selection or a path, only those that changed it.
-    pub updates: Vec<UpdateReport>,
-    /// How many updates were looked at, and how many before them were not.
-    pub searched: usize,
-    pub older: usize,
-    #[serde(skip)]
-    pub not_comparable: usize,
-    #[serde(skip)]
-    pub unreadable: Vec<Warning>,
-}
-
-#[derive(Default, Serialize)]
-pub struct UpdateReport {
-    /// `None` for what has changed since the last update, as by an import.
-    #[serde(flatten)]
-    pub update: Option<Update>,
-    pub changes: Vec<Change>,
-    /// What `restore --from` takes for the state before it.
-    pub before: Option<String>,
-    /// Whether resources of `changes` left the state here, and are not back.
-    #[serde(skip)]
-    pub has_losses: bool,
-    /// The `restore` that was found to bring those back, or the value that was asked about.
-    pub cures: Vec<Offer>,
-    /// Why none does.
-    #[serde(skip)]
-    pub obstacle: Option<String>,
-    /// How many resources left the state here, selected or not.
-    #[serde(skip)]
-    pub removed: usize,
-    /// How many of those are not selected, and not back.
-    #[serde(skip)]
-    pub others_lost: usize,
-}
-
-impl Body for LogReport {
-    fn warnings(&self) -> Vec<Warning> {
-        let closed =
-            (self.not_comparable > 0).then_some(Warning::SecretsNotComparable(self.not_comparable));
-        self.unreadable.iter().cloned().chain(closed).collect()
-    }
-}
 
 pub struct LogRequest<'a> {
     pub selection: &'a Selection,
@@ -86,115 +42,6 @@ pub struct LogRequest<'a> {
     /// How many of the newest updates to look at.
     pub limit: usize,
     pub show_secrets: bool,
-}
-
-/// The state after an update, or the present one.
-struct Snapshot {
-    update: Option<Update>,
-    state: State,
-    selected: Option<Selected>,
-    /// What the resources that a later state selects are called in this one.
-    former_urns: HashSet<Urn>,
-}
-
-impl Snapshot {
-    fn before_the_first() -> Result<Self> {
-        Ok(Self {
-            update: None,
-            state: State::of_deployment(Json::object([]))?,
-            selected: None,
-            former_urns: HashSet::new(),
-        })
-    }
-
-    fn selects(&self, resource: &Resource) -> bool {
-        let is_selected = |selected: &Selected| selected.has(resource);
-        self.selected.as_ref().is_some_and(is_selected) || self.former_urns.contains(&resource.urn)
-    }
-
-    /// The `former_urns` of the state that `deltas` turned into this one.
-    fn urns_before(&self, deltas: &[Delta]) -> HashSet<Urn> {
-        let mut urns = self.former_urns.clone();
-        let mut renamed = Vec::new();
-        for delta in deltas {
-            match delta {
-                Delta::Added(new) if !new.delete => {
-                    urns.remove(&new.urn);
-                }
-                Delta::Changed { old, new, .. } if old.urn != new.urn && self.selects(new) => {
-                    urns.remove(&new.urn);
-                    renamed.push(old.urn.clone());
-                }
-                _ => {}
-            }
-        }
-        urns.extend(renamed);
-        urns
-    }
-}
-
-/// The last state, which tells what is a secret and what is back.
-struct Newest {
-    state: State,
-    /// How a command names it.
-    arguments: Vec<String>,
-    is_live: bool,
-    is_folder: bool,
-}
-
-impl Newest {
-    fn of(snapshot: &Snapshot, source: &StateSource) -> Self {
-        let is_folder = is_folder(source);
-        Self {
-            state: snapshot.state.clone(),
-            arguments: if is_folder {
-                vec!["STATE".to_owned()]
-            } else {
-                source.arguments()
-            },
-            is_live: source.stack().is_some(),
-            is_folder,
-        }
-    }
-
-    /// What `restore --from` takes for the state after `update`.
-    fn name_of(&self, update: &Update) -> String {
-        match &update.checkpoint {
-            Some(file) if self.is_folder => path_argument(file),
-            _ => update.version.to_string(),
-        }
-    }
-}
-
-fn is_folder(source: &StateSource) -> bool {
-    matches!(source, StateSource::File(path) if path.is_dir())
-}
-
-/// A selection need not match in every state, but it must in one.
-struct Selector<'a> {
-    selection: &'a Selection,
-    unmatched: Option<Error>,
-    has_matched: bool,
-}
-
-impl Selector<'_> {
-    fn snapshot(&mut self, update: Option<&Update>, state: State) -> Result<Snapshot> {
-        let selected = match Selected::of(&state, self.selection) {
-            Ok(selected) => Some(selected),
-            Err(error) if error.is_unmatched() => {
-                self.unmatched.get_or_insert(error);
-                None
-            }
-            Err(error) => return Err(error),
-        };
-        self.has_matched |= selected.is_some();
-        Ok(Snapshot {
-            update: update.cloned(),
-            state,
-            selected,
-            former_urns: HashSet::new(),
-        })
-    }
 }
 
 impl LogRequest<'_> {
@@ -319,7 +166,7 @@ impl LogRequest<'_> {
         let secrets = secret_texts(&states);
         let mut changes = Vec::new();
         for (number, delta) in deltas.into_iter().enumerate() {
-            for part in self.narrowed(delta, earlier, later)? {
+            for part in Focus(self.path.as_ref()).narrowed(delta, earlier, later)? {
                 for mut change in changes_of(&part, earlier, later, &secrets, self.show_secrets)? {
                     change.hide_id(&secrets);
                     changes.push(Change {
@@ -387,69 +234,6 @@ impl LogRequest<'_> {
         }
         entry.has_losses = !own.is_empty();
         entry.others_lost = others.len();
-    }
-
-    /// The part of `delta` that was asked for. A resource that comes with the path also shows its first value there.
-    fn narrowed(&self, delta: Delta, earlier: &State, later: &State) -> Result<Vec<Delta>> {
-        let values_in = |resource: &Resource, state: &State| -> Result<Vec<Difference>> {
-            let tree = resource.open(&state.keys)?;
-            let value = |path: PropertyPath| {
-                Some(Difference {
-                    after: Some(tree.at(&path)?.clone()),
-                    before: None,
-                    path,
-                })
-            };
-            Ok(self.places().into_iter().filter_map(value).collect())
-        };
-        Ok(match delta {
-            Delta::Changed {
-                old,
-                new,
-                mut differences,
-            } => {
-                differences.retain(|difference| self.concerns(difference));
-                vec![Delta::Changed {
-                    old,
-                    new,
-                    differences,
-                }]
-            }
-            whole if self.path.is_none() => vec![whole],
-            Delta::Removed(old) if values_in(&old, earlier)?.is_empty() => Vec::new(),
-            Delta::Removed(old) => vec![Delta::Removed(old)],
-            Delta::Added(new) => match values_in(&new, later)? {
-                differences if differences.is_empty() => Vec::new(),
-                differences => vec![
-                    Delta::Added(new.clone()),
-                    Delta::Changed {
-                        old: new.clone(),
-                        new,
-                        differences,
-                    },
-                ],
-            },
-        })
-    }
-
-    fn places(&self) -> Vec<PropertyPath> {
-        self.path.iter().flat_map(PropertyPath::places).collect()
-    }
-
-    fn concerns(&self, difference: &Difference) -> bool {
-        if self.path.is_none() {
-            return !is_bookkeeping(difference);
-        }
-        self.places()
-            .iter()
-            .any(|place| match place.strip_prefix(&difference.path[..]) {
-                Some(below) => {
-                    let [old, new] = [&difference.before, &difference.after]
-                        .map(|side| side.as_ref().and_then(|value| value.at(below)));
-                    below.is_empty() || old != new
-                }
-                None => difference.path.starts_with(place),
-            })
     }
 }
 

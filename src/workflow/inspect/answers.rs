@@ -1,0 +1,169 @@
+//! What the providers answered, and the `reread` that it makes possible.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::check::cure::Offer;
+use crate::check::finding::Finding;
+use crate::diagnose::advice::Setting;
+use crate::diagnose::asking::consult::Consultation;
+use crate::diagnose::asking::findings::deed;
+use crate::diagnose::asking::informant::Stance;
+use crate::error::Result;
+use crate::plan::Plan;
+use crate::plan::reread::{Replacement, plan_reread};
+use crate::state::State;
+use crate::state::select::Names;
+use crate::words::count;
+
+pub struct Answers {
+    pub consulted: Vec<Consultation>,
+    pub findings: Vec<Finding>,
+    pub tally: AskTally,
+}
+
+/// How much was asked.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct AskTally {
+    pub programs: Vec<String>,
+    /// The resources for which a provider answered.
+    pub resources: usize,
+    /// Of those, the ones whose object was read from the cloud.
+    pub read: usize,
+}
+
+impl AskTally {
+    pub fn sentence(&self) -> String {
+        format!(
+            "The providers answered for {}, and read {} from the cloud",
+            count(self.resources, "resource"),
+            self.read
+        )
+    }
+}
+
+impl Answers {
+    /// Those that have a cure which the gate lets through.
+    pub fn curable(&self, state: &State) -> Vec<&Consultation> {
+        let passes = |some: &[&Consultation]| {
+            plan_of(state, some).is_ok_and(|plan| plan.verdict.refuse_breach().is_ok())
+        };
+        let mut curable: Vec<&Consultation> = self
+            .consulted
+            .iter()
+            .filter(|it| it.cure().is_some())
+            .collect();
+        if !curable.is_empty() && !passes(&curable) {
+            curable.retain(|it| passes(&[it]));
+        }
+        curable
+    }
+
+    /// Gives each finding that `reread` cures its command, and returns the one for them all.
+    /// `is_of_all` says that the command needs no target to find them.
+    pub fn offer_rereads(
+        &mut self,
+        state: &State,
+        setting: Setting<'_>,
+        is_of_all: bool,
+    ) -> Option<Offer> {
+        let curable = self.curable(state);
+        let names = Names::of(state);
+        let offer = |some: &[&Consultation], has_targets: bool| {
+            let mut args = [&["reread".to_owned()], setting.arguments].concat();
+            for urn in some
+                .iter()
+                .filter(|_| has_targets)
+                .map(|it| &it.stored().urn)
+            {
+                args.extend([
+                    "-t".to_owned(),
+                    names.unique(urn).unwrap_or(urn.as_str()).to_owned(),
+                ]);
+            }
+            if setting.needs_output {
+                args.extend(["-o".to_owned(), "export.json".to_owned()]);
+            }
+            Offer {
+                summary: format!(
+                    "Take the outputs of {} anew from the provider",
+                    count(some.len(), "resource")
+                ),
+                args,
+                proof: some.iter().map(|it| it.proof()).min().unwrap_or_default(),
+                is_planned: true,
+                ..Offer::default()
+            }
+        };
+        let for_all = (curable.len() > 1).then(|| offer(&curable, !is_of_all));
+        let by_urn: HashMap<String, Offer> = curable
+            .iter()
+            .map(|it| (it.stored().urn.to_string(), offer(&[it], true)))
+            .collect();
+        for finding in &mut self.findings {
+            finding.offers.extend(
+                finding
+                    .urn
+                    .as_ref()
+                    .and_then(|urn| by_urn.get(urn))
+                    .cloned(),
+            );
+        }
+        for_all
+    }
+}
+
+/// The plan that writes what was read for `consulted`.
+pub fn plan_of(state: &State, consulted: &[&Consultation]) -> Result<Plan> {
+    plan_reread(
+        state,
+        &consulted
+            .iter()
+            .filter_map(|it| replacement(it))
+            .collect::<Vec<_>>(),
+    )
+}
+
+fn replacement(consultation: &Consultation) -> Option<Replacement> {
+    let anew = consultation.writable()?;
+    let label = anew.entry.urn.label();
+    let listed = |keys: &[&str]| {
+        keys.iter()
+            .map(|key| format!("`{key}`"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let (mut notes, mut warnings) = (Vec::new(), Vec::new());
+    if anew.stance != Stance::Takes {
+        warnings.push(format!(
+            "The cloud's {label} is not what its stored inputs say. `up` would then {}.",
+            deed(&anew.stance)
+        ));
+    }
+    let filled = consultation.filled_from_inputs();
+    if !filled.is_empty() && consultation.question.declared.is_none() {
+        warnings.push(format!("No cloud holds {label}, so {} is taken from its stored input. If the input is what was edited, do not write this.", listed(&filled)));
+    }
+    if !consultation.is_read() && !anew.entry.has_no_cloud() {
+        notes.push(format!(
+            "{label} could not be read from the cloud, so its stored values are only converted."
+        ));
+    }
+    let secrets = consultation.generated_secrets();
+    if consultation.is_read() && !secrets.is_empty() {
+        notes.push(format!(
+            "{label} keeps its stored {}: a generated secret is never replaced.",
+            listed(&secrets)
+        ));
+    }
+    let entry = anew.entry.clone();
+    Some(Replacement {
+        serial: consultation.question.serial,
+        id: entry.id,
+        inputs: entry.inputs,
+        outputs: entry.outputs,
+        notes,
+        warnings,
+    })
+}

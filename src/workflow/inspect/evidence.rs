@@ -1,0 +1,72 @@
+//! Reading what Pulumi said: a saved preview, a saved log, or its own log of the last run.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::source::StateSource;
+use crate::check::codes;
+use crate::check::finding::Finding;
+use crate::diagnose::preview::Preview;
+use crate::diagnose::transcript::Transcript;
+use crate::error::{Error, Result};
+use crate::pulumi::run_logs::{LastRun, last_run};
+use crate::state::read::input::{Input, MAX_STATE_BYTES};
+use crate::workflow::context::Context;
+
+#[derive(Clone, Serialize)]
+pub struct LastRunReport {
+    pub command: &'static str,
+    pub time: String,
+    pub failed: bool,
+}
+
+pub fn read_preview(path: &Path) -> Result<Preview> {
+    let source = StateSource::of_path(path);
+    Preview::from_input(&source.read()?).map_err(|error| error.at(source.name()))
+}
+
+pub fn read_log(path: &Path) -> Result<Transcript> {
+    let source = StateSource::of_path(path);
+    let text = Input::lossy_text(source.bytes()?, MAX_STATE_BYTES)
+        .map_err(|error| error.at(source.name()))?;
+    let transcript = Transcript::read(&text);
+    if !transcript.is_silent() {
+        return Ok(transcript);
+    }
+    Err(Error::input("it holds no error").at(source.name()).hint(
+        "Save all that the command printed, as in `pulumi up 2>&1 | tee up.log`, or paste just the message.",
+    ))
+}
+
+/// The stack's last run, from Pulumi's own log, with its transcript if it failed.
+pub fn read_last_run(
+    context: Context<'_>,
+    source: &StateSource,
+) -> Result<(LastRunReport, Option<Transcript>)> {
+    let stack = source.stack().ok_or_else(|| {
+        Error::input("--last needs a live stack")
+            .hint("Use `--stack NAME`; or save what Pulumi printed, and pass `--log FILE`.")
+    })?;
+    let (dated, failed) = match context.with_spinner("Reading Pulumi's log", || last_run(stack))? {
+        LastRun::Failed(dated) => (dated, true),
+        LastRun::Succeeded(dated) => (dated, false),
+    };
+    let report = LastRunReport {
+        command: dated.run.command(),
+        time: dated.time,
+        failed,
+    };
+    Ok((report, failed.then(|| Transcript::of(dated.run))))
+}
+
+/// A log that cannot be read is no fault of the state, so nothing is said of it.
+pub fn note_of_last_run(context: Context<'_>, source: &StateSource) -> Option<Finding> {
+    let (last, _) = read_last_run(context, source)
+        .ok()
+        .filter(|(last, _)| last.failed)?;
+    Some(Finding::new(
+        &codes::LAST_RUN_FAILED,
+        &format!("`{}` failed at {}.", last.command, last.time),
+    ))
+}

@@ -1,0 +1,114 @@
+//! What comes before any provider is started: which programs, where, how many at once, and telling the user.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::diagnose::asking::question::{is_managed, provider_of, providers};
+use crate::error::{Error, Result};
+use crate::interrupt::expect_last_words;
+use crate::provider::launch::{Launch, Site};
+use crate::pulumi::project::Project;
+use crate::state::State;
+use crate::state::resource::Serial;
+use crate::workflow::context::Context;
+use crate::workflow::inspect::load::Loaded;
+
+/// A large provider takes a third of a gigabyte, and a stack may have one for each region.
+pub const PROVIDERS_AT_ONCE: usize = 4;
+pub const CALLS_AT_ONCE: usize = 8;
+/// A provider may repeat a variable in an error. These words mark one that is a credential.
+const CREDENTIAL_WORDS: [&str; 6] = [
+    "SECRET",
+    "TOKEN",
+    "PASSWORD",
+    "PASSPHRASE",
+    "API_KEY",
+    "ACCESS_KEY",
+];
+
+/// The programs that would be started for all of `state`, as far as they are there.
+pub fn installed_programs(state: &State, site: &Site) -> Vec<String> {
+    if state.is_redacted() {
+        return Vec::new();
+    }
+    let all = providers(state);
+    let used: HashSet<Serial> = state
+        .resources
+        .iter()
+        .filter(|it| is_managed(it))
+        .filter_map(|it| Some(provider_of(&all, it)?.serial))
+        .collect();
+    let launches: Vec<Launch> = all
+        .iter()
+        .filter(|it| used.contains(&it.serial))
+        .filter_map(|it| Launch::of(it, state, site).ok())
+        .collect();
+    programs_of(&launches)
+}
+
+pub fn programs_of<'l>(launches: impl IntoIterator<Item = &'l Launch>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let here = std::env::current_dir().unwrap_or_else(|_| ".".into());
+    let programs = launches
+        .into_iter()
+        .flat_map(|it| [&it.program].into_iter().chain(&it.inner_program));
+    programs
+        .filter(|program| seen.insert(*program))
+        .map(|program| {
+            program
+                .strip_prefix(&here)
+                .map_or(program.clone(), |below| Path::new(".").join(below))
+                .display()
+                .to_string()
+        })
+        .collect()
+}
+
+/// Where plugins run: in the first of `folders` that is in a project.
+pub fn site(loaded: &Loaded, folders: &[&Path]) -> Site {
+    let own = loaded.source.stack().and_then(|stack| stack.cwd.as_deref());
+    let mut folders = own.iter().chain(folders).copied().chain([Path::new("")]);
+    let project = folders.find_map(Project::around).unwrap_or_default();
+    let name = loaded
+        .state
+        .stack_and_project()
+        .map_or(project.name, |(_, name)| name.to_owned());
+    Site {
+        folder: project.folder,
+        project: name,
+        plugins: project.plugins,
+    }
+}
+
+/// To be called before any plugin starts.
+pub fn prepare_for_plugins(context: Context<'_>) {
+    let is_credential = |name: &str| {
+        CREDENTIAL_WORDS.iter().any(|word| name.contains(word)) && !name.ends_with("_FILE")
+    };
+    let variables = std::env::vars_os().filter(|(name, _)| is_credential(&name.to_string_lossy()));
+    context.console.keep_secret(
+        variables
+            .filter_map(|(_, value)| value.into_string().ok())
+            .collect(),
+    );
+    expect_last_words();
+}
+
+pub fn announce(context: Context<'_>, programs: &[String]) {
+    if !programs.is_empty() {
+        context.console.announce(
+            "Starting these, with your credentials, only to read:",
+            programs,
+        );
+    }
+}
+
+pub fn refuse_redacted(state: &State) -> Result<()> {
+    if state.is_redacted() {
+        return Err(
+            Error::refused("it is a redacted copy, whose ids no provider knows")
+                .hint("Use the state that it was made from."),
+        );
+    }
+    Ok(())
+}
