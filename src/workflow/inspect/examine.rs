@@ -9,7 +9,7 @@ use super::hindsight::look_back;
 use super::interview::Interview;
 use super::load::Loaded;
 use super::plugins::site;
-use super::source::StateSource;
+use super::source::{StateSource, project_of, setting};
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::check::remedy::Remedy;
@@ -26,13 +26,11 @@ use crate::diagnose::suggest::suggestions;
 use crate::diagnose::transcript::Transcript;
 use crate::error::{Error, Result};
 use crate::plan::engine::selection::Selected;
-use crate::pulumi::project::Project;
 use crate::recipe::registry::Registry;
 use crate::state::State;
 use crate::state::select::Selection;
 use crate::state::urn::Urn;
 use crate::workflow::context::Context;
-use crate::workflow::inspect::source::setting;
 use crate::workflow::report::Overview;
 use crate::workflow::write::prove::run_preview;
 
@@ -209,13 +207,7 @@ impl Examiner<'_> {
         loaded: Option<&Loaded>,
         mapping: Mapping,
     ) -> PreviewReport {
-        let own_folder = loaded.and_then(|loaded| loaded.source.stack()?.cwd.as_deref());
-        let mut folders = own_folder
-            .iter()
-            .chain(&self.project_folders)
-            .copied()
-            .chain([Path::new("")]);
-        let project = folders.find_map(Project::around).unwrap_or_default();
+        let project = project_of(loaded.map(|loaded| &loaded.source), &self.project_folders);
         let diagnosis = DiagnosisContext {
             state: loaded.map(|loaded| &loaded.state),
             recipes: &self.registry.recipes,

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::source::project_of;
 use crate::diagnose::asking::question::{is_managed, provider_of, providers};
 use crate::error::{Error, Result};
 use crate::interrupt::expect_last_words;
 use crate::provider::launch::{Launch, Site};
-use crate::pulumi::project::Project;
 use crate::state::State;
 use crate::state::resource::Serial;
 use crate::workflow::context::Context;
@@ -66,9 +66,7 @@ pub fn programs_of<'l>(launches: impl IntoIterator<Item = &'l Launch>) -> Vec<St
 
 /// Where plugins run: in the first of `folders` that is in a project.
 pub fn site(loaded: &Loaded, folders: &[&Path]) -> Site {
-    let own = loaded.source.stack().and_then(|stack| stack.cwd.as_deref());
-    let mut folders = own.iter().chain(folders).copied().chain([Path::new("")]);
-    let project = folders.find_map(Project::around).unwrap_or_default();
+    let project = project_of(Some(&loaded.source), folders);
     let name = loaded
         .state
         .stack_and_project()

@@ -7,6 +7,7 @@ use crate::command::{ShellCommand, path_argument};
 use crate::diagnose::advice::Setting;
 use crate::error::Result;
 use crate::pulumi::Stack;
+use crate::pulumi::project::Project;
 use crate::state::State;
 use crate::state::read::input::{Input, MAX_STATE_BYTES, read_all, read_file};
 
@@ -106,4 +107,11 @@ pub fn setting<'a>(source: &StateSource, state: &'a State, arguments: &'a [Strin
         is_live: source.stack().is_some(),
         needs_output: matches!(source, StateSource::File(_)) && !state.can_be_edited_in_place(),
     }
+}
+
+/// The first project around the stack's own folder, one of `folders`, or the current one.
+pub fn project_of(source: Option<&StateSource>, folders: &[&Path]) -> Project {
+    let own = source.and_then(|source| source.stack()?.cwd.as_deref());
+    let mut folders = own.iter().chain(folders).copied().chain([Path::new("")]);
+    folders.find_map(Project::around).unwrap_or_default()
 }
