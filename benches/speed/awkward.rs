@@ -192,7 +192,7 @@ fn errors(place: &Place, n: usize, error: fn(usize) -> String) -> &'static str {
     "check s.json --log up.log"
 }
 
-/// Accepts the one question of `repair`, and writes. The time spent waiting for a prompt to listen is not counted.
+/// Accepts the renames that `repair` offers, and writes. The time spent waiting for a prompt to listen is not counted.
 fn seconds_in_repair(place: &Place) -> f64 {
     let options = rexpect::session::Options::new().timeout_ms(Some(120_000));
     let mut command = place.program(BINARY, REPAIR);
@@ -200,6 +200,7 @@ fn seconds_in_repair(place: &Place) -> f64 {
     let mut terminal = rexpect::session::spawn_with_options(command, options).unwrap();
     let mut seconds = 0.0;
     for (text, keys) in [
+        ("Go on to the repairs", "\r"),
         ("resources?", "\x1b[A\r"),
         ("What next?", "\r"),
         ("(y/n)", "y\r"),
