@@ -159,11 +159,7 @@ impl Recipes<'_> {
         if let Some(package) = &failure.package {
             return error.is_for(package);
         }
-        let mut packages = self
-            .directory
-            .resources
-            .iter()
-            .map(|resource| package(&resource.type_token));
+        let mut packages = self.directory.packages.iter();
         self.state.is_none() || error.is_for("") || packages.any(|package| error.is_for(package))
     }
 

@@ -1,14 +1,14 @@
 //! A state's resources, by what a message may call them.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::wording::{MOST_WORDS, words};
 use crate::json::Json;
 use crate::state::State;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
-use crate::state::urn::{Urn, displayed_type};
+use crate::state::urn::{Urn, displayed_type, package};
 
 type Index<'a> = HashMap<&'a str, Vec<&'a Resource>>;
 
@@ -17,6 +17,8 @@ type Index<'a> = HashMap<&'a str, Vec<&'a Resource>>;
 pub struct Directory<'a> {
     pub state: Option<&'a State>,
     pub resources: Vec<&'a Resource>,
+    /// Those of the resources' types.
+    pub packages: HashSet<&'a str>,
     by_urn: Index<'a>,
     by_name: Index<'a>,
     by_id: Index<'a>,
@@ -40,6 +42,7 @@ impl<'a> Directory<'a> {
             .chain(old)
             .filter(|resource| !resource.is_root())
         {
+            directory.packages.insert(package(&resource.type_token));
             let copies = directory.by_urn.entry(resource.urn.as_str()).or_default();
             copies.push(resource);
             if copies.len() == 1 {

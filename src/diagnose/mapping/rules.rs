@@ -36,6 +36,7 @@ pub struct Edits<'p> {
     pub added: Vec<&'p Candidate>,
     additions: Vec<Added>,
     stack: String,
+    project: String,
     secrets: Arc<SecretTexts>,
     /// The names of the parameters so far.
     parameters: HashSet<String>,
@@ -63,8 +64,10 @@ impl<'p> Edits<'p> {
             secret_texts(&[state])
         };
         let grounds = Justifier::new(pool, &secrets);
+        let (stack, project) = state.stack_and_project().unwrap_or_default();
         let mut edits = Self {
-            stack: state.stack_and_project().unwrap_or_default().0.to_owned(),
+            stack: stack.to_owned(),
+            project: project.to_owned(),
             secrets: Arc::clone(&secrets),
             ..Self::default()
         };
@@ -199,7 +202,6 @@ impl<'p> Edits<'p> {
         present: &mut HashSet<Urn>,
         state: &State,
     ) -> Urn {
-        let (stack, project) = state.stack_and_project().unwrap_or_default();
         let mut lacking = Vec::new();
         let mut above = urn;
         while let Some(candidate) = above
@@ -216,7 +218,7 @@ impl<'p> Edits<'p> {
         }
         let mut nearest = above
             .filter(|urn| present.contains(urn))
-            .unwrap_or_else(|| Urn::root(stack, project));
+            .unwrap_or_else(|| Urn::root(&self.stack, &self.project));
         for candidate in lacking
             .into_iter()
             .rev()
