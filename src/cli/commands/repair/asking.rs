@@ -129,11 +129,10 @@ impl Rereading {
         if !options.finish_apart(session, self.plan, finale)? {
             return Ok(false);
         }
+        // An error that names no resource has no `urn`, but the history may have given it `urns`.
         let is_left = |finding: &&Finding| {
-            finding
-                .urn
-                .as_deref()
-                .is_none_or(|urn| !touched.contains(&Urn::new(urn)))
+            let mut about = finding.urn.iter().chain(&finding.urns).peekable();
+            about.peek().is_none() || about.any(|urn| !touched.contains(&Urn::new(urn.as_str())))
         };
         finale.offer = self.offer;
         finale.has_more = has_errors
