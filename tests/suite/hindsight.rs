@@ -268,6 +268,44 @@ fn only_a_run_that_got_as_far_ends_a_failure() {
 }
 
 #[test]
+fn an_edit_that_came_after_a_failure_is_not_called_its_cause() {
+    let place = stack(&[("update", 0, vec![x("a", "a")])], vec![x("a", "a")]);
+    let error = json!({"level": "INFO", "msg": "eventSink::Error(it went wrong)"});
+    let failed: Vec<String> = failed_log()
+        .lines()
+        .filter(|line| !line.contains("rror") && !line.contains("::t"))
+        .map(str::to_owned)
+        .chain([error.to_string()])
+        .collect();
+    keep_logs(&place, &[failed.join("\n")]);
+    let last = "check --stack dev --last";
+    let report = || place.run(&format!("{last} --json")).json();
+    let edit = "apply --stack dev -t x -e 'set: {path: $.outputs.k, value: b}' --yes";
+    place.run(edit).ok();
+
+    let after_edit = report();
+    assert_eq!(after_edit["findings"][0]["code"], "no-known-cause");
+    assert_eq!(after_edit["findings"][0]["cures"], json!([]));
+    assert!(after_edit["last_run"]["edited"].is_string());
+    for line in [last, "check --stack dev"] {
+        place
+            .run(line)
+            .says("may be cured")
+            .hides("may be the cause");
+    }
+
+    place.run("undo --stack dev --yes").ok();
+    place.run(last).hides("may be cured");
+
+    // The same failure, from a run that began after the edit.
+    place.run(edit).ok();
+    let listed = place.read("backend/logs");
+    place.write("backend/logs", listed.replace("2026-", "2999-"));
+    assert_eq!(report()["findings"][0]["cures"][0]["args"][0], "restore");
+    place.run(last).hides("may be cured");
+}
+
+#[test]
 fn a_log_that_cannot_be_had_gets_a_plain_message() {
     let place = backend(&with_provider([]));
     let refuses = |words: &str| {

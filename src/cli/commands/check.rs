@@ -282,6 +282,9 @@ fn of_log(doc: &mut Doc, report: &CheckReport) {
         (None, Some(_)) => doc.heading(format!("The log shows {problems}")),
         (None, None) => {}
     }
+    if let Some(caveat) = report.last_run.as_ref().and_then(|last| last.caveat()) {
+        doc.say(0, caveat);
+    }
     findings::list(doc, found.unwrap_or_default());
 }
 

@@ -9,6 +9,7 @@ use super::interruption;
 use super::wording::gist;
 use crate::check::codes::{self, Code};
 use crate::check::finding::Finding;
+use crate::check::inquiry::Inquiry;
 use crate::diagnose::transcript::{Diagnostic, Named, PulumiRun};
 use crate::state::secret_texts::secret_texts;
 use crate::state::urn::Urn;
@@ -20,6 +21,13 @@ const LONGEST_SHOWN: usize = 600;
 /// The findings of a run's messages, and of its missing end.
 pub fn explain_run(run: &PulumiRun, context: ErrorContext<'_>) -> Vec<Finding> {
     let mut findings = explain(&run.diagnostics, context);
+    if run.predates_edit {
+        // The history would find that edit, perhaps the cure, and take it for the cause.
+        for finding in &mut findings {
+            let inquiries = &mut finding.extra.inquiries;
+            inquiries.retain(|it| !matches!(it, Inquiry::Edits(_)));
+        }
+    }
     if run.was_interrupted() {
         findings.push(interruption::finding(
             run,

@@ -33,6 +33,7 @@ pub fn read(lines: &[String]) -> PulumiRun {
             (false, _) => RunEnding::Unknown,
         },
         unfinished: Vec::new(),
+        predates_edit: false,
     };
     if run.ending == RunEnding::Missing {
         run.unfinished = rows.unfinished();

@@ -12,6 +12,8 @@ pub struct PulumiRun {
     pub ending: RunEnding,
     /// The operations that began, and that neither ended nor failed.
     pub unfinished: Vec<(Named, Doing)>,
+    /// The state is known to have been edited after it, so it ran on another.
+    pub predates_edit: bool,
 }
 
 /// The command of a run.

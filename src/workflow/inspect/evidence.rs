@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::source::StateSource;
@@ -10,15 +11,32 @@ use crate::check::finding::Finding;
 use crate::diagnose::preview::Preview;
 use crate::diagnose::transcript::Transcript;
 use crate::error::{Error, Result};
+use crate::pulumi::Stack;
 use crate::pulumi::run_logs::{LastRun, last_run};
 use crate::state::read::input::{Input, MAX_STATE_BYTES};
 use crate::workflow::context::Context;
+use crate::workflow::write::destination::store_of_stack;
 
 #[derive(Clone, Serialize)]
 pub struct LastRunReport {
     pub command: &'static str,
     pub time: String,
     pub failed: bool,
+    /// When stackmend last edited the state, if that was after the run failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edited: Option<String>,
+}
+
+impl LastRunReport {
+    /// A sentence, if the run's errors are about a state that has been edited since.
+    pub fn caveat(&self) -> Option<String> {
+        self.edited.as_ref().map(|time| {
+            format!(
+                "stackmend edited the state after that, at {time}, so the errors may be cured. A \
+                 new run tells."
+            )
+        })
+    }
 }
 
 pub fn read_preview(path: &Path) -> Result<Preview> {
@@ -48,16 +66,31 @@ pub fn read_last_run(
         Error::input("--last needs a live stack")
             .hint("Use `--stack NAME`; or save what Pulumi printed, and pass `--log FILE`.")
     })?;
-    let (dated, failed) = match context.with_spinner("Reading Pulumi's log", || last_run(stack))? {
-        LastRun::Failed(dated) => (dated, true),
-        LastRun::Succeeded(dated) => (dated, false),
-    };
+    let (mut dated, failed) =
+        match context.with_spinner("Reading Pulumi's log", || last_run(stack))? {
+            LastRun::Failed(dated) => (dated, true),
+            LastRun::Succeeded(dated) => (dated, false),
+        };
+    let edited = failed
+        .then(|| edit_after(context, stack, &dated.time))
+        .flatten();
+    dated.run.predates_edit = edited.is_some();
     let report = LastRunReport {
         command: dated.run.command(),
         time: dated.time,
         failed,
+        edited,
     };
     Ok((report, failed.then(|| Transcript::of(dated.run))))
+}
+
+/// The time of the journal's last edit in effect, if it is later than `time`. A diagnosis goes on
+/// without a journal that cannot be read.
+fn edit_after(context: Context<'_>, stack: &Stack, time: &str) -> Option<String> {
+    let history = store_of_stack(context, stack).ok()?.history(None).ok()?;
+    let edited = &history.in_effect().pop()?.time;
+    let is_later = edited.parse::<Timestamp>().ok()? > time.parse::<Timestamp>().ok()?;
+    is_later.then(|| edited.clone())
 }
 
 /// A log that cannot be read is no fault of the state, so nothing is said of it.
@@ -65,8 +98,7 @@ pub fn note_of_last_run(context: Context<'_>, source: &StateSource) -> Option<Fi
     let (last, _) = read_last_run(context, source)
         .ok()
         .filter(|(last, _)| last.failed)?;
-    Some(Finding::new(
-        &codes::LAST_RUN_FAILED,
-        &format!("`{}` failed at {}.", last.command, last.time),
-    ))
+    let caveat = last.caveat().unwrap_or_default();
+    let fact = format!("`{}` failed at {}. {caveat}", last.command, last.time);
+    Some(Finding::new(&codes::LAST_RUN_FAILED, &fact))
 }

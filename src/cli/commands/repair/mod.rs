@@ -31,7 +31,7 @@ use self::session::Session;
 use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::cli::args::{BackupArgs, DiagnosisArgs, SourceArgs};
-use crate::cli::output::doc::Tone;
+use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::{Exit, introduce};
 use crate::cli::writing::TermsArgs;
@@ -139,20 +139,7 @@ impl Args {
             )
         });
         if let Some(last) = last_run {
-            let outcome = if last.failed {
-                "failed. This starts from its errors"
-            } else {
-                "did not fail"
-            };
-            session.print(|doc| {
-                doc.say(
-                    0,
-                    format!(
-                        "The last run, `{}` at {}, {outcome}.",
-                        last.command, last.time
-                    ),
-                )
-            });
+            session.print(|doc| tell_of_last_run(doc, &last));
         }
         if let Destination::Stack(stack, _) = &destination
             && context.with_spinner("Looking for a lock", || is_locked(stack))
@@ -239,6 +226,22 @@ impl Args {
         }
         finale.edit.progress = Progress::NothingToWrite;
         Ok(())
+    }
+}
+
+fn tell_of_last_run(doc: &mut Doc, last: &LastRunReport) {
+    let outcome = if last.failed {
+        "failed. This starts from its errors"
+    } else {
+        "did not fail"
+    };
+    let (command, time) = (last.command, &last.time);
+    doc.say(
+        0,
+        format!("The last run, `{command}` at {time}, {outcome}."),
+    );
+    if let Some(caveat) = last.caveat() {
+        doc.say(0, caveat);
     }
 }
 
