@@ -3,6 +3,7 @@ PREFIX ?= $(HOME)/.local
 # Public states and damaged cases, which are not ours to publish: corpus/, cases/ and tools/.
 SAMPLES ?= ../shared
 KILLS ?= 1000
+REFACTORS ?= 40
 TOOLS := $(CURDIR)/target/tools
 WITH_TOOLS := STACKMEND_TOOLS="$(TOOLS)" PATH="$(TOOLS)/bin:$$PATH"
 
@@ -10,7 +11,7 @@ WITH_TOOLS := STACKMEND_TOOLS="$(TOOLS)" PATH="$(TOOLS)/bin:$$PATH"
 LAB ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/stackmend/lab
 IN_LAB = STACKMEND_LAB="$(LAB)" tests/lab/rig/offline tests/lab/rig/with-servers
 
-.PHONY: build test lint e2e lab faults lab-fixtures corpus soak bench bench-asking docs install install-check
+.PHONY: build test lint e2e lab-install lab faults lab-fixtures corpus soak bench bench-asking docs install install-check
 
 build:
 	$(CARGO) build --release --locked
@@ -34,10 +35,12 @@ e2e:
 	tests/rig/tools.sh "$(TOOLS)" pulumi venv
 	$(WITH_TOOLS) $(CARGO) test --locked --test e2e
 	tests/lab/rig/install "$(LAB)" cli
-	$(WITH_TOOLS) STACKMEND_CURRENT_CLI="$(LAB)/bin" $(CARGO) test --locked --test e2e
+	$(WITH_TOOLS) STACKMEND_REFACTORS=$(REFACTORS) STACKMEND_CURRENT_CLI="$(LAB)/bin" $(CARGO) test --locked --test e2e
 
-lab:
+lab-install:
 	tests/lab/rig/install "$(LAB)"
+
+lab: lab-install
 	$(CARGO) test --locked --test lab --no-run
 	$(IN_LAB) $(CARGO) test --locked --offline --test lab -- $(ONLY)
 
@@ -61,8 +64,7 @@ bench:
 	$(WITH_TOOLS) $(CARGO) bench --locked --bench speed
 	$(MAKE) bench-asking
 
-bench-asking:
-	tests/lab/rig/install "$(LAB)"
+bench-asking: lab-install
 	$(CARGO) bench --locked --bench asking --no-run
 	$(IN_LAB) $(CARGO) bench --locked --offline --bench asking
 

@@ -20,8 +20,8 @@ jobs:
       - name: Keep the current Pulumi and the real providers
         uses: actions/cache@v4
         with:
-          path: ~/.cache/stackmend/lab
-          key: lab-${{ hashFiles('tests/lab/rig/install', 'tests/lab/rig/go/**') }}
+          path: ~/.cache/stackmend/ci-lab
+          key: lab-${{ hashFiles('.ci/run', 'tests/lab/rig/install', 'tests/lab/rig/go/**') }}
       - name: Let the lab make a network that has only loopback
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Hide the runner's own Pulumi, so that the oldest supported one is installed

@@ -7,9 +7,7 @@ use serde_json::{Value, json};
 
 use crate::common::stacks::{Dice, PREFIX};
 use crate::common::{ROOT, resources};
-use crate::rig::{CHECKPOINT, Rig, is_current_cli};
-
-const SEEDS: u64 = 40;
+use crate::rig::{CHECKPOINT, Rig};
 
 /// A program's resources, by keys that no refactor changes.
 #[derive(Clone)]
@@ -317,8 +315,8 @@ fn follow_seeds(seeds: impl Iterator<Item = u64>) -> (usize, usize) {
 
 #[test]
 fn random_refactors_end_with_only_the_real_changes_and_no_wrong_pair() {
-    // They are slow, so the oldest CLI gets only the first few.
-    let seeds = if is_current_cli() { SEEDS } else { 6 };
+    // They are slow, so `make e2e` asks for more than the first few only on the current CLI.
+    let seeds: u64 = std::env::var("STACKMEND_REFACTORS").map_or(6, |text| text.parse().unwrap());
     let halves = std::thread::scope(|scope| {
         [0, 1]
             .map(|first| scope.spawn(move || follow_seeds((first..seeds).step_by(2))))

@@ -80,6 +80,8 @@ impl Rig {
             .env("FAKE_CLOUD", cloud)
             .env("PULUMI_PYTHON_CMD", python)
             .env("PYTHONDONTWRITEBYTECODE", "1")
+            // Pulumi starts sooner with fewer garbage collections.
+            .env("GOGC", "400")
             .env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
         Self(
             place
