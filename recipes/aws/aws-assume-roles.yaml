@@ -7,7 +7,7 @@ description: >
   A provider of version 7 still has `assumeRole` in the state, which that version replaced
   with the list `assumeRoles`.
 risk: If the stack's configuration still says `aws:assumeRole`, the next `up` fails the same way.
-advice: Change the configuration, and run `pulumi up --refresh --run-program`, which needs no edit.
+advice: Change the configuration, and run `pulumi up --refresh --run-program` (CLI 3.172.0 or later), which needs no edit.
 references:
   - https://www.pulumi.com/registry/packages/aws/how-to-guides/7-0-migration/
 symptom:

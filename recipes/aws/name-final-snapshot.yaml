@@ -1,6 +1,6 @@
 version: 1
 name: name-final-snapshot
-summary: Name the last snapshot of an RDS database, without which it cannot be deleted
+summary: Name the last snapshot of an RDS, DocumentDB, Neptune or Redshift database, without which it cannot be deleted
 safety: review
 evidence: inferred
 description: >
@@ -19,7 +19,9 @@ symptom:
       sample: final_snapshot_identifier is required when skip_final_snapshot is false
       provider: aws
 rules:
-  - match: {type: ["aws:rds/cluster:Cluster", "aws:rds/instance:Instance"], where: "@.outputs.skipFinalSnapshot != true"}
+  - match:
+      type: ["aws:rds/cluster:Cluster", "aws:rds/instance:Instance", "aws:docdb/cluster:Cluster", "aws:neptune/cluster:Cluster", "aws:redshift/cluster:Cluster"]
+      where: "@.outputs.skipFinalSnapshot != true"
     steps:
       - set: {path: $.outputs.finalSnapshotIdentifier, value: "${name}"}
 tests:
@@ -27,6 +29,13 @@ tests:
     set: {name: last}
     before: {type: "aws:rds/cluster:Cluster", outputs: {skipFinalSnapshot: false}}
     after: {outputs: {skipFinalSnapshot: false, finalSnapshotIdentifier: last}}
+  - name: names it for DocumentDB, Neptune and Redshift
+    set: {name: last}
+    before:
+      - {type: "aws:docdb/cluster:Cluster", outputs: {}}
+      - {type: "aws:neptune/cluster:Cluster", outputs: {}}
+      - {type: "aws:redshift/cluster:Cluster", outputs: {}}
+    after: [&named {outputs: {finalSnapshotIdentifier: last}}, *named, *named]
   - name: leaves a database alone that is to have none
     set: {name: last}
     before: {type: "aws:rds/instance:Instance", outputs: {skipFinalSnapshot: true}}

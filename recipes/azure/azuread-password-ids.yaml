@@ -1,11 +1,11 @@
 version: 1
 name: azuread-password-ids
-summary: Give passwords the id format of azuread 2
+summary: Give passwords the id format of azuread 2.3.0
 safety: review
 evidence: source
 description: >
-  A password's id was `OBJECT/KEY`, and azuread 2 wants `OBJECT/password/KEY`.
-risk: azuread 1 cannot read the result.
+  A password's id was `OBJECT/KEY`, and azuread 2.3.0 and later want `OBJECT/password/KEY`.
+risk: azuread before 2.3.0 cannot read the result.
 advice: Refresh afterwards.
 references:
   - https://github.com/pulumi/pulumi-azuread/issues/87

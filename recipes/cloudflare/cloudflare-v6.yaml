@@ -21,6 +21,20 @@ references:
   - https://github.com/pulumi/pulumi-cloudflare/issues/1306
 # These shapes are healthy under version 5, and a state does not show which version the program has.
 suggest: false
+symptom:
+  error:
+    - pattern: 'failed on property \W+(?:headers|cors_headers|plan)\W+ Expected an Object'
+      sample: 'objectEncoder failed on property "action_parameters": objectEncoder failed on property "headers": Expected an Object PropertyValue, found []'
+      provider: cloudflare
+      on: all
+    - pattern: 'failed on property \W+rules\W+ encMap failed'
+      sample: 'objectEncoder failed on property "action_parameters": objectEncoder failed on property "rules": encMap failed on {a,b}'
+      provider: cloudflare
+      on: all
+    - pattern: 'failed on property \W+policies\W+ encList failed while encoding element \d+ \([^()]*\): Expected an Object'
+      sample: 'objectEncoder failed on property "policies": encList failed while encoding element 0 ({p}): Expected an Object PropertyValue, found string'
+      provider: cloudflare
+      on: all
 rules:
   - match: {type: "cloudflare:index/zone:Zone"}
     steps:

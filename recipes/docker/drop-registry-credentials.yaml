@@ -9,7 +9,7 @@ description: >
 
   The whole entry goes, since one without a password would still hide this machine's login.
 risk: The next preview shows a diff in `registries`, and `up` builds the image again.
-advice: Try `pulumi refresh --run-program` first (CLI 3.160.0), which needs no edit. After the edit, `docker login` before you refresh.
+advice: Try `pulumi refresh --run-program` first (CLI 3.169.0 or later), which needs no edit. After the edit, `docker login` before you refresh.
 references:
   - https://github.com/pulumi/pulumi-docker-build/issues/121
   - https://github.com/pulumi/pulumi-docker-build/issues/424

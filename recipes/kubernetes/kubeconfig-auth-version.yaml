@@ -11,7 +11,7 @@ description: >
   This changes it in Kubernetes providers and in EKS's VPC CNI resource.
 risk: The credential plugin must speak v1beta1, so an old AWS CLI needs an upgrade too.
 advice: >
-  Try `pulumi refresh --run-program` first (CLI 3.160.0), which needs no edit. Upgrade
+  Try `pulumi refresh --run-program` first (CLI 3.169.0 or later), which needs no edit. Upgrade
   the package that writes the kubeconfig, or the next `up` brings the old one back.
 references:
   - https://github.com/pulumi/pulumi-eks/issues/600

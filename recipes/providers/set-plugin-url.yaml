@@ -19,7 +19,21 @@ params:
 symptom:
   error:
     - pattern: 40[34] HTTP error fetching plugin from \S*(?:get\.pulumi\.com|github\.com/pulumi)/\S*pulumi-resource-(?<package>[\w-]+?)-v\d
-      unless: pulumi-resource-(?:aws|aws-native|awsx|azure|azure-native|azuread|cloudflare|command|datadog|digitalocean|docker|docker-build|eks|gcp|github|gitlab|google-native|kubernetes|mongodbatlas|mysql|postgresql|random|snowflake|tls|vault)-v\d
+      # Pulumi's own packages are at that address, so for them it is the version that is missing.
+      unless: |
+        (?x) pulumi-resource-(?:
+          aiven | akamai | alicloud | archive | artifactory | auth0 | aws | aws-apigateway | aws-native | awsx
+          | azure | azure-native | azuread | azuredevops | civo | cloudamqp | cloudflare | cloudinit |
+          cloudngfwaws | command | confluentcloud | consul | databricks | datadog | dbtcloud | digitalocean |
+          dnsimple | docker | docker-build | ec | eks | external | f5bigip | fastly | gcp | github | gitlab |
+          google-native | harness | hcloud | http | ise | junipermist | kafka | keycloak | kong | kubernetes |
+          kubernetes-cert-manager | kubernetes-coredns | kubernetes-ingress-nginx | libvirt | linode | local |
+          mailgun | meraki | minio | mongodbatlas | mysql | newrelic | nomad | ns1 | null | oci | okta |
+          onelogin | openstack | opsgenie | pagerduty | postgresql | pulumiservice | rabbitmq | rancher2 |
+          random | rke | scm | sdwan | signalfx | slack | snowflake | splunk | spotinst | std | sumologic |
+          synced-folder | tailscale | terraform | terraform-module | terraform-provider | tls | vault | venafi
+          | vsphere | wavefront
+        )-v\d
       sample: 403 HTTP error fetching plugin from https://get.pulumi.com/releases/plugins/pulumi-resource-scaleway-v0.0.3-linux-amd64.tar.gz
       on: all
 rules:

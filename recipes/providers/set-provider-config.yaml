@@ -12,7 +12,7 @@ description: >
   Give a secret with `--set-file value=PATH`. A setting that was secret stays secret.
 risk: If the new setting reaches another cluster or account, a refresh finds nothing there and forgets the resources.
 advice: >
-  Try `pulumi refresh --run-program` first (CLI 3.160.0), which needs no edit. Give the
+  Try `pulumi refresh --run-program` first (CLI 3.169.0 or later), which needs no edit. Give the
   program the same value, or the next `up` changes it back.
 references:
   - https://github.com/pulumi/pulumi-kubernetes/issues/887

@@ -12,7 +12,7 @@ description: >
   inferred from each provider's configuration schema.
 risk: If the environment's credentials are for another account, a refresh finds nothing there and forgets the resources.
 advice: >
-  Try `pulumi refresh --run-program` first (CLI 3.160.0), which needs no edit. Keep
+  Try `pulumi refresh --run-program` first (CLI 3.169.0 or later), which needs no edit. Keep
   short-lived credentials in the environment, not in the provider's arguments.
 references:
   - https://github.com/pulumi/pulumi/issues/9107

@@ -7,7 +7,7 @@ description: >
   An account's id was its locator, and snowflake 1 wants `ORGANIZATION.NAME`. The state
   has the name; the organisation is yours to give.
 risk: With another organisation's name, a refresh finds no account, and forgets the resource.
-advice: Try `pulumi refresh --run-program` first, in which the provider looks the id up by itself.
+advice: Try `pulumi refresh --run-program` first (CLI 3.169.0 or later), in which the provider looks the id up by itself.
 references:
   - https://github.com/pulumi/pulumi-snowflake/issues/927
 params:

@@ -10,8 +10,11 @@ risk: >
   The secrets are gone for good. Where one was a generated password or key, or an input
   that forces a replacement, the next `up` replaces the resource: preview with care.
 advice: >
-  In the stack's configuration file, remove `encryptionsalt`, `encryptedkey` and each
-  `secure` value, and set those values again. Then import, and refresh with `--run-program`.
+  In the stack's configuration file, remove `secretsprovider`, `encryptedkey`,
+  `encryptionsalt` and each `secure` value; while `secretsprovider` stays, Pulumi asks the
+  lost key again. Import, set those values again, and refresh with `--run-program` (CLI
+  3.169.0 or later). The stack then has its backend's default secrets provider, and
+  `pulumi stack change-secrets-provider` gives it another.
 references:
   - https://www.pulumi.com/docs/iac/concepts/secrets/
 suggest: false

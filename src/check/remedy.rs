@@ -43,6 +43,13 @@ pub enum Operation {
     },
     Wrap(String),
     Unwrap(String),
+    /// Each item goes under its own `key`.
+    ListToMap {
+        path: String,
+        key: &'static str,
+        /// The one other field of the items, which then stands for them.
+        value: Option<&'static str>,
+    },
     Rename(String),
     Retype(String),
     Reparent(String),
@@ -162,6 +169,7 @@ impl Operation {
             Self::Convert { .. } => "convert",
             Self::Wrap(_) => "wrap",
             Self::Unwrap(_) => "unwrap",
+            Self::ListToMap { .. } => "list-to-map",
             Self::Rename(_) => "rename",
             Self::Retype(_) => "retype",
             Self::Reparent(_) => "reparent",

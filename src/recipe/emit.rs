@@ -273,6 +273,14 @@ fn step_entries(step: &Operation) -> Vec<(String, Yaml)> {
             )
         }
         Operation::Wrap(path) => Yaml::map([at(path)]),
+        Operation::ListToMap { path, key, value } => {
+            let value = value.map(|field| ("value", Yaml::text(field)));
+            Yaml::map(
+                [at(path), ("key", Yaml::text(key))]
+                    .into_iter()
+                    .chain(value),
+            )
+        }
         Operation::MarkSecret(text)
         | Operation::Unwrap(text)
         | Operation::Rename(text)
@@ -400,6 +408,11 @@ mod tests {
             },
             Operation::Wrap(path()),
             Operation::Unwrap(path()),
+            Operation::ListToMap {
+                path: path(),
+                key: "key",
+                value: Some("value"),
+            },
             Operation::Rename(text()),
             Operation::Retype(text()),
             Operation::Reparent(text()),

@@ -417,3 +417,157 @@ fn a_secret_that_no_longer_opens_can_be_set_over() {
         .ok()
         .says("fresh");
 }
+
+/// The cures for `message`, an error of a resource of this type with these outputs.
+fn cures_of(token: &str, outputs: Value, message: &str, recipe: Option<&str>) -> (Place, Value) {
+    let mut resource = simple("it", json!({}));
+    resource["urn"] = json!(format!("{PREFIX}{token}::it"));
+    (resource["type"], resource["outputs"]) = (json!(token), outputs);
+    let package = token.split(':').next().unwrap();
+    let state = with_provider([resource]).replace("providers:a", &format!("providers:{package}"));
+    let place = Place::holding(state);
+    let mut line = "check s.json --log - --json".to_owned();
+    if let Some(recipe) = recipe {
+        place.write("mine.yaml", recipe);
+        line += " -r mine.yaml";
+    }
+    let log = format!("  {token} (it):\n    error: {message}");
+    let report = place.feed(&line, &log).ok().json();
+    (place, report)
+}
+
+fn outputs_after_first_cure((place, report): (Place, Value)) -> Value {
+    run_cure(&place, &report["findings"][0]["cures"][0], &report).ok();
+    named(&place.json("s.json"), "it")["outputs"].clone()
+}
+
+#[test]
+fn the_shapes_of_cloudflare_5_are_converted_and_not_removed() {
+    let rules = |parameters: Value| json!({"rules": [{"actionParameters": parameters}]});
+    let in_rule = r#"objectEncoder failed on property "rules": encList failed while encoding element 0 ({map[action:{rewrite}]}): objectEncoder failed on property "action_parameters": objectEncoder failed on property"#;
+    for (token, message, before, after) in [
+        (
+            "ruleset:Ruleset",
+            format!(r#"{in_rule} "headers": Expected an Object PropertyValue, found []"#),
+            rules(json!({"headers": [{"name": "A", "value": "1"}, {"name": "B", "value": "2"}]})),
+            rules(json!({"headers": {"A": {"value": "1"}, "B": {"value": "2"}}})),
+        ),
+        (
+            "ruleset:Ruleset",
+            format!(r#"{in_rule} "rules": encMap failed on {{a,b}}"#),
+            rules(json!({"rules": {"set": "a,b"}})),
+            rules(json!({"rules": {"set": ["a", "b"]}})),
+        ),
+        (
+            "zone:Zone",
+            r#"objectEncoder failed on property "plan": Expected an Object PropertyValue, found string"#.to_owned(),
+            json!({"plan": "free"}),
+            json!({"plan": {"id": "free"}}),
+        ),
+        (
+            "list:List",
+            r#"objectEncoder failed on property "items": objectEncoder failed on property "redirect": objectEncoder failed on property "subpath_matching": Expected a Boolean"#.to_owned(),
+            json!({"items": [{"redirect": {"subpathMatching": "enabled"}}]}),
+            json!({"items": [{"redirect": {"subpathMatching": true}}]}),
+        ),
+    ] {
+        let found = cures_of(&format!("cloudflare:index/{token}"), before, &message, None);
+        assert_eq!(found.1["findings"][0]["code"], "known-error", "{message}");
+        assert_eq!(outputs_after_first_cure(found), after);
+    }
+}
+
+#[test]
+fn a_recipe_and_a_conversion_come_before_a_removal() {
+    const MESSAGE: &str =
+        r#"objectEncoder failed on property "tags": Expected an Object PropertyValue, found []"#;
+    let pairs = json!({"tags": [{"key": "a", "value": "1"}, {"key": "b", "value": "2"}]});
+    let cured = |outputs: &Value, step: Option<&str>| {
+        let recipe = step.map(|step| {
+            format!("version: 1\nname: mine\nsuggest: false\nrules: [{{match: {{type: \"a:b:C\"}}, steps: [{step}]}}]\n")
+        });
+        outputs_after_first_cure(cures_of(
+            "a:b:C",
+            outputs.clone(),
+            MESSAGE,
+            recipe.as_deref(),
+        ))
+    };
+    let converted = json!({"tags": {"a": "1", "b": "2"}});
+    assert_eq!(cured(&pairs, None), converted);
+    assert_eq!(
+        cured(
+            &pairs,
+            Some("list-to-map: {path: $.outputs.tags, key: key}")
+        ),
+        json!({"tags": {"a": {"value": "1"}, "b": {"value": "2"}}})
+    );
+    assert_eq!(cured(&pairs, Some("remove: $.outputs.tags")), converted);
+    assert_eq!(
+        cured(
+            &json!({"tags": [{"name": "a", "n": 1}, {"name": "b"}]}),
+            None
+        ),
+        json!({"tags": {"a": {"n": 1}, "b": {}}})
+    );
+    // No map could hold both.
+    assert_eq!(
+        cured(&json!({"tags": [{"name": "a"}, {"name": "a"}]}), None),
+        json!({})
+    );
+}
+
+#[test]
+fn a_final_snapshot_is_offered_for_each_kind_of_cluster() {
+    for (service, message) in [
+        (
+            "docdb",
+            "DocumentDB Cluster FinalSnapshotIdentifier is required when a final snapshot is required",
+        ),
+        (
+            "neptune",
+            "final_snapshot_identifier is required when skip_final_snapshot is false",
+        ),
+        (
+            "redshift",
+            "Redshift Cluster Instance FinalSnapshotIdentifier is required when a final snapshot is required",
+        ),
+    ] {
+        let (_, report) = cures_of(
+            &format!("aws:{service}/cluster:Cluster"),
+            json!({}),
+            message,
+            None,
+        );
+        assert_eq!(
+            report["findings"][0]["recipe"], "name-final-snapshot",
+            "{service}"
+        );
+    }
+}
+
+#[test]
+fn only_a_third_partys_plugin_lacks_its_address() {
+    for (package, is_third_party) in [
+        ("auth0", false),
+        ("okta", false),
+        ("aws-native", false),
+        ("scaleway", true),
+        ("aws-extras", true),
+    ] {
+        let provider = json!({
+            "urn": format!("{PREFIX}pulumi:providers:{package}::default"), "custom": true, "id": "p",
+            "type": format!("pulumi:providers:{package}"), "inputs": {"version": "1.0.0"},
+        });
+        let log = format!(
+            "error: 403 HTTP error fetching plugin from https://get.pulumi.com/releases/plugins/pulumi-resource-{package}-v1.0.0-linux-amd64.tar.gz"
+        );
+        let ran =
+            Place::holding(with_provider([provider])).feed("check s.json --log - --json", &log);
+        assert_eq!(
+            ran.ok().out.contains("set-plugin-url"),
+            is_third_party,
+            "{package}"
+        );
+    }
+}

@@ -200,3 +200,26 @@ fn version_guards_say_what_they_could_not_check() {
         .ok()
         .says("fixed in provider version 7.29.0");
 }
+
+#[test]
+fn advice_names_the_keys_and_versions_with_which_it_works() {
+    let shown = |name: &str| Place::empty().run(&format!("recipes show {name}")).ok();
+    shown("forget-secrets").says("`secretsprovider`");
+    shown("azuread-password-ids").says("azuread 2.3.0");
+
+    let catalog =
+        std::fs::read_to_string(std::path::Path::new(ROOT).join("docs/catalog.md")).unwrap();
+    let advised: Vec<&str> = catalog
+        .lines()
+        .filter(|line| line.contains("--run-program"))
+        .collect();
+    assert!(!advised.is_empty());
+    for line in advised {
+        let since = if line.contains("up --refresh") {
+            "3.172.0"
+        } else {
+            "3.169.0"
+        };
+        assert!(line.contains(since), "{line}");
+    }
+}

@@ -82,7 +82,7 @@ impl<'a> Causes<'a> {
         if let Some(known) = self.recipes.explain(failure) {
             return Some(stored_shape::ahead_of(known, failure));
         }
-        let found = stored_type::explain(failure, self.directory)
+        let found = stored_type::explain(failure, self.directory, self.context.recipes)
             .or_else(|| stored_shape::explain(failure, self.directory))
             .or_else(|| exists::explain(failure, self.directory))
             .or_else(|| self.by_words(failure))

@@ -1,5 +1,7 @@
 //! A stored value that does not fit the provider's schema. The bridge names it by its Terraform path.
 
+use std::collections::HashSet;
+
 use super::directory::Directory;
 use super::failure::Failure;
 use super::spelling::{is_spelling_of, places_named};
@@ -7,10 +9,13 @@ use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::check::remedy::Operation;
-use crate::check::remedy::Remedy;
 use crate::diagnose::pattern::Pattern;
+use crate::diagnose::suggest::is_for;
 use crate::json::path::PropertyPath;
 use crate::json::{Json, JsonType, Scope};
+use crate::plan::engine::chosen::Serials;
+use crate::plan::engine::trial::trial;
+use crate::recipe::Recipe;
 use crate::state::State;
 use crate::state::resource::Resource;
 use crate::words::{at_most, with_article};
@@ -39,7 +44,12 @@ struct Misfit<'a> {
     values: Vec<Json>,
 }
 
-pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Finding> {
+/// The cures that keep the value come first: one of `recipes`, then a conversion.
+pub fn explain(
+    failure: &Failure<'_>,
+    directory: &Directory<'_>,
+    recipes: &[Recipe],
+) -> Option<Finding> {
     let wanted = wanted_type(failure.message)?;
     let Some(state) = directory.state else {
         let names = attribute_names(failure.message)?;
@@ -86,14 +96,63 @@ pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Findi
             names.join(", ")
         );
     }
-    let values: Vec<&Json> = alike.iter().flat_map(|it| &it.values).collect();
-    let cure = |(label, step): (&str, Operation)| Cure {
-        remedy: Remedy::Steps(vec![step]),
-        targets: alike.iter().map(|it| it.resource.urn.clone()).collect(),
-        ..Cure::default().labelled(label)
-    };
+    let fitting = recipes
+        .iter()
+        .filter(|recipe| makes_fit(recipe, state, &alike, &names, wanted));
     let finding = Finding::new(&codes::STORED_TYPE, &fact).on(first.resource, &place);
-    Some(finding.cured_by(steps(&first.path, &values, wanted).into_iter().map(cure)))
+    Some(finding.cured_by(cures(fitting, &first.path, &alike, wanted)))
+}
+
+fn cures<'r>(
+    recipes: impl Iterator<Item = &'r Recipe>,
+    path: &PropertyPath,
+    alike: &[&Misfit<'_>],
+    wanted: JsonType,
+) -> Vec<Cure> {
+    let values: Vec<&Json> = alike.iter().flat_map(|it| &it.values).collect();
+    let by_recipe = recipes.map(|recipe| {
+        Cure::recipe(&recipe.name).labelled(format!("{}: {}", recipe.name, recipe.summary()))
+    });
+    let by_step = steps(path, &values, wanted)
+        .into_iter()
+        .map(|(label, step)| Cure::steps(vec![step]).labelled(label));
+    let aimed = |cure| Cure {
+        targets: alike.iter().map(|it| it.resource.urn.clone()).collect(),
+        ..cure
+    };
+    by_recipe.chain(by_step).map(aimed).collect()
+}
+
+/// Whether `recipe` is written for the type of the misfits, and leaves each with a value that fits.
+fn makes_fit(
+    recipe: &Recipe,
+    state: &State,
+    alike: &[&Misfit<'_>],
+    names: &[String],
+    wanted: JsonType,
+) -> bool {
+    let is_for_any_type = recipe.rules.iter().all(|rule| rule.matcher.admits_type(""));
+    if is_for_any_type
+        || recipe.required_params().into_iter().next().is_some()
+        || !alike.iter().all(|it| is_for(recipe, it.resource))
+    {
+        return false;
+    }
+    let scope: Serials = alike.iter().map(|it| it.resource.serial).collect();
+    let Some(tried) = trial(state, std::slice::from_ref(recipe), Some(scope.clone())) else {
+        return false;
+    };
+    let after = &tried.after;
+    let fits = |resource: &&Resource| {
+        let values = values_at(resource, after, names);
+        values.iter().any(|(_, value)| value.json_type() == wanted)
+            && Misfit::find(resource, after, names, wanted).is_none()
+    };
+    let edited = after
+        .resources
+        .iter()
+        .filter(|it| scope.contains(&it.serial));
+    edited.filter(fits).count() == alike.len()
 }
 
 /// For a message of any wording: the keys that lead to the one stored value that it names, and that is not of the type it wants.
@@ -192,14 +251,7 @@ impl<'a> Misfit<'a> {
         names: &[String],
         wanted: JsonType,
     ) -> Option<Self> {
-        let tree = resource.open(&state.keys).ok()?;
-        let mut found = Vec::new();
-        descend(
-            tree.get("outputs")?,
-            PropertyPath::default(),
-            names,
-            &mut found,
-        );
+        let mut found = values_at(resource, state, names);
         found.retain(|(_, value)| {
             ![wanted, JsonType::Null, JsonType::ClosedSecret].contains(&value.json_type())
         });
@@ -214,6 +266,38 @@ impl<'a> Misfit<'a> {
             path,
         })
     }
+}
+
+fn values_at(resource: &Resource, state: &State, names: &[String]) -> Vec<(PropertyPath, Json)> {
+    let mut found = Vec::new();
+    let tree = resource.open(&state.keys).unwrap_or_default();
+    if let Some(outputs) = tree.get("outputs") {
+        descend(outputs, PropertyPath::default(), names, &mut found);
+    }
+    found
+}
+
+/// The step that makes maps of `lists`, if each item has a name of its own.
+fn keyed(path: String, lists: &[&Json]) -> Option<Operation> {
+    let is_keyed_by = |key: &&str| {
+        lists.iter().all(|list| {
+            let names: HashSet<&str> = list
+                .items()
+                .iter()
+                .filter_map(|item| item.get(key)?.as_str())
+                .collect();
+            list.as_array().is_some() && names.len() == list.items().len()
+        })
+    };
+    let key = ["key", "name"].into_iter().find(is_keyed_by)?;
+    let mut items = lists.iter().flat_map(|list| list.items()).peekable();
+    items.peek()?;
+    let are_pairs = items.all(|item| item.members().len() == 2 && item.get("value").is_some());
+    Some(Operation::ListToMap {
+        path,
+        key,
+        value: are_pairs.then_some("value"),
+    })
 }
 
 /// The values that `names` lead to, through every item of a list. Index 0 stands for any item.
@@ -288,6 +372,9 @@ fn steps(
         }
         _ if all(&unwraps) => steps.push(("Take it out of its list", Operation::Unwrap(path()))),
         _ => {}
+    }
+    if wanted == JsonType::Object {
+        steps.extend(keyed(path(), values).map(|step| ("Make a map of the list", step)));
     }
     let mut only: Vec<JsonType> = values.iter().map(|value| value.json_type()).collect();
     only.sort_by_key(|kind| kind.name());
