@@ -14,6 +14,7 @@ pub const POLL: Duration = Duration::from_millis(20);
 
 static DEFERRALS: AtomicUsize = AtomicUsize::new(0);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static DECLINED: AtomicBool = AtomicBool::new(false);
 static HAS_LAST_WORDS: AtomicBool = AtomicBool::new(false);
 static HAS_WRITTEN: AtomicBool = AtomicBool::new(false);
 
@@ -66,6 +67,17 @@ pub fn has_written() -> bool {
 
 pub fn is_interrupted() -> bool {
     INTERRUPTED.load(SeqCst)
+}
+
+/// Whether a signal cut the run short. Ctrl-C at a question is an answer, and does not count.
+pub fn is_ended_by_signal() -> bool {
+    is_interrupted() && !DECLINED.load(SeqCst)
+}
+
+/// Marks the run as cancelled by the user's answer to a question.
+pub fn declined() -> Error {
+    DECLINED.store(true, SeqCst);
+    cancelled()
 }
 
 /// Marks the run as cancelled.

@@ -12,12 +12,14 @@ jobs:
     strategy:
       matrix:
         include:
-          - {os: ubuntu-22.04, target: x86_64-unknown-linux-gnu}
-          - {os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu}
+          - {os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, image: "rust:1.95-bookworm"}
+          - {os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, image: "rust:1.95-bookworm"}
           - {os: macos-latest, target: aarch64-apple-darwin}
           - {os: macos-15-intel, target: x86_64-apple-darwin}
           - {os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe}
     runs-on: ${{ matrix.os }}
+    # Linked against the runner's own glibc, a binary would not start on older systems.
+    container: ${{ matrix.image }}
     defaults:
       run:
         shell: bash

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::codes::{
-    BAD_MAGIC, BAD_SNIPPET, NO_MANIFEST, NO_RESOURCES, PENDING_CREATE, PENDING_OPERATION,
-    UNKNOWN_FEATURE,
+    BAD_MAGIC, BAD_SNIPPET, BYTE_ORDER_MARK, NO_MANIFEST, NO_RESOURCES, PENDING_CREATE,
+    PENDING_OPERATION, UNKNOWN_FEATURE,
 };
 use super::cure::Cure;
 use super::finding::{Finding, Findings};
@@ -43,6 +43,14 @@ pub fn check(state: &State, found: &mut Findings) {
     snippets(state, found);
     extensions(state, found);
     pending_operations(state, found);
+}
+
+/// This is about the file and not the state in it: the result of an edit is always plain.
+pub fn check_encoding(state: &State) -> Option<Finding> {
+    let fact = "The file is saved with a byte-order mark, and Pulumi reads only plain UTF-8.";
+    state
+        .has_byte_order_mark()
+        .then(|| Finding::new(&BYTE_ORDER_MARK, fact))
 }
 
 fn features(skeleton: &Skeleton, found: &mut Findings) {

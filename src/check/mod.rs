@@ -8,7 +8,7 @@ pub(crate) mod all;
 pub(crate) mod codes;
 pub(crate) mod copies;
 pub(crate) mod cure;
-mod deployment;
+pub(crate) mod deployment;
 mod fields;
 pub(crate) mod finding;
 pub(crate) mod gate;

@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::cli::output::veil;
 use crate::error::{Error, Result};
-use crate::interrupt::{cancelled, check_interrupted, expect_last_words};
+use crate::interrupt::{cancelled, check_interrupted, declined, expect_last_words};
 use crate::state::urn::Urn;
 use crate::words::escape;
 
@@ -23,11 +23,16 @@ fn ask<T>(question: impl FnOnce(&Term, &ColorfulTheme) -> io::Result<Option<T>>)
     let answer = question(&term, &ColorfulTheme::default());
     // dialoguer leaves the cursor hidden when it is interrupted.
     let _ = term.show_cursor();
-    check_interrupted()?;
+    // The key Ctrl-C is an error of dialoguer's own, and a signal one of the system's.
+    let answer = answer.map_err(|cause| match cause.raw_os_error() {
+        None => declined(),
+        Some(_) => cancelled(),
+    });
     if !matches!(answer, Ok(Some(_))) {
         let _ = term.write_line("");
     }
-    answer.map_err(|_| cancelled())?.ok_or_else(Error::escape)
+    check_interrupted()?;
+    answer?.ok_or_else(Error::escape)
 }
 
 /// `None` if the user pressed Esc at some question on the way to `result`.

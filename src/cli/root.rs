@@ -158,5 +158,5 @@ pub fn main() -> ExitCode {
         .command
         .run(own)
         .unwrap_or_else(|error| FormatArgs::printer_for_error(own).fail(error));
-    ExitCode::from(printer::account_for_lost_output(exit) as u8)
+    ExitCode::from(signals::exit_code(printer::account_for_lost_output(exit)))
 }

@@ -3,10 +3,21 @@
 use dialoguer::console::Term;
 
 use crate::cli::output::printer::Printer;
+use crate::cli::output::view::Exit;
 use crate::error::Error;
-use crate::interrupt::{await_safe_moment, cancelled, has_written};
+use crate::interrupt::{await_safe_moment, cancelled, has_written, is_ended_by_signal};
 
-const INTERRUPTED: i32 = 130;
+const INTERRUPTED: u8 = 130;
+
+/// A run that stopped for a signal says so, also where it had the time to end by itself. One that is
+/// done, or partly done, keeps the code that tells of its write.
+pub fn exit_code(exit: Exit) -> u8 {
+    if exit == Exit::Refused && is_ended_by_signal() {
+        INTERRUPTED
+    } else {
+        exit as u8
+    }
+}
 
 pub fn handle() {
     let restore_terminal = remember_terminal();
@@ -25,7 +36,7 @@ pub fn handle() {
             cancelled()
         };
         Printer::default().fail(error);
-        std::process::exit(INTERRUPTED);
+        std::process::exit(INTERRUPTED.into());
     });
 }
 

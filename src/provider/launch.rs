@@ -1,5 +1,6 @@
 //! From a state's provider entry to the program that serves it, found where Pulumi looks.
 
+use crate::secrets::keyring::Opener;
 use crate::state::urn::provided_package;
 use std::env;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use base64::engine::general_purpose::STANDARD;
 use semver::Version;
 
 use super::messages::ParametersValue;
-use crate::json::Json;
+use crate::json::{Json, SecretError};
 use crate::state::State;
 use crate::state::resource::Resource;
 use crate::state::urn::{Urn, parse_version};
@@ -131,9 +132,16 @@ impl Launch {
     /// Refuses settings that could not be sent whole.
     pub fn unless_closed(self) -> Result<Self, NoLaunch> {
         if self.settings.any(|part| part.revealed().is_err()) {
+            let is_pulumis =
+                |part: &Json| matches!(part.revealed(), Err(SecretError::OtherProvider));
+            let opener = if self.settings.any(is_pulumis) {
+                Opener::Pulumi
+            } else {
+                Opener::Passphrase
+            };
             return Err(NoLaunch::new(
                 "Its settings hold a secret that cannot be opened.",
-                "Set PULUMI_CONFIG_PASSPHRASE, or use `--stack NAME` or a `--show-secrets` export.",
+                opener.hint("use `--stack NAME` or a `--show-secrets` export"),
             ));
         }
         Ok(self)

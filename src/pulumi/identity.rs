@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 pub struct StackIdentity {
-    /// As `pulumi whoami` gives it. For Pulumi Cloud it ends in the user's name.
+    /// As `pulumi whoami` gives it. For Pulumi Cloud it is the console's, and may end in the user's
+    /// name. It is empty for a self-hosted one whose console Pulumi cannot guess.
     pub url: String,
     pub user: String,
     /// `[ORGANISATION/]PROJECT/STACK`, or the stack alone if nothing tells its project.
@@ -12,7 +13,7 @@ pub struct StackIdentity {
 
 impl StackIdentity {
     pub fn is_cloud(&self) -> bool {
-        self.url.starts_with("https://") || self.url.starts_with("http://")
+        self.url.is_empty() || self.url.starts_with("https://") || self.url.starts_with("http://")
     }
 
     /// The backend's URL, the same for all who use it.

@@ -33,6 +33,8 @@ pub struct Stack {
     /// A throwaway backend and a copy of the configuration, in place of the real ones.
     pub(super) backend: Option<String>,
     pub(super) config_file: Option<PathBuf>,
+    /// It stands for stacks that could not be listed, and whatever is asked of it fails with this.
+    pub(super) unlisted: Option<Error>,
 }
 
 impl Stack {
@@ -44,15 +46,27 @@ impl Stack {
         }
     }
 
+    /// Stands for the stacks in `cwd` that `pattern` would have matched, but for `cause`.
+    pub fn unlisted(pattern: &str, cwd: &Path, cause: Error) -> Self {
+        Self {
+            unlisted: Some(cause),
+            ..Self::new(pattern, Some(cwd))
+        }
+    }
+
+    pub fn is_unlisted(&self) -> bool {
+        self.unlisted.is_some()
+    }
+
     /// The names of the project's stacks. One of another organisation than the default has that in front.
     pub fn names(cwd: Option<&Path>) -> Result<Vec<String>> {
-        let listed = Self::new("", cwd).listing()?;
-        Ok(listed
-            .items()
-            .iter()
-            .filter_map(|stack| non_empty(stack.text("name")))
-            .map(str::to_owned)
-            .collect())
+        Ok(names_in(&Self::new("", cwd).listing()?))
+    }
+
+    /// The same stacks, each as `ORGANISATION/PROJECT/STACK`.
+    pub fn full_names(cwd: Option<&Path>) -> Result<Vec<String>> {
+        let args = ["stack", "ls", "--json", "--fully-qualify-stack-names"];
+        Ok(names_in(&Self::new("", cwd).json(&args)?))
     }
 
     /// The stack that is selected in the project around `cwd`; `None` outside a project.
@@ -148,7 +162,11 @@ impl Stack {
 
     /// The export with its secrets in plaintext, which must stay in memory.
     pub fn export_revealed(&self) -> Result<State> {
-        let state = self.state(&["stack", "export", "--show-secrets"])?;
+        self.revealed_state(&["stack", "export"])
+    }
+
+    pub(super) fn revealed_state(&self, export: &[&str]) -> Result<State> {
+        let state = self.state(&[export, &["--show-secrets"]].concat())?;
         if check(&state)
             .iter()
             .any(|finding| finding.is(&codes::NULL_SECRETS))
@@ -276,6 +294,9 @@ impl Stack {
     }
 
     fn command(&self, args: &[&str]) -> Result<Command> {
+        if let Some(cause) = &self.unlisted {
+            return Err(cause.clone());
+        }
         let mut command = Command::new("pulumi");
         command.args(args).arg("--non-interactive");
         command
@@ -314,6 +335,14 @@ impl Stack {
         }
         Ok(command)
     }
+}
+
+fn names_in(listing: &Json) -> Vec<String> {
+    let stacks = listing.items().iter();
+    stacks
+        .filter_map(|stack| non_empty(stack.text("name")))
+        .map(str::to_owned)
+        .collect()
 }
 
 fn cannot_run(cause: io::Error) -> Error {

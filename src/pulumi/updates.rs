@@ -9,6 +9,7 @@ use super::stack::Stack;
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::json::{Json, Scope};
+use crate::secrets::keyring::Opener;
 use crate::state::State;
 use crate::state::read::input::{MAX_STATE_BYTES, read_file, read_text};
 
@@ -123,6 +124,26 @@ impl Updates {
             all: (1..).zip(checkpoints).map(read).collect(),
             cloud: None,
         })
+    }
+
+    /// Whether Pulumi can export the past states with their secrets open.
+    pub fn can_reveal(&self) -> bool {
+        self.cloud.is_some()
+    }
+
+    /// The state after `update`, with the secrets in plaintext where only Pulumi can open them.
+    pub fn opened_state_after(&self, update: &Update) -> Result<State> {
+        let state = self.state_after(update)?;
+        match &self.cloud {
+            Some(stack) if state.keys.opener() == Opener::Pulumi && state.closed_secrets() > 0 => {
+                let version = update.version.to_string();
+                // An old key may be gone, and the rest of that state is still worth comparing.
+                Ok(stack
+                    .revealed_state(&["stack", "export", "--version", &version])
+                    .unwrap_or(state))
+            }
+            _ => Ok(state),
+        }
     }
 
     pub fn state_after(&self, update: &Update) -> Result<State> {

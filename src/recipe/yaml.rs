@@ -65,6 +65,8 @@ impl Node {
             strict_booleans: true,
             leading_zero_numbers_as_strings: true,
             allow_numeric_underscores: false,
+            // A hash such as `5e123456` reads as an infinite number, and `tie` makes text of that.
+            non_finite_float_policy: serde_saphyr::options::NonFiniteFloatPolicy::PassThrough,
             with_snippet: false,
         };
         match serde_saphyr::from_str_with_options::<Spanned<Raw>>(text, options) {

@@ -96,6 +96,42 @@ impl SecretsProvider {
     }
 }
 
+/// What can open a state's closed secrets. All advice on that is worded here.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Opener {
+    #[default]
+    Passphrase,
+    /// Their key is Pulumi Cloud's, or a key service's.
+    Pulumi,
+}
+
+impl Opener {
+    /// For two states that are compared.
+    pub fn of_either(one: &Keyring, other: &Keyring) -> Self {
+        match one.opener() {
+            Self::Passphrase => other.opener(),
+            Self::Pulumi => Self::Pulumi,
+        }
+    }
+
+    /// `through_pulumi`, and ahead of it the passphrase where that would do.
+    pub fn advice(self, through_pulumi: &str) -> String {
+        match self {
+            Self::Passphrase => format!("set PULUMI_CONFIG_PASSPHRASE, or {through_pulumi}"),
+            Self::Pulumi => through_pulumi.to_owned(),
+        }
+    }
+
+    /// The same as a sentence.
+    pub fn hint(self, through_pulumi: &str) -> String {
+        let mut hint = self.advice(through_pulumi) + ".";
+        if let Some(first) = hint.get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        hint
+    }
+}
+
 /// A state's secrets provider, with the passphrase if there is one.
 #[derive(Default)]
 pub struct Keyring {
@@ -141,6 +177,13 @@ impl Keyring {
             .get_or_init(derive)
             .as_ref()
             .map_err(|closed| *closed)
+    }
+
+    pub fn opener(&self) -> Opener {
+        match self.provider {
+            SecretsProvider::Other(_) => Opener::Pulumi,
+            SecretsProvider::Passphrase { .. } | SecretsProvider::None => Opener::Passphrase,
+        }
     }
 
     /// Derives the key, to learn whether secrets will open.

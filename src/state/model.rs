@@ -279,6 +279,11 @@ impl State {
         self.container == Container::Export && self.input.compression.is_none()
     }
 
+    /// Whether the file is UTF-16, or UTF-8 with a mark ahead of it.
+    pub(crate) fn has_byte_order_mark(&self) -> bool {
+        self.input.compression.is_none() && !self.input.is_plain()
+    }
+
     /// What the file is, if `pulumi stack import` cannot read it without conversion.
     pub(crate) fn foreign_form(&self) -> Option<&'static str> {
         match self.container {

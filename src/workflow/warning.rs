@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Serialize, Serializer};
 
 use crate::command::ShellCommand;
+use crate::secrets::keyring::Opener;
 use crate::state::urn::Urn;
 use crate::store::Mishap;
 use crate::words::{at_most, count};
@@ -13,15 +14,15 @@ use crate::words::{at_most, count};
 #[derive(Clone, Debug)]
 pub enum Warning {
     /// A plan went past this many secrets without opening them.
-    ClosedSecrets(usize),
+    ClosedSecrets(usize, Opener),
     /// An import would end this many pending operations.
     EndsPendingOperations(usize),
     /// The backup that an undo imports has this many.
     BackupHasPendingOperations(usize),
     /// `check` could not open this many secrets.
-    UncheckedSecrets(usize),
+    UncheckedSecrets(usize, Opener),
     /// `find` could not open this many.
-    UnsearchedSecrets(usize),
+    UnsearchedSecrets(usize, Opener),
     /// An update whose checkpoint cannot be read, with the cause.
     UnreadableUpdate(u64, String),
     /// What a recipe that was made from an edit does not do.
@@ -56,7 +57,7 @@ pub enum Warning {
     /// The commands that remove the records of recipes that a restore may have taken back.
     StaleRecords(Vec<ShellCommand>),
     /// This many pairs of secrets have different ciphertext, and stayed closed.
-    SecretsNotComparable(usize),
+    SecretsNotComparable(usize, Opener),
     /// The numbers of the journal's lines that cannot be read.
     TornJournal(Vec<usize>),
     Write(Mishap),
@@ -96,8 +97,6 @@ impl fmt::Display for Loss {
     }
 }
 
-const CLOSED_REMEDY: &str = "To include that, set PULUMI_CONFIG_PASSPHRASE, or";
-
 impl Warning {
     #[expect(
         clippy::too_many_lines,
@@ -105,20 +104,18 @@ impl Warning {
     )]
     fn text(&self) -> String {
         match self {
-            Self::ClosedSecrets(secrets) => format!(
+            Self::ClosedSecrets(secrets, opener) => format!(
                 "{} stayed closed, so what is inside was neither searched nor changed. \
-                 {CLOSED_REMEDY} use `pulumi stack export --show-secrets`.",
-                count(*secrets, "secret")
+                 To include that, {}.",
+                count(*secrets, "secret"), opener.advice("use `pulumi stack export --show-secrets`")
             ),
-            Self::UncheckedSecrets(secrets) => format!(
-                "{} stayed closed, so what is inside was not checked. {CLOSED_REMEDY} check the \
-                 output of `pulumi stack export --show-secrets`.",
-                count(*secrets, "secret")
+            Self::UncheckedSecrets(secrets, opener) => format!(
+                "{} stayed closed, so what is inside was not checked. To include that, {}.",
+                count(*secrets, "secret"), opener.advice("check the output of `pulumi stack export --show-secrets`")
             ),
-            Self::UnsearchedSecrets(secrets) => format!(
-                "{} stayed closed, so what is inside was not searched. {CLOSED_REMEDY} search the \
-                 output of `pulumi stack export --show-secrets`.",
-                count(*secrets, "secret")
+            Self::UnsearchedSecrets(secrets, opener) => format!(
+                "{} stayed closed, so what is inside was not searched. To include that, {}.",
+                count(*secrets, "secret"), opener.advice("search the output of `pulumi stack export --show-secrets`")
             ),
             Self::UnreadableUpdate(version, cause) => format!(
                 "The state after update {version} cannot be read, so its changes count as the \
@@ -133,10 +130,9 @@ impl Warning {
             Self::RedactedResult => "This is a redacted copy, whose names and values are made up. \
                                      Never import it."
                 .to_owned(),
-            Self::SecretsNotComparable(secrets) => format!(
-                "{} not comparable: the ciphertext differs, as it does after every import. Set \
-                 PULUMI_CONFIG_PASSPHRASE, or compare `--show-secrets` exports.",
-                count(*secrets, "secret")
+            Self::SecretsNotComparable(secrets, opener) => format!(
+                "{} not comparable: the ciphertext differs, as it does after every import. {}",
+                count(*secrets, "secret"), opener.hint("compare `--show-secrets` exports")
             ),
             Self::EndsPendingOperations(operations) => format!(
                 "The import ends {}. No import can bring those back, so `undo` restores only the \

@@ -25,7 +25,9 @@ signal() {
 case "$1 $2" in
 "whoami --json") echo "{\"url\": \"$(cat url)\", \"user\": \"$(cat user 2>/dev/null)\"}" && exit ;;
 "version "*) cat version && exit ;;
-"stack ls") cat listing && exit ;;
+"stack ls") [ -e listing ] || fail "the bucket cannot be listed"
+    if [ "$4" = --fully-qualify-stack-names ] && [ -e full-listing ]; then cat full-listing; else cat listing; fi
+    exit ;;
 "logs list") [ -e logs ] || fail "unknown flag: --output"
     cat logs && exit ;;
 "logs decrypt") cat "$3" || fail "incorrect passphrase"
@@ -37,19 +39,21 @@ if [ -n "${PULUMI_BACKEND_URL:-}" ]; then stack=rehearsed && touch rehearsed.jso
 case "$1 $2 $3" in
 "stack --show-name "*) echo "organization/shop/$stack" ;;
 "stack export --show-secrets") cat revealed ;;
-"stack export --version") cat "version.$4" ;;
+"stack export --version") if [ "$5" = --show-secrets ]; then cat "revealed.$4"; else cat "version.$4"; fi ;;
 "stack history --json") cat history ;;
-# Each tag is a file in the folder NAME.tags.
+# Each tag is a file in the folder NAME.tags. With `last-tag-stays` there are no others, and the last is never removed.
 "stack tag ls")
     echo "{"
-    for tag in "$stack".tags/*; do [ ! -e "$tag" ] || echo "\"${tag##*/}\": \"$(cat "$tag")\","; done
-    echo '"pulumi:project": "shop"}'
+    [ -e last-tag-stays ] || { echo '"pulumi:project": "shop"' && comma=,; }
+    for tag in "$stack".tags/*; do [ ! -e "$tag" ] || { echo "${comma:-}\"${tag##*/}\": \"$(cat "$tag")\"" && comma=,; }; done
+    echo "}"
     ;;
 "stack tag set" | "stack tag rm")
     nth tag none
     [ "$file" = none ] || fail "the service is unavailable"
     [ ${#4} -le 40 ] && [ ${#5} -le 256 ] || fail "the tag is too long"
     mkdir -p "$stack.tags"
+    [ "$3" = set ] || [ ! -e last-tag-stays ] || [ "$(ls "$stack.tags")" != "$4" ] || exit 0
     if [ "$3" = set ]; then printf %s "$5" >"$stack.tags/$4"; else rm -f "$stack.tags/$4"; fi
     signal tag
     ;;

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use crate::common::scripted::backend;
-use crate::common::{Place, fixture, named};
+use crate::common::stacks::{secret, simple, with_provider};
+use crate::common::{Place, fixture, named, parse};
 
 const APPLY: &str = "apply --stack dev -r match-location-case --yes";
 const NEVER_DEPLOYED: &str = r#"{"version": 3, "deployment": null}"#;
@@ -74,6 +75,124 @@ fn a_glob_reaches_another_organisation_only_if_it_names_that() {
         place.read("backend/othercorp/prod.json"),
         fixture("drifted.json")
     );
+}
+
+#[test]
+fn a_glob_may_name_the_default_organisation() {
+    let place = backend(&fixture("drifted.json"));
+    place.write("backend/othercorp/dev.json", fixture("drifted.json"));
+    let list = |names: [&str; 2]| json!(names.map(|name| json!({"name": name}))).to_string();
+    place.write("backend/listing", list(["dev", "othercorp/dev"]));
+    place.write(
+        "backend/full-listing",
+        list(["acme/shop/dev", "othercorp/shop/dev"]),
+    );
+    for (glob, state) in [
+        ("acme/*", "stack dev"),
+        ("acme/shop/d*", "stack dev"),
+        ("othercorp/*", "stack othercorp/dev"),
+        ("othercorp/shop/*", "stack othercorp/dev"),
+    ] {
+        let report = place
+            .run(&format!("check --stack '{glob}' --json"))
+            .ok()
+            .json();
+        assert_eq!(report["state"], state, "{glob}");
+    }
+    place
+        .run("check --stack 'acme/s*'")
+        .refuses("no stack matches");
+}
+
+/// A state whose one secret is Pulumi Cloud's: as it is stored, and as `--show-secrets` exports it.
+fn with_service_secret(word: &str) -> [String; 2] {
+    let open = secret(&json!(word));
+    let mut closed = open.clone();
+    closed.as_object_mut().unwrap().remove("plaintext");
+    closed["ciphertext"] = json!(format!("AAAA{}", word.len()));
+    [closed, open].map(|password| {
+        let mut state = parse(&with_provider([simple("db", json!({"password": password}))]));
+        state["deployment"]["secrets_providers"] = json!({"type": "service", "state": {"url": "https://api.example.com", "owner": "acme", "project": "shop", "stack": "dev"}});
+        state.to_string()
+    })
+}
+
+/// Two updates, of which the second changed the secret.
+fn with_changed_secret() -> Place {
+    let place = backend("");
+    log_in(&place, "first");
+    for (version, word) in [(1, "old-word"), (2, "newer-word")] {
+        let [closed, open] = with_service_secret(word);
+        place.write(&format!("backend/version.{version}"), &closed);
+        place.write(&format!("backend/revealed.{version}"), &open);
+        place.write("backend/dev.json", closed);
+        place.write("backend/revealed", open);
+    }
+    place.write(
+        "backend/history",
+        json!([{"version": 2}, {"version": 1}]).to_string(),
+    );
+    place
+}
+
+#[test]
+fn a_self_hosted_cloud_has_a_history_though_it_tells_no_url() {
+    let place = with_changed_secret();
+    place.write("backend/url", "");
+    place.run("log --stack dev").ok().says("2 updates");
+}
+
+#[test]
+fn the_log_has_pulumi_open_secrets_only_on_request() {
+    let place = with_changed_secret();
+    place
+        .run("log --stack dev -t db")
+        .ok()
+        .says("not comparable")
+        .hides("-word")
+        .hides("PASSPHRASE");
+    assert!(!place.read("backend/calls").contains("--show-secrets"));
+    let shown = place.run("log --stack dev -t db --show-secrets").ok();
+    shown
+        .says("old-word")
+        .says("newer-word")
+        .hides("not comparable");
+
+    std::fs::remove_file(place.path("backend/revealed.1")).unwrap();
+    place
+        .run("log --stack dev -t db --show-secrets")
+        .ok()
+        .hides("cannot be read")
+        .hides("old-word");
+}
+
+#[test]
+fn no_passphrase_is_asked_for_secrets_that_have_none() {
+    let [closed, _] = with_service_secret("old-word");
+    let place = Place::holding(closed);
+    place.write("later.json", &with_service_secret("newer-word")[0]);
+    for line in [
+        "check s.json",
+        "find anything s.json",
+        "list s.json --where \"@.inputs.password == 'x'\"",
+        "apply s.json -r replace-text --set old=one --set new=two --dry-run",
+        "diff s.json later.json",
+    ] {
+        place.run(line).says("--show-secrets").hides("PASSPHRASE");
+    }
+}
+
+#[test]
+fn a_project_is_found_whatever_its_values_look_like() {
+    let place = backend(&fixture("drifted.json"));
+    place.write("backend/listing", r#"[{"name": "dev", "current": true}]"#);
+    for value in ["5e123456", "-1e999", ".inf", ".nan"] {
+        place.write(
+            "Pulumi.yaml",
+            format!("name: shop\nruntime: go\nconfig:\n  commit: {value}\n"),
+        );
+        place.run("check").ok().says("Using the selected stack");
+    }
 }
 
 #[test]

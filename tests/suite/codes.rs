@@ -208,6 +208,7 @@ fn scenes() -> Vec<(&'static str, Place, &'static str)> {
         json!("v1:AAAAAAAAAAAAAAAA:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAA==");
     vec![
         ("unreadable", Place::holding("{"), STATE),
+        ("byte-order-mark", edited("{", "\u{feff}{"), STATE),
         #[cfg(unix)]
         (
             "state-changed",

@@ -113,6 +113,24 @@ fn projects_are_found_below_a_folder_and_stacks_by_glob() {
 }
 
 #[test]
+fn a_project_that_cannot_be_listed_stops_no_other() {
+    let place = fleet();
+    std::fs::remove_file(place.path("apps/web/backend/listing")).unwrap();
+    for narrowed in ["", "--stack prod"] {
+        place
+            .run(&format!("check --recursive {narrowed}"))
+            .refuses("the bucket cannot be listed")
+            .says("in apps/web")
+            .says("stack prod in net");
+    }
+    place
+        .run(&format!("{APPLY} --yes"))
+        .exits(3)
+        .says("stack * in apps/web");
+    assert_eq!(marks(&place), ["", "", "x", "x"]);
+}
+
+#[test]
 fn the_hash_covers_states_recipes_parameters_and_selection() {
     let place = fleet();
     let recipe = GROW

@@ -48,6 +48,31 @@ fn every_ordinary_form_gives_the_same_export() {
 }
 
 #[test]
+fn a_strict_check_fails_an_encoding_that_import_cannot_read() {
+    let healthy = fixture("healthy.json");
+    for bytes in [
+        format!("\u{feff}{healthy}").into_bytes(),
+        utf16(&healthy, u16::to_le_bytes),
+        utf16(&healthy, u16::to_be_bytes),
+    ] {
+        let place = Place::holding(bytes);
+        assert_eq!(
+            place.run("check s.json --json").ok().faults(),
+            ["byte-order-mark"]
+        );
+        place
+            .run("check s.json --strict")
+            .exits(1)
+            .says("stackmend apply s.json -o export.json");
+        place
+            .run("apply s.json -o export.json")
+            .ok()
+            .hides("byte-order-mark");
+        place.run("check export.json --strict").ok();
+    }
+}
+
+#[test]
 fn a_backends_checkpoint_becomes_an_export_but_never_in_place() {
     for name in ["checkpoint.json", "checkpoint-after-import.json"] {
         let place = Place::with(name);

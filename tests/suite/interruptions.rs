@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::scripted::backend;
+use crate::common::scripted::{backend, with_editor};
 use crate::common::terminal::{DOWN, ENTER, Terminal, UP};
 use crate::common::{BINARY, Place, Ran, files_under, fixture, named, parse};
 
@@ -21,12 +21,29 @@ fn any_signal_during_a_verification_rolls_back() {
         let place = signalled_at("preview.2", signal);
         place
             .run(&format!("{APPLY} --verify"))
-            .refuses("rolled back");
+            .exits(130)
+            .says("rolled back");
         assert_eq!(
             place.read("backend/dev.json"),
             fixture("drifted.json"),
             "{signal}"
         );
+    }
+}
+
+#[test]
+fn a_signal_while_the_editor_is_open_ends_with_its_own_code() {
+    for (signal, editor_exit) in [("INT", 130), ("TERM", 0), ("HUP", 1)] {
+        // The shell that starts the editor may stand between the two.
+        let script = format!("kill -{signal} $(cat pid); sleep 0.2; exit {editor_exit}");
+        let place = with_editor(Place::with("drifted.json"), &script);
+        let mut shell = place.program("/bin/sh", "-c");
+        shell.args(["echo $$ >pid; exec \"$0\" edit s.json ci-editor", BINARY]);
+        Ran::of(shell, "")
+            .exits(130)
+            .says("nothing was written")
+            .hides("the editor");
+        assert_eq!(place.read("s.json"), fixture("drifted.json"));
     }
 }
 
@@ -74,7 +91,8 @@ fn a_rehearsals_folder_is_private_and_goes_after_a_signal() {
     let place = place.env("TMPDIR", tmp);
     place
         .run(&format!("{APPLY} --rehearse"))
-        .refuses("cancelled");
+        .exits(130)
+        .says("cancelled");
     assert!(place.read("backend/scratch").starts_with("drwx------"));
     assert_eq!(std::fs::read_dir(place.path("tmp")).unwrap().count(), 0);
 }

@@ -210,6 +210,36 @@ fn undo_takes_the_record_back_and_a_redo_returns_it() {
 }
 
 #[test]
+fn a_record_goes_also_where_pulumi_keeps_the_last_tag() {
+    let place = stack();
+    let has_record = || place.path("backend/dev.tags/stackmend:grow").exists();
+    place.write("backend/last-tag-stays", "");
+    place.run(APPLY).ok();
+    place.run("undo --stack dev --yes").ok();
+    assert!(!has_record());
+    place.run(APPLY).ok();
+    assert_eq!(marks(&place), "x");
+
+    // As an earlier release left the stack.
+    std::fs::remove_file(place.path("backend/dev.tags/stackmend")).unwrap();
+    place.run("undo --stack dev --yes").ok();
+    assert!(!has_record() && marks(&place).is_empty());
+}
+
+#[test]
+fn a_record_that_stays_is_never_said_to_be_gone() {
+    let place = stack();
+    place.write("backend/version", "v3.249.0");
+    place.write("backend/last-tag-stays", "");
+    place.run(APPLY).ok();
+    assert_eq!(tags(&place).len(), 1);
+    place
+        .run("undo --stack dev --yes")
+        .exits(3)
+        .says("and kept it");
+}
+
+#[test]
 fn a_kill_within_an_undo_leaves_the_record_true() {
     for moment in ["tag.3", "import.2"] {
         let place = stack();

@@ -68,7 +68,8 @@ pub fn of_case(
         let mut finding = Finding::new(&codes::CANNOT_TELL, &fact)
             .on(first, "")
             .hinted(
-                "Set PULUMI_CONFIG_PASSPHRASE, or use `--stack NAME` or a `--show-secrets` export.",
+                case.opener
+                    .hint("use `--stack NAME` or a `--show-secrets` export"),
             );
         finding.also_about(case.closed.iter().map(|it| &it.urn));
         found.push(finding);

@@ -12,6 +12,7 @@ use crate::grouping::grouped;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::json::special::is_marker;
+use crate::secrets::keyring::Opener;
 use crate::state::State;
 use crate::state::graph::references::Link;
 use crate::state::resource::{Resource, Serial};
@@ -41,6 +42,7 @@ pub struct ProviderCase {
     pub witnesses: Vec<ProviderQuestion>,
     /// Those that hold a secret which stays closed, and so cannot be asked about.
     pub closed: Vec<Resource>,
+    pub opener: Opener,
     pub managed: usize,
 }
 
@@ -165,6 +167,7 @@ impl AskScope<'_> {
                 questions: Vec::new(),
                 witnesses: others.into_iter().filter_map(question).take(FEW).collect(),
                 closed: Vec::new(),
+                opener: state.keys.opener(),
                 managed: own.len(),
             };
             for resource in asked {

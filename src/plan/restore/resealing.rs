@@ -83,7 +83,10 @@ impl Resealing<'_> {
                     ),
                 )
                 .hint(
-                    "Set PULUMI_CONFIG_PASSPHRASE, or restore into the live stack with --stack.",
+                    self.now
+                        .keys
+                        .opener()
+                        .hint("restore into the live stack with --stack"),
                 ));
             }
         }
@@ -105,8 +108,8 @@ impl Resealing<'_> {
                 Some(Form::Plaintext) => Json::secret(std::mem::take(node), Form::Plaintext),
                 Some(Form::Ciphertext) if !can_seal => {
                     workspace.warn(format!(
-                        "`{path}` of {} has become a secret since, and keeps its present value. To restore the old one as a secret, set PULUMI_CONFIG_PASSPHRASE or use --stack.",
-                        Urn::new(present.text("urn")).label()
+                        "`{path}` of {} has become a secret since, and keeps its present value. To restore the old one as a secret, {}.",
+                        Urn::new(present.text("urn")).label(), self.now.keys.opener().advice("use --stack")
                     ));
                     hidden.clone()
                 }

@@ -264,8 +264,9 @@ fn refuse_unequal(workspace: &Workspace, provider: &Resource, other: &Resource) 
         provider.urn.label(),
         other.urn.label()
     ))
-    .hint(
-        "Set the passphrase to compare secret settings. To keep the second anyway: `-r \
-         repoint-provider -t FIRST --set to=SECOND`, then delete the first.",
-    ))
+    .hint(format!(
+        "To compare secret settings, {}. To keep the second anyway: `-r repoint-provider -t \
+         FIRST --set to=SECOND`, then delete the first.",
+        keys.opener().advice("use a `--show-secrets` export")
+    )))
 }

@@ -15,6 +15,7 @@ use crate::facts::compare::{Delta, compare};
 use crate::json::Difference;
 use crate::plan::engine::change::Change;
 use crate::recipe::Recipe;
+use crate::secrets::keyring::Opener;
 use crate::secrets::mask::Mask;
 use crate::secrets::texts::SecretTexts;
 use crate::state::State;
@@ -47,6 +48,8 @@ pub struct StateDiff {
     #[serde(skip)]
     pub findings: Vec<Finding>,
     pub not_comparable: usize,
+    #[serde(skip)]
+    pub opener: Opener,
     pub reordered: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved_recipe: Option<PathBuf>,
@@ -201,6 +204,7 @@ impl StateDiff {
                 .collect(),
             findings: only_noise(&comparison, recipes).into_iter().collect(),
             not_comparable: comparison.uncertain,
+            opener: Opener::of_either(&old.keys, &new.keys),
             reordered: comparison.reordered,
             ..Self::default()
         };
@@ -247,7 +251,10 @@ impl StateDiff {
     }
 
     pub fn warning(&self) -> Option<Warning> {
-        (self.not_comparable > 0).then_some(Warning::SecretsNotComparable(self.not_comparable))
+        (self.not_comparable > 0).then_some(Warning::SecretsNotComparable(
+            self.not_comparable,
+            self.opener,
+        ))
     }
 }
 

@@ -19,6 +19,7 @@ use crate::json::{Json, Kind, SecretError};
 use crate::parallel;
 use crate::plan::engine::change::raw;
 use crate::recipe::registry::Registry;
+use crate::secrets::keyring::Opener;
 use crate::secrets::mask::Mask;
 use crate::secrets::texts::SecretTexts;
 use crate::state::State;
@@ -39,6 +40,8 @@ pub struct FindReport {
     pub overview: Option<Overview>,
     pub matches: Vec<Match>,
     pub closed_secrets: usize,
+    #[serde(skip)]
+    pub opener: Opener,
     /// The command that was found to change the text, or to make a secret of it.
     pub cures: Vec<Offer>,
     /// For a secret: where else it stands in plain text.
@@ -61,7 +64,8 @@ pub struct Match {
 impl Body for FindReport {
     fn warnings(&self) -> Vec<Warning> {
         Vec::from_iter(
-            (self.closed_secrets > 0).then_some(Warning::UnsearchedSecrets(self.closed_secrets)),
+            (self.closed_secrets > 0)
+                .then_some(Warning::UnsearchedSecrets(self.closed_secrets, self.opener)),
         )
     }
 }
@@ -109,6 +113,7 @@ impl Search<'_> {
         };
         let state = revealed.unwrap_or(loaded.state);
         report.closed_secrets = state.closed_secrets();
+        report.opener = state.keys.opener();
         if report.closed_secrets > 0 && state.keys.unlock() == Err(SecretError::WrongPassphrase) {
             return Err(Error::from(SecretError::WrongPassphrase).at(source.name()));
         }

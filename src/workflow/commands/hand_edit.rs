@@ -30,9 +30,11 @@ impl HandEdit<'_> {
         let mut rounds = 0;
         loop {
             let deferral = Deferral::start()?;
-            context.console.open_editor(&self.draft.path)?;
+            let opened = context.console.open_editor(&self.draft.path);
             drop(deferral);
+            // Ctrl-C ends the editor too, which is no failure of its own.
             check_interrupted()?;
+            opened?;
             let text = self.draft.read()?;
             if self.draft.is_unchanged(&text) {
                 return plan(&self.loaded.state, &[], &Options::default());

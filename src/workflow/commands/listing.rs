@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::json::Json;
 use crate::plan::engine::change::raw;
 use crate::plan::engine::selection::Selected;
+use crate::secrets::keyring::Opener;
 use crate::secrets::texts::SecretTexts;
 use crate::state::State;
 use crate::state::graph::Graph;
@@ -34,6 +35,8 @@ pub struct ListReport {
     pub summary: Inventory,
     #[serde(skip)]
     pub closed_secrets: usize,
+    #[serde(skip)]
+    pub opener: Opener,
 }
 
 #[derive(Serialize)]
@@ -84,7 +87,8 @@ pub struct Dependent {
 impl Body for ListReport {
     fn warnings(&self) -> Vec<Warning> {
         Vec::from_iter(
-            (self.closed_secrets > 0).then_some(Warning::ClosedSecrets(self.closed_secrets)),
+            (self.closed_secrets > 0)
+                .then_some(Warning::ClosedSecrets(self.closed_secrets, self.opener)),
         )
     }
 }
@@ -137,6 +141,7 @@ pub fn list(
             &rows.iter().map(|(at, _)| *at).collect::<Vec<_>>(),
         ),
         closed_secrets: selected.closed_secrets,
+        opener: state.keys.opener(),
     })
 }
 

@@ -10,6 +10,7 @@ use crate::check::severity::Severity;
 use crate::diagnose::mapping::Mapping;
 use crate::error::{Error, Result};
 use crate::pulumi::failure::next_step;
+use crate::secrets::keyring::Opener;
 use crate::workflow::report::{Body, Overview};
 use crate::workflow::warning::Warning;
 
@@ -45,6 +46,8 @@ pub struct CheckReport {
     /// How many secrets could not be looked into.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub closed_secrets: Option<usize>,
+    #[serde(skip)]
+    pub opener: Opener,
     /// The commands that fix several findings at once.
     #[serde(rename = "cures", skip_serializing_if = "Vec::is_empty")]
     pub shared_offers: Vec<Offer>,
@@ -77,7 +80,7 @@ impl Body for CheckReport {
         self.older_cli
             .iter()
             .cloned()
-            .chain(closed.map(Warning::UncheckedSecrets))
+            .chain(closed.map(|closed| Warning::UncheckedSecrets(closed, self.opener)))
             .collect()
     }
 }

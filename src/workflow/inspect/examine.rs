@@ -11,6 +11,7 @@ use super::load::Loaded;
 use super::plugins::site;
 use super::source::{StateSource, project_of, setting};
 use crate::check::cure::Cure;
+use crate::check::deployment::check_encoding;
 use crate::check::finding::Finding;
 use crate::check::remedy::Remedy;
 use crate::check::{check, codes};
@@ -82,10 +83,14 @@ impl Examiner<'_> {
             report.preview = Some(self.explain(context, preview, Some(&loaded)));
         }
         report.overview = Some(Overview::of(state));
-        report.foreign_form = state.foreign_form();
+        report.foreign_form = state
+            .foreign_form()
+            .filter(|_| !state.has_byte_order_mark());
         report.older_cli = loaded.older_cli();
         report.closed_secrets = Some(state.closed_secrets());
+        report.opener = state.keys.opener();
         let mut findings = self.of_state(context, state);
+        findings.extend(check_encoding(state));
         if let Some(preview) = &report.preview {
             drop_explained(&mut findings, &preview.findings);
         }

@@ -16,6 +16,7 @@ use crate::plan::engine::change::Change;
 use crate::plan::engine::run::Run;
 use crate::recipe::about::{About, Evidence};
 use crate::recipe::registry::Registry;
+use crate::secrets::keyring::Opener;
 use crate::state::State;
 use crate::store::Receipt;
 use crate::words::non_empty;
@@ -82,6 +83,8 @@ pub enum Progress {
 pub struct PlanReport {
     pub recipes: Vec<RunReport>,
     pub closed_secrets: usize,
+    #[serde(skip)]
+    pub opener: Opener,
     #[serde(skip)]
     pub changes: Vec<Change>,
     #[serde(skip)]
@@ -291,6 +294,7 @@ impl PlanReport {
         Self {
             recipes: plan.runs.iter().map(RunReport::of).collect(),
             closed_secrets: plan.closed_secrets,
+            opener: plan.after.keys.opener(),
             changes: plan.changes.clone(),
             changed_resources: plan.changed_resources(),
             introduced,
@@ -299,7 +303,8 @@ impl PlanReport {
     }
 
     pub fn warning(&self) -> Option<Warning> {
-        (self.closed_secrets > 0).then_some(Warning::ClosedSecrets(self.closed_secrets))
+        (self.closed_secrets > 0)
+            .then_some(Warning::ClosedSecrets(self.closed_secrets, self.opener))
     }
 }
 

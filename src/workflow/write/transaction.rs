@@ -7,7 +7,7 @@ use super::edit_report::{HasEdit, Progress};
 use super::prove::rehearse;
 use super::stage::Write;
 use crate::error::{Error, Result};
-use crate::interrupt::{Deferral, cancelled};
+use crate::interrupt::{Deferral, declined};
 use crate::words::count;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::source::StateSource;
@@ -148,7 +148,7 @@ fn obtain_consent(context: Context<'_>, terms: &Terms, waiting: &[&Write]) -> Re
     if context.console.confirm(&question)? {
         Ok(())
     } else {
-        Err(cancelled())
+        Err(declined())
     }
 }
 

@@ -16,6 +16,8 @@ use crate::facts::compare::{Delta, compare};
 use crate::interrupt::check_interrupted;
 use crate::json::path::PropertyPath;
 use crate::plan::engine::change::{Change, Op};
+use crate::pulumi::updates::{Update, Updates};
+use crate::secrets::keyring::Opener;
 use crate::state::State;
 use crate::state::resource::{Resource, Serial};
 use crate::state::secret_texts::secret_texts;
@@ -68,14 +70,14 @@ impl LogRequest<'_> {
         let mut later = if is_folder(source) {
             None
         } else {
-            Some(selector.snapshot(None, Loaded::load(context, source)?.state)?)
+            Some(selector.snapshot(None, self.present(context, source, &updates)?)?)
         };
         let mut newest = later.as_ref().map(|present| Newest::of(present, source));
         for update in updates.all[older.saturating_sub(1)..].iter().rev() {
             check_interrupted()?;
             let state = match context
                 .with_spinner(&format!("Reading update {}", update.version), || {
-                    updates.state_after(update)
+                    self.past(&updates, update)
                 }) {
                 Ok(state) => state.with_passphrase_if(passphrase.as_ref()),
                 Err(error) => {
@@ -111,6 +113,29 @@ impl LogRequest<'_> {
         }
     }
 
+    /// It is opened only where the past states can be, since it is compared with them.
+    fn present(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+        updates: &Updates,
+    ) -> Result<State> {
+        let loaded = Loaded::load(context, source)?;
+        if self.show_secrets && updates.can_reveal() && loaded.state.keys.opener() == Opener::Pulumi
+        {
+            return loaded.opened(context);
+        }
+        Ok(loaded.state)
+    }
+
+    fn past(&self, updates: &Updates, update: &Update) -> Result<State> {
+        if self.show_secrets {
+            updates.opened_state_after(update)
+        } else {
+            updates.state_after(update)
+        }
+    }
+
     /// In a whole history, each path that ever held a value shows the update that brought it.
     fn refuse_unknown_path(&self, report: &LogReport) -> Result<()> {
         let is_whole =
@@ -134,6 +159,9 @@ impl LogRequest<'_> {
         let mut comparison = compare(&earlier.state, &later.state)?;
         earlier.former_urns = later.urns_before(&comparison.deltas);
         report.not_comparable = report.not_comparable.max(comparison.uncertain);
+        if comparison.uncertain > 0 {
+            report.opener = Opener::of_either(&earlier.state.keys, &later.state.keys);
+        }
         let gone: Vec<Resource> = comparison.deltas.iter().filter_map(loss).cloned().collect();
         comparison.deltas.retain(|delta| match delta {
             Delta::Added(new) => later.selects(new),

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::check::cure::Offer;
 use crate::plan::engine::change::Change;
 use crate::pulumi::updates::Update;
+use crate::secrets::keyring::Opener;
 use crate::workflow::report::Body;
 use crate::workflow::warning::Warning;
 
@@ -17,6 +18,8 @@ pub struct LogReport {
     pub older: usize,
     #[serde(skip)]
     pub not_comparable: usize,
+    #[serde(skip)]
+    pub opener: Opener,
     #[serde(skip)]
     pub unreadable: Vec<Warning>,
 }
@@ -47,8 +50,10 @@ pub struct UpdateReport {
 
 impl Body for LogReport {
     fn warnings(&self) -> Vec<Warning> {
-        let closed =
-            (self.not_comparable > 0).then_some(Warning::SecretsNotComparable(self.not_comparable));
+        let closed = (self.not_comparable > 0).then_some(Warning::SecretsNotComparable(
+            self.not_comparable,
+            self.opener,
+        ));
         self.unreadable.iter().cloned().chain(closed).collect()
     }
 }

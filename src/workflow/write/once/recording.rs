@@ -22,11 +22,18 @@ pub struct Announced<'a> {
     crossing: Crossing,
 }
 
+fn is_record(tag: &str) -> bool {
+    tag.starts_with(PREFIX)
+}
+
+fn only_records(mut tags: Tags) -> Tags {
+    tags.retain(|name, _| is_record(name));
+    tags
+}
+
 impl Recording {
     pub(super) fn own_tags(stack: &Stack) -> Result<Tags> {
-        let mut tags = stack.tags()?;
-        tags.retain(|name, _| name.starts_with(PREFIX));
-        Ok(tags)
+        stack.tags().map(only_records)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -69,13 +76,17 @@ impl Recording {
 
     /// The leftovers are settled first, since after another import nothing could settle them.
     fn begin(&self) -> Result<()> {
-        if Self::own_tags(&self.stack)? != self.seen {
+        let tags = self.stack.tags()?;
+        if only_records(tags.clone()) != self.seen {
             return Err(Error::refused(
                 "the stack's records changed after they were read, so nothing was written",
             )
             .hint(
                 "Someone else is running recipes on it. When they are done, run the command again.",
             ));
+        }
+        if !self.is_empty() {
+            self.stack.keep_tags_removable(&tags, is_record)?;
         }
         for (name, value) in &self.leftovers {
             self.stack.set_tag(name, value.as_deref())?;
