@@ -37,3 +37,20 @@ points-at:
   - {setting: address}
   - {setting: baseUrl}
   - {setting: endpoint}
+
+# What the end of a type's name says that it holds, where its provider's file does not say.
+types:
+  - {type: ["*Bucket"], except: ["*BackendBucket"], holds: files}
+  - {type: ["*Database", "*DatabaseInstance", "*DatabaseCluster", "*Keyspace", "*Dataset", "*Table"], except: ["*RouteTable"], holds: a database}
+  - {type: ["*Volume", "*Disk", "*FileSystem"], holds: files}
+  - {type: ["*Snapshot", "*Backup", "*BackupVault"], holds: backups}
+  - {type: ["*Queue", "*KafkaTopic"], except: ["*JobQueue"], holds: messages}
+  - {type: ["*PrivateKey", "*CryptoKey", "*KmsKey"], holds: a key}
+  - {type: ["*Secret", "*Vault"], holds: secrets}
+  - {type: ["*LogGroup"], holds: logs}
+  - {type: ["*Namespace", "*KubernetesCluster"], holds: all that runs in it}
+  - {type: ["*:Repository"], holds: all that was pushed to it}
+  - {type: ["postgresql:*:Schema", "snowflake:*:Schema", "databricks:*:Schema", "databricks:*:Catalog", "mongodbatlas:*:Cluster",
+      "mongodbatlas:*:AdvancedCluster", "mongodbatlas:*:FlexCluster", "aiven:*:Pg", "aiven:*:Mysql", "aiven:*:Kafka"], holds: a database}
+  - {type: ["kafka:*:Topic"], holds: messages}
+  - {type: ["vault:*:Mount"], holds: secrets}

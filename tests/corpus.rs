@@ -272,6 +272,18 @@ fn real_drift_is_never_called_noise() {
 }
 
 #[test]
+fn the_gate_stops_only_the_public_preview_that_replaces_a_key() {
+    let mut stopped = Vec::new();
+    for file in files_under(&samples().join("corpus/previews")) {
+        let ran = open(file.to_str().unwrap()).run("check --preview s.json --gate --json");
+        let stops = ran.json()["gate"]["stops"].as_array().unwrap().clone();
+        ran.exits(i32::from(!stops.is_empty()));
+        stopped.extend(stops.iter().map(|stop| stop["holds"].clone()));
+    }
+    assert_eq!(stopped, ["a key"]);
+}
+
+#[test]
 fn every_command_printed_for_a_case_or_a_public_state_works() {
     let cases = table("cases/EXPECTED.tsv")
         .into_iter()

@@ -1,8 +1,9 @@
 code: type-removed
-pattern: '(?i)(?:unknown|unrecognized|unsupported) resource type|resource type ''?\S+ (?:was )?not found'
+pattern: '(?i)(?:unknown|unrecognized|unsupported) resource (?:type|token)|resource type ''?\S+ (?:was )?not found'
 cause: >-
   This version of the provider no longer has the resource's type.
 samples:
   - "unrecognized resource type: a:b:C"
+  - "[pf/tfbridge] unknown resource token: a:b:C"
 counter-samples:
   - "the resource has an unknown field"

@@ -56,3 +56,23 @@ types:
     lookups: [{by: {cidrBlock: "{cidrBlock}", tags: "{tags}"}, is-loose: true}, {by: {cidrBlock: "{cidrBlock}"}, is-loose: true}]
   - {type: ["aws:iam:Role", "aws:index:IamRole", "aws:iam:User", "aws:index:IamUser"], listing: {by: {nameRegex: "{pattern}"}, gives: names}}
   - {type: ["aws:cloudwatch:LogGroup", "aws:index:CloudwatchLogGroup"], listing: {by: {logGroupNamePrefix: "{prefix}"}, gives: logGroupNames}}
+
+  # What is lost with an object.
+  - {type: ["*:s3:BucketV2", "*:index:FsxLustreFileSystem"], holds: files}
+  - type: ["*:rds:Instance", "*:rds:Cluster", "*:rds:GlobalCluster", "*:rds:D?Instance", "*:rds:D?Cluster", "*:index:DbInstance",
+      "*:index:RdsCluster", "*:docdb:Cluster", "*:index:DocdbCluster", "*:neptune:Cluster", "*:index:NeptuneCluster", "*:redshift:Cluster",
+      "*:index:RedshiftCluster", "*:memorydb:Cluster", "*:index:MemorydbCluster", "*:dsql:Cluster", "*:index:DsqlCluster",
+      "*:elasticache:Cluster", "*:index:ElasticacheCluster", "*ReplicationGroup", "*ServerlessCache", "*:opensearch:Domain",
+      "*:index:OpensearchDomain", "*:elasticsearch:Domain", "*:index:ElasticsearchDomain", "*:simpledb:Domain", "*:index:SimpledbDomain",
+      "*:opensearch:ServerlessCollection", "*:index:OpensearchserverlessCollection", "*:redshiftserverless:Namespace"]
+    holds: a database
+  - {type: ["*:cognito:UserPool", "*:index:CognitoUserPool"], holds: user accounts}
+  - {type: ["*:kinesis:Stream", "*:index:KinesisStream", "*:msk:Cluster", "*:index:MskCluster", "*:mq:Broker", "*:index:MqBroker"], holds: messages}
+  - {type: ["*:kms:Key", "*:kms:ExternalKey", "*:index:KmsExternalKey", "*:kms:ReplicaKey", "*:index:KmsReplicaKey",
+      "*:acmpca:CertificateAuthority", "*:index:AcmpcaCertificateAuthority"], holds: a key}
+  - {type: ["*:ssm:Parameter", "*:index:SsmParameter"], holds: a value and its history}
+  - {type: ["*:backup:Vault", "*:glacier:Vault", "*:index:GlacierVault"], holds: backups}
+  - {type: ["*:index:EcrRepository", "*:index:CodecommitRepository", "*:index:CodeartifactRepository"], holds: all that was pushed to it}
+  - {type: ["*:eks:Cluster", "*:index:EksCluster", "*:cloudformation:Stack", "*:index:CloudformationStack", "*:organizations:Account",
+      "*:index:OrganizationsAccount"], holds: all that runs in it}
+  - {type: ["*DnsNamespace", "*HttpNamespace"], holds: nothing}

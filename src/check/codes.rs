@@ -304,4 +304,20 @@ codes! {
         "Edit nothing. Check whom you are logged in as, and that this may read the object.";
     PROVIDER_UNAVAILABLE "provider-unavailable" Warning "A provider's plugin is missing, cannot be configured, crashes, hangs or floods.", "",
         "It gets its settings from the state, and its credentials as it does under `pulumi`. The other providers were asked all the same.";
+    UPGRADE_REJECTS_SETTING "upgrade-rejects-setting" Error "The other version refuses one of the provider's settings.", "",
+        "Change it in the stack's configuration, or in the provider's arguments. The provider's upgrade guide names what takes its place.";
+    UPGRADE_DROPS_TYPE "upgrade-drops-type" Error "It does not have a resource's type.", "",
+        "It cannot delete the resource either. So take that out of the program and run `pulumi up` before you change the version. To keep the object, give it `retainOnDelete` in an `up` before that. The provider's upgrade guide may name a type to import it as.";
+    UPGRADE_RENAMES_TYPE "upgrade-renames-type" Error "It has the type under another token, by its schema's aliases.", "",
+        "Use the new type in the program. Its SDK passes the alias on, so the state needs the edit only if the preview then fails, or deletes the resource.";
+    UPGRADE_CANNOT_READ "upgrade-cannot-read" Error "It cannot read a stored entry.", "",
+        "With that version, a preview and a refresh fail on it until the entry is put right.";
+    UPGRADE_REJECTS_INPUT "upgrade-rejects-input" Error "It refuses an input that the program gives.", "",
+        "The program must change, and no state edit helps. The provider's upgrade guide says what takes an input's place.";
+    UPGRADE_REPLACES "upgrade-replaces" Error "It would replace a resource.", "",
+        "Do not run `up` with that version until its preview has no such replacement.";
+    UPGRADE_CHANGES_VALUE "upgrade-changes-value" Warning "It would update a value that the object has.", "",
+        "Read that diff in the preview before `up`.";
+    UPGRADE_UPDATES "upgrade-updates" Note "It would update a resource, only with properties that the entry lacks.", "",
+        "No stored value changes. The first `up` records them.";
 }

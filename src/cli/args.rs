@@ -145,6 +145,7 @@ impl DiagnosisArgs {
             log: None,
             last: self.last,
             ask: self.ask.then(Selection::default),
+            gate: None,
             project_folders,
             show_secrets,
         }

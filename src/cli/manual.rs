@@ -58,12 +58,16 @@ fn the_findings_page_is_current() {
         .to_owned();
     let start = |name: &str| ALL.iter().position(|code| code.name == name).unwrap();
     let (of_previews, of_errors) = (start("known-symptom"), start("known-error"));
-    let of_answers = start("entry-rejected");
+    let (of_answers, of_upgrades) = (start("entry-rejected"), start("upgrade-rejects-setting"));
     for (title, codes) in [
         ("In a state", &ALL[..of_previews]),
         ("In a preview", &ALL[of_previews..of_errors]),
         ("In an error", &ALL[of_errors..of_answers]),
-        ("From a provider", &ALL[of_answers..]),
+        ("From a provider", &ALL[of_answers..of_upgrades]),
+        (
+            "In a forecast, where an error stands in the way of the upgrade",
+            &ALL[of_upgrades..],
+        ),
     ] {
         write!(
             text,

@@ -21,16 +21,19 @@ pub fn read(text: &str) -> Vec<Json> {
         .collect()
 }
 
-/// Whether they are those of a whole preview, and not of an update.
-pub fn are_of_preview(events: &[Json]) -> bool {
-    let is_planning = |step: &Json| step.get("planning").and_then(Json::as_bool) == Some(true);
-    let has_end = events.iter().any(|event| {
+pub fn have_end(events: &[Json]) -> bool {
+    events.iter().any(|event| {
         event
             .get("summaryEvent")
             .or(event.get("cancelEvent"))
             .is_some()
-    });
-    has_end
+    })
+}
+
+/// Whether they are those of a whole preview, and not of an update.
+pub fn are_of_preview(events: &[Json]) -> bool {
+    let is_planning = |step: &Json| step.get("planning").and_then(Json::as_bool) == Some(true);
+    have_end(events)
         && events
             .iter()
             .filter_map(|event| event.get("resourcePreEvent"))
@@ -68,7 +71,12 @@ pub fn as_preview(events: &[Json]) -> Json {
         .filter_map(|event| event.get("diagnosticEvent"))
         .cloned()
         .collect();
-    Json::object([("steps", steps.into()), ("diagnostics", diagnostics.into())])
+    // The events show that it ended. Their own counts include steps that are left out here.
+    Json::object([
+        ("steps", steps.into()),
+        ("diagnostics", diagnostics.into()),
+        ("changeSummary", Json::object([])),
+    ])
 }
 
 fn step(metadata: &Json) -> Json {

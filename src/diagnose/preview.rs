@@ -27,6 +27,18 @@ pub struct Preview {
 
     /// Updates that the summary counts and no step shows.
     pub unshown: usize,
+    pub ending: Ending,
+}
+
+/// Whether a preview is known to have all its steps. One that failed has an error, whatever this says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ending {
+    #[default]
+    Whole,
+    /// It has only steps, as a filter leaves them, and so no sign of its end.
+    Unstated,
+    /// The text is a sentence.
+    CutShort(&'static str),
 }
 
 impl Preview {
@@ -62,11 +74,6 @@ impl Preview {
             .iter()
             .filter(|step| step.op == StepOp::Update || !step.diffs.is_empty())
             .count();
-        let counted = |op: &str| {
-            document
-                .field("changeSummary")
-                .and_then(|summary| summary.get(op)?.as_number()?.parse::<usize>().ok())
-        };
         let errors = document
             .list("diagnostics")
             .iter()
@@ -75,9 +82,38 @@ impl Preview {
             errors: errors.map(|said| one_line(said.text("message"))).collect(),
             diagnostics: Diagnostic::from_json(document.list("diagnostics")),
 
-            unshown: counted("update").unwrap_or_default().saturating_sub(shown),
+            unshown: counted(&document, "update").saturating_sub(shown),
+            ending: ending(&document, &steps),
             steps,
         })
+    }
+
+    /// The same; but what a failed or killed `pulumi preview` leaves is a preview without steps, and no error.
+    pub fn from_any_run(input: &Input) -> Result<Self> {
+        let text = without_notices(&input.text);
+        let cut_short = |how| Self {
+            ending: Ending::CutShort(how),
+            ..Self::default()
+        };
+        match Self::from_input(input) {
+            Err(_) if text.trim().is_empty() => Ok(cut_short(
+                "The file is empty, as when Pulumi fails before it starts.",
+            )),
+            Err(_)
+                if wrong_input::is_event_stream(text) && !events::have_end(&events::read(text)) =>
+            {
+                Ok(cut_short("Its events stop before their end."))
+            }
+            Err(_) if Json::parse(text, Scope::default()).is_err_and(|cause| cause.is_eof()) => {
+                Ok(cut_short("Its JSON stops in the middle."))
+            }
+            Err(_) if text.lines().any(|line| line.starts_with("error: ")) => {
+                let mut failed = Self::default();
+                failed.add_failure(text);
+                Ok(failed)
+            }
+            read => read,
+        }
     }
 
     /// Adds what Pulumi printed outside the preview when it failed.
@@ -149,15 +185,41 @@ impl Preview {
     }
 }
 
-fn read(text: &str) -> Result<Json> {
-    let wrong = |what: &str| Err(Error::input(what).hint(AGAIN));
-    // Pulumi Cloud's notices and ESC's warnings come on standard output, ahead of the JSON.
+fn counted(document: &Json, op: &str) -> usize {
+    let number = document
+        .field("changeSummary")
+        .and_then(|summary| summary.get(op)?.as_number()?.parse().ok());
+    number.unwrap_or_default()
+}
+
+/// Pulumi writes `duration` however a preview ends, and the summary only of one that got somewhere.
+fn ending(document: &Json, steps: &[PreviewStep]) -> Ending {
+    let lacks = |op: StepOp| {
+        counted(document, op.name()) > steps.iter().filter(|step| step.op == op).count()
+    };
+    match (document.field("changeSummary"), document.field("duration")) {
+        (None, None) => Ending::Unstated,
+        (None, Some(_)) => Ending::CutShort("It has no summary, so Pulumi did not finish it."),
+        _ if lacks(StepOp::Delete) || lacks(StepOp::Replace) => {
+            Ending::CutShort("Its summary counts deletes or replacements that no step shows.")
+        }
+        _ => Ending::Whole,
+    }
+}
+
+/// Pulumi Cloud's notices and ESC's warnings come on standard output, ahead of the JSON.
+fn without_notices(text: &str) -> &str {
     let start = if text.trim_start().starts_with(['{', '[']) {
         0
     } else {
         text.find("\n{").map_or(0, |at| at + 1)
     };
-    let text = &text[start..];
+    &text[start..]
+}
+
+fn read(text: &str) -> Result<Json> {
+    let wrong = |what: &str| Err(Error::input(what).hint(AGAIN));
+    let text = without_notices(text);
     if wrong_input::is_event_stream(text) {
         let events = events::read(text);
         if !events::are_of_preview(&events) {

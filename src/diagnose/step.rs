@@ -8,6 +8,9 @@ use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::recipe::about::DiffKind;
 use crate::state::urn::Urn;
+use crate::words::non_empty;
+
+const FOREIGN_FOLDERS: [&str; 4] = ["..", "node_modules", "site-packages", "vendor"];
 
 #[derive(Clone, Debug)]
 pub struct PreviewStep {
@@ -177,6 +180,25 @@ impl PreviewStep {
             self.op.clone()
         }
     }
+}
+
+/// Where the program declares a resource, such as `index.ts#5,20`. For one that a package
+/// declares, that is the innermost call in the project's own files, if Pulumi recorded it.
+pub fn source_position(resource: &Json) -> Option<String> {
+    let recorded: Vec<&str> = [resource]
+        .into_iter()
+        .chain(resource.list("stackTrace"))
+        .filter_map(|frame| non_empty(frame.text("sourcePosition")))
+        .map(|position| position.trim_start_matches("project:///"))
+        .collect();
+    let is_own = |position: &&&str| {
+        !position.contains("://")
+            && position
+                .split('/')
+                .all(|part| !FOREIGN_FOLDERS.contains(&part))
+    };
+    let best = recorded.iter().find(is_own).or(recorded.first())?;
+    Some((*best).to_owned())
 }
 
 fn detailed_diffs(step: &Json) -> Vec<Diff> {

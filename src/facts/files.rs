@@ -30,6 +30,7 @@ pub struct FactFile {
     pub has_no_cloud: bool,
     pub reads_nothing_back: bool,
     pub makes_secrets: bool,
+    pub has_no_aliases: bool,
     pub id_output: Option<String>,
     pub bookkeeping: Vec<String>,
     pub lists_of_defaults: Vec<String>,
@@ -81,6 +82,7 @@ pub struct TypeFacts {
     pub ids: Vec<String>,
     pub lookups: Vec<LookupFacts>,
     pub listing: Option<LookupFacts>,
+    pub holds: Option<String>,
 }
 
 /// A function of the provider's that is known only to read.

@@ -127,6 +127,11 @@ impl Facts {
         self.files().any(|file| file.makes_secrets)
     }
 
+    /// Whether the plugin's schema never says which type took the place of another.
+    pub fn has_no_aliases(self) -> bool {
+        self.files().any(|file| file.has_no_aliases)
+    }
+
     /// The output by which the provider looks an object of this type up, if that is not its id.
     pub fn id_output(self, token: &str) -> Option<String> {
         let template = self.files().find_map(|file| file.id_output.as_ref())?;

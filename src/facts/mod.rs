@@ -5,12 +5,14 @@
 //! says about an object's identity), `pointing` (whether two providers reach the same place) and
 //! `identity`, whose [`identity::sameness`] every command asks. `compare` pairs two whole states with
 //! it, and `rivals` the entries of one. `naming` reads an object's names from its inputs,
-//! `finding_aids` leads from inputs to an id, and `errors` has the families of error messages.
+//! `finding_aids` leads from inputs to an id, `holdings` says what is lost with an object,
+//! and `errors` has the families of error messages.
 
 pub(crate) mod compare;
 pub(crate) mod errors;
 mod files;
 pub(crate) mod finding_aids;
+pub(crate) mod holdings;
 pub(crate) mod identity;
 mod lookup;
 pub(crate) mod naming;

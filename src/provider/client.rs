@@ -17,6 +17,7 @@ use super::messages::{
     CHANGES_NONE, CHANGES_UNKNOWN, CheckRequest, DiffRequest, DiffResponse, GetSchemaRequest,
     ReadRequest,
 };
+use super::schema_cache::cached;
 use super::wire::{Encoding, decoded};
 use crate::diagnose::asking::informant::{
     Informant, ReadManner, Reading, ResourceEntry, Silence, Stance,
@@ -24,7 +25,7 @@ use crate::diagnose::asking::informant::{
 use crate::error::{Error, Result};
 use crate::facts::Facts;
 use crate::json::path::PropertyPath;
-use crate::json::{Json, Scope, differences};
+use crate::json::{Json, differences};
 use crate::words::non_empty;
 
 pub const TIMEOUT_VARIABLE: &str = "STACKMEND_PROVIDER_TIMEOUT";
@@ -294,6 +295,7 @@ impl Informant for ProviderClient {
         })?;
         match answer {
             Ok(response) => Ok(stance(&response, entry, news)),
+            Err(CallFailure::Unimplemented) if entry.urn.is_provider() => Ok(Stance::Takes),
             Err(failure) => self.objection(&failure).map(Stance::Rejects),
         }
     }
@@ -399,9 +401,11 @@ impl Informant for ProviderClient {
             let answer = self.ask(|connection| {
                 connection.call(request.clone(), self.patience * PATIENCES_FOR_SCHEMA)
             });
-            Json::parse(answer.ok()?.ok()?.schema, Scope::default()).ok()
+            Some(answer.ok()?.ok()?.schema)
         };
-        self.schema.get_or_init(fetch).as_ref()
+        self.schema
+            .get_or_init(|| cached(&self.launch, fetch))
+            .as_ref()
     }
 }
 

@@ -15,7 +15,9 @@ use tonic_prost::ProstCodec;
 
 use super::engine::EngineServer;
 use super::launch::Launch;
-use super::messages::{ConfigureRequest, HandshakeRequest, ParameterizeRequest, Rpc};
+use super::messages::{
+    ConfigureRequest, ConfigureResponse, HandshakeRequest, ParameterizeRequest, Rpc,
+};
 use super::process::{PluginProcess, Utterances};
 use super::wire::{Encoding, decoded};
 use crate::interrupt::{POLL, is_interrupted};
@@ -108,7 +110,10 @@ impl Connection {
                 patience,
             )?;
         }
-        let configured = self.call(configuration(launch), patience)?;
+        let configured = match &launch.settings {
+            Some(settings) => self.call(configuration(launch, settings), patience)?,
+            None => ConfigureResponse::default(),
+        };
         let (secrets, references) = shaken.map_or(
             (configured.accept_secrets, configured.accept_resources),
             |it| (it.accept_secrets, it.accept_resources),
@@ -121,6 +126,7 @@ impl Connection {
     }
 
     pub fn call<R: Rpc>(&self, request: R, patience: Duration) -> Result<R::Answer, CallFailure> {
+        let path = request.path();
         let mut client = Grpc::new(self.channel.clone()).max_decoding_message_size(LARGEST_ANSWER);
         let exchange = async {
             client
@@ -130,7 +136,7 @@ impl Connection {
             client
                 .unary(
                     Request::new(request),
-                    PathAndQuery::from_static(R::PATH),
+                    PathAndQuery::from_static(path),
                     ProstCodec::default(),
                 )
                 .await
@@ -252,7 +258,7 @@ fn port_of(
 }
 
 /// Older plugins read their settings only from `variables`, as texts.
-fn configuration(launch: &Launch) -> ConfigureRequest {
+fn configuration(launch: &Launch, settings: &Json) -> ConfigureRequest {
     let whole = Encoding {
         secrets: true,
         references: true,
@@ -263,19 +269,19 @@ fn configuration(launch: &Launch) -> ConfigureRequest {
             secrets: false,
             ..whole
         }
-        .properties(&launch.settings),
+        .properties(settings),
     );
     let as_text = |value: &Json| {
         value
             .as_str()
             .map_or_else(|| value.compact(), str::to_owned)
     };
-    let settings = plain
+    let texts = plain
         .members()
         .iter()
         .filter(|member| member.key != "version");
     ConfigureRequest {
-        variables: settings
+        variables: texts
             .map(|member| {
                 (
                     format!("{}:config:{}", launch.package, member.key),
@@ -283,7 +289,7 @@ fn configuration(launch: &Launch) -> ConfigureRequest {
                 )
             })
             .collect(),
-        args: Some(whole.properties(&launch.settings)),
+        args: Some(whole.properties(settings)),
         accept_secrets: true,
         accept_resources: true,
         sends_old_inputs: true,

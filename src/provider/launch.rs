@@ -1,4 +1,4 @@
-//! From a state's provider entry to the program that serves it, found where Pulumi looks.
+//! From a state's provider entry to the program that serves it, with its parameter and its settings.
 
 use crate::secrets::keyring::Opener;
 use crate::state::urn::provided_package;
@@ -9,6 +9,9 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use semver::Version;
 
+use super::bridge::{BRIDGE, bridged_program, with_release};
+use super::choice::{PluginChoice, Release};
+use super::location::{NoLaunch, ProjectPlugin, find, find_exactly, is_plain_name};
 use super::messages::ParametersValue;
 use crate::json::{Json, SecretError};
 use crate::state::State;
@@ -17,8 +20,6 @@ use crate::state::urn::{Urn, parse_version};
 
 /// Their code is in the state, and would run with the user's credentials.
 const DYNAMIC: [&str; 2] = ["pulumi-nodejs", "pulumi-python"];
-/// The plugin that serves any Terraform provider, and downloads one that it lacks.
-const BRIDGE: &str = "terraform-provider";
 const INTERNAL: &str = "__internal";
 
 /// The project in which plugins run.
@@ -27,52 +28,27 @@ pub struct Site {
     pub folder: PathBuf,
     pub project: String,
     pub plugins: Vec<ProjectPlugin>,
-}
-
-/// One of `plugins.providers` in Pulumi.yaml.
-#[derive(Clone, Debug)]
-pub struct ProjectPlugin {
-    pub name: String,
-    pub version: Option<Version>,
-    pub folder: PathBuf,
+    /// What is started in place of the state's version.
+    pub choice: Option<PluginChoice>,
 }
 
 /// All that is needed to start one provider.
+#[derive(Clone)]
 pub struct Launch {
     pub urn: Urn,
     pub id: String,
     pub token: String,
     pub package: String,
     pub plugin: String,
+    pub version: Option<Version>,
     pub program: PathBuf,
     /// The program that the plugin starts in turn.
     pub inner_program: Option<PathBuf>,
     pub folder: PathBuf,
     pub variables: Vec<(String, std::ffi::OsString)>,
     pub(super) parameter: Option<ParametersValue>,
-    pub settings: Json,
-}
-
-/// Why a provider cannot be started, and what to do about it.
-pub struct NoLaunch {
-    pub cause: String,
-    pub hint: String,
-}
-
-impl NoLaunch {
-    fn new(cause: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self {
-            cause: cause.into(),
-            hint: hint.into(),
-        }
-    }
-
-    fn damaged(what: &str) -> Self {
-        Self::new(
-            format!("Its entry has {what}."),
-            "Take the entry from an earlier export.",
-        )
-    }
+    /// Without them it is not configured, and can be asked only about settings.
+    pub settings: Option<Json>,
 }
 
 impl Launch {
@@ -98,43 +74,64 @@ impl Launch {
             return Err(NoLaunch::damaged("a name that no plugin can have"));
         }
         let own_version = provider.own_version(&state.keys);
-        let parameter = parameter(&internal, package, own_version.as_ref())?;
-        let version = if parameter.is_some() {
+        let mut parameter = parameter(&internal, package, own_version.as_ref())?;
+        let mut version = if parameter.is_some() {
             parse_version(internal.text("version"))
         } else {
             own_version
         };
-        let settings = inputs
-            .members()
-            .iter()
-            .filter(|member| member.key != INTERNAL);
+        let mut settings = without_internals(&inputs);
+        let choice = site.choice.as_ref().filter(|it| it.package == package);
+        let program = match choice.map(|choice| (choice, &mut parameter)) {
+            None => find(plugin, version.as_ref(), &site.plugins)?,
+            Some((choice, Some(parameter))) => {
+                choose_parameter(parameter, plugin, choice, site)?;
+                find(plugin, version.as_ref(), &site.plugins)?
+            }
+            Some((choice, None)) => find_exactly(
+                plugin,
+                version.insert(chosen_version(choice)?),
+                &site.plugins,
+            )?,
+        };
+        if let Some(Release::Version(chosen)) = choice.map(|it| &it.release) {
+            settings.insert("version", chosen.to_string().as_str());
+        }
         Ok(Self {
             urn: provider.urn.clone(),
             id: provider.id.clone(),
             token: provider.type_token.clone(),
             package: package.to_owned(),
             plugin: plugin.to_owned(),
-            program: find(plugin, version.as_ref(), site)?,
+            version,
+            program,
             inner_program: parameter
                 .as_ref()
                 .filter(|_| plugin == BRIDGE)
-                .map(|it| bridged_program(&it.value, site))
+                .map(|it| bridged_program(&it.value, &site.folder))
                 .transpose()?,
             folder: Path::new(".").join(&site.folder),
             variables: variables(&internal, site),
             parameter,
-            settings: Json::object(
-                settings.map(|member| (member.key.as_str(), member.value.clone())),
-            ),
+            settings: Some(settings),
         })
+    }
+
+    pub fn with_settings(&self, settings: Option<Json>) -> Self {
+        Self {
+            settings,
+            ..self.clone()
+        }
     }
 
     /// Refuses settings that could not be sent whole.
     pub fn unless_closed(self) -> Result<Self, NoLaunch> {
-        if self.settings.any(|part| part.revealed().is_err()) {
+        if let Some(settings) = &self.settings
+            && settings.any(|part| part.revealed().is_err())
+        {
             let is_pulumis =
                 |part: &Json| matches!(part.revealed(), Err(SecretError::OtherProvider));
-            let opener = if self.settings.any(is_pulumis) {
+            let opener = if settings.any(is_pulumis) {
                 Opener::Pulumi
             } else {
                 Opener::Passphrase
@@ -148,13 +145,41 @@ impl Launch {
     }
 }
 
-/// A name from a state must not lead out of the folders in which plugins are looked for.
-fn is_plain_name(name: &str) -> bool {
-    !name.is_empty()
-        && !name.starts_with('.')
-        && name
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
+/// A provider's inputs or outputs, without what the engine keeps there for itself.
+pub fn without_internals(properties: &Json) -> Json {
+    let own = properties.members().iter().filter(|it| it.key != INTERNAL);
+    Json::object(own.map(|member| (member.key.as_str(), member.value.clone())))
+}
+
+fn chosen_version(choice: &PluginChoice) -> Result<Version, NoLaunch> {
+    match &choice.release {
+        Release::Version(version) => Ok(version.clone()),
+        Release::File(_) => Err(NoLaunch::new(
+            "Its plugin is Pulumi's own, and a path is only for a Terraform provider.",
+            format!("Give a version: `--upgrade {}@VERSION`.", choice.package),
+        )),
+    }
+}
+
+fn choose_parameter(
+    parameter: &mut ParametersValue,
+    plugin: &str,
+    choice: &PluginChoice,
+    site: &Site,
+) -> Result<(), NoLaunch> {
+    if plugin != BRIDGE {
+        return Err(NoLaunch::new(
+            format!(
+                "The plugin {plugin} makes it from a parameter, which only `pulumi package add` can write for another version."
+            ),
+            "Upgrade on a branch, and run `stackmend check --run-preview --gate` there.",
+        ));
+    }
+    parameter.value = with_release(&parameter.value, choice, &site.folder)?;
+    if let Release::Version(version) = &choice.release {
+        parameter.version = version.to_string();
+    }
+    Ok(())
 }
 
 fn parameter(
@@ -188,117 +213,4 @@ fn variables(internal: &Json, site: &Site) -> Vec<(String, std::ffi::OsString)> 
         "true".into(),
     ));
     variables
-}
-
-fn pulumi_home() -> PathBuf {
-    let given = env::var_os("PULUMI_HOME").filter(|home| !home.is_empty());
-    given.map_or_else(
-        || env::home_dir().unwrap_or_default().join(".pulumi"),
-        PathBuf::from,
-    )
-}
-
-/// In Pulumi's order: the project's own plugins, PATH, and the installed ones.
-fn find(plugin: &str, version: Option<&Version>, site: &Site) -> Result<PathBuf, NoLaunch> {
-    let fits = |own: &&ProjectPlugin| {
-        own.name == plugin
-            && own
-                .version
-                .as_ref()
-                .zip(version)
-                .is_none_or(|(own, wanted)| own == wanted)
-    };
-    let mut folders: Vec<PathBuf> = site
-        .plugins
-        .iter()
-        .filter(fits)
-        .map(|own| own.folder.clone())
-        .collect();
-    if !env::var("PULUMI_IGNORE_AMBIENT_PLUGINS")
-        .is_ok_and(|flag| flag == "1" || flag.eq_ignore_ascii_case("true"))
-    {
-        folders.extend(
-            env::split_paths(&env::var_os("PATH").unwrap_or_default())
-                .filter(|folder| folder.is_absolute()),
-        );
-    }
-    folders.extend(installed(plugin, version));
-    let file = format!("pulumi-resource-{plugin}{}", env::consts::EXE_SUFFIX);
-    if let Some(program) = folders
-        .iter()
-        .map(|folder| folder.join(&file))
-        .find(|program| program.is_file())
-    {
-        return Ok(std::path::absolute(&program).unwrap_or(program));
-    }
-    if folders
-        .iter()
-        .any(|folder| folder.join("PulumiPlugin.yaml").is_file())
-    {
-        return Err(NoLaunch::new(
-            "Its plugin is source code, which only Pulumi can run.",
-            "Only `pulumi preview` can try its resources.",
-        ));
-    }
-    let wanted = version.map_or(plugin.to_owned(), |version| format!("{plugin} {version}"));
-    Err(NoLaunch::new(
-        format!("Its plugin, {wanted}, is not installed."),
-        format!("stackmend downloads nothing. Run `pulumi plugin install resource {wanted}`."),
-    ))
-}
-
-/// The folder of just that version; or, if none is named, of the latest.
-fn installed(plugin: &str, wanted: Option<&Version>) -> Option<PathBuf> {
-    let plugins = pulumi_home().join("plugins");
-    let prefix = format!("resource-{plugin}-v");
-    let versions = plugins.read_dir().ok()?.filter_map(|entry| {
-        Version::parse(entry.ok()?.file_name().to_str()?.strip_prefix(&prefix)?).ok()
-    });
-    let best = versions
-        .filter(|version| wanted.is_none_or(|wanted| wanted == version))
-        .filter(|version| !plugins.join(format!("{prefix}{version}.partial")).exists())
-        .max_by_key(|version| (version.pre.is_empty(), version.clone()))?;
-    Some(plugins.join(format!("{prefix}{best}")))
-}
-
-/// The Terraform provider that the bridge would run. It must be here already, or the bridge would fetch it.
-fn bridged_program(parameter: &[u8], site: &Site) -> Result<PathBuf, NoLaunch> {
-    let parameter: serde_json::Value = serde_json::from_slice(parameter).unwrap_or_default();
-    let text = |pointer: &str| {
-        parameter
-            .pointer(pointer)
-            .and_then(serde_json::Value::as_str)
-    };
-    let (place, hint) = match (
-        text("/local/path"),
-        text("/remote/url"),
-        text("/remote/version"),
-    ) {
-        (Some(path), None, None) => (
-            site.folder.join(path),
-            "Run this in the project's folder, or name that with `--cwd`.",
-        ),
-        (None, Some(url), Some(version)) if url.split('/').chain([version]).all(is_plain_name) => {
-            let cache =
-                env::var_os("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR").filter(|cache| !cache.is_empty());
-            let cache =
-                cache.map_or_else(|| pulumi_home().join("dynamic_tf_plugins"), PathBuf::from);
-            (
-                cache.join(url.to_lowercase()).join(version),
-                "stackmend downloads nothing. Run `pulumi install` in the project's folder.",
-            )
-        }
-        _ => {
-            return Err(NoLaunch::damaged(
-                "a parameter that names no Terraform provider",
-            ));
-        }
-    };
-    if place.exists() {
-        return Ok(place.components().collect());
-    }
-    Err(NoLaunch::new(
-        format!("Its Terraform provider is not at {}.", place.display()),
-        hint,
-    ))
 }

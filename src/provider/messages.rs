@@ -10,7 +10,14 @@ use prost_types::Struct;
 pub trait Rpc: Message + Clone + 'static {
     const PATH: &'static str;
     type Answer: Message + Default + 'static;
+
+    fn path(&self) -> &'static str {
+        Self::PATH
+    }
 }
+
+/// The types of the entries that hold a provider's settings, about which it has calls of their own.
+const PROVIDER_TYPES: &str = "pulumi:providers:";
 
 #[derive(Clone, PartialEq, Message)]
 pub struct HandshakeRequest {
@@ -130,6 +137,14 @@ pub struct CheckFailure {
 impl Rpc for CheckRequest {
     const PATH: &'static str = "/pulumirpc.ResourceProvider/Check";
     type Answer = CheckResponse;
+
+    fn path(&self) -> &'static str {
+        if self.token.starts_with(PROVIDER_TYPES) {
+            "/pulumirpc.ResourceProvider/CheckConfig"
+        } else {
+            Self::PATH
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -178,6 +193,14 @@ pub struct PropertyDiff {
 impl Rpc for DiffRequest {
     const PATH: &'static str = "/pulumirpc.ResourceProvider/Diff";
     type Answer = DiffResponse;
+
+    fn path(&self) -> &'static str {
+        if self.token.starts_with(PROVIDER_TYPES) {
+            "/pulumirpc.ResourceProvider/DiffConfig"
+        } else {
+            Self::PATH
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Message)]

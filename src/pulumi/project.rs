@@ -1,6 +1,6 @@
 //! What a project's Pulumi.yaml says.
 
-use crate::provider::launch::ProjectPlugin;
+use crate::provider::location::ProjectPlugin;
 use crate::state::urn::parse_version;
 use std::path::{Path, PathBuf};
 

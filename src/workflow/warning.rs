@@ -49,6 +49,10 @@ pub enum Warning {
     /// A backup's secrets provider is not the stack's present one.
     OtherSecretsProvider,
     WillRefresh(Vec<Urn>),
+    /// A target of `--allow` that matches no stop, and a name that fits several.
+    AllowsNothing(String),
+    AllowsAmbiguous(String),
+    PreviewWithoutSummary,
     OfMapping(String),
     OfAdoption(String),
     UndoesHalfOfMove,
@@ -104,6 +108,15 @@ impl Warning {
     )]
     fn text(&self) -> String {
         match self {
+            Self::AllowsNothing(target) => format!(
+                "`--allow {target}` matches nothing that the gate stops. Remove it, or it may pass a later loss."
+            ),
+            Self::AllowsAmbiguous(name) => format!(
+                "`--allow {name}` fits several resources, and so allows none. Give the URN."
+            ),
+            Self::PreviewWithoutSummary => "The preview has no summary, so nothing shows that it \
+                 is whole. Pass it on as Pulumi printed it."
+                .to_owned(),
             Self::ClosedSecrets(secrets, opener) => format!(
                 "{} stayed closed, so what is inside was neither searched nor changed. \
                  To include that, {}.",

@@ -14,3 +14,4 @@ mod google;
 mod kubernetes;
 mod project;
 mod tap;
+mod upgrade;

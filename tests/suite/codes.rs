@@ -405,5 +405,7 @@ fn every_code_is_produced_by_one_of_these_tests() {
     produced.extend(scenes().into_iter().map(|(code, ..)| code));
     produced.extend(crate::asking::answers().into_iter().map(|(code, ..)| code));
     produced.extend(crate::asking::OTHER_CODES);
+    produced.extend(crate::upgrade::causes().into_iter().map(|(code, ..)| code));
+    produced.extend(crate::upgrade::OTHER_CODES);
     assert_eq!(produced, documented);
 }

@@ -5,9 +5,11 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::common::scripted::backend;
+use crate::common::stacks::deletes_and_creates;
 use crate::common::terminal::Terminal;
-use crate::common::{Place, ROOT, copy_folder, fixture};
+use crate::common::{Place, ROOT, copy_folder, fixture, parse};
 use crate::picture;
+use crate::upgrade::typed;
 
 pub const COLUMNS: u16 = 100;
 
@@ -66,6 +68,8 @@ pub fn scene(name: &str) -> Place {
             let cloud = place.json("cloud.json");
             crate::plugin::with_plugin(place, "acme", &cloud)
         }
+        "renamed-volume" => renamed_volume(),
+        "upgrade" => upgrade(),
         "asked" => {
             let place =
                 crate::asking::stack(serde_json::json!({"size": "7 GB"}), serde_json::json!({}));
@@ -101,6 +105,44 @@ fn with_history(states: &[&str], now: &str) -> Place {
         history.push(json!({"version": version, "kind": "update", "result": "succeeded", "startTime": time, "resourceChanges": {"same": 1}}));
     }
     place.write("backend/history", json!(history).to_string());
+    place
+}
+
+fn renamed_volume() -> Place {
+    let claim = |name| {
+        let mut claim = typed(
+            "C",
+            name,
+            json!({"metadata": {"name": "orders"}}),
+            json!({}),
+        );
+        claim["sourcePosition"] = json!("project:///index.ts#12,5");
+        claim
+    };
+    let mut preview = parse(&deletes_and_creates(
+        &[claim("data")],
+        &[claim("orders-data")],
+    ));
+    preview["changeSummary"] = json!({"create": 1, "delete": 1});
+    let place = Place::empty();
+    place.write(
+        "preview.json",
+        preview
+            .to_string()
+            .replace("a:b:C", "kubernetes:core/v1:PersistentVolumeClaim"),
+    );
+    place
+}
+
+fn upgrade() -> Place {
+    let resources = vec![
+        typed("Disk", "data", json!({}), json!({"size": 7})),
+        typed("Queue", "jobs", json!({"legacy": true}), json!({})),
+    ];
+    let state = crate::upgrade::state(resources, json!({}));
+    let place = crate::upgrade::with_both(Place::empty(), "acme", &state);
+    let text = state.to_string().replace("a:b:", "acme:index:");
+    place.write("state.json", text.replace("providers:a", "providers:acme"));
     place
 }
 

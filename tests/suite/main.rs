@@ -22,6 +22,7 @@ mod everyday;
 mod evidence;
 #[cfg(unix)]
 mod fleets;
+mod gate;
 mod graph;
 #[cfg(unix)]
 mod guide;
@@ -42,6 +43,8 @@ mod live;
 mod looking;
 mod manual;
 mod moving;
+#[cfg(unix)]
+mod next_version;
 #[cfg(unix)]
 mod once;
 #[cfg(unix)]
@@ -70,3 +73,5 @@ mod side_effects;
 mod snapshots;
 #[cfg(unix)]
 mod transactions;
+#[cfg(unix)]
+mod upgrade;

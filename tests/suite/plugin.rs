@@ -29,28 +29,49 @@ use tonic::{Request, Response, Status};
 use tonic_prost::ProstCodec;
 
 use crate::common::{Place, parse};
+use crate::next_version;
 
 static RUNTIME: LazyLock<tokio::runtime::Runtime> =
     LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
 
 /// Installs the plugin of `package`, at version 1.0.0. Like the bridge, it starts a second process.
 pub fn with_plugin(place: Place, package: &str, cloud: &Value) -> Place {
+    place.write("cloud.json", cloud.to_string());
+    let script = served(&place, Edition::First);
+    with_program(place, package, &script)
+}
+
+/// Installs version 2.0.0 too.
+pub fn with_next_version(place: Place, package: &str) -> Place {
+    let script = served(&place, Edition::Next);
+    installed(place, package, "2.0.0", &script)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Edition {
+    First,
+    Next,
+}
+
+/// Starts a server, and returns the script that leads to it.
+fn served(place: &Place, edition: Edition) -> String {
     let _inside = RUNTIME.enter();
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())
         .unwrap()
         .with_nodelay(Some(true));
     let port = incoming.local_addr().unwrap().port();
-    RUNTIME.spawn(Server::builder().serve_with_incoming(Script(place.path("")), incoming));
-    place.write("cloud.json", cloud.to_string());
+    RUNTIME.spawn(Server::builder().serve_with_incoming(Script(place.path(""), edition), incoming));
     let here = place.path("").display().to_string();
-    let script =
-        format!("echo $1 >{here}engine\nsleep 600 &\necho $! $$ >>{here}pids\necho {port}\nwait");
-    with_program(place, package, &script)
+    format!("echo $1 >{here}engine\nsleep 600 &\necho $! $$ >>{here}pids\necho {port}\nwait")
 }
 
 /// Installs a shell script as a plugin.
 pub fn with_program(place: Place, package: &str, script: &str) -> Place {
-    let file = format!("home/plugins/resource-{package}-v1.0.0/pulumi-resource-{package}");
+    installed(place, package, "1.0.0", script)
+}
+
+fn installed(place: Place, package: &str, version: &str, script: &str) -> Place {
+    let file = format!("home/plugins/resource-{package}-v{version}/pulumi-resource-{package}");
     place.write(&file, format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n"));
     std::fs::set_permissions(place.path(&file), std::fs::Permissions::from_mode(0o755)).unwrap();
     let home = place.path("home");
@@ -113,7 +134,7 @@ struct SentInvoke {
 
 /// The folder of the test.
 #[derive(Clone)]
-struct Script(PathBuf);
+struct Script(PathBuf, Edition);
 
 impl Script {
     fn file(&self, name: &str) -> String {
@@ -146,10 +167,40 @@ impl Script {
     }
 
     async fn check(self, request: CheckRequest) -> Result<CheckResponse, Status> {
+        let (mut inputs, mut objections) = (plain(request.news), Vec::new());
+        if self.1 == Edition::Next {
+            (inputs, objections) =
+                next_version::check(&request.token, inputs).map_err(Status::unknown)?;
+        }
+        let failure = |reason| CheckFailure {
+            property: String::new(),
+            reason,
+        };
         Ok(CheckResponse {
-            inputs: request.news,
-            failures: Vec::new(),
+            inputs: Some(wired(&inputs)),
+            failures: objections.into_iter().map(failure).collect(),
         })
+    }
+
+    async fn diff_config(self, request: DiffRequest) -> Result<DiffResponse, Status> {
+        match plain(request.news).get("zone") {
+            Some(_) if self.1 == Edition::Next => Ok(DiffResponse {
+                changes: 2,
+                replaces: vec!["zone".to_owned()],
+                ..DiffResponse::default()
+            }),
+            _ => Err(Status::unimplemented("")),
+        }
+    }
+
+    fn readable(&self, token: &str, outputs: &Value) -> Result<(), Status> {
+        match (self.1, &outputs["size"]) {
+            (Edition::Next, _) => next_version::kind(token)
+                .and_then(|_| next_version::readable(outputs))
+                .map_err(Status::unknown),
+            (_, Value::Null | Value::Number(_)) => Ok(()),
+            (_, other) => Err(Status::unknown(format!("cannot use {other} as a number"))),
+        }
     }
 
     async fn diff(self, request: DiffRequest) -> Result<DiffResponse, Status> {
@@ -158,7 +209,7 @@ impl Script {
             // The stream breaks off, as it does when a plugin dies.
             Some("crash") => std::panic::resume_unwind(Box::new(())),
             Some("hang") => std::future::pending().await,
-            _ => readable(&olds)?,
+            _ => self.readable(&request.token, &olds)?,
         }
         let diffs: Vec<String> = news
             .as_object()
@@ -177,7 +228,7 @@ impl Script {
 
     async fn read(self, request: ReadRequest) -> Result<ReadResponse, Status> {
         let mut outputs = plain(request.properties);
-        readable(&outputs)?;
+        self.readable(&request.token, &outputs)?;
         match parse(&self.file("cloud.json"))[&request.id].take() {
             Value::Object(object) => outputs.as_object_mut().unwrap().extend(object),
             Value::String(denial) => return Err(Status::unknown(denial)),
@@ -187,6 +238,9 @@ impl Script {
                 return Ok(ReadResponse::default());
             }
             _ => return Ok(ReadResponse::default()),
+        }
+        if self.1 == Edition::Next {
+            next_version::as_read(&mut outputs);
         }
         Ok(ReadResponse {
             id: request.id,
@@ -229,8 +283,12 @@ impl Script {
         let mut outputs = settable.clone();
         outputs["result"] = json!({"type": "string"});
         let resource = json!({"properties": outputs, "inputProperties": settable});
+        let mut resources = json!({"a:b:C": resource, "random:b:C": resource});
+        if self.1 == Edition::Next {
+            next_version::add_to_schema(&mut resources);
+        }
         Ok(GetSchemaResponse {
-            schema: json!({"resources": {"a:b:C": resource, "random:b:C": resource}}).to_string(),
+            schema: json!({"resources": resources}).to_string(),
         })
     }
 
@@ -251,13 +309,6 @@ impl Script {
             .unary::<_, (), _>(log, LOG_PATH.parse().unwrap(), ProstCodec::default())
             .await
             .unwrap();
-    }
-}
-
-fn readable(outputs: &Value) -> Result<(), Status> {
-    match &outputs["size"] {
-        Value::Null | Value::Number(_) => Ok(()),
-        other => Err(Status::unknown(format!("cannot use {other} as a number"))),
     }
 }
 
@@ -302,7 +353,12 @@ impl Service<http::Request<Body>> for Script {
                         .unary(Handler(script, Self::parameterize), request)
                         .await
                 }
-                "Check" => {
+                "DiffConfig" => {
+                    Grpc::new(ProstCodec::default())
+                        .unary(Handler(script, Self::diff_config), request)
+                        .await
+                }
+                "Check" | "CheckConfig" => {
                     Grpc::new(ProstCodec::default())
                         .unary(Handler(script, Self::check), request)
                         .await

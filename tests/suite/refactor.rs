@@ -298,7 +298,9 @@ fn aliases_are_printed_in_each_language_with_their_places() {
         ("python", "pulumi.get_stack()"),
         ("go", "ctx.Stack()"),
         ("csharp", "StackName"),
-        ("yaml", "urn:pulumi:dev"),
+        ("csharp", "Pulumi.Deployment.Instance"),
+        ("java", "ctx.stackName()"),
+        ("yaml", "urn:pulumi:${pulumi.stack}"),
     ] {
         place
             .run(&format!("{REFACTOR} --aliases {language}"))

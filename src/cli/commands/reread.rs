@@ -20,6 +20,7 @@ use crate::cli::output::{edit_view, findings, recipe};
 use crate::cli::writing::WriteArgs;
 use crate::error::Result;
 use crate::plan::engine::change::Change;
+use crate::provider::choice::PluginChoice;
 use crate::store::EditCommand;
 use crate::workflow::commands::keep_recipe::refuse_taken;
 use crate::workflow::commands::reread::{RereadReport, RereadRequest};
@@ -45,6 +46,9 @@ pub struct Args {
     /// Keep the conversions among the changes as a recipe, for other stacks
     #[arg(long, value_name = "FILE")]
     save_recipe: Option<PathBuf>,
+    /// Read with this installed version of a provider, in place of the state's
+    #[arg(long, value_name = "PACKAGE@VERSION")]
+    upgrade: Option<PluginChoice>,
     #[command(flatten)]
     write: WriteArgs,
 }
@@ -66,6 +70,7 @@ impl Args {
             project_folders: &self.sources.project_folders(),
             output: self.write.output.as_deref(),
             save_recipe: self.save_recipe.as_deref(),
+            choice: self.upgrade.as_ref(),
         };
         Ok(self.write.run(
             &source,

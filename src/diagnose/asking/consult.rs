@@ -9,6 +9,7 @@ use super::merge::{
 use super::question::{ProviderCase, ProviderQuestion, foresee};
 use super::search::{EditSearch, Filling, Judged};
 use super::shape::ValueShape;
+use super::successors::readable_successor;
 use crate::check::cure::Proof;
 use crate::facts::Facts;
 use crate::json::{Difference, Json, differences};
@@ -27,6 +28,8 @@ pub struct Consultation {
     pub foreseen: Option<Stance>,
     /// The provider's objections to the stored inputs, where no outputs satisfy it.
     pub objections: Vec<String>,
+    /// The token under which the provider reads the entry, where it no longer has the stored one.
+    pub successor: Option<String>,
 }
 
 pub fn consult(
@@ -79,6 +82,11 @@ pub fn consult(
         .map(|declared| foresee(informant, &best.entry, declared))
         .transpose()?;
     Ok(Consultation {
+        successor: if best.stance.rejects() {
+            readable_successor(informant, &stored.entry)?
+        } else {
+            None
+        },
         question: question.clone(),
         stance: stored.stance,
         existence,

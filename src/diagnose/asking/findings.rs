@@ -7,6 +7,7 @@ use super::consult::Consultation;
 use super::informant::Stance;
 use super::question::ProviderCase;
 use super::search::MOST_TRIES;
+use super::successors::retyping;
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
@@ -60,26 +61,29 @@ pub fn of_case(
         }));
     }
     found.extend(unread_together(case, consulted));
-    if let Some(first) = case.closed.first() {
-        let fact = format!(
-            "No provider was asked about {} with a secret that cannot be opened.",
-            count(case.closed.len(), "resource")
-        );
-        let mut finding = Finding::new(&codes::CANNOT_TELL, &fact)
-            .on(first, "")
-            .hinted(
-                case.opener
-                    .hint("use `--stack NAME` or a `--show-secrets` export"),
-            );
-        finding.also_about(case.closed.iter().map(|it| &it.urn));
-        found.push(finding);
-    }
+    found.extend(of_closed(case));
     found
 }
 
+pub fn of_closed(case: &ProviderCase) -> Option<Finding> {
+    let first = case.closed.first()?;
+    let fact = format!(
+        "No provider was asked about {} with a secret that cannot be opened.",
+        count(case.closed.len(), "resource")
+    );
+    let mut finding = Finding::new(&codes::CANNOT_TELL, &fact)
+        .on(first, "")
+        .hinted(
+            case.opener
+                .hint("use `--stack NAME` or a `--show-secrets` export"),
+        );
+    finding.also_about(case.closed.iter().map(|it| &it.urn));
+    Some(finding)
+}
+
 /// A provider that could not be started, or that stopped answering. `cause` is a sentence.
-pub fn of_silence(case: &ProviderCase, answered: &[Consultation], cause: &str) -> Finding {
-    let unasked = case.questions.len() + case.closed.len() - answered.len();
+pub fn of_silence(case: &ProviderCase, answered: usize, cause: &str) -> Finding {
+    let unasked = case.questions.len() + case.closed.len() - answered;
     let fact = format!(
         "{cause} So nothing is known of {}.",
         count(unasked, "resource")
@@ -123,6 +127,16 @@ fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<F
     } = consultation;
     if consultation.cure().is_some() {
         return Some(curable(consultation, secrets));
+    }
+    if let Some(token) = &consultation.successor {
+        let fact = format!(
+            "The provider has the type as `{token}` now, by its schema's aliases, and reads the entry under that."
+        );
+        return Some(
+            Finding::new(&codes::TYPE_REMOVED, &fact)
+                .hinted(RENAMED)
+                .cured_by([retyping(&question.entry, token)]),
+        );
     }
     let said = attitude(stance);
     let finding = match (stance, existence) {
@@ -168,6 +182,7 @@ fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<F
     Some(placed(finding, stance))
 }
 
+pub const RENAMED: &str = "Use the new type in the program. Its SDK passes the alias on, so the state needs the edit only if the preview then fails, or deletes the resource.";
 pub const DRIFT: &str = "Do not edit the state. `up` would change the object back; if the cloud is right, put its value in the program.";
 
 fn placed(mut finding: Finding, stance: &Stance) -> Finding {

@@ -4,6 +4,7 @@
 //! puts one question: it reads the object `anew` and lays that over the entry with `merge`; where
 //! the cloud has no answer, `search` tries the conversions of `shape`. `findings` words the answers,
 //! `settle` lays them beside a symptom, `trials` tries other cures, and `lossless` makes a recipe.
+//! `successors` finds the token under which a provider now has a type.
 
 pub(crate) mod anew;
 pub(crate) mod consult;
@@ -14,5 +15,6 @@ pub(crate) mod merge;
 pub(crate) mod question;
 pub(crate) mod search;
 pub(crate) mod settle;
-mod shape;
+pub(crate) mod shape;
+pub(crate) mod successors;
 pub(crate) mod trials;

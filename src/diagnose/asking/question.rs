@@ -251,15 +251,7 @@ pub fn foresee(
     entry: &ResourceEntry,
     declared: &Json,
 ) -> Result<Option<Stance>, Silence> {
-    let Some(inputs) = declared.get("inputs") else {
-        return Ok(None);
-    };
-    // The provider fills its defaults in again, and keeps a name that it made up.
-    let mut sent = without(inputs, |key| {
-        is_sent(declared, &PropertyPath::of(&[key])) == Some(false)
-    });
-    sent.remove_all(&entry.facts().made_up_name(inputs));
-    let Some(sent) = unmasked(&without_bookkeeping(&sent), Some(&entry.inputs)) else {
+    let Some(sent) = sent_inputs(entry, declared) else {
         return Ok(None);
     };
     match informant.check(entry, &sent)? {
@@ -269,6 +261,16 @@ pub fn foresee(
             objections.join("; ")
         )))),
     }
+}
+
+/// What the program gave for `declared`. The provider fills its defaults in again, and keeps a name that it made up.
+pub fn sent_inputs(entry: &ResourceEntry, declared: &Json) -> Option<Json> {
+    let inputs = declared.get("inputs")?;
+    let mut sent = without(inputs, |key| {
+        is_sent(declared, &PropertyPath::of(&[key])) == Some(false)
+    });
+    sent.remove_all(&entry.facts().made_up_name(inputs));
+    unmasked(&without_bookkeeping(&sent), Some(&entry.inputs))
 }
 
 /// `value` with the stored parts in place of those that a preview hides or does not know.

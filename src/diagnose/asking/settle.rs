@@ -150,7 +150,9 @@ fn settle_value(
                 && (consultation.foreseen.is_some() || !symptom.is(&codes::REAL_CHANGE))
         }
         Some(_) => consultation.stance.rejects() && (is_unexplained || !symptom.cures.is_empty()),
-        None => is_unexplained && consultation.stance.rejects(),
+        None => {
+            consultation.successor.is_some() || (is_unexplained && consultation.stance.rejects())
+        }
     };
     if is_the_cause && let Some(verdict) = verdict {
         let mut verdict = verdict.clone();
@@ -163,7 +165,11 @@ fn settle_value(
             verdict.message = format!("The provider cannot read the entry.{rest}");
         }
         symptom.offers = verdict.offers.clone();
-        symptom.cures.clear();
+        // The general cure comes first. A recipe stays beside it, if it passes its trial.
+        symptom
+            .cures
+            .retain(|cure| !verdict.offers.is_empty() && matches!(cure.remedy, Remedy::Recipe(_)));
+        symptom.cures.extend(verdict.cures.clone());
         if consultation.existence == Existence::There {
             symptom.extra.inquiries.clear();
         }

@@ -38,6 +38,8 @@ impl CureTrials<'_> {
         let mut failure = None;
         for cure in &finding.cures {
             match self.try_cure(cure, finding) {
+                // Beside a cure that is proven, one that is not has nothing to add.
+                TrialOutcome::Untried | TrialOutcome::Failed(_) if !finding.offers.is_empty() => {}
                 TrialOutcome::Untried => kept.push(cure.clone()),
                 TrialOutcome::Passed => kept.push(Cure {
                     proof: Proof::Provider,

@@ -13,7 +13,36 @@ pub enum Language {
     Python,
     Go,
     Csharp,
+    Java,
     Yaml,
+}
+
+impl Language {
+    /// From the `runtime` of Pulumi.yaml.
+    pub fn of_runtime(runtime: &str) -> Option<Self> {
+        match runtime {
+            "nodejs" | "bun" => Some(Self::Typescript),
+            "python" => Some(Self::Python),
+            "go" => Some(Self::Go),
+            "dotnet" => Some(Self::Csharp),
+            "java" => Some(Self::Java),
+            "yaml" => Some(Self::Yaml),
+            _ => None,
+        }
+    }
+
+    /// From a position such as `index.ts#5,20`.
+    pub fn of_source(position: &str) -> Option<Self> {
+        match position.split('#').next()?.rsplit_once('.')?.1 {
+            "ts" | "mts" | "cts" | "js" | "mjs" | "cjs" => Some(Self::Typescript),
+            "py" => Some(Self::Python),
+            "go" => Some(Self::Go),
+            "cs" => Some(Self::Csharp),
+            "java" => Some(Self::Java),
+            "yaml" | "yml" => Some(Self::Yaml),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -34,7 +63,10 @@ impl Alias {
             .as_str()
             .split_once("::")
             .filter(|_| !pair.is_taken)?;
-        let rest = escape(&literal(&format!("::{rest}"))).into_owned();
+        let quoted = |text: &str| escape(&literal(text)).into_owned();
+        // In YAML, `$$` is a dollar sign that starts no interpolation.
+        let interpolated = format!("urn:pulumi:${{pulumi.stack}}::{}", rest.replace('$', "$$"));
+        let rest = quoted(&format!("::{rest}"));
         let code = match language {
             Language::Typescript => {
                 format!(r#"aliases: ["urn:pulumi:" + pulumi.getStack() + {rest}]"#)
@@ -43,11 +75,14 @@ impl Alias {
             Language::Go => format!(
                 r#"pulumi.Aliases([]pulumi.Alias{{{{URN: pulumi.URN("urn:pulumi:" + ctx.Stack() + {rest})}}}})"#
             ),
+            // Providers have types named `Alias` and `Deployment` too.
             Language::Csharp => format!(
-                r#"Aliases = {{ new Alias {{ Urn = "urn:pulumi:" + Deployment.Instance.StackName + {rest} }} }}"#
+                r#"Aliases = {{ new Pulumi.Alias {{ Urn = "urn:pulumi:" + Pulumi.Deployment.Instance.StackName + {rest} }} }}"#
             ),
-            // An alias in YAML is plain text, and so names one stack.
-            Language::Yaml => format!("aliases: [{}]", escape(&literal(pair.old.as_str()))),
+            Language::Java => format!(
+                r#".aliases(com.pulumi.core.Alias.withUrn("urn:pulumi:" + ctx.stackName() + {rest}))"#
+            ),
+            Language::Yaml => format!("aliases: [{}]", quoted(&interpolated)),
         };
         Some(Self {
             urn: pair.new.clone(),

@@ -27,8 +27,16 @@ pub fn follow_shifts(pool: &mut Pool<'_>) {
     }
 }
 
-/// The pairs that nothing speaks against, for the deleted resources that are not among `undecided`.
-pub fn choices(pool: &Pool<'_>, undecided: &[(usize, usize)]) -> Vec<(usize, usize)> {
+/// The pairs that nothing speaks against.
+pub struct OpenPairs {
+    /// Those with equal inputs.
+    pub twins: Vec<(usize, usize)>,
+    /// Those that only lack a rival.
+    pub guesses: Vec<(usize, usize)>,
+}
+
+/// For the deleted resources that are not among `undecided`.
+pub fn choices(pool: &Pool<'_>, undecided: &[(usize, usize)]) -> OpenPairs {
     let mut is_listed = vec![false; pool.old.all.len()];
     for (old, _) in undecided {
         is_listed[*old] = true;
@@ -61,8 +69,10 @@ pub fn choices(pool: &Pool<'_>, undecided: &[(usize, usize)]) -> Vec<(usize, usi
     let auto_named: Vec<usize> = (0..pool.new.all.len())
         .filter(|at| is_left(&pool.new, *at) && pool.new.all[*at].is_auto_named())
         .collect();
-    choices.extend(with_other_settings(pool, &unlike, &auto_named));
-    choices
+    OpenPairs {
+        twins: choices,
+        guesses: with_other_settings(pool, &unlike, &auto_named),
+    }
 }
 
 /// With no name to go by, a resource whose settings changed as it moved shows only in that it has no rival.

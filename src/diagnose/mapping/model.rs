@@ -16,12 +16,13 @@ use super::{components, pairing};
 use crate::check::remedy::RuleDraft;
 use crate::diagnose::mapping::likeness::provider_conflict;
 use crate::diagnose::preview::Preview;
+use crate::diagnose::step::source_position;
 use crate::error::{Error, Result};
 use crate::grouping::grouped;
 use crate::recipe::emit::RecipeDraft;
 use crate::state::State;
 use crate::state::urn::Urn;
-use crate::words::{at_most, did_you_mean, non_empty};
+use crate::words::{at_most, did_you_mean};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Mapping {
@@ -81,6 +82,9 @@ impl Pair {
 pub struct Ambiguity {
     pub old: Urn,
     pub candidates: Vec<Urn>,
+    /// Nothing speaks for it, but that it has no rival.
+    #[serde(skip)]
+    pub is_guess: bool,
 }
 
 impl Mapping {
@@ -99,7 +103,9 @@ impl Mapping {
             components::pair_components(&mut pool);
         }
 
-        undecided.extend(leftovers::choices(&pool, &undecided));
+        let open = leftovers::choices(&pool, &undecided);
+        let guessed: HashSet<usize> = open.guesses.iter().map(|(old, _)| *old).collect();
+        undecided.extend(open.twins.into_iter().chain(open.guesses));
         mapping.list_pairs(&pool);
         for edges in grouped(undecided.iter().copied(), |(old, _)| *old) {
             let candidates = edges
@@ -109,6 +115,7 @@ impl Mapping {
             mapping.ambiguous.push(Ambiguity {
                 old: pool.old.all[edges[0].0].urn.clone(),
                 candidates,
+                is_guess: guessed.contains(&edges[0].0),
             });
         }
         if let Some(state) = state {
@@ -210,8 +217,7 @@ impl Mapping {
                 proof: None,
                 is_kept_object: is_kept_object(pool, old, new),
                 is_taken: old.presence == Presence::InPlace,
-                source_position: non_empty(new.tree.text("sourcePosition"))
-                    .map(|position| position.trim_start_matches("project:///").to_owned()),
+                source_position: source_position(&new.tree),
             });
         }
         self.pairs.sort_by(|a, b| {

@@ -14,9 +14,11 @@ use crate::diagnose::asking::question::AskScope;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::engine::selection::Selected;
+use crate::provider::choice::PluginChoice;
+use crate::provider::launch::Site;
 use crate::recipe::emit::RecipeDraft;
 use crate::state::select::Selection;
-use crate::state::urn::Urn;
+use crate::state::urn::{Urn, provided_package};
 use crate::store::create_new;
 use crate::words::{at_most, count};
 use crate::workflow::context::Context;
@@ -33,6 +35,8 @@ pub struct RereadRequest<'a> {
     pub project_folders: &'a [&'a Path],
     pub output: Option<&'a Path>,
     pub save_recipe: Option<&'a Path>,
+    /// The version that reads, in place of the state's.
+    pub choice: Option<&'a PluginChoice>,
 }
 
 /// What `reread` has to say besides its edit.
@@ -76,7 +80,12 @@ impl RereadRequest<'_> {
             takes_all: self.selection.is_empty(),
             preview: None,
         };
-        let interview = Interview::of(state, &scope, &site(loaded, self.project_folders))?;
+        let site = Site {
+            choice: self.choice.cloned(),
+            ..site(loaded, self.project_folders)
+        };
+        let interview = Interview::of(state, &scope, &site)?;
+        self.refuse_idle_choice(&interview)?;
         if interview.parties.is_empty() && !scope.takes_all {
             return Err(Error::refused("no provider manages what was selected")
                 .hint("Choose a cloud resource. A component, a provider and a resource that was only looked up have nothing to read."));
@@ -105,6 +114,23 @@ impl RereadRequest<'_> {
             save(path, &taken, report)?;
         }
         Ok(plan)
+    }
+
+    fn refuse_idle_choice(&self, interview: &Interview) -> Result<()> {
+        let mut providers = interview.parties.iter().map(|(case, _)| &case.provider);
+        match self.choice {
+            Some(choice)
+                if !providers
+                    .any(|it| provided_package(&it.type_token) == Some(&choice.package)) =>
+            {
+                Err(Error::input(format!(
+                    "nothing that is to be read is of the package `{}`",
+                    choice.package
+                ))
+                .hint("`stackmend list STATE --type 'pulumi:providers:*'` shows the packages."))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::check::cure::Offer;
+use crate::check::cure::{Offer, Proof};
 use crate::check::finding::Finding;
 use crate::diagnose::advice::Setting;
 use crate::diagnose::asking::consult::Consultation;
@@ -15,6 +15,7 @@ use crate::plan::Plan;
 use crate::plan::reread::{Replacement, plan_reread};
 use crate::state::State;
 use crate::state::select::Names;
+use crate::state::urn::Urn;
 use crate::words::count;
 
 pub struct Answers {
@@ -71,30 +72,10 @@ impl Answers {
         let curable = self.curable(state);
         let names = Names::of(state);
         let offer = |some: &[&Consultation], has_targets: bool| {
-            let mut args = [&["reread".to_owned()], setting.arguments].concat();
-            for urn in some
-                .iter()
-                .filter(|_| has_targets)
-                .map(|it| &it.stored().urn)
-            {
-                args.extend([
-                    "-t".to_owned(),
-                    names.unique(urn).unwrap_or(urn.as_str()).to_owned(),
-                ]);
-            }
-            if setting.needs_output {
-                args.extend(["-o".to_owned(), "export.json".to_owned()]);
-            }
-            Offer {
-                summary: format!(
-                    "Take the outputs of {} anew from the provider",
-                    count(some.len(), "resource")
-                ),
-                args,
-                proof: some.iter().map(|it| it.proof()).min().unwrap_or_default(),
-                is_planned: true,
-                ..Offer::default()
-            }
+            let targets = some.iter().filter(|_| has_targets);
+            let targets: Vec<&Urn> = targets.map(|it| &it.stored().urn).collect();
+            let proof = some.iter().map(|it| it.proof()).min().unwrap_or_default();
+            reread_offer(setting, &names, &targets, some.len(), proof)
         };
         let for_all = (curable.len() > 1).then(|| offer(&curable, !is_of_all));
         let by_urn: HashMap<String, Offer> = curable
@@ -111,6 +92,34 @@ impl Answers {
             );
         }
         for_all
+    }
+}
+
+/// The `reread` that cures this many `resources`. With no `targets` it finds them by itself.
+pub fn reread_offer(
+    setting: Setting<'_>,
+    names: &Names<'_>,
+    targets: &[&Urn],
+    resources: usize,
+    proof: Proof,
+) -> Offer {
+    let mut args = [&["reread".to_owned()], setting.arguments].concat();
+    for urn in targets {
+        let target = names.unique(urn).unwrap_or(urn.as_str());
+        args.extend(["-t".to_owned(), target.to_owned()]);
+    }
+    if setting.needs_output {
+        args.extend(["-o".to_owned(), "export.json".to_owned()]);
+    }
+    Offer {
+        summary: format!(
+            "Take the outputs of {} anew from the provider",
+            count(resources, "resource")
+        ),
+        args,
+        proof,
+        is_planned: true,
+        ..Offer::default()
     }
 }
 

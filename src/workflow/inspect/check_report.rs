@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::answers::AskTally;
 use super::evidence::LastRunReport;
+use super::screening::GateReport;
 use crate::check::cure::Offer;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
@@ -51,6 +52,8 @@ pub struct CheckReport {
     /// The commands that fix several findings at once.
     #[serde(rename = "cures", skip_serializing_if = "Vec::is_empty")]
     pub shared_offers: Vec<Offer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<GateReport>,
     /// Whether everything that was asked for was looked at.
     #[serde(skip)]
     pub is_complete: bool,
@@ -79,6 +82,7 @@ impl Body for CheckReport {
         let closed = self.closed_secrets.filter(|closed| *closed > 0);
         self.older_cli
             .iter()
+            .chain(self.gate.iter().flat_map(|gate| &gate.warnings))
             .cloned()
             .chain(closed.map(|closed| Warning::UncheckedSecrets(closed, self.opener)))
             .collect()

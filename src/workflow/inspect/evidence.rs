@@ -44,6 +44,12 @@ pub fn read_preview(path: &Path) -> Result<Preview> {
     Preview::from_input(&source.read()?).map_err(|error| error.at(source.name()))
 }
 
+/// For the gate, to which a run that did not finish is a verdict.
+pub fn read_any_preview(path: &Path) -> Result<Preview> {
+    let source = StateSource::of_path(path);
+    Preview::from_any_run(&source.read()?).map_err(|error| error.at(source.name()))
+}
+
 pub fn read_log(path: &Path) -> Result<Transcript> {
     let source = StateSource::of_path(path);
     let text = Input::lossy_text(source.bytes()?, MAX_STATE_BYTES)

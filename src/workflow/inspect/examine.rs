@@ -9,6 +9,7 @@ use super::hindsight::look_back;
 use super::interview::Interview;
 use super::load::Loaded;
 use super::plugins::site;
+use super::screening::GateReport;
 use super::source::{StateSource, project_of, setting};
 use crate::check::cure::Cure;
 use crate::check::deployment::check_encoding;
@@ -49,6 +50,8 @@ pub struct Examiner<'a> {
     pub last: bool,
     /// Whether to ask the providers; and about what, where the user has said.
     pub ask: Option<Selection>,
+    /// Whether to screen the preview; and what is allowed, if so.
+    pub gate: Option<&'a [String]>,
     /// Where to look for Pulumi.yaml, best first.
     pub project_folders: Vec<&'a Path>,
     pub show_secrets: bool,
@@ -105,7 +108,20 @@ impl Examiner<'_> {
         (report.of_state, report.last_run, report.is_live) =
             (findings, last_run, source.stack().is_some());
         self.look_further(context, &loaded, preview, report)?;
+        self.screen(preview, Some(&loaded), report)?;
         report.is_complete = true;
+        Ok(())
+    }
+
+    fn screen(
+        &self,
+        preview: Option<&Preview>,
+        loaded: Option<&Loaded>,
+        report: &mut CheckReport,
+    ) -> Result<()> {
+        if let Some((preview, allowed)) = preview.zip(self.gate) {
+            report.gate = GateReport::of(report, preview, loaded, &self.project_folders, allowed)?;
+        }
         Ok(())
     }
 
@@ -259,18 +275,19 @@ impl Examiner<'_> {
         context: Context<'_>,
         preview: Option<&Preview>,
     ) -> Result<CheckReport> {
-        let preview = preview.map(|preview| self.explain(context, preview, None));
+        let explained = preview.map(|preview| self.explain(context, preview, None));
         let mut report = CheckReport {
             of_log: self
                 .log
-                .map(|log| self.explain_log(log, None, preview.as_ref()))
+                .map(|log| self.explain_log(log, None, explained.as_ref()))
                 .transpose()?,
             is_failure_over: self.log.is_some_and(|log| log.is_failure_over(None)),
-            preview,
+            preview: explained,
             is_complete: true,
             ..CheckReport::default()
         };
         self.advise(&mut report, None);
+        self.screen(preview, None, &mut report)?;
         Ok(report)
     }
 

@@ -17,7 +17,8 @@ use crate::error::Result;
 use crate::interrupt::check_interrupted;
 use crate::parallel;
 use crate::provider::client::{PluginHost, ProviderClient};
-use crate::provider::launch::{Launch, NoLaunch, Site};
+use crate::provider::launch::{Launch, Site};
+use crate::provider::location::NoLaunch;
 use crate::recipe::registry::Registry;
 use crate::state::State;
 use crate::state::resource::Serial;
@@ -104,12 +105,12 @@ impl Interview {
             let consulted = consulted.unwrap_or_default();
             match client {
                 Err(missing) => findings
-                    .push(of_silence(case, &consulted, &missing.cause).hinted(&missing.hint)),
+                    .push(of_silence(case, consulted.len(), &missing.cause).hinted(&missing.hint)),
                 Ok(client) => {
                     findings.extend(
                         client
                             .failure()
-                            .map(|cause| of_silence(case, &consulted, cause)),
+                            .map(|cause| of_silence(case, consulted.len(), cause)),
                     );
                     findings.extend(of_case(case, &consulted, &secrets));
                 }

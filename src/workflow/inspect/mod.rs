@@ -4,6 +4,7 @@
 //! earlier states, and `evidence` its previews and logs. `examine` hands all that to the checks and
 //! the diagnosis, and fills a `check_report`. `interview` gets `answers` from the providers, which
 //! `plugins` prepares for, and `hindsight` looks the findings up in the past.
+//! `screening` judges a preview for the gate, with the `project_facts`, and `forecast` asks another version of a provider.
 //! For an adoption, `traces` gathers ids and owners, and `search_party` has the providers look for objects.
 
 pub(crate) mod answers;
@@ -11,11 +12,15 @@ pub(crate) mod check_report;
 pub(crate) mod evidence;
 pub(crate) mod examine;
 pub(crate) mod fleet;
+pub(crate) mod forecast;
+pub(crate) mod forecast_report;
 pub(crate) mod hindsight;
 pub(crate) mod interview;
 pub(crate) mod load;
 pub(crate) mod past;
 pub(crate) mod plugins;
+mod project_facts;
+pub(crate) mod screening;
 pub(crate) mod search_party;
 pub(crate) mod source;
 pub(crate) mod traces;

@@ -75,6 +75,7 @@ pub fn site(loaded: &Loaded, folders: &[&Path]) -> Site {
         folder: project.folder,
         project: name,
         plugins: project.plugins,
+        choice: None,
     }
 }
 

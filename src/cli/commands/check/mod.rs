@@ -1,4 +1,8 @@
-//! `stackmend check`.
+//! `stackmend check`. This file has the arguments, and the report of a state's findings.
+//! `gate` has that of `--gate`, and `upgrade` that of `--upgrade`.
+
+mod gate;
+mod upgrade;
 
 use crate::state::select::Selection;
 use std::path::Path;
@@ -15,10 +19,13 @@ use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::view::{Exit, Part, View, introduce};
 use crate::cli::output::{findings, mapping};
 use crate::error::{Error, Result};
+use crate::provider::choice::PluginChoice;
 use crate::recipe::registry::Registry;
 use crate::words::count;
 use crate::workflow::inspect::check_report::CheckReport;
+use crate::workflow::inspect::evidence::read_any_preview;
 use crate::workflow::inspect::examine::Examiner;
+use crate::workflow::inspect::forecast::ForecastRequest;
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::{Body, Report, Subject};
 use crate::workflow::warning::Warning;
@@ -31,6 +38,8 @@ use crate::workflow::warning::Warning;
   pulumi up 2>&1 | tee up.log; stackmend check state.json --log up.log
   stackmend check --last
   stackmend check --ask
+  stackmend check --preview preview.json --gate --format markdown
+  stackmend check --upgrade aws@7.0.0 --recursive
   stackmend check --all-stacks --strict")]
 pub struct Args {
     #[command(flatten)]
@@ -43,6 +52,15 @@ pub struct Args {
     /// Exit with 1 on warnings too
     #[arg(long)]
     strict: bool,
+    /// Exit with 1 only where the preview could lose data or did not finish, and report only that
+    #[arg(long, conflicts_with_all = ["strict", "log", "last"])]
+    gate: bool,
+    /// With --gate: pass this loss, as a URN, a URN glob or a unique name; repeatable
+    #[arg(long, value_name = "TARGET", requires = "gate")]
+    allow: Vec<String>,
+    /// Ask this installed version of a provider what it would do to the stack; an older one too
+    #[arg(long, value_name = "PACKAGE@VERSION", conflicts_with_all = ["preview", "run_preview", "log", "last", "ask", "gate"])]
+    upgrade: Option<PluginChoice>,
     /// Show the provider settings that a preview holds
     #[arg(long)]
     show_secrets: bool,
@@ -63,15 +81,25 @@ struct Checked<'a> {
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
-        let mut sources = self.sources.with_many(&self.many, matches)?;
-        let has_evidence = self.diagnosis.preview.is_some() || self.diagnosis.log.is_some();
-        // A preview or a log can be read alone, so then the selected stack is only a help.
-        match sources.is_empty().then(|| self.sources.selected()) {
-            Some(Err(_)) if has_evidence && !self.diagnosis.ask => {}
-            selected => sources.extend(selected.transpose()?),
-        }
+        let sources = self.sources(matches)?;
         let registry = Registry::with(&self.diagnosis.recipe)?;
-        let preview = self.diagnosis.read_preview()?;
+        if let Some(choice) = &self.upgrade {
+            let request = ForecastRequest {
+                choice,
+                registry: &registry,
+                project_folders: &self.sources.project_folders(),
+            };
+            let reports = upgrade::forecast(&request, &sources, self.many.jobs, self.strict);
+            return Ok(self.form.printer().print_all(&reports, Part::Whole));
+        }
+        self.examine(&sources, &registry)
+    }
+
+    fn examine(&self, sources: &[StateSource], registry: &Registry) -> Result<Exit> {
+        let preview = match self.diagnosis.preview.as_deref() {
+            Some(path) if self.gate => Some(read_any_preview(path)?),
+            _ => self.diagnosis.read_preview()?,
+        };
         let log = self.diagnosis.read_log()?;
         let examiner = Examiner {
             preview: preview.as_ref(),
@@ -80,9 +108,10 @@ impl Args {
                 .diagnosis
                 .ask
                 .then(|| Selection::of_targets(self.target.clone())),
+            gate: self.gate.then_some(&self.allow),
             ..self
                 .diagnosis
-                .examiner(&self.sources, &registry, self.show_secrets)
+                .examiner(&self.sources, registry, self.show_secrets)
         };
         let reports = match (
             sources.len(),
@@ -106,11 +135,31 @@ impl Args {
                 )
                 .hint("Check one at a time, or use --run-preview."));
             }
-            _ => context(None).each("Checking", self.many.jobs, &sources, |source| {
+            _ => context(None).each("Checking", self.many.jobs, sources, |source| {
                 self.check(&examiner, source)
             }),
         };
         Ok(self.form.printer().print_all(&reports, Part::Whole))
+    }
+
+    /// None, where a preview or a log is read alone.
+    fn sources(&self, matches: &ArgMatches) -> Result<Vec<StateSource>> {
+        let diagnosis = &self.diagnosis;
+        if self.gate && diagnosis.preview.is_none() && !diagnosis.run_preview {
+            return Err(Error::input("--gate judges a preview, and none is given")
+                .hint("Add `--preview FILE`, from `pulumi preview --json`; or `--run-preview`."));
+        }
+        let given = self.sources.with_many(&self.many, matches)?;
+        let needs_no_state =
+            (diagnosis.preview.is_some() || diagnosis.log.is_some()) && !diagnosis.ask;
+        // A job's verdict must not depend on which stack happens to be selected.
+        if !given.is_empty() || (self.gate && needs_no_state) {
+            return Ok(given);
+        }
+        match self.sources.selected() {
+            Err(_) if needs_no_state => Ok(Vec::new()),
+            selected => Ok(vec![selected?]),
+        }
     }
 
     fn check(&self, examiner: &Examiner<'_>, source: &StateSource) -> Report<Checked<'_>> {
@@ -147,6 +196,9 @@ impl View for Checked<'_> {
         let report = &self.report;
         if !report.is_complete {
             return;
+        }
+        if let Some(screened) = &report.gate {
+            return gate::report(doc, subject, screened);
         }
         if let Some(overview) = &report.overview {
             introduce(doc, subject, overview);
@@ -201,14 +253,17 @@ impl View for Checked<'_> {
         } else {
             Severity::Error
         };
-        if self.report.has(fails_from) {
-            Exit::Found
-        } else {
-            Exit::Done
-        }
+        let fails = match &self.report.gate {
+            Some(screened) => !screened.passed,
+            None => self.report.has(fails_from),
+        };
+        if fails { Exit::Found } else { Exit::Done }
     }
 
     fn status(&self) -> String {
+        if let Some(screened) = &self.report.gate {
+            return gate::status(screened);
+        }
         let tally = findings::tally(&self.findings());
         match self.report.closed_secrets {
             None | Some(0) => tally,

@@ -1,0 +1,269 @@
+//! The prospects as findings, one for each cause.
+
+use std::sync::Arc;
+
+use super::prospect::{
+    Hurdle, HurdleOrigin, InputEdit, OldVersion, Prospect, StateEdit, Way, WayStep,
+};
+use super::rehearsal::Effect;
+use crate::check::codes::{self, Code};
+use crate::check::cure::{Cure, Offer, Proof};
+use crate::check::finding::Finding;
+use crate::diagnose::asking::successors::retyping;
+use crate::grouping::grouped;
+use crate::json::path::PropertyPath;
+use crate::json::special::MASK;
+use crate::secrets::mask::Mask;
+use crate::secrets::texts::SecretTexts;
+use crate::state::urn::Urn;
+use crate::words::{at_most, with_article};
+
+const MOST_NAMED: usize = 12;
+const LONGEST_QUOTED: usize = 80;
+
+/// One cause, and what is to be done about it.
+pub struct UpgradeCause {
+    pub finding: Finding,
+    /// The best way past it, if there is one.
+    pub step: Option<WayStep>,
+    /// What the program must change, as a clause.
+    pub change: Option<String>,
+    /// It ends with the replacement that it follows from.
+    pub follows: bool,
+}
+
+pub struct CauseWriter<'a> {
+    pub secrets: &'a Arc<SecretTexts>,
+    /// The `reread` of these resources with the other version.
+    pub reread: &'a dyn Fn(&[&Urn], Proof) -> Offer,
+}
+
+/// One hurdle of one resource, in words that others with the same cause share.
+struct Worded<'a> {
+    prospect: &'a Prospect,
+    code: &'static Code,
+    fact: String,
+    ways: &'a [Way],
+    origin: &'a HurdleOrigin,
+    change: Option<String>,
+}
+
+impl CauseWriter<'_> {
+    /// The worst first.
+    pub fn causes(&self, prospects: &[Prospect]) -> Vec<UpgradeCause> {
+        let mut worded = Vec::new();
+        for prospect in prospects {
+            let hurdles = prospect.hurdles.iter();
+            worded.extend(hurdles.map(|hurdle| self.of_hurdle(prospect, hurdle)));
+            let last = &prospect.last_effect;
+            if *last != Effect::Same && prospect.last.is_harmless(last) {
+                worded.push(Worded {
+                    prospect,
+                    code: &codes::UPGRADE_UPDATES,
+                    fact: format!("It would add {}.", listed(&last.keys())),
+                    ways: &[],
+                    origin: &HurdleOrigin::Upgrade,
+                    change: None,
+                });
+            }
+        }
+        let groups = grouped(worded, |it| {
+            let edits: Vec<_> = it.ways.iter().filter_map(state_edit).collect();
+            (it.code.name, it.fact.clone(), edits)
+        });
+        let mut causes: Vec<UpgradeCause> = groups.iter().filter_map(|it| self.cause(it)).collect();
+        let rank = |finding: &Finding| codes::ALL.iter().position(|code| finding.is(code));
+        causes.sort_by_key(|cause| rank(&cause.finding));
+        causes
+    }
+
+    fn of_hurdle<'p>(&self, prospect: &'p Prospect, hurdle: &'p Hurdle) -> Worded<'p> {
+        let stored = &prospect.stored;
+        let quoted = |words: &str| self.secrets.scrub(&words.replace(stored.urn.as_str(), "…"));
+        let keys = listed(&hurdle.effect.keys());
+        let (code, mut fact) = match (&hurdle.effect, hurdle.ways.first().map(|it| &it.step)) {
+            (_, Some(WayStep::Retype(token))) => (
+                &codes::UPGRADE_RENAMES_TYPE,
+                format!("It has `{}` as `{token}`.", stored.token),
+            ),
+            (Effect::TypeUnknown, _) => (
+                &codes::UPGRADE_DROPS_TYPE,
+                format!("It does not have `{}`.", stored.token),
+            ),
+            (Effect::InputsRejected(objections), _) => (
+                if stored.urn.is_provider() {
+                    &codes::UPGRADE_REJECTS_SETTING
+                } else {
+                    &codes::UPGRADE_REJECTS_INPUT
+                },
+                format!(
+                    "It said “{}”.",
+                    quoted(objections.join("; ").trim_end_matches('.'))
+                ),
+            ),
+            (Effect::Unreadable(words), _) => (
+                &codes::UPGRADE_CANNOT_READ,
+                format!("It cannot read the entry; {}", quoted(words)),
+            ),
+            (Effect::Replace(_), _) => (
+                &codes::UPGRADE_REPLACES,
+                format!("It would replace the resource, for {keys}."),
+            ),
+            (Effect::Update(_) | Effect::Same, _) => (
+                &codes::UPGRADE_CHANGES_VALUE,
+                format!("It would update {keys}."),
+            ),
+        };
+        let changes: Vec<String> = hurdle
+            .ways
+            .iter()
+            .filter_map(|way| self.change(way))
+            .collect();
+        for sentence in remarks(hurdle, &changes) {
+            fact += &format!(" {sentence}");
+        }
+        Worded {
+            prospect,
+            code,
+            fact,
+            ways: &hurdle.ways,
+            origin: &hurdle.origin,
+            change: hurdle.ways.first().and_then(|way| self.change(way)),
+        }
+    }
+
+    /// What `way` asks of the program, as a clause.
+    fn change(&self, way: &Way) -> Option<String> {
+        let entry = &way.candidate.entry;
+        let mut mask = Mask::new(entry.urn.is_provider(), false).beside(self.secrets);
+        mask.learn(&entry.tree());
+        let of_input = |edit: &InputEdit| {
+            let Some(value) = &edit.value else {
+                return format!("leave out `{}`", edit.path);
+            };
+            let place = PropertyPath::of(&["inputs"]).join(&edit.path);
+            match mask.show(&place, Some(value)) {
+                Some(text) if text.len() <= LONGEST_QUOTED && !text.contains(MASK) => {
+                    format!("set `{}` to `{text}`", edit.path)
+                }
+                _ if entry.outputs.at(&edit.path) == Some(value) => {
+                    format!("set `{}` to the value of its stored output", edit.path)
+                }
+                _ => format!(
+                    "give `{}` as {}",
+                    edit.path,
+                    with_article(value.type_name())
+                ),
+            }
+        };
+        match &way.step {
+            WayStep::State(..) => None,
+            WayStep::Retype(token) => Some(format!("use the type `{token}`")),
+            WayStep::Ignore(keys) => Some(format!("put {} in `ignoreChanges`", listed(keys))),
+            WayStep::Inputs(edits) => Some(
+                edits
+                    .iter()
+                    .map(of_input)
+                    .collect::<Vec<_>>()
+                    .join(", and "),
+            ),
+        }
+    }
+
+    fn cause(&self, group: &[Worded<'_>]) -> Option<UpgradeCause> {
+        let first = group.first()?;
+        let urns: Vec<&Urn> = group.iter().map(|it| &it.prospect.stored.urn).collect();
+        let mut finding = Finding::new(first.code, &first.fact);
+        if urns.len() > 1 {
+            let others = urns[1..].iter().map(|urn| format!("`{}`", urn.name()));
+            let others = at_most(MOST_NAMED, others).join(", ");
+            finding.message += &format!(" It is the same for {others}.");
+        }
+        finding.urn = Some(first.prospect.stored.urn.to_string());
+        finding.also_about(urns.iter().copied());
+        if *first.origin == HurdleOrigin::Standing {
+            "Put that right first. `stackmend check STATE --ask` looks for the cause."
+                .clone_into(&mut finding.hint);
+        }
+        let mut cures = Vec::new();
+        for way in first.ways {
+            let cure = match &way.step {
+                WayStep::State(StateEdit::Reread(proof), _) => {
+                    finding.offers.push((self.reread)(&urns, *proof));
+                    continue;
+                }
+                WayStep::State(StateEdit::Recipe(name), _) => Cure::recipe(name),
+                WayStep::Retype(token) => retyping(&first.prospect.stored, token),
+                WayStep::Inputs(_) | WayStep::Ignore(_) => continue,
+            };
+            cures.push(Cure {
+                targets: urns.iter().copied().cloned().collect(),
+                proof: Proof::Provider,
+                ..cure
+            });
+        }
+        Some(UpgradeCause {
+            finding: finding.cured_by(cures),
+            step: first.ways.first().map(|way| way.step.clone()),
+            change: first.change.clone(),
+            follows: matches!(first.origin, HurdleOrigin::Following(_)),
+        })
+    }
+}
+
+fn state_edit(way: &Way) -> Option<(StateEdit, OldVersion)> {
+    match &way.step {
+        WayStep::State(edit, old) => Some((edit.clone(), *old)),
+        _ => None,
+    }
+}
+
+/// The sentences that follow the fact. `changes` are those of the program that were tried.
+fn remarks(hurdle: &Hurdle, changes: &[String]) -> Vec<String> {
+    let mut remarks = Vec::new();
+    match &hurdle.origin {
+        HurdleOrigin::Standing => {
+            remarks
+                .push("Today's version does so too, so the upgrade is not the cause.".to_owned());
+        }
+        HurdleOrigin::Following(cause) => {
+            remarks.push(format!(
+                "That follows from the replacement of `{}`.",
+                cause.name()
+            ));
+        }
+        HurdleOrigin::Upgrade
+            if hurdle.ways.is_empty()
+                && hurdle.effect.is_obstacle()
+                && hurdle.effect != Effect::TypeUnknown =>
+        {
+            remarks.push("Nothing that was tried ends that.".to_owned());
+        }
+        HurdleOrigin::Upgrade => {}
+    }
+    let edit = hurdle.ways.iter().find_map(state_edit);
+    remarks.extend(edit.as_ref().map(|(_, old)| {
+        let old = match old {
+            OldVersion::Takes => "today's version takes the result too",
+            OldVersion::Cannot => "today's version cannot use the result",
+            OldVersion::NotAsked => "today's version could not be asked about the result",
+        };
+        format!("A state edit ends that; {old}.")
+    }));
+    if !changes.is_empty() {
+        let lead = if edit.is_some() {
+            "So does this, in the program"
+        } else {
+            "Tried, in the program"
+        };
+        remarks.push(format!("{lead}: {}.", changes.join("; or ")));
+    }
+    remarks
+}
+
+fn listed(keys: &[String]) -> String {
+    if keys.is_empty() {
+        return "what it does not name".to_owned();
+    }
+    at_most(6, keys.iter().map(|key| format!("`{key}`"))).join(", ")
+}

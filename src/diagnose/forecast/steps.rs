@@ -1,0 +1,99 @@
+//! The order of an upgrade's steps. Until its first `up`, Pulumi refreshes and deletes with the version that the state names.
+
+use serde::Serialize;
+
+use super::findings::UpgradeCause;
+use super::prospect::{OldVersion, WayStep};
+use crate::check::codes;
+use crate::check::severity::Severity;
+use crate::command::ShellCommand;
+use crate::state::urn::Urn;
+use crate::words::at_most;
+
+#[derive(Default, Serialize)]
+pub struct UpgradeStep {
+    pub text: String,
+    /// What the program must change, each as a sentence.
+    pub changes: Vec<String>,
+    pub commands: Vec<String>,
+}
+
+/// `causes` have their commands. `choice` names the other version, and `gate` is the check of a preview.
+pub fn steps(causes: &[UpgradeCause], choice: &str, gate: &ShellCommand) -> Vec<UpgradeStep> {
+    let step = |text: String| UpgradeStep {
+        text,
+        ..UpgradeStep::default()
+    };
+    let (dropped, open): (Vec<&UpgradeCause>, Vec<&UpgradeCause>) = causes
+        .iter()
+        .filter(|it| it.finding.severity == Severity::Error && !has_way(it))
+        .partition(|it| it.finding.is(&codes::UPGRADE_DROPS_TYPE));
+    let mut steps = Vec::new();
+    if !open.is_empty() {
+        steps.push(step(format!(
+            "Settle what has no tried cure, before all else: {}.",
+            names(&open)
+        )));
+    }
+    if !dropped.is_empty() {
+        steps.push(step(format!(
+            "With today's version, take {} out of the program, and run `pulumi up`. That deletes the object, unless an earlier `up` gave it `retainOnDelete`.",
+            names(&dropped)
+        )));
+    }
+    steps.extend(editing(
+        causes,
+        true,
+        "Edit the state. Both versions take the result:",
+    ));
+    let change = |cause: &UpgradeCause| {
+        Some(format!(
+            "For {}, {}.",
+            names(&[cause]),
+            cause.change.as_ref()?
+        ))
+    };
+    steps.push(UpgradeStep {
+        changes: causes.iter().filter_map(change).collect(),
+        ..step(format!("Change the program to {choice}."))
+    });
+    steps.extend(editing(
+        causes,
+        false,
+        "Edit the state. From then until `up`, run no refresh or destroy, and no older program; `stackmend undo` is the way back:",
+    ));
+    steps.push(UpgradeStep {
+        commands: vec![gate.to_string(), "pulumi up".to_owned()],
+        ..step("See that the preview loses nothing, and deploy:".to_owned())
+    });
+    steps
+}
+
+/// A state edit counts once it has a command. What follows from a replacement goes with that.
+fn has_way(cause: &UpgradeCause) -> bool {
+    match cause.step {
+        Some(WayStep::State(..)) => !cause.finding.offers.is_empty(),
+        Some(_) => true,
+        None => cause.follows,
+    }
+}
+
+fn editing(causes: &[UpgradeCause], is_early: bool, text: &str) -> Option<UpgradeStep> {
+    let is_now = |cause: &&UpgradeCause| matches!(cause.step, Some(WayStep::State(_, old)) if (old == OldVersion::Takes) == is_early);
+    let offers = causes
+        .iter()
+        .filter(is_now)
+        .filter_map(|it| it.finding.offers.first());
+    let commands: Vec<String> = offers.map(|offer| offer.command().to_string()).collect();
+    (!commands.is_empty()).then(|| UpgradeStep {
+        text: text.to_owned(),
+        changes: Vec::new(),
+        commands,
+    })
+}
+
+fn names(causes: &[&UpgradeCause]) -> String {
+    let urns = causes.iter().flat_map(|cause| &cause.finding.urns);
+    let names = urns.map(|urn| format!("`{}`", Urn::new(urn.as_str()).name()));
+    at_most(12, names).join(", ")
+}

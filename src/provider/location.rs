@@ -1,0 +1,141 @@
+//! Finding a plugin's program where Pulumi looks.
+
+use std::env;
+use std::path::PathBuf;
+
+use semver::Version;
+
+/// One of `plugins.providers` in Pulumi.yaml.
+#[derive(Clone, Debug)]
+pub struct ProjectPlugin {
+    pub name: String,
+    pub version: Option<Version>,
+    pub folder: PathBuf,
+}
+
+/// Why a provider cannot be started, and what to do about it.
+pub struct NoLaunch {
+    pub cause: String,
+    pub hint: String,
+}
+
+impl NoLaunch {
+    pub(super) fn new(cause: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self {
+            cause: cause.into(),
+            hint: hint.into(),
+        }
+    }
+
+    pub(super) fn damaged(what: &str) -> Self {
+        Self::new(
+            format!("Its entry has {what}."),
+            "Take the entry from an earlier export.",
+        )
+    }
+}
+
+/// A name from a state must not lead out of the folders in which plugins are looked for.
+pub(super) fn is_plain_name(name: &str) -> bool {
+    !name.is_empty()
+        && !name.starts_with('.')
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
+}
+
+pub(super) fn pulumi_home() -> PathBuf {
+    let given = env::var_os("PULUMI_HOME").filter(|home| !home.is_empty());
+    given.map_or_else(
+        || env::home_dir().unwrap_or_default().join(".pulumi"),
+        PathBuf::from,
+    )
+}
+
+/// In Pulumi's order: the project's own plugins, PATH, and the installed ones.
+pub(super) fn find(
+    plugin: &str,
+    version: Option<&Version>,
+    own_plugins: &[ProjectPlugin],
+) -> Result<PathBuf, NoLaunch> {
+    let fits = |own: &&ProjectPlugin| {
+        own.name == plugin
+            && own
+                .version
+                .as_ref()
+                .zip(version)
+                .is_none_or(|(own, wanted)| own == wanted)
+    };
+    let mut folders: Vec<PathBuf> = own_plugins
+        .iter()
+        .filter(fits)
+        .map(|own| own.folder.clone())
+        .collect();
+    if !env::var("PULUMI_IGNORE_AMBIENT_PLUGINS")
+        .is_ok_and(|flag| flag == "1" || flag.eq_ignore_ascii_case("true"))
+    {
+        folders.extend(
+            env::split_paths(&env::var_os("PATH").unwrap_or_default())
+                .filter(|folder| folder.is_absolute()),
+        );
+    }
+    folders.extend(installed(plugin, version));
+    program_in(&folders, plugin, version)
+}
+
+/// One on PATH, or a project's own that states no version, could be any version.
+pub(super) fn find_exactly(
+    plugin: &str,
+    version: &Version,
+    own_plugins: &[ProjectPlugin],
+) -> Result<PathBuf, NoLaunch> {
+    let own = own_plugins
+        .iter()
+        .filter(|own| own.name == plugin && own.version.as_ref() == Some(version));
+    let mut folders: Vec<PathBuf> = own.map(|own| own.folder.clone()).collect();
+    folders.extend(installed(plugin, Some(version)));
+    program_in(&folders, plugin, Some(version))
+}
+
+fn program_in(
+    folders: &[PathBuf],
+    plugin: &str,
+    version: Option<&Version>,
+) -> Result<PathBuf, NoLaunch> {
+    let file = format!("pulumi-resource-{plugin}{}", env::consts::EXE_SUFFIX);
+    if let Some(program) = folders
+        .iter()
+        .map(|folder| folder.join(&file))
+        .find(|program| program.is_file())
+    {
+        return Ok(std::path::absolute(&program).unwrap_or(program));
+    }
+    if folders
+        .iter()
+        .any(|folder| folder.join("PulumiPlugin.yaml").is_file())
+    {
+        return Err(NoLaunch::new(
+            "Its plugin is source code, which only Pulumi can run.",
+            "Only `pulumi preview` can try its resources.",
+        ));
+    }
+    let wanted = version.map_or(plugin.to_owned(), |version| format!("{plugin} {version}"));
+    Err(NoLaunch::new(
+        format!("Its plugin, {wanted}, is not installed."),
+        format!("stackmend downloads nothing. Run `pulumi plugin install resource {wanted}`."),
+    ))
+}
+
+/// The folder of just that version; or, if none is named, of the latest.
+fn installed(plugin: &str, wanted: Option<&Version>) -> Option<PathBuf> {
+    let plugins = pulumi_home().join("plugins");
+    let prefix = format!("resource-{plugin}-v");
+    let versions = plugins.read_dir().ok()?.filter_map(|entry| {
+        Version::parse(entry.ok()?.file_name().to_str()?.strip_prefix(&prefix)?).ok()
+    });
+    let best = versions
+        .filter(|version| wanted.is_none_or(|wanted| wanted == version))
+        .filter(|version| !plugins.join(format!("{prefix}{version}.partial")).exists())
+        .max_by_key(|version| (version.pre.is_empty(), version.clone()))?;
+    Some(plugins.join(format!("{prefix}{best}")))
+}

@@ -1,0 +1,234 @@
+//! `check --upgrade`: starting another version of a provider beside the state's, and asking it about everything.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::answers::plan_of;
+use super::forecast_report::{ForecastReport, Foreseen};
+use super::load::Loaded;
+use super::plugins::{
+    CALLS_AT_ONCE, announce, prepare_for_plugins, programs_of, refuse_redacted, site,
+};
+use crate::diagnose::asking::consult::Consultation;
+use crate::diagnose::asking::findings::{of_closed, of_silence};
+use crate::diagnose::asking::informant::{Informant, ResourceEntry};
+use crate::diagnose::asking::question::{AskScope, ProviderCase, ProviderQuestion, entry_of};
+use crate::diagnose::forecast::forecaster::{Asked, Forecaster, RecipeEdits};
+use crate::diagnose::forecast::knock_on::Replaced;
+use crate::diagnose::forecast::prospect::{Hurdle, HurdleOrigin, Prospect};
+use crate::diagnose::forecast::rehearsal::{Candidate, Effect};
+use crate::error::{Error, Result};
+use crate::interrupt::check_interrupted;
+use crate::json::Json;
+use crate::parallel;
+use crate::provider::choice::PluginChoice;
+use crate::provider::client::{PluginHost, ProviderClient};
+use crate::provider::launch::{Launch, Site, without_internals};
+use crate::recipe::registry::Registry;
+use crate::state::State;
+use crate::state::resource::{Resource, Serial};
+use crate::state::urn::provided_package;
+use crate::workflow::context::Context;
+
+pub struct ForecastRequest<'a> {
+    pub choice: &'a PluginChoice,
+    pub registry: &'a Registry,
+    pub project_folders: &'a [&'a Path],
+}
+
+/// One provider of the state, in both versions.
+struct Versions {
+    case: ProviderCase,
+    new: Launch,
+    old: Option<Launch>,
+}
+
+struct Hearing<'a> {
+    state: &'a State,
+    by_serial: HashMap<Serial, &'a Resource>,
+    host: PluginHost,
+    recipes: RecipeEdits<'a>,
+    context: Context<'a>,
+}
+
+impl ForecastRequest<'_> {
+    /// `None` if the stack has no resource of the package.
+    pub fn run(&self, context: Context<'_>, loaded: &Loaded) -> Result<Option<ForecastReport>> {
+        refuse_redacted(&loaded.state)?;
+        let is_of_package =
+            |it: &Resource| provided_package(&it.type_token) == Some(&self.choice.package);
+        if !loaded.state.resources.iter().any(is_of_package) {
+            return Ok(None);
+        }
+        let state = loaded.opened(context)?;
+        let scope = AskScope {
+            takes_all: true,
+            ..AskScope::default()
+        };
+        let today = site(loaded, self.project_folders);
+        let cases = scope.cases(&state).into_iter();
+        let providers: Vec<Versions> = cases
+            .filter(|case| is_of_package(&case.provider))
+            .map(|case| self.versions(case, &state, &today))
+            .collect::<Result<_>>()?;
+        if providers.is_empty() {
+            return Ok(None);
+        }
+        let launches = providers
+            .iter()
+            .flat_map(|it| [&it.new].into_iter().chain(&it.old));
+        let mut foreseen = Foreseen {
+            programs: programs_of(launches),
+            ..Foreseen::default()
+        };
+        announce(context, &foreseen.programs);
+        prepare_for_plugins(context);
+        let hearing = Hearing {
+            state: &state,
+            by_serial: state.resources.iter().map(|it| (it.serial, it)).collect(),
+            host: PluginHost::new()?,
+            recipes: RecipeEdits::new(&state, &self.registry.recipes),
+            context,
+        };
+        let mut replaced = Replaced::default();
+        for versions in &providers {
+            context.with_spinner(&format!("Asking {}", self.choice), || {
+                hearing.hear(versions, &mut replaced, &mut foreseen);
+            });
+            check_interrupted()?;
+        }
+        let report = ForecastReport::of(foreseen, &state, loaded, self.choice, self.registry);
+        Ok(Some(report))
+    }
+
+    fn versions(&self, case: ProviderCase, state: &State, today: &Site) -> Result<Versions> {
+        let chosen = Site {
+            choice: Some(self.choice.clone()),
+            ..today.clone()
+        };
+        let launch = |site| Launch::of(&case.provider, state, site).and_then(Launch::unless_closed);
+        let new = launch(&chosen).map_err(|missing| {
+            let provider = case.provider.urn.name();
+            Error::failed(format!("cannot start {} as `{provider}`", self.choice))
+                .with_details([missing.cause])
+                .hint(missing.hint)
+        })?;
+        let old = launch(today).ok();
+        Ok(Versions { case, new, old })
+    }
+}
+
+impl Hearing<'_> {
+    fn hear(&self, versions: &Versions, replaced: &mut Replaced, foreseen: &mut Foreseen) {
+        let case = &versions.case;
+        foreseen.unasked.extend(of_closed(case));
+        let own = match self.of_settings(versions) {
+            Ok(own) => own,
+            Err(cause) => return foreseen.unasked.push(of_silence(case, 0, &cause)),
+        };
+        // With other settings it may reach another account, whose objects must not be taken for these.
+        let may_read = own.hurdles.is_empty();
+        let is_replaced = matches!(own.effect, Effect::Replace(_));
+        let settings = match own.last_effect {
+            _ if may_read => versions.new.settings.clone(),
+            Effect::InputsRejected(_) => {
+                let cause = "With settings that it refuses, the provider cannot be started.";
+                foreseen.unasked.push(of_silence(case, 0, cause));
+                return foreseen.prospects.push(own);
+            }
+            _ => Some(own.last.sent.clone()),
+        };
+        foreseen.prospects.push(own);
+
+        let new = self.host.client(versions.new.with_settings(settings));
+        let old = versions.old.clone().map(|old| self.host.client(old));
+        let answers = parallel::jobs(CALLS_AT_ONCE, &case.questions, |question| {
+            self.of_resource(&new, old.as_ref(), question, may_read)
+        });
+        let mut answered = 0;
+        for (mut prospect, stored) in answers.into_iter().flatten() {
+            if is_replaced && !prospect.effect.is_obstacle() {
+                prospect.effect = Effect::Replace(Vec::new());
+                let origin = HurdleOrigin::Following(case.provider.urn.clone());
+                prospect
+                    .hurdles
+                    .push(Hurdle::without_way(prospect.effect.clone(), origin));
+            }
+            if replaced.follow(&new, &stored, &mut prospect).is_ok() {
+                foreseen.prospects.push(prospect);
+                answered += 1;
+            }
+        }
+        self.context.console.keep_secret(new.take_secrets());
+        if answered < case.questions.len() {
+            let cause = new.failure().unwrap_or_default();
+            foreseen.unasked.push(of_silence(case, answered, cause));
+        }
+    }
+
+    /// The provider's own entry; or a sentence that says why it could not be asked.
+    fn of_settings(&self, versions: &Versions) -> std::result::Result<Prospect, String> {
+        let resource = &versions.case.provider;
+        let stored = entry_of(self.state, resource)
+            .ok_or("Its entry holds a secret that cannot be opened.")?;
+        let entry = ResourceEntry {
+            inputs: without_internals(&stored.inputs),
+            outputs: without_internals(&stored.outputs),
+            ..stored
+        };
+        let sent = versions.new.settings.clone().unwrap_or_default();
+        let candidate = Candidate::of(entry, &Json::default()).sending(sent);
+        let unconfigured = |launch: &Launch| self.host.client(launch.with_settings(None));
+        let (new, old) = (
+            unconfigured(&versions.new),
+            versions.old.as_ref().map(unconfigured),
+        );
+        let asked = Asked {
+            resource,
+            question: None,
+        };
+        self.prospect(&new, old.as_ref(), asked, candidate)
+            .ok_or_else(|| new.failure().unwrap_or_default().to_owned())
+    }
+
+    /// The prospect, with the whole resource.
+    fn of_resource(
+        &self,
+        new: &ProviderClient,
+        old: Option<&ProviderClient>,
+        question: &ProviderQuestion,
+        may_read: bool,
+    ) -> Option<(Prospect, Json)> {
+        let resource = self.by_serial.get(&question.serial)?;
+        let stored = resource.open(&self.state.keys).ok()?;
+        let asked = Asked {
+            resource,
+            question: may_read.then_some(question),
+        };
+        let candidate = Candidate::of(question.entry.clone(), &stored);
+        Some((self.prospect(new, old, asked, candidate)?, stored))
+    }
+
+    fn prospect(
+        &self,
+        new: &ProviderClient,
+        old: Option<&ProviderClient>,
+        asked: Asked<'_>,
+        candidate: Candidate,
+    ) -> Option<Prospect> {
+        let state = self.state;
+        // Only another id can give an object a second owner.
+        let may_reread = |it: &Consultation| {
+            it.cure()
+                .is_some_and(|cure| cure.entry.id == it.stored().id)
+                || plan_of(state, &[it]).is_ok_and(|plan| plan.verdict.refuse_breach().is_ok())
+        };
+        let forecaster = Forecaster {
+            new,
+            old: old.map(|old| old as &dyn Informant),
+            recipes: &self.recipes,
+            may_reread: &may_reread,
+        };
+        forecaster.prospect(asked, candidate).ok()
+    }
+}

@@ -1,0 +1,83 @@
+//! `check --gate`: a diagnosed preview, screened with the project's own facts.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::check_report::CheckReport;
+use super::load::Loaded;
+use super::project_facts::read_holdings;
+use super::source::project_of;
+use crate::diagnose::mapping::aliases::Language;
+use crate::diagnose::preview::{Ending, Preview};
+use crate::diagnose::screening::screen::Screener;
+use crate::diagnose::screening::stop::Screening;
+use crate::error::Result;
+use crate::workflow::warning::Warning;
+
+#[derive(Serialize)]
+pub struct GateReport {
+    pub passed: bool,
+    #[serde(flatten)]
+    pub screening: Screening,
+    /// The project's `stackmend.yaml`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub facts_file: Option<PathBuf>,
+    /// `PROJECT/STACK`, where the preview tells.
+    #[serde(skip)]
+    pub stack: Option<String>,
+    #[serde(skip)]
+    pub warnings: Vec<Warning>,
+}
+
+impl GateReport {
+    /// `report` has the findings of `preview`. The project is looked for in `folders`.
+    pub fn of(
+        report: &CheckReport,
+        preview: &Preview,
+        loaded: Option<&Loaded>,
+        folders: &[&Path],
+        allowed: &[String],
+    ) -> Result<Option<Self>> {
+        let Some(diagnosed) = &report.preview else {
+            return Ok(None);
+        };
+        let project = project_of(loaded.map(|loaded| &loaded.source), folders);
+        let around = if project.name.is_empty() {
+            [folders, &[Path::new("")]].concat()
+        } else {
+            vec![project.folder.as_path()]
+        };
+        let (facts_file, holdings) = read_holdings(&around)?;
+        let mut screening = Screener {
+            preview,
+            mapping: &diagnosed.mapping,
+            findings: &diagnosed.findings,
+            state: loaded.map(|loaded| &loaded.state),
+            of_state: &report.of_state,
+            holdings: &holdings,
+            language: Language::of_runtime(&project.runtime),
+        }
+        .screen();
+        screening.allow(allowed);
+
+        let unmatched = screening.unmatched.iter().cloned();
+        let ambiguous = screening.ambiguous.iter().cloned();
+        let mut warnings: Vec<Warning> = unmatched.map(Warning::AllowsNothing).collect();
+        warnings.extend(ambiguous.map(Warning::AllowsAmbiguous));
+        if preview.ending == Ending::Unstated && preview.errors.is_empty() {
+            warnings.push(Warning::PreviewWithoutSummary);
+        }
+        let named = preview
+            .steps
+            .iter()
+            .find_map(|it| it.urn.stack_and_project());
+        Ok(Some(Self {
+            passed: screening.passes(),
+            screening,
+            facts_file,
+            stack: named.map(|(stack, project)| format!("{project}/{stack}")),
+            warnings,
+        }))
+    }
+}
