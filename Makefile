@@ -11,10 +11,14 @@ WITH_TOOLS := STACKMEND_TOOLS="$(TOOLS)" PATH="$(TOOLS)/bin:$$PATH"
 LAB ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/stackmend/lab
 IN_LAB = STACKMEND_LAB="$(LAB)" tests/lab/rig/offline tests/lab/rig/with-servers
 
-.PHONY: build test lint e2e lab-install lab faults lab-fixtures corpus soak bench bench-asking docs install install-check
+.PHONY: build test lint e2e dist lab-install lab faults lab-fixtures corpus soak bench bench-asking docs install install-check
 
 build:
 	$(CARGO) build --release --locked
+
+# The archives of a release, in dist/, for this machine or for TARGET.
+dist:
+	CARGO="$(CARGO)" scripts/dist $(TARGET)
 
 test:
 	$(CARGO) test --locked
@@ -26,13 +30,14 @@ lint:
 	$(CARGO) clippy --locked --test e2e --test corpus --test soak --test lab -- -D warnings
 	$(CARGO) clippy --locked --lib --no-default-features -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --lib
-	tests/rig/tools.sh "$(TOOLS)" ruff actionlint
+	tests/rig/tools.sh "$(TOOLS)" ruff actionlint shellcheck
+	$(WITH_TOOLS) shellcheck scripts/*
 	$(WITH_TOOLS) actionlint .github/workflows/*.yaml
 	$(WITH_TOOLS) ruff check --no-cache tests
 	$(WITH_TOOLS) ruff format --no-cache --check tests
 
 e2e:
-	tests/rig/tools.sh "$(TOOLS)" pulumi venv
+	tests/rig/tools.sh "$(TOOLS)" pulumi venv jq curl
 	$(WITH_TOOLS) $(CARGO) test --locked --test e2e
 	tests/lab/rig/install "$(LAB)" cli
 	$(WITH_TOOLS) STACKMEND_REFACTORS=$(REFACTORS) STACKMEND_CURRENT_CLI="$(LAB)/bin" $(CARGO) test --locked --test e2e
@@ -61,12 +66,12 @@ soak:
 
 bench:
 	tests/rig/tools.sh "$(TOOLS)" pulumi jq jaq time
-	$(WITH_TOOLS) $(CARGO) bench --locked --bench speed
+	$(WITH_TOOLS) $(CARGO) bench --locked --profile dist --bench speed
 	$(MAKE) bench-asking
 
 bench-asking: lab-install
-	$(CARGO) bench --locked --bench asking --no-run
-	$(IN_LAB) $(CARGO) bench --locked --offline --bench asking
+	$(CARGO) bench --locked --profile dist --bench asking --no-run
+	$(IN_LAB) $(CARGO) bench --locked --profile dist --offline --bench asking
 
 # Rewrites what docs/ has from the code and the recipes, and from real runs.
 docs:

@@ -14,6 +14,7 @@ use crate::diagnose::transcript::Transcript;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pulumi::Stack;
 use crate::recipe::registry::Registry;
+use crate::state::read::container::CheckpointFate;
 use crate::state::select::Selection;
 use crate::words::count;
 use crate::workflow::context::Context;
@@ -82,6 +83,9 @@ pub struct BackupArgs {
     /// Keep backups and the journal here, not in .stackmend beside the file
     #[arg(long, value_name = "FOLDER")]
     backup_dir: Option<PathBuf>,
+    /// Write a checkpoint as a checkpoint, as `sst state edit` needs; its backup goes to .stackmend here
+    #[arg(long)]
+    keep_checkpoint: bool,
 }
 
 #[derive(Args, Default)]
@@ -108,7 +112,14 @@ pub struct DiagnosisArgs {
 
 impl BackupArgs {
     pub fn context(&self) -> Context<'_> {
-        context(self.backup_dir.as_deref())
+        Context {
+            checkpoints: if self.keep_checkpoint {
+                CheckpointFate::Kept
+            } else {
+                CheckpointFate::Converted
+            },
+            ..context(self.backup_dir.as_deref())
+        }
     }
 }
 

@@ -5,11 +5,12 @@ use std::any::Any;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::output::veil;
+use super::output::{dialect, veil};
 use super::prompt;
 use super::terminal::{self, Spinner};
 use crate::error::Result;
-use crate::workflow::context::{Console, Context};
+use crate::state::read::container::CheckpointFate;
+use crate::workflow::context::{Console, Context, Provenance};
 
 struct Terminal;
 
@@ -17,6 +18,7 @@ pub fn context(backup_dir: Option<&Path>) -> Context<'_> {
     Context {
         console: &Terminal,
         backup_dir,
+        checkpoints: CheckpointFate::Converted,
     }
 }
 
@@ -32,6 +34,10 @@ impl Console for Terminal {
 
     fn keep_secret(&self, secrets: Vec<String>) {
         veil::learn(secrets);
+    }
+
+    fn note_provenance(&self, provenance: Provenance) {
+        dialect::learn(provenance);
     }
 
     fn announce(&self, what: &str, items: &[String]) {

@@ -14,6 +14,8 @@ mod guesses;
 mod manual;
 mod output;
 mod prompt;
+#[cfg(unix)]
+mod relay;
 mod root;
 mod signals;
 mod terminal;

@@ -9,6 +9,7 @@ use dialoguer::{FuzzySelect, MultiSelect, Select};
 use zeroize::Zeroizing;
 
 use crate::cli::output::veil;
+use crate::cli::terminal;
 use crate::error::{Error, Result};
 use crate::interrupt::{cancelled, check_interrupted, declined, expect_last_words};
 use crate::state::urn::Urn;
@@ -19,7 +20,7 @@ const PAGE: usize = 12;
 fn ask<T>(question: impl FnOnce(&Term, &ColorfulTheme) -> io::Result<Option<T>>) -> Result<T> {
     expect_last_words();
     check_interrupted()?;
-    let term = Term::stderr();
+    let term = terminal::for_questions();
     let answer = question(&term, &ColorfulTheme::default());
     // dialoguer leaves the cursor hidden when it is interrupted.
     let _ = term.show_cursor();

@@ -19,10 +19,10 @@ use crate::workflow::inspect::load::credentials_in_environment;
 const ABOUT: &str =
     "Check and repair Pulumi stack state, with previews, validation, backups and undo";
 const EXAMPLES: &str = "Examples:
-  pulumi stack export --file state.json
-  stackmend check state.json     # what is wrong?
-  stackmend repair state.json    # fix it, one question at a time
-  stackmend undo state.json      # go back
+  stackmend repair               # in the project's folder: find what is wrong, and fix it
+  stackmend check --run-preview  # only explain the preview
+  stackmend undo                 # go back
+  stackmend repair state.json    # the same on a file from `pulumi stack export`
 
 Exit codes: 0 done or clean; 1 errors or differences found; 2 refused or failed,
 and the state is as it was; 3 partly done.";
@@ -71,7 +71,7 @@ pub fn command() -> clap::Command {
 }
 
 #[derive(Parser)]
-#[command(name = "stackmend", version, about = ABOUT, after_help = EXAMPLES, max_term_width = 100)]
+#[command(name = "stackmend", bin_name = "stackmend", version, about = ABOUT, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -144,9 +144,13 @@ pub fn main() -> ExitCode {
         .try_get_matches()
         .unwrap_or_else(|error| guesses::with_pointer(error).exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let own = matches.subcommand().map_or(&matches, |(_, own)| own);
+    #[cfg(unix)]
+    if let Some(code) = relayed(&cli.command, own) {
+        return ExitCode::from(code);
+    }
     terminal::use_color(cli.color);
     signals::handle();
-    let own = matches.subcommand().map_or(&matches, |(_, own)| own);
     veil::learn(credentials_in_environment());
     if own
         .try_get_one::<bool>("show_secrets")
@@ -158,5 +162,22 @@ pub fn main() -> ExitCode {
         .command
         .run(own)
         .unwrap_or_else(|error| FormatArgs::printer_for_error(own).fail(error));
-    ExitCode::from(signals::exit_code(printer::account_for_lost_output(exit)))
+    let exit = printer::account_for_lost_output(exit);
+    if exit != Exit::Done {
+        printer::account_for_sst();
+    }
+    ExitCode::from(signals::exit_code(exit))
+}
+
+/// The exit code of a command that may ask, if it had to run on a terminal of its own.
+#[cfg(unix)]
+fn relayed(command: &Command, matches: &ArgMatches) -> Option<u8> {
+    super::relay::settle_in();
+    let is_off = |flag: &str| matches!(matches.try_get_one::<bool>(flag), Ok(Some(false)));
+    match command {
+        Command::Repair(_) => super::relay::run(true),
+        Command::Edit(_) => super::relay::run(false),
+        _ if is_off("yes") && is_off("dry_run") => super::relay::run(false),
+        _ => None,
+    }
 }

@@ -1,9 +1,8 @@
 //! Ending the process after a signal, with the terminal as it was found.
 
-use dialoguer::console::Term;
-
-use crate::cli::output::printer::Printer;
+use crate::cli::output::printer::{Printer, account_for_sst};
 use crate::cli::output::view::Exit;
+use crate::cli::terminal;
 use crate::error::Error;
 use crate::interrupt::{await_safe_moment, cancelled, has_written, is_ended_by_signal};
 
@@ -25,7 +24,7 @@ pub fn handle() {
     let _ = ctrlc::set_handler(move || {
         await_safe_moment();
         restore_terminal();
-        let term = Term::stderr();
+        let term = terminal::for_questions();
         if term.is_term() {
             let _ = term.clear_line().and(term.show_cursor());
         }
@@ -36,6 +35,7 @@ pub fn handle() {
             cancelled()
         };
         Printer::default().fail(error);
+        account_for_sst();
         std::process::exit(INTERRUPTED.into());
     });
 }
@@ -44,13 +44,13 @@ pub fn handle() {
 #[cfg(unix)]
 fn remember_terminal() -> impl Fn() + Send {
     use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
-    let settings = tcgetattr(std::io::stdin()).ok();
+    let remembered = terminal::open_own().and_then(|own| Some((tcgetattr(&own).ok()?, own)));
     move || {
         // A process in the background would be stopped for touching the terminal.
-        let is_in_front =
-            rustix::termios::tcgetpgrp(std::io::stdin()) == Ok(rustix::process::getpgrp());
-        if is_in_front && let Some(settings) = &settings {
-            let _ = tcsetattr(std::io::stdin(), OptionalActions::Now, settings);
+        if let Some((settings, own)) = &remembered
+            && rustix::termios::tcgetpgrp(own) == Ok(rustix::process::getpgrp())
+        {
+            let _ = tcsetattr(own, OptionalActions::Now, settings);
         }
     }
 }

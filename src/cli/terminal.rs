@@ -1,9 +1,11 @@
-//! The terminal: colour, width, progress and signals.
+//! The terminal: colour, width, progress, and whether anyone can be asked.
 
+use std::env;
 use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::mpsc;
+use std::sync::{LazyLock, OnceLock, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -18,6 +20,8 @@ const TICK: Duration = Duration::from_millis(100);
 const WIDEST: usize = 110;
 
 static SHOWING: AtomicBool = AtomicBool::new(false);
+/// The terminal, once it is reached past the standard streams.
+static OWN: OnceLock<Term> = OnceLock::new();
 
 pub fn use_color(choice: clap::ColorChoice) {
     let (own, on) = match choice {
@@ -40,9 +44,53 @@ pub fn width(stderr: bool) -> Option<usize> {
         .then(|| usize::from(term.size().1).clamp(40, WIDEST))
 }
 
-pub fn can_ask() -> bool {
-    std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+/// Whether this is the program that `pulumi plugin install tool` has put in place.
+pub fn is_pulumi_plugin() -> bool {
+    static IS_PLUGIN: LazyLock<bool> = LazyLock::new(|| {
+        let mut names = env::args_os()
+            .take(1)
+            .map(PathBuf::from)
+            .chain(env::current_exe());
+        names.any(|path| {
+            path.file_stem()
+                .is_some_and(|name| name == "pulumi-tool-stackmend")
+        })
+    });
+    *IS_PLUGIN
 }
+
+pub fn can_ask() -> bool {
+    OWN.get().is_some() || (std::io::stdin().is_terminal() && std::io::stderr().is_terminal())
+}
+
+/// Where the questions are shown.
+pub fn for_questions() -> Term {
+    OWN.get().cloned().unwrap_or_else(Term::stderr)
+}
+
+/// The process's own terminal, whatever its standard streams are.
+#[cfg(unix)]
+pub fn open_own() -> Option<std::fs::File> {
+    let mut options = std::fs::File::options();
+    options.read(true).write(true).open("/dev/tty").ok()
+}
+
+/// Lets questions go to the terminal itself, where a standard stream is a pipe. That is only for a
+/// command which is all questions: a script that runs another must be refused, and not kept waiting.
+#[cfg(unix)]
+pub fn reach_past_pipes() {
+    let is_in_front =
+        |own: &std::fs::File| rustix::termios::tcgetpgrp(own) == Ok(rustix::process::getpgrp());
+    if !can_ask()
+        && let Some(own) = open_own().filter(is_in_front)
+        && let Ok(keys) = own.try_clone()
+    {
+        OWN.get_or_init(|| Term::read_write_pair(keys, own));
+    }
+}
+
+#[cfg(not(unix))]
+pub fn reach_past_pipes() {}
 
 /// Shows progress until it is dropped, if that takes a while. Within another it shows nothing.
 pub struct Spinner {

@@ -79,6 +79,19 @@ pub fn as_preview(events: &[Json]) -> Json {
     ])
 }
 
+/// The same for what `sst diff --json` prints: a list of the steps that change something, with no sign of a failure.
+pub fn sst_diff_as_preview(text: &str) -> Option<Json> {
+    if !text.trim_start().starts_with('[') {
+        return None;
+    }
+    let list = Json::parse(text, Scope::default()).ok()?;
+    let is_step =
+        |it: &Json| !it.text("op").is_empty() && it.get("new").or(it.get("old")).is_some();
+    let steps: Vec<Json> = list.items().iter().map(step).collect();
+    (!steps.is_empty() && list.items().iter().all(is_step))
+        .then(|| Json::object([("steps", steps.into())]))
+}
+
 fn step(metadata: &Json) -> Json {
     let mut step = Json::object([]);
     let names = [

@@ -27,12 +27,12 @@ pub struct Preview {
 
     /// Updates that the summary counts and no step shows.
     pub unshown: usize,
-    pub ending: Ending,
+    pub ending: PreviewEnding,
 }
 
 /// Whether a preview is known to have all its steps. One that failed has an error, whatever this says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ending {
+pub enum PreviewEnding {
     #[default]
     Whole,
     /// It has only steps, as a filter leaves them, and so no sign of its end.
@@ -92,7 +92,7 @@ impl Preview {
     pub fn from_any_run(input: &Input) -> Result<Self> {
         let text = without_notices(&input.text);
         let cut_short = |how| Self {
-            ending: Ending::CutShort(how),
+            ending: PreviewEnding::CutShort(how),
             ..Self::default()
         };
         match Self::from_input(input) {
@@ -193,17 +193,19 @@ fn counted(document: &Json, op: &str) -> usize {
 }
 
 /// Pulumi writes `duration` however a preview ends, and the summary only of one that got somewhere.
-fn ending(document: &Json, steps: &[PreviewStep]) -> Ending {
+fn ending(document: &Json, steps: &[PreviewStep]) -> PreviewEnding {
     let lacks = |op: StepOp| {
         counted(document, op.name()) > steps.iter().filter(|step| step.op == op).count()
     };
     match (document.field("changeSummary"), document.field("duration")) {
-        (None, None) => Ending::Unstated,
-        (None, Some(_)) => Ending::CutShort("It has no summary, so Pulumi did not finish it."),
-        _ if lacks(StepOp::Delete) || lacks(StepOp::Replace) => {
-            Ending::CutShort("Its summary counts deletes or replacements that no step shows.")
+        (None, None) => PreviewEnding::Unstated,
+        (None, Some(_)) => {
+            PreviewEnding::CutShort("It has no summary, so Pulumi did not finish it.")
         }
-        _ => Ending::Whole,
+        _ if lacks(StepOp::Delete) || lacks(StepOp::Replace) => PreviewEnding::CutShort(
+            "Its summary counts deletes or replacements that no step shows.",
+        ),
+        _ => PreviewEnding::Whole,
     }
 }
 
@@ -220,6 +222,14 @@ fn without_notices(text: &str) -> &str {
 fn read(text: &str) -> Result<Json> {
     let wrong = |what: &str| Err(Error::input(what).hint(AGAIN));
     let text = without_notices(text);
+    if let Some(preview) = events::sst_diff_as_preview(text) {
+        return Ok(preview);
+    }
+    if text.trim() == "[]" {
+        return wrong(
+            "it is an empty list, as `sst diff --json` prints when nothing changes and when it fails",
+        );
+    }
     if wrong_input::is_event_stream(text) {
         let events = events::read(text);
         if !events::are_of_preview(&events) {

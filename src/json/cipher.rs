@@ -49,7 +49,7 @@ impl From<SecretError> for Error {
             ),
             SecretError::OtherProvider => (
                 "the secret is encrypted by a provider that only Pulumi can open",
-                format!("PULUMI_CONFIG_PASSPHRASE cannot help here: use --stack, or {EXPORT}."),
+                format!("It has no passphrase. Use --stack, or {EXPORT}."),
             ),
             SecretError::Damaged => (
                 "the secret is damaged and does not open",

@@ -1,7 +1,7 @@
 //! Finding a plugin's program where Pulumi looks.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use semver::Version;
 
@@ -126,9 +126,30 @@ fn program_in(
     ))
 }
 
+/// The home that SST gives to the Pulumi that it runs.
+fn sst_home() -> PathBuf {
+    let home = env::home_dir().unwrap_or_default();
+    let given = |name| {
+        env::var_os(name)
+            .filter(|it| !it.is_empty())
+            .map(PathBuf::from)
+    };
+    let configuration = match env::consts::OS {
+        "macos" => home.join("Library/Application Support"),
+        "windows" => given("AppData").unwrap_or(home),
+        _ => given("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")),
+    };
+    configuration.join("sst")
+}
+
 /// The folder of just that version; or, if none is named, of the latest.
 fn installed(plugin: &str, wanted: Option<&Version>) -> Option<PathBuf> {
-    let plugins = pulumi_home().join("plugins");
+    installed_in(&pulumi_home(), plugin, wanted)
+        .or_else(|| installed_in(&sst_home(), plugin, wanted))
+}
+
+fn installed_in(home: &Path, plugin: &str, wanted: Option<&Version>) -> Option<PathBuf> {
+    let plugins = home.join("plugins");
     let prefix = format!("resource-{plugin}-v");
     let versions = plugins.read_dir().ok()?.filter_map(|entry| {
         Version::parse(entry.ok()?.file_name().to_str()?.strip_prefix(&prefix)?).ok()

@@ -11,7 +11,7 @@ use crate::interrupt::{POLL, is_interrupted};
 const TIME_TO_STOP: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
-enum Stop {
+enum Halt {
     Ask,
     Kill,
 }
@@ -29,7 +29,7 @@ pub fn output_unless_interrupted(child: Child) -> io::Result<Option<Output>> {
             Err(RecvTimeoutError::Disconnected) => return Ok(None),
         }
     }
-    for how in [Stop::Ask, Stop::Kill] {
+    for how in [Halt::Ask, Halt::Kill] {
         stop(id, how);
         if receiver.recv_timeout(TIME_TO_STOP).is_ok() {
             break;
@@ -39,11 +39,11 @@ pub fn output_unless_interrupted(child: Child) -> io::Result<Option<Output>> {
 }
 
 #[cfg(unix)]
-fn stop(id: u32, how: Stop) {
+fn stop(id: u32, how: Halt) {
     use rustix::process::{Pid, Signal, kill_process};
     let signal = match how {
-        Stop::Ask => Signal::INT,
-        Stop::Kill => Signal::KILL,
+        Halt::Ask => Signal::INT,
+        Halt::Kill => Signal::KILL,
     };
     if let Some(pid) = i32::try_from(id).ok().and_then(Pid::from_raw) {
         let _ = kill_process(pid, signal);
@@ -52,4 +52,4 @@ fn stop(id: u32, how: Stop) {
 
 /// The console sends Ctrl-C to the child too.
 #[cfg(not(unix))]
-fn stop(_: u32, _: Stop) {}
+fn stop(_: u32, _: Halt) {}

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::info::ResourceInfo;
-use super::read::container::{self, Container};
+use super::read::container::{self, CheckpointFate, Container};
 use super::read::input::{Input, MAX_STATE_BYTES};
 use super::resource::{Resource, Serial};
 use super::skeleton::{Pending, Skeleton};
@@ -21,6 +21,8 @@ pub struct State {
     /// The file that was read, whatever has been edited since.
     pub(crate) input: Input,
     pub(crate) container: Container,
+    /// Of a checkpoint that is kept: its deployment's place in `input`.
+    pub(super) latest: Option<Span>,
     pub(crate) version: i64,
     pub(crate) skeleton: Skeleton,
     pub(crate) resources: Vec<Resource>,
@@ -54,7 +56,11 @@ impl State {
     }
 
     pub(crate) fn from_input(input: Input) -> Result<Self> {
-        let parts = container::read(&input.text)?;
+        Self::read(input, CheckpointFate::Converted)
+    }
+
+    pub(crate) fn read(input: Input, fate: CheckpointFate) -> Result<Self> {
+        let parts = container::read(&input.text, fate)?;
         let resources = parts.resources;
         let skeleton = Skeleton::new(parts.skeleton)?;
         let pending = skeleton.pending(resources.len());
@@ -67,6 +73,7 @@ impl State {
         Ok(Self {
             input,
             container: parts.container,
+            latest: parts.latest,
             version: parts.version,
             serials_used: resources.len() + pending.len(),
             keys: Keyring::new(provider, skeleton.own_passphrase()),
@@ -274,9 +281,20 @@ impl State {
         })
     }
 
-    /// Whether the file is a plain export but for its byte-order mark, and so can be replaced by one.
+    /// Whether the result has the file's own form but for a byte-order mark, and so can replace it.
     pub(crate) fn can_be_edited_in_place(&self) -> bool {
-        self.container == Container::Export && self.input.compression.is_none()
+        (self.container == Container::Export || self.keeps_checkpoint())
+            && self.input.compression.is_none()
+    }
+
+    /// Whether it was read from a checkpoint, and is written as one.
+    pub(crate) fn keeps_checkpoint(&self) -> bool {
+        self.latest.is_some()
+    }
+
+    /// Whether `--keep-checkpoint` would let it be edited in place.
+    pub(crate) fn is_plain_checkpoint(&self) -> bool {
+        self.container == Container::Checkpoint && self.input.compression.is_none()
     }
 
     /// Whether the file is UTF-16, or UTF-8 with a mark ahead of it.

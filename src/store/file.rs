@@ -13,6 +13,7 @@ use super::receipt::{Intent, Mishap, Receipt};
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::state::read::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
+use crate::state::sst::SstCheckout;
 use crate::store::disk::Content;
 use crate::store::journal::Announcement;
 
@@ -61,6 +62,15 @@ impl Target {
             return Err(Error::refused(message)
                 .hint("Name a file with -o, or use `-o -` for standard output."));
         };
+        if let Some(checkout) = SstCheckout::at(&path) {
+            // Each edit has a folder of its own, so the history is the stage's, and is kept in the project.
+            let subject = format!("sst:{}/{}", checkout.app, checkout.stage);
+            return Ok(Self {
+                store: Store::new(&checkout.project, backup_dir, subject),
+                path,
+                is_beside: false,
+            });
+        }
         let home = path.parent().unwrap_or(Path::new(""));
         let folder = Path::new(".")
             .join(home)
@@ -85,6 +95,22 @@ impl Target {
             store: Store::new(home, backup_dir, format!("file:{}", subject.display())),
             path,
             is_beside,
+        })
+    }
+
+    /// A checkpoint's folder is a backend's, or is soon deleted, so its store is in the current one.
+    pub fn of_checkpoint(given: &Path, backup_dir: Option<&Path>) -> Result<Self> {
+        let here = SstCheckout::at(given).is_none().then(|| Path::new(FOLDER));
+        Self::new(given, backup_dir.or(here))
+    }
+
+    /// With the store that has the file's edits, whether it was written as a checkpoint or not.
+    pub fn with_history(given: &Path, backup_dir: Option<&Path>) -> Result<Self> {
+        let usual = Self::new(given, backup_dir)?;
+        let has_edits = |target: &Self| target.store.history(None).map(|it| !it.entries.is_empty());
+        Ok(match Self::of_checkpoint(given, backup_dir) {
+            Ok(kept) if !has_edits(&usual)? && has_edits(&kept).unwrap_or(false) => kept,
+            _ => usual,
         })
     }
 

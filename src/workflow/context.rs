@@ -2,14 +2,23 @@
 
 use std::any::Any;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::parallel;
 use crate::recipe::params::Values;
 use crate::state::State;
+use crate::state::read::container::CheckpointFate;
 use crate::state::secret_texts::list_new_secrets;
 use crate::state::secret_texts::list_secrets;
+
+/// Where a state or a log comes from, as far as that decides which commands its owner has.
+pub struct Provenance {
+    pub is_of_sst: bool,
+    pub stack: Option<String>,
+    /// A state's file.
+    pub file: Option<PathBuf>,
+}
 
 /// The user's terminal.
 pub trait Console: Sync {
@@ -20,6 +29,8 @@ pub trait Console: Sync {
 
     /// From now on, nothing that is shown may hold one of `secrets`.
     fn keep_secret(&self, secrets: Vec<String>);
+    /// From now on, the commands that are shown must suit `provenance`.
+    fn note_provenance(&self, provenance: Provenance);
 
     /// Says at once what is about to be done, and to what.
     fn announce(&self, what: &str, items: &[String]);
@@ -38,6 +49,7 @@ pub struct Context<'a> {
     pub console: &'a dyn Console,
     /// In place of `.stackmend`.
     pub backup_dir: Option<&'a Path>,
+    pub checkpoints: CheckpointFate,
 }
 
 impl Context<'_> {

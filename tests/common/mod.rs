@@ -177,6 +177,9 @@ impl Place {
 
 impl Ran {
     pub fn of(mut command: Command, input: &str) -> Self {
+        // In the background, `repair` does not turn to the terminal of whoever runs the tests.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -24,9 +24,17 @@ impl Terminal {
     }
 
     pub fn of_size(place: &Place, line: &str, columns: u16, rows: u16) -> Self {
+        Self::running(place, &format!("\"$0\" {line}"), columns, rows)
+    }
+
+    /// In `script`, the binary is `$0`.
+    pub fn of_script(place: &Place, script: &str) -> Self {
+        Self::running(place, script, 200, 50)
+    }
+
+    fn running(place: &Place, script: &str, columns: u16, rows: u16) -> Self {
         let script = format!(
-            "trap : INT; stty echo cols {columns} rows {rows}; \"$0\" {line}; echo \"exit=$?\"; \
-             stty -a"
+            "trap : INT; stty echo cols {columns} rows {rows}; {script}; echo \"exit=$?\"; stty -a"
         );
         let mut command = place.program("/bin/sh", "-c");
         command
@@ -74,16 +82,27 @@ impl Terminal {
         shown.to_owned()
     }
 
+    /// In `repair` of the drifted fixture: skips three recipes, and applies the one for fingerprints.
+    pub fn takes_the_last_of_four(self) -> Self {
+        self.at("assets: Review", ENTER)
+            .at("web-cert: Review", ENTER)
+            .at("assets: Review", ENTER)
+            .at("gke-subnet: Apply", ENTER)
+    }
+
     pub fn writes(self) -> String {
         self.at("What next?", ENTER).at("(y/n)", "y\r").ends(0)
     }
 
-    /// All that a command without questions put on the screen.
+    /// All that was put on the screen, once no question is left.
     pub fn screen(mut self) -> String {
         let all = self.session.exp_eof().unwrap();
-        // The terminal's reader takes each byte for a character.
-        let bytes: Vec<u8> = all.chars().map(|c| u8::try_from(c).unwrap()).collect();
-        let all = String::from_utf8(bytes).unwrap().replace('\r', "");
+        let all = decoded(&(self.seen + &all)).replace('\r', "");
         all.rsplit_once("exit=").unwrap().0.to_owned()
     }
+}
+
+/// The terminal's reader takes each byte for a character.
+fn decoded(read: &str) -> String {
+    String::from_utf8(read.chars().map(|c| u8::try_from(c).unwrap()).collect()).unwrap()
 }

@@ -3,11 +3,13 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod action;
 mod everyday;
 mod files;
 mod fleet;
 mod live;
 mod refactors;
+mod release;
 mod rig;
 mod surgery;
 mod verdicts;

@@ -268,7 +268,7 @@ fn a_preview_that_did_not_finish_cannot_be_allowed() {
         .unwrap()
         .shift_remove("changeSummary");
     let failed = json!({"diagnostics": [{"severity": "error", "message": "boom"}]});
-    let events = json!({"sequence": 0, "preludeEvent": {"config": {}}});
+    let events = json!({"sequence": 0, "timestamp": 1, "preludeEvent": {"config": {}}});
     for text in [
         String::new(),
         whole[..whole.len() / 2].to_owned(),

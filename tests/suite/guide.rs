@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::common::scripted::backend;
 use crate::common::stacks::deletes_and_creates;
-use crate::common::terminal::Terminal;
+use crate::common::terminal::{ENTER, Terminal};
 use crate::common::{Place, ROOT, copy_folder, fixture, parse};
 use crate::picture;
 use crate::upgrade::typed;
@@ -42,10 +42,6 @@ pub fn scene(name: &str) -> Place {
     };
     let healthy = fixture("healthy.json");
     match name {
-        "bad-import" => with_history(
-            &[&healthy],
-            &without("-t web-cert -e 'delete: {}'").replace("roles/editor", "roles/owner"),
-        ),
         "lost" => {
             let lost = without("-t assets -e 'delete: {dependents: true}'");
             let later = lost.replace("roles/editor", "roles/viewer");
@@ -56,7 +52,6 @@ pub fn scene(name: &str) -> Place {
             place.write("state.json", healthy);
             place
         }
-        "fleet" => fleet(),
         "interrupted" => {
             let cloud = serde_json::json!({"jobs": {"name": "jobs", "size": 9, "arn": "arn:jobs"}});
             let place = crate::adopt::interrupted(&["jobs", "mail"], cloud);
@@ -146,34 +141,6 @@ fn upgrade() -> Place {
     place
 }
 
-fn fleet() -> Place {
-    let place = backend("");
-    std::fs::remove_file(place.path("Pulumi.yaml")).unwrap();
-    for project in ["blog", "shop"] {
-        place.write(
-            &format!("{project}/Pulumi.yaml"),
-            format!("name: {project}\nruntime: go\n"),
-        );
-        let write =
-            |name: &str, text: &str| place.write(&format!("{project}/backend/{name}"), text);
-        write("url", "s3://state");
-        write("version", "v3.277.0");
-        write("listing", r#"[{"name": "dev"}, {"name": "prod"}]"#);
-        for stack in ["dev", "prod"] {
-            let state = fixture("drifted.json")
-                .replace("pulumi:dev::shop", &format!("pulumi:{stack}::{project}"));
-            write(
-                &format!("{stack}.json"),
-                &state.replace("shop-dev", &format!("{project}-{stack}")),
-            );
-        }
-    }
-    place
-        .run("apply -C blog --stack dev -r match-location-case --once --yes")
-        .ok();
-    place
-}
-
 #[test]
 fn the_guides_output_is_current() {
     let guide = std::fs::read_to_string(Path::new(ROOT).join("docs/guide.md")).unwrap();
@@ -194,15 +161,19 @@ fn the_guides_output_is_current() {
             runs.join("\n")
         );
     }
-    assert!(text.matches("$ stackmend").count() >= 8);
+    assert!(text.matches("$ stackmend").count() >= 8, "scenes were lost");
     is_current("guide.md", &text);
 }
 
 #[test]
 fn the_readmes_picture_is_current() {
-    let place = scene("lab/bucket-case");
-    let line = "check state.json --preview preview.json";
-    let shown = screen(&place, &format!("{line} --color always"));
+    let place = scene("asked");
+    let line = "repair state.json";
+    let shown = Terminal::of_size(&place, &format!("{line} --color always"), COLUMNS, 50)
+        .at("(y/n)", "y\r")
+        .at("Skip", ENTER)
+        .at("(y/n)", "y\r")
+        .screen();
     is_current(
         "run.svg",
         &picture::svg(

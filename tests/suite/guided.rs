@@ -331,3 +331,26 @@ fn the_menu_reparents_deletes_and_opens_the_editor() {
     assert_eq!(named(&state, "ci-editor")["inputs"]["role"], "roles/viewer");
     reproduce(&place, &shown, "");
 }
+
+#[test]
+fn the_questions_go_to_the_terminal_when_the_streams_are_pipes() {
+    for streams in ["", "2>&1 | cat"] {
+        let place = recorded("lab/stored-type");
+        let script = format!("cat error.txt | \"$0\" repair s.json --log - {streams}");
+        Terminal::of_script(&place, &script)
+            .at("to 1 resource?", &format!("{UP}{ENTER}"))
+            .writes();
+        assert_ne!(place.read("s.json"), fixture("lab/stored-type/state.json"));
+    }
+}
+
+#[test]
+fn a_script_on_a_terminal_is_refused_and_not_kept_waiting() {
+    let place = crate::common::scripted::backend(&fixture("drifted.json"));
+    let shown = Terminal::open(
+        &place,
+        "apply --stack dev -r match-location-case </dev/null",
+    )
+    .ends(2);
+    assert!(shown.contains("no terminal to ask on"), "{shown}");
+}

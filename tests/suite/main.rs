@@ -70,7 +70,11 @@ mod sequences;
 #[cfg(unix)]
 mod side_effects;
 #[cfg(unix)]
+mod skill;
+#[cfg(unix)]
 mod snapshots;
+#[cfg(unix)]
+mod sst;
 #[cfg(unix)]
 mod transactions;
 #[cfg(unix)]

@@ -39,24 +39,19 @@ fn the_readmes_commands_work() {
         .collect();
     assert!(own.len() >= 6);
 
-    let place = crate::common::scripted::with_editor(crate::guide::scene("bad-import"), "");
+    let place = crate::guide::scene("lost");
     copy_folder(&Path::new(ROOT).join("fixtures"), &place.path("fixtures"));
-    place.write(
-        "backend/dev.json",
-        fixture("drifted.json").replace("shop-1234", "111122223333"),
-    );
-    place.write(
-        "up.log",
-        "error: the stack is currently locked by 1 lock(s)",
-    );
-    place.write("password.txt", "hunter2");
+    place.write("backend/dev.json", fixture("drifted.json"));
+    place.run("apply -r match-location-case --yes").ok();
     for line in own {
         let ran = place.run(line);
         // With no terminal, a command that would ask gets as far as its question.
         if ran.code != 0 && ran.err.contains("terminal") && !line.starts_with("repair") {
             place.run(&line.replacen(' ', " --yes ", 1)).ok();
-        } else if line.starts_with("reread") {
-            ran.refuses("is not installed");
+        } else if line.contains("--upgrade") {
+            ran.says("is not installed");
+        } else if line.contains("--gate") {
+            ran.exits(1).says("stopped");
         } else if !line.starts_with("repair") {
             ran.ok();
         }

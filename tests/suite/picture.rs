@@ -9,7 +9,7 @@ const MARGIN: usize = 16;
 
 /// `screen` has the few ANSI styles that stackmend uses. A long line goes on in the next row, as on a terminal.
 pub fn svg(screen: &str, columns: usize) -> String {
-    let rows = rows(screen, columns);
+    let rows = rows(&settled(screen), columns);
     let (width, height) = (
         columns * CELL_WIDTH + 2 * MARGIN,
         rows.len() * LINE_HEIGHT + 2 * MARGIN,
@@ -40,6 +40,26 @@ pub fn svg(screen: &str, columns: usize) -> String {
     svg + "</g>\n</svg>\n"
 }
 
+/// What stays of `screen` once menus and spinners have moved the cursor and cleared their lines.
+fn settled(screen: &str) -> String {
+    let parts = regex::Regex::new(r"\x1b\[(\d*)([ABK])|\x1b\[\?25[hl]|((?s).)").unwrap();
+    let mut lines = vec![String::new()];
+    let mut at = 0;
+    for part in parts.captures_iter(screen) {
+        let text = |group| part.get(group).map_or("", |it| it.as_str());
+        let distance = text(1).parse().unwrap_or(1);
+        match (text(2), text(3)) {
+            ("A", _) => at -= distance,
+            ("B", _) => at += distance,
+            ("K", _) => lines[at].clear(),
+            (_, "\n") => at += 1,
+            (_, shown) => lines[at] += shown,
+        }
+        lines.resize(lines.len().max(at + 1), String::new());
+    }
+    lines.join("\n")
+}
+
 /// Each character with the attributes of its style.
 fn rows(screen: &str, columns: usize) -> Vec<Vec<(&'static str, char)>> {
     let mut rows = vec![Vec::new()];
@@ -62,7 +82,7 @@ fn attributes(code: &str) -> &'static str {
     match code {
         "[0" => "",
         "[1" => " font-weight=\"bold\" fill=\"#ffffff\"",
-        "[2" => " fill=\"#909dab\"",
+        "[2" | "[38;5;8" => " fill=\"#909dab\"",
         "[31" => " fill=\"#ff938a\"",
         "[32" => " fill=\"#6bc46d\"",
         "[33" => " fill=\"#daaa3f\"",

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::doc::{Doc, Tone};
 use super::{changes, findings};
 use crate::diagnose::effect::{Effect, Outcome, PreviewItem};
+use crate::state::sst::SstCheckout;
 use crate::words::{at_most, count};
 use crate::workflow::write::destination::Place;
 use crate::workflow::write::edit_report::{
@@ -186,6 +187,9 @@ pub fn written_and_way_back(doc: &mut Doc, write: &Written) {
 
 pub fn done(doc: &mut Doc, write: &Written) {
     let done = match &write.place {
+        Place::File(path) if SstCheckout::at(path).is_some() => {
+            "Wrote the checkpoint. SST pushes it when this command succeeds.".to_owned()
+        }
         Place::File(path) => format!("Wrote {}.", path.display()),
         Place::Pipe => "Wrote the state to standard output.".to_owned(),
         Place::Stack => format!("Imported into {}, and read it back.", write.name),
@@ -198,9 +202,11 @@ pub fn next_steps(doc: &mut Doc, write: &Written) {
     if let Some(import) = &write.import {
         doc.say(0, "Import it, then preview:");
         doc.command(2, import);
-        if let Some(refresh) = &write.refresh {
-            doc.command(2, refresh);
-        }
+    } else if write.refresh.is_some() {
+        doc.say(0, "Then read the adopted resources from the cloud:");
+    }
+    if let Some(refresh) = &write.refresh {
+        doc.command(2, refresh);
     }
 }
 

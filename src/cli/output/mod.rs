@@ -1,9 +1,10 @@
 //! Rendering reports. A `view` fills a `doc`, with the help of the files for changes, findings and
 //! the like. `printer` is the one way out: it passes a document or a report's JSON through the
-//! `veil`, and writes it as text, as `markdown` or as JSON.
+//! `veil` and the `dialect`, and writes it as text, as `markdown` or as JSON.
 
 pub mod adoption;
 pub mod changes;
+pub mod dialect;
 pub mod doc;
 pub mod edit;
 pub mod edit_view;
@@ -15,6 +16,7 @@ pub mod mapping;
 mod markdown;
 pub mod printer;
 pub mod recipe;
+mod sst;
 pub mod values;
 pub mod veil;
 pub mod view;

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::doc::{Block, Doc};
 use super::view::{Exit, View, describe_error, exit_of};
 use crate::cli::output::view::Part;
-use crate::cli::output::{many, veil};
+use crate::cli::output::{dialect, many, veil};
 use crate::cli::terminal;
 use crate::error::{Error, ErrorKind};
 use crate::interrupt::has_written;
@@ -56,6 +56,15 @@ pub fn account_for_lost_output(exit: Exit) -> Exit {
         .max(exit)
 }
 
+/// For a run that ends with another code than 0.
+pub fn account_for_sst() {
+    if has_written() && dialect::sst_stage().is_some_and(|stage| stage.is_being_edited()) {
+        note_on_stderr(
+            "This did not succeed, so SST pushes nothing: the stage's state stays as it was.",
+        );
+    }
+}
+
 /// For what is about the whole run, and so belongs in no state's report.
 pub fn warn_on_stderr(warnings: &[Warning]) {
     let mut doc = Doc::default();
@@ -97,7 +106,7 @@ impl Printer {
     }
 
     pub fn doc(self, doc: &Doc) {
-        let doc = veil::over_doc(doc);
+        let doc = dialect::over_doc(veil::over_doc(doc));
         match self.format {
             Format::Text => self.send(&doc.to_text(terminal::width(self.to_stderr))),
             Format::Markdown => self.send(&doc.to_markdown()),
@@ -136,7 +145,7 @@ impl Printer {
         if self.format == Format::Json {
             // Unsafe characters can stand only inside strings, where their escapes mean the same.
             let json = veil::over_json(serde_json::to_string(report).unwrap_or_default());
-            self.send(&format!("{}\n", escape(&json)));
+            self.send(&format!("{}\n", escape(&dialect::over_json(json))));
         } else {
             if part == Part::Whole {
                 report.body.opening(&mut doc, &report.subject);

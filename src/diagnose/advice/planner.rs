@@ -41,6 +41,21 @@ pub struct Setting<'a> {
     pub preview_arguments: &'a [String],
 }
 
+impl Setting<'_> {
+    /// The flags without which a command could not write its result.
+    pub fn output_arguments(&self) -> Vec<String> {
+        if self.needs_output {
+            vec!["-o".to_owned(), "export.json".to_owned()]
+        } else {
+            Vec::from_iter(
+                self.state
+                    .keeps_checkpoint()
+                    .then(|| "--keep-checkpoint".to_owned()),
+            )
+        }
+    }
+}
+
 /// An offer, and the resources that it changes.
 #[derive(Clone)]
 pub struct Planned {
@@ -371,8 +386,8 @@ impl<'a> Planner<'a> {
             state,
             arguments,
             is_live,
-            needs_output,
             preview_arguments,
+            ..
         } = self.setting;
         let Arguments {
             args: edits,
@@ -385,9 +400,7 @@ impl<'a> Planner<'a> {
             }
             _ => [&["apply".to_owned()], arguments, &edits].concat(),
         };
-        if needs_output {
-            args.extend(["-o".to_owned(), "export.json".to_owned()]);
-        }
+        args.extend(self.setting.output_arguments());
         if outlook.has_errors {
             args.push("--force".to_owned());
             summary += ". `--force` lets the other errors stay, so fix those before the import";

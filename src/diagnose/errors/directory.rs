@@ -104,12 +104,13 @@ impl<'a> Directory<'a> {
 
     pub fn by_heading(&self, shown_type: &str, name: &str) -> Option<&'a Resource> {
         let is_of_type = |resource: &&Resource| is_shown_as(&resource.type_token, shown_type);
-        only(
-            listed(&self.by_name, name)
-                .iter()
-                .copied()
-                .filter(is_of_type),
-        )
+        let named = listed(&self.by_name, name).iter().copied();
+        // SST shows a resource named `Site.sst.aws.BucketFiles` as `Site sst:aws:BucketFiles`.
+        let as_sst_names_it = || {
+            let dotted = format!("{name}.{}", shown_type.replace(':', "."));
+            only(listed(&self.by_name, &dotted).iter().copied())
+        };
+        only(named.filter(is_of_type)).or_else(as_sst_names_it)
     }
 
     /// A name may hold spaces, so the longest start of the text that is a URN is taken.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::prospect::{
     Hurdle, HurdleOrigin, InputEdit, OldVersion, Prospect, StateEdit, Way, WayStep,
 };
-use super::rehearsal::Effect;
+use super::rehearsal::Impact;
 use crate::check::codes::{self, Code};
 use crate::check::cure::{Cure, Offer, Proof};
 use crate::check::finding::Finding;
@@ -56,7 +56,7 @@ impl CauseWriter<'_> {
             let hurdles = prospect.hurdles.iter();
             worded.extend(hurdles.map(|hurdle| self.of_hurdle(prospect, hurdle)));
             let last = &prospect.last_effect;
-            if *last != Effect::Same && prospect.last.is_harmless(last) {
+            if *last != Impact::Same && prospect.last.is_harmless(last) {
                 worded.push(Worded {
                     prospect,
                     code: &codes::UPGRADE_UPDATES,
@@ -86,11 +86,11 @@ impl CauseWriter<'_> {
                 &codes::UPGRADE_RENAMES_TYPE,
                 format!("It has `{}` as `{token}`.", stored.token),
             ),
-            (Effect::TypeUnknown, _) => (
+            (Impact::TypeUnknown, _) => (
                 &codes::UPGRADE_DROPS_TYPE,
                 format!("It does not have `{}`.", stored.token),
             ),
-            (Effect::InputsRejected(objections), _) => (
+            (Impact::InputsRejected(objections), _) => (
                 if stored.urn.is_provider() {
                     &codes::UPGRADE_REJECTS_SETTING
                 } else {
@@ -101,15 +101,15 @@ impl CauseWriter<'_> {
                     quoted(objections.join("; ").trim_end_matches('.'))
                 ),
             ),
-            (Effect::Unreadable(words), _) => (
+            (Impact::Unreadable(words), _) => (
                 &codes::UPGRADE_CANNOT_READ,
                 format!("It cannot read the entry; {}", quoted(words)),
             ),
-            (Effect::Replace(_), _) => (
+            (Impact::Replace(_), _) => (
                 &codes::UPGRADE_REPLACES,
                 format!("It would replace the resource, for {keys}."),
             ),
-            (Effect::Update(_) | Effect::Same, _) => (
+            (Impact::Update(_) | Impact::Same, _) => (
                 &codes::UPGRADE_CHANGES_VALUE,
                 format!("It would update {keys}."),
             ),
@@ -134,7 +134,7 @@ impl CauseWriter<'_> {
 
     /// What `way` asks of the program, as a clause.
     fn change(&self, way: &Way) -> Option<String> {
-        let entry = &way.candidate.entry;
+        let entry = &way.proposal.entry;
         let mut mask = Mask::new(entry.urn.is_provider(), false).beside(self.secrets);
         mask.learn(&entry.tree());
         let of_input = |edit: &InputEdit| {
@@ -235,7 +235,7 @@ fn remarks(hurdle: &Hurdle, changes: &[String]) -> Vec<String> {
         HurdleOrigin::Upgrade
             if hurdle.ways.is_empty()
                 && hurdle.effect.is_obstacle()
-                && hurdle.effect != Effect::TypeUnknown =>
+                && hurdle.effect != Impact::TypeUnknown =>
         {
             remarks.push("Nothing that was tried ends that.".to_owned());
         }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::input_edits::{accepted, pinned};
 use super::prospect::{Hurdle, HurdleOrigin, OldVersion, Prospect, StateEdit, Way, WayStep};
-use super::rehearsal::{Candidate, Effect};
+use super::rehearsal::{Impact, Proposal};
 use crate::check::gate::verdict::breach;
 use crate::diagnose::asking::consult::{Consultation, consult};
 use crate::diagnose::asking::informant::{Informant, ResourceEntry, Silence};
@@ -81,29 +81,29 @@ pub struct Asked<'a> {
 }
 
 impl Forecaster<'_> {
-    pub fn prospect(&self, asked: Asked<'_>, start: Candidate) -> Result<Prospect, Silence> {
+    pub fn prospect(&self, asked: Asked<'_>, start: Proposal) -> Result<Prospect, Silence> {
         let stored = start.entry.clone();
         let mut effect = start.effect(self.new)?;
-        let mut candidate = start;
+        let mut proposal = start;
         let mut today = None;
-        if !candidate.is_harmless(&effect) {
-            today = self.old.and_then(|old| candidate.effect(old).ok());
+        if !proposal.is_harmless(&effect) {
+            today = self.old.and_then(|old| proposal.effect(old).ok());
         }
         // A provider's own check also fails for its credentials, which nothing excuses.
-        if let Some(Effect::InputsRejected(objections)) = &today
+        if let Some(Impact::InputsRejected(objections)) = &today
             && !stored.urn.is_provider()
         {
-            candidate = candidate.excusing(objections.clone());
-            effect = candidate.effect(self.new)?;
-            today = self.old.and_then(|old| candidate.effect(old).ok());
+            proposal = proposal.excusing(objections.clone());
+            effect = proposal.effect(self.new)?;
+            today = self.old.and_then(|old| proposal.effect(old).ok());
         }
         let first = effect.clone();
         let mut hurdles = Vec::new();
-        if today.as_ref() == Some(&effect) && !candidate.is_harmless(&effect) {
+        if today.as_ref() == Some(&effect) && !proposal.is_harmless(&effect) {
             hurdles.push(Hurdle::without_way(effect.clone(), HurdleOrigin::Standing));
         } else {
-            while !candidate.is_harmless(&effect) && hurdles.len() < MOST_HURDLES {
-                let ways = self.ways(asked, &candidate, &effect)?;
+            while !proposal.is_harmless(&effect) && hurdles.len() < MOST_HURDLES {
+                let ways = self.ways(asked, &proposal, &effect)?;
                 let next = ways.first().cloned();
                 hurdles.push(Hurdle {
                     effect: effect.clone(),
@@ -111,14 +111,14 @@ impl Forecaster<'_> {
                     origin: HurdleOrigin::Upgrade,
                 });
                 let Some(next) = next else { break };
-                (candidate, effect) = (next.candidate, next.effect);
+                (proposal, effect) = (next.proposal, next.effect);
             }
         }
         Ok(Prospect {
             stored,
             effect: first,
             hurdles,
-            last: candidate,
+            last: proposal,
             last_effect: effect,
         })
     }
@@ -126,29 +126,29 @@ impl Forecaster<'_> {
     fn ways(
         &self,
         asked: Asked<'_>,
-        candidate: &Candidate,
-        effect: &Effect,
+        proposal: &Proposal,
+        effect: &Impact,
     ) -> Result<Vec<Way>, Silence> {
         let is_refused = matches!(
             effect,
-            Effect::TypeUnknown | Effect::InputsRejected(_) | Effect::Unreadable(_)
+            Impact::TypeUnknown | Impact::InputsRejected(_) | Impact::Unreadable(_)
         );
-        if is_refused && let Some(way) = self.renamed(candidate, effect)? {
+        if is_refused && let Some(way) = self.renamed(proposal, effect)? {
             return Ok(vec![way]);
         }
         let mut ways = Vec::new();
         match effect {
-            Effect::Same | Effect::TypeUnknown => {}
-            Effect::InputsRejected(objections) => {
-                ways.extend(accepted(self.new, candidate, objections)?);
+            Impact::Same | Impact::TypeUnknown => {}
+            Impact::InputsRejected(objections) => {
+                ways.extend(accepted(self.new, proposal, objections)?);
             }
-            Effect::Update(_) => ways.extend(pinned(self.new, candidate, effect)?),
-            Effect::Unreadable(_) => ways = self.state_edits(asked, candidate, effect)?,
-            Effect::Replace(_) => {
-                ways = self.state_edits(asked, candidate, effect)?;
-                ways.extend(pinned(self.new, candidate, effect)?);
+            Impact::Update(_) => ways.extend(pinned(self.new, proposal, effect)?),
+            Impact::Unreadable(_) => ways = self.state_edits(asked, proposal, effect)?,
+            Impact::Replace(_) => {
+                ways = self.state_edits(asked, proposal, effect)?;
+                ways.extend(pinned(self.new, proposal, effect)?);
                 let step = WayStep::Ignore(effect.keys());
-                ways.extend(self.tried(step, candidate.ignoring(&effect.keys()), effect)?);
+                ways.extend(self.tried(step, proposal.ignoring(&effect.keys()), effect)?);
             }
         }
         Ok(ways)
@@ -158,25 +158,25 @@ impl Forecaster<'_> {
     fn tried(
         &self,
         step: WayStep,
-        candidate: Candidate,
-        before: &Effect,
+        proposal: Proposal,
+        before: &Impact,
     ) -> Result<Option<Way>, Silence> {
-        let effect = candidate.effect(self.new)?;
+        let effect = proposal.effect(self.new)?;
         Ok(effect.is_milder_than(before).then_some(Way {
             step,
-            candidate,
+            proposal,
             effect,
         }))
     }
 
-    fn renamed(&self, candidate: &Candidate, effect: &Effect) -> Result<Option<Way>, Silence> {
-        if candidate.entry.urn.is_provider() {
+    fn renamed(&self, proposal: &Proposal, effect: &Impact) -> Result<Option<Way>, Silence> {
+        if proposal.entry.urn.is_provider() {
             return Ok(None);
         }
         let mut best: Option<Way> = None;
-        for token in successors(self.new, &candidate.entry.token) {
-            let next = candidate.stored_as(retyped(&candidate.entry, &token));
-            let before = best.as_ref().map_or(&Effect::TypeUnknown, |it| &it.effect);
+        for token in successors(self.new, &proposal.entry.token) {
+            let next = proposal.stored_as(retyped(&proposal.entry, &token));
+            let before = best.as_ref().map_or(&Impact::TypeUnknown, |it| &it.effect);
             best = self.tried(WayStep::Retype(token), next, before)?.or(best);
         }
         Ok(best.filter(|way| way.effect != *effect))
@@ -186,8 +186,8 @@ impl Forecaster<'_> {
     fn state_edits(
         &self,
         asked: Asked<'_>,
-        candidate: &Candidate,
-        effect: &Effect,
+        proposal: &Proposal,
+        effect: &Impact,
     ) -> Result<Vec<Way>, Silence> {
         let mut edits = Vec::new();
         if let Some(question) = asked.question {
@@ -205,10 +205,10 @@ impl Forecaster<'_> {
         for (edit, entry) in edits {
             let step = WayStep::State(edit, self.old_version_with(&entry));
             let entry = ResourceEntry {
-                ignored: candidate.entry.ignored.clone(),
-                ..retyped(&entry, &candidate.entry.token)
+                ignored: proposal.entry.ignored.clone(),
+                ..retyped(&entry, &proposal.entry.token)
             };
-            let way = self.tried(step, candidate.stored_as(entry), effect)?;
+            let way = self.tried(step, proposal.stored_as(entry), effect)?;
             // An entry that can be read only to be replaced has gone from bad to worse.
             ways.extend(way.filter(|way| !way.effect.is_obstacle()));
         }

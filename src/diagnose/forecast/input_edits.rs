@@ -1,7 +1,7 @@
 //! The search for inputs that the other version takes: the object's own values first, and leaving one out last.
 
 use super::prospect::{InputEdit, Way, WayStep};
-use super::rehearsal::{Candidate, Effect};
+use super::rehearsal::{Impact, Proposal};
 use crate::diagnose::asking::informant::{Informant, Silence};
 use crate::diagnose::asking::shape::conversions;
 use crate::json::path::PropertyPath;
@@ -12,29 +12,29 @@ const MOST_TRIES: usize = 80;
 /// Edits of the program that end `objections`, one at a time.
 pub fn accepted(
     informant: &dyn Informant,
-    start: &Candidate,
+    start: &Proposal,
     objections: &[String],
 ) -> Result<Option<Way>, Silence> {
-    let (mut candidate, mut objections) = (start.clone(), objections.to_vec());
+    let (mut proposal, mut objections) = (start.clone(), objections.to_vec());
     let mut made = Vec::new();
-    let mut queue = edits_for(&candidate, &objections).into_iter();
+    let mut queue = edits_for(&proposal, &objections).into_iter();
     for _ in 0..MOST_TRIES {
         let Some(edit) = queue.next() else { break };
-        let next = candidate.sending(edited(&candidate.sent, &edit));
+        let next = proposal.sending(edited(&proposal.sent, &edit));
         match next.effect(informant)? {
-            Effect::InputsRejected(left) if left.len() < objections.len() => {
-                (candidate, objections) = (next, left);
+            Impact::InputsRejected(left) if left.len() < objections.len() => {
+                (proposal, objections) = (next, left);
                 made.push(edit);
-                queue = edits_for(&candidate, &objections).into_iter();
+                queue = edits_for(&proposal, &objections).into_iter();
             }
             // An input that passes at the price of the object is no cure.
-            Effect::Replace(paths) if paths.iter().any(|it| it.field() == edit.path.field()) => {}
-            Effect::InputsRejected(_) | Effect::TypeUnknown => {}
+            Impact::Replace(paths) if paths.iter().any(|it| it.field() == edit.path.field()) => {}
+            Impact::InputsRejected(_) | Impact::TypeUnknown => {}
             effect => {
                 made.push(edit);
                 return Ok(Some(Way {
                     step: WayStep::Inputs(made),
-                    candidate: next,
+                    proposal: next,
                     effect,
                 }));
             }
@@ -46,35 +46,31 @@ pub fn accepted(
 /// A default has changed, so the program states the value that the object has.
 pub fn pinned(
     informant: &dyn Informant,
-    start: &Candidate,
-    effect: &Effect,
+    start: &Proposal,
+    effect: &Impact,
 ) -> Result<Option<Way>, Silence> {
     let mut best: Option<Way> = None;
     let mut made = Vec::new();
     for key in effect.keys() {
-        let (candidate, effect) = best
+        let (proposal, effect) = best
             .as_ref()
-            .map_or((start, effect), |way| (&way.candidate, &way.effect));
-        let own = candidate
-            .entry
-            .outputs
-            .get(&key)
-            .filter(|it| !it.is_empty());
-        let Some(own) = own.filter(|own| candidate.sent.get(&key) != Some(own)) else {
+            .map_or((start, effect), |way| (&way.proposal, &way.effect));
+        let own = proposal.entry.outputs.get(&key).filter(|it| !it.is_empty());
+        let Some(own) = own.filter(|own| proposal.sent.get(&key) != Some(own)) else {
             continue;
         };
         let edit = InputEdit {
             path: PropertyPath::of(&[&key]),
             value: Some(own.clone()),
         };
-        let next = candidate.sending(edited(&candidate.sent, &edit));
+        let next = proposal.sending(edited(&proposal.sent, &edit));
         let after = next.effect(informant)?;
-        let is_fewer = matches!((&after, effect), (Effect::Replace(left), Effect::Replace(all)) if left.len() < all.len());
+        let is_fewer = matches!((&after, effect), (Impact::Replace(left), Impact::Replace(all)) if left.len() < all.len());
         if after.is_milder_than(effect) || is_fewer {
             made.push(edit);
             best = Some(Way {
                 step: WayStep::Inputs(made.clone()),
-                candidate: next,
+                proposal: next,
                 effect: after,
             });
         }
@@ -83,7 +79,7 @@ pub fn pinned(
 }
 
 /// Only what an objection names is touched.
-fn edits_for(candidate: &Candidate, objections: &[String]) -> Vec<InputEdit> {
+fn edits_for(proposal: &Proposal, objections: &[String]) -> Vec<InputEdit> {
     let words: Vec<String> = objections
         .iter()
         .flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'))
@@ -94,7 +90,7 @@ fn edits_for(candidate: &Candidate, objections: &[String]) -> Vec<InputEdit> {
         last.is_some_and(|key| words.contains(&folded(key)))
     };
     let mut places = Vec::new();
-    candidate
+    proposal
         .sent
         .walk(&mut PropertyPath::default(), &mut |path, part| {
             if is_named(path) && path.last().is_some_and(|last| last.key().is_some()) {
@@ -104,19 +100,19 @@ fn edits_for(candidate: &Candidate, objections: &[String]) -> Vec<InputEdit> {
         });
     // An objection names the holders of what it means, too.
     places.sort_by_key(|path| std::cmp::Reverse(path.len()));
-    let outputs = &candidate.entry.outputs;
+    let outputs = &proposal.entry.outputs;
     let missing = outputs
         .members()
         .iter()
         .map(|member| PropertyPath::of(&[&member.key]))
-        .filter(|path| is_named(path) && candidate.sent.at(path).is_none());
+        .filter(|path| is_named(path) && proposal.sent.at(path).is_none());
     let set = |path: &PropertyPath, value: Json| InputEdit {
         path: path.clone(),
         value: Some(value),
     };
     let mut edits = Vec::new();
     for path in places.iter().cloned().chain(missing) {
-        let given = candidate.sent.at(&path);
+        let given = proposal.sent.at(&path);
         let own = outputs.at(&path).filter(|it| !it.is_empty());
         edits.extend(
             own.filter(|own| given != Some(own))

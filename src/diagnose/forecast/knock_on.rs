@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::prospect::{Hurdle, HurdleOrigin, Prospect};
-use super::rehearsal::Effect;
+use super::rehearsal::Impact;
 use crate::diagnose::asking::informant::{Informant, Silence};
 use crate::json::Json;
 use crate::json::path::PropertyPath;
@@ -27,7 +27,7 @@ impl Replaced {
             && let Some((cause, sent)) = self.with_unknowns(stored, &prospect.last.sent)
         {
             let effect = prospect.last.sending(sent).effect(informant)?;
-            if matches!(effect, Effect::Update(_) | Effect::Replace(_))
+            if matches!(effect, Impact::Update(_) | Impact::Replace(_))
                 && prospect.effect.is_milder_than(&effect)
             {
                 prospect.effect = effect.clone();
@@ -35,7 +35,7 @@ impl Replaced {
                 prospect.hurdles.push(Hurdle::without_way(effect, origin));
             }
         }
-        if matches!(prospect.effect, Effect::Replace(_)) {
+        if matches!(prospect.effect, Impact::Replace(_)) {
             let entry = &prospect.stored;
             let given = open_texts(&entry.inputs);
             let mut made = open_texts(&entry.outputs);

@@ -1,6 +1,6 @@
 //! What the upgrade has in store for one resource.
 
-use super::rehearsal::{Candidate, Effect};
+use super::rehearsal::{Impact, Proposal};
 use crate::check::cure::Proof;
 use crate::diagnose::asking::informant::ResourceEntry;
 use crate::json::Json;
@@ -10,17 +10,17 @@ use crate::state::urn::Urn;
 pub struct Prospect {
     pub stored: ResourceEntry,
     /// What a preview would do with it, were nothing changed but the version.
-    pub effect: Effect,
+    pub effect: Impact,
     /// In the order in which they would be met, each after the first way past the one before.
     pub hurdles: Vec<Hurdle>,
     /// The resource after all of those, and what a preview would then do.
-    pub last: Candidate,
-    pub last_effect: Effect,
+    pub last: Proposal,
+    pub last_effect: Impact,
 }
 
 #[derive(Clone)]
 pub struct Hurdle {
-    pub effect: Effect,
+    pub effect: Impact,
     /// The best first. Each was tried on the other version.
     pub ways: Vec<Way>,
     pub origin: HurdleOrigin,
@@ -38,9 +38,9 @@ pub enum HurdleOrigin {
 #[derive(Clone)]
 pub struct Way {
     pub step: WayStep,
-    pub candidate: Candidate,
+    pub proposal: Proposal,
     /// What a preview would do after it.
-    pub effect: Effect,
+    pub effect: Impact,
 }
 
 #[derive(Clone, Debug)]
@@ -78,7 +78,7 @@ pub enum OldVersion {
 }
 
 impl Hurdle {
-    pub fn without_way(effect: Effect, origin: HurdleOrigin) -> Self {
+    pub fn without_way(effect: Impact, origin: HurdleOrigin) -> Self {
         Self {
             effect,
             ways: Vec::new(),

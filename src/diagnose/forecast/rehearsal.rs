@@ -8,7 +8,7 @@ use crate::json::Json;
 use crate::json::path::PropertyPath;
 
 #[derive(Clone, Debug)]
-pub struct Candidate {
+pub struct Proposal {
     pub entry: ResourceEntry,
     /// What the program gives, as far as the entry tells.
     pub sent: Json,
@@ -21,7 +21,7 @@ pub struct Candidate {
 
 /// The order is from the mildest.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
+pub enum Impact {
     Same,
     Update(Vec<PropertyPath>),
     Replace(Vec<PropertyPath>),
@@ -31,7 +31,7 @@ pub enum Effect {
     TypeUnknown,
 }
 
-impl Candidate {
+impl Proposal {
     /// `stored` is the whole resource of `entry`.
     pub fn of(entry: ResourceEntry, stored: &Json) -> Self {
         let options = stored.list("replaceOnChanges").iter();
@@ -79,24 +79,24 @@ impl Candidate {
         ignoring
     }
 
-    pub fn effect(&self, informant: &dyn Informant) -> Result<Effect, Silence> {
+    pub fn effect(&self, informant: &dyn Informant) -> Result<Impact, Silence> {
         let news = match informant.check(&self.entry, &self.sent)? {
             Ok(checked) => checked,
             Err(objections) if objections.iter().any(|it| is_of_unknown_type(it)) => {
-                return Ok(Effect::TypeUnknown);
+                return Ok(Impact::TypeUnknown);
             }
             Err(mut objections) => {
                 objections.retain(|it| !self.excused.contains(it));
                 if !objections.is_empty() {
-                    return Ok(Effect::InputsRejected(objections));
+                    return Ok(Impact::InputsRejected(objections));
                 }
                 self.entry.inputs.clone()
             }
         };
         Ok(match informant.diff(&self.entry, &news)? {
-            Stance::Takes => Effect::Same,
-            Stance::Rejects(words) if is_of_unknown_type(&words) => Effect::TypeUnknown,
-            Stance::Rejects(words) => Effect::Unreadable(words),
+            Stance::Takes => Impact::Same,
+            Stance::Rejects(words) if is_of_unknown_type(&words) => Impact::TypeUnknown,
+            Stance::Rejects(words) => Impact::Unreadable(words),
             Stance::Changes {
                 mut replacing,
                 updating,
@@ -104,12 +104,12 @@ impl Candidate {
                 let forced = updating.iter().filter(|path| self.is_replaced_on(path));
                 replacing.extend(forced.cloned());
                 if !replacing.is_empty() {
-                    Effect::Replace(replacing)
+                    Impact::Replace(replacing)
                 } else if self.entry.urn.is_provider() {
                     // A provider's own update is only the record of its version.
-                    Effect::Same
+                    Impact::Same
                 } else {
-                    Effect::Update(updating)
+                    Impact::Update(updating)
                 }
             }
         })
@@ -127,17 +127,17 @@ impl Candidate {
     }
 
     /// Whether `effect` leaves every stored value as it is.
-    pub fn is_harmless(&self, effect: &Effect) -> bool {
+    pub fn is_harmless(&self, effect: &Impact) -> bool {
         let is_new = |path: &PropertyPath| self.entry.outputs.at(path).is_none_or(Json::is_empty);
         match effect {
-            Effect::Same => true,
-            Effect::Update(paths) => !paths.is_empty() && paths.iter().all(is_new),
+            Impact::Same => true,
+            Impact::Update(paths) => !paths.is_empty() && paths.iter().all(is_new),
             _ => false,
         }
     }
 }
 
-impl Effect {
+impl Impact {
     /// Whether it stands in the way of an upgrade.
     pub fn is_obstacle(&self) -> bool {
         !matches!(self, Self::Same | Self::Update(_))

@@ -8,7 +8,7 @@ use crate::check::finding::Finding;
 use crate::check::severity::Severity;
 use crate::diagnose::mapping::aliases::{Alias, Language};
 use crate::diagnose::mapping::{Mapping, Pair};
-use crate::diagnose::preview::{Ending, Preview};
+use crate::diagnose::preview::{Preview, PreviewEnding};
 use crate::diagnose::step::{PreviewStep, StepOp, source_position};
 use crate::facts::holdings::Holdings;
 use crate::json::Json;
@@ -88,8 +88,8 @@ impl Screener<'_> {
             _ if !self.preview.errors.is_empty() => {
                 "The preview failed, so it may lack steps.".to_owned()
             }
-            Ending::CutShort(how) => format!("The preview is cut short. {how}"),
-            Ending::Whole | Ending::Unstated => return None,
+            PreviewEnding::CutShort(how) => format!("The preview is cut short. {how}"),
+            PreviewEnding::Whole | PreviewEnding::Unstated => return None,
         };
         let of_errors = self
             .findings

@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 
 use super::diagnostic::{Diagnostic, Doing, Named};
-use super::layout::{
-    END, HEADER, HEADING, MESSAGE_IN_ROW, PROGRESS, ROW, SST_FAILED, SST_HEADING, START, SUMMARY,
-};
+use super::layout::{END, HEADER, HEADING, MESSAGE_IN_ROW, PROGRESS, ROW, START, SUMMARY};
 use super::run::{PulumiRun, RunEnding, Verb};
 use crate::state::urn::ROOT_TYPE;
 
@@ -33,7 +31,7 @@ pub fn read(lines: &[String]) -> PulumiRun {
             (false, _) => RunEnding::Unknown,
         },
         unfinished: Vec::new(),
-        predates_edit: false,
+        ..PulumiRun::default()
     };
     if run.ending == RunEnding::Missing {
         run.unfinished = rows.unfinished();
@@ -100,7 +98,6 @@ struct Messages {
     is_open: bool,
     /// The lines stand under a resource's heading, where nothing but its messages does.
     is_under_heading: bool,
-    is_among_sst_errors: bool,
 }
 
 impl Messages {
@@ -122,7 +119,6 @@ impl Messages {
     }
 
     fn read(&mut self, line: &str, skips_rows: bool) {
-        self.is_among_sst_errors |= SST_FAILED.is_in(line);
         if END.is_in(line) {
             self.turn_to(Named::Nothing, false);
         } else if let Some(heading) = HEADING.captures(line) {
@@ -133,14 +129,6 @@ impl Messages {
                 is_resource,
             );
             self.take(&heading[3]);
-        } else if let Some(heading) = SST_HEADING.captures(line)
-            && (self.is_among_sst_errors || heading.get(1).is_some())
-        {
-            self.turn_to(
-                Named::Heading(heading[3].to_owned(), heading[2].to_owned()),
-                false,
-            );
-            self.begin(true, "");
         } else if !START.is_in(line)
             && let Some(row) = ROW.captures(line)
             && let Some(message) = MESSAGE_IN_ROW.captures(&row[3])

@@ -8,11 +8,6 @@ pub static HEADER: Pattern = Pattern::new(
 );
 /// A resource's heading among the diagnostics.
 pub static HEADING: Pattern = Pattern::new(r"^\s*([\w.-]+:[\w./:-]+) \((.*)\):\s*(.*)$");
-/// SST's heading: the name and the type, after those of the parents.
-pub static SST_HEADING: Pattern =
-    Pattern::new(r"^\s*(Error\s+)?(?:\S+ [\w.-]+:\S+ → )*(\S+) ([\w.-]+:[\w./-]*:[\w.]+)\s*$");
-/// SST's line ahead of its errors.
-pub static SST_FAILED: Pattern = Pattern::new(r"^\W*Failed\s*$");
 /// A row of the progress display: a type, a name, and the rest.
 pub static ROW: Pattern =
     Pattern::new(r"^[\s~+<>=│├└─-]*([\w.-]+:[\w./-]*:[\w.:-]+) +(\S+) +(.*)$");

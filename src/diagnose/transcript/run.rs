@@ -14,6 +14,8 @@ pub struct PulumiRun {
     pub unfinished: Vec<(Named, Doing)>,
     /// The state is known to have been edited after it, so it ran on another.
     pub predates_edit: bool,
+    /// SST ran Pulumi.
+    pub is_of_sst: bool,
 }
 
 /// The command of a run.

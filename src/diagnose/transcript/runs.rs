@@ -3,7 +3,7 @@
 use super::diagnostic::{Diagnostic, Named};
 use super::layout::HEADER;
 use super::run::PulumiRun;
-use super::{debug_log, display, lines};
+use super::{debug_log, display, lines, sst};
 use crate::diagnose::events;
 use crate::diagnose::pattern::Pattern;
 use crate::error::{Error, Result};
@@ -38,6 +38,9 @@ impl Transcript {
             return of_list(document.list("diagnostics"));
         }
         let lines = lines::of_text(text);
+        if sst::is_display(&lines) {
+            return Self(sst::read(&lines));
+        }
         // What stands ahead of the first header belongs to the first run.
         let starts = (0..lines.len())
             .filter(|at| HEADER.is_in(&lines[*at]))

@@ -164,6 +164,7 @@ fn narrow(
     }
     workspace.current().matched |= !found.is_empty();
     if let Some(condition) = &matcher.condition {
+        found.retain(|it| it.needs_inspection || it.too_deep || !condition.rules_out(&it.text));
         for resource in std::mem::take(&mut found) {
             let mut tree = resource.open(&workspace.state().keys)?;
             let holds = workspace

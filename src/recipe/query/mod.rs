@@ -3,6 +3,7 @@
 //! `validate` refuses at load what the crate would get wrong in silence, and `select` runs a query
 //! on our own tree.
 
+mod needed;
 mod select;
 mod validate;
 

@@ -8,7 +8,7 @@ use jsonpath_rust::parser::model::{JpQuery, Segment as Hop, Selector};
 use jsonpath_rust::query::JsonPathEvalContext;
 use jsonpath_rust::query::queryable::Queryable;
 
-use super::validate;
+use super::{needed, validate};
 use crate::error::Result;
 use crate::json::path::{PropertyPath, Segment};
 use crate::json::{Json, SecretError};
@@ -24,6 +24,8 @@ pub struct Query {
     /// As the author wrote it.
     pub text: String,
     parsed: JpQuery,
+    /// Keys without which a condition cannot hold.
+    needed_keys: Vec<String>,
     /// Keeps the query's regular expressions compiled.
     context: Mutex<JsonPathEvalContext>,
 }
@@ -44,7 +46,10 @@ impl Query {
         let text = node.text()?.trim();
         let query = Self::compile(node, text, &format!("$[?{text}]"), bindings)?;
         match query.parsed.segments.as_slice() {
-            [Hop::Selector(Selector::Filter(_))] => Ok(query),
+            [Hop::Selector(Selector::Filter(filter))] => Ok(Self {
+                needed_keys: needed::keys(filter),
+                ..query
+            }),
             _ => Err(node
                 .error("this is not one filter")
                 .hint("Write one such as `@.inputs.size > 3`.")),
@@ -56,6 +61,7 @@ impl Query {
         Ok(Self {
             text: text.to_owned(),
             parsed,
+            needed_keys: Vec::new(),
             context: Mutex::new(JsonPathEvalContext::with_regex_cache()),
         })
     }
@@ -75,6 +81,11 @@ impl Query {
             .into_iter()
             .map(|found| (found.val, found.path))
             .collect()
+    }
+
+    /// Whether a condition is sure not to hold for the JSON in `text`, which has no secret.
+    pub fn rules_out(&self, text: &str) -> bool {
+        needed::lacks_one(text, &self.needed_keys)
     }
 
     /// Whether a condition holds for `value`, which is handed back with what was parsed or opened.

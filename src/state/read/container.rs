@@ -16,6 +16,14 @@ pub enum Container {
     Deployment,
 }
 
+/// What a checkpoint is to be when it is written again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CheckpointFate {
+    #[default]
+    Converted,
+    Kept,
+}
+
 /// An export taken apart.
 pub struct Parts {
     pub container: Container,
@@ -25,10 +33,12 @@ pub struct Parts {
     pub skeleton: String,
     pub resources: Vec<Resource>,
     pub version: i64,
+    /// Of a checkpoint that is kept: its deployment, where it stands in the text that was read.
+    pub latest: Option<Span>,
 }
 
 /// Takes any container apart, converting it to an export first if it is not one.
-pub fn read(text: &Span) -> Result<Parts> {
+pub fn read(text: &Span, fate: CheckpointFate) -> Result<Parts> {
     let Split {
         skeleton,
         resources,
@@ -42,34 +52,58 @@ pub fn read(text: &Span) -> Result<Parts> {
             skeleton,
             resources,
             version,
+            latest: None,
         });
     }
-    let (container, export) = convert(&document, text)?;
+    let whole = Json::lazy(trimmed(text), Scope::default());
+    let inside = find_deployment(&document, &whole)?;
+    let is_kept = fate == CheckpointFate::Kept && inside.container == Container::Checkpoint;
+    let latest = inside.deployment.filter(|_| is_kept).and_then(Json::source);
+    let export = wrap(&whole, &inside, latest.is_some());
     Ok(Parts {
-        container,
-        ..read(&Span::new(export))?
+        container: inside.container,
+        latest: latest.cloned(),
+        ..read(&Span::new(export), fate)?
     })
 }
 
-/// Which other container `document` is, and its deployment as an export.
-fn convert(document: &Json, text: &Span) -> Result<(Container, String)> {
+/// The deployment in another container than an export.
+struct Contained<'j> {
+    container: Container,
+    version: i64,
+    deployment: Option<&'j Json>,
+    /// How many levels down it stands.
+    depth: usize,
+}
+
+/// `document` is `whole` without its resources.
+fn find_deployment<'j>(document: &Json, whole: &'j Json) -> Result<Contained<'j>> {
     let has = |key: &str| document.field(key).is_some();
-    let whole = Json::lazy(trimmed(text), Scope::default());
     if has("checkpoint") {
-        let holder = only(&whole, "checkpoint")?.filter(|holder| holder.as_object().is_some());
+        let holder = only(whole, "checkpoint")?.filter(|holder| holder.as_object().is_some());
         let Some(holder) = holder else {
             return Err(
                 Error::input("`checkpoint` is not an object").hint(wrong_input::OTHER_COPIES)
             );
         };
-        let export = wrap(&whole, version(document)?, only(holder, "latest")?, 2);
-        return Ok((Container::Checkpoint, export));
+        return Ok(Contained {
+            container: Container::Checkpoint,
+            version: version(document)?,
+            deployment: only(holder, "latest")?,
+            depth: 2,
+        });
     }
     if has("latest") {
-        return Ok((
-            Container::Checkpoint,
-            wrap(&whole, 1, only(&whole, "latest")?, 1),
-        ));
+        // The oldest checkpoints have no version. Nor has what `sst state export` prints, and
+        // `secrets_providers` came with version 3.
+        let deployment = only(whole, "latest")?;
+        let is_recent = deployment.is_some_and(|it| it.field("secrets_providers").is_some());
+        return Ok(Contained {
+            container: Container::Checkpoint,
+            version: if is_recent { 3 } else { 1 },
+            deployment,
+            depth: 1,
+        });
     }
     if let Some(error) = wrong_input::summary(document) {
         return Err(error);
@@ -79,7 +113,12 @@ fn convert(document: &Json, text: &Span) -> Result<(Container, String)> {
         .iter()
         .any(|item| item.field("urn").is_some());
     if (has("manifest") || has_resources) && !has("version") && !has("resourcePlans") {
-        return Ok((Container::Deployment, wrap(&whole, 3, Some(&whole), 0)));
+        return Ok(Contained {
+            container: Container::Deployment,
+            version: 3,
+            deployment: Some(whole),
+            depth: 0,
+        });
     }
     Err(wrong_input::not_a_state(document))
 }
@@ -122,8 +161,14 @@ fn version(document: &Json) -> Result<i64> {
     }
 }
 
-/// An export of `deployment`, which stands `depth` levels down in `whole`, indented to match.
-fn wrap(whole: &Json, version: i64, deployment: Option<&Json>, depth: usize) -> String {
+/// An export of what is `inside` of `whole`. It is indented to match, unless it is to go back there.
+fn wrap(whole: &Json, inside: &Contained<'_>, goes_back: bool) -> String {
+    let Contained {
+        version,
+        deployment,
+        depth,
+        ..
+    } = *inside;
     let inner = whole.source().map_or("", |text| without_ends(text));
     let line = leading_space(inner);
     let end = trailing_space(inner);
@@ -133,7 +178,11 @@ fn wrap(whole: &Json, version: i64, deployment: Option<&Json>, depth: usize) -> 
         .and_then(Json::source)
         .map_or("null", |text| text);
     // A JSON string holds no raw line end, so this touches white space only.
-    let body = body.replace(&format!("\n{}", unit.repeat(depth)), &format!("\n{unit}"));
+    let body = if goes_back {
+        body.to_owned()
+    } else {
+        body.replace(&format!("\n{}", unit.repeat(depth)), &format!("\n{unit}"))
+    };
     // Only a checkpoint with a version has features.
     let features = match whole.field("features").and_then(Json::source) {
         Some(text) if depth == 2 => format!("\"features\"{colon}{},{line}", &**text),

@@ -167,17 +167,17 @@ fn read(context: Context<'_>, source: &StateSource) -> Result<Compared> {
         )));
     }
     let input = source.read()?;
-    let not_a_state = match context.with_spinner("Reading", || Loaded::parse(source, input.clone()))
-    {
-        Ok(loaded) => {
-            let state = loaded
-                .state
-                .with_passphrase_if(pulumi_passphrase()?.as_ref());
-            context.note_secrets(&state);
-            return Ok(Compared::State(Box::new(state)));
-        }
-        Err(error) => error,
-    };
+    let not_a_state =
+        match context.with_spinner("Reading", || Loaded::parse(context, source, input.clone())) {
+            Ok(loaded) => {
+                let state = loaded
+                    .state
+                    .with_passphrase_if(pulumi_passphrase()?.as_ref());
+                context.note_secrets(&state);
+                return Ok(Compared::State(Box::new(state)));
+            }
+            Err(error) => error,
+        };
     match Preview::from_input(&input) {
         Ok(preview) => Ok(Compared::Preview(preview)),
         Err(error) if is_event_stream(&input.text) || is_text_display(&input.text) => {

@@ -147,7 +147,7 @@ pub(super) fn locate(
             Ok((store, Some(now.input.sha256().to_owned())))
         }
         StateSource::File(path) => {
-            let target = Target::new(path, context.backup_dir)?;
+            let target = Target::with_history(path, context.backup_dir)?;
             let contents = context.with_spinner("Reading", || target.contents())?;
             if contents.is_none() && target.store.history(None)?.entries.is_empty() {
                 // With no file and no history, the path is likely wrong, and reading it says so.

@@ -123,7 +123,7 @@ impl UndoRequest {
         path: &Path,
         report: &mut UndoReport,
     ) -> Result<Write> {
-        let target = Target::new(path, context.backup_dir)?;
+        let target = Target::with_history(path, context.backup_dir)?;
         let now = target.contents()?;
         let current = now.as_ref().map(Input::sha256);
         let history = target.store.history(current)?;

@@ -108,9 +108,7 @@ pub fn reread_offer(
         let target = names.unique(urn).unwrap_or(urn.as_str());
         args.extend(["-t".to_owned(), target.to_owned()]);
     }
-    if setting.needs_output {
-        args.extend(["-o".to_owned(), "export.json".to_owned()]);
-    }
+    args.extend(setting.output_arguments());
     Offer {
         summary: format!(
             "Take the outputs of {} anew from the provider",

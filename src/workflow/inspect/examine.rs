@@ -9,7 +9,7 @@ use super::hindsight::look_back;
 use super::interview::Interview;
 use super::load::Loaded;
 use super::plugins::site;
-use super::screening::GateReport;
+use super::screening::{DiagnosedPreview, GateReport};
 use super::source::{StateSource, project_of, setting};
 use crate::check::cure::Cure;
 use crate::check::deployment::check_encoding;
@@ -32,7 +32,7 @@ use crate::recipe::registry::Registry;
 use crate::state::State;
 use crate::state::select::Selection;
 use crate::state::urn::Urn;
-use crate::workflow::context::Context;
+use crate::workflow::context::{Context, Provenance};
 use crate::workflow::report::Overview;
 use crate::workflow::write::prove::run_preview;
 
@@ -98,7 +98,7 @@ impl Examiner<'_> {
             drop_explained(&mut findings, &preview.findings);
         }
         report.of_log = log
-            .map(|log| self.explain_log(log, Some(state), report.preview.as_ref()))
+            .map(|log| self.explain_log(context, log, Some(state), report.preview.as_ref()))
             .transpose()?;
         report.is_failure_over = log.is_some_and(|log| log.is_failure_over(Some(state)));
         drop_explained(&mut findings, report.of_log.as_deref().unwrap_or_default());
@@ -119,8 +119,21 @@ impl Examiner<'_> {
         loaded: Option<&Loaded>,
         report: &mut CheckReport,
     ) -> Result<()> {
-        if let Some((preview, allowed)) = preview.zip(self.gate) {
-            report.gate = GateReport::of(report, preview, loaded, &self.project_folders, allowed)?;
+        if let (Some(preview), Some(explained), Some(allowed)) =
+            (preview, &report.preview, self.gate)
+        {
+            let diagnosed = DiagnosedPreview {
+                preview,
+                mapping: &explained.mapping,
+                findings: &explained.findings,
+                of_state: &report.of_state,
+            };
+            report.gate = Some(GateReport::of(
+                &diagnosed,
+                loaded,
+                &self.project_folders,
+                allowed,
+            )?);
         }
         Ok(())
     }
@@ -250,16 +263,23 @@ impl Examiner<'_> {
     /// The findings of the run that counts, but for those that the preview has too.
     pub fn explain_log(
         &self,
+        context: Context<'_>,
         log: &Transcript,
         state: Option<&State>,
         preview: Option<&PreviewReport>,
     ) -> Result<Vec<Finding>> {
+        let run = log.deciding_run(state)?;
+        context.console.note_provenance(Provenance {
+            is_of_sst: run.is_of_sst,
+            stack: run.stack.clone(),
+            file: None,
+        });
         let context = ErrorContext {
             state,
             recipes: &self.registry.recipes,
             unknown: &codes::NO_KNOWN_CAUSE,
         };
-        let mut findings = errors::explain_run(log.deciding_run(state)?, context);
+        let mut findings = errors::explain_run(run, context);
         let of_preview = preview.map_or(&[][..], |preview| &preview.findings);
         let told: Vec<&Finding> = of_preview
             .iter()
@@ -279,7 +299,7 @@ impl Examiner<'_> {
         let mut report = CheckReport {
             of_log: self
                 .log
-                .map(|log| self.explain_log(log, None, explained.as_ref()))
+                .map(|log| self.explain_log(context, log, None, explained.as_ref()))
                 .transpose()?,
             is_failure_over: self.log.is_some_and(|log| log.is_failure_over(None)),
             preview: explained,

@@ -16,7 +16,7 @@ use crate::diagnose::asking::question::{AskScope, ProviderCase, ProviderQuestion
 use crate::diagnose::forecast::forecaster::{Asked, Forecaster, RecipeEdits};
 use crate::diagnose::forecast::knock_on::Replaced;
 use crate::diagnose::forecast::prospect::{Hurdle, HurdleOrigin, Prospect};
-use crate::diagnose::forecast::rehearsal::{Candidate, Effect};
+use crate::diagnose::forecast::rehearsal::{Impact, Proposal};
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
 use crate::json::Json;
@@ -37,7 +37,7 @@ pub struct ForecastRequest<'a> {
 }
 
 /// One provider of the state, in both versions.
-struct Versions {
+struct BothVersions {
     case: ProviderCase,
     new: Launch,
     old: Option<Launch>,
@@ -67,7 +67,7 @@ impl ForecastRequest<'_> {
         };
         let today = site(loaded, self.project_folders);
         let cases = scope.cases(&state).into_iter();
-        let providers: Vec<Versions> = cases
+        let providers: Vec<BothVersions> = cases
             .filter(|case| is_of_package(&case.provider))
             .map(|case| self.versions(case, &state, &today))
             .collect::<Result<_>>()?;
@@ -101,7 +101,7 @@ impl ForecastRequest<'_> {
         Ok(Some(report))
     }
 
-    fn versions(&self, case: ProviderCase, state: &State, today: &Site) -> Result<Versions> {
+    fn versions(&self, case: ProviderCase, state: &State, today: &Site) -> Result<BothVersions> {
         let chosen = Site {
             choice: Some(self.choice.clone()),
             ..today.clone()
@@ -114,12 +114,12 @@ impl ForecastRequest<'_> {
                 .hint(missing.hint)
         })?;
         let old = launch(today).ok();
-        Ok(Versions { case, new, old })
+        Ok(BothVersions { case, new, old })
     }
 }
 
 impl Hearing<'_> {
-    fn hear(&self, versions: &Versions, replaced: &mut Replaced, foreseen: &mut Foreseen) {
+    fn hear(&self, versions: &BothVersions, replaced: &mut Replaced, foreseen: &mut Foreseen) {
         let case = &versions.case;
         foreseen.unasked.extend(of_closed(case));
         let own = match self.of_settings(versions) {
@@ -128,10 +128,10 @@ impl Hearing<'_> {
         };
         // With other settings it may reach another account, whose objects must not be taken for these.
         let may_read = own.hurdles.is_empty();
-        let is_replaced = matches!(own.effect, Effect::Replace(_));
+        let is_replaced = matches!(own.effect, Impact::Replace(_));
         let settings = match own.last_effect {
             _ if may_read => versions.new.settings.clone(),
-            Effect::InputsRejected(_) => {
+            Impact::InputsRejected(_) => {
                 let cause = "With settings that it refuses, the provider cannot be started.";
                 foreseen.unasked.push(of_silence(case, 0, cause));
                 return foreseen.prospects.push(own);
@@ -148,7 +148,7 @@ impl Hearing<'_> {
         let mut answered = 0;
         for (mut prospect, stored) in answers.into_iter().flatten() {
             if is_replaced && !prospect.effect.is_obstacle() {
-                prospect.effect = Effect::Replace(Vec::new());
+                prospect.effect = Impact::Replace(Vec::new());
                 let origin = HurdleOrigin::Following(case.provider.urn.clone());
                 prospect
                     .hurdles
@@ -167,7 +167,7 @@ impl Hearing<'_> {
     }
 
     /// The provider's own entry; or a sentence that says why it could not be asked.
-    fn of_settings(&self, versions: &Versions) -> std::result::Result<Prospect, String> {
+    fn of_settings(&self, versions: &BothVersions) -> std::result::Result<Prospect, String> {
         let resource = &versions.case.provider;
         let stored = entry_of(self.state, resource)
             .ok_or("Its entry holds a secret that cannot be opened.")?;
@@ -177,7 +177,7 @@ impl Hearing<'_> {
             ..stored
         };
         let sent = versions.new.settings.clone().unwrap_or_default();
-        let candidate = Candidate::of(entry, &Json::default()).sending(sent);
+        let proposal = Proposal::of(entry, &Json::default()).sending(sent);
         let unconfigured = |launch: &Launch| self.host.client(launch.with_settings(None));
         let (new, old) = (
             unconfigured(&versions.new),
@@ -187,7 +187,7 @@ impl Hearing<'_> {
             resource,
             question: None,
         };
-        self.prospect(&new, old.as_ref(), asked, candidate)
+        self.prospect(&new, old.as_ref(), asked, proposal)
             .ok_or_else(|| new.failure().unwrap_or_default().to_owned())
     }
 
@@ -205,8 +205,8 @@ impl Hearing<'_> {
             resource,
             question: may_read.then_some(question),
         };
-        let candidate = Candidate::of(question.entry.clone(), &stored);
-        Some((self.prospect(new, old, asked, candidate)?, stored))
+        let proposal = Proposal::of(question.entry.clone(), &stored);
+        Some((self.prospect(new, old, asked, proposal)?, stored))
     }
 
     fn prospect(
@@ -214,7 +214,7 @@ impl Hearing<'_> {
         new: &ProviderClient,
         old: Option<&ProviderClient>,
         asked: Asked<'_>,
-        candidate: Candidate,
+        proposal: Proposal,
     ) -> Option<Prospect> {
         let state = self.state;
         // Only another id can give an object a second owner.
@@ -229,6 +229,6 @@ impl Hearing<'_> {
             recipes: &self.recipes,
             may_reread: &may_reread,
         };
-        forecaster.prospect(asked, candidate).ok()
+        forecaster.prospect(asked, proposal).ok()
     }
 }

@@ -12,7 +12,7 @@ use crate::command::ShellCommand;
 use crate::diagnose::advice::Advisor;
 use crate::diagnose::forecast::findings::CauseWriter;
 use crate::diagnose::forecast::prospect::Prospect;
-use crate::diagnose::forecast::rehearsal::Effect;
+use crate::diagnose::forecast::rehearsal::Impact;
 use crate::diagnose::forecast::steps::{UpgradeStep, steps};
 use crate::provider::choice::PluginChoice;
 use crate::recipe::registry::Registry;
@@ -65,12 +65,12 @@ pub enum ForeseenOp {
 }
 
 impl ForeseenOp {
-    fn of(effect: &Effect) -> Self {
+    fn of(effect: &Impact) -> Self {
         match effect {
-            Effect::Same => Self::Same,
-            Effect::Update(_) => Self::Update,
-            Effect::Replace(_) => Self::Replace,
-            Effect::Unreadable(_) | Effect::InputsRejected(_) | Effect::TypeUnknown => Self::Fail,
+            Impact::Same => Self::Same,
+            Impact::Update(_) => Self::Update,
+            Impact::Replace(_) => Self::Replace,
+            Impact::Unreadable(_) | Impact::InputsRejected(_) | Impact::TypeUnknown => Self::Fail,
         }
     }
 }

@@ -9,10 +9,11 @@ use crate::json::SecretError;
 use crate::secrets::keyring::Passphrase;
 use crate::state::State;
 use crate::state::read::input::{Input, read_text};
+use crate::state::sst::SstCheckout;
 use crate::state::urn::parse_version;
 use crate::store::Store;
 use crate::store::backups::Draft;
-use crate::workflow::context::Context;
+use crate::workflow::context::{Context, Provenance};
 use crate::workflow::warning::Warning;
 
 const MAX_PASSPHRASE_BYTES: u64 = 1 << 20;
@@ -74,7 +75,7 @@ impl Loaded {
             let draft = store.and_then(|store| store.draft(&input)).map(Arc::new);
             Ok(Self {
                 draft,
-                ..Self::parse(source, input)?
+                ..Self::parse(context, source, input)?
             })
         };
         let loaded = match source {
@@ -100,11 +101,30 @@ impl Loaded {
             None => loaded,
         };
         context.with_spinner("Reading", || context.note_secrets(&loaded.state));
+        context.console.note_provenance(loaded.provenance());
         Ok(loaded)
     }
 
-    pub fn parse(source: &StateSource, input: Input) -> Result<Self> {
-        let state = State::from_input(input).map_err(|error| error.at(source.name()))?;
+    fn provenance(&self) -> Provenance {
+        let file = match &self.source {
+            StateSource::File(path) => Some(path.clone()),
+            StateSource::Stdin | StateSource::Stack(_) => None,
+        };
+        let checkout = file.as_deref().and_then(SstCheckout::at);
+        let named = self.state.stack_and_project();
+        Provenance {
+            is_of_sst: checkout.is_some()
+                || (self.source.stack().is_none() && self.state.has_sst_components()),
+            stack: checkout
+                .map(|checkout| checkout.stage)
+                .or(named.map(|(stack, _)| stack.to_owned())),
+            file,
+        }
+    }
+
+    pub fn parse(context: Context<'_>, source: &StateSource, input: Input) -> Result<Self> {
+        let state =
+            State::read(input, context.checkpoints).map_err(|error| error.at(source.name()))?;
         Ok(Self {
             source: source.clone(),
             state,

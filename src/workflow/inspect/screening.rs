@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::check_report::CheckReport;
 use super::load::Loaded;
 use super::project_facts::read_holdings;
 use super::source::project_of;
+use crate::check::finding::Finding;
+use crate::diagnose::mapping::Mapping;
 use crate::diagnose::mapping::aliases::Language;
-use crate::diagnose::preview::{Ending, Preview};
+use crate::diagnose::preview::{Preview, PreviewEnding};
 use crate::diagnose::screening::screen::Screener;
 use crate::diagnose::screening::stop::Screening;
 use crate::error::Result;
@@ -30,18 +31,23 @@ pub struct GateReport {
     pub warnings: Vec<Warning>,
 }
 
+/// A preview, and what `check` has made of it.
+pub struct DiagnosedPreview<'a> {
+    pub preview: &'a Preview,
+    pub mapping: &'a Mapping,
+    pub findings: &'a [Finding],
+    pub of_state: &'a [Finding],
+}
+
 impl GateReport {
-    /// `report` has the findings of `preview`. The project is looked for in `folders`.
+    /// The project is looked for in `folders`.
     pub fn of(
-        report: &CheckReport,
-        preview: &Preview,
+        diagnosed: &DiagnosedPreview<'_>,
         loaded: Option<&Loaded>,
         folders: &[&Path],
         allowed: &[String],
-    ) -> Result<Option<Self>> {
-        let Some(diagnosed) = &report.preview else {
-            return Ok(None);
-        };
+    ) -> Result<Self> {
+        let preview = diagnosed.preview;
         let project = project_of(loaded.map(|loaded| &loaded.source), folders);
         let around = if project.name.is_empty() {
             [folders, &[Path::new("")]].concat()
@@ -51,10 +57,10 @@ impl GateReport {
         let (facts_file, holdings) = read_holdings(&around)?;
         let mut screening = Screener {
             preview,
-            mapping: &diagnosed.mapping,
-            findings: &diagnosed.findings,
+            mapping: diagnosed.mapping,
+            findings: diagnosed.findings,
             state: loaded.map(|loaded| &loaded.state),
-            of_state: &report.of_state,
+            of_state: diagnosed.of_state,
             holdings: &holdings,
             language: Language::of_runtime(&project.runtime),
         }
@@ -65,19 +71,19 @@ impl GateReport {
         let ambiguous = screening.ambiguous.iter().cloned();
         let mut warnings: Vec<Warning> = unmatched.map(Warning::AllowsNothing).collect();
         warnings.extend(ambiguous.map(Warning::AllowsAmbiguous));
-        if preview.ending == Ending::Unstated && preview.errors.is_empty() {
+        if preview.ending == PreviewEnding::Unstated && preview.errors.is_empty() {
             warnings.push(Warning::PreviewWithoutSummary);
         }
         let named = preview
             .steps
             .iter()
             .find_map(|it| it.urn.stack_and_project());
-        Ok(Some(Self {
+        Ok(Self {
             passed: screening.passes(),
             screening,
             facts_file,
             stack: named.map(|(stack, project)| format!("{project}/{stack}")),
             warnings,
-        }))
+        })
     }
 }

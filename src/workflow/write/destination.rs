@@ -6,6 +6,8 @@ use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::pulumi::Stack;
 use crate::state::State;
+use crate::state::checkpoint::file_pieces;
+use crate::state::read::container::CheckpointFate;
 use crate::state::read::input::Input;
 use crate::store::backups::Original;
 use crate::store::file::{self, Target};
@@ -41,7 +43,7 @@ pub struct FileDestination {
 /// A write that is locked and backed up, and has changed nothing yet.
 pub enum PreparedWrite<'a> {
     File(Box<file::PreparedFile<'a>>),
-    Pipe(&'a Store, Original<'a>),
+    Pipe(&'a Store, Original<'a>, &'a State),
     Stack(live::PreparedImport<'a>),
 }
 
@@ -65,6 +67,8 @@ impl Place {
     /// The store that a write here will use, if that is known without asking Pulumi.
     pub fn store(&self, context: Context<'_>) -> Option<Store> {
         match self {
+            // Which one that is depends on what the file turns out to hold.
+            Self::File(_) if context.checkpoints == CheckpointFate::Kept => None,
             Self::File(path) => Some(Target::new(path, context.backup_dir).ok()?.store),
             Self::Pipe => Some(Store::of_pipe(context.backup_dir)),
             Self::Stack => None,
@@ -119,12 +123,14 @@ impl Destination {
                 } else {
                     file.replaced.as_ref().map(Original::of_file)
                 };
-                let prepared =
-                    file.target
-                        .prepare(input, before, Content::Pieces(&bytes(after)))?;
+                let prepared = file.target.prepare(
+                    input,
+                    before,
+                    Content::Pieces(&bytes(&loaded.state, after)),
+                )?;
                 Ok(PreparedWrite::File(Box::new(prepared)))
             }
-            Self::Pipe(store) => Ok(PreparedWrite::Pipe(store, original())),
+            Self::Pipe(store) => Ok(PreparedWrite::Pipe(store, original(), &loaded.state)),
             Self::Stack(stack, store) => store
                 .prepare(stack, &loaded.state)
                 .map(PreparedWrite::Stack),
@@ -162,24 +168,33 @@ impl Destination {
 
 impl FileDestination {
     fn new(context: Context<'_>, loaded: &Loaded, given: PathBuf) -> Result<Self> {
-        let target = Target::new(&given, context.backup_dir)?;
-        let in_place = matches!(&loaded.source, StateSource::File(input) if target.is_file(input));
         let state = &loaded.state;
+        let target = if state.keeps_checkpoint() {
+            Target::of_checkpoint(&given, context.backup_dir)?
+        } else {
+            Target::new(&given, context.backup_dir)?
+        };
+        let in_place = matches!(&loaded.source, StateSource::File(input) if target.is_file(input));
 
         if in_place
             && !state.can_be_edited_in_place()
             && let Some(form) = state.foreign_form()
         {
+            let form = state.input.compression.map_or(form, |_| "compressed");
             let message = format!(
-                "{} is {form}, and the result is always a plain export, so it cannot be edited in \
-                 place",
+                "{} is {form}, and the result is a plain export, so it cannot be edited in place",
                 given.display()
             );
             let convert = ShellCommand::stackmend("apply")
                 .path(&given)
                 .flag("-o", "export.json");
+            let other_way = if state.is_plain_checkpoint() {
+                " Or, while nothing else writes to it, keep it a checkpoint with --keep-checkpoint."
+            } else {
+                ""
+            };
             return Err(Error::refused(message).hint(format!(
-                "Convert it with `{convert}`, and work on that file."
+                "Convert it with `{convert}`, and work on that file.{other_way}"
             )));
         }
         let replaced = if in_place { None } else { target.contents()? };
@@ -205,8 +220,8 @@ impl PreparedWrite<'_> {
     pub fn commit(self, context: Context<'_>, after: &State, intent: &Intent) -> Result<Committed> {
         let receipt = match self {
             Self::File(prepared) => context.with_spinner("Writing", || prepared.commit(intent))?,
-            Self::Pipe(store, input) => {
-                let pieces = bytes(after);
+            Self::Pipe(store, input, before) => {
+                let pieces = bytes(before, after);
                 store.pipe(input, &pieces, intent, || {
                     context.console.send_state(&pieces)
                 })?
@@ -227,6 +242,9 @@ impl PreparedWrite<'_> {
     }
 }
 
-fn bytes(state: &State) -> Vec<&[u8]> {
-    state.pieces().into_iter().map(str::as_bytes).collect()
+fn bytes<'s>(before: &'s State, after: &'s State) -> Vec<&'s [u8]> {
+    file_pieces(before, after)
+        .into_iter()
+        .map(str::as_bytes)
+        .collect()
 }

@@ -55,7 +55,7 @@ pub fn share_if_finished(
     plan: &str,
 ) -> Result<Option<String>> {
     let store = match &loaded.source {
-        StateSource::File(path) => Target::new(path, context.backup_dir)?.store,
+        StateSource::File(path) => Target::with_history(path, context.backup_dir)?.store,
         StateSource::Stack(stack) => store_of_stack(context, stack)?,
         StateSource::Stdin => return Ok(None),
     };

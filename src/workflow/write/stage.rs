@@ -10,6 +10,7 @@ use crate::facts::compare::{Delta, compare};
 use crate::plan::Plan;
 use crate::pulumi::Stack;
 use crate::state::State;
+use crate::state::checkpoint::refuse_misfit;
 use crate::state::read::input::Input;
 use crate::store::EditCommand;
 use crate::store::EditDetails;
@@ -133,6 +134,7 @@ pub fn stage(
         )
         .hint("--force does not allow this. Run the same edit on the real state."));
     }
+    refuse_misfit(&staged.loaded.state, &staged.plan.after)?;
     staged.refuse_other_stack()?;
     report.warnings.extend(staged.warnings());
     Ok(staged)
@@ -176,7 +178,7 @@ impl Staged {
             record: WriteRecord::of(receipt),
             output: file.map(|file| file.display().to_string()),
             import: file
-                .filter(|_| !self.plan.after.is_redacted())
+                .filter(|_| !self.plan.after.is_redacted() && !self.loaded.state.keeps_checkpoint())
                 .map(|file| import_command(Some(file), &self.plan.after)),
             refresh: file.and_then(|_| refresh_command(&self.plan)),
             name: self.name(),

@@ -17,7 +17,7 @@ use crate::cli::args::{DiagnosisArgs, FormatArgs, ManyArgs, SourceArgs, miscount
 use crate::cli::console::context;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::view::{Exit, Part, View, introduce};
-use crate::cli::output::{findings, mapping};
+use crate::cli::output::{dialect, findings, mapping};
 use crate::error::{Error, Result};
 use crate::provider::choice::PluginChoice;
 use crate::recipe::registry::Registry;
@@ -203,7 +203,10 @@ impl View for Checked<'_> {
         if let Some(overview) = &report.overview {
             introduce(doc, subject, overview);
         }
-        if let Some(form) = report.foreign_form {
+        if let Some(form) = report
+            .foreign_form
+            .filter(|_| dialect::sst_stage().is_none())
+        {
             let convert = subject.command("apply").flag("-o", "export.json");
             doc.say(
                 0,
@@ -290,6 +293,9 @@ impl Checked<'_> {
         }
         if diagnosis.ask {
             repair = repair.arg("--ask");
+        }
+        if self.report.foreign_form.is_some() {
+            repair = repair.flag("-o", "export.json");
         }
         let findings = self.findings();
         let has_cures = findings

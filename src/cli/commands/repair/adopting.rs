@@ -116,6 +116,9 @@ fn program_to_search<'a>(
 fn command(session: &Session<'_>, program: ProgramSource<'_>, output: Option<&Path>) -> Offer {
     let mut args = vec!["adopt".to_owned()];
     args.extend(session.loaded.source.arguments());
+    if session.loaded.state.keeps_checkpoint() {
+        args.push("--keep-checkpoint".to_owned());
+    }
     match program {
         ProgramSource::Nowhere => {}
         ProgramSource::Saved(path) => args.extend(["--preview".to_owned(), path_argument(path)]),

@@ -15,6 +15,7 @@ use crate::diagnose::advice::choice;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{check_interrupted, is_interrupted};
 use crate::json::SecretError;
+use crate::state::sst::SstCheckout;
 use crate::store::{EditCommand, create_new};
 use crate::workflow::report::Report;
 use crate::workflow::report::{Body, Subject};
@@ -131,6 +132,9 @@ impl FinishOptions<'_> {
     fn last_question(&self, session: &Session<'_>) -> String {
         let source = &session.loaded.source;
         let action = match Place::of(source, self.output) {
+            Place::File(path) if SstCheckout::at(&path).is_some() => {
+                "Write it, for SST to push".to_owned()
+            }
             Place::File(path) => format!("Write {}", path.display()),
             Place::Pipe => "Write to standard output".to_owned(),
             Place::Stack => format!("Import into {}", source.name()),

@@ -21,7 +21,7 @@ use crate::diagnose::mapping::refuse_other_state;
 use crate::workflow::commands::refactor::RefactorRequest;
 use crate::workflow::inspect::check_report::PreviewReport;
 use crate::workflow::inspect::examine::point_to_asking;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use offers::Agenda;
@@ -64,7 +64,8 @@ use crate::workflow::write::prove::{preview_after, run_preview};
 Examples:
   stackmend repair
   stackmend repair state.json --preview preview.json
-  stackmend repair --stack dev"
+  stackmend repair --stack dev
+  EDITOR='stackmend repair --keep-checkpoint' sst state edit"
 )]
 pub struct Args {
     #[command(flatten)]
@@ -98,7 +99,11 @@ impl Args {
             report.attempt(|finale| self.guide(&source, printer, finale));
             let exit = printer.print(&report);
             let has_changed = report.body.edit.written().is_some() && self.output.is_none();
-            if !(exit == Exit::Done && has_changed && report.body.has_more) {
+            let evidence = [&self.diagnosis.log, &self.diagnosis.preview];
+            let is_spent = evidence
+                .iter()
+                .any(|it| it.as_deref() == Some(Path::new("-")));
+            if !(exit == Exit::Done && has_changed && report.body.has_more) || is_spent {
                 return Ok(exit);
             }
             printer.blank_line();
@@ -106,9 +111,10 @@ impl Args {
     }
 
     fn guide(&self, source: &StateSource, printer: Printer, finale: &mut Finale) -> Result<()> {
+        terminal::reach_past_pipes();
         if !terminal::can_ask() || source.is_stdin() {
             return Err(Error::refused(
-                "`repair` asks questions, and needs a terminal on standard input",
+                "`repair` asks questions, and needs a terminal and a file or a live stack",
             )
             .hint(
                 "In a script, `stackmend check STATE` names the recipes, and `stackmend apply \
@@ -259,7 +265,7 @@ fn diagnose(
     let explain_log = |preview| {
         examiner
             .log
-            .map(|log| examiner.explain_log(log, Some(&loaded.state), preview))
+            .map(|log| examiner.explain_log(*context, log, Some(&loaded.state), preview))
             .transpose()
     };
     let mut preview = given.or(examiner.own_preview(*context, loaded)?);

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use crate::check::cure::Cure;
 use crate::check::cure::Offer;
 use crate::check::finding::Finding;
-use crate::cli::output::changes;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::describe_error;
+use crate::cli::output::{changes, dialect};
 use crate::cli::prompt;
 use crate::command::path_argument;
 use crate::diagnose::advice::Planner;
@@ -37,6 +37,9 @@ use crate::workflow::report::Subject;
 
 /// How many resources with the same changes are listed before the rest are counted.
 pub const SAMPLE: usize = 3;
+
+const SST_PASSPHRASE: &str = "SST made the passphrase, and keeps it in the app's `home`. On AWS, it is \
+                              the parameter `/sst/passphrase/APP/STAGE`.";
 
 pub struct Session<'a> {
     pub context: Context<'a>,
@@ -221,6 +224,9 @@ impl<'a> Session<'a> {
 
     /// Asks for the passphrase until it is the right one.
     pub fn unlock(&mut self, why: &str) -> Result<()> {
+        if dialect::sst_stage().is_some() {
+            self.print(|doc| doc.say(0, SST_PASSPHRASE));
+        }
         let mut question = format!("{why} Passphrase (hidden)");
         loop {
             let loaded = self.loaded.clone().with_passphrase(Passphrase::new(
