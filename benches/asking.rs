@@ -1,4 +1,5 @@
-//! The time to ask real providers about 500 resources, beside a preview and a refresh of them. Run with `make bench`.
+//! The time from a symptom to a proven cure, on 500 resources of real providers, beside a preview and a refresh of them.
+//! Run with `make bench`.
 
 #[path = "../tests/common/mod.rs"]
 mod common;
@@ -40,34 +41,38 @@ fn deployed() -> Project {
     Project::deployed(&declared)
 }
 
-fn median(project: &Project, line: &str, expected: &str) {
+/// `prepare` comes before each run, and is not timed.
+fn median(project: &Project, line: &str, expected: &str, prepare: impl Fn()) {
     let mut seconds: Vec<f64> = (0..RUNS)
         .map(|_| {
+            prepare();
             let start = Instant::now();
             project.sh(line).ok().says(expected);
             start.elapsed().as_secs_f64()
         })
         .collect();
     seconds.sort_by(f64::total_cmp);
-    println!("  {line:44}{:9.1} s", seconds[RUNS / 2]);
+    println!("  {line:60}{:9.1} s", seconds[RUNS / 2]);
 }
 
 fn main() {
     let project = deployed();
     println!("500 sound resources");
-    median(
-        &project,
-        "stackmend check --ask",
-        "answered for 500 resources",
-    );
-    median(&project, "pulumi preview", "unchanged");
-    median(&project, "pulumi refresh --preview-only", "unchanged");
+    for line in ["pulumi preview", "pulumi refresh --preview-only"] {
+        median(&project, line, "unchanged", || {});
+    }
     let mut state = project.revealed();
     for number in 0..10 {
         let outputs = &mut named_mut(&mut state, &format!("item-{}", number * 5))["outputs"];
         outputs["version"] = json!([outputs["version"]]);
     }
-    project.import(&state);
     println!("With a fault in ten of them");
-    median(&project, "stackmend reread --dry-run", "to 10 resources");
+    for (line, expected) in [
+        ("stackmend check --ask", "answered for 500 resources"),
+        ("stackmend reread --yes", "to 10 resources"),
+        ("stackmend reread --yes --verify", "now succeeds"),
+    ] {
+        median(&project, line, expected, || project.import(&state));
+    }
+    project.previews_clean();
 }

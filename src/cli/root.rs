@@ -22,7 +22,7 @@ const EXAMPLES: &str = "Examples:
   stackmend repair               # in the project's folder: find what is wrong, and fix it
   stackmend check --run-preview  # only explain the preview
   stackmend undo                 # go back
-  stackmend repair state.json    # the same on a file from `pulumi stack export`
+  stackmend repair state.json    # repair a file from `pulumi stack export`
 
 Exit codes: 0 done or clean; 1 errors or differences found; 2 refused or failed,
 and the state is as it was; 3 partly done.";

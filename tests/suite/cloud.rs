@@ -175,7 +175,7 @@ fn no_passphrase_is_asked_for_secrets_that_have_none() {
         "check s.json",
         "find anything s.json",
         "list s.json --where \"@.inputs.password == 'x'\"",
-        "apply s.json -r replace-text --set old=one --set new=two --dry-run",
+        "apply s.json -r replace-text --set from=one --set to=two --dry-run",
         "diff s.json later.json",
     ] {
         place.run(line).says("--show-secrets").hides("PASSPHRASE");
