@@ -76,7 +76,7 @@ codes! {
     MISPLACED_RESOURCES "misplaced-resources" Error "The resources stand under another key than `deployment.resources`.",
         "Import ignores them and empties the stack, protected resources too.", "Put the list back at `deployment.resources`.";
     NO_RESOURCES "no-resources" Warning "The state has no resources.",
-        "Importing it empties the stack, protected resources too.", "That is right only for a stack that was never deployed or was destroyed. Otherwise export again.";
+        "`up` would create everything, and an import of it empties a stack, protected resources too.", "That is right only for a stack that was never deployed or was destroyed. Otherwise see that this is the right stack; if its state is lost, `stackmend adopt --run-preview` rebuilds it.";
     NO_MANIFEST "no-manifest" Warning "The deployment has no `manifest`.",
         "Import takes it, but Pulumi always writes one, so other parts may be lost too.", EARLIER;
     BAD_MAGIC "bad-magic" Error "`manifest.magic` is not the SHA-256 of `manifest.version`.",

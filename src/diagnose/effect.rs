@@ -88,12 +88,14 @@ impl PreviewItem {
 
 impl Effect {
     /// `touched` are the resources that the edit changed, by their old and their new URNs.
-    /// `recreated` were forgotten on purpose, so their creation is no harm.
+    /// `recreated` were forgotten on purpose, so their creation is no harm. `added` are entries that
+    /// the state lacked, so an update of one is less than the create that it ends.
     pub fn of(
         before: &Preview,
         after: &Preview,
         touched: &HashSet<Urn>,
         recreated: &HashSet<Urn>,
+        added: &HashSet<&Urn>,
     ) -> Self {
         let items = |preview: &Preview| {
             // Pulumi lists independent steps in no fixed order.
@@ -123,8 +125,11 @@ impl Effect {
             }
             before.errors.is_empty() || reached.contains(&item.urn) || touched.contains(&item.urn)
         };
-        let is_expected =
-            |item: &PreviewItem| item.op == StepOp::Create && recreated.contains(&item.urn);
+        let is_expected = |item: &PreviewItem| match item.op {
+            StepOp::Create => recreated.contains(&item.urn),
+            StepOp::Update => added.contains(&item.urn),
+            _ => false,
+        };
         let is_new = |item: &PreviewItem| {
             !was.contains(item) && !is_milder(item) && !is_expected(item) && is_edits_doing(item)
         };

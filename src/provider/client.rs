@@ -207,6 +207,7 @@ impl ProviderClient {
                 "it gave no answer in {} s; {TIMEOUT_VARIABLE} sets that limit.",
                 self.patience.as_secs()
             ),
+            CallFailure::Unready(_) => "it said that the object is not ready.".to_owned(),
             CallFailure::Flooded => "it sent more than any answer needs.".to_owned(),
             CallFailure::Interrupted => "it was interrupted.".to_owned(),
         }
@@ -326,18 +327,21 @@ impl Informant for ProviderClient {
         } else {
             self.hung_reads.store(0, Ordering::Relaxed);
         }
+        let found = |id, properties: Option<prost_types::Struct>, init_errors| {
+            let outputs = decoded(&properties.unwrap_or_default());
+            self.note_secrets(&outputs);
+            Reading::Found {
+                id,
+                outputs,
+                init_errors,
+            }
+        };
         Ok(match answer {
             Ok((response, warning)) if response.id.is_empty() || response.properties.is_none() => {
                 Reading::Absent { warning }
             }
-            Ok((response, _)) => {
-                let outputs = decoded(&response.properties.unwrap_or_default());
-                self.note_secrets(&outputs);
-                Reading::Found {
-                    id: response.id,
-                    outputs,
-                }
-            }
+            Ok((response, _)) => found(response.id, response.properties, Vec::new()),
+            Err(CallFailure::Unready(it)) => found(it.id, it.properties, it.reasons),
             Err(failure) => Reading::Failed(self.described(&failure)),
         })
     }

@@ -16,7 +16,7 @@ use tonic_prost::ProstCodec;
 use super::engine::EngineServer;
 use super::launch::Launch;
 use super::messages::{
-    ConfigureRequest, ConfigureResponse, HandshakeRequest, ParameterizeRequest, Rpc,
+    ConfigureRequest, ConfigureResponse, HandshakeRequest, InitFailure, ParameterizeRequest, Rpc,
 };
 use super::process::{PluginProcess, Utterances};
 use super::wire::{Encoding, decoded};
@@ -35,11 +35,13 @@ const INNER_DEATH: [&str; 2] = [
 const TIME_FOR_LAST_WORDS: Duration = Duration::from_millis(60);
 
 /// Why a call has no answer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum CallFailure {
     Unimplemented,
     /// The plugin's own error.
     Refused(String),
+    /// The object is there, and is not ready.
+    Unready(Box<InitFailure>),
     /// With its last words, if any.
     Crashed(String),
     TimedOut,
@@ -206,7 +208,12 @@ impl Connection {
                 let panic = message.lines().find(|line| line.starts_with("panic"));
                 CallFailure::Crashed(panic.unwrap_or_default().to_owned())
             }
-            _ => CallFailure::Refused(one_line(message)),
+            _ => match InitFailure::in_details(status.details()) {
+                Some(failure) if !failure.id.is_empty() && failure.properties.is_some() => {
+                    CallFailure::Unready(Box::new(failure))
+                }
+                _ => CallFailure::Refused(one_line(message)),
+            },
         }
     }
 }

@@ -227,6 +227,34 @@ pub struct ReadResponse {
     pub properties: Option<Struct>,
 }
 
+/// What the error of a read carries when the object exists, and is not ready.
+#[derive(Clone, PartialEq, Message)]
+pub struct InitFailure {
+    #[prost(string, tag = "1")]
+    pub id: String,
+    #[prost(message, optional, tag = "2")]
+    pub properties: Option<Struct>,
+    #[prost(string, repeated, tag = "3")]
+    pub reasons: Vec<String>,
+}
+
+/// `google.rpc.Status`.
+#[derive(Clone, PartialEq, Message)]
+struct StatusDetails {
+    #[prost(message, repeated, tag = "3")]
+    details: Vec<prost_types::Any>,
+}
+
+impl InitFailure {
+    pub fn in_details(bytes: &[u8]) -> Option<Self> {
+        let details = StatusDetails::decode(bytes).ok()?.details;
+        let own = details
+            .iter()
+            .find(|it| it.type_url.ends_with("/pulumirpc.ErrorResourceInitFailed"))?;
+        Self::decode(own.value.as_slice()).ok()
+    }
+}
+
 impl Rpc for ReadRequest {
     const PATH: &'static str = "/pulumirpc.ResourceProvider/Read";
     type Answer = ReadResponse;

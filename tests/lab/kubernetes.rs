@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::common::terminal::{ENTER, Terminal};
 use crate::common::{named, named_mut, resources};
 use crate::project::{KUBECONFIG, Project, codes, program, rename};
 
@@ -402,4 +403,59 @@ fn a_refresh_that_finds_drift_says_to_refresh() {
         .mend("check --preview p.json")
         .ok()
         .says("found it gone");
+}
+
+#[test]
+fn a_refresh_that_succeeds_is_no_failed_run() {
+    let project = Project::deployed(&cluster(&[("kept", "ConfigMap", config_map("refreshed"))]));
+    project.refresh().ok();
+    project.mend("check --last").ok().says("did not fail");
+}
+
+#[test]
+fn a_killed_create_that_never_gets_ready_is_adopted_with_its_errors() {
+    let kept = || ("kept", "ConfigMap", config_map("beside-unready"));
+    let project = Project::deployed(&cluster(&[kept()]));
+    project.declare(&cluster(&[
+        kept(),
+        ("web", "Deployment", deployment("unready", json!({}))),
+    ]));
+    let is_made = "curl -sfk -H 'Authorization: Bearer lab-token' \
+                   https://127.0.0.1:6443/apis/apps/v1/namespaces/default/deployments/unready";
+    project
+        .sh(&format!(
+            "setsid pulumi up --yes --skip-preview >/dev/null 2>&1 & for _ in $(seq 240); do \
+             {is_made} && break; sleep 0.5; done; kill -KILL -- -$!; wait; pulumi cancel --yes"
+        ))
+        .ok();
+    project
+        .mend("check --run-preview")
+        .exits(1)
+        .hides("real change");
+    project
+        .mend("adopt --yes --rehearse")
+        .ok()
+        .says("It is not ready");
+    assert!(named(&project.state(), "web")["initErrors"][0].is_string());
+    assert_eq!(project.changes(), ["update web"]);
+}
+
+#[test]
+fn repair_rebuilds_a_lost_state_with_its_default_answers() {
+    let project = Project::deployed(&cluster(&[(
+        "kept",
+        "ConfigMap",
+        config_map("outlives-state"),
+    )]));
+    project
+        .sh("pulumi stack rm --yes --force --preserve-config && pulumi stack init dev")
+        .ok();
+    let shown = Terminal::open(&project, "repair")
+        .at("for the diagnosis?", ENTER)
+        .at("Look for the missing objects", ENTER)
+        .at("Prove the repair?", ENTER)
+        .at("Import into", "y\r")
+        .ends(0);
+    assert!(!shown.contains("real change"), "{shown}");
+    project.previews_clean();
 }

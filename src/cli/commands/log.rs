@@ -165,7 +165,7 @@ fn cause_of_loss(report: &UpdateReport) -> Option<String> {
             report.removed
         )
     } else if update.kind == "refresh" {
-        "The refresh did not find some object in the cloud.".to_owned()
+        "The refresh did not find some object in the cloud, or ran with another account's credentials.".to_owned()
     } else {
         "This update deleted objects in the cloud. Restore only what is still there.".to_owned()
     })

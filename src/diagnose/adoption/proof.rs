@@ -35,6 +35,8 @@ pub struct ProvenObject {
     pub found_by: FoundBy,
     /// The inputs that `up` would update.
     pub updates: Vec<String>,
+    /// Why it is not ready.
+    pub init_errors: Vec<String>,
 }
 
 pub struct LeadExaminer<'a> {
@@ -49,13 +51,17 @@ pub struct LeadExaminer<'a> {
 impl LeadExaminer<'_> {
     pub fn examine(&self, lead: &Lead) -> Result<Examined, Silence> {
         let asked = self.wanted.entry(&lead.id);
-        let (id, cloud) = match self.read(&asked, lead)? {
+        let (id, cloud, init_errors) = match self.read(&asked, lead)? {
             Reading::Found { outputs, .. } if is_blank(&outputs, &lead.id) => {
                 return Ok(Examined::Unread(
                     "The provider reads nothing of it from the cloud.".to_owned(),
                 ));
             }
-            Reading::Found { id, outputs } => (id, without_records(&outputs)),
+            Reading::Found {
+                id,
+                outputs,
+                init_errors,
+            } => (id, without_records(&outputs), init_errors),
             Reading::Absent { warning: None } => return Ok(Examined::NotThere),
             Reading::Absent {
                 warning: Some(words),
@@ -76,10 +82,15 @@ impl LeadExaminer<'_> {
             outputs: cloud,
             ..asked
         };
-        self.weigh(lead, &object)
+        self.weigh(lead, &object, init_errors)
     }
 
-    fn weigh(&self, lead: &Lead, object: &ResourceEntry) -> Result<Examined, Silence> {
+    fn weigh(
+        &self,
+        lead: &Lead,
+        object: &ResourceEntry,
+        init_errors: Vec<String>,
+    ) -> Result<Examined, Silence> {
         let id = object.id.clone();
         if let Some(why) = self.contradiction(lead, object) {
             return Ok(Examined::Unfit { id, why });
@@ -118,6 +129,7 @@ impl LeadExaminer<'_> {
             entry: with_secrets(entry, self.wanted),
             found_by: lead.found_by,
             updates,
+            init_errors,
         })))
     }
 

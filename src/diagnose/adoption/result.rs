@@ -64,6 +64,9 @@ pub struct AdoptionResult {
     /// The ids of objects that may be its own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<String>,
+    /// Why an adopted object is not ready.
+    #[serde(skip)]
+    pub init_errors: Vec<String>,
 }
 
 impl AdoptionResult {
@@ -86,6 +89,7 @@ impl AdoptionResult {
                 Vec::new()
             },
             candidates: Vec::new(),
+            init_errors: Vec::new(),
         }
     }
 

@@ -7,6 +7,7 @@ use super::wanted::Wanted;
 use crate::diagnose::asking::informant::{Informant, ResourceEntry, Silence};
 use crate::json::Json;
 use crate::state::resource::Resource;
+use crate::words::one_line;
 
 /// All that the search for one object goes by.
 pub struct ObjectQuery {
@@ -236,6 +237,7 @@ fn adopted(wanted: &Wanted, object: ProvenObject) -> SearchEnd {
         entry,
         found_by,
         updates,
+        init_errors,
     } = object;
     let is_lost = |key: &String| {
         entry.inputs.get(key).is_none() && entry.outputs.get(key).is_none_or(Json::is_empty)
@@ -246,7 +248,7 @@ fn adopted(wanted: &Wanted, object: ProvenObject) -> SearchEnd {
         .filter(is_lost)
         .map(|key| format!("`{key}`"))
         .collect();
-    let message = if lost.is_empty() {
+    let mut message = if lost.is_empty() {
         String::new()
     } else {
         format!(
@@ -254,11 +256,18 @@ fn adopted(wanted: &Wanted, object: ProvenObject) -> SearchEnd {
             lost.join(" or ")
         )
     };
+    if let Some(reason) = init_errors.first() {
+        message += &format!(
+            " It is not ready, so `up` will update it and wait again: “{}”",
+            one_line(reason)
+        );
+    }
     let result = AdoptionResult {
         id: Some(entry.id.clone()),
         found_by: Some(found_by),
         updates,
-        ..AdoptionResult::new(wanted, AdoptionOutcome::Adopted, message)
+        init_errors,
+        ..AdoptionResult::new(wanted, AdoptionOutcome::Adopted, message.trim_start())
     };
     SearchEnd {
         result,

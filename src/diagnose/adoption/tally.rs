@@ -356,7 +356,12 @@ impl AdoptionTally {
         entry: &ResourceEntry,
         adopted: AdoptionResult,
     ) -> Result<AdoptionResult> {
-        let tree = self.entry_tree(wanted, Some(&entry.id), &entry.inputs, &entry.outputs);
+        let mut tree = self.entry_tree(wanted, Some(&entry.id), &entry.inputs, &entry.outputs);
+        // As after a create that failed so. Without them, the next `up` would take it for healthy.
+        if !adopted.init_errors.is_empty() {
+            let errors = adopted.init_errors.iter().map(|it| it.as_str().into());
+            tree.insert("initErrors", errors.collect::<Vec<Json>>());
+        }
         self.state.push(tree.clone())?;
         let counts = |(_, answer): &(&Resource, Sameness)| {
             *answer == Sameness::Same || adopted.found_by != Some(FoundBy::Map)

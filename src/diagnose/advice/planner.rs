@@ -15,6 +15,7 @@ use crate::check::remedy::MendPart;
 use crate::check::remedy::Operation;
 use crate::check::remedy::Remedy;
 use crate::check::severity::Severity;
+use crate::parallel;
 use crate::plan::engine::trial::{Trial, trial};
 use crate::recipe::Recipe;
 use crate::recipe::registry::Registry;
@@ -91,9 +92,11 @@ impl<'a> Planner<'a> {
     pub fn cure(&self, findings: &[&Finding], cure: &Cure) -> Option<Planned> {
         let mut planned = self.command_for(findings, cure)?;
         let is_of_state = |finding: &&Finding| {
-            self.faults()
-                .iter()
-                .any(|fault| fault.instances == finding.instances)
+            !finding.is(&codes::RECIPE_APPLIES)
+                && self
+                    .faults()
+                    .iter()
+                    .any(|fault| fault.instances == finding.instances)
         };
         let own = if findings.first().is_some_and(is_of_state) {
             Proof::Checked
@@ -142,9 +145,7 @@ impl<'a> Planner<'a> {
                 .collect::<Vec<_>>()
                 .join(", "),
         };
-        let outlook = self
-            .judge(&trial, findings)
-            .filter(|_| self.passes_gate(&choice, &trial))?;
+        let outlook = self.judge_with_gate(&choice, &trial, findings)?;
         if self.can_be_written(&outlook) {
             let mut planned = self.planned(summary, &[choice], &trial, &outlook);
             if let Some(key) = findings
@@ -170,26 +171,34 @@ impl<'a> Planner<'a> {
     pub fn works(&self, findings: &[&Finding], cure: &Cure) -> bool {
         let aimed = findings.first().and_then(|first| self.aim(first, cure));
         aimed.is_some_and(|it| {
-            self.judge(&it.trial, findings).is_some() && self.passes_gate(&it.choice, &it.trial)
+            self.judge_with_gate(&it.choice, &it.trial, findings)
+                .is_some()
         })
     }
 
     /// The command for edits that answer no finding.
     pub fn choices(&self, summary: &str, choices: &[Choice]) -> Option<Offer> {
         let trial = self.try_all(choices)?;
-        let outlook = self.judge(&trial, &[])?;
-        let passes = choices
-            .last()
-            .is_some_and(|choice| self.passes_gate(choice, &trial));
-        (passes && self.can_be_written(&outlook)).then(|| {
+        let outlook = self.judge_with_gate(choices.last()?, &trial, &[])?;
+        self.can_be_written(&outlook).then(|| {
             self.planned(summary.to_owned(), choices, &trial, &outlook)
                 .offer
         })
     }
 
     /// A stand-in for the user's value says nothing of what the gate will find.
-    fn passes_gate(&self, choice: &Choice, trial: &Trial) -> bool {
-        !choice.needs.is_empty() || breach(self.setting.state, &trial.after).is_none()
+    fn judge_with_gate(
+        &self,
+        choice: &Choice,
+        trial: &Trial,
+        findings: &[&Finding],
+    ) -> Option<Outlook> {
+        let (before, has_stand_in) = (self.setting.state, !choice.needs.is_empty());
+        let (outlook, passes) = parallel::both(
+            || self.judge(trial, findings),
+            || has_stand_in || breach(before, &trial.after).is_none(),
+        );
+        outlook.filter(|_| passes)
     }
 
     /// One command that leaves no error. `decided` is one of them with the way to take for it.

@@ -191,7 +191,9 @@ impl ObjectReader<'_> {
                 ReadManner::Import,
             )? {
                 Reading::Found { outputs, .. } if is_blank(&outputs, &id) => Existence::Echoed,
-                Reading::Found { id: found, outputs } => {
+                Reading::Found {
+                    id: found, outputs, ..
+                } => {
                     let id = if found.eq_ignore_ascii_case(&id) {
                         found
                     } else {

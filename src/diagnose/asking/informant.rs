@@ -172,11 +172,11 @@ pub enum Reading {
     Found {
         id: String,
         outputs: Json,
+        /// Why the object is not ready.
+        init_errors: Vec<String>,
     },
     /// A provider that cannot look may answer so too, and warn.
-    Absent {
-        warning: Option<String>,
-    },
+    Absent { warning: Option<String> },
     /// The text ends a sentence about the provider.
     Failed(String),
 }

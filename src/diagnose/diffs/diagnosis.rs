@@ -132,6 +132,9 @@ impl<'a> Diagnosis<'a> {
             .all(|finding| finding.is(&codes::COMPUTED_VALUE));
         for finding in &mut found {
             verdicts::fit_hint(finding, step);
+            if let Some(state) = self.context.state {
+                verdicts::doubt_create(finding, step, state);
+            }
             if self.is_cut_short {
                 verdicts::doubt_lone_step(finding, step);
             }

@@ -11,6 +11,7 @@ use crate::diagnose::step::{Diff, PreviewStep, StepOp};
 use crate::facts::schema_version;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
+use crate::state::State;
 use crate::state::urn::Urn;
 use crate::state::urn::displayed_type;
 use crate::words::{at_most, one_line};
@@ -24,8 +25,8 @@ const REPLACES: &str = "`up` would delete the cloud object. If that is not meant
 const DRIFT: &str = "Do not edit the state. `pulumi refresh` records this; a preview after that \
                      shows what the program would change back.";
 const MAY_EXIST: &str = "If it is new, do not edit the state. If the object exists in the cloud \
-                         already, bring it in before any `up`: `stackmend log` shows whether the \
-                         state once had it, and `pulumi import` takes any other.";
+                         already, bring it in before any `up`: `stackmend adopt STATE` with a \
+                         preview (`--run-preview` or `--preview FILE`) looks for it.";
 
 /// A real change's hint, which must fit what the step would do.
 pub fn fit_hint(finding: &mut Finding, step: &PreviewStep) {
@@ -41,6 +42,24 @@ pub fn fit_hint(finding: &mut Finding, step: &PreviewStep) {
     } else if step.op == StepOp::Create {
         MAY_EXIST.clone_into(&mut finding.hint);
     }
+}
+
+/// A create is no change of the program's if it was cut short, and need be none if the state is empty.
+pub fn doubt_create(finding: &mut Finding, step: &PreviewStep, state: &State) {
+    if step.op != StepOp::Create || !finding.is(&codes::REAL_CHANGE) {
+        return;
+    }
+    let mut pending = state.pending.iter().filter(|it| it.is_create());
+    let doubt = if pending.any(|it| it.resource.urn == step.urn) {
+        "Its create was interrupted, so it may exist."
+    } else if state.resources.is_empty() {
+        "The stack is new, or its state is lost."
+    } else {
+        return;
+    };
+    finding.message = finding
+        .message
+        .replace(codes::REAL_CHANGE.consequence, doubt);
 }
 
 /// In a preview that failed, the other half of a rename may be missing.

@@ -87,6 +87,12 @@ pub fn read(text: &str) -> Option<LoggedRun> {
             });
         }
     }
+    // A step with nothing to record is never logged as ended, such as the refresh of a component.
+    if run.ending == RunEnding::Reached {
+        let has_error = run.has_error();
+        run.unfinished
+            .retain(|(_, doing)| has_error && *doing != Doing::Read);
+    }
     run.fill_in_doing();
     Some(LoggedRun {
         run,

@@ -68,7 +68,7 @@ pub fn restore_selected(states: Resealing<'_>, wanted: RestoreScope<'_>) -> Resu
         None => restorer.restore_resources(&mut workspace, named)?,
     }
     workspace.note(if workspace.has_changed() {
-        "Only the state changes. `pulumi refresh` shows whether the cloud agrees; and the next `up` deletes \
+        "Only the state changes. `pulumi refresh --preview-only` shows whether the cloud agrees; and the next `up` deletes \
          whatever the program does not declare."
     } else if wanted.only_lost {
         "The stack has lost none of these."

@@ -27,6 +27,7 @@ use crate::diagnose::preview::Preview;
 use crate::diagnose::suggest::suggestions;
 use crate::diagnose::transcript::Transcript;
 use crate::error::{Error, Result};
+use crate::parallel;
 use crate::plan::engine::selection::Selected;
 use crate::recipe::registry::Registry;
 use crate::state::State;
@@ -215,7 +216,10 @@ impl Examiner<'_> {
     /// The state's own faults, and the recipes that it calls for.
     pub fn of_state(&self, context: Context<'_>, state: &State) -> Vec<Finding> {
         context.with_spinner("Checking", || {
-            [check(state), suggestions(state, &self.registry.recipes)].concat()
+            let recipes = &self.registry.recipes;
+            let (suggested, faults) =
+                parallel::both(|| suggestions(state, recipes), || check(state));
+            [faults, suggested].concat()
         })
     }
 

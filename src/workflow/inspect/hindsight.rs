@@ -207,6 +207,10 @@ fn tell(finding: &mut Finding, found: &[&Recollection], update: &Update) {
                 it.time, it.version
             )
         }
+        Agent::Refresh(it) if first.path.is_none() => format!(
+            "The refresh of {} (update {}) dropped that, as one also does with another account's credentials.",
+            it.time, it.version
+        ),
         Agent::Refresh(it) => format!(
             "The refresh of {} (update {}) {verb} that.",
             it.time, it.version

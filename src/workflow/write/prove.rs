@@ -1,5 +1,7 @@
 //! Proving an edit with the user's own preview: rehearsed before the import, or verified after it.
 
+use std::collections::HashSet;
+
 use super::edit_report::EditReport;
 use super::stage::Staged;
 use crate::diagnose::effect::{Effect, Outcome};
@@ -11,6 +13,7 @@ use crate::plan::Plan;
 use crate::pulumi::Stack;
 use crate::pulumi::rehearsal::Rehearsal;
 use crate::state::State;
+use crate::state::resource::Serial;
 use crate::state::urn::Urn;
 use crate::workflow::context::Context;
 
@@ -177,11 +180,21 @@ pub(super) fn objection(
 }
 
 fn effect_of(staged: &Staged, before: &Preview, after: &Preview) -> Effect {
+    let stored: HashSet<Serial> = staged
+        .loaded
+        .state
+        .resources
+        .iter()
+        .map(|it| it.serial)
+        .collect();
+    let resources = staged.plan.after.resources.iter();
+    let added = resources.filter(|it| !stored.contains(&it.serial));
     Effect::of(
         before,
         after,
         &staged.plan.touched_urns(),
         &staged.plan.expected_creates,
+        &added.map(|it| &it.urn).collect(),
     )
 }
 

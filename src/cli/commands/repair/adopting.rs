@@ -16,7 +16,8 @@ use crate::interrupt::check_interrupted;
 use crate::workflow::commands::adopt::{AdoptReport, AdoptRequest, ProgramSource};
 use crate::workflow::inspect::plugins::{installed_programs, site};
 
-/// Offers to look for the objects of pending creates, and of creates that met their object. Returns whether
+/// Offers to look for the objects of pending creates, of creates that met their object, and of an empty state.
+/// Returns whether
 /// any were adopted. `saved` is the preview that the user gave.
 pub fn offer(
     session: &mut Session<'_>,
@@ -97,8 +98,10 @@ fn program_to_search<'a>(
     {
         return None;
     }
+    let is_create = |it: &Finding| it.extra.op.as_deref() == Some("create");
+    let may_be_lost = loaded.state.resources.is_empty() && findings.iter().any(is_create);
     match (
-        findings.iter().any(lacks_object),
+        may_be_lost || findings.iter().any(lacks_object),
         loaded.source.stack(),
         saved,
     ) {

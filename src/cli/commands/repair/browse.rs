@@ -67,7 +67,12 @@ pub fn menu(session: &mut Session<'_>, agenda: &mut Agenda) -> Result<bool> {
             "So far: {}. What next?",
             edit::tally(plan.changes.len(), plan.changed_resources())
         );
-        match prompt::or_back(prompt::choose(&question, &items, items[0].0))? {
+        // Whoever came with a symptom, and skipped its cures, must not drift into a hand edit with Enter.
+        let default = match items[0].0 {
+            MenuItem::EditProperty if !agenda.diagnosed.is_empty() => MenuItem::Quit,
+            first => first,
+        };
+        match prompt::or_back(prompt::choose(&question, &items, default))? {
             Some(MenuItem::GoOn) => {
                 prompt::or_back(agenda.go_through(session))?;
             }

@@ -91,8 +91,14 @@ pub fn overview(session: &Session<'_>, diagnosed: Option<&[Finding]>) {
     session.print(|doc| {
         for kind in grouped(&all, |&finding| {
             // An error's finding is one cause already, and a diff is of a kind only at its own place.
-            let own = (!finding.extra.quotation.is_empty()).then_some(&finding.message);
-            let place = finding.path.as_ref().filter(|_| finding.extra.op.is_some());
+            // So is a provider's answer, which is for the whole resource.
+            let is_answer = finding.is(&codes::DIFFERS_FROM_CLOUD);
+            let own =
+                (is_answer || !finding.extra.quotation.is_empty()).then_some(&finding.message);
+            let place = finding
+                .path
+                .as_ref()
+                .filter(|_| finding.extra.op.is_some() && !is_answer);
             let place =
                 place.filter(|_| !finding.is(&codes::KNOCK_ON) && !finding.is(&codes::REAL_CHANGE));
             (finding.code, &finding.recipe, &finding.extra.op, own, place)
@@ -148,13 +154,16 @@ fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
     }
     let is_one_message = kind.iter().all(|finding| finding.message == first.message);
     let message = match first.code {
-        _ if is_one_message => first.message.as_str(),
-        code if code == codes::KNOCK_ON.name => "They follow from other changes.",
-        code if code == codes::REAL_CHANGE.name => "These are real changes.",
-        _ => first.message.as_str(),
+        _ if is_one_message => first.message.clone(),
+        code if code == codes::KNOCK_ON.name => "They follow from other changes.".to_owned(),
+        code if code == codes::REAL_CHANGE.name && first.extra.op.as_deref() != Some("create") => {
+            "These are real changes.".to_owned()
+        }
+        _ if urns.len() > 1 => format!("For the first: {}", first.message),
+        _ => first.message.clone(),
     };
     let text = if place.is_empty() {
-        message.to_owned()
+        message
     } else {
         format!("{place}: {message}")
     };
