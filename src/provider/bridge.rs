@@ -51,7 +51,7 @@ pub fn with_release(
     let Ok(Value::Object(mut parameter)) = serde_json::from_slice(parameter) else {
         return Err(names_none());
     };
-    let own_file = parameter.remove("local");
+    let own_file = parameter.shift_remove("local");
     let own_file = own_file.as_ref().and_then(|it| it.get("path")?.as_str());
     let mut hint = format!(
         "Name the other version's file, from the project's folder: `--upgrade {}@./PATH`.",
@@ -82,7 +82,7 @@ pub fn with_release(
         ),
     };
     if let Some(path) = file {
-        parameter.remove("remote");
+        parameter.shift_remove("remote");
         parameter.insert("local".to_owned(), serde_json::json!({"path": path}));
     }
     let parameter = Value::Object(parameter).to_string().into_bytes();

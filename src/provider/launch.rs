@@ -51,6 +51,18 @@ pub struct Launch {
     pub settings: Option<Json>,
 }
 
+fn plugin_name<'a>(internal: &'a Json, package: &'a str) -> Result<&'a str, NoLaunch> {
+    let name = internal
+        .get("name")
+        .and_then(Json::as_str)
+        .unwrap_or(package);
+    if is_plain_name(name) {
+        Ok(name)
+    } else {
+        Err(NoLaunch::damaged("a name that no plugin can have"))
+    }
+}
+
 impl Launch {
     pub fn of(provider: &Resource, state: &State, site: &Site) -> Result<Self, NoLaunch> {
         let package = provided_package(&provider.type_token).unwrap_or_default();
@@ -66,13 +78,7 @@ impl Launch {
         let inputs = tree.get("inputs").cloned().unwrap_or_default();
 
         let internal = inputs.get(INTERNAL).cloned().unwrap_or_default();
-        let plugin = internal
-            .get("name")
-            .and_then(Json::as_str)
-            .unwrap_or(package);
-        if !is_plain_name(plugin) {
-            return Err(NoLaunch::damaged("a name that no plugin can have"));
-        }
+        let plugin = plugin_name(&internal, package)?;
         let own_version = provider.own_version(&state.keys);
         let mut parameter = parameter(&internal, package, own_version.as_ref())?;
         let mut version = if parameter.is_some() {

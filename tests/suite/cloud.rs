@@ -108,7 +108,7 @@ fn a_glob_may_name_the_default_organisation() {
 fn with_service_secret(word: &str) -> [String; 2] {
     let open = secret(&json!(word));
     let mut closed = open.clone();
-    closed.as_object_mut().unwrap().remove("plaintext");
+    closed.as_object_mut().unwrap().shift_remove("plaintext");
     closed["ciphertext"] = json!(format!("AAAA{}", word.len()));
     [closed, open].map(|password| {
         let mut state = parse(&with_provider([simple("db", json!({"password": password}))]));

@@ -116,7 +116,7 @@ fn a_guided_repair_is_the_whole_job_and_its_backup_survives() {
     .takes_the_last_of_four()
     .writes();
     assert!(is_cured(&place), "{shown}");
-    assert_eq!(files_under(&place.path(".sst")), [Path::new(""); 0]);
+    assert!(files_under(&place.path(".sst")).is_empty());
     let way_back = line_with(&shown, "stackmend undo");
     assert_eq!(
         way_back,

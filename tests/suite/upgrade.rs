@@ -217,7 +217,10 @@ fn a_replacement_brings_others_with_it() {
         user("by-id", json!({"of": "x"})),
         user("apart", json!({"of": "other"})),
     ];
-    let place = stack([&[source.clone()], &users[..], &[strict]].concat(), none());
+    let place = stack(
+        [std::slice::from_ref(&source), &users[..], &[strict]].concat(),
+        none(),
+    );
     let ran = place.run(&format!("{FORECAST} --json"));
     assert_eq!(
         ops(&ran, "op"),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::anew::Existence;
 use super::consult::Consultation;
-use super::informant::Stance;
+use super::informant::{ResourceEntry, Stance};
 use super::question::ProviderCase;
 use super::search::MOST_TRIES;
 use super::successors::retyping;
@@ -129,14 +129,7 @@ fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<F
         return Some(curable(consultation, secrets));
     }
     if let Some(token) = &consultation.successor {
-        let fact = format!(
-            "The provider has the type as `{token}` now, by its schema's aliases, and reads the entry under that."
-        );
-        return Some(
-            Finding::new(&codes::TYPE_REMOVED, &fact)
-                .hinted(RENAMED)
-                .cured_by([retyping(&question.entry, token)]),
-        );
+        return Some(renamed_type(&question.entry, token));
     }
     let said = attitude(stance);
     let finding = match (stance, existence) {
@@ -180,6 +173,15 @@ fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<F
         (Stance::Takes, _) => return None,
     };
     Some(placed(finding, stance))
+}
+
+fn renamed_type(entry: &ResourceEntry, token: &str) -> Finding {
+    let fact = format!(
+        "The provider has the type as `{token}` now, by its schema's aliases, and reads the entry under that."
+    );
+    Finding::new(&codes::TYPE_REMOVED, &fact)
+        .hinted(RENAMED)
+        .cured_by([retyping(entry, token)])
 }
 
 pub const RENAMED: &str = "Use the new type in the program. Its SDK passes the alias on, so the state needs the edit only if the preview then fails, or deletes the resource.";

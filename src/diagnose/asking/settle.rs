@@ -183,18 +183,23 @@ fn settle_value(
         return settle_drift(symptom, verdict);
     }
     if is_unexplained {
-        symptom.message += &format!(" {}", attitude(&consultation.stance));
-        if verdict.is_none() && consultation.existence == Existence::There {
-            symptom.message += " The cloud agrees with it.";
-        }
-        symptom.hint = verdict
-            .map_or(
-                NOT_IN_THE_ENTRY,
-                |_| "The provider's own finding about it may be the cause.",
-            )
-            .to_owned();
+        add_answer(symptom, consultation, verdict);
     }
     false
+}
+
+/// For a symptom that the provider does not explain either.
+fn add_answer(symptom: &mut Finding, consultation: &Consultation, verdict: Option<&Finding>) {
+    symptom.message += &format!(" {}", attitude(&consultation.stance));
+    if verdict.is_none() && consultation.existence == Existence::There {
+        symptom.message += " The cloud agrees with it.";
+    }
+    symptom.hint = verdict
+        .map_or(
+            NOT_IN_THE_ENTRY,
+            |_| "The provider's own finding about it may be the cause.",
+        )
+        .to_owned();
 }
 
 fn blames_output(symptom: &Finding) -> bool {

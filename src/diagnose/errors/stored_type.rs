@@ -133,7 +133,7 @@ fn makes_fit(
 ) -> bool {
     let is_for_any_type = recipe.rules.iter().all(|rule| rule.matcher.admits_type(""));
     if is_for_any_type
-        || recipe.required_params().into_iter().next().is_some()
+        || recipe.required_params().next().is_some()
         || !alike.iter().all(|it| is_for(recipe, it.resource))
     {
         return false;

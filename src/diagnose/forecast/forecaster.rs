@@ -31,7 +31,7 @@ impl<'a> RecipeEdits<'a> {
     pub fn new(state: &'a State, recipes: &'a [Recipe]) -> Self {
         let is_usable = |recipe: &&Recipe| {
             !recipe.about.is_advice()
-                && recipe.required_params().into_iter().next().is_none()
+                && recipe.required_params().next().is_none()
                 && !recipe.rules.iter().any(|rule| rule.matcher.admits_type(""))
         };
         let usable = recipes.iter().filter(is_usable);
