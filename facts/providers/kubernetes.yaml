@@ -3,6 +3,7 @@ packages: [kubernetes]
 unique-outputs: [metadata.uid]
 id-parts: [metadata.namespace, metadata.name]
 invented-by-read: [__fieldManager]
+defaults-for-unknowns: [{input: metadata.namespace, from: "kubernetes:core/v1:Namespace"}]
 changes-by-itself: [managedFields, generation, annotations, labels, finalizers]
 auto-name-marks: ['metadata.annotations["pulumi.com/autonamed"]']
 

@@ -264,7 +264,7 @@ codes! {
         "That does not show that the object is gone: many services answer so when the credentials lack a permission.",
         "Edit nothing. Check the permissions of the provider's credentials, and look for the object yourself. `pulumi refresh --preview-only` shows whether they can read it.";
     ALREADY_EXISTS "already-exists" Warning "A create fails because its object, or one of its name, exists.", "",
-        "If it is the object that the program means, the state lacks its entry. `stackmend adopt STATE` with a preview (`--run-preview` or `--preview FILE`) finds the object and writes one; `stackmend restore STATE --from EARLIER --lost` takes it from an earlier export. If it is another's, choose another name.";
+        "If it is the object that the program means, the state lacks its entry. `stackmend adopt STATE` with a preview (`--run-preview` or `--preview FILE`) finds the object and writes one, as `pulumi import` does from its id; `stackmend restore STATE --from EARLIER --lost` takes it from an earlier export. If it is another's, choose another name.";
     TYPE_REMOVED "type-removed" Warning "The provider no longer has a resource's type.", "",
         "It may only have been renamed: look in the provider's upgrade guide. If the program has the new type, `stackmend refactor` pairs the two. The provider's old version still knows it. Forget it last; whatever it made stays in the cloud.";
     ACCESS_DENIED "access-denied" Warning "The cloud refused the credentials, or they lack a permission.",

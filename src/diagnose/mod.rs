@@ -1,6 +1,6 @@
 //! From a state and its preview to causes, and to the recipes that cure them.
 //!
-//! `preview` (with `step` and `events`) and `transcript` read what Pulumi printed. `diffs/`
+//! `preview` (with `step`, `events` and `unknowns`) and `transcript` read what Pulumi printed. `diffs/`
 //! explains a preview's steps, `errors/` its messages, and `mapping/` pairs what a refactor moved.
 //! `suggest` goes by the state alone, and `asking/` by what a provider answers. `advice/` tries each
 //! cure and makes its command; `effect` compares two previews. `adoption/` finds what exists and the state lacks.
@@ -23,3 +23,4 @@ pub(crate) mod transcript;
 
 pub(crate) mod step;
 pub(crate) mod suggest;
+mod unknowns;

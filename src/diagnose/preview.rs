@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::events;
 use super::step::{PreviewStep, StepOp};
+use super::{events, unknowns};
 use crate::command::ShellCommand;
 use crate::diagnose::transcript::{Diagnostic, Transcript};
 use crate::error::{Error, Result};
@@ -70,6 +70,7 @@ impl Preview {
                 step.read_as_refresh();
             }
         }
+        unknowns::restore(&mut steps);
         let shown = steps
             .iter()
             .filter(|step| step.op == StepOp::Update || !step.diffs.is_empty())

@@ -39,6 +39,7 @@ pub struct FactFile {
     pub server_owned: Vec<String>,
     pub changes_by_itself: Vec<String>,
     pub invented_by_read: Vec<String>,
+    pub defaults_for_unknowns: Vec<DefaultForUnknown>,
     pub id_parts: Vec<String>,
     pub constant_ids: Vec<String>,
     pub absolute_ids: Vec<String>,
@@ -53,6 +54,15 @@ pub struct FactFile {
     pub credentials: Vec<String>,
     pub families: Vec<Vec<String>>,
     pub types: Vec<TypeFacts>,
+}
+
+/// An input that the provider fills in while it is unknown.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DefaultForUnknown {
+    pub input: String,
+    /// The type of the resource that gives its value.
+    pub from: String,
 }
 
 /// A provider's setting that says where it points.

@@ -1,6 +1,6 @@
 //! The answers that the files give for one package.
 
-use super::files::{FactFile, GENERAL, IdScope, PROVIDERS, Pointer, TypeFacts};
+use super::files::{DefaultForUnknown, FactFile, GENERAL, IdScope, PROVIDERS, Pointer, TypeFacts};
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::state::urn::{displayed_type, package, provided_package};
@@ -65,6 +65,10 @@ impl Facts {
     pub fn has_auto_name_mark(self, inputs: &Json) -> bool {
         self.all(|file| &file.auto_name_marks)
             .any(|mark| inputs.at(&PropertyPath::parse(mark)).is_some())
+    }
+
+    pub fn defaults_for_unknowns(self) -> impl Iterator<Item = &'static DefaultForUnknown> {
+        self.files().flat_map(|file| &file.defaults_for_unknowns)
     }
 
     pub fn is_server_owned(self, key: &str) -> bool {

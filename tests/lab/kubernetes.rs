@@ -459,3 +459,51 @@ fn repair_rebuilds_a_lost_state_with_its_default_answers() {
     assert!(!shown.contains("real change"), "{shown}");
     project.previews_clean();
 }
+
+/// A Namespace with a made-up name, and what is in it. Its id is unknown in a preview that creates it.
+fn in_a_namespace() -> Value {
+    let inside = json!({"namespace": {"$from": "space.id"}});
+    cluster(&[
+        ("space", "Namespace", json!({})),
+        (
+            "one",
+            "ConfigMap",
+            json!({"metadata": inside, "data": {"a": "1"}}),
+        ),
+        (
+            "two",
+            "ConfigMap",
+            json!({"metadata": inside, "data": {"b": {"$from": "one.id"}}}),
+        ),
+    ])
+}
+
+#[test]
+fn what_is_in_a_renamed_namespace_is_paired_in_the_same_run() {
+    let mut declared = in_a_namespace();
+    let project = Project::deployed(&declared);
+    for (old, new) in [("space", "team"), ("one", "settings"), ("two", "links")] {
+        rename(&mut declared, old, new);
+    }
+    project.declare(&declared);
+    project.mend("check --run-preview").hides("real change");
+    project.mend("refactor --run-preview --yes").ok();
+    project.previews_clean();
+}
+
+#[test]
+fn a_create_after_a_refresh_with_no_earlier_state_is_no_real_change() {
+    let project = Project::deployed(&cluster(&[(
+        "gone",
+        "ConfigMap",
+        config_map("before-history"),
+    )]));
+    project.state();
+    project.sh("pulumi stack rm --yes --force --preserve-config && pulumi stack init dev && pulumi stack import --file s.json").ok();
+    api(&project, "-X DELETE", "configmaps/before-history");
+    project.refresh().ok();
+    project
+        .mend("check --run-preview")
+        .says("a refresh may have dropped it")
+        .hides("real change");
+}

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::common::stacks::deletes_and_creates;
 use crate::common::stacks::{PREFIX, simple};
 use crate::common::{Place, ROOT, Ran, files_under, fixture, parse, recorded};
 
@@ -308,4 +309,16 @@ fn with_the_state_the_comment_has_a_cure_that_was_tried() {
         .says("stackmend apply s.json -r match-location-case");
     let ran = recorded("lab/stuck-delete").run("check s.json --preview p.json --gate --json");
     assert_eq!(stops(&ran), ["state-error cfg"]);
+}
+
+#[test]
+fn a_rename_in_an_unknown_language_gets_its_old_urn() {
+    let [old, new] = ["old", "new"].map(|name| simple(name, json!({"name": "kept"})));
+    Place::holding(deletes_and_creates(std::slice::from_ref(&old), &[new]))
+        .run("check --preview s.json --gate")
+        .exits(1)
+        .says(&format!(
+            "`aliases` of `new`:\n    {}",
+            old["urn"].as_str().unwrap()
+        ));
 }

@@ -115,7 +115,7 @@ fn destination(pair: &Pair) -> String {
         (Some(old), Some(new)) if old.ancestry() != new.ancestry() => {
             match non_empty(new.ancestry()) {
                 Some(types) => format!(
-                    "{name}, under a {}",
+                    "{name}, under the {}",
                     types.rsplit(':').next().unwrap_or(types)
                 ),
                 None => format!("{name}, at the top"),

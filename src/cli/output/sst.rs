@@ -88,6 +88,8 @@ impl SstStage {
                 self.sst(&format!("refresh --target {}", line_of(&[&names])))
             }
             ["refresh", ..] => self.sst("refresh"),
+            // SST imports only through the program, in a `transform`.
+            ["import"] => "opts.import".to_owned(),
             ["destroy", ..] => self.sst("remove"),
             ["cancel", ..] => self.sst("unlock"),
             ["state", "repair", ..] => self.sst("state repair"),

@@ -25,8 +25,9 @@ const REPLACES: &str = "`up` would delete the cloud object. If that is not meant
 const DRIFT: &str = "Do not edit the state. `pulumi refresh` records this; a preview after that \
                      shows what the program would change back.";
 const MAY_EXIST: &str = "If it is new, do not edit the state. If the object exists in the cloud \
-                         already, bring it in before any `up`: `stackmend adopt STATE` with a \
-                         preview (`--run-preview` or `--preview FILE`) looks for it.";
+                         already, bring it in before any `up`: `stackmend log` shows whether the \
+                         state once had it, `stackmend adopt STATE` with a preview looks for it, \
+                         and `pulumi import` takes its id.";
 
 /// A real change's hint, which must fit what the step would do.
 pub fn fit_hint(finding: &mut Finding, step: &PreviewStep) {

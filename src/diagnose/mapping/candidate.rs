@@ -1,6 +1,6 @@
 //! One side of a possible pair: a resource as the state has it, or as the program now declares it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
@@ -39,6 +39,8 @@ pub struct ComparedInput {
     pub digest: Option<Digest>,
     /// The value, if it is one string.
     pub text: Option<String>,
+    /// Its keys, if it is an object. They are known also where their values are not.
+    pub keys: Option<BTreeSet<String>>,
     /// Pulumi made the name up from the resource's own, so another is no sign of another object.
     pub is_made_up: bool,
     /// The provider filled it in.
@@ -105,6 +107,14 @@ impl Candidate {
                 .as_str()
                 .filter(|_| value.as_secret().is_none())
                 .map(str::to_owned),
+            keys: value
+                .as_object()
+                .filter(|_| value.as_secret().is_none())
+                .map(|object| {
+                    let keys = object.entries().map(|(key, _)| key.to_owned());
+                    keys.filter(|key| !Facts::is_list_of_defaults(key))
+                        .collect()
+                }),
             is_made_up: role != Role::Setting && self.is_made_up(key, value, role),
             is_default: Facts::is_default(self.settings(), key),
             sources: sources

@@ -112,7 +112,8 @@ fn agreement(pool: &Pool<'_>, was: &ComparedInput, is: &ComparedInput) -> Agreem
         };
     }
 
-    if is.shape.is_some() && was.shape != is.shape {
+    let lost_key = matches!((&was.keys, &is.keys), (Some(old), Some(new)) if !old.is_subset(new));
+    if lost_key || (is.shape.is_some() && was.shape != is.shape) {
         return Agreement::Different;
     }
     let mut old_sources: BTreeSet<usize> = was

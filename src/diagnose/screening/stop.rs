@@ -44,6 +44,9 @@ pub struct Stop {
     pub renamed_to: Vec<Urn>,
     /// The option that keeps the object, for the resource that it was renamed to.
     pub alias: Option<String>,
+    /// An alias would keep it, whether or not the program's language is known.
+    #[serde(skip)]
+    pub is_alias_enough: bool,
     pub is_allowed: bool,
     /// Those that explain it, with their cures.
     #[serde(skip)]
@@ -61,6 +64,7 @@ impl Stop {
             source_position: None,
             renamed_to: Vec::new(),
             alias: None,
+            is_alias_enough: false,
             is_allowed: false,
             findings: Vec::new(),
         }

@@ -72,6 +72,11 @@ pub fn look_back(
         }
         give_offers(&way_back, &found, findings, &mut offers_left);
     }
+    if search.depth == updates.all.len()
+        && let Some(oldest) = updates.all.first()
+    {
+        doubt_creates_after(oldest, findings);
+    }
     let searched = match (search.depth, updates.all.len()) {
         (0, _) => "No earlier state could be read.".to_owned(),
         (depth, all) if depth == all => format!(
@@ -84,6 +89,32 @@ pub fn look_back(
     };
     say_of_the_rest(findings, &searched);
     Ok(())
+}
+
+/// What the oldest update dropped is in no state. If that was a refresh, a create may be of one of those.
+fn doubt_creates_after(oldest: &Update, findings: &mut [&mut Finding]) {
+    let Some(dropped @ 1..) = oldest.deletes.filter(|_| oldest.kind == "refresh") else {
+        return;
+    };
+    for finding in findings {
+        if finding.is(&codes::REAL_CHANGE) && finding.extra.history.is_none() && is_create(finding)
+        {
+            finding.take_verdict(Finding::new(
+                &codes::LOST_RESOURCE,
+                "The program declares it, and a refresh may have dropped it.",
+            ));
+            finding.extra.history = Some(format!(
+                "The refresh of {} dropped {}, and there is no earlier state to say which.",
+                oldest.time,
+                count(dropped, "resource")
+            ));
+        }
+    }
+}
+
+fn is_create(finding: &Finding) -> bool {
+    let mut inquiries = finding.extra.inquiries.iter();
+    inquiries.any(|it| matches!(it, Inquiry::Lost { .. }))
 }
 
 fn moment(update: &Update) -> Moment {
@@ -242,11 +273,7 @@ fn tell(finding: &mut Finding, found: &[&Recollection], update: &Update) {
 
 /// The history shows that the state changed, and the program did not.
 fn doubt_real_change(finding: &mut Finding, found: &Recollection) {
-    let is_create = finding
-        .extra
-        .inquiries
-        .iter()
-        .any(|it| matches!(it, Inquiry::Lost { .. }));
+    let is_create = is_create(finding);
     let verdict = match found.agent {
         _ if is_create => Finding::new(
             &codes::LOST_RESOURCE,

@@ -110,6 +110,17 @@ fn explain(doc: &mut Doc, stop: &Stop) {
     if let (Some(alias), [new]) = (&stop.alias, stop.renamed_to.as_slice()) {
         doc.say(2, format!("To keep it, give `{}` this option:", new.name()));
         doc.command(4, alias);
+    } else if let (Some(old), [new]) = (&stop.urn, stop.renamed_to.as_slice())
+        && stop.is_alias_enough
+    {
+        doc.say(
+            2,
+            format!(
+                "To keep it, put this URN in the `aliases` of `{}`:",
+                new.name()
+            ),
+        );
+        doc.command(4, old);
     }
 }
 
@@ -162,7 +173,7 @@ fn ways_out(doc: &mut Doc, stops: &[&Stop]) {
 }
 
 fn of_renames(stops: &[&Stop]) -> &'static str {
-    if stops.iter().all(|stop| stop.alias.is_some()) {
+    if stops.iter().all(|stop| stop.is_alias_enough) {
         "Or leave the program as it is, and make the state follow just before `up`:"
     } else {
         "Make the state follow the program before `up`. With `--aliases LANGUAGE`, this prints options \

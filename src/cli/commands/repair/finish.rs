@@ -225,8 +225,13 @@ fn write_with_retry(
                 session.complain(&error);
                 if !prompt::confirm("Your answers are kept. Try the write again?").unwrap_or(false)
                 {
-                    return Ok(Some(Err(Error::refused("nothing was written")
-                        .hint("Fix what failed, then run the command above."))));
+                    return Ok(Some(Err(Error::refused("nothing was written").hint(
+                        if session.choices.is_empty() {
+                            "Fix what failed, then run `repair` again."
+                        } else {
+                            "Fix what failed, then run the command above."
+                        },
+                    ))));
                 }
                 (terms.yes, terms.rehearse) = (true, false);
             }

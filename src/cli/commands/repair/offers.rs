@@ -145,7 +145,9 @@ fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
             .collect(),
     };
     urns.dedup();
-    let mut place = at_most(2, urns.iter().map(|urn| urn.name().to_owned())).join(", ");
+    // "and 1 more" is no shorter than the name that it hides.
+    let most = if urns.len() == 3 { 3 } else { 2 };
+    let mut place = at_most(most, urns.iter().map(|urn| urn.name().to_owned())).join(", ");
     let is_one_place = kind.iter().all(|finding| finding.path == first.path);
     if first.extra.op.is_some()
         && let Some(path) = first.path.as_ref().filter(|_| is_one_place)
