@@ -53,7 +53,7 @@ const EARLIER: &str =
 codes! {
     UNREADABLE "unreadable" Error "The file cannot be read as a state.",
         "", "Follow the message, which names what the file is and where it goes wrong.";
-    BYTE_ORDER_MARK "byte-order-mark" Warning "The file is UTF-16, or starts with a byte-order mark.",
+    BYTE_ORDER_MARK "byte-order-mark" Note "The file is UTF-16, or starts with a byte-order mark.",
         REJECTED, "`stackmend apply STATE -o export.json` converts it. PowerShell's `>` writes such files, and `pulumi stack export --file` does not.";
     WRONG_TYPE "wrong-type" Error "A field has the wrong JSON type.",
         REJECTED, "Correct the value in an editor, then run `stackmend check STATE` again.";

@@ -1,15 +1,16 @@
 //! Which recipes a state itself calls for.
 
-use std::collections::HashSet;
-
 use crate::check::codes::RECIPE_APPLIES;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::command::ShellCommand;
-use crate::plan::engine::matching::Versions;
+use crate::grouping::grouped;
+use crate::plan::engine::chosen::Serials;
+use crate::plan::engine::matching::{Versions, rules_out};
 use crate::plan::engine::probe::{self, Grounds};
 use crate::recipe::Recipe;
 use crate::recipe::about::Evidence;
+use crate::recipe::matcher::Matcher;
 use crate::state::State;
 use crate::state::resource::Resource;
 use crate::words::{count, non_empty};
@@ -17,30 +18,54 @@ use crate::words::{count, non_empty};
 /// One note for each recipe that may be offered from the state alone and would change it.
 pub fn suggestions(state: &State, recipes: &[Recipe]) -> Vec<Finding> {
     let versions = Versions::of(state);
-    // One resource of each type tells which recipes need to look at the state at all.
-    let tokens: HashSet<&str> = state
-        .resources
-        .iter()
-        .map(|resource| resource.type_token.as_str())
-        .collect();
-    let concerned = |recipe: &&Recipe| {
-        recipe
-            .rules
-            .iter()
-            .any(|rule| tokens.iter().any(|token| rule.matcher.admits_type(token)))
+    // A recipe's globs are tried on each type once, and not on each resource.
+    let types = grouped(&state.resources, |&resource| resource.type_token.as_str());
+    let candidates = |recipe: &Recipe| -> Serials {
+        let admits = |of_type: &&Vec<&Resource>| {
+            let mut rules = recipe.rules.iter();
+            rules.any(|rule| rule.matcher.admits_type(&of_type[0].type_token))
+        };
+        let is_affected = |resource: &Resource| {
+            recipe.about.fixed_in.is_none() || !is_fixed(recipe, versions.get(resource).as_ref())
+        };
+        let resources = types.iter().filter(admits).flatten();
+        resources
+            .filter(|resource| may_match(recipe, resource) && is_affected(resource))
+            .map(|resource| resource.serial)
+            .collect()
     };
     recipes
         .iter()
-        .filter(concerned)
-        .filter_map(|recipe| suggestion(state, recipe, &versions))
+        .filter_map(|recipe| {
+            suggestion(
+                state,
+                recipe,
+                recipe.about.suggest.as_ref()?,
+                &candidates(recipe),
+            )
+        })
         .collect()
 }
 
-fn suggestion(state: &State, recipe: &Recipe, versions: &Versions) -> Option<Finding> {
-    let narrower = recipe.about.suggest.as_ref()?;
-    let is_candidate = |resource: &Resource| {
-        is_for(recipe, resource) && !is_fixed(recipe, versions.get(resource).as_ref())
-    };
+/// All that can be told without opening the resource.
+fn may_match(recipe: &Recipe, resource: &Resource) -> bool {
+    recipe
+        .rules
+        .iter()
+        .any(|rule| !rules_out(&rule.matcher, resource))
+        && is_for(recipe, resource)
+}
+
+fn suggestion(
+    state: &State,
+    recipe: &Recipe,
+    narrower: &Matcher,
+    candidates: &Serials,
+) -> Option<Finding> {
+    if candidates.is_empty() {
+        return None;
+    }
+    let is_candidate = |resource: &Resource| candidates.contains(&resource.serial);
     let scope = probe::matching(state, recipe, narrower, is_candidate);
     let probed = probe::probe(state, recipe, &scope, Grounds::StateOnly);
     let affected: Vec<&Resource> = state

@@ -57,8 +57,8 @@ fn a_strict_check_fails_an_encoding_that_import_cannot_read() {
     ] {
         let place = Place::holding(bytes);
         assert_eq!(
-            place.run("check s.json --json").ok().faults(),
-            ["byte-order-mark"]
+            place.run("check s.json --json").ok().findings("code")[0],
+            "byte-order-mark"
         );
         place
             .run("check s.json --strict")

@@ -248,7 +248,7 @@ fn a_likely_rename_comes_with_a_command_that_makes_it() {
     let ran = place
         .run("check s.json --preview p.json")
         .ok()
-        .says("=> media, under a Network");
+        .says("=> media, under the Network");
     let command = ran
         .out
         .lines()

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::choice::Choice;
 use crate::grouping::grouped;
 use crate::json::{Json, literal};
+use crate::parallel;
 use crate::plan::engine::chosen::Serials;
 use crate::plan::engine::trial::{Trial, trial};
 use crate::state::State;
@@ -32,13 +33,17 @@ pub struct Aimer<'a> {
 
 impl<'a> Aimer<'a> {
     pub fn new(state: &'a State) -> Self {
-        let mut by_urn: HashMap<&Urn, Vec<&Resource>> = HashMap::new();
-        for resource in state.with_pending() {
-            by_urn.entry(&resource.urn).or_default().push(resource);
-        }
+        let index = || {
+            let mut by_urn: HashMap<&Urn, Vec<&Resource>> = HashMap::new();
+            for resource in state.with_pending() {
+                by_urn.entry(&resource.urn).or_default().push(resource);
+            }
+            by_urn
+        };
+        let (names, by_urn) = parallel::both(|| Names::of(state), index);
         Self {
             state,
-            names: Names::of(state),
+            names,
             by_urn,
         }
     }

@@ -164,7 +164,7 @@ fn narrow(
     }
     workspace.current().matched |= !found.is_empty();
     if let Some(condition) = &matcher.condition {
-        found.retain(|it| it.needs_inspection || it.too_deep || !condition.rules_out(&it.text));
+        found.retain(|resource| !rules_out(matcher, resource));
         for resource in std::mem::take(&mut found) {
             let mut tree = resource.open(&workspace.state().keys)?;
             let holds = workspace
@@ -188,6 +188,16 @@ fn narrow(
         ));
     }
     Ok(found)
+}
+
+/// Whether the resource's text alone shows that the matcher's filter does not hold. A secret may hide a key.
+pub fn rules_out(matcher: &Matcher, resource: &Resource) -> bool {
+    let is_readable = !resource.needs_inspection && !resource.too_deep;
+    is_readable
+        && matcher
+            .condition
+            .as_ref()
+            .is_some_and(|it| it.rules_out(&resource.text))
 }
 
 /// Leaves out the resources that stay behind on an older major version of their provider.

@@ -49,7 +49,7 @@ pub struct Args {
     /// With --ask: only this resource, as a URN, a URN glob or a unique name; repeatable
     #[arg(short, long, value_name = "TARGET", requires = "ask")]
     target: Vec<String>,
-    /// Exit with 1 on warnings too
+    /// Exit with 1 on warnings too, and on a byte-order mark, which import rejects
     #[arg(long)]
     strict: bool,
     /// Exit with 1 only where the preview could lose data or did not finish, and report only that
@@ -256,9 +256,15 @@ impl View for Checked<'_> {
         } else {
             Severity::Error
         };
+        // The state in such a file is as sound as any, so that is only a note.
+        let is_marked = || {
+            self.findings()
+                .iter()
+                .any(|it| it.is(&codes::BYTE_ORDER_MARK))
+        };
         let fails = match &self.report.gate {
             Some(screened) => !screened.passed,
-            None => self.report.has(fails_from),
+            None => self.report.has(fails_from) || (self.args.strict && is_marked()),
         };
         if fails { Exit::Found } else { Exit::Done }
     }
