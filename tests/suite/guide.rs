@@ -161,7 +161,7 @@ fn the_guides_output_is_current() {
             runs.join("\n")
         );
     }
-    assert!(text.matches("$ stackmend").count() >= 8, "scenes were lost");
+    assert!(text.matches("$ stackmend").count() >= 8);
     is_current("guide.md", &text);
 }
 
