@@ -128,8 +128,8 @@ pub fn substitute_state(text: &str, arguments: &[String]) -> String {
 }
 
 /// `args` as the words of a shell command.
-pub fn joined(args: &[String]) -> String {
-    let words: Vec<Cow<'_, str>> = args.iter().map(|arg| quoted(arg)).collect();
+pub fn joined(args: &[impl AsRef<str>]) -> String {
+    let words: Vec<Cow<'_, str>> = args.iter().map(|arg| quoted(arg.as_ref())).collect();
     words.join(" ")
 }
 

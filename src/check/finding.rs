@@ -161,6 +161,12 @@ impl Finding {
         self
     }
 
+    /// Whether it would like to know if the state once had a resource that it lacks.
+    pub(crate) fn asks_after_lost(&self) -> bool {
+        let mut inquiries = self.extra.inquiries.iter();
+        inquiries.any(|it| matches!(it, Inquiry::Lost { .. }))
+    }
+
     /// Takes the verdict of `other`, and stays where it is.
     pub(crate) fn take_verdict(&mut self, other: Self) {
         (self.code, self.message, self.hint) = (other.code, other.message, other.hint);

@@ -18,11 +18,11 @@ use rustix::process::{self, Pid, Signal};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions};
 
+use super::signals::INTERRUPTED;
 use super::terminal;
 
 /// The name by which the second process knows itself.
 const RELAYED: &str = "stackmend-relayed";
-const INTERRUPTED: u8 = 130;
 
 /// In the second process: makes the pseudo-terminal its own, so that Ctrl-C is a signal there.
 pub fn settle_in() {

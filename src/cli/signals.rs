@@ -6,7 +6,7 @@ use crate::cli::terminal;
 use crate::error::Error;
 use crate::interrupt::{await_safe_moment, cancelled, has_written, is_ended_by_signal};
 
-const INTERRUPTED: u8 = 130;
+pub const INTERRUPTED: u8 = 130;
 
 /// A run that stopped for a signal says so, also where it had the time to end by itself. One that is
 /// done, or partly done, keeps the code that tells of its write.

@@ -9,27 +9,23 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 use std::time::Duration;
 
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::Runtime;
 
 use super::connection::{CallFailure, Connection};
 use super::launch::Launch;
-use super::messages::{
-    CHANGES_NONE, CHANGES_UNKNOWN, CheckRequest, DiffRequest, DiffResponse, GetSchemaRequest,
-    ReadRequest,
-};
+use super::messages::{CheckRequest, DiffRequest, GetSchemaRequest, ReadRequest};
 use super::schema_cache::cached;
+use super::stance::stance;
 use super::wire::{Encoding, decoded};
 use crate::diagnose::asking::informant::{
     Informant, ReadManner, Reading, ResourceEntry, Silence, Stance,
 };
-use crate::error::{Error, Result};
 use crate::facts::Facts;
+use crate::json::Json;
 use crate::json::path::PropertyPath;
-use crate::json::{Json, differences};
 use crate::words::non_empty;
 
 pub const TIMEOUT_VARIABLE: &str = "STACKMEND_PROVIDER_TIMEOUT";
-const USUAL_PATIENCE: Duration = Duration::from_secs(60);
 /// A large provider takes most of a minute to write its schema.
 const PATIENCES_FOR_SCHEMA: u32 = 3;
 /// An entry may crash a provider several times before its cure is found.
@@ -40,54 +36,6 @@ const MOST_HUNG_READS: usize = 3;
 /// A longer list is given up.
 const MOST_LISTED: usize = 10_000;
 const MOST_PAGES: usize = 200;
-
-/// What all providers of one run share.
-pub struct PluginHost {
-    runtime: Arc<Runtime>,
-    patience: Duration,
-}
-
-impl PluginHost {
-    pub fn new() -> Result<Self> {
-        let patience = match std::env::var(TIMEOUT_VARIABLE) {
-            Ok(text) => Duration::from_secs(
-                text.parse::<u32>()
-                    .ok()
-                    .filter(|seconds| *seconds > 0)
-                    .ok_or_else(|| {
-                        Error::input(format!("{TIMEOUT_VARIABLE} is no number of seconds"))
-                            .hint("Give a whole number, such as 120.")
-                    })?
-                    .into(),
-            ),
-            Err(_) => USUAL_PATIENCE,
-        };
-        let runtime = Builder::new_multi_thread()
-            .worker_threads(2)
-            .enable_all()
-            .build();
-        let runtime = runtime.map_err(|cause| {
-            Error::failed("cannot start the threads that talk to providers").caused_by(cause)
-        })?;
-        Ok(Self {
-            runtime: Arc::new(runtime),
-            patience,
-        })
-    }
-
-    pub fn client(&self, launch: Launch) -> ProviderClient {
-        ProviderClient {
-            running: RwLock::default(),
-            runtime: Arc::clone(&self.runtime),
-            patience: self.patience,
-            launch,
-            given_up: OnceLock::new(),
-            hung_reads: AtomicUsize::new(0),
-            schema: OnceLock::new(),
-            secrets: Mutex::default(),
-        }
-    }
-}
 
 pub struct ProviderClient {
     running: RwLock<Running>,
@@ -110,6 +58,19 @@ struct Running {
 }
 
 impl ProviderClient {
+    pub(super) fn new(launch: Launch, runtime: Arc<Runtime>, patience: Duration) -> Self {
+        Self {
+            running: RwLock::default(),
+            runtime,
+            patience,
+            launch,
+            given_up: OnceLock::new(),
+            hung_reads: AtomicUsize::new(0),
+            schema: OnceLock::new(),
+            secrets: Mutex::default(),
+        }
+    }
+
     /// Ends the process. Another question would start it again.
     pub fn stop(&self) {
         self.running
@@ -410,47 +371,5 @@ impl Informant for ProviderClient {
         self.schema
             .get_or_init(|| cached(&self.launch, fetch))
             .as_ref()
-    }
-}
-
-/// Where the provider does not know, the engine compares the inputs.
-fn stance(response: &DiffResponse, entry: &ResourceEntry, news: &Json) -> Stance {
-    if response.changes == CHANGES_NONE {
-        return Stance::Takes;
-    }
-    let keys = |keys: &[String]| {
-        keys.iter()
-            .map(|key| PropertyPath::of(&[key]))
-            .collect::<Vec<_>>()
-    };
-    let detailed = |only_replacing: bool| {
-        let listed = response
-            .detailed_diff
-            .iter()
-            .filter(|(_, diff)| !only_replacing || diff.kind % 2 == 1);
-        listed
-            .map(|(path, _)| PropertyPath::parse(path))
-            .collect::<Vec<_>>()
-    };
-    let (mut paths, mut replacing) = (detailed(false), detailed(true));
-    if replacing.is_empty() {
-        replacing = keys(&response.replaces);
-    }
-    if paths.is_empty() {
-        paths = keys(&response.diffs);
-    }
-    if response.changes == CHANGES_UNKNOWN {
-        let changed = differences(&entry.inputs, news)
-            .into_iter()
-            .filter(|it| it.before != it.after);
-        paths = changed.map(|it| it.path).collect();
-        if paths.is_empty() {
-            return Stance::Takes;
-        }
-    }
-    paths.retain(|path| !replacing.contains(path));
-    Stance::Changes {
-        replacing,
-        updating: paths,
     }
 }

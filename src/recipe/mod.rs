@@ -2,7 +2,7 @@
 //!
 //! `yaml` reads text into nodes that know their place. `validate` holds those to `format`, and
 //! `compile` makes the `model` of them, with `params`, `matcher`, `query/` and `step/`. `catalog`
-//! and `registry` find recipes by name. `emit` goes the other way, from typed rules to text.
+//! and `registry` find recipes by name. `emit` goes the other way, from typed rules to `yaml_text`.
 
 pub(crate) mod about;
 pub(crate) mod budget;
@@ -23,6 +23,7 @@ pub(crate) mod step;
 mod substance;
 mod validate;
 pub(crate) mod yaml;
+mod yaml_text;
 
 pub use model::Recipe;
 pub(crate) use model::{Rule, collect_within_limits, refuse_unused};

@@ -14,7 +14,7 @@ const WRITING: [&str; 8] = [
 
 /// One stage of an SST app.
 pub struct SstStage {
-    pub name: Option<String>,
+    name: Option<String>,
     /// The file that holds its state.
     file: Option<PathBuf>,
 }
@@ -56,7 +56,7 @@ impl SstStage {
 
     fn sst(&self, command: &str) -> String {
         match &self.name {
-            Some(stage) => format!("sst {command} --stage {}", line_of(&[stage])),
+            Some(stage) => format!("sst {command} --stage {}", joined(&[stage])),
             None => format!("sst {command}"),
         }
     }
@@ -69,7 +69,7 @@ impl SstStage {
         };
         let into = |flag| {
             let file = values(flag).next();
-            file.map_or(String::new(), |file| format!(" > {}", line_of(&[file])))
+            file.map_or(String::new(), |file| format!(" > {}", joined(&[file])))
         };
         Some(match words {
             ["up", ..] if has("--refresh") => {
@@ -85,7 +85,7 @@ impl SstStage {
             ["refresh", ..] if has("--target") => {
                 let names = values("--target").filter_map(|urn| urn.rsplit("::").next());
                 let names = names.collect::<Vec<_>>().join(",");
-                self.sst(&format!("refresh --target {}", line_of(&[&names])))
+                self.sst(&format!("refresh --target {}", joined(&[&names])))
             }
             ["refresh", ..] => self.sst("refresh"),
             // SST imports only through the program, in a `transform`.
@@ -104,7 +104,7 @@ impl SstStage {
                     .or_else(|| {
                         let restore =
                             self.as_editor(&["restore", "--from", "export.json"], program)?;
-                        Some(format!("cp {} export.json && {restore}", line_of(&[file])))
+                        Some(format!("cp {} export.json && {restore}", joined(&[file])))
                     })?
             }
             _ => return None,
@@ -140,21 +140,17 @@ impl SstStage {
         let is_one_field = |word: &&str| !word.is_empty() && !word.contains(char::is_whitespace);
         words.iter().all(is_one_field).then(|| {
             let editor = format!("{program} {} {KEEP}", words.join(" "));
-            format!("EDITOR={} {}", line_of(&[&editor]), self.sst("state edit"))
+            format!("EDITOR={} {}", joined(&[&editor]), self.sst("state edit"))
         })
     }
 
     fn on_export(&self, command: &[&str], flags: &[&str], program: &str) -> String {
         let saved = self.file.as_deref().filter(|_| !self.is_being_edited());
         let file = path_argument(saved.unwrap_or(Path::new("state.json")));
-        let line = line_of(&[command, &[file.as_str()], flags].concat());
+        let line = joined(&[command, &[file.as_str()], flags].concat());
         match saved {
             Some(_) => format!("{program} {line}"),
             None => format!("{} > {file} && {program} {line}", self.sst("state export")),
         }
     }
-}
-
-fn line_of(words: &[&str]) -> String {
-    joined(&Vec::from_iter(words.iter().map(|word| (*word).to_owned())))
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::choice::{Arguments, Choice};
-use super::planner::{Planned, Planner, Setting};
+use super::planner::{Planned, Planner};
+use super::setting::Setting;
 use super::together;
 use crate::check::cure::{Cure, Offer};
 use crate::check::finding::Finding;

@@ -1,14 +1,17 @@
 //! Advice is a plan: a command is offered only after it was tried on the state, ended its finding,
-//! and changed nothing else. `planner` makes the trial, and `outlook` judges it. `way_back` does the
-//! same for a `restore` from an earlier state.
+//! and changed nothing else. `planner` makes the trial, and `outlook` judges it. `error_cures` has the choices for
+//! several errors at once. `way_back` does the same for a `restore` from an earlier state.
 
 mod advisor;
 mod aim;
 pub(crate) mod choice;
+mod error_cures;
 mod outlook;
 mod planner;
+mod setting;
 pub(crate) mod together;
 pub(crate) mod way_back;
 
 pub use advisor::Advisor;
-pub use planner::{Planner, Setting};
+pub use planner::Planner;
+pub use setting::Setting;

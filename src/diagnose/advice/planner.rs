@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use super::aim::{Aimed, Aimer};
 use super::choice::{Arguments, Choice};
+use super::error_cures::{ErrorCures, open_choice};
 use super::outlook::{Outlook, faults_of, untouched_symptom};
-use super::together;
+use super::setting::Setting;
 use crate::check::codes;
 use crate::check::cure::{Cure, Offer, Proof};
 use crate::check::finding::Finding;
@@ -19,43 +20,11 @@ use crate::parallel;
 use crate::plan::engine::trial::{Trial, trial};
 use crate::recipe::Recipe;
 use crate::recipe::registry::Registry;
-use crate::state::State;
 use crate::state::resource::Resource;
 use crate::state::resource::Serial;
 use crate::state::select::Names;
 use crate::state::urn::Urn;
-use crate::words::{at_most, count, non_empty};
-
-const ADOPT: &str = "adopt-pending-create";
-const CLEAR: &str = "clear-pending-operations";
-
-/// The state that advice is for, and how a command reaches it.
-#[derive(Clone, Copy)]
-pub struct Setting<'a> {
-    pub state: &'a State,
-    pub arguments: &'a [String],
-    /// Pulumi takes no state with errors, so a command must fix them all.
-    pub is_live: bool,
-    /// The file is a checkpoint or gzipped, and cannot be edited in place.
-    pub needs_output: bool,
-    /// How `refactor` gets the preview that was diagnosed; nothing if it cannot.
-    pub preview_arguments: &'a [String],
-}
-
-impl Setting<'_> {
-    /// The flags without which a command could not write its result.
-    pub fn output_arguments(&self) -> Vec<String> {
-        if self.needs_output {
-            vec!["-o".to_owned(), "export.json".to_owned()]
-        } else {
-            Vec::from_iter(
-                self.state
-                    .keeps_checkpoint()
-                    .then(|| "--keep-checkpoint".to_owned()),
-            )
-        }
-    }
-}
+use crate::words::{count, non_empty};
 
 /// An offer, and the resources that it changes.
 #[derive(Clone)]
@@ -203,7 +172,7 @@ impl<'a> Planner<'a> {
 
     /// One command that leaves no error. `decided` is one of them with the way to take for it.
     pub fn all_errors(&self, decided: Option<(&Finding, &Cure)>) -> Option<Planned> {
-        let (choices, explanation) = self.error_cures(decided)?;
+        let (choices, explanation) = self.error_cures().for_all(decided)?;
         let trial = self.try_all(&choices)?;
         let outlook = self
             .judge(&trial, &[])
@@ -228,7 +197,7 @@ impl<'a> Planner<'a> {
         own: Vec<Choice>,
         findings: &[&Finding],
     ) -> Option<Planned> {
-        let (mut choices, explanation) = self.error_cures(None)?;
+        let (mut choices, explanation) = self.error_cures().for_all(None)?;
         let first = choices.len() + 1;
         choices.extend(
             own.into_iter()
@@ -258,96 +227,16 @@ impl<'a> Planner<'a> {
             .filter(|finding| finding.severity == Severity::Error)
     }
 
-    /// A choice for each error, and which parameter is for which resource. No decision is made for
-    /// the user: where there are several ways, the value that tells them apart is left open.
-    fn error_cures(&self, decided: Option<(&Finding, &Cure)>) -> Option<(Vec<Choice>, String)> {
-        let ways = self.ways(decided)?;
-
-        let mut choices: Vec<Choice> = Vec::new();
-        let mut explained = Vec::new();
-        let mut creates = Vec::new();
-        for (cure, is_open) in ways {
-            let mut choice = Choice {
-                number: choices.len() + 1,
-                ..self.choice(cure)?
-            };
-            choice.targets = cure
-                .targets
-                .iter()
-                .map(|urn| self.aimer.target(urn))
-                .collect();
-            if is_open {
-                for (name, _) in &cure.params {
-                    choice.leave_to_user(name);
-                }
-            }
-            let about = cure
-                .targets
-                .first()
-                .map_or("the stack".to_owned(), Urn::label);
-            explained.extend(
-                choice
-                    .needs
-                    .iter()
-                    .map(|need| format!("`{}` is for {about}", choice.outer(&need.name))),
-            );
-            if cure.remedy == Remedy::Recipe(ADOPT.to_owned()) {
-                creates.extend_from_slice(&choice.targets);
-            }
-            choices.push(choice);
+    fn error_cures(&self) -> ErrorCures<'_> {
+        ErrorCures {
+            errors: self.errors().collect(),
+            aimer: &self.aimer,
+            registry: self.registry,
         }
-
-        let mut explanation = String::new();
-        if !explained.is_empty() && choices.len() > 1 {
-            explanation = format!(". {}", at_most(10, explained).join(", "));
-        }
-        if creates.len() > 1 {
-            choices.push(Choice {
-                targets: creates,
-                ..self.choice(&Cure::recipe(CLEAR))?
-            });
-            explanation += ". For one that does not exist, leave out its `-e` and its `--set`; \
-                            the last rule then drops its record";
-        }
-        Some((choices, explanation))
-    }
-
-    /// One cure for each error, in the order to run them, and whether it is one of several alike.
-    fn ways<'c>(&'c self, decided: Option<(&Finding, &'c Cure)>) -> Option<Vec<(&'c Cure, bool)>> {
-        let mut ways: Vec<(&Cure, bool)> = Vec::new();
-        for error in self.errors() {
-            let way = match decided {
-                Some((finding, cure)) if finding.instances == error.instances => (cure, false),
-                _ => {
-                    let is_like =
-                        |way: &&Cure| decided.is_some_and(|(_, cure)| cure.remedy == way.remedy);
-                    let way = error.cures.iter().find(is_like).or(error.cures.first())?;
-                    let alike = error
-                        .cures
-                        .iter()
-                        .filter(|other| other.remedy == way.remedy);
-                    (way, alike.count() > 1)
-                }
-            };
-            if !way.0.targets.is_empty() || !ways.contains(&way) {
-                ways.push(way);
-            }
-        }
-        ways.sort_by_key(|(cure, _)| together::rank(cure));
-        Some(ways)
-    }
-
-    fn choice(&self, cure: &Cure) -> Option<Choice> {
-        let mut choice = Choice {
-            number: 1,
-            ..Choice::of(cure, self.registry).ok()?
-        };
-        choice.leave_open();
-        Some(choice)
     }
 
     fn aim(&self, finding: &Finding, cure: &Cure) -> Option<Aimed> {
-        let choice = self.choice(cure)?;
+        let choice = open_choice(cure, self.registry)?;
         let Some(part) = integrity_part(finding, cure) else {
             return self.aimer.aim(choice, &cure.targets, None);
         };

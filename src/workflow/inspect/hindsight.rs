@@ -5,7 +5,6 @@ use super::source::StateSource;
 use crate::check::codes;
 use crate::check::cure::Offer;
 use crate::check::finding::Finding;
-use crate::check::inquiry::Inquiry;
 use crate::check::severity::Severity;
 use crate::diagnose::advice::way_back::WayBack;
 use crate::diagnose::history::{Agent, Moment, PastSearch, Recollection};
@@ -97,7 +96,9 @@ fn doubt_creates_after(oldest: &Update, findings: &mut [&mut Finding]) {
         return;
     };
     for finding in findings {
-        if finding.is(&codes::REAL_CHANGE) && finding.extra.history.is_none() && is_create(finding)
+        if finding.is(&codes::REAL_CHANGE)
+            && finding.extra.history.is_none()
+            && finding.asks_after_lost()
         {
             finding.take_verdict(Finding::new(
                 &codes::LOST_RESOURCE,
@@ -110,11 +111,6 @@ fn doubt_creates_after(oldest: &Update, findings: &mut [&mut Finding]) {
             ));
         }
     }
-}
-
-fn is_create(finding: &Finding) -> bool {
-    let mut inquiries = finding.extra.inquiries.iter();
-    inquiries.any(|it| matches!(it, Inquiry::Lost { .. }))
 }
 
 fn moment(update: &Update) -> Moment {
@@ -273,7 +269,7 @@ fn tell(finding: &mut Finding, found: &[&Recollection], update: &Update) {
 
 /// The history shows that the state changed, and the program did not.
 fn doubt_real_change(finding: &mut Finding, found: &Recollection) {
-    let is_create = is_create(finding);
+    let is_create = finding.asks_after_lost();
     let verdict = match found.agent {
         _ if is_create => Finding::new(
             &codes::LOST_RESOURCE,

@@ -7,7 +7,6 @@ use super::session::Session;
 use crate::check::codes;
 use crate::check::cure::Offer;
 use crate::check::finding::Finding;
-use crate::check::inquiry::Inquiry;
 use crate::cli::output::adoption;
 use crate::cli::prompt;
 use crate::command::path_argument;
@@ -73,12 +72,8 @@ pub fn offer(
 }
 
 fn lacks_object(finding: &Finding) -> bool {
-    let is_lost = finding
-        .extra
-        .inquiries
-        .iter()
-        .any(|it| matches!(it, Inquiry::Lost { .. }));
-    finding.is(&codes::LOST_RESOURCE) || (finding.is(&codes::ALREADY_EXISTS) && is_lost)
+    finding.is(&codes::LOST_RESOURCE)
+        || (finding.is(&codes::ALREADY_EXISTS) && finding.asks_after_lost())
 }
 
 /// `None` if there is nothing to look for, or no plugin to look with.
