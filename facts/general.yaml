@@ -7,9 +7,13 @@ records-of-shape: [__pulumi_raw_state_delta]
 server-owned: [fingerprint, labelFingerprint, etag, selfLink, creationTimestamp, createTime, updateTime, resourceVersion]
 changes-by-itself: [status, state, lastModified, lastModifiedDate, lastUpdatedDate, updated]
 
+packaged-components: [kubernetes, awsx, eks, aws-apigateway]
+
 constant-ids: ["", "-", none, id, static]
 absolute-ids: ["arn:", /subscriptions/, "https://", "http://", projects/, ocid1.]
 unique-outputs: [arn, selfLink]
+birthmarks: [uniqueId, ownerId, projectNumber, createDate, createdAt, createdDate, createdTime, createTime, creationDate,
+  creationTime, creationTimestamp, timeCreated]
 common-values: [/, "*", "@", default, main, primary, standard, vpc, 0.0.0.0/0, "::/0"]
 
 names: [name, bucket, key, cidr, cidrBlock, "*CidrBlock", ipCidrRange, addressPrefix, identifier, clusterIdentifier, domain, path,

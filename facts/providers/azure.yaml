@@ -6,6 +6,14 @@ credentials: [clientId, clientSecret, clientCertificatePath]
 
 places: [resourceGroupName]
 
+# Left to itself, the classic provider registers resource providers on the subscription when it is configured.
+# It refuses the older switch beside the newer one, and a version without the older one does not read its variable.
+read-only-start:
+  - packages: [azure, azurerm]
+    set: {skipProviderRegistration: true}
+    unset: [resourceProviderRegistrations, resourceProvidersToRegisters, resourceProvidersToRegister]
+    variables: {ARM_SKIP_PROVIDER_REGISTRATION: "true", ARM_RESOURCE_PROVIDER_REGISTRATIONS: ""}
+
 # What is lost with an object.
 types:
   - {type: ["*StorageAccount", "*:storage:Account", "*:storage:Container", "*BlobContainer", "*StorageContainer", "*:storage:Share",

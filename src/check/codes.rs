@@ -217,7 +217,7 @@ codes! {
         "Look up the object's value in the cloud. If it is what the provider or the program wants, store it, or have Pulumi ignore the key.";
     STACK_REFERENCE "stack-reference" Note "A changed value comes from another stack's outputs.", "",
         "See `pulumi stack output` of that stack. If an output is missing, as after a `move` or a failed update, run `up` there first, and preview here again.";
-    WRONG_ACCOUNT "wrong-account" Warning "A refresh finds most of a provider's resources gone at once.",
+    WRONG_ACCOUNT "wrong-account" Warning "A refresh or a provider misses most of its resources at once, or finds namesakes in their place.",
         "Until shown otherwise, the credentials are for another account, project or region.",
         "Do not refresh: that drops them from the state, and the next `up` creates them again. Check whom you are logged in as, and where the provider points.";
     KNOCK_ON "knock-on" Note "A diff follows from another resource's change.",
@@ -300,6 +300,8 @@ codes! {
         "The state is wrong, or stale. The cloud's values can take its place; the inputs and options stay.";
     STILL_THERE "still-there" Warning "An object that a run did not find is there when the provider is asked.", "",
         "Do not forget it. The run missed something else, or it had other credentials or a wrong stored value to go by.";
+    UNDOES_ANOTHER "undoes-another" Warning "The stored outputs have what another entry manages, such as a role's memberships.", "",
+        "Do not run `up` before the program has Pulumi ignore that property.";
     CANNOT_TELL "cannot-tell" Warning "A provider was asked, and its answer does not settle the matter.", "",
         "Edit nothing. Check whom you are logged in as, and that this may read the object.";
     PROVIDER_UNAVAILABLE "provider-unavailable" Warning "A provider's plugin is missing, cannot be configured, crashes, hangs or floods.", "",

@@ -1,10 +1,12 @@
 //! The ways to fix a finding, and the commands that are offered for them.
 
+use std::path::Path;
+
 use serde::{Serialize, Serializer};
 
 use crate::check::remedy::Operation;
 use crate::check::remedy::Remedy;
-use crate::command::ShellCommand;
+use crate::command::{ShellCommand, path_argument};
 use crate::json::path::PropertyPath;
 use crate::state::urn::Urn;
 
@@ -151,6 +153,14 @@ impl Offer {
     pub fn command(&self) -> ShellCommand {
         let needs = self.needs.iter().flat_map(Need::arguments);
         ShellCommand::new("stackmend").args(&self.args).args(needs)
+    }
+
+    /// The same with `-o`, if there is an output.
+    pub fn writing_to(mut self, output: Option<&Path>) -> Self {
+        if let Some(path) = output {
+            self.args.extend(["-o".to_owned(), path_argument(path)]);
+        }
+        self
     }
 
     pub fn dry_run(&self) -> ShellCommand {

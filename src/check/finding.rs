@@ -74,6 +74,9 @@ pub struct Extra {
     /// The `ignoreChanges` option, ready to paste.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ignore_changes: Option<String>,
+    /// What `ignore_changes` is for, until the program's language is known.
+    #[serde(skip)]
+    pub key_to_ignore: Option<String>,
     /// Of two previews, the one that has it: `old` or `new`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub only_in: Option<Side>,

@@ -5,7 +5,9 @@
 //! `suggest` goes by the state alone, and `asking/` by what a provider answers. `advice/` tries each
 //! cure and makes its command; `effect` compares two previews. `adoption/` finds what exists and the state lacks.
 //! `screening/` says what a preview would lose, and `forecast/` what another version of a provider would do.
+//! All of them ask `account` whether a provider looks in the stack's own.
 
+pub(crate) mod account;
 pub(crate) mod adoption;
 pub(crate) mod advice;
 pub(crate) mod asking;

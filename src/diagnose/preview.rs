@@ -11,7 +11,7 @@ use crate::json::{Json, Scope};
 use crate::state::State;
 use crate::state::read::input::{Input, MAX_STATE_BYTES};
 use crate::state::read::wrong_input;
-use crate::state::urn::Urn;
+use crate::state::urn::{ROOT_TYPE, Urn};
 use crate::words::one_line;
 
 const AGAIN: &str = "Write one with `pulumi preview --json > preview.json`, or `pulumi refresh \
@@ -53,18 +53,7 @@ impl Preview {
             .iter()
             .map(PreviewStep::read)
             .collect();
-        // A refresh alone calls a changed resource an update. A preview with a refresh has a step of each for one resource.
-        let mut urns = HashSet::new();
-        let is_of_refresh = |step: &PreviewStep| {
-            matches!(
-                step.op,
-                StepOp::Refresh | StepOp::Update | StepOp::Delete | StepOp::Same
-            )
-        };
-        let only_refresh = steps.iter().any(|step| step.is_refresh)
-            && steps
-                .iter()
-                .all(|step| is_of_refresh(step) && urns.insert(&step.urn));
+        let only_refresh = is_of_refresh_alone(&steps);
         for step in &mut steps {
             if step.is_refresh || only_refresh {
                 step.read_as_refresh();
@@ -151,6 +140,22 @@ impl Preview {
         })
     }
 
+    /// The resources that its refresh does not find. A preview shows that only by creating them again.
+    pub fn missed_by_refresh(&self) -> HashSet<&Urn> {
+        let refreshed = self.steps.iter().filter(|step| step.is_refresh);
+        let refreshed: HashSet<&Urn> = refreshed.map(|step| &step.urn).collect();
+        let is_missed = |step: &&PreviewStep| match step.op {
+            StepOp::Delete => step.is_refresh,
+            StepOp::Create => refreshed.contains(&step.urn),
+            _ => false,
+        };
+        self.steps
+            .iter()
+            .filter(is_missed)
+            .map(|step| &step.urn)
+            .collect()
+    }
+
     pub fn has_refresh(&self) -> bool {
         self.steps.iter().any(|step| step.is_refresh)
     }
@@ -184,6 +189,29 @@ impl Preview {
             _ => Ok(()),
         }
     }
+}
+
+/// A refresh alone calls a changed resource an update, and a missing one a delete. A preview with a
+/// refresh has a second step for what it changes, and none for what it deletes. So with `--run-program`
+/// and nothing but deletes the two look alike, and then the deletes are taken to be real.
+fn is_of_refresh_alone(steps: &[PreviewStep]) -> bool {
+    let mut urns = HashSet::new();
+    let fits = |step: &PreviewStep| {
+        matches!(
+            step.op,
+            StepOp::Refresh | StepOp::Update | StepOp::Delete | StepOp::Same
+        )
+    };
+    let tells = |step: &PreviewStep| match step.op {
+        StepOp::Refresh => step.urn.type_token() == ROOT_TYPE,
+        StepOp::Update => !step.urn.is_provider() && !step.old.text("id").is_empty(),
+        _ => false,
+    };
+    steps.iter().any(|step| step.is_refresh)
+        && steps
+            .iter()
+            .all(|step| fits(step) && urns.insert(&step.urn))
+        && steps.iter().any(tells)
 }
 
 fn counted(document: &Json, op: &str) -> usize {

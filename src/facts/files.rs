@@ -1,5 +1,6 @@
 //! The format of the files under `facts/`. `docs/facts.md` describes each key.
 
+use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
@@ -31,6 +32,8 @@ pub struct FactFile {
     pub reads_nothing_back: bool,
     pub makes_secrets: bool,
     pub has_no_aliases: bool,
+    pub manages_anything: bool,
+    pub read_only_start: Vec<ReadOnlyStart>,
     pub id_output: Option<String>,
     pub bookkeeping: Vec<String>,
     pub lists_of_defaults: Vec<String>,
@@ -44,6 +47,8 @@ pub struct FactFile {
     pub constant_ids: Vec<String>,
     pub absolute_ids: Vec<String>,
     pub unique_outputs: Vec<String>,
+    pub birthmarks: Vec<String>,
+    pub packaged_components: Vec<String>,
     pub common_values: Vec<String>,
     pub names: Vec<String>,
     pub weak_names: Vec<String>,
@@ -54,6 +59,16 @@ pub struct FactFile {
     pub credentials: Vec<String>,
     pub families: Vec<Vec<String>>,
     pub types: Vec<TypeFacts>,
+}
+
+/// What keeps a provider from changing anything while it is configured.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReadOnlyStart {
+    pub packages: Vec<String>,
+    pub set: BTreeMap<String, bool>,
+    pub unset: Vec<String>,
+    pub variables: BTreeMap<String, String>,
 }
 
 /// An input that the provider fills in while it is unknown.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::files::IdScope;
 use super::lookup::Facts;
+use super::marks::random_parts;
 use super::pointing::{Pointing, pointing_within};
 use super::role::{Role, Roles};
 use crate::json::Json;
@@ -18,9 +19,6 @@ use crate::state::graph::Graph;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::urn::package;
-
-/// An id with this many hexadecimal digits in a row was made by the cloud, and stands for one object.
-const SHORTEST_RANDOM_PART: usize = 8;
 
 /// In order: the least that any part of the evidence allows is the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -147,12 +145,7 @@ fn by_unique_output(one: &Claim<'_>, other: &Claim<'_>) -> Option<Sameness> {
 /// An id may be unique only within a parent. Then the inputs name different objects.
 fn by_inputs(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
     let id = &one.resource.id;
-    let is_random = |part: &str| {
-        part.len() >= SHORTEST_RANDOM_PART
-            && part.contains(char::is_numeric)
-            && part.contains(char::is_alphabetic)
-    };
-    let is_opaque = id.split(|c: char| !c.is_ascii_hexdigit()).any(is_random);
+    let is_opaque = random_parts(id).next().is_some();
     let is_name = one.is_named_by_id() || other.is_named_by_id();
     let is_borrowed = one.borrows_id() || other.borrows_id();
     if !is_borrowed && (one.facts().is_absolute_id(id) || (is_opaque && !is_name)) {

@@ -1,6 +1,8 @@
 //! The answers that the files give for one package.
 
-use super::files::{DefaultForUnknown, FactFile, GENERAL, IdScope, PROVIDERS, Pointer, TypeFacts};
+use super::files::{
+    DefaultForUnknown, FactFile, GENERAL, IdScope, PROVIDERS, Pointer, ReadOnlyStart, TypeFacts,
+};
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::state::urn::{displayed_type, package, provided_package};
@@ -169,6 +171,33 @@ impl Facts {
     pub fn unique_outputs(self) -> impl Iterator<Item = PropertyPath> {
         self.all(|file| &file.unique_outputs)
             .map(PropertyPath::parse)
+    }
+
+    /// Outputs that the cloud gives an object once, and that a namesake elsewhere would not have.
+    pub(super) fn birthmarks(self) -> impl Iterator<Item = PropertyPath> {
+        self.all(|file| &file.birthmarks).map(PropertyPath::parse)
+    }
+
+    /// Whether its resources run the user's own code, so that an object of any type may be behind one.
+    pub fn manages_anything(self) -> bool {
+        self.files().any(|file| file.manages_anything)
+    }
+
+    /// Whether the package makes the children of its components, so that the program cannot give them options.
+    pub fn has_packaged_components(package: &str) -> bool {
+        listed_anywhere(|file| &file.packaged_components).any(|listed| listed == package)
+    }
+
+    pub fn read_only_start(package: &str) -> Option<&'static ReadOnlyStart> {
+        let files = Self::of_package(package).files();
+        files
+            .flat_map(|file| &file.read_only_start)
+            .find(|start| start.packages.iter().any(|it| it == package))
+    }
+
+    /// Whether objects of this type are found from one region only.
+    pub fn is_regional(self, token: &str) -> bool {
+        self.id_scope(token) == IdScope::Region
     }
 
     pub(super) fn pointers(self) -> impl Iterator<Item = &'static Pointer> {

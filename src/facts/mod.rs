@@ -4,7 +4,7 @@
 //! [`Facts`] is the only way to it, and answers for one package. On that stand `role` (what an input
 //! says about an object's identity), `pointing` (whether two providers reach the same place) and
 //! `identity`, whose [`identity::sameness`] every command asks. `compare` pairs two whole states with
-//! it, and `rivals` the entries of one. `naming` reads an object's names from its inputs,
+//! it, and `rivals` the entries of one. `naming` reads an object's names from its inputs, `marks` tells it from a namesake,
 //! `finding_aids` leads from inputs to an id, `holdings` says what is lost with an object,
 //! and `errors` has the families of error messages.
 
@@ -15,6 +15,7 @@ pub(crate) mod finding_aids;
 pub(crate) mod holdings;
 pub(crate) mod identity;
 mod lookup;
+pub(crate) mod marks;
 pub(crate) mod naming;
 pub(crate) mod pointing;
 pub(crate) mod rivals;

@@ -112,7 +112,7 @@ impl Connection {
                 patience,
             )?;
         }
-        let configured = match &launch.settings {
+        let configured = match &launch.read_only_settings() {
             Some(settings) => self.call(configuration(launch, settings), patience)?,
             None => ConfigureResponse::default(),
         };

@@ -1,5 +1,7 @@
 //! From a state's provider entry to the program that serves it, with its parameter and its settings.
 
+use crate::facts::Facts;
+use crate::json::path::PropertyPath;
 use crate::secrets::keyring::Opener;
 use crate::state::urn::provided_package;
 use std::env;
@@ -27,6 +29,8 @@ const INTERNAL: &str = "__internal";
 pub struct Site {
     pub folder: PathBuf,
     pub project: String,
+    /// Its language, or empty.
+    pub runtime: String,
     pub plugins: Vec<ProjectPlugin>,
     /// What is started in place of the state's version.
     pub choice: Option<PluginChoice>,
@@ -117,7 +121,7 @@ impl Launch {
                 .map(|it| bridged_program(&it.value, &site.folder))
                 .transpose()?,
             folder: Path::new(".").join(&site.folder),
-            variables: variables(&internal, site),
+            variables: variables(&internal, package, site),
             parameter,
             settings: Some(settings),
         })
@@ -128,6 +132,23 @@ impl Launch {
             settings,
             ..self.clone()
         }
+    }
+
+    /// The settings that it is configured with: those under which that changes nothing in the cloud.
+    pub(super) fn read_only_settings(&self) -> Option<Json> {
+        let mut settings = self.settings.clone()?;
+        if let Some(start) = Facts::read_only_start(&self.package) {
+            let unset: Vec<PropertyPath> = start
+                .unset
+                .iter()
+                .map(|key| PropertyPath::of(&[key]))
+                .collect();
+            settings.remove_all(&unset);
+            for (key, flag) in &start.set {
+                settings.insert(key, *flag);
+            }
+        }
+        Some(settings)
     }
 
     /// Refuses settings that could not be sent whole.
@@ -205,7 +226,7 @@ fn parameter(
     }))
 }
 
-fn variables(internal: &Json, site: &Site) -> Vec<(String, std::ffi::OsString)> {
+fn variables(internal: &Json, package: &str, site: &Site) -> Vec<(String, std::ffi::OsString)> {
     let mappings = internal
         .get("envVarMappings")
         .map_or(&[][..], Json::members);
@@ -218,5 +239,9 @@ fn variables(internal: &Json, site: &Site) -> Vec<(String, std::ffi::OsString)> 
         "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION".to_owned(),
         "true".into(),
     ));
+    let harmless = Facts::read_only_start(package)
+        .into_iter()
+        .flat_map(|it| &it.variables);
+    variables.extend(harmless.map(|(name, value)| (name.clone(), value.into())));
     variables
 }

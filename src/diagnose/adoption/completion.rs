@@ -4,9 +4,12 @@ use super::wanted::Wanted;
 use crate::diagnose::asking::informant::{
     Informant, ReadManner, Reading, ResourceEntry, Silence, Stance,
 };
-use crate::diagnose::asking::merge::{completed, overlaid};
+use crate::diagnose::asking::merge::{completed, overlaid, without_bookkeeping};
+use crate::diagnose::asking::refresh::{Refreshed, refresh_from_own};
 use crate::diagnose::asking::search::{EditSearch, Filling, Judged};
+use crate::facts::role::Role;
 use crate::json::Json;
+use crate::json::path::PropertyPath;
 
 /// An import knows nothing of the inputs that no cloud holds. They are filled in, and a refresh has the last word.
 pub fn with_what_the_cloud_lacks(
@@ -14,7 +17,7 @@ pub fn with_what_the_cloud_lacks(
     wanted: &Wanted,
     object: ResourceEntry,
 ) -> Result<Judged, Silence> {
-    let imported = Judged::of(informant, object)?;
+    let imported = without_made_up_values(informant, wanted, Judged::of(informant, object)?)?;
     if imported.stance == Stance::Takes {
         return Ok(imported);
     }
@@ -28,7 +31,7 @@ pub fn with_what_the_cloud_lacks(
     };
     let mut outputs = completed(&outputs, &filled.entry);
     for member in imported.entry.outputs.members() {
-        // A provider may give back what it was sent, so what the import read stands above that.
+        // A provider may give back what it was sent, so what was read before stands above that.
         let is_read = !member.value.is_empty() && member.value.as_bool() != Some(false);
         if is_read && member.value.as_object().is_none() && member.value.as_array().is_none() {
             outputs.insert(&member.key, member.value.clone());
@@ -55,6 +58,39 @@ pub fn with_what_the_cloud_lacks(
     } else {
         imported
     })
+}
+
+/// `imported` with a refresh's word on each setting that its importer may have made up.
+fn without_made_up_values(
+    informant: &dyn Informant,
+    wanted: &Wanted,
+    imported: Judged,
+) -> Result<Judged, Silence> {
+    let Judged { entry, stance } = &imported;
+    let forces = |key: &str| matches!(stance, Stance::Changes { replacing, .. } if replacing.iter().any(|it| it.field() == Some(key)));
+    let is_doubtful = |key: &str, value: &Json| {
+        let is_plain = value.as_bool().is_some() || value.as_number().is_some();
+        (is_plain || (stance.names(key) && !value.is_empty() && !forces(key)))
+            && wanted.role_at(&PropertyPath::of(&[key])) == Role::Setting
+            && entry.inputs.get(key) != Some(value)
+    };
+    let members = entry.outputs.members().iter();
+    let doubtful = members.filter(|it| is_doubtful(&it.key, &it.value));
+    let keys: Vec<String> = doubtful.map(|it| it.key.clone()).collect();
+    if keys.is_empty() {
+        return Ok(imported);
+    }
+    let own = without_bookkeeping(&entry.inputs);
+    let Refreshed { sent, reading } = refresh_from_own(informant, entry, &own, &keys)?;
+    let Reading::Found { outputs, .. } = reading else {
+        return Ok(imported);
+    };
+    let read = completed(&outputs, &sent);
+    let mut outputs = entry.outputs.clone();
+    for key in &keys {
+        outputs.insert(key, read.get(key).cloned().unwrap_or_default());
+    }
+    Judged::of(informant, entry.with_outputs(outputs))
 }
 
 /// A provider may note in a map which labels of the object are the program's, and an import leaves that empty.

@@ -16,4 +16,5 @@ mod proof;
 pub(crate) mod result;
 pub(crate) mod search;
 pub(crate) mod tally;
+mod unvouched;
 pub(crate) mod wanted;

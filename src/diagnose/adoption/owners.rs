@@ -1,43 +1,10 @@
-//! Whose an object is: whether an entry owns it, and whether its provider looks in the stack's own account.
+//! Whose an object is: whether an entry owns it.
 
-use crate::diagnose::asking::anew::ObjectReader;
-use crate::diagnose::asking::informant::{Informant, Silence};
-use crate::diagnose::asking::question::ProviderQuestion;
 use crate::facts::Facts;
 use crate::facts::identity::{Claim, Sameness, owns_its_id, sameness_but_for_ids};
 use crate::state::State;
 use crate::state::graph::Graph;
 use crate::state::resource::Resource;
-
-/// Whether a provider finds the objects that the state has of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bearings {
-    Found,
-    /// It finds none of them, or others under their names.
-    Elsewhere,
-    /// The state has none that it can read.
-    Unknown,
-}
-
-pub fn bearings(
-    informant: &dyn Informant,
-    witnesses: &[ProviderQuestion],
-) -> Result<Bearings, Silence> {
-    let mut bearings = Bearings::Unknown;
-    for question in witnesses {
-        match (ObjectReader {
-            informant,
-            question,
-        })
-        .finds_the_same()?
-        {
-            Some(true) => return Ok(Bearings::Found),
-            Some(false) => bearings = Bearings::Elsewhere,
-            None => {}
-        }
-    }
-    Ok(bearings)
-}
 
 /// An entry of `holder` that owns, or may own, the object of the last resource of `state`. They may be one state.
 pub fn owner_of_last<'h>(state: &State, holder: &'h State) -> Option<(&'h Resource, Sameness)> {

@@ -4,12 +4,13 @@ use super::completion::with_what_the_cloud_lacks;
 use super::leads::{Lead, Trust};
 use super::result::FoundBy;
 use super::wanted::Wanted;
-use crate::diagnose::asking::anew::{is_blank, same_mark};
+use crate::diagnose::asking::anew::is_blank;
 use crate::diagnose::asking::informant::{
     Informant, ReadManner, Reading, ResourceEntry, Silence, Stance,
 };
-use crate::diagnose::asking::merge::{as_secret_as, without_records};
+use crate::diagnose::asking::merge::{OLD_INPUTS, as_secret_as, without, without_records};
 use crate::diagnose::asking::search::Judged;
+use crate::facts::marks::{Marks, compare_marks};
 use crate::facts::naming::{contradicted_name, is_part_of, names_in};
 use crate::facts::role::Role;
 use crate::json::path::PropertyPath;
@@ -76,10 +77,11 @@ impl LeadExaminer<'_> {
                 )));
             }
         };
+        let inputs = inputs_for(self.wanted, &cloud);
         let object = ResourceEntry {
             id,
-            inputs: inputs_for(self.wanted, &cloud),
-            outputs: cloud,
+            outputs: with_old_inputs_of(&inputs, cloud),
+            inputs,
             ..asked
         };
         self.weigh(lead, &object, init_errors)
@@ -177,7 +179,11 @@ impl LeadExaminer<'_> {
             ));
         }
         let is_another = |earlier: &&ResourceEntry| {
-            earlier.id == object.id && same_mark(earlier, object) == Some(false)
+            earlier.id == object.id
+                && matches!(
+                    compare_marks(&earlier.tree(), &object.tree()),
+                    Marks::Differ(_)
+                )
         };
         self.earlier.filter(|earlier| lead.found_by != FoundBy::Map && is_another(earlier)).map(|_| {
             "It has the name of the object that the stack once had, and is another. The credentials may be another account's.".to_owned()
@@ -322,6 +328,15 @@ fn inputs_for(wanted: &Wanted, cloud: &Json) -> Json {
     }
     inputs.remove_all(&unread);
     inputs
+}
+
+/// An importer takes the whole object for its old inputs, and the next update would remove what the program lacks.
+fn with_old_inputs_of(inputs: &Json, mut outputs: Json) -> Json {
+    if let Some(old) = outputs.get(OLD_INPUTS) {
+        let own = without(old, |key| inputs.get(key).is_none());
+        outputs.insert(OLD_INPUTS, Json::secret(own, Form::Best));
+    }
+    outputs
 }
 
 /// A provider keeps the made-up name that it finds in the stored inputs.

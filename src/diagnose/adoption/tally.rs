@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::owners::{Bearings, owner_of_last};
+use super::owners::owner_of_last;
 use super::program::creates;
 use super::result::{AdoptionOutcome, AdoptionResult, FoundBy};
 use super::search::{ObjectQuery, SearchEnd};
+use super::unvouched::Unvouched;
 use super::wanted::{Wanted, WantedKind};
+use crate::diagnose::account::Account;
 use crate::diagnose::asking::informant::ResourceEntry;
 use crate::diagnose::asking::merge::without;
 use crate::diagnose::asking::question::{entry_of, is_managed};
@@ -28,7 +30,7 @@ use crate::state::urn::{ProviderRef, Urn};
 /// This many others of a type serve as examples, and as rivals.
 const FEW: usize = 8;
 
-const ELSEWHERE: &str = "Its provider finds none of the stack's other objects, so the credentials may be another account's.";
+const ELSEWHERE: &str = "Its provider misses other objects of the stack, or finds namesakes in their place, so the credentials may be another account's.";
 
 /// What is known besides the state and the program.
 #[derive(Default)]
@@ -48,6 +50,7 @@ pub struct AdoptionTally {
     pub state: State,
     pub evidence: AdoptionEvidence,
     pub results: Vec<AdoptionResult>,
+    pub unvouched: Unvouched,
     arrivals: Vec<Arrival>,
     cleared: Vec<Serial>,
     open: Vec<Wanted>,
@@ -66,6 +69,7 @@ impl AdoptionTally {
             state,
             evidence: AdoptionEvidence::default(),
             results: Vec::new(),
+            unvouched: Unvouched::default(),
             arrivals: Vec::new(),
             cleared: Vec::new(),
             level: pending.clone(),
@@ -285,13 +289,13 @@ impl AdoptionTally {
         tree
     }
 
-    /// Takes the answers to one call of [`Self::next_queries`], each with the bearings of its provider.
-    pub fn record(&mut self, answers: Vec<(&ObjectQuery, SearchEnd, Bearings)>) -> Result<()> {
+    /// Takes the answers to one call of [`Self::next_queries`], each with the account that its provider looks in.
+    pub fn record(&mut self, answers: Vec<(&ObjectQuery, SearchEnd, Account)>) -> Result<()> {
         let found: Vec<(&ObjectQuery, String)> = answers
             .iter()
             .filter_map(|(query, end, _)| Some((*query, end.entry.as_ref()?.id.clone())))
             .collect();
-        for (query, end, bearings) in answers {
+        for (query, end, account) in answers {
             let wanted = &query.wanted;
             let is_twin = |(other, id): &&(&ObjectQuery, String)| {
                 other.wanted.urn != wanted.urn
@@ -301,12 +305,10 @@ impl AdoptionTally {
                     && (query.given_id.is_none() || other.given_id.is_some())
             };
             let result = match (&end.entry, found.iter().find(is_twin)) {
-                (Some(entry), _) if bearings == Bearings::Elsewhere => {
+                (Some(entry), _) if account.is_suspect() => {
                     AdoptionResult::refused(wanted, &entry.id, ELSEWHERE)
                 }
-                (None, _) if bearings == Bearings::Elsewhere => {
-                    AdoptionResult::cannot_tell(wanted, ELSEWHERE)
-                }
+                (None, _) if account.is_suspect() => AdoptionResult::cannot_tell(wanted, ELSEWHERE),
                 (Some(entry), Some((twin, _))) => AdoptionResult::refused(
                     wanted,
                     &entry.id,
@@ -314,13 +316,16 @@ impl AdoptionTally {
                 ),
                 (Some(entry), None) => self.admit(wanted, entry, end.result.clone())?,
                 (None, _) => {
-                    let can_look = bearings == Bearings::Found
+                    let can_look = account != Account::Unseen
                         || found
                             .iter()
                             .any(|(it, _)| it.provider.urn == query.provider.urn);
                     self.without_object(wanted, end.result, can_look)
                 }
             };
+            if account == Account::Unseen {
+                self.unvouched.note(query, &result, end.entry.as_ref());
+            }
             self.conclude(wanted, result);
         }
         Ok(())

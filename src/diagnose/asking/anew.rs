@@ -1,17 +1,20 @@
 //! Reading an object anew.
 //!
-//! An import by id needs no stored output, so no fault is in its way; but it knows nothing of the
-//! values that the cloud does not hold. So the stored outputs fill its gaps, and a refresh of that
-//! has the last word: the provider itself then says which values are the cloud's.
+//! An import by id needs no stored output, so no fault is in its way. It shows that the object is there,
+//! whose it is, and which shapes its values have. The values themselves come from a `refresh`.
 
 use super::informant::{Informant, ReadManner, Reading, ResourceEntry, Silence, Stance};
 use super::merge::{
-    completed, is_generated_secret, overlaid, under_known_keys, without, without_records,
+    OLD_INPUTS, completed, is_generated_secret, overlaid, under_known_keys, without,
+    without_records,
 };
 use super::question::ProviderQuestion;
-use super::search::{EditSearch, Judged};
+use super::refresh::{Refreshed, refresh_from_own};
+use super::search::{EditSearch, Filling, Judged};
 use super::shape::ValueShape;
+use crate::diagnose::account::{Seen, Sighting};
 use crate::facts::Facts;
+use crate::facts::marks::{Marks, compare_marks, has_random_id, unique_output};
 use crate::facts::naming::{contradicted_name, names_in};
 use crate::json::Json;
 
@@ -24,8 +27,12 @@ pub enum Existence {
     Echoed,
     /// The provider says that it is not there, which other credentials would make it say too.
     NotFound,
-    /// The same, and the provider finds other objects of the stack.
+    /// The same, and the provider finds another that is the stack's very own.
     Gone,
+    /// Something has its name, in an account that may be another.
+    Unproven,
+    /// What has its name has another value for this mark.
+    Namesake(String),
     /// Its id leads to an object that has another value for this input, which names it.
     Another(String),
     /// The text is a sentence.
@@ -38,62 +45,158 @@ enum Imported {
     Nothing(Existence),
 }
 
-pub struct ObjectReader<'a> {
-    pub informant: &'a dyn Informant,
-    pub question: &'a ProviderQuestion,
+/// What came of reading an object.
+pub struct Look {
+    pub existence: Existence,
+    /// The entry with the cloud's outputs, if they can be had.
+    pub entry: Option<Judged>,
+    /// The outputs for which a refresh brought another value than it was sent.
+    pub news: Vec<String>,
+    /// It has a mark or an id that no namesake could have.
+    is_itself: bool,
 }
 
-impl ObjectReader<'_> {
-    /// The entry with the cloud's outputs, if they can be had.
-    pub fn read_anew(&self) -> Result<(Existence, Option<Judged>), Silence> {
+impl Look {
+    fn in_vain(existence: Existence) -> Self {
+        Self {
+            existence,
+            entry: None,
+            news: Vec::new(),
+            is_itself: false,
+        }
+    }
+
+    fn at(read: Judged, sent: &ResourceEntry) -> Self {
+        Self {
+            news: news(&read.entry, sent),
+            entry: Some(read),
+            ..Self::in_vain(Existence::There)
+        }
+    }
+
+    pub fn sighting(&self, entry: &ResourceEntry) -> Sighting {
+        let seen = match self.existence {
+            Existence::There if self.is_itself => Seen::Itself,
+            Existence::There | Existence::Unproven => Seen::ByName,
+            Existence::Namesake(_) => Seen::Namesake,
+            Existence::NotFound | Existence::Gone | Existence::Another(_) => Seen::Missing,
+            Existence::NotLookedFor | Existence::Echoed | Existence::Unknown(_) => Seen::Unread,
+        };
+        Sighting {
+            seen,
+            is_regional: entry.facts().is_regional(&entry.token),
+        }
+    }
+}
+
+pub struct ObjectReader<'a> {
+    informant: &'a dyn Informant,
+    question: &'a ProviderQuestion,
+}
+
+impl<'a> ObjectReader<'a> {
+    pub fn new(informant: &'a dyn Informant, question: &'a ProviderQuestion) -> Self {
+        Self {
+            informant,
+            question,
+        }
+    }
+
+    pub fn read_anew(&self, filling: &Filling) -> Result<Look, Silence> {
+        if self.question.entry.has_no_cloud() {
+            return Ok(Look::in_vain(Existence::NotLookedFor));
+        }
+        let mut search = EditSearch::new(self.informant, &self.question.siblings, filling.clone());
+        let mut look = match self.import()? {
+            Imported::Object(object) => self.after_import(&object, &mut search)?,
+            Imported::Nothing(miss @ (Existence::Another(_) | Existence::Namesake(_))) => {
+                Look::in_vain(miss)
+            }
+            Imported::Nothing(miss) => self.without_import(miss, &mut search)?,
+        };
+        if let Some(first) = look.entry.take() {
+            look.entry = Some(self.filled_in(first, &mut search)?);
+        }
+        Ok(look)
+    }
+
+    fn after_import(
+        &self,
+        object: &ResourceEntry,
+        search: &mut EditSearch<'_>,
+    ) -> Result<Look, Silence> {
         let stored = &self.question.entry;
-        let (imported, miss) = match self.import()? {
-            Imported::Object(object) => (Some(*object), Existence::There),
-            Imported::Nothing(miss @ Existence::Another(_)) => return Ok((miss, None)),
-            Imported::Nothing(miss) => (None, miss),
+        let seed = Judged::of(self.informant, seeded(object, stored))?;
+        let seed = search.until_readable(seed, &object.outputs)?.entry;
+        let own = in_shapes_of(object, stored);
+        let is_importers = |key: &&str| {
+            !Facts::is_bookkeeping(key)
+                && *key != "id"
+                && Some(*key) != self.id_output().as_deref()
+                && object.outputs.get(key).is_some_and(|it| !it.is_null())
+                && seed.outputs.get(key) != own.get(key)
         };
-        let mut search = EditSearch::new(
-            self.informant,
-            &self.question.siblings,
-            self.question.filling(),
-        );
-        let (seed, sound) = match &imported {
-            Some(object) => (seeded(object, stored), object.outputs.clone()),
-            None => (
-                self.with_id_output(stored.with_outputs(without_records(&stored.outputs))),
-                Json::default(),
-            ),
-        };
-        let seed = search.until_readable(Judged::of(self.informant, seed)?, &sound)?;
-        let first = match (self.refreshed(&seed)?, &imported) {
-            (Ok(refreshed), _) => refreshed,
-            (Err(_), Some(_)) => return Ok((Existence::There, Some(seed))),
-            (Err(existence), None) => {
-                // The refresh went by outputs that are in doubt. If it finds the object by the inputs, it does read.
+        let keys = seed.outputs.members().iter().map(|it| it.key.as_str());
+        let keys: Vec<String> = keys.filter(is_importers).map(str::to_owned).collect();
+        let refreshed = refresh_from_own(self.informant, &seed, &own, &keys)?;
+        let is_itself = compare_marks(&stored.tree(), &object.tree()) == Marks::Agree
+            || has_random_id(&object.tree());
+        Ok(match self.judged(&refreshed)? {
+            Ok(read) => Look {
+                is_itself,
+                ..Look::at(read, &refreshed.sent)
+            },
+            Err(Existence::Unknown(why)) => Look::in_vain(Existence::Unknown(why)),
+            Err(_) => Look::in_vain(Existence::Unknown(
+                "An import finds the object, and a refresh does not.".to_owned(),
+            )),
+        })
+    }
+
+    /// For a type that has no importer, and for an import that fails with `miss`.
+    fn without_import(
+        &self,
+        miss: Existence,
+        search: &mut EditSearch<'_>,
+    ) -> Result<Look, Silence> {
+        let stored = &self.question.entry;
+        let seed = self.with_id_output(stored.with_outputs(without_records(&stored.outputs)));
+        let seed = search.until_readable(Judged::of(self.informant, seed)?, &Json::default())?;
+        let (read, sent) = match self.refreshed(&seed.entry)? {
+            Ok(read) if read.stance == Stance::Takes || seed.stance == Stance::Takes => {
+                (read, seed)
+            }
+            // The refresh went by outputs that are in doubt, so it is tried by the inputs too.
+            first => {
                 let filled = search.until_taken(seed.clone())?;
-                let found = if filled.stance == seed.stance {
+                let second = if filled.stance == seed.stance {
                     None
                 } else {
-                    self.refreshed(&filled)?.ok()
+                    self.refreshed(&filled.entry)?.ok()
                 };
-                return Ok(match found {
-                    Some(found) => (Existence::There, Some(found)),
-                    None => (after_two_misses(miss, existence, &seed.stance), None),
-                });
+                match (second, first) {
+                    (Some(read), _) => (read, filled),
+                    (None, Ok(read)) => (read, seed),
+                    (None, Err(existence)) => {
+                        let existence = after_two_misses(miss, existence, &seed.stance);
+                        return Ok(Look::in_vain(existence));
+                    }
+                }
             }
         };
-        if imported.is_none() {
-            if let Some(key) = contradicted_name(&stored.tree(), &first.entry.tree())
-                && first.entry.outputs.get(&key) != seed.entry.outputs.get(&key)
-            {
-                return Ok((Existence::Another(key), None));
-            }
-
-            if !has_news(&first.entry, &seed.entry) && !self.refills(&seed.entry)? {
-                return Ok((Existence::Echoed, None));
-            }
+        let look = Look::at(read.clone(), &sent.entry);
+        if let Some(key) = contradicted_name(&stored.tree(), &read.entry.tree())
+            && read.entry.outputs.get(&key) != sent.entry.outputs.get(&key)
+        {
+            return Ok(Look::in_vain(Existence::Another(key)));
         }
-        Ok((Existence::There, Some(self.filled_in(first, &mut search)?)))
+        if let Marks::Differ(key) = compare_marks(&stored.tree(), &read.entry.tree()) {
+            return Ok(Look::in_vain(Existence::Namesake(key)));
+        }
+        if look.news.is_empty() && !self.refills(&sent.entry)? {
+            return Ok(Look::in_vain(Existence::Echoed));
+        }
+        Ok(look)
     }
 
     /// What still differs may be a value that the cloud does not hold. If it does, the refresh puts it back.
@@ -105,26 +208,10 @@ impl ObjectReader<'_> {
         if filled.stance == first.stance {
             return Ok(first);
         }
-        let second = self.refreshed(&filled)?.ok();
+        let second = self.refreshed(&filled.entry)?.ok();
         Ok(second
             .filter(|it| it.stance.is_better_than(&first.stance))
             .unwrap_or(first))
-    }
-
-    /// Whether the provider finds the object by its id alone.
-    pub fn is_found(&self) -> Result<bool, Silence> {
-        Ok(matches!(self.import()?, Imported::Object(_)))
-    }
-
-    /// Whether it finds this very object, and not another account's of the same name. `None` if it cannot read it.
-    pub fn finds_the_same(&self) -> Result<Option<bool>, Silence> {
-        Ok(match self.import()? {
-            Imported::Object(object) => {
-                Some(same_mark(&self.question.entry, &object) != Some(false))
-            }
-            Imported::Nothing(Existence::NotFound | Existence::Another(_)) => Some(false),
-            Imported::Nothing(_) => None,
-        })
     }
 
     fn id_output(&self) -> Option<String> {
@@ -152,26 +239,40 @@ impl ObjectReader<'_> {
 
     /// Tells a refresh that reads from one that only echoes: it brings back an output that is left out.
     fn refills(&self, entry: &ResourceEntry) -> Result<bool, Silence> {
-        let is_probe = |key: &str| {
+        let is_computed = |key: &str| {
             entry.inputs.get(key).is_none()
                 && !key.starts_with("__")
                 && key != "id"
                 && Some(key) != self.id_output().as_deref()
         };
-        let bare = entry.with_outputs(without(&entry.outputs, is_probe));
-        let Reading::Found { outputs, .. } = self.informant.read(&bare, ReadManner::Refresh)?
-        else {
-            return Ok(false);
+        // A grant has nothing but its inputs, and is not looked up by its list of privileges.
+        let is_list = |key: &str| {
+            entry
+                .outputs
+                .get(key)
+                .is_some_and(|it| !it.items().is_empty())
         };
-        Ok(outputs.members().iter().any(|member| {
-            is_probe(&member.key) && member.value.as_str().is_some_and(|text| !text.is_empty())
-        }))
+        for is_probe in [&is_computed as &dyn Fn(&str) -> bool, &is_list] {
+            let bare = entry.with_outputs(without(&entry.outputs, is_probe));
+            let is_back = |key: &str, value: &Json| {
+                is_probe(key) && !value.is_empty() && (value.as_str().is_some() || is_list(key))
+            };
+            if let Reading::Found { outputs, .. } =
+                self.informant.read(&bare, ReadManner::Refresh)?
+                && outputs
+                    .members()
+                    .iter()
+                    .any(|it| is_back(&it.key, &it.value))
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn import(&self) -> Result<Imported, Silence> {
         let stored = &self.question.entry;
         let mut first_miss = None;
-        let mut doubted = None;
         let recorded = self.ids();
         let tree = stored.tree();
         let names = names_in(&tree)
@@ -204,17 +305,10 @@ impl ObjectReader<'_> {
                         outputs,
                         ..stored.clone()
                     };
-                    match contradicted_name(&stored.tree(), &object.tree()) {
-                        Some(key) => Existence::Another(key),
-                        None if same_mark(stored, &object).unwrap_or(!is_guess) => {
-                            return Ok(Imported::Object(Box::new(object)));
-                        }
-                        // The stored mark may be the fault; but under another id, nothing else speaks for the object.
-                        None => {
-                            doubted = doubted
-                                .or((object.id.eq_ignore_ascii_case(&stored.id)).then_some(object));
-                            continue;
-                        }
+                    match objection(stored, &object, is_guess) {
+                        None => return Ok(Imported::Object(Box::new(object))),
+                        Some(_) if is_guess => continue,
+                        Some(miss) => miss,
                     }
                 }
                 Reading::Absent { warning } => absence(warning),
@@ -222,10 +316,7 @@ impl ObjectReader<'_> {
             };
             first_miss.get_or_insert(miss);
         }
-        Ok(doubted.map_or_else(
-            || Imported::Nothing(first_miss.unwrap_or(Existence::NotFound)),
-            |object| Imported::Object(Box::new(object)),
-        ))
+        Ok(Imported::Nothing(first_miss.unwrap_or(Existence::NotFound)))
     }
 
     /// The entry's id, and then what its outputs record as that.
@@ -252,23 +343,28 @@ impl ObjectReader<'_> {
     }
 
     /// `sent` after a refresh; or what the refresh said in place of that.
-    fn refreshed(&self, sent: &Judged) -> Result<Result<Judged, Existence>, Silence> {
-        let outputs = match self.informant.read(&sent.entry, ReadManner::Refresh)? {
-            Reading::Found { outputs, .. } => completed(&outputs, &sent.entry),
-            Reading::Absent { warning } => return Ok(Err(absence(warning))),
-            Reading::Failed(words) => return Ok(Err(failure(&words))),
+    fn refreshed(&self, sent: &ResourceEntry) -> Result<Result<Judged, Existence>, Silence> {
+        self.judged(&Refreshed {
+            reading: self.informant.read(sent, ReadManner::Refresh)?,
+            sent: sent.clone(),
+        })
+    }
+
+    fn judged(&self, refreshed: &Refreshed) -> Result<Result<Judged, Existence>, Silence> {
+        let sent = &refreshed.sent;
+        let outputs = match &refreshed.reading {
+            Reading::Found { outputs, .. } => completed(outputs, sent),
+            Reading::Absent { warning } => return Ok(Err(absence(warning.clone()))),
+            Reading::Failed(words) => return Ok(Err(failure(words))),
         };
-        let mut entry =
-            with_generated_secrets(sent.entry.with_outputs(outputs), &self.question.entry);
+        let mut entry = with_generated_secrets(sent.with_outputs(outputs), &self.question.entry);
         let judged = Judged::of(self.informant, entry.clone())?;
         let Stance::Changes { replacing, .. } = &judged.stance else {
             return Ok(Ok(judged));
         };
         // What forces a replacement cannot have left the object, so the provider only fails to read it back.
         for key in replacing.iter().filter_map(|path| path.field()) {
-            if let (Some(read), Some(before)) =
-                (entry.outputs.get(key), sent.entry.outputs.get(key))
-            {
+            if let (Some(read), Some(before)) = (entry.outputs.get(key), sent.outputs.get(key)) {
                 entry.outputs.insert(key, overlaid(read, before));
             }
         }
@@ -302,25 +398,40 @@ pub fn is_blank(outputs: &Json, id: &str) -> bool {
     })
 }
 
-/// Whether an output that no two objects share, such as an ARN, is the same; `None` if there is none to compare.
-pub fn same_mark(stored: &ResourceEntry, object: &ResourceEntry) -> Option<bool> {
-    stored.facts().unique_outputs().find_map(|path| {
-        let [own, found] = [stored, object].map(|entry| {
-            entry
-                .outputs
-                .at(&path)
-                .and_then(Json::as_str)
-                .filter(|text| !text.is_empty())
-        });
-        Some(own?.eq_ignore_ascii_case(found?))
-    })
+/// What speaks against `object` being that of `stored`. One that was found by a guess needs a mark for it.
+fn objection(stored: &ResourceEntry, object: &ResourceEntry, is_guess: bool) -> Option<Existence> {
+    let (stored, object) = (stored.tree(), object.tree());
+    if let Some(key) = contradicted_name(&stored, &object) {
+        return Some(Existence::Another(key));
+    }
+    match compare_marks(&stored, &object) {
+        Marks::Differ(key) => Some(Existence::Namesake(key)),
+        _ if is_guess && unique_output(&stored).and(unique_output(&object)).is_none() => {
+            Some(Existence::NotFound)
+        }
+        Marks::Agree | Marks::Silent => None,
+    }
+}
+
+/// The stored outputs under the keys of `object`, each converted to the type that it has there.
+fn in_shapes_of(object: &ResourceEntry, stored: &ResourceEntry) -> Json {
+    let own = under_known_keys(&stored.outputs, &object.outputs);
+    let fitted = own.members().iter().map(|member| {
+        let model = object.outputs.get(&member.key);
+        let value = match model.filter(|_| !member.key.starts_with("__")) {
+            Some(model) => ValueShape::like(model).fit(&member.value),
+            None => member.value.clone(),
+        };
+        (member.key.as_str(), value)
+    });
+    Json::object(fitted)
 }
 
 /// The imported object, with the stored outputs in its gaps.
 fn seeded(object: &ResourceEntry, stored: &ResourceEntry) -> ResourceEntry {
     let facts = stored.facts();
     let cloud = without(&without_records(&object.outputs), |key| {
-        facts.is_invented_by_read(key)
+        facts.is_invented_by_read(key) || key == OLD_INPUTS
     });
     let kept = under_known_keys(&without(&stored.outputs, Facts::is_bookkeeping), &cloud);
     let mut outputs = overlaid(&cloud, &kept);
@@ -364,16 +475,16 @@ fn after_two_misses(of_import: Existence, of_refresh: Existence, stance: &Stance
     }
 }
 
-/// Whether a refresh returned a value that it was not sent.
-fn has_news(read: &ResourceEntry, sent: &ResourceEntry) -> bool {
+/// The outputs for which a refresh returned another value than it was sent.
+fn news(read: &ResourceEntry, sent: &ResourceEntry) -> Vec<String> {
     let is_news = |key: &str, value: &Json| {
-        !key.starts_with("__")
-            && key != "id"
-            && !value.is_empty()
-            && sent.outputs.get(key) != Some(value)
+        let before = sent.outputs.get(key).filter(|it| !it.is_empty());
+        let after = Some(value).filter(|it| !it.is_empty());
+        !key.starts_with("__") && key != "id" && before != after
     };
-    read.outputs
-        .members()
-        .iter()
-        .any(|member| is_news(&member.key, &member.value))
+    let members = read.outputs.members().iter();
+    members
+        .filter(|member| is_news(&member.key, &member.value))
+        .map(|member| member.key.clone())
+        .collect()
 }

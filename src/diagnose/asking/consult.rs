@@ -1,29 +1,36 @@
 //! One entry put to its provider: is it taken, is its object there, and which entry would be right?
 
 use super::anew::{Existence, ObjectReader};
+use super::drift::{ForeignValue, set_aside};
+use super::faults::{faults, is_other_value, top_key};
 use super::informant::{Informant, ResourceEntry, Silence, Stance};
 use super::merge::{
     as_secret_as, is_generated_secret, under_known_keys, without, without_bookkeeping,
     without_records,
 };
-use super::question::{ProviderCase, ProviderQuestion, foresee};
+use super::question::{ProviderQuestion, foresee};
 use super::search::{EditSearch, Filling, Judged};
 use super::shape::ValueShape;
 use super::successors::readable_successor;
 use crate::check::cure::Proof;
-use crate::facts::Facts;
-use crate::json::{Difference, Json, differences};
-
-/// How many other objects are looked for before a provider is taken to find none.
-const MOST_WITNESSES: usize = 5;
+use crate::diagnose::account::{Account, Sighting};
+use crate::facts::schema_version;
+use crate::json::{Difference, Json};
 
 pub struct Consultation {
     pub question: ProviderQuestion,
     /// Of the entry as it is stored.
     pub stance: Stance,
     pub existence: Existence,
-    /// The entry as the cloud has it, or as the provider takes it.
+    /// The entry with its faults put right: from the cloud, or as the provider takes it.
     pub anew: Option<Judged>,
+    /// Where that is not the stored entry. The properties that the provider names come first.
+    pub faults: Vec<Difference>,
+    /// The outputs for which a refresh brought another value than it was sent.
+    pub news: Vec<String>,
+    pub foreign_values: Vec<ForeignValue>,
+    /// Why `anew` may not be written, though the provider would take it.
+    pub restraint: Option<Restraint>,
     /// What a preview would then do, where the program is known.
     pub foreseen: Option<Stance>,
     /// The provider's objections to the stored inputs, where no outputs satisfy it.
@@ -32,67 +39,154 @@ pub struct Consultation {
     pub successor: Option<String>,
 }
 
-pub fn consult(
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Restraint {
+    /// It has values that only this cloud speaks for, and only names speak for this cloud.
+    OnlyNames,
+    /// It has a foreign value, which `up` would take away.
+    WouldUndo,
+    /// `reread` has no preview, and would follow a stored input that the preview contradicts.
+    PreviewDisagrees,
+}
+
+/// A consultation that cannot be used before it is known whose account was looked in.
+pub struct Answer {
+    consultation: Consultation,
+    pub sighting: Sighting,
+}
+
+/// A preview can only hold a cure back. So `reread`, which has none, writes just what was offered.
+pub fn consult(informant: &dyn Informant, question: &ProviderQuestion) -> Result<Answer, Silence> {
+    let trusting = Filling::FromInputs {
+        doubted: Vec::new(),
+    };
+    let plain = examine(informant, question, &trusting)?;
+    let filling = question.filling();
+    let Some(cure) = plain.consultation.cure().filter(|_| filling != trusting) else {
+        return Ok(plain);
+    };
+    let mut wary = examine(informant, question, &filling)?;
+    let own = wary.consultation.cure();
+    if own.is_none_or(|it| it.entry.outputs != cure.entry.outputs) {
+        wary.consultation.restraint = Some(Restraint::PreviewDisagrees);
+    }
+    Ok(wary)
+}
+
+fn examine(
     informant: &dyn Informant,
     question: &ProviderQuestion,
-) -> Result<Consultation, Silence> {
+    filling: &Filling,
+) -> Result<Answer, Silence> {
     let stored = Judged::of(informant, question.entry.clone())?;
-    let (mut existence, mut anew) = (Existence::NotLookedFor, None);
-    let id_output = informant.plugin_facts().id_output(&stored.entry.token);
-    let has_other_id = id_output
-        .as_ref()
-        .and_then(|key| stored.entry.outputs.get(key))
-        .is_some_and(|id| id.as_str() != Some(&stored.entry.id));
-    if stored.stance != Stance::Takes
-        || question.is_read_anyway
-        || question.lacks_an_output()
-        || has_other_id
-    {
-        if stored.entry.has_no_cloud() {
+    let reader = ObjectReader::new(informant, question);
+    let look = reader.read_anew(filling)?;
+    let sighting = look.sighting(&stored.entry);
+    let found = match look.existence {
+        Existence::NotLookedFor => {
+            let id_output = informant.plugin_facts().id_output(&stored.entry.token);
             let typed = by_schema(informant, &stored, id_output.as_deref())?;
-            anew = searched(informant, question, typed, question.filling())?;
-        } else {
-            (existence, anew) = ObjectReader {
-                informant,
-                question,
-            }
-            .read_anew()?;
+            searched(informant, question, typed, filling.clone())?
+        }
+        Existence::Echoed | Existence::NotFound | Existence::Unknown(_) => {
+            converted(informant, question, &stored, &look.existence)?
+        }
+        _ => look.entry,
+    };
+    let mut consultation = Consultation {
+        question: question.clone(),
+        stance: stored.stance.clone(),
+        existence: look.existence,
+        anew: None,
+        faults: Vec::new(),
+        news: look.news,
+        foreign_values: Vec::new(),
+        restraint: None,
+        foreseen: None,
+        objections: Vec::new(),
+        successor: None,
+    };
+    if let Some(found) = found {
+        consultation.take(informant, &stored, found.entry)?;
+    }
+    let best = consultation.anew.as_ref().unwrap_or(&stored);
+    if best.stance.rejects() {
+        let checked = informant.check(&best.entry, &without_bookkeeping(&best.entry.inputs))?;
+        consultation.objections = checked.err().unwrap_or_default();
+        consultation.successor = readable_successor(informant, &stored.entry)?;
+    }
+    if let Some(declared) = &question.declared {
+        consultation.foreseen = foresee(informant, &best.entry, declared)?;
+    }
+    Ok(Answer {
+        consultation,
+        sighting,
+    })
+}
+
+impl Answer {
+    /// Whether anything in it hangs on the account.
+    pub fn needs_account(&self) -> bool {
+        let Consultation {
+            existence, stance, ..
+        } = &self.consultation;
+        let is_quiet = self.consultation.faults.is_empty()
+            && self.consultation.foreign_values.is_empty()
+            && *stance == Stance::Takes;
+        match existence {
+            Existence::NotLookedFor => false,
+            Existence::NotFound | Existence::Another(_) | Existence::Namesake(_) => true,
+            _ => !is_quiet || self.consultation.question.is_named,
         }
     }
-    if matches!(
-        existence,
-        Existence::Echoed | Existence::NotFound | Existence::Unknown(_)
-    ) {
-        anew = converted(informant, question, &stored, &existence)?;
+
+    /// What the answer is worth, if its provider looks in `account`.
+    pub fn within(self, account: Account) -> Consultation {
+        let mut it = self.consultation;
+        if it.existence == Existence::NotLookedFor {
+            return it;
+        }
+        if account.is_suspect() {
+            if it.is_read() {
+                it.existence = Existence::Unproven;
+            }
+            (it.anew, it.faults, it.foreign_values) = (None, Vec::new(), Vec::new());
+        } else if account == Account::Same && it.existence == Existence::NotFound {
+            it.existence = Existence::Gone;
+        } else if account != Account::Same && it.is_read() && it.rests_on_the_cloud() {
+            it.restraint = it.restraint.or(Some(Restraint::OnlyNames));
+        }
+        it
     }
-    let anew = anew
-        .map(|it| Judged::of(informant, as_stored(it.entry, &stored.entry)))
-        .transpose()?;
-    let best = anew.as_ref().unwrap_or(&stored);
-    let objections = if best.stance.rejects() {
-        informant
-            .check(&best.entry, &without_bookkeeping(&best.entry.inputs))?
-            .err()
+}
+
+/// `stored` with the values of `read` at its `faults` alone. All else that a read returns differs from one to the next.
+fn with_least_change(
+    informant: &dyn Informant,
+    stored: &Judged,
+    read: Judged,
+    faults: &[Difference],
+) -> Result<Judged, Silence> {
+    if faults.is_empty() && !read.stance.is_better_than(&stored.stance) {
+        return Ok(stored.clone());
+    }
+    // Values that are left in an older form would miss their migration.
+    if schema_version::of(&stored.entry.tree()) != schema_version::of(&read.entry.tree()) {
+        return Ok(read);
+    }
+    let keys: Vec<&str> = faults.iter().filter_map(top_key).collect();
+    let is_gone = |key: &str| keys.contains(&key) && read.entry.outputs.get(key).is_none();
+    let mut outputs = without(&without_records(&stored.entry.outputs), is_gone);
+    for member in read.entry.outputs.members() {
+        if keys.contains(&member.key.as_str()) {
+            outputs.insert(&member.key, member.value.clone());
+        }
+    }
+    let least = Judged::of(informant, read.entry.with_outputs(outputs))?;
+    Ok(if read.stance.is_better_than(&least.stance) {
+        read
     } else {
-        None
-    };
-    let foreseen = question
-        .declared
-        .as_ref()
-        .map(|declared| foresee(informant, &best.entry, declared))
-        .transpose()?;
-    Ok(Consultation {
-        successor: if best.stance.rejects() {
-            readable_successor(informant, &stored.entry)?
-        } else {
-            None
-        },
-        question: question.clone(),
-        stance: stored.stance,
-        existence,
-        anew,
-        foreseen: foreseen.flatten(),
-        objections: objections.unwrap_or_default(),
+        least
     })
 }
 
@@ -105,11 +199,7 @@ fn converted(
 ) -> Result<Option<Judged>, Silence> {
     let mut start = stored.entry.clone();
     if *existence != Existence::NotFound {
-        start = ObjectReader {
-            informant,
-            question,
-        }
-        .with_id_output(start);
+        start = ObjectReader::new(informant, question).with_id_output(start);
     }
     if stored.stance == Stance::Takes && start.outputs == stored.entry.outputs {
         return Ok(None);
@@ -191,64 +281,69 @@ fn as_stored(entry: ResourceEntry, stored: &ResourceEntry) -> ResourceEntry {
     ResourceEntry { outputs, ..entry }
 }
 
-/// "Not found" means "gone" once the provider has found another object of the stack.
-pub fn confirm_absences(
-    informant: &dyn Informant,
-    case: &ProviderCase,
-    consulted: &mut [Consultation],
-) -> Result<(), Silence> {
-    if consulted
-        .iter()
-        .all(|it| it.existence != Existence::NotFound)
-    {
-        return Ok(());
-    }
-    let mut finds_any = consulted.iter().any(|it| it.existence == Existence::There);
-    let unread = consulted
-        .iter()
-        .filter(|it| it.existence == Existence::NotLookedFor)
-        .map(|it| &it.question);
-    for question in unread
-        .chain(&case.witnesses)
-        .filter(|it| !it.entry.has_no_cloud())
-        .take(MOST_WITNESSES)
-    {
-        finds_any = finds_any
-            || (ObjectReader {
-                informant,
-                question,
-            })
-            .is_found()?;
-    }
-    for consultation in consulted
-        .iter_mut()
-        .filter(|it| finds_any && it.existence == Existence::NotFound)
-    {
-        consultation.existence = Existence::Gone;
-    }
-    Ok(())
-}
-
 impl Consultation {
+    /// Takes from `found` what puts the entry right.
+    fn take(
+        &mut self,
+        informant: &dyn Informant,
+        stored: &Judged,
+        found: ResourceEntry,
+    ) -> Result<(), Silence> {
+        let mut read = Judged::of(informant, as_stored(found, &stored.entry))?;
+        if self.is_read() {
+            (read, self.foreign_values) = set_aside(informant, &self.question, stored, read)?;
+        }
+        let is_in_the_way = |it: &ForeignValue| !it.is_recorded && read.stance.names(&it.key);
+        if self.foreign_values.iter().any(is_in_the_way) {
+            self.restraint = Some(Restraint::WouldUndo);
+        }
+        self.faults = faults(&self.question, stored, &read);
+        self.anew = Some(with_least_change(informant, stored, read, &self.faults)?);
+        Ok(())
+    }
+
+    /// Whether `anew` has a value that the entry's own inputs do not bear out.
+    fn rests_on_the_cloud(&self) -> bool {
+        let is_stale = |it: &Difference| {
+            is_other_value(it)
+                && top_key(it).is_some_and(|key| self.is_news(key) && !self.stance.names(key))
+                && !self.follows_input(it)
+        };
+        let is_drift = |anew: &Judged| anew.stance.keys().iter().any(|key| self.is_news(key));
+        self.faults.iter().any(is_stale) || self.anew.as_ref().is_some_and(is_drift)
+    }
+
+    fn follows_input(&self, fault: &Difference) -> bool {
+        let input = fault
+            .path
+            .property()
+            .and_then(|it| self.stored().inputs.at(it));
+        input == fault.after.as_ref()
+    }
+
+    pub fn is_news(&self, key: &str) -> bool {
+        self.news.iter().any(|it| it == key)
+    }
+
     pub fn stored(&self) -> &ResourceEntry {
         &self.question.entry
     }
 
-    /// The entry that may be written: one that the provider can read, and would not replace.
-    pub fn writable(&self) -> Option<&Judged> {
-        self.anew
-            .as_ref()
-            .filter(|it| !it.stance.rejects() && !it.stance.replaces())
-    }
-
-    /// The same, if it puts something right.
-    pub fn cure(&self) -> Option<&Judged> {
-        let anew = self.writable()?;
+    /// The entry that puts something right: one that the provider can read, and would not replace.
+    pub fn correction(&self) -> Option<&Judged> {
+        let anew = self.anew.as_ref();
+        let anew = anew.filter(|it| !it.stance.rejects() && !it.stance.replaces())?;
+        let is_at_issue = |it: &Difference| top_key(it).is_some_and(|key| self.stance.names(key));
         let is_idle_drift = self.stance != Stance::Takes
             && anew.stance == self.stance
-            && self.faults_at_issue() == 0;
-        (anew.stance.is_better_than(&self.stance) || (!self.faults().is_empty() && !is_idle_drift))
+            && !self.faults.iter().any(is_at_issue);
+        (anew.stance.is_better_than(&self.stance) || (!self.faults.is_empty() && !is_idle_drift))
             .then_some(anew)
+    }
+
+    /// The same, if it may be written.
+    pub fn cure(&self) -> Option<&Judged> {
+        self.correction().filter(|_| self.restraint.is_none())
     }
 
     pub fn is_read(&self) -> bool {
@@ -261,54 +356,6 @@ impl Consultation {
         } else {
             Proof::Provider
         }
-    }
-
-    fn faults_at_issue(&self) -> usize {
-        let keys: Vec<&str> = self
-            .stance
-            .paths()
-            .iter()
-            .filter_map(|path| path.field())
-            .collect();
-        let faults = self.faults();
-        faults
-            .iter()
-            .filter_map(|it| it.path.property()?.first()?.key())
-            .filter(|key| keys.contains(key))
-            .count()
-    }
-
-    /// Where the stored entry is not what was read, but for what changes in any cloud all the time.
-    /// The properties that the provider names come first.
-    pub fn faults(&self) -> Vec<Difference> {
-        let Some(anew) = &self.anew else {
-            return Vec::new();
-        };
-        let at_issue: Vec<&str> = self
-            .stance
-            .paths()
-            .into_iter()
-            .chain(anew.stance.paths())
-            .filter_map(|path| path.field())
-            .collect();
-        let is_at_issue = |it: &Difference| {
-            it.path
-                .property()
-                .and_then(|property| property.first()?.key())
-                .is_some_and(|key| at_issue.contains(&key))
-        };
-        let mut found = differences(&self.stored().tree(), &anew.entry.tree());
-        found.retain(|it| it.before != it.after && !is_noise(it));
-        let all = found.clone();
-        found.retain(|it| {
-            is_at_issue(it)
-                || is_wrong_by_itself(it, self.stored().facts())
-                || all
-                    .iter()
-                    .any(|other| is_renaming(it, other) || is_renaming(other, it))
-        });
-        found.sort_by_key(|it| !is_at_issue(it));
-        found
     }
 
     /// The outputs that are now their stored inputs, though nothing was read for them.
@@ -339,74 +386,5 @@ impl Consultation {
             .map(|member| member.key.as_str());
         keys.filter(|key| is_generated_secret(self.stored(), key))
             .collect()
-    }
-}
-
-fn is_noise(difference: &Difference) -> bool {
-    let is_blank = |value: &Option<Json>| value.as_ref().is_none_or(Json::is_empty);
-    let mut keys = difference.path.iter().filter_map(|segment| segment.key());
-    (is_blank(&difference.before) && is_blank(&difference.after))
-        || keys.any(|key| key.starts_with("__"))
-}
-
-/// Whether one value only moves from a key to its neighbour.
-pub fn is_renaming(gone: &Difference, new: &Difference) -> bool {
-    let holder = |it: &Difference| {
-        it.path
-            .split_last()
-            .filter(|(last, _)| last.key().is_some())
-            .map(|(_, holder)| holder.to_vec())
-    };
-    gone.after.is_none()
-        && new.before.is_none()
-        && gone.before == new.after
-        && holder(gone).is_some()
-        && holder(gone) == holder(new)
-}
-
-/// Whether a healthy entry could not differ so. Servers change some values all the time, and other
-/// resources fill an object's lists, counts and empty values, as a policy's attachment does.
-fn is_wrong_by_itself(difference: &Difference, facts: Facts) -> bool {
-    let is_unset = |value: &Json| value.is_empty() || value.as_number() == Some("0");
-    let mut keys = difference.path.iter().filter_map(|segment| segment.key());
-    let is_shared = keys.clone().any(|key| facts.changes_by_itself(key));
-    let is_top = difference
-        .path
-        .property()
-        .is_some_and(|property| property.len() == 1);
-    let is_item = difference
-        .path
-        .last()
-        .is_some_and(|last| last.key().is_none());
-    let is_respelled = |one: &Json, other: &Json| {
-        one.as_str()
-            .zip(other.as_str())
-            .is_some_and(|(one, other)| one.eq_ignore_ascii_case(other))
-    };
-    match (
-        difference
-            .before
-            .as_ref()
-            .filter(|before| !before.is_null()),
-        &difference.after,
-    ) {
-        (None, Some(after)) if difference.before.is_some() && after.as_array().is_some() => false,
-        // Providers write a missing value, `false` and `0` for one another.
-        (None, Some(after)) if is_unset(after) || after.as_bool() == Some(false) => false,
-        (None, _) | (_, None) if is_top => true,
-        (None, Some(_)) => !is_shared && !is_item,
-        (Some(before), Some(after))
-            if !after.is_empty()
-                && (before.json_type() != after.json_type() || is_respelled(before, after)) =>
-        {
-            true
-        }
-        (Some(before), Some(after)) => {
-            !is_unset(before)
-                && !after.is_empty()
-                && !is_shared
-                && !keys.any(|key| facts.is_server_owned(key))
-        }
-        (_, None) => false,
     }
 }

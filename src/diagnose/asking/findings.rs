@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::anew::Existence;
-use super::consult::Consultation;
+use super::consult::{Consultation, Restraint};
+use super::drift::ForeignValue;
+use super::faults::top_key;
 use super::informant::{ResourceEntry, Stance};
 use super::question::ProviderCase;
 use super::search::MOST_TRIES;
@@ -12,7 +14,8 @@ use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
-use crate::diagnose::diffs::providers::is_most;
+use crate::command::ShellCommand;
+use crate::diagnose::account::Account;
 use crate::json::path::PropertyPath;
 use crate::json::{Difference, Json};
 use crate::secrets::mask::Mask;
@@ -27,32 +30,14 @@ const MOST_NAMED: usize = 3;
 /// `consulted` are the answers of the provider of `case`.
 pub fn of_case(
     case: &ProviderCase,
+    account: Account,
     consulted: &[Consultation],
     secrets: &Arc<SecretTexts>,
 ) -> Vec<Finding> {
-    let mut found = Vec::new();
-    let missing: Vec<&Urn> = consulted
-        .iter()
-        .filter(|it| is_missing(it))
-        .map(|it| &it.stored().urn)
-        .collect();
-    let is_elsewhere = is_most(missing.len(), case.managed);
-    if is_elsewhere {
-        let names = at_most(5, missing.iter().map(|urn| urn.name().to_owned())).join(", ");
-        let fact = format!(
-            "The provider does not find {} of its {}: {names}.",
-            missing.len(),
-            count(case.managed, "resource")
-        );
-        let mut finding = Finding::new(&codes::WRONG_ACCOUNT, &fact).on(&case.provider, "");
-        finding.also_about(missing);
-        finding.extra.is_unasked_loss = true;
-        found.push(finding);
-    }
-    for consultation in consulted
-        .iter()
-        .filter(|it| !(is_elsewhere && is_missing(it) && it.cure().is_none()))
-    {
+    let mut found = Vec::from_iter(of_account(case, account, consulted));
+    let is_told =
+        |it: &&Consultation| account == Account::Another && it.existence != Existence::NotLookedFor;
+    for consultation in consulted.iter().filter(|it| !is_told(it)) {
         let urn = &consultation.stored().urn;
         found.extend(of_entry(consultation, secrets).map(|finding| Finding {
             urn: Some(urn.to_string()),
@@ -63,6 +48,48 @@ pub fn of_case(
     found.extend(unread_together(case, consulted));
     found.extend(of_closed(case));
     found
+}
+
+fn of_account(
+    case: &ProviderCase,
+    account: Account,
+    consulted: &[Consultation],
+) -> Option<Finding> {
+    let amiss: Vec<&Consultation> = consulted.iter().filter(|it| is_amiss(it)).collect();
+    if account == Account::InDoubt && amiss.is_empty() {
+        let fact = "The provider does not find all of the stack's objects, and only names speak for the others. The credentials may be for another account or server.";
+        return Some(
+            Finding::new(&codes::CANNOT_TELL, fact)
+                .on(&case.provider, "")
+                .hinted(WHOSE_ACCOUNT),
+        );
+    }
+    if account != Account::Another {
+        return None;
+    }
+    let namesake = amiss.iter().find_map(|it| match &it.existence {
+        Existence::Namesake(key) => Some(format!(
+            " What has the name of {} has another `{key}`.",
+            it.stored().urn.name()
+        )),
+        _ => None,
+    });
+    let names = amiss.iter().map(|it| it.stored().urn.name().to_owned());
+    let fact = if amiss.is_empty() {
+        "The provider does not find the stack's other objects.".to_owned()
+    } else {
+        format!(
+            "The provider does not find {} of its {}: {}.{}",
+            amiss.len(),
+            count(case.managed, "resource"),
+            at_most(5, names).join(", "),
+            namesake.unwrap_or_default()
+        )
+    };
+    let mut finding = Finding::new(&codes::WRONG_ACCOUNT, &fact).on(&case.provider, "");
+    finding.also_about(amiss.iter().map(|it| &it.stored().urn));
+    finding.extra.is_unasked_loss = true;
+    Some(finding)
 }
 
 pub fn of_closed(case: &ProviderCase) -> Option<Finding> {
@@ -91,10 +118,10 @@ pub fn of_silence(case: &ProviderCase, answered: usize, cause: &str) -> Finding 
     Finding::new(&codes::PROVIDER_UNAVAILABLE, &fact).on(&case.provider, "")
 }
 
-fn is_missing(consultation: &Consultation) -> bool {
+fn is_amiss(consultation: &Consultation) -> bool {
     matches!(
         consultation.existence,
-        Existence::NotFound | Existence::Gone
+        Existence::NotFound | Existence::Namesake(_) | Existence::Another(_)
     )
 }
 
@@ -125,8 +152,19 @@ fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<F
         question,
         ..
     } = consultation;
-    if consultation.cure().is_some() {
-        return Some(curable(consultation, secrets));
+    let foreign = &consultation.foreign_values;
+    if let Some(finding) = foreign.iter().find_map(|it| undoing(consultation, it)) {
+        return Some(finding);
+    }
+    if consultation.correction().is_some() {
+        return Some(correctable(consultation, secrets));
+    }
+    if let Some(value) = foreign
+        .iter()
+        .find(|it| !it.is_recorded && it.manager.is_none())
+        && *stance == Stance::Takes
+    {
+        return Some(put_there_by_another(consultation, value, secrets));
     }
     if let Some(token) = &consultation.successor {
         return Some(renamed_type(&question.entry, token));
@@ -134,6 +172,10 @@ fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<F
     let said = attitude(stance);
     let finding = match (stance, existence) {
         (_, Existence::Gone) => Finding::new(&codes::GONE, &whereabouts(existence))
+            .hinted(format!(
+                "Run `{}`. Forget the resource only if that fails too.",
+                refresh_of(&question.entry.urn)
+            ))
             .cured_by([Cure::recipe("forget-gone-resource").on(&question.entry.urn)]),
         (Stance::Rejects(_), _) => incurable(consultation),
         (_, Existence::There)
@@ -163,8 +205,8 @@ fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<F
             );
             Finding::new(&codes::CANNOT_TELL, &fact)
         }
-        (Stance::Takes, Existence::NotFound | Existence::Another(_)) => {
-            Finding::new(&codes::CANNOT_TELL, &whereabouts(existence))
+        (Stance::Takes, _) if is_amiss(consultation) => {
+            Finding::new(&codes::CANNOT_TELL, &whereabouts(existence)).hinted(WHOSE_ACCOUNT)
         }
         (Stance::Takes, Existence::Unknown(_)) if question.is_named => Finding::new(
             &codes::CANNOT_TELL,
@@ -173,6 +215,58 @@ fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<F
         (Stance::Takes, _) => return None,
     };
     Some(placed(finding, stance))
+}
+
+/// A refresh of the whole stack would also record what one entry manages of another's object.
+pub fn refresh_of(urn: &Urn) -> ShellCommand {
+    ShellCommand::new("pulumi")
+        .arg("refresh")
+        .flag("--target", urn.as_str())
+}
+
+/// The stored outputs have what another entry manages.
+fn undoing(consultation: &Consultation, foreign: &ForeignValue) -> Option<Finding> {
+    let is_at_risk = foreign.is_recorded && !consultation.question.is_steady;
+    let (key, manager) = (
+        &foreign.key,
+        foreign.manager.as_ref().filter(|_| is_at_risk)?,
+    );
+    let fact = format!(
+        "A refresh has recorded in `{key}` what {} manages, and `up` would take that away.",
+        manager.label()
+    );
+    let hint = format!("Do not run `up` before the program has Pulumi ignore `{key}` here.");
+    let mut finding = Finding::new(&codes::UNDOES_ANOTHER, &fact).hinted(hint);
+    finding.path = Some(PropertyPath::of(&["outputs", key]).to_string());
+    finding.extra.key_to_ignore = Some(key.clone());
+    Some(finding)
+}
+
+fn put_there_by_another(
+    consultation: &Consultation,
+    foreign: &ForeignValue,
+    secrets: &Arc<SecretTexts>,
+) -> Finding {
+    let difference = Difference {
+        path: PropertyPath::of(&["outputs", &foreign.key]),
+        before: consultation.stored().outputs.get(&foreign.key).cloned(),
+        after: Some(foreign.value.clone()),
+    };
+    let mut mask = mask_of(consultation, secrets);
+    mask.learn(
+        &consultation
+            .stored()
+            .with_output(&foreign.key, foreign.value.clone())
+            .tree(),
+    );
+    let fact = format!(
+        "{} No entry of this stack put that there.",
+        described(&difference, &mask, true)
+    );
+    let mut finding = Finding::new(&codes::DIFFERS_FROM_CLOUD, &fact).hinted(KEEP_FOREIGN);
+    finding.path = Some(difference.path.to_string());
+    finding.extra.key_to_ignore = Some(foreign.key.clone());
+    finding
 }
 
 fn renamed_type(entry: &ResourceEntry, token: &str) -> Finding {
@@ -185,6 +279,8 @@ fn renamed_type(entry: &ResourceEntry, token: &str) -> Finding {
 }
 
 pub const RENAMED: &str = "Use the new type in the program. Its SDK passes the alias on, so the state needs the edit only if the preview then fails, or deletes the resource.";
+const WHOSE_ACCOUNT: &str = "Edit nothing, and do not refresh. Check whom you are logged in as, and where the provider points.";
+const KEEP_FOREIGN: &str = "No edit is offered: once the state records that, by a refresh too, `up` takes it away. To keep it, put it in the program, or have Pulumi ignore it.";
 pub const DRIFT: &str = "Do not edit the state. `up` would change the object back; if the cloud is right, put its value in the program.";
 
 fn placed(mut finding: Finding, stance: &Stance) -> Finding {
@@ -214,28 +310,53 @@ fn incurable(consultation: &Consultation) -> Finding {
     )
 }
 
-fn curable(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Finding {
-    let Consultation {
-        stance,
-        existence,
-        anew,
-        ..
-    } = consultation;
+fn mask_of(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Mask {
     let mut mask = Mask::new(false, false).beside(secrets);
-    for entry in [consultation.stored()]
-        .into_iter()
-        .chain(anew.iter().map(|it| &it.entry))
-    {
+    let read = consultation.anew.iter().map(|it| &it.entry);
+    for entry in read.chain([consultation.stored()]) {
         mask.learn(&entry.tree());
     }
-    let is_read = *existence == Existence::There;
-    let faults = consultation.faults();
+    mask
+}
+
+/// Why the correction is not offered, and what is left to do.
+fn held_back(consultation: &Consultation, restraint: Restraint) -> String {
+    let ignored: Vec<String> = consultation
+        .foreign_values
+        .iter()
+        .map(|it| format!("`{}`", it.key))
+        .collect();
+    match restraint {
+        Restraint::WouldUndo => KEEP_FOREIGN.to_owned(),
+        Restraint::PreviewDisagrees => "No edit is offered, since the program and the stored inputs disagree here. `stackmend log STATE NAME` shows the entry's earlier versions.".to_owned(),
+        Restraint::OnlyNames if ignored.is_empty() => format!(
+            "No edit is offered, since only names show that these credentials reach the stack's own objects. If they do, `{}` records it. If the cloud is right, put its value in the program too.",
+            refresh_of(&consultation.stored().urn)
+        ),
+        Restraint::OnlyNames => format!(
+            "No edit is offered, since only names show that these credentials reach the stack's own objects. Do not refresh before the program has Pulumi ignore {}, or `up` would take that away.",
+            ignored.join(", ")
+        ),
+    }
+}
+
+fn correctable(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Finding {
+    let Consultation {
+        stance,
+        anew,
+        faults,
+        ..
+    } = consultation;
+    let mask = mask_of(consultation, secrets);
+    let is_read = consultation.is_read();
+    let is_the_clouds =
+        |fault: &Difference| top_key(fault).is_some_and(|key| consultation.is_news(key));
     let mut sentences = Vec::from_iter((*stance != Stance::Takes).then(|| attitude(stance)));
     sentences.extend(
         faults
             .iter()
             .take(MOST_NAMED)
-            .map(|fault| described(fault, &mask, is_read)),
+            .map(|fault| described(fault, &mask, is_the_clouds(fault))),
     );
     if faults.len() > MOST_NAMED {
         sentences.push(format!(
@@ -263,7 +384,11 @@ fn curable(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Finding {
     if !consultation.filled_from_inputs().is_empty() && consultation.question.declared.is_none() {
         "This takes the stored input for right. If that is what was edited, a preview is clean already: preview first.".clone_into(&mut finding.hint);
     }
+    if let Some(restraint) = consultation.restraint {
+        finding.hint = held_back(consultation, restraint);
+    }
     let is_only_stale = *stance == Stance::Takes
+        && anew.as_ref().is_some_and(|it| it.stance == Stance::Takes)
         && faults.iter().all(|it| {
             it.before.as_ref().map(Json::json_type) == it.after.as_ref().map(Json::json_type)
         });
@@ -273,7 +398,7 @@ fn curable(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Finding {
     placed(finding, stance)
 }
 
-fn described(fault: &Difference, mask: &Mask, is_read: bool) -> String {
+fn described(fault: &Difference, mask: &Mask, is_the_clouds: bool) -> String {
     let value = |value: &Option<Json>| match value {
         None => "nothing".to_owned(),
         Some(inner) => {
@@ -291,7 +416,7 @@ fn described(fault: &Difference, mask: &Mask, is_read: bool) -> String {
         value(&fault.before),
         value(&fault.after),
     );
-    let source = if is_read {
+    let source = if is_the_clouds {
         "the cloud has"
     } else {
         "the provider takes"
@@ -339,10 +464,12 @@ pub fn whereabouts(existence: &Existence) -> String {
         Existence::NotLookedFor => "No cloud holds it.",
         Existence::There => "The provider finds the object in the cloud.",
         Existence::Echoed => "The provider reads nothing of it from a cloud.",
-        Existence::NotFound => "The provider does not find the object, nor any other of the stack. So it may be gone, or the credentials may be for another account.",
-        Existence::Gone => "The provider does not find the object, though it finds others of the stack.",
+        Existence::NotFound => "The provider does not find the object, and nothing shows that it looks in the stack's own account. So it may be gone, or the credentials may be for another.",
+        Existence::Gone => "The provider does not find the object, though it finds others that are the stack's very own.",
+        Existence::Unproven => "The provider finds an object of its name, and nothing shows that to be the stack's own.",
+        Existence::Namesake(key) => return format!("What has its name has another `{key}`. So it was made again, or it is another account's."),
         Existence::Another(key) => return format!("Its id leads to an object with another `{key}`."),
-Existence::Unknown(why) => why,
+        Existence::Unknown(why) => why,
     }
     .to_owned()
 }

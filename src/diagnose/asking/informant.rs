@@ -135,6 +135,21 @@ impl Stance {
         }
     }
 
+    /// The top-level keys of its paths, each once.
+    pub fn keys(&self) -> Vec<String> {
+        let mut keys: Vec<String> = Vec::new();
+        for key in self.paths().iter().filter_map(|path| path.field()) {
+            if !keys.iter().any(|it| it == key) {
+                keys.push(key.to_owned());
+            }
+        }
+        keys
+    }
+
+    pub fn names(&self, key: &str) -> bool {
+        self.paths().iter().any(|path| path.field() == Some(key))
+    }
+
     pub fn replaces(&self) -> bool {
         matches!(self, Self::Changes { replacing, .. } if !replacing.is_empty())
     }
@@ -161,7 +176,7 @@ impl Stance {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReadManner {
-    /// By the id alone, so that no stored output can be in the way.
+    /// By the id alone, so that no stored output can be in the way. It makes up the values that no cloud holds.
     Import,
     /// From the entry's outputs. Those that the cloud does not hold come back as they went.
     Refresh,

@@ -1,21 +1,21 @@
 //! The part of a cure that fits other stacks too: conversions and renamed keys, as rules. No value stands in them.
 
 use super::consult::Consultation;
+use super::faults::is_renaming;
 use super::shape::ValueShape;
 use crate::check::remedy::{Operation, RuleDraft};
-use crate::diagnose::asking::consult::is_renaming;
 use crate::json::{Difference, Json, JsonType};
 
 /// The rules, each once, and the resources of which some change is in none.
 pub fn rules<'c>(cured: &[&'c Consultation]) -> (Vec<RuleDraft>, Vec<&'c Consultation>) {
     let (mut rules, mut beyond) = (Vec::new(), Vec::new());
     for consultation in cured {
-        let faults = consultation.faults();
+        let faults = &consultation.faults;
         let mut is_whole = !faults.is_empty();
-        for fault in &faults {
+        for fault in faults {
             let is_public = consultation.stored().tree().public_part(&fault.path) == fault.path;
             let Some((steps, condition)) = conversion(fault)
-                .or_else(|| renaming(fault, &faults))
+                .or_else(|| renaming(fault, faults))
                 .filter(|_| is_public)
             else {
                 is_whole = false;

@@ -6,6 +6,9 @@ use crate::facts::Facts;
 use crate::json::path::PropertyPath;
 use crate::json::{Form, Json, Kind};
 
+/// The output in which some providers keep the last inputs, and against which they diff.
+pub const OLD_INPUTS: &str = "__inputs";
+
 pub fn without(object: &Json, is_left_out: impl Fn(&str) -> bool) -> Json {
     let kept = object
         .members()
@@ -108,11 +111,15 @@ pub fn under_known_keys(stored: &Json, cloud: &Json) -> Json {
 pub fn completed(read: &Json, sent: &ResourceEntry) -> Json {
     let facts = sent.facts();
     let mut outputs = without(&without_records(read), |key| facts.is_invented_by_read(key));
+    if outputs.get(OLD_INPUTS).is_some() {
+        outputs.insert(OLD_INPUTS, Json::secret(sent.inputs.clone(), Form::Best));
+    }
     for member in sent.outputs.members() {
         let (key, stored) = (member.key.as_str(), &member.value);
         let value = match outputs.get(key) {
             None if Facts::is_bookkeeping(key) => continue,
             None => stored.clone(),
+            Some(_) if key == OLD_INPUTS => stored.clone(),
             // A file's contents are not sent, so they do not come back.
             Some(_) if stored.any(|part| part.signature().is_some()) => stored.clone(),
             Some(read) => with_lost_secrets(read, stored),

@@ -1,13 +1,16 @@
 //! What each provider is asked: about which entries, and with what beside them.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::informant::{Informant, ResourceEntry, Silence, Stance};
 use super::merge::{without, without_bookkeeping};
+use super::relatives::Relatives;
 use super::search::Filling;
 use crate::diagnose::diffs::parties::is_sent;
 use crate::diagnose::preview::Preview;
 use crate::diagnose::step::StepOp;
+use crate::facts::Facts;
 use crate::grouping::grouped;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
@@ -18,10 +21,10 @@ use crate::state::graph::references::Link;
 use crate::state::resource::{Resource, Serial};
 use crate::state::urn::Urn;
 
-/// Up to this many entries, every object is read. A read takes many times as long as a diff.
-pub const MOST_READ_UNASKED: usize = 100;
-/// This many others of a type serve as examples, and this many of a provider as witnesses that it can look.
+/// This many others of a type serve as examples.
 const FEW: usize = 5;
+/// Of the entries that are not asked about, this many may be read to learn whose account it is.
+const MOST_WITNESSES: usize = 100;
 /// The engine is this package's provider.
 const BUILT_IN: &str = "pulumi";
 
@@ -38,7 +41,7 @@ pub struct AskScope<'a> {
 pub struct ProviderCase {
     pub provider: Resource,
     pub questions: Vec<ProviderQuestion>,
-    /// Others of its resources, which are read only to learn whether it finds any.
+    /// Others of its resources, which are read only to learn whose account it looks in.
     pub witnesses: Vec<ProviderQuestion>,
     /// Those that hold a secret which stays closed, and so cannot be asked about.
     pub closed: Vec<Resource>,
@@ -57,8 +60,7 @@ pub struct ProviderQuestion {
     /// A whole preview has no change for it.
     pub is_steady: bool,
     pub is_named: bool,
-    /// Its object is read even if the provider takes the entry.
-    pub is_read_anyway: bool,
+    pub relatives: Arc<Relatives>,
 }
 
 /// Whether a provider would be asked to diff it in a preview.
@@ -95,27 +97,32 @@ pub fn entry_of(state: &State, resource: &Resource) -> Option<ResourceEntry> {
     ResourceEntry::of(resource, &resource.open(&state.keys).ok()?)
 }
 
-/// A few objects of `provider`, whose being found shows that it looks in the right place.
+/// Objects of `provider`, whose being found shows that it looks in the right place.
 pub fn witnesses(state: &State, provider: &Resource) -> Vec<ProviderQuestion> {
     let own = state
         .resources
         .iter()
         .filter(|it| is_managed(it) && provider_of(&[provider], it).is_some());
-    let entries = own.filter_map(|it| Some((it.serial, entry_of(state, it)?)));
-    let question = |(serial, entry)| ProviderQuestion {
-        serial,
-        entry,
-        siblings: Vec::new(),
-        declared: None,
-        is_steady: false,
-        is_named: false,
-        is_read_anyway: true,
+    let relatives = Arc::new(Relatives::within(state));
+    let question = |resource: &Resource| {
+        Some(ProviderQuestion {
+            serial: resource.serial,
+            entry: entry_of(state, resource)?,
+            siblings: Vec::new(),
+            declared: None,
+            is_steady: false,
+            is_named: false,
+            relatives: Arc::clone(&relatives),
+        })
     };
-    entries
-        .filter(|(_, entry)| !entry.has_no_cloud())
-        .take(FEW)
-        .map(question)
-        .collect()
+    spread(own.collect()).filter_map(question).collect()
+}
+
+/// The witnesses among `resources`: from all over the stack, since its oldest part is the likeliest to have namesakes.
+fn spread(mut resources: Vec<&Resource>) -> impl Iterator<Item = &Resource> {
+    resources.retain(|it| !Facts::of_type(&it.type_token).reads_nothing_back());
+    let step = resources.len().div_ceil(MOST_WITNESSES).max(1);
+    resources.into_iter().step_by(step)
 }
 
 impl AskScope<'_> {
@@ -123,7 +130,7 @@ impl AskScope<'_> {
         let providers = providers(state);
         let managed: Vec<&Resource> = state.resources.iter().filter(|it| is_managed(it)).collect();
         let is_asked = |it: &Resource| self.takes_all || self.named.contains(&it.serial);
-        let reads_all = managed.iter().filter(|it| is_asked(it)).count() <= MOST_READ_UNASKED;
+        let relatives = Arc::new(Relatives::within(state));
         let steps = self.steps();
         let mut cases = Vec::new();
         for own in grouped(managed, |it| {
@@ -159,13 +166,13 @@ impl AskScope<'_> {
                     is_steady: step == Some(None)
                         && self.preview.is_some_and(|it| it.errors.is_empty()),
                     is_named,
-                    is_read_anyway: is_named || reads_all,
+                    relatives: Arc::clone(&relatives),
                 })
             };
             let mut case = ProviderCase {
                 provider: provider.clone(),
                 questions: Vec::new(),
-                witnesses: others.into_iter().filter_map(question).take(FEW).collect(),
+                witnesses: spread(others).filter_map(question).collect(),
                 closed: Vec::new(),
                 opener: state.keys.opener(),
                 managed: own.len(),
@@ -228,19 +235,6 @@ impl ProviderQuestion {
         Filling::FromInputs {
             doubted: doubted.map(|it| it.key.clone()).collect(),
         }
-    }
-
-    /// Whether others of its type all have an output that it lacks.
-    pub fn lacks_an_output(&self) -> bool {
-        let usual = self
-            .siblings
-            .first()
-            .map_or(&[][..], Json::members)
-            .iter()
-            .filter(|it| !it.value.is_empty() && !it.key.starts_with("__"));
-        usual
-            .filter(|it| self.entry.outputs.get(&it.key).is_none())
-            .any(|lacked| self.siblings.iter().all(|it| it.get(&lacked.key).is_some()))
     }
 }
 

@@ -99,9 +99,12 @@ fn claims_absence(symptom: &Finding) -> bool {
 
 fn overrule(symptom: &mut Finding, verdict: Finding) {
     let quotation = symptom.extra.quotation.clone();
+    symptom
+        .extra
+        .ignore_changes
+        .clone_from(&verdict.extra.ignore_changes);
     symptom.take_verdict(verdict);
     symptom.message.insert_str(0, &quotation);
-    symptom.extra.ignore_changes = None;
     (
         symptom.recipe,
         symptom.extra.risk,
@@ -121,7 +124,9 @@ fn settle_absence(
         Existence::Gone if let Some(verdict) = verdict => (&codes::GONE, verdict.cures.clone()),
         _ => (&codes::CANNOT_TELL, Vec::new()),
     };
-    overrule(symptom, Finding::new(code, &fact));
+    let own = verdict.filter(|verdict| verdict.is(code));
+    let hint = own.map_or(code.hint, |verdict| &verdict.hint);
+    overrule(symptom, Finding::new(code, &fact).hinted(hint));
     *symptom = symptom.clone().cured_by(cures);
     symptom.extra.is_unasked_loss |= symptom.extra.is_missed_by_refresh && *code != codes::GONE;
     verdict.is_some_and(|verdict| verdict.is(code))
@@ -144,6 +149,9 @@ fn settle_value(
     };
     let is_unexplained = symptom.is(&codes::NO_KNOWN_CAUSE) || symptom.is(&codes::PREVIEW_FAILED);
     let is_the_cause = match consultation.cure() {
+        _ if verdict.is_some_and(|it| it.is(&codes::UNDOES_ANOTHER)) => {
+            is_diff && verdict.and_then(|it| it.extra.key_to_ignore.as_deref()) == path.field()
+        }
         Some(cure) if is_diff => {
             names(&consultation.stance)
                 && !names(consultation.foreseen.as_ref().unwrap_or(&cure.stance))

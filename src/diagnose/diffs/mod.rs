@@ -9,7 +9,7 @@ mod causes;
 pub(crate) mod diagnosis;
 pub(crate) mod explain;
 mod harmless;
-mod ignore;
+pub(crate) mod ignore;
 mod origins;
 pub(super) mod parties;
 pub(super) mod providers;

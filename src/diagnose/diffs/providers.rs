@@ -1,5 +1,7 @@
 //! What happens to a provider's resources all at once: a refresh finds them gone, or their provider is replaced.
 
+use crate::diagnose::account::{Account, Seen, Sighting};
+use crate::facts::marks::has_random_id;
 use crate::json::special::is_marker;
 use std::collections::{HashMap, HashSet};
 
@@ -17,66 +19,92 @@ use crate::state::graph::references::Link;
 use crate::state::urn::{ProviderRef, Urn};
 use crate::words::{at_most, count};
 
-/// Fewer resources than this are deleted by hand together, as a bucket is with its policy.
-const FEWEST_VANISHED: usize = 3;
-
 fn provider_of(step: &PreviewStep) -> Urn {
     ProviderRef::parse(step.old.text("provider")).urn
 }
 
-/// Whether so many of a provider's resources are missing that it probably looks in the wrong place.
-pub fn is_most(missing: usize, all: usize) -> bool {
-    missing >= FEWEST_VANISHED && missing * 2 > all
-}
-
-/// One finding for each provider of whose resources a refresh would drop most.
+/// One finding for each provider that a refresh shows not to look, or perhaps not to look, in the stack's account.
 pub fn wrong_accounts(preview: &Preview, state: Option<&State>) -> Vec<Finding> {
-    let refreshed = || {
-        preview
-            .steps
-            .iter()
-            .filter(|step| step.is_refresh && !step.old.text("provider").is_empty())
-    };
-    let mut in_preview: HashMap<Urn, usize> = HashMap::new();
-    for step in refreshed() {
-        *in_preview.entry(provider_of(step)).or_default() += 1;
-    }
+    let missed = preview.missed_by_refresh();
+    let creates = preview
+        .steps
+        .iter()
+        .filter(|step| step.op == StepOp::Create);
+    let created: HashSet<&Urn> = creates.map(|step| &step.urn).collect();
+    let refreshed = preview.steps.iter().filter(|step| {
+        step.is_refresh
+            && !step.old.text("provider").is_empty()
+            && !Facts::of_type(step.urn.type_token()).reads_nothing_back()
+    });
     let mut found = Vec::new();
-    for gone in grouped(
-        refreshed().filter(|step| step.op == StepOp::Delete),
-        |&step| provider_of(step),
-    ) {
-        let provider = provider_of(gone[0]);
-        let stored = state.iter().flat_map(|state| &state.resources);
-        let managed = stored
-            .filter(|it| {
-                it.link(Link::Provider)
-                    .is_some_and(|link| link.urn == provider)
-            })
-            .count();
-        let all = managed.max(in_preview.get(&provider).copied().unwrap_or_default());
-        if !is_most(gone.len(), all) {
+    for steps in grouped(refreshed, |&step| provider_of(step)) {
+        let provider = provider_of(steps[0]);
+        let urns = steps.iter().map(|step| &step.urn);
+        let gone: Vec<&Urn> = urns.filter(|urn| missed.contains(urn)).collect();
+        if gone.is_empty() {
             continue;
         }
-        let share = if gone.len() == all {
+        let sightings = sightings(&steps, &missed, state);
+        let (code, doubt) = match Account::of(&sightings) {
+            Account::Another => (&codes::WRONG_ACCOUNT, ""),
+            Account::InDoubt if gone.iter().any(|urn| created.contains(urn)) => (
+                &codes::CANNOT_TELL,
+                " `up` would create that again, and nothing shows that the credentials are for the stack's own account.",
+            ),
+            _ => continue,
+        };
+        let share = if gone.len() == sightings.len() {
             "any".to_owned()
         } else {
             gone.len().to_string()
         };
-        let names = at_most(5, gone.iter().map(|step| step.urn.name().to_owned())).join(", ");
+        let names = at_most(5, gone.iter().map(|urn| urn.name().to_owned())).join(", ");
         let fact = format!(
-            "The refresh does not find {share} of this provider's {}: {names}.",
-            count(all, "resource")
+            "The refresh does not find {share} of this provider's {}: {names}.{doubt}",
+            count(sightings.len(), "resource")
         );
         let mut finding = Finding {
             urn: Some(provider.to_string()),
-            ..Finding::new(&codes::WRONG_ACCOUNT, &fact)
+            ..Finding::new(code, &fact)
         };
-        finding.also_about(gone.iter().map(|step| &step.urn));
+        finding.also_about(gone);
         finding.extra.is_unasked_loss = true;
         found.push(finding);
     }
     found
+}
+
+/// `steps` are one provider's. A preview shows no mark that was read, and may leave out what is unchanged.
+fn sightings(
+    steps: &[&PreviewStep],
+    missed: &HashSet<&Urn>,
+    state: Option<&State>,
+) -> Vec<Sighting> {
+    let of_step = |step: &&PreviewStep| {
+        let token = step.urn.type_token();
+        let seen = if missed.contains(&step.urn) {
+            Seen::Missing
+        } else if has_random_id(&step.old) {
+            Seen::Itself
+        } else {
+            Seen::ByName
+        };
+        let is_regional = Facts::of_type(token).is_regional(token);
+        Sighting { seen, is_regional }
+    };
+    let mut sightings: Vec<Sighting> = steps.iter().map(of_step).collect();
+    let provider = provider_of(steps[0]);
+    let stored = state.iter().flat_map(|state| &state.resources);
+    let managed = stored.filter(|it| {
+        it.link(Link::Provider)
+            .is_some_and(|link| link.urn == provider)
+    });
+    let unshown = Sighting {
+        seen: Seen::ByName,
+        is_regional: true,
+    };
+    sightings.resize(managed.count().max(steps.len()), unshown);
+    sightings
 }
 
 /// How many resources each provider's replacement takes with it.

@@ -371,7 +371,7 @@ pub fn without_diffs(step: &PreviewStep, was_refreshed: bool) -> Finding {
         StepOp::Delete if step.is_refresh => "The refresh did not find it in the cloud.",
         StepOp::Delete => "The program no longer declares it.",
         StepOp::Create if was_refreshed => {
-            "The refresh found it gone from the cloud, and the program still declares it."
+            "The refresh did not find it in the cloud, and the program still declares it."
         }
         StepOp::Create => "The program declares it, and the state does not have it.",
         StepOp::Import => "The program imports it.",

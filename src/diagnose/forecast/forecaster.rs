@@ -7,6 +7,7 @@ use super::input_edits::{accepted, pinned};
 use super::prospect::{Hurdle, HurdleOrigin, OldVersion, Prospect, StateEdit, Way, WayStep};
 use super::rehearsal::{Impact, Proposal};
 use crate::check::gate::verdict::breach;
+use crate::diagnose::account::Account;
 use crate::diagnose::asking::consult::{Consultation, consult};
 use crate::diagnose::asking::informant::{Informant, ResourceEntry, Silence};
 use crate::diagnose::asking::question::{ProviderQuestion, entry_of};
@@ -69,6 +70,8 @@ pub struct Forecaster<'a> {
     /// The state's own version, where it is installed. It is asked only about what is not harmless.
     pub old: Option<&'a dyn Informant>,
     pub recipes: &'a RecipeEdits<'a>,
+    /// Whose account the new version looks in. It is asked only where a cure hangs on that.
+    pub account: &'a (dyn Fn() -> Account + Sync),
     /// Whether `reread` could write what the provider answered.
     pub may_reread: &'a (dyn Fn(&Consultation) -> bool + Sync),
 }
@@ -191,7 +194,7 @@ impl Forecaster<'_> {
     ) -> Result<Vec<Way>, Silence> {
         let mut edits = Vec::new();
         if let Some(question) = asked.question {
-            let consultation = consult(self.new, question)?;
+            let consultation = consult(self.new, question)?.within((self.account)());
             let cure = consultation
                 .cure()
                 .filter(|_| (self.may_reread)(&consultation));

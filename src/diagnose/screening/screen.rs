@@ -113,12 +113,8 @@ impl Screener<'_> {
 
     /// A refresh that drops one object which is gone loses nothing.
     fn refresh_losses(&self) -> Vec<Stop> {
-        let dropped: HashSet<&str> = self
-            .preview
-            .changes()
-            .filter(|step| step.is_refresh && step.op == StepOp::Delete)
-            .map(|step| step.urn.as_str())
-            .collect();
+        let missed = self.preview.missed_by_refresh();
+        let dropped: HashSet<&str> = missed.iter().map(|urn| urn.as_str()).collect();
         let is_doubted = |finding: &&Finding| {
             finding.extra.is_unasked_loss
                 && finding.extra.op.is_none()

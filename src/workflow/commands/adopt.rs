@@ -107,8 +107,8 @@ impl AdoptRequest<'_> {
             } else {
                 PlanSecrets::Encrypted
             },
+            party: SearchParty::new(context, site(loaded, self.project_folders), state.clone())?,
             tally: AdoptionTally::new(state, pending),
-            party: SearchParty::new(context, site(loaded, self.project_folders))?,
             given,
         };
         let first = self.first_preview(&run, loaded, report)?;
@@ -132,6 +132,7 @@ impl AdoptRequest<'_> {
             .as_ref()
             .map(next_steps);
         run.given.refuse_unmet()?;
+        run.tally.unvouched.refuse_other_account()?;
         refuse_failed_maps(report, &run.tally)?;
         refuse_replacements(report)?;
         report.is_complete = true;

@@ -1,5 +1,6 @@
 //! Taking resources' outputs anew from their providers.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -104,7 +105,8 @@ impl RereadRequest<'_> {
             })
         };
         let left: Vec<&Finding> = answers.findings.iter().filter(|it| !is_taken(it)).collect();
-        if taken.is_empty() && left.iter().any(|it| !it.is(&codes::REAL_CHANGE)) {
+        if scope.takes_all && taken.is_empty() && left.iter().any(|it| !it.is(&codes::REAL_CHANGE))
+        {
             return Err(refusal("nothing that was found can be put right", &left));
         }
         report.left = left.into_iter().cloned().collect();
@@ -134,34 +136,34 @@ impl RereadRequest<'_> {
     }
 }
 
-/// What was named is read anew whether or not anything is wrong with it; and all of it, or nothing.
+/// All that was named is put right, or nothing. An entry that is sound stays byte for byte.
 fn each_named(answers: &Answers) -> Result<Vec<&Consultation>> {
-    let is_writable = |urn: Option<&str>| {
-        answers
-            .consulted
-            .iter()
-            .any(|it| urn == Some(it.stored().urn.as_str()) && it.writable().is_some())
+    let is_settled = |it: &Consultation| {
+        let is_right = it.faults.is_empty() && !it.stance.rejects() && !it.stance.replaces();
+        it.cure().is_some() || (is_right && it.anew.is_some())
     };
+    let settled: HashSet<&str> = answers
+        .consulted
+        .iter()
+        .filter(|it| is_settled(it))
+        .map(|it| it.stored().urn.as_str())
+        .collect();
     let obstacles: Vec<&Finding> = answers
         .findings
         .iter()
-        .filter(|it| !is_writable(it.urn.as_deref()))
+        .filter(|it| it.urn.as_deref().is_none_or(|urn| !settled.contains(urn)))
         .collect();
     if !obstacles.is_empty() {
         return Err(refusal("it cannot be read anew", &obstacles));
     }
-    if let Some(unread) = answers.consulted.iter().find(|it| it.writable().is_none()) {
+    if let Some(unread) = answers.consulted.iter().find(|it| !is_settled(it)) {
         let message = format!("{} cannot be read anew", unread.stored().urn.label());
         return Err(Error::refused(message)
             .with_details([whereabouts(&unread.existence)])
             .hint("The provider takes the entry as it is, so it needs no edit."));
     }
-    // An entry that nothing was read for, and that is sound, stays byte for byte.
-    Ok(answers
-        .consulted
-        .iter()
-        .filter(|it| it.is_read() || it.cure().is_some())
-        .collect())
+    let consulted = answers.consulted.iter();
+    Ok(consulted.filter(|it| it.cure().is_some()).collect())
 }
 
 fn refusal(message: &str, obstacles: &[&Finding]) -> Error {
@@ -179,12 +181,7 @@ fn refusal(message: &str, obstacles: &[&Finding]) -> Error {
 }
 
 fn save(path: &Path, taken: &[&Consultation], report: &mut RereadReport) -> Result<()> {
-    let cured: Vec<&Consultation> = taken
-        .iter()
-        .copied()
-        .filter(|it| it.cure().is_some())
-        .collect();
-    let (rules, beyond) = lossless::rules(&cured);
+    let (rules, beyond) = lossless::rules(taken);
     let advice = "Run `stackmend reread` on each stack.";
     if rules.is_empty() {
         report.of_recipe.push(Warning::RecipeFallsShort(format!("No recipe was saved: these values are this stack's own, and no conversion gives them. {advice}")));

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::check::cure::{Offer, Proof};
 use crate::check::finding::Finding;
 use crate::diagnose::advice::Setting;
-use crate::diagnose::asking::consult::Consultation;
+use crate::diagnose::asking::consult::{Consultation, Restraint};
 use crate::diagnose::asking::findings::deed;
 use crate::diagnose::asking::informant::Stance;
 use crate::error::Result;
@@ -77,7 +77,9 @@ impl Answers {
             let proof = some.iter().map(|it| it.proof()).min().unwrap_or_default();
             reread_offer(setting, &names, &targets, some.len(), proof)
         };
-        let for_all = (curable.len() > 1).then(|| offer(&curable, !is_of_all));
+        let is_narrowed = |it: &Consultation| it.restraint == Some(Restraint::PreviewDisagrees);
+        let has_targets = !is_of_all || self.consulted.iter().any(is_narrowed);
+        let for_all = (curable.len() > 1).then(|| offer(&curable, has_targets));
         let by_urn: HashMap<String, Offer> = curable
             .iter()
             .map(|it| (it.stored().urn.to_string(), offer(&[it], true)))
@@ -133,7 +135,7 @@ pub fn plan_of(state: &State, consulted: &[&Consultation]) -> Result<Plan> {
 }
 
 fn replacement(consultation: &Consultation) -> Option<Replacement> {
-    let anew = consultation.writable()?;
+    let anew = consultation.cure()?;
     let label = anew.entry.urn.label();
     let listed = |keys: &[&str]| {
         keys.iter()

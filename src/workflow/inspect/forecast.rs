@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use super::answers::plan_of;
 use super::forecast_report::{ForecastReport, Foreseen};
@@ -9,10 +10,13 @@ use super::load::Loaded;
 use super::plugins::{
     CALLS_AT_ONCE, announce, prepare_for_plugins, programs_of, refuse_redacted, site,
 };
+use crate::diagnose::account::Account;
 use crate::diagnose::asking::consult::Consultation;
 use crate::diagnose::asking::findings::{of_closed, of_silence};
 use crate::diagnose::asking::informant::{Informant, ResourceEntry};
+use crate::diagnose::asking::question::witnesses;
 use crate::diagnose::asking::question::{AskScope, ProviderCase, ProviderQuestion, entry_of};
+use crate::diagnose::asking::witnesses::account_of;
 use crate::diagnose::forecast::forecaster::{Asked, Forecaster, RecipeEdits};
 use crate::diagnose::forecast::knock_on::Replaced;
 use crate::diagnose::forecast::prospect::{Hurdle, HurdleOrigin, Prospect};
@@ -143,8 +147,13 @@ impl Hearing<'_> {
 
         let new = self.host.client(versions.new.with_settings(settings));
         let old = versions.old.clone().map(|old| self.host.client(old));
+        let known = OnceLock::new();
+        let account = || {
+            let look = || account_of(&new, Vec::new(), &witnesses(self.state, &case.provider));
+            *known.get_or_init(|| look().unwrap_or(Account::Unseen))
+        };
         let answers = parallel::jobs(CALLS_AT_ONCE, &case.questions, |question| {
-            self.of_resource(&new, old.as_ref(), question, may_read)
+            self.of_resource(&new, old.as_ref(), question, may_read, &account)
         });
         let mut answered = 0;
         for (mut prospect, stored) in answers.into_iter().flatten() {
@@ -188,7 +197,7 @@ impl Hearing<'_> {
             resource,
             question: None,
         };
-        self.prospect(&new, old.as_ref(), asked, proposal)
+        self.prospect(&new, old.as_ref(), asked, proposal, &|| Account::Unseen)
             .ok_or_else(|| new.failure().unwrap_or_default().to_owned())
     }
 
@@ -199,6 +208,7 @@ impl Hearing<'_> {
         old: Option<&ProviderClient>,
         question: &ProviderQuestion,
         may_read: bool,
+        account: &(dyn Fn() -> Account + Sync),
     ) -> Option<(Prospect, Json)> {
         let resource = self.by_serial.get(&question.serial)?;
         let stored = resource.open(&self.state.keys).ok()?;
@@ -207,7 +217,7 @@ impl Hearing<'_> {
             question: may_read.then_some(question),
         };
         let proposal = Proposal::of(question.entry.clone(), &stored);
-        Some((self.prospect(new, old, asked, proposal)?, stored))
+        Some((self.prospect(new, old, asked, proposal, account)?, stored))
     }
 
     fn prospect(
@@ -216,6 +226,7 @@ impl Hearing<'_> {
         old: Option<&ProviderClient>,
         asked: Asked<'_>,
         proposal: Proposal,
+        account: &(dyn Fn() -> Account + Sync),
     ) -> Option<Prospect> {
         let state = self.state;
         // Only another id can give an object a second owner.
@@ -228,6 +239,7 @@ impl Hearing<'_> {
             new,
             old: old.map(|old| old as &dyn Informant),
             recipes: &self.recipes,
+            account,
             may_reread: &may_reread,
         };
         forecaster.prospect(asked, proposal).ok()

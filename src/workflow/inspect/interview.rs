@@ -7,12 +7,15 @@ use super::plugins::{
     CALLS_AT_ONCE, PROVIDERS_AT_ONCE, announce, prepare_for_plugins, programs_of, refuse_redacted,
 };
 use crate::check::finding::Finding;
-use crate::diagnose::asking::consult::{Consultation, confirm_absences, consult};
+use crate::diagnose::account::Account;
+use crate::diagnose::asking::consult::{Answer, Consultation, consult};
 use crate::diagnose::asking::findings::{of_case, of_silence};
 use crate::diagnose::asking::informant::{Informant, Stance};
 use crate::diagnose::asking::question::{AskScope, ProviderCase, foresee};
 use crate::diagnose::asking::settle::settle;
 use crate::diagnose::asking::trials::CureTrials;
+use crate::diagnose::asking::witnesses::account_of;
+use crate::diagnose::diffs::ignore;
 use crate::error::Result;
 use crate::interrupt::check_interrupted;
 use crate::parallel;
@@ -32,6 +35,8 @@ pub struct Interview {
     /// With its secrets opened, where only Pulumi can open them.
     pub state: State,
     pub parties: Vec<(ProviderCase, Result<ProviderClient, NoLaunch>)>,
+    /// The project's language, or empty.
+    runtime: String,
 }
 
 impl Interview {
@@ -46,7 +51,11 @@ impl Interview {
             (case, client)
         };
         let parties = scope.cases(&state).into_iter().map(party).collect();
-        Ok(Self { state, parties })
+        Ok(Self {
+            state,
+            parties,
+            runtime: site.runtime.clone(),
+        })
     }
 
     /// Each program that asking would start, once.
@@ -95,15 +104,18 @@ impl Interview {
                 count_one();
                 answer
             });
-            let mut consulted: Vec<Consultation> = answers.into_iter().flatten().collect();
-            // If the provider falls silent here, its absences stay unconfirmed.
-            let _ = confirm_absences(client, case, &mut consulted);
-            consulted
+            let answers: Vec<Answer> = answers.into_iter().flatten().collect();
+            let is_needed = answers.iter().any(Answer::needs_account);
+            let witnesses = if is_needed { &case.witnesses[..] } else { &[] };
+            let sightings = answers.iter().map(|it| it.sighting).collect();
+            let account = account_of(client, sightings, witnesses).unwrap_or(Account::Unseen);
+            let consulted = answers.into_iter().map(|it| it.within(account));
+            (account, consulted.collect::<Vec<Consultation>>())
         })?;
         let secrets = secret_texts(&[&self.state]);
         let (mut all, mut findings) = (Vec::new(), Vec::new());
         for ((case, client), consulted) in self.parties.iter().zip(answered) {
-            let consulted = consulted.unwrap_or_default();
+            let (account, consulted) = consulted.unwrap_or((Account::Unseen, Vec::new()));
             match client {
                 Err(missing) => findings
                     .push(of_silence(case, consulted.len(), &missing.cause).hinted(&missing.hint)),
@@ -113,10 +125,14 @@ impl Interview {
                             .failure()
                             .map(|cause| of_silence(case, consulted.len(), cause)),
                     );
-                    findings.extend(of_case(case, &consulted, &secrets));
+                    findings.extend(of_case(case, account, &consulted, &secrets));
                 }
             }
             all.extend(consulted);
+        }
+        for Finding { extra, .. } in &mut findings {
+            let key = extra.key_to_ignore.as_deref();
+            extra.ignore_changes = key.map(|key| ignore::option(&self.runtime, key));
         }
         findings.sort_by_key(|finding| (finding.severity, !finding.extra.is_unasked_loss));
         let tally = AskTally {

@@ -74,6 +74,7 @@ pub fn site(loaded: &Loaded, folders: &[&Path]) -> Site {
     Site {
         folder: project.folder,
         project: name,
+        runtime: project.runtime,
         plugins: project.plugins,
         choice: None,
     }

@@ -1,14 +1,16 @@
 //! The providers that look for objects to adopt. Each is started once, for all levels.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use super::plugins::{
     CALLS_AT_ONCE, PROVIDERS_AT_ONCE, announce, prepare_for_plugins, programs_of,
 };
-use crate::diagnose::adoption::owners::{Bearings, bearings};
+use crate::diagnose::account::Account;
 use crate::diagnose::adoption::result::AdoptionResult;
 use crate::diagnose::adoption::search::{ObjectQuery, SearchEnd, search};
 use crate::diagnose::asking::question::witnesses;
+use crate::diagnose::asking::witnesses::account_of;
 use crate::error::Result;
 use crate::grouping::grouped;
 use crate::interrupt::check_interrupted;
@@ -26,17 +28,22 @@ pub struct SearchParty<'a> {
     host: PluginHost,
     site: Site,
     clients: HashMap<Serial, Result<ProviderClient, NoLaunch>>,
+    /// The state before any adoption, whose objects alone can vouch for an account.
+    original: State,
+    accounts: HashMap<Serial, OnceLock<Account>>,
     announced: HashSet<String>,
 }
 
 impl<'a> SearchParty<'a> {
     /// Starts nothing yet.
-    pub fn new(context: Context<'a>, site: Site) -> Result<Self> {
+    pub fn new(context: Context<'a>, site: Site, original: State) -> Result<Self> {
         Ok(Self {
             context,
             host: PluginHost::new()?,
             site,
             clients: HashMap::new(),
+            original,
+            accounts: HashMap::new(),
             announced: HashSet::new(),
         })
     }
@@ -46,7 +53,7 @@ impl<'a> SearchParty<'a> {
         &mut self,
         state: &State,
         queries: &'q [ObjectQuery],
-    ) -> Result<Vec<(&'q ObjectQuery, SearchEnd, Bearings)>> {
+    ) -> Result<Vec<(&'q ObjectQuery, SearchEnd, Account)>> {
         self.enlist(state, queries);
         let count_one = self
             .context
@@ -55,6 +62,7 @@ impl<'a> SearchParty<'a> {
         let numbered: Vec<(usize, &ObjectQuery)> = queries.iter().enumerate().collect();
         let by_provider = grouped(numbered, |(_, query)| query.provider.serial);
         let (clients, console) = (&self.clients, self.context.console);
+        let (accounts, original) = (&self.accounts, &self.original);
         let answered = parallel::jobs(PROVIDERS_AT_ONCE, &by_provider, |own| {
             let provider = &own[0].1.provider;
             let client = match &clients[&provider.serial] {
@@ -69,12 +77,14 @@ impl<'a> SearchParty<'a> {
                     };
                     return own
                         .iter()
-                        .map(|(at, query)| (*at, unasked(query), Bearings::Unknown))
+                        .map(|(at, query)| (*at, unasked(query), Account::Unseen))
                         .collect::<Vec<_>>();
                 }
             };
-            let bearings =
-                bearings(client, &witnesses(state, provider)).unwrap_or(Bearings::Unknown);
+            let account = *accounts[&provider.serial].get_or_init(|| {
+                account_of(client, Vec::new(), &witnesses(original, provider))
+                    .unwrap_or(Account::Unseen)
+            });
             let answers = parallel::jobs(CALLS_AT_ONCE, own, |(at, query)| {
                 let end = search(client, query).unwrap_or_else(|_| {
                     let why = format!(
@@ -84,7 +94,7 @@ impl<'a> SearchParty<'a> {
                     AdoptionResult::cannot_tell(&query.wanted, why).into()
                 });
                 count_one();
-                (*at, end, bearings)
+                (*at, end, account)
             });
             console.keep_secret(client.take_secrets());
             if clients.len() > PROVIDERS_AT_ONCE {
@@ -97,13 +107,14 @@ impl<'a> SearchParty<'a> {
         answers.sort_by_key(|(at, ..)| *at);
         Ok(answers
             .into_iter()
-            .map(|(at, end, bearings)| (&queries[at], end, bearings))
+            .map(|(at, end, account)| (&queries[at], end, account))
             .collect())
     }
 
     fn enlist(&mut self, state: &State, queries: &[ObjectQuery]) {
         let mut programs = Vec::new();
         for provider in queries.iter().map(|query| &query.provider) {
+            self.accounts.entry(provider.serial).or_default();
             let client = self.clients.entry(provider.serial).or_insert_with(|| {
                 Launch::of(provider, state, &self.site)
                     .and_then(Launch::unless_closed)

@@ -5,6 +5,7 @@ use super::session::Session;
 use crate::check::cure::Offer;
 use crate::check::finding::Finding;
 use crate::cli::prompt;
+use crate::diagnose::advice::Setting;
 use crate::diagnose::asking::question::AskScope;
 use crate::diagnose::asking::settle::resources_named;
 use crate::diagnose::preview::Preview;
@@ -60,7 +61,10 @@ pub fn ask(
     let arguments = loaded.source.arguments();
     let for_all = answers.offer_rereads(
         &interview.state,
-        setting(&loaded.source, &loaded.state, &arguments),
+        Setting {
+            needs_output: false,
+            ..setting(&loaded.source, &loaded.state, &arguments)
+        },
         true,
     );
     let offer = for_all.or_else(|| {
@@ -134,7 +138,7 @@ impl Rereading {
             let mut about = finding.urn.iter().chain(&finding.urns).peekable();
             about.peek().is_none() || about.any(|urn| !touched.contains(&Urn::new(urn.as_str())))
         };
-        finale.offer = self.offer;
+        finale.offer = self.offer.map(|offer| offer.writing_to(options.output));
         finale.has_more = has_errors
             || findings
                 .iter()

@@ -1,11 +1,12 @@
 //! The end of a guided repair: the whole plan, the last questions, and the write.
 
-use crate::Plan;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::session::{SAMPLE, Session};
+use crate::Plan;
 use crate::check::cure::Offer;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::edit;
@@ -15,6 +16,7 @@ use crate::diagnose::advice::choice;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{check_interrupted, is_interrupted};
 use crate::json::SecretError;
+use crate::state::meaning::meaning;
 use crate::state::sst::SstCheckout;
 use crate::store::{EditCommand, create_new};
 use crate::workflow::report::Report;
@@ -30,6 +32,8 @@ pub struct FinishOptions<'a> {
     pub output: Option<&'a Path>,
     pub terms: Terms,
     pub save_recipe: Option<&'a Path>,
+    /// The meanings of the states that this run has left behind.
+    pub left_behind: &'a HashSet<String>,
 }
 
 /// What is printed after the last question.
@@ -43,12 +47,19 @@ pub struct Finale {
     /// Other repairs wait for this write.
     #[serde(skip)]
     pub has_more: bool,
+    /// The meaning of the state that was written over.
+    #[serde(skip)]
+    pub started_from: Option<String>,
 }
 
 impl FinishOptions<'_> {
     /// Shows the whole plan and writes it. Returns false to go back to the menu.
     pub fn finish(&self, session: &mut Session<'_>, finale: &mut Finale) -> Result<bool> {
         let is_import = Place::of(&session.loaded.source, self.output) == Place::Stack;
+        if self.left_behind.contains(&meaning(&session.plan.after)) {
+            return Err(Error::refused("this would bring back a state that the repair has already left")
+                .hint("Two cures undo each other, so neither is right. `stackmend history STATE` shows them, and `stackmend undo STATE` goes back."));
+        }
         let mut transaction = self.stage(session);
         session.print(|doc| {
             doc.heading("The whole plan");
@@ -83,6 +94,7 @@ impl FinishOptions<'_> {
         let Some(outcome) = write_with_retry(session, transaction, terms, &mut finale.edit)? else {
             return Ok(false);
         };
+        finale.started_from = Some(meaning(&session.loaded.state));
         // The answers are worth keeping, whatever became of the write.
         let saved = self.save_recipe(session, finale);
         outcome.and(saved).map(|()| true)

@@ -21,6 +21,7 @@ use crate::diagnose::mapping::refuse_other_state;
 use crate::workflow::commands::refactor::RefactorRequest;
 use crate::workflow::inspect::check_report::PreviewReport;
 use crate::workflow::inspect::examine::point_to_asking;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
@@ -94,9 +95,10 @@ impl Args {
             to_stderr: Place::of(&source, self.output.as_deref()) == Place::Pipe,
             ..Printer::default()
         };
+        let mut left_behind = HashSet::new();
         loop {
             let mut report: Report<Finale> = Report::about(&source);
-            report.attempt(|finale| self.guide(&source, printer, finale));
+            report.attempt(|finale| self.guide(&source, printer, &left_behind, finale));
             let exit = printer.print(&report);
             let has_changed = report.body.edit.written().is_some() && self.output.is_none();
             let evidence = [&self.diagnosis.log, &self.diagnosis.preview];
@@ -106,11 +108,18 @@ impl Args {
             if !(exit == Exit::Done && has_changed && report.body.has_more) || is_spent {
                 return Ok(exit);
             }
+            left_behind.extend(report.body.started_from);
             printer.blank_line();
         }
     }
 
-    fn guide(&self, source: &StateSource, printer: Printer, finale: &mut Finale) -> Result<()> {
+    fn guide(
+        &self,
+        source: &StateSource,
+        printer: Printer,
+        left_behind: &HashSet<String>,
+        finale: &mut Finale,
+    ) -> Result<()> {
         terminal::reach_past_pipes();
         if !terminal::can_ask() || source.is_stdin() {
             return Err(Error::refused(
@@ -152,7 +161,13 @@ impl Args {
         {
             session.print(|doc| doc.warning(0, &Warning::StackIsLocked));
         }
-        let outcome = self.converse(&mut session, given_preview, finale);
+        let options = FinishOptions {
+            output: self.output.as_deref(),
+            terms: self.terms.terms(),
+            save_recipe: self.save_recipe.as_deref(),
+            left_behind,
+        };
+        let outcome = self.converse(&mut session, given_preview, &options, finale);
         // The answers are worth keeping, however it ended.
         if !session.choices.is_empty() {
             finale.offer = session.offer(self.output.as_deref());
@@ -182,6 +197,7 @@ impl Args {
         &self,
         session: &mut Session<'_>,
         given_preview: Option<Preview>,
+        options: &FinishOptions<'_>,
         finale: &mut Finale,
     ) -> Result<()> {
         let is_saved = given_preview.is_some();
@@ -203,19 +219,14 @@ impl Args {
         point_to_asking(diagnosed.iter_mut().flatten());
         offers::overview(session, diagnosed.as_deref());
         let diagnosed = diagnosed.unwrap_or_default();
-        let options = FinishOptions {
-            output: self.output.as_deref(),
-            terms: self.terms.terms(),
-            save_recipe: self.save_recipe.as_deref(),
-        };
         if let Some(rereading) = rereading
-            && rereading.offer(session, &diagnosed, &options, finale)?
+            && rereading.offer(session, &diagnosed, options, finale)?
         {
             return Ok(());
         }
         let saved = self.diagnosis.preview.as_deref();
-        if earlier::bring_back(session, &diagnosed, &options, finale)?
-            || adopting::offer(session, &diagnosed, saved, &options, finale)?
+        if earlier::bring_back(session, &diagnosed, options, finale)?
+            || adopting::offer(session, &diagnosed, saved, options, finale)?
         {
             return Ok(());
         }

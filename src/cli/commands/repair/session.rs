@@ -13,7 +13,6 @@ use crate::cli::output::printer::Printer;
 use crate::cli::output::view::describe_error;
 use crate::cli::output::{changes, dialect};
 use crate::cli::prompt;
-use crate::command::path_argument;
 use crate::diagnose::advice::Planner;
 use crate::diagnose::advice::Setting;
 use crate::diagnose::advice::choice::Choice;
@@ -343,14 +342,9 @@ impl<'a> Session<'a> {
             needs_output: false,
             ..setting(&self.loaded.source, &self.base, &arguments)
         };
-        let mut offer = Planner::new(setting, self.examiner.registry)
+        let offer = Planner::new(setting, self.examiner.registry)
             .choices("The same edit", &self.choices)?;
-        offer.args.extend(
-            output
-                .into_iter()
-                .flat_map(|path| ["-o".to_owned(), path_argument(path)]),
-        );
-        Some(offer)
+        Some(offer.writing_to(output))
     }
 
     /// Shows what a choice would change, and its risk.
