@@ -7,10 +7,11 @@ records-of-shape: [__pulumi_raw_state_delta]
 server-owned: [fingerprint, labelFingerprint, etag, selfLink, creationTimestamp, createTime, updateTime, resourceVersion]
 changes-by-itself: [status, state, lastModified, lastModifiedDate, lastUpdatedDate, updated]
 
-packaged-components: [kubernetes, awsx, eks, aws-apigateway]
+packaged-components: ["kubernetes:helm.sh/", "kubernetes:yaml", "kubernetes:kustomize", "awsx:", "eks:", "aws-apigateway:"]
 
 constant-ids: ["", "-", none, id, static]
 absolute-ids: ["arn:", /subscriptions/, "https://", "http://", projects/, ocid1.]
+caseless-ids: [/subscriptions/]
 unique-outputs: [arn, selfLink]
 birthmarks: [uniqueId, ownerId, projectNumber, createDate, createdAt, createdDate, createdTime, createTime, creationDate,
   creationTime, creationTimestamp, timeCreated]

@@ -46,6 +46,12 @@ impl ShellCommand {
             .flag("--stack", stack.unwrap_or("STACK"))
     }
 
+    /// A refresh of the whole stack would also record what one resource manages of another's object,
+    /// and the next `up` would take that away.
+    pub fn pulumi_refresh(urn: &str) -> Self {
+        Self::new("pulumi").arg("refresh").flag("--target", urn)
+    }
+
     pub fn arg(mut self, arg: impl Into<String>) -> Self {
         self.args.push(arg.into());
         self

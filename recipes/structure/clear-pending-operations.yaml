@@ -8,7 +8,7 @@ description: >
   an update was interrupted, and did not learn how they ended. This drops the
   records, all of them or those of the targets, and names each pending create.
 risk: If a pending create did finish, its object is untracked, and the next `up` makes a second one. Use `adopt-pending-create` for those.
-advice: Run `pulumi refresh` after the import.
+advice: After the import, refresh those resources with `pulumi refresh --target URN`.
 references:
   - https://github.com/pulumi/pulumi/issues/4265
 suggest: false

@@ -90,7 +90,7 @@ codes! {
     PENDING_CREATE "pending-create" Error "An update was interrupted while it created a resource.",
         "Import drops the record, and the next `up` may create it a second time.", "`stackmend adopt STATE` looks for the object, and writes its entry or clears the record. Or look in the cloud yourself, and adopt it by its id or clear the record.", "adopt-pending-create";
     PENDING_OPERATION "pending-operation" Warning "An update was interrupted while it changed, read or deleted a resource.",
-        "Import drops the record, and the state may no longer match the cloud.", "Run `pulumi refresh`, which settles it without an edit.", "clear-pending-operations";
+        "Import drops the record, and the state may no longer match the cloud.", "Run `pulumi refresh --target URN`, which settles it without an edit.", "clear-pending-operations";
     MISSING_FIELD "missing-field" Error "A resource has no `urn` or no `type`.",
         REJECTED, EARLIER;
     MALFORMED_URN "malformed-urn" Error "A URN is not `urn:pulumi:STACK::PROJECT::TYPE::NAME`.",
@@ -162,13 +162,13 @@ codes! {
     STALE_ASSET_HASH "stale-asset-hash" Warning "A text asset's `hash` is not that of its `text`.",
         "Pulumi compares hashes only, so it does not see the edit.", "Change the asset in the program instead.";
     PREVIEW_MARKER "preview-marker" Warning "A value is a preview's marker for an unknown or a secret.",
-        "The real value is lost.", "Run `pulumi refresh`, or take the value from an earlier export.";
+        "The real value is lost.", "Take the value from an earlier export; or, for an output, run `pulumi refresh --target URN`.";
     PLAINTEXT_SECRETS "plaintext-secrets" Note "The file holds secrets in plaintext.",
         "Import encrypts them.", "Keep the file out of version control, and delete it when you are done.";
     LEAKED_SECRET "leaked-secret" Note "A secret's value also stands in plain text.",
         "Whoever can read the state can read it.", "Make the copies secrets, here and in the program. Older copies of the state keep the value, so replace it too.", "hide-leaked-secrets";
-    STUCK_DELETE "stuck-delete" Note "A resource is marked `delete` or `pendingReplacement`.",
-        "The next `up` tries to finish that.", "Let it. Only if it keeps failing and the object is gone, forget the leftover.", "drop-stuck-deletes";
+    STUCK_DELETE "stuck-delete" Note "A resource is marked `delete` or `pendingReplacement`; a warning if the object to be deleted holds data.",
+        "The next `up` tries to finish that.", "See first that nothing in the old object is needed. Forget the leftover to keep that object, or if it is gone and its delete keeps failing.", "drop-stuck-deletes";
     TAINTED "tainted" Note "A resource is marked `taint`.",
         "The next `up` replaces it.", "If that is no longer meant, `pulumi state untaint` takes the mark off.", "untaint";
     RECIPE_APPLIES "recipe-applies" Note "The state shows the fault that a recipe repairs.",
@@ -241,7 +241,7 @@ codes! {
     FORCED_REPLACEMENT "forced-replacement" Note "A taint, a `replacementTrigger`, `replaceWith` or `import` asks for the replacement.",
         "", "If that is not meant, take the option back in the program; for a taint, use `pulumi state untaint`.";
     INIT_ERRORS "init-errors" Note "The state records that the resource never became ready.",
-        "Pulumi updates it on every run until that succeeds.", "Fix what the errors name. If the object is healthy now, `pulumi refresh` usually clears them; else remove them.";
+        "Pulumi updates it on every run until that succeeds.", "Fix what the errors name. If the object is healthy now, `pulumi refresh --target URN` usually clears them; else remove them.";
     PROVIDER_UPGRADE "provider-upgrade" Note "A provider's new version adds a property that the program does not set.",
         "", "Nothing is wrong with the state. The update only records the new property.";
     SUSPECT_REPLACEMENT "suspect-replacement" Note "A replacement comes with a provider's major version.",
@@ -259,7 +259,7 @@ codes! {
     UNREADABLE_ID "unreadable-id" Warning "A provider cannot parse an id.",
         "", "Compare the id in `stackmend show STATE NAME` with the form that the provider documents for `pulumi import`. If they differ, `stackmend edit STATE NAME` changes it; then refresh.";
     GONE "gone" Warning "The cloud says that an object is not there.",
-        "", "Run `pulumi refresh`. Forget the resource only if that fails too, and it is really gone.";
+        "", "Run `pulumi refresh --target URN`. Forget the resource only if that fails too, and it is really gone.";
     GONE_OR_DENIED "gone-or-denied" Warning "An update met a bare 404.",
         "That does not show that the object is gone: many services answer so when the credentials lack a permission.",
         "Edit nothing. Check the permissions of the provider's credentials, and look for the object yourself. `pulumi refresh --preview-only` shows whether they can read it.";

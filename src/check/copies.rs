@@ -7,7 +7,9 @@ use foldhash::{HashMap, HashMapExt};
 use super::codes::{DELETE_SHADOWS_LIVE, DUPLICATE_URN, SHARED_ID, STUCK_DELETE};
 use super::cure::Cure;
 use super::finding::{Finding, Findings, Instance};
+use super::severity::Severity;
 use crate::check::codes::TAINTED;
+use crate::facts::holdings::Holdings;
 use crate::facts::identity::Sameness;
 use crate::facts::identity::owns_its_id;
 use crate::facts::rivals::Rivals;
@@ -103,14 +105,33 @@ fn about_rival(resource: &Resource, rival: Option<&Resource>, found: &mut Findin
                 "pendingReplacement"
             };
             let fact = format!("An unfinished replacement left it marked `{flag}`.");
-            found.merge(
-                flag,
-                Finding::new(&STUCK_DELETE, &fact)
-                    .on(resource, flag)
-                    .cured_by(forget()),
-            );
+            let finding = Finding::new(&STUCK_DELETE, &fact)
+                .on(resource, flag)
+                .cured_by(forget());
+            let is_deleted =
+                resource.delete && resource.custom && !resource.retain && !resource.external;
+            match Holdings::default()
+                .of(&resource.type_token)
+                .filter(|_| is_deleted)
+            {
+                Some(held) => found.push(with_data(finding, resource, held)),
+                None => found.merge(flag, finding),
+            }
         }
         _ => {}
+    }
+}
+
+/// The replacement was made empty, so the old copy may be the only one with the data.
+fn with_data(finding: Finding, resource: &Resource, held: &str) -> Finding {
+    Finding {
+        severity: Severity::Warning,
+        message: format!(
+            "An unfinished replacement left the old object, `{}`, marked `delete`. It holds {held}, which its replacement need not have, and the next `up` deletes it.",
+            resource.id
+        ),
+        hint: "Do not run `up` before you know that nothing in it is needed. Forgetting the marked copy keeps the object in the cloud, untracked.".to_owned(),
+        ..finding
     }
 }
 

@@ -11,6 +11,7 @@ use super::severity::Severity;
 use crate::check::cure::Offer;
 use crate::check::inquiry::Inquiry;
 use crate::check::remedy::Remedy;
+use crate::command::ShellCommand;
 use crate::secrets::texts::SecretTexts;
 use crate::state::resource::{Resource, Serial};
 use crate::state::urn::Urn;
@@ -125,6 +126,14 @@ impl Finding {
         }
     }
 
+    /// Puts the resource into the refresh that its hint advises.
+    pub(crate) fn refreshing(mut self, urn: &Urn) -> Self {
+        let [general, own] =
+            ["URN", urn.as_str()].map(|it| ShellCommand::pulumi_refresh(it).to_string());
+        self.hint = self.hint.replace(&general, &own);
+        self
+    }
+
     /// `fact` says what was found; the code adds the consequence.
     pub(crate) fn new(code: &Code, fact: &str) -> Self {
         Self {
@@ -213,6 +222,7 @@ impl Finding {
         } else {
             finding.urn = Some(resource.urn.to_string());
             finding.urns = vec![resource.urn.to_string()];
+            return finding.refreshing(&resource.urn);
         }
         finding
     }

@@ -159,6 +159,7 @@ impl DiagnosisArgs {
             gate: None,
             project_folders,
             show_secrets,
+            is_one_of_many: false,
         }
     }
 }

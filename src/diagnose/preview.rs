@@ -8,6 +8,7 @@ use crate::command::ShellCommand;
 use crate::diagnose::transcript::{Diagnostic, Transcript};
 use crate::error::{Error, Result};
 use crate::json::{Json, Scope};
+use crate::secrets::credentials::without_credentials;
 use crate::state::State;
 use crate::state::read::input::{Input, MAX_STATE_BYTES};
 use crate::state::read::wrong_input;
@@ -69,7 +70,9 @@ impl Preview {
             .iter()
             .filter(|said| said.text("severity") == "error");
         Ok(Self {
-            errors: errors.map(|said| one_line(said.text("message"))).collect(),
+            errors: errors
+                .map(|said| one_line(&without_credentials(said.text("message"))))
+                .collect(),
             diagnostics: Diagnostic::from_json(document.list("diagnostics")),
 
             unshown: counted(&document, "update").saturating_sub(shown),
@@ -108,7 +111,7 @@ impl Preview {
 
     /// Adds what Pulumi printed outside the preview when it failed.
     pub fn add_failure(&mut self, said: &str) {
-        self.errors.push(one_line(said));
+        self.errors.push(one_line(&without_credentials(said)));
         self.diagnostics
             .extend(Transcript::read(said).diagnostics());
     }

@@ -191,14 +191,19 @@ pub fn source_position(resource: &Json) -> Option<String> {
         .filter_map(|frame| non_empty(frame.text("sourcePosition")))
         .map(|position| position.trim_start_matches("project:///"))
         .collect();
-    let is_own = |position: &&&str| {
-        !position.contains("://")
-            && position
-                .split('/')
-                .all(|part| !FOREIGN_FOLDERS.contains(&part))
-    };
-    let best = recorded.iter().find(is_own).or(recorded.first())?;
+    let best = recorded.iter().find(|it| is_own(it)).or(recorded.first())?;
     Some((*best).to_owned())
+}
+
+/// Whether the call that made the resource stands in the project's own files.
+pub fn is_declared_by_program(resource: &Json) -> bool {
+    let position = non_empty(resource.text("sourcePosition"));
+    position.is_some_and(|it| is_own(it.trim_start_matches("project:///")))
+}
+
+fn is_own(position: &str) -> bool {
+    let mut folders = position.split('/');
+    !position.contains("://") && folders.all(|part| !FOREIGN_FOLDERS.contains(&part))
 }
 
 fn detailed_diffs(step: &Json) -> Vec<Diff> {

@@ -46,6 +46,7 @@ pub struct FactFile {
     pub id_parts: Vec<String>,
     pub constant_ids: Vec<String>,
     pub absolute_ids: Vec<String>,
+    pub caseless_ids: Vec<String>,
     pub unique_outputs: Vec<String>,
     pub birthmarks: Vec<String>,
     pub packaged_components: Vec<String>,

@@ -1,6 +1,6 @@
 //! The one answer to "is this the same object?".
 //!
-//! Two entries are one object if they have one id, are of one kind, live in one place, and no input
+//! Two entries are one object if they have one id or one ARN, are of one kind, live in one place, and no input
 //! tells them apart. Each of those may be unknown, and then so is the answer.
 
 use std::cell::OnceCell;
@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use super::files::IdScope;
 use super::lookup::Facts;
-use super::marks::random_parts;
+use super::marks::{Marks, compare_marks, has_random_id, random_parts, unique_output};
+use super::naming::names_in;
 use super::pointing::{Pointing, pointing_within};
 use super::role::{Role, Roles};
 use crate::json::Json;
@@ -53,15 +54,53 @@ pub fn names_object(resource: &Resource) -> bool {
 
 /// The two may be of different states.
 pub fn sameness(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
-    if one.resource.id != other.resource.id {
-        return Sameness::Different;
+    if Facts::plain_id(&one.resource.id) == Facts::plain_id(&other.resource.id) {
+        return sameness_but_for_ids(one, other);
     }
-    sameness_but_for_ids(one, other)
+    // A provider's later version may give an object another id.
+    let family = |claim: &Claim<'_>| claim.facts().family(&claim.resource.type_token);
+    let mark = one.mark();
+    if mark.is_some()
+        && mark == other.mark()
+        && family(one) == family(other)
+        && differing_roles(one, other).is_empty()
+    {
+        Sameness::Same
+    } else {
+        Sameness::Different
+    }
+}
+
+/// For entries of two stacks, which would be `within_one` if they were of one. Two stacks often have
+/// equal settings and equal names, and other credentials. So those alone do not show one object.
+pub fn across_stacks(one: &Claim<'_>, other: &Claim<'_>, within_one: Sameness) -> Sameness {
+    let created = [one, other].map(|claim| claim.tree().text("created"));
+    let provider_ids = [one, other].map(|claim| claim.provider.map(|it| &it.id));
+    let is_one_entry = (!created[0].is_empty() && created[0] == created[1])
+        || (provider_ids[0].is_some() && provider_ids[0] == provider_ids[1]);
+    let facts = one.facts();
+    let is_worldwide = facts.is_absolute_id(&one.resource.id)
+        || facts.id_scope(&one.resource.type_token) == IdScope::World
+        || has_random_id(one.tree())
+        || (one.mark().is_some() && one.mark() == other.mark());
+    let was_made = |claim: &Claim<'_>| {
+        !claim.tree().text("created").is_empty() && claim.tree().text("importID").is_empty()
+    };
+    match compare_marks(one.tree(), other.tree()) {
+        Marks::Differ(_) => Sameness::Different,
+        _ if is_one_entry || is_worldwide => within_one,
+        // One place has no room for two creates under one name.
+        _ if was_made(one) && was_made(other) && one.is_named_by_id() => Sameness::Different,
+        Marks::Agree | Marks::Silent => within_one.min(Sameness::CannotTell),
+    }
 }
 
 /// For two entries whose ids are known to mean the same, as where a create and an import spell one differently.
 pub fn sameness_but_for_ids(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
     if !names_object(one.resource) || !names_object(other.resource) {
+        return Sameness::CannotTell;
+    }
+    if one.facts().manages_anything() != other.facts().manages_anything() {
         return Sameness::CannotTell;
     }
     match by_kind(one, other) {
@@ -105,7 +144,7 @@ fn noun(token: &str) -> &str {
 fn by_place(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
     let facts = one.facts();
     let scope = facts.id_scope(&one.resource.type_token);
-    if scope == IdScope::World || facts.is_absolute_id(&one.resource.id) {
+    if scope == IdScope::World || facts.is_absolute_id(&Facts::plain_id(&one.resource.id)) {
         return Sameness::Same;
     }
     // Pulumi gives a provider a new id when it comes to point elsewhere.
@@ -151,15 +190,7 @@ fn by_inputs(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
     if !is_borrowed && (one.facts().is_absolute_id(id) || (is_opaque && !is_name)) {
         return Sameness::Same;
     }
-    let differs = |(key, _, value): &(&str, Role, &Json)| {
-        let others = other.inputs().and_then(|inputs| inputs.get(key));
-        others.is_some_and(|others| is_visible(value) && is_visible(others) && others != *value)
-    };
-    let differing: Vec<Role> = one
-        .identifying_inputs()
-        .filter(differs)
-        .map(|(_, role, _)| role)
-        .collect();
+    let differing = differing_roles(one, other);
     // Where the id is one's name, the other's inputs are those of an object that it no longer stands for.
     if differing.is_empty()
         || (is_name
@@ -172,6 +203,16 @@ fn by_inputs(one: &Claim<'_>, other: &Claim<'_>) -> Sameness {
     } else {
         Sameness::CannotTell
     }
+}
+
+/// The roles of the identifying inputs that both have, with other values.
+fn differing_roles(one: &Claim<'_>, other: &Claim<'_>) -> Vec<Role> {
+    let differs = |(key, _, value): &(&str, Role, &Json)| {
+        let others = other.inputs().and_then(|inputs| inputs.get(key));
+        others.is_some_and(|others| is_visible(value) && is_visible(others) && others != *value)
+    };
+    let differing = one.identifying_inputs().filter(differs);
+    differing.map(|(_, role, _)| role).collect()
 }
 
 fn is_visible(value: &Json) -> bool {
@@ -199,6 +240,18 @@ impl<'a> Claim<'a> {
     fn tree(&self) -> &Json {
         self.tree
             .get_or_init(|| self.resource.open(self.keys).unwrap_or_default())
+    }
+
+    /// Its ARN or the like. A part of an object, such as a secret's version, has that of the whole in its id.
+    pub(super) fn mark(&self) -> Option<String> {
+        let id = self.resource.id.to_lowercase();
+        unique_output(self.tree()).filter(|mark| id == *mark || !id.contains(mark))
+    }
+
+    /// Its id, and the inputs that name its object.
+    pub fn names(&self) -> Vec<&str> {
+        let named = names_in(self.tree()).into_iter().map(|(_, name)| name);
+        named.chain([self.resource.id.as_str()]).collect()
     }
 
     fn inputs(&self) -> Option<&Json> {

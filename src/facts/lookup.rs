@@ -1,5 +1,7 @@
 //! The answers that the files give for one package.
 
+use std::borrow::Cow;
+
 use super::files::{
     DefaultForUnknown, FactFile, GENERAL, IdScope, PROVIDERS, Pointer, ReadOnlyStart, TypeFacts,
 };
@@ -157,6 +159,22 @@ impl Facts {
             .any(|start| id.starts_with(start))
     }
 
+    /// `id` in the one spelling that all ids of its object share.
+    pub fn plain_id(id: &str) -> Cow<'_, str> {
+        let starts_with = |start: &str| {
+            id.get(..start.len())
+                .is_some_and(|it| it.eq_ignore_ascii_case(start))
+        };
+        if Self::GENERAL
+            .all(|file| &file.caseless_ids)
+            .any(starts_with)
+        {
+            Cow::Owned(id.to_lowercase())
+        } else {
+            Cow::Borrowed(id)
+        }
+    }
+
     /// Whether so many objects have this value that it names none.
     pub fn is_common_value(self, text: &str) -> bool {
         self.all(|file| &file.common_values)
@@ -183,9 +201,9 @@ impl Facts {
         self.files().any(|file| file.manages_anything)
     }
 
-    /// Whether the package makes the children of its components, so that the program cannot give them options.
-    pub fn has_packaged_components(package: &str) -> bool {
-        listed_anywhere(|file| &file.packaged_components).any(|listed| listed == package)
+    /// Whether it is a component whose children its package makes, so that the program cannot give them options.
+    pub fn is_packaged_component(token: &str) -> bool {
+        listed_anywhere(|file| &file.packaged_components).any(|start| token.starts_with(start))
     }
 
     pub fn read_only_start(package: &str) -> Option<&'static ReadOnlyStart> {

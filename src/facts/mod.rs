@@ -4,7 +4,7 @@
 //! [`Facts`] is the only way to it, and answers for one package. On that stand `role` (what an input
 //! says about an object's identity), `pointing` (whether two providers reach the same place) and
 //! `identity`, whose [`identity::sameness`] every command asks. `compare` pairs two whole states with
-//! it, and `rivals` the entries of one. `naming` reads an object's names from its inputs, `marks` tells it from a namesake,
+//! it, `rivals` the entries of one, and `owners` finds an object in any. `naming` reads an object's names from its inputs, `marks` tells it from a namesake,
 //! `finding_aids` leads from inputs to an id, `holdings` says what is lost with an object,
 //! and `errors` has the families of error messages.
 
@@ -17,6 +17,7 @@ pub(crate) mod identity;
 mod lookup;
 pub(crate) mod marks;
 pub(crate) mod naming;
+pub(crate) mod owners;
 pub(crate) mod pointing;
 pub(crate) mod rivals;
 pub(crate) mod role;

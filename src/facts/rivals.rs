@@ -1,10 +1,12 @@
 //! The entries of one state that may stand for one object, found without comparing every pair.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 
 use super::identity::{Claim, Sameness, sameness};
+use super::lookup::Facts;
 use crate::secrets::keyring::Keyring;
 use crate::state::graph::Graph;
 use crate::state::resource::Resource;
@@ -27,14 +29,16 @@ pub fn rivals(
     counts: fn(&Resource) -> bool,
 ) -> Vec<Rivals> {
     let all = graph.resources;
-    let mut first_with_id: HashMap<&str, usize> = HashMap::with_capacity(all.len());
+    let mut first_with_id: HashMap<Cow<'_, str>, usize> = HashMap::with_capacity(all.len());
     let mut sharing: HashMap<usize, Vec<usize>> = HashMap::new();
     for (at, resource) in all
         .iter()
         .enumerate()
         .filter(|(_, resource)| resource.custom)
     {
-        let first = *first_with_id.entry(&resource.id).or_insert(at);
+        let first = *first_with_id
+            .entry(Facts::plain_id(&resource.id))
+            .or_insert(at);
         if first != at {
             sharing.entry(first).or_insert_with(|| vec![first]).push(at);
         }

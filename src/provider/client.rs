@@ -5,6 +5,7 @@ use super::messages::ListRequest;
 use crate::diagnose::asking::informant::ListedObject;
 use crate::facts::finding_aids::AllowedLookup;
 use crate::provider::messages::CheckFailure;
+use crate::secrets::credentials::without_credentials;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 use std::time::Duration;
@@ -158,11 +159,14 @@ impl ProviderClient {
         match failure {
             CallFailure::Unimplemented => "it does not have that call.".to_owned(),
             CallFailure::Refused(words) => {
-                format!("it said “{}”.", words.trim_end_matches([':', '.']))
+                format!(
+                    "it said “{}”.",
+                    without_credentials(words.trim_end_matches([':', '.']))
+                )
             }
             CallFailure::Crashed(words) => non_empty(words)
                 .map_or("it crashed.".to_owned(), |words| {
-                    format!("it crashed: “{words}”")
+                    format!("it crashed: “{}”", without_credentials(words))
                 }),
             CallFailure::TimedOut => format!(
                 "it gave no answer in {} s; {TIMEOUT_VARIABLE} sets that limit.",
@@ -299,7 +303,9 @@ impl Informant for ProviderClient {
         };
         Ok(match answer {
             Ok((response, warning)) if response.id.is_empty() || response.properties.is_none() => {
-                Reading::Absent { warning }
+                Reading::Absent {
+                    warning: warning.as_deref().map(without_credentials),
+                }
             }
             Ok((response, _)) => found(response.id, response.properties, Vec::new()),
             Err(CallFailure::Unready(it)) => found(it.id, it.properties, it.reasons),

@@ -1,5 +1,6 @@
 //! What Pulumi said when it failed, and what to do about it.
 
+use crate::secrets::credentials::without_credentials;
 use crate::words::at_most;
 
 /// What to do about a failure that Pulumi describes in these lines.
@@ -34,5 +35,5 @@ pub fn error_lines(stderr: &[u8]) -> Vec<String> {
         .take_while(|line| !line.starts_with("goroutine "))
         .map(str::trim)
         .filter(|line| !line.is_empty());
-    at_most(20, lines.map(str::to_owned))
+    at_most(20, lines.map(without_credentials))
 }

@@ -15,6 +15,22 @@ pub fn is_locked(stack: &Stack) -> bool {
     }
 }
 
+/// Whether `file` is a local backend's own, `.pulumi/stacks/PROJECT/STACK.json`, and an update holds its stack.
+pub fn is_locked_checkpoint(file: &Path) -> bool {
+    let locked = || {
+        let file = file.canonicalize().ok()?;
+        let stacks = file.ancestors().find(|it| it.ends_with(".pulumi/stacks"))?;
+        let (name, _) = file
+            .strip_prefix(stacks)
+            .ok()?
+            .to_str()?
+            .rsplit_once(".json")?;
+        let name = format!("organization/{}", name.replace('\\', "/"));
+        Some(has_lock_file(stacks.parent()?.parent()?, &name))
+    };
+    locked().unwrap_or(false)
+}
+
 fn has_lock_file(root: &Path, name: &str) -> bool {
     let locks = root.join(".pulumi").join("locks");
     // An old backend has no organisation or project in its paths.

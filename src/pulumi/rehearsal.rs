@@ -38,10 +38,22 @@ impl Rehearsal {
             ));
         }
 
+        Self::empty(real, &project)
+    }
+
+    /// `state`, which is a copy of the stack `real`, with its secrets opened by Pulumi. Only ciphertext reaches the disk.
+    pub fn revealed(real: &Stack, state: &State) -> Result<State> {
+        let copy = Self::empty(real, &real.project().unwrap_or_default())?;
+        copy.setup.import(&state.pieces(), true)?;
+        copy.setup.export_revealed()
+    }
+
+    fn empty(real: &Stack, project: &Project) -> Result<Self> {
+        let name = real.short_name();
         let deferral = Deferral::start()?;
         let scratch = private_folder()
             .map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
-        let (setup, stack) = stage(scratch.path(), real, &project, name)
+        let (setup, stack) = stage(scratch.path(), real, project, name)
             .map_err(|cause| Error::io("write to", scratch.path(), cause))?;
         // A new stack needs some passphrase; the import then brings the real secrets provider.
         let passphrase = real

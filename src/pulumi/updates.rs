@@ -29,6 +29,9 @@ pub struct Update {
     /// How many resources it took out of the state, if the record tells.
     #[serde(skip)]
     pub deletes: Option<usize>,
+    /// It created something, and by its record replaced and deleted nothing.
+    #[serde(skip)]
+    pub only_added: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checkpoint: Option<PathBuf>,
 }
@@ -178,7 +181,19 @@ impl Update {
                 .filter_map(|op| usize::try_from(number(changes.get(op))?).ok())
                 .fold(0, usize::saturating_add)
         };
+        let did = |op: &str| {
+            number(record.get("resourceChanges").and_then(|it| it.get(op)))
+                .is_some_and(|times| times > 0)
+        };
+        let removals = [
+            "replace",
+            "create-replacement",
+            "import-replacement",
+            "delete",
+            "delete-replaced",
+        ];
         Self {
+            only_added: did("create") && !removals.into_iter().any(did),
             version: number(record.get("version")).map_or(0, i64::unsigned_abs),
             time: time.map(|time| format!("{time:.0}")).unwrap_or_default(),
             kind: record.text("kind").to_owned(),

@@ -4,8 +4,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::json::path::{PROPERTY_FIELDS, PropertyPath, Segment};
-use crate::json::special::MASK;
+use crate::json::special::{MASK, is_marker};
 use crate::json::{Json, Kind, Object};
+use crate::secrets::credentials::{
+    is_credential_name, is_password_name, is_plain_setting, is_unlike_a_word, passwords_in_urls,
+};
 use crate::secrets::texts::SecretTexts;
 
 /// A secret shorter than this is hidden only where it is a whole value.
@@ -14,7 +17,7 @@ pub const SHORTEST_FRAGMENT: usize = 4;
 /// Shorter keys are words of a schema, which a secret may well hold too.
 const SHORTEST_KEY: usize = 6;
 
-/// Hides secrets, a provider's settings, and any copy of a secret.
+/// Hides secrets, what has a credential's name, any copy of either, and most of a provider's settings.
 #[derive(Default)]
 pub struct Mask {
     reveal: bool,
@@ -52,6 +55,7 @@ impl Mask {
 
     /// Learns what is secret in one version of the resource. A preview's mask counts as a secret.
     pub fn learn(&mut self, resource: &Json) {
+        self.learn_unmarked(resource);
         for name in resource
             .list("additionalSecretOutputs")
             .iter()
@@ -82,6 +86,16 @@ impl Mask {
         }
     }
 
+    /// Learns the plain texts of `resource` that stand under a credential's name, or hold a URL's password.
+    fn learn_unmarked(&mut self, resource: &Json) {
+        for UnmarkedCredential { path, text, .. } in unmarked_credentials(resource) {
+            self.places.insert(path.0);
+            if is_unlike_a_word(text) {
+                self.own.learn(text, SHORTEST_FRAGMENT);
+            }
+        }
+    }
+
     /// Takes the keys and values in `value` for secrets, except those that are `public`.
     pub fn learn_derived(&mut self, value: &Json, public: impl Fn(&str) -> bool) {
         for text in open_texts(value) {
@@ -107,7 +121,7 @@ impl Mask {
             self.provider
                 && property
                     .first()
-                    .is_some_and(|key| key.key() != Some("version"))
+                    .is_some_and(|key| !key.key().is_some_and(is_plain_setting))
         };
         !self.reveal
             && (starts_in(&self.places, path)
@@ -222,4 +236,48 @@ pub fn open_texts(value: &Json) -> Vec<&str> {
         node.as_secret().is_none()
     });
     texts
+}
+
+/// A credential that a resource has in plain text.
+pub struct UnmarkedCredential<'j> {
+    pub path: PropertyPath,
+    pub text: &'j str,
+    /// It is surely one, and not the name of an object that holds one.
+    pub is_password: bool,
+}
+
+/// What the resource's id or URN has in it is a name, whatever its key.
+pub fn unmarked_credentials(resource: &Json) -> Vec<UnmarkedCredential<'_>> {
+    let is_public =
+        |text: &str| resource.text("id").contains(text) || resource.text("urn").contains(text);
+    let mut found = Vec::new();
+    for (field, value) in resource.properties() {
+        value.walk(&mut PropertyPath::of(&[field]), &mut |path, node| {
+            // A container's variable is an object with a `name` and a `value`.
+            let (path, name, value) = match node.get("value") {
+                Some(value) if is_credential_name(node.text("name")) => {
+                    (path.key("value"), node.text("name"), value)
+                }
+                _ => (
+                    path.clone(),
+                    path.last().and_then(Segment::key).unwrap_or_default(),
+                    node,
+                ),
+            };
+            if let Kind::String(text) = value.kind() {
+                let named = (is_credential_name(name) && !is_marker(text) && !is_public(text))
+                    .then_some((text.as_str(), is_password_name(name)));
+                let in_urls = passwords_in_urls(text).map(|password| (password, true));
+                found.extend(named.into_iter().chain(in_urls).map(|(text, is_password)| {
+                    UnmarkedCredential {
+                        path: path.clone(),
+                        text,
+                        is_password,
+                    }
+                }));
+            }
+            node.as_secret().is_none()
+        });
+    }
+    found
 }

@@ -120,12 +120,12 @@ impl SecretTexts {
     }
 }
 
-/// Where the words of `message` are. A backtick is a word of its own.
+/// Where the words of `message` are. A backtick or a quotation mark is a word of its own.
 fn words_of(message: &str) -> Vec<Range<usize>> {
     let mut words: Vec<Range<usize>> = Vec::new();
     let mut is_open = false;
     for (at, c) in message.char_indices() {
-        let is_part = !c.is_whitespace() && c != '`';
+        let is_part = !c.is_whitespace() && !['`', '“', '”'].contains(&c);
         match words.last_mut() {
             Some(word) if is_open && is_part => word.end = at + c.len_utf8(),
             _ if !c.is_whitespace() => words.push(at..at + c.len_utf8()),

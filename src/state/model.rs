@@ -28,6 +28,8 @@ pub struct State {
     pub(crate) resources: Vec<Resource>,
     pub(crate) pending: Vec<Pending>,
     pub(crate) keys: Arc<Keyring>,
+    /// The texts of the secrets that only Pulumi could open, so that their copies are masked all the same.
+    pub(crate) known_secrets: Arc<[String]>,
     /// The export that resources' slots point into.
     text: Span,
     pub(crate) serials_used: usize,
@@ -75,6 +77,7 @@ impl State {
             container: parts.container,
             latest: parts.latest,
             version: parts.version,
+            known_secrets: Arc::default(),
             serials_used: resources.len() + pending.len(),
             keys: Keyring::new(provider, skeleton.own_passphrase()),
             text: parts.text,

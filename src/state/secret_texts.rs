@@ -1,19 +1,23 @@
 //! The secrets of whole states, so that a report can hide their copies in any resource or message.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 
 use crate::error::Error;
-use crate::json::Kind;
 use crate::json::path::PropertyPath;
+use crate::json::{Json, Kind};
 use crate::parallel;
+use crate::secrets::credentials::is_unlike_a_word;
+use crate::secrets::disguises::decoded;
 use crate::secrets::keyring::Keyring;
-use crate::secrets::mask::{Mask, SHORTEST_FRAGMENT};
+use crate::secrets::mask::{Mask, SHORTEST_FRAGMENT, unmarked_credentials};
 use crate::secrets::texts::SecretTexts;
 use crate::state::State;
+use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
+use crate::state::urn::Urn;
 
 /// Shorter secrets would hide too much of other resources. Within its own, every secret is looked for.
 const SHORTEST_SECRET: usize = 6;
@@ -50,6 +54,23 @@ pub fn list_secrets(states: &[&State], given: Vec<String>) -> Vec<String> {
     secrets_beside(HashSet::new(), states, given)
 }
 
+/// The passwords that `state` has in plain text. One that stays closed may well have its copy among them.
+pub fn list_unmarked_passwords(state: &State) -> Vec<String> {
+    let signs = ["assword", "ASSWORD", "_PASS", "assphrase"].map(memchr::memmem::Finder::new);
+    let passwords = |resource: &Resource| {
+        let has_sign = signs
+            .iter()
+            .any(|sign| sign.find(resource.text.as_bytes()).is_some());
+        let Some(Ok(tree)) = has_sign.then(|| resource.open(&state.keys.without_deriving())) else {
+            return Vec::new();
+        };
+        let found = unmarked_credentials(&tree).into_iter();
+        let sure = found.filter(|it| it.is_password && is_unlike_a_word(it.text));
+        sure.map(|it| it.text.to_owned()).collect()
+    };
+    parallel::map(&state.resources, passwords).concat()
+}
+
 /// `seen` has the resources to pass over, by where their text is.
 fn secrets_beside(
     mut seen: HashSet<*const u8>,
@@ -58,15 +79,25 @@ fn secrets_beside(
 ) -> Vec<String> {
     // An edited state shares most of its resources with the one that it was made from.
     for state in states {
+        found.extend_from_slice(&state.known_secrets);
         let holders: Vec<&Resource> = state
             .with_pending()
             .filter(|resource| resource.needs_inspection && seen.insert(resource.text.as_ptr()))
             .collect();
-        found.extend(
-            parallel::map(&holders, |resource| texts_of(resource, &state.keys))
-                .into_iter()
-                .flatten(),
-        );
+        if holders.is_empty() {
+            continue;
+        }
+        let by_urn: HashMap<&Urn, &Resource> =
+            state.resources.iter().map(|it| (&it.urn, it)).collect();
+        let own_texts = |resource: &&Resource| {
+            let links = resource
+                .links
+                .iter()
+                .filter(|it| it.link == Link::PropertyDependency);
+            let sources = links.filter_map(|it| by_urn.get(&it.urn).copied());
+            without_names(texts_of(resource, &state.keys), sources, &state.keys)
+        };
+        found.extend(parallel::map(&holders, own_texts).into_iter().flatten());
     }
     let public = in_urns(&found, states);
     found
@@ -74,6 +105,34 @@ fn secrets_beside(
         .filter(|text| !public.contains(text.as_str()))
         .cloned()
         .collect()
+}
+
+/// `secrets` without the ids and names of `resources`. A role's name that is passed into a Kubernetes
+/// Secret stays a name, which a person must be able to read. If it is that resource's own secret, it is listed as that.
+pub fn without_names<'r>(
+    mut secrets: Vec<String>,
+    resources: impl Iterator<Item = &'r Resource>,
+    keys: &Arc<Keyring>,
+) -> Vec<String> {
+    if secrets.is_empty() {
+        return secrets;
+    }
+    let mut names: HashSet<String> = HashSet::new();
+    for resource in resources.filter(|it| it.custom && !it.is_provider()) {
+        let tree = resource.open(keys).unwrap_or_default();
+        let inputs = tree.get("inputs").map_or(&[][..], Json::members).iter();
+        let plain = inputs.filter(|it| it.value.as_secret().is_none());
+        let given = plain.filter_map(|it| {
+            it.value
+                .as_str()
+                .filter(|text| it.key == "name" || *text == resource.id)
+        });
+        names.extend(given.map(str::to_owned));
+    }
+    secrets.retain(|text| {
+        !names.contains(text) && decoded(text).is_none_or(|it| !names.contains(&it))
+    });
+    secrets
 }
 
 /// A resource's secrets, and its id if that repeats one.

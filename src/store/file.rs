@@ -12,6 +12,7 @@ use super::folder::{FOLDER, FaultPoint, Lock, Store, busy};
 use super::receipt::{Intent, Mishap, Receipt};
 use crate::error::{Error, Result};
 use crate::parallel;
+use crate::pulumi::lock::is_locked_checkpoint;
 use crate::state::read::input::{Input, LARGE, MAX_STATE_BYTES, read_file, sha256};
 use crate::state::sst::SstCheckout;
 use crate::store::disk::Content;
@@ -135,6 +136,7 @@ impl Target {
     /// Refuses what a write would refuse of the two folders, and writes nothing.
     pub fn check_usable(&self) -> Result<()> {
         self.store.check_usable()?;
+        refuse_locked(&self.path)?;
         disk::check_writable(self.folder()).map_err(|cause| Error::io("write", &self.path, cause))
     }
 
@@ -234,6 +236,7 @@ impl PreparedFile<'_> {
         let mut receipt = store.announce(intent, self.edit)?;
         let rename = || {
             refuse_changed(path, before, self.seen)?;
+            refuse_locked(path)?;
             let renamed = store
                 .fault_point(FaultPoint::Rename)
                 .and_then(|()| Ok(self.result.file.persist(path)?));
@@ -253,6 +256,19 @@ impl PreparedFile<'_> {
             .map(|cause| Mishap::FolderNotSynced(cause.to_string()));
         Ok(receipt)
     }
+}
+
+fn refuse_locked(path: &Path) -> Result<()> {
+    if !is_locked_checkpoint(path) {
+        return Ok(());
+    }
+    let message = format!(
+        "{} is a backend's own file, and its stack is locked",
+        path.display()
+    );
+    Err(Error::refused(message).hint(
+        "Wait for that update, which would write over the edit. If nothing is running, `pulumi cancel` releases the stack.",
+    ))
 }
 
 fn refuse_changed(

@@ -17,8 +17,8 @@ pub struct Store {
     pub folder: PathBuf,
     /// Whose history this is: a file, `-`, or a stack.
     pub(super) subject: String,
-    /// What a journal may call it too: a Pulumi Cloud stack under a URL that ends in the user's name.
-    pub(super) former_subject: Option<String>,
+    /// What the journals of earlier releases may call it.
+    pub(super) former_subjects: Vec<String>,
     /// Who Pulumi takes the user for, in a live stack's store.
     pub(super) login: Option<String>,
     #[cfg(test)]
@@ -49,7 +49,7 @@ impl Store {
         Self {
             folder,
             subject,
-            former_subject: None,
+            former_subjects: Vec::new(),
             login: None,
             #[cfg(test)]
             fault: None,

@@ -9,6 +9,7 @@ use crate::store::receipt::EditDetails;
 #[derive(Clone, Debug, Default)]
 pub struct Entry {
     pub subject: String,
+    pub(super) is_keyed_by_spelling: bool,
     pub id: u64,
     pub time: String,
     pub command: String,

@@ -23,6 +23,9 @@ const VERSION: u64 = 1;
 struct Line {
     version: u64,
     subject: String,
+    /// A stack's subject goes by where its backend is. Without this, it goes by how the URL was spelled.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    by_place: bool,
     id: u64,
     #[serde(flatten)]
     event: Event,
@@ -115,12 +118,10 @@ impl Store {
                 .hint("Upgrade stackmend, or use another --backup-dir."));
             }
             match serde_json::from_value(value).ok().filter(is_sound) {
-                Some(line) if self.former_subject.as_ref() == Some(&line.subject) => {
-                    reader.take(Line {
-                        subject: self.subject.clone(),
-                        ..line
-                    })
-                }
+                Some(line) if self.former_subjects.contains(&line.subject) => reader.take(Line {
+                    subject: self.subject.clone(),
+                    ..line
+                }),
                 Some(line) => reader.take(line),
                 None => reader.history.torn.push(at + 1),
             }
@@ -139,11 +140,9 @@ impl Store {
         } = edit;
         let journal = self.journal()?;
         // A colleague's former subject is not known here, and its numbers must not be used again.
-        let stack_name = |subject: &str| subject.splitn(3, ':').nth(2).map(str::to_owned);
         let is_own = |entry: &&Entry| {
             entry.subject == self.subject
-                || (self.former_subject.is_some()
-                    && stack_name(&entry.subject) == stack_name(&self.subject))
+                || (self.login.is_some() && stack_name(&entry.subject) == stack_name(&self.subject))
         };
         let own = journal.entries.iter().filter(is_own);
         let id = own
@@ -231,6 +230,7 @@ impl Store {
             let line = serde_json::to_string(&Line {
                 version: VERSION,
                 subject: self.subject.clone(),
+                by_place: stack_name(&self.subject).is_some(),
                 id,
                 event,
             })?;
@@ -247,6 +247,13 @@ impl Store {
         };
         write().map_err(|cause| Error::io("write", &path, cause))
     }
+}
+
+pub(super) fn stack_name(subject: &str) -> Option<&str> {
+    subject
+        .strip_prefix("stack:")?
+        .split_once(':')
+        .map(|(_, name)| name)
 }
 
 /// A hash becomes a file name, so nothing else may stand in its place.
@@ -299,6 +306,7 @@ impl Reader {
                 let (subject, id) = key;
                 entries.push(Entry {
                     subject,
+                    is_keyed_by_spelling: !line.by_place,
                     id,
                     time,
                     command,

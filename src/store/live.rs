@@ -17,7 +17,7 @@ use crate::state::State;
 use crate::state::meaning::meaning;
 use crate::state::read::input::sha256;
 use crate::store::backups::Unnamed;
-use crate::store::journal::Announcement;
+use crate::store::journal::{Announcement, stack_name};
 use crate::words::at_most;
 
 /// A stack that is locked against other stackmends, and backed up.
@@ -31,18 +31,40 @@ pub struct PreparedImport<'a> {
 }
 
 impl Store {
-    pub fn of_stack(stack: &Stack, backup_dir: Option<&Path>) -> Result<Self> {
+    /// `now` is the stack's export, where that is at hand.
+    pub fn of_stack(stack: &Stack, backup_dir: Option<&Path>, now: Option<&State>) -> Result<Self> {
         let identity = stack.identity()?;
-        // A backend's URL may hold a password.
+        let folder = stack.project_folder();
         let subject = |url: &str| format!("stack:{:.16}:{}", sha256([url]), identity.full_name);
-        let mut store = Self::new(
-            &stack.project_folder(),
-            backup_dir,
-            subject(identity.backend()),
-        );
+        let place = identity.place(stack.cwd.as_deref(), &folder);
+        let mut store = Self::new(&folder, backup_dir, subject(&place));
         store.login = identity.is_cloud().then(|| identity.user.clone());
-        store.former_subject = (identity.backend() != identity.url).then(|| subject(&identity.url));
+        store.former_subjects = vec![subject(identity.backend()), subject(&identity.url)];
+        let linked = store.subject_by_states(now);
+        store.former_subjects.extend(linked);
         Ok(store)
+    }
+
+    /// Earlier releases went by the URL as it was spelled, password and all, which may have changed since.
+    /// Their entries are this stack's if one left the state that it has, or that a later edit started from.
+    fn subject_by_states(&self, now: Option<&State>) -> Option<String> {
+        let entries = self.journal().ok()?.entries;
+        let (own, others): (Vec<&Entry>, Vec<&Entry>) =
+            entries.iter().partition(|it| it.subject == self.subject);
+        if own.iter().any(|entry| entry.is_keyed_by_spelling) {
+            return None;
+        }
+        let mut states: Vec<&str> = own.iter().map(|entry| entry.starting_point()).collect();
+        states.extend(now.map(|now| now.input.sha256()));
+        let is_this_stacks = |entry: &&Entry| {
+            entry.is_keyed_by_spelling
+                && stack_name(&entry.subject) == stack_name(&self.subject)
+                && entry
+                    .result
+                    .as_deref()
+                    .is_some_and(|result| states.contains(&result))
+        };
+        Some(others.into_iter().rfind(is_this_stacks)?.subject.clone())
     }
 
     pub fn prepare<'a>(

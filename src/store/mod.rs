@@ -18,4 +18,6 @@ mod tests;
 
 pub use disk::{Content, create_new, exists, open_private};
 pub use folder::Store;
-pub use receipt::{EditCommand, EditDetails, Intent, Mishap, Receipt, Review, TagChange};
+pub use receipt::{
+    EditCommand, EditDetails, Intent, Mishap, OtherHalf, Receipt, Review, TagChange,
+};

@@ -67,6 +67,20 @@ pub struct EditDetails {
     pub review: Option<Review>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<TagChange>,
+    /// Of a move; and of an undo that was made because the other end was undone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_half: Option<OtherHalf>,
+}
+
+/// The other end of a move.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OtherHalf {
+    /// The same in both journals.
+    pub move_id: String,
+    /// Its file or its project's folder, from the folder of this end.
+    pub path: PathBuf,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stack: Option<String>,
 }
 
 /// The reviewed plan that an edit belongs to, and this state's share of its hash.

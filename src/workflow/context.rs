@@ -10,7 +10,7 @@ use crate::recipe::params::Values;
 use crate::state::State;
 use crate::state::read::container::CheckpointFate;
 use crate::state::secret_texts::list_new_secrets;
-use crate::state::secret_texts::list_secrets;
+use crate::state::secret_texts::{list_secrets, list_unmarked_passwords, without_names};
 
 /// Where a state or a log comes from, as far as that decides which commands its owner has.
 pub struct Provenance {
@@ -85,8 +85,15 @@ impl Context<'_> {
             .as_ref()
             .filter(|_| !state.is_redacted())
             .map(|phrase| phrase.reveal().to_owned());
+        let mut given = list_unmarked_passwords(state);
+        given.extend(passphrase);
+        self.console.keep_secret(list_secrets(&[state], given));
+    }
+
+    /// The same for what a provider returned as secrets, when it was asked about `state`.
+    pub fn note_read_secrets(&self, secrets: Vec<String>, state: &State) {
         self.console
-            .keep_secret(list_secrets(&[state], Vec::from_iter(passphrase)));
+            .keep_secret(without_names(secrets, state.resources.iter(), &state.keys));
     }
 
     pub fn note_new_secrets(&self, before: &State, after: &State) {

@@ -56,6 +56,10 @@ pub enum Warning {
     OfMapping(String),
     OfAdoption(String),
     UndoesHalfOfMove,
+    /// With a sentence that says which.
+    OtherStacksUnread(String),
+    /// The doubt about a second owner that the user has overruled.
+    OverruledDoubt(String),
     /// What the gate would have refused of any edit but an undo.
     UndoBrings(String),
     /// The commands that remove the records of recipes that a restore may have taken back.
@@ -204,7 +208,11 @@ impl Warning {
                 at_most(5, urns.iter().map(Urn::label)).join(", ")
             ),
             Self::OfAdoption(caution) => caution.clone(),
-Self::OfMapping(caution) => caution.clone(),
+            Self::OfMapping(caution) => caution.clone(),
+            Self::OtherStacksUnread(which) => {
+                format!("{which} An object that two stacks own is deleted when either drops it.")
+            }
+            Self::OverruledDoubt(doubt) => format!("This is written although {doubt}."),
             Self::UndoBrings(breach) => {
                 format!("The backup is restored as it was, although {breach}.")
             }

@@ -38,7 +38,7 @@ if [ -n "${PULUMI_BACKEND_URL:-}" ]; then stack=rehearsed && touch rehearsed.jso
 [ -e "$stack.json" ] || fail "no stack named '$stack' found"
 case "$1 $2 $3" in
 "stack --show-name "*) echo "organization/shop/$stack" ;;
-"stack export --show-secrets") cat revealed ;;
+"stack export --show-secrets") if [ -e "$stack.revealed" ]; then cat "$stack.revealed"; else cat revealed; fi ;;
 "stack export --version") if [ "$5" = --show-secrets ]; then cat "revealed.$4"; else cat "version.$4"; fi ;;
 "stack history --json") cat history ;;
 # Each tag is a file in the folder NAME.tags. With `last-tag-stays` there are no others, and the last is never removed.

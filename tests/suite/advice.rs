@@ -257,7 +257,7 @@ fn a_move_that_stopped_halfway_finishes_and_takes_only_what_arrived() {
         .run("move s.json d.json -t core --dest-stack prod")
         .ok();
     let [source, destination] = ["s.json", "d.json"].map(|file| place.read(file));
-    place.run("undo s.json").ok();
+    place.write("s.json", fixture("drifted-show-secrets.json"));
     place
         .run("move s.json d.json -t core")
         .ok()
@@ -268,7 +268,7 @@ fn a_move_that_stopped_halfway_finishes_and_takes_only_what_arrived() {
     );
     assert!(named(&place.json("s.json"), "linkerd-crds").is_object());
 
-    place.run("undo s.json").ok();
+    place.write("s.json", fixture("drifted-show-secrets.json"));
     place
         .run("apply d.json -t gke-subnet -e 'set: {path: $.outputs.region, value: moon}'")
         .ok();

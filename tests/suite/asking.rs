@@ -6,7 +6,7 @@ use crate::common::stacks::{
     PREFIX, ROOT_URN, deletes_and_creates, export, secret, simple, with_provider,
 };
 use crate::common::terminal::{ENTER, Terminal};
-use crate::common::{Place, named};
+use crate::common::{Place, named, resources};
 use crate::plugin::with_plugin;
 
 pub fn resource(name: &str, outputs: Value) -> Value {
@@ -105,7 +105,25 @@ pub fn answers() -> Vec<(&'static str, Value, Value, Option<&'static str>)> {
     ]
 }
 
-pub const OTHER_CODES: [&str; 3] = ["entry-misfits", "still-there", "provider-unavailable"];
+/// `x`, whose object has the member that another entry gives it.
+pub fn with_member(stored: Value) -> Place {
+    let place = stack(stored, json!({"members": ["readers"]}));
+    let mut member = simple("member", json!({"role": "x", "member": "readers"}));
+    member["outputs"] = member["inputs"].clone();
+    let (mut state, mut cloud) = (place.json("s.json"), place.json("cloud.json"));
+    cloud["member"] = member["outputs"].clone();
+    resources(&mut state).push(member);
+    place.write("s.json", state.to_string());
+    place.write("cloud.json", cloud.to_string());
+    place
+}
+
+pub const OTHER_CODES: [&str; 4] = [
+    "entry-misfits",
+    "still-there",
+    "provider-unavailable",
+    "undoes-another",
+];
 
 #[test]
 fn each_other_code_has_its_scene() {
@@ -119,6 +137,7 @@ fn each_other_code_has_its_scene() {
                 .env("PULUMI_HOME", "nowhere"),
             "",
         ),
+        codes(&with_member(json!({"members": ["readers"]})), ""),
     ];
     assert_eq!(found.concat(), OTHER_CODES);
 }

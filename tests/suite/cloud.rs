@@ -143,7 +143,7 @@ fn a_self_hosted_cloud_has_a_history_though_it_tells_no_url() {
 }
 
 #[test]
-fn the_log_has_pulumi_open_secrets_only_on_request() {
+fn the_log_has_pulumi_open_past_secrets_only_on_request() {
     let place = with_changed_secret();
     place
         .run("log --stack dev -t db")
@@ -151,7 +151,7 @@ fn the_log_has_pulumi_open_secrets_only_on_request() {
         .says("not comparable")
         .hides("-word")
         .hides("PASSPHRASE");
-    assert!(!place.read("backend/calls").contains("--show-secrets"));
+    assert!(!place.read("backend/calls").contains("2 --show-secrets"));
     let shown = place.run("log --stack dev -t db --show-secrets").ok();
     shown
         .says("old-word")

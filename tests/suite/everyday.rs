@@ -6,7 +6,7 @@ use crate::common::advice::follow_every_cure;
 use crate::common::scripted::{backend, with_editor};
 use crate::common::stacks::{PREFIX, secret, simple, with_provider};
 use crate::common::terminal::Terminal;
-use crate::common::{Place, files_under, fixture, named, parse};
+use crate::common::{Place, files_under, fixture, named, named_mut, parse};
 
 #[test]
 fn with_no_state_the_selected_stack_is_used_and_named_first() {
@@ -356,13 +356,15 @@ fn a_dry_undo_shows_the_changes_and_writes_nothing() {
 
 #[test]
 fn a_providers_hidden_setting_is_not_taken_for_a_secret() {
-    let place = Place::with("drifted-show-secrets.json");
+    let place = Place::damaged(|state| {
+        named_mut(state, "gn-west")["inputs"]["quotaFor"] = "team-1234".into()
+    });
     place
-        .run("find shop-1234 s.json")
+        .run("find team-1234 s.json")
         .ok()
         .says("a provider's setting")
         .hides("stored in plain text");
-    let replace = "apply s.json -r replace-text --set from=shop-1234 --set to=shop-9 --dry-run";
+    let replace = "apply s.json -r replace-text --set from=team-1234 --set to=team-9 --dry-run";
     place.run(replace).ok().says("--show-secrets shows them");
 }
 

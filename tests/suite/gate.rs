@@ -11,11 +11,13 @@ use crate::common::{Place, ROOT, Ran, files_under, fixture, parse, recorded};
 const GATE: &str = "check --preview p.json --gate";
 
 /// The worst reason in each preview among the fixtures. These are model-labelled, from the previews' steps.
-const VERDICTS: [(&str, &[&str]); 5] = [
+const VERDICTS: [(&str, &[&str]); 6] = [
     (
         "passes",
         &[
             "faults/aws-upgrade",
+            // Only the state has the other owner.
+            "faults/gate-dynamic-to-real",
             "faults/pair-by-default",
             "faults/refresh-run-program.json",
             "lab/downgrade",
@@ -36,6 +38,7 @@ const VERDICTS: [(&str, &[&str]); 5] = [
         &[
             "faults/aws-hand-edit-fail1",
             "faults/aws-hand-edit-fail2",
+            "faults/gate-prints-env-credential",
             "lab/auto-named",
             "lab/schema-version",
             "reports/aws-lifecycle-number",
@@ -55,13 +58,24 @@ const VERDICTS: [(&str, &[&str]); 5] = [
     (
         "refresh-loses",
         &[
+            "faults/gate-refresh-wrong-account",
             "faults/refresh-wrong-account-before",
             "faults/registry-warning",
         ],
     ),
     (
+        "holds-data",
+        &[
+            "faults/closed-secret-copies",
+            "faults/gate-refresh-run-program",
+            "faults/refactor-map-across-kinds",
+        ],
+    ),
+    (
         "likely-rename",
         &[
+            "faults/alias-on-get",
+            "faults/change-type",
             "faults/saved-recipe-wrong-stack/preview-keyed.json",
             "lab/same-object",
             "reports/awsx-classic-vpc",

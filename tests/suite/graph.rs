@@ -98,6 +98,7 @@ fn an_id_picks_one_of_a_urns_copies() {
     let place = Place::damaged(|state| {
         let mut old = named(state, "assets").clone();
         (old["id"], old["delete"]) = (json!("buckets/old"), json!(true));
+        old["retainOnDelete"] = json!(true);
         resources(state).push(old);
     });
     place

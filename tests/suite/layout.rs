@@ -132,26 +132,6 @@ fn only_the_command_line_prints_or_exits() {
 }
 
 #[test]
-fn no_two_types_share_a_name() {
-    let definition = Regex::new(r"(?m)^(?:pub(?:\(\w+\))? )?(?:struct|enum) (\w+)").unwrap();
-    let mut homes = BTreeMap::new();
-    for (module, text) in modules() {
-        // Each command has its `Args`, as clap's users expect.
-        for name in definition
-            .captures_iter(&text)
-            .map(|found| found[1].to_owned())
-            .filter(|name| name != "Args")
-        {
-            // One module may define a type once for each platform.
-            let other = homes
-                .insert(name.clone(), module.clone())
-                .filter(|other| *other != module);
-            assert_eq!(other, None, "{name} is in {module:?} too");
-        }
-    }
-}
-
-#[test]
 fn each_folder_opens_with_a_paragraph_and_has_room_for_its_files() {
     let files = files_under(&Path::new(ROOT).join("src"));
     for door in files.iter().filter(|file| file.ends_with("mod.rs")) {

@@ -29,6 +29,8 @@ mod guide;
 #[cfg(unix)]
 mod guided;
 #[cfg(unix)]
+mod harm;
+#[cfg(unix)]
 mod hindsight;
 mod inputs;
 #[cfg(unix)]

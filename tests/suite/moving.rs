@@ -20,7 +20,7 @@ fn a_split_carries_children_providers_and_secrets_into_a_new_stack() {
         .ok()
         .says("linkerd-crds -> gke-subnet")
         .says("first d.json, then s.json")
-        .says("stackmend undo s.json\n  stackmend undo d.json")
+        .says("both halves back:\n  stackmend undo s.json")
         .hides("hunter2");
     assert_eq!(*named(&place.json("s.json"), "linkerd-crds"), Value::Null);
     assert_eq!(
@@ -33,7 +33,7 @@ fn a_split_carries_children_providers_and_secrets_into_a_new_stack() {
     place
         .run("undo d.json")
         .ok()
-        .says("in neither stack")
+        .says("Restored s.json")
         .says("empties that stack")
         .says("--file d.json --stack prod");
     there.run("check s.json --strict").ok();
@@ -61,7 +61,9 @@ fn a_merge_reuses_an_equal_provider_and_refuses_a_collision() {
         .ok()
         .says("is equal, and is used");
     assert_eq!(resources(&mut place.json("d.json")).len(), 16);
-    place.run("check s.json d.json --strict").ok();
+    for file in ["s.json", "d.json"] {
+        place.run(&format!("check {file} --strict")).ok();
+    }
 }
 
 #[test]

@@ -145,6 +145,7 @@ fn owners_that_were_two_already_stop_no_edit() {
         .ok()
         .says("shared-id");
     place.run("move s.json d.json --type a:b:C").ok();
+    std::fs::remove_file(place.path("d.json")).unwrap();
     place
         .run("restore s.json --from earlier.json --lost")
         .ok()

@@ -2,6 +2,7 @@
 //!
 //! The cloud is `cloud.json`, from ids to outputs. `size` must be a number, and a new `name` forces a
 //! replacement. An output `quirk` makes a diff crash or hang. Each call is added to `calls.log`.
+//! An object's `$import` has what only an import gives, or is the error of a type that has no importer.
 //! `lookups.json` has each function's answer, or its error; `list.json` the ids that `List` gives.
 
 #[path = "../../src/provider/messages.rs"]
@@ -211,13 +212,17 @@ impl Script {
             Some("hang") => std::future::pending().await,
             _ => self.readable(&request.token, &olds)?,
         }
-        let diffs: Vec<String> = news
+        let mut diffs: Vec<String> = news
             .as_object()
             .unwrap()
             .keys()
             .filter(|key| olds[key] != news[key])
             .cloned()
             .collect();
+        // As a role's memberships are, these are removed unless the program has them.
+        if news.get("members").is_none() && olds["members"].get(0).is_some() {
+            diffs.push("members".to_owned());
+        }
         Ok(DiffResponse {
             changes: if diffs.is_empty() { CHANGES_NONE } else { 2 },
             replaces: diffs.iter().filter(|key| *key == "name").cloned().collect(),
@@ -227,10 +232,18 @@ impl Script {
     }
 
     async fn read(self, request: ReadRequest) -> Result<ReadResponse, Status> {
+        let is_import = request.properties.is_none();
         let mut outputs = plain(request.properties);
         self.readable(&request.token, &outputs)?;
         match parse(&self.file("cloud.json"))[&request.id].take() {
-            Value::Object(object) => outputs.as_object_mut().unwrap().extend(object),
+            Value::Object(mut object) => {
+                match object.shift_remove("$import").filter(|_| is_import) {
+                    Some(Value::Object(made_up)) => object.extend(made_up),
+                    Some(error) => return Err(Status::unknown(error.to_string())),
+                    None => {}
+                }
+                outputs.as_object_mut().unwrap().extend(object);
+            }
             Value::String(denial) => return Err(Status::unknown(denial)),
             Value::Array(warning) => {
                 self.warn(request.urn, warning[0].as_str().unwrap().to_owned())

@@ -110,7 +110,7 @@ const CURED: &[(&str, &str, &str, Outcome)] = &[
     (
         "sst-deleted-by-hand",
         "forget-gone-resource",
-        "sst refresh --target OrdersDatabase --stage dev",
+        "sst refresh --stage dev",
         |s| named(s, "OrdersDatabase").is_null() && named(s, "ApiScript").is_object(),
     ),
     (

@@ -114,7 +114,7 @@ fn a_value_from_a_file_is_stored_as_a_secret_and_never_shown() {
         .run("show s.json gn-west")
         .ok()
         .hides("swordfish")
-        .hides("shop-1234")
+        .says("shop-1234")
         .says("0.32.0");
     place
         .run("show s.json gn-west --show-secrets")

@@ -189,8 +189,15 @@ fn its_output_is_read_and_answered_with_its_commands() {
     );
 
     check(run_of("Deploy", "prod", &failed)).refuses("the log is of `prod`");
-    let later = run_of("Deploy", "dev", &failed) + &run_of("Deploy", "dev", "✓  Complete    \n");
-    check(later).ok().hides("something new");
+    let then = |events: &str| {
+        let later = run_of("Deploy", "dev", &format!("{events}\n✓  Complete    \n"));
+        check(run_of("Deploy", "dev", &failed) + &later)
+    };
+    then("|  Updated     Files sst:aws:Bucket → assets gcp:storage:Bucket (1.2s)\n")
+        .ok()
+        .hides("something new");
+    // It may have had `--target`.
+    then("|  Updated     index gcp:storage:BucketObject\n").says("something new");
     for ending in ["", "\n✕  Interrupted    \n"] {
         let events = format!("|  Created     index gcp:storage:BucketObject\n{ending}");
         of_log(&check(run_of("Deploy", "dev", &events)), "interrupted-run");

@@ -5,5 +5,5 @@
 //! secret turned into plain text.
 
 mod exposure;
-mod owners;
+pub(crate) mod owners;
 pub(crate) mod verdict;

@@ -9,6 +9,7 @@ use crate::cli::output::changes;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::view::{Exit, View};
 use crate::error::Result;
+use crate::grouping::grouped;
 use crate::json::path::PropertyPath;
 use crate::plan::engine::change::{Change, Op};
 use crate::state::urn::Urn;
@@ -128,6 +129,20 @@ impl View for Logged {
 }
 
 fn way_back(doc: &mut Doc, report: &UpdateReport) {
+    for moved in grouped(&report.moved, |it| it.stack.clone()) {
+        let names = at_most(MOST_NAMED, moved.iter().map(|it| it.urn.name().to_owned()));
+        doc.say(
+            2,
+            format!("Moved to `{}`: {}.", moved[0].stack, names.join(", ")),
+        );
+    }
+    for displaced in &report.displaced {
+        doc.say(2, format!(
+            "The state lost {} before this update, which made it anew. The earlier object, `{}`, was not deleted by it.",
+            displaced.urn.name(),
+            displaced.id
+        ));
+    }
     if let Some(cause) = cause_of_loss(report).filter(|_| report.has_losses) {
         doc.say(2, cause);
     }

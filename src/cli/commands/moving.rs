@@ -10,7 +10,6 @@ use crate::cli::output::edit;
 use crate::cli::output::view::{Exit, View};
 use crate::cli::writing::TermsArgs;
 use crate::cli::writing::transact;
-use crate::command::ShellCommand;
 use crate::error::Result;
 use crate::plan::engine::change::Change;
 use crate::workflow::commands::moving::{Ends, MoveRequest};
@@ -66,11 +65,7 @@ struct MoveEnd {
 
 enum Ending {
     DryRun,
-    Moved {
-        destination_name: String,
-        /// `None` if it had the resources already.
-        destination_way_back: Option<ShellCommand>,
-    },
+    Moved { destination_name: String },
 }
 
 impl Args {
@@ -105,7 +100,7 @@ impl Args {
             &terms,
             transaction,
             |reports| {
-                let [destination, source @ Report { error: None, .. }] = reports else {
+                let [_, source @ Report { error: None, .. }] = reports else {
                     return;
                 };
                 source.body.ending = Some(if terms.dry_run {
@@ -113,11 +108,6 @@ impl Args {
                 } else {
                     Ending::Moved {
                         destination_name: ends.destination.name(),
-                        destination_way_back: destination
-                            .body
-                            .report
-                            .written()
-                            .map(|write| write.way_back.clone()),
                     }
                 });
             },
@@ -162,11 +152,7 @@ impl View for MoveEnd {
         };
         edit::written(doc, write);
         doc.gap();
-        let Some(Ending::Moved {
-            destination_name,
-            destination_way_back,
-        }) = &self.ending
-        else {
+        let Some(Ending::Moved { destination_name }) = &self.ending else {
             return;
         };
         if write.place != Place::Stack {
@@ -186,15 +172,7 @@ impl View for MoveEnd {
                 subject.name
             ),
         );
-        doc.say(
-            0,
-            match destination_way_back {
-                Some(_) => "To go back, undo both, the source first:",
-                None => "To go back to having them in both:",
-            },
-        );
-        for command in [&write.way_back].into_iter().chain(destination_way_back) {
-            doc.command(2, command);
-        }
+        doc.say(0, "To take both halves back:");
+        doc.command(2, &write.way_back);
     }
 }

@@ -133,6 +133,8 @@ impl Args {
         if self.ask {
             let site = site(loaded, &self.sources.project_folders());
             request.confirm(context, loaded, &preview, mapping, &site)?;
+        } else {
+            refactor::refuse_other_kinds(mapping, |_| false)?;
         }
         if let Some(path) = self
             .save_recipe
@@ -168,7 +170,7 @@ fn beyond_aliases(mapping: &Mapping) -> Option<String> {
     let taken = mapping
         .pairs
         .iter()
-        .filter(|pair| pair.is_taken)
+        .filter(|pair| !pair.takes_alias)
         .map(|pair| pair.old.label());
     let beyond = at_most(
         10,
@@ -176,7 +178,7 @@ fn beyond_aliases(mapping: &Mapping) -> Option<String> {
     );
     (!beyond.is_empty()).then(|| {
         format!(
-            "No alias can take over a URN that the program still uses, or change a provider. \
+            "No alias can take over a URN that the program still uses, change a provider, or stand on a `.get` or on the child of a chart. \
          These need the state edit: {}.",
             beyond.join(", ")
         )

@@ -17,7 +17,6 @@ use crate::workflow::report::{Report, Subject};
 use crate::workflow::write::edit_report::Progress;
 use crate::workflow::write::edit_report::Written;
 use crate::workflow::write::once::ledger::recipe_of_tag;
-use crate::workflow::write::transaction::Transaction;
 
 /// Take back the last edit, or several
 #[derive(clap::Args)]
@@ -54,10 +53,7 @@ impl Args {
             force: self.force,
             dry_run: terms.dry_run,
         };
-        let transaction = Transaction::of(Report::<UndoReport>::about(&source), |report| {
-            terms.admit([&source])?;
-            request.stage(context, &source, report).map(Some)
-        });
+        let transaction = request.transaction(context, &source, &terms);
         Ok(transact(
             context,
             self.form.printer(),
@@ -108,6 +104,12 @@ impl View for UndoReport {
     }
 
     fn closing(&self, doc: &mut Doc, subject: &Subject) {
+        if self.was_undone_with_other_half {
+            doc.say(0, format!(
+                "Nothing was written: the move is taken back in {} already, together with its other half. To go further back, pass `--to ID`.",
+                subject.name
+            ));
+        }
         let Some(entry) = &self.entry else {
             return;
         };

@@ -7,11 +7,10 @@ use std::sync::OnceLock;
 use super::doc::{Block, Doc};
 use super::view::{Exit, View, describe_error, exit_of};
 use crate::cli::output::view::Part;
-use crate::cli::output::{dialect, many, veil};
+use crate::cli::output::{dialect, json, many, veil};
 use crate::cli::terminal;
 use crate::error::{Error, ErrorKind};
 use crate::interrupt::has_written;
-use crate::words::escape;
 use crate::workflow::report::{Report, Subject};
 use crate::workflow::warning::Warning;
 
@@ -143,9 +142,7 @@ impl Printer {
     pub fn print_part(self, report: &Report<impl View>, part: Part) {
         let mut doc = Doc::default();
         if self.format == Format::Json {
-            // Unsafe characters can stand only inside strings, where their escapes mean the same.
-            let json = veil::over_json(serde_json::to_string(report).unwrap_or_default());
-            self.send(&format!("{}\n", escape(&dialect::over_json(json))));
+            self.send(&format!("{}\n", json::line(report)));
         } else {
             if part == Part::Whole {
                 report.body.opening(&mut doc, &report.subject);

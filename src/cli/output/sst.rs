@@ -82,11 +82,7 @@ impl SstStage {
             ["refresh", ..] if has("--preview-only") => {
                 self.on_export(&["check"], &["--ask"], program)
             }
-            ["refresh", ..] if has("--target") => {
-                let names = values("--target").filter_map(|urn| urn.rsplit("::").next());
-                let names = names.collect::<Vec<_>>().join(",");
-                self.sst(&format!("refresh --target {}", joined(&[&names])))
-            }
+            // SST's `--target` is not Pulumi's: it takes the first resource of that name, and all that depends on it.
             ["refresh", ..] => self.sst("refresh"),
             // SST imports only through the program, in a `transform`.
             ["import"] => "opts.import".to_owned(),

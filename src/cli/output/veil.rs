@@ -17,7 +17,7 @@ use crate::secrets::texts::SecretTexts;
 const SHORTEST_SECRET: usize = 6;
 
 /// The JSON keys whose values are words of our own, which programs compare.
-const OWN_WORDS: [&str; 8] = [
+pub const OWN_WORDS: [&str; 8] = [
     "code", "severity", "op", "outcome", "status", "evidence", "proof", "time",
 ];
 
@@ -108,18 +108,18 @@ pub fn over_doc(doc: &Doc) -> Doc {
     doc
 }
 
-/// `json` is on one line, with no space between its parts.
-pub fn over_json(json: String) -> String {
+/// `json` is a part of one line, with no space between its parts. The values of the keys in `spared` stay.
+pub fn over_json(json: &str, spared: &[&str]) -> String {
     static STRINGS: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r#"("[a-z_]+":)?("(?:[^"\\]|\\.)*")(:)?"#).ok());
     let secrets = &veil().secrets;
     let Some(strings) = STRINGS.as_ref().filter(|_| !secrets.is_empty()) else {
-        return json;
+        return json.to_owned();
     };
-    let veiled = strings.replace_all(&json, |found: &regex::Captures<'_>| {
+    let veiled = strings.replace_all(json, |found: &regex::Captures<'_>| {
         let key = found.get(1).map_or("", |key| key.as_str());
         let text: String = serde_json::from_str(&found[2]).unwrap_or_default();
-        let is_own = found.get(3).is_some() || OWN_WORDS.contains(&key.trim_matches(['"', ':']));
+        let is_own = found.get(3).is_some() || spared.contains(&key.trim_matches(['"', ':']));
         if is_own || !secrets.occurs_in(&text) {
             return found[0].to_owned();
         }

@@ -26,6 +26,8 @@ pub struct SearchEnd {
     pub result: AdoptionResult,
     /// There is one if the result is an adoption.
     pub entry: Option<ResourceEntry>,
+    /// The provider has no object under its name, or under the id that the history has.
+    pub was_missed: bool,
 }
 
 impl From<AdoptionResult> for SearchEnd {
@@ -33,6 +35,7 @@ impl From<AdoptionResult> for SearchEnd {
         Self {
             result,
             entry: None,
+            was_missed: false,
         }
     }
 }
@@ -47,6 +50,7 @@ struct ObjectSearch<'a> {
     /// An object that has this resource's name, and why it cannot be adopted.
     unfit: Option<(String, String)>,
     is_absent: bool,
+    was_missed: bool,
     doubt: Option<String>,
 }
 
@@ -65,6 +69,7 @@ pub fn search(informant: &dyn Informant, query: &ObjectQuery) -> Result<SearchEn
         possible: Vec::new(),
         unfit: None,
         is_absent: false,
+        was_missed: false,
         doubt: None,
     };
     if let Some(id) = &query.given_id {
@@ -108,7 +113,10 @@ impl ObjectSearch<'_> {
                 self.doubt.get_or_insert(why);
             }
             Examined::Unfit { .. } | Examined::Unread(_) => {}
-            Examined::NotThere => return Ok(true),
+            Examined::NotThere => {
+                self.was_missed |= lead.found_by != FoundBy::Error;
+                return Ok(true);
+            }
         }
         Ok(false)
     }
@@ -224,11 +232,14 @@ impl ObjectSearch<'_> {
             (1, _) => "One object is like it, and nothing shows that to be its own.".to_owned(),
             _ => "Several objects are like it.".to_owned(),
         };
-        AdoptionResult {
-            candidates,
-            ..AdoptionResult::cannot_tell(wanted, why)
+        SearchEnd {
+            was_missed: self.was_missed && candidates.is_empty(),
+            result: AdoptionResult {
+                candidates,
+                ..AdoptionResult::cannot_tell(wanted, why)
+            },
+            entry: None,
         }
-        .into()
     }
 }
 
@@ -272,5 +283,6 @@ fn adopted(wanted: &Wanted, object: ProvenObject) -> SearchEnd {
     SearchEnd {
         result,
         entry: Some(entry),
+        was_missed: false,
     }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::owners::owner_of_last;
+use super::owners::{doomed_namesake, owner_of_last};
 use super::program::creates;
 use super::result::{AdoptionOutcome, AdoptionResult, FoundBy};
 use super::search::{ObjectQuery, SearchEnd};
 use super::unvouched::Unvouched;
 use super::wanted::{Wanted, WantedKind};
+use crate::check::remedy::Operation;
+use crate::command::ShellCommand;
 use crate::diagnose::account::Account;
 use crate::diagnose::asking::informant::ResourceEntry;
 use crate::diagnose::asking::merge::without;
@@ -25,7 +27,7 @@ use crate::plan::steps::add::made_up_id;
 use crate::state::State;
 use crate::state::graph::references::{self, Fate, Link};
 use crate::state::resource::{Resource, Serial};
-use crate::state::urn::{ProviderRef, Urn};
+use crate::state::urn::{ProviderRef, Urn, package};
 
 /// This many others of a type serve as examples, and as rivals.
 const FEW: usize = 8;
@@ -42,6 +44,8 @@ pub struct AdoptionEvidence {
     pub errors: HashMap<String, Vec<String>>,
     /// The project's other stacks, each with its name.
     pub neighbours: Vec<(String, State)>,
+    /// How a command names the state.
+    pub arguments: Vec<String>,
 }
 
 pub struct AdoptionTally {
@@ -53,6 +57,8 @@ pub struct AdoptionTally {
     pub unvouched: Unvouched,
     arrivals: Vec<Arrival>,
     cleared: Vec<Serial>,
+    /// What a preview would delete.
+    doomed: HashSet<Urn>,
     open: Vec<Wanted>,
     /// The cloud resources of the present level, settled or not.
     level: Vec<Wanted>,
@@ -72,6 +78,7 @@ impl AdoptionTally {
             unvouched: Unvouched::default(),
             arrivals: Vec::new(),
             cleared: Vec::new(),
+            doomed: HashSet::new(),
             level: pending.clone(),
             open: pending,
             with_later_version: HashSet::new(),
@@ -82,6 +89,8 @@ impl AdoptionTally {
     /// Starts a level, with the creates of `preview` that have no result yet.
     pub fn take(&mut self, preview: &Preview) {
         self.has_news = false;
+        let deletes = preview.changes().filter(|step| step.destroys());
+        self.doomed.extend(deletes.map(|step| step.urn.clone()));
         self.results
             .retain(|it| it.outcome != AdoptionOutcome::NextLevel);
         let mut known: HashSet<Urn> = self.results.iter().map(|it| it.urn.clone()).collect();
@@ -296,6 +305,9 @@ impl AdoptionTally {
             .filter_map(|(query, end, _)| Some((*query, end.entry.as_ref()?.id.clone())))
             .collect();
         for (query, end, account) in answers {
+            if account == Account::Unseen {
+                self.unvouched.note(query, &end);
+            }
             let wanted = &query.wanted;
             let is_twin = |(other, id): &&(&ObjectQuery, String)| {
                 other.wanted.urn != wanted.urn
@@ -323,9 +335,6 @@ impl AdoptionTally {
                     self.without_object(wanted, end.result, can_look)
                 }
             };
-            if account == Account::Unseen {
-                self.unvouched.note(query, &result, end.entry.as_ref());
-            }
             self.conclude(wanted, result);
         }
         Ok(())
@@ -374,6 +383,18 @@ impl AdoptionTally {
         let here = owner_of_last(&self.state, &self.state).filter(counts).map(|(owner, _)| {
             format!("It belongs to {}. If that was renamed in the program, `stackmend refactor` is the cure.", owner.urn.label())
         });
+        let is_doomed = |it: &Resource| it.delete || self.doomed.contains(&it.urn);
+        let doomed = doomed_namesake(&self.state, is_doomed).map(|it| {
+            let forget = ShellCommand::on_state("apply", &self.evidence.arguments).flag("-t", it.urn.as_str()).flag("-e", Operation::detach(true).inline());
+            format!("{} has its id or name, and `up` would delete that. If they are one object, forget the old entry first: `{forget}`.", it.urn.label())
+        });
+        let is_retyped =
+            |(owner, _): (&Resource, Sameness)| owner.provider_package() != package(&entry.token);
+        let here = if owner_of_last(&self.state, &self.state).is_none_or(is_retyped) {
+            doomed.or(here)
+        } else {
+            here.or(doomed)
+        };
         let owned = here.or_else(|| {
             self.evidence.neighbours.iter().find_map(|(stack, state)| {
                 let (owner, _) = owner_of_last(&self.state, state).filter(counts)?;

@@ -1,13 +1,18 @@
 //! The `restore` that takes back what an update lost or changed. It is tried before it is offered.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::check::cure::{Offer, Restoring};
 use crate::error::Error;
 use crate::error::Result;
+use crate::facts::identity::{Sameness, owns_its_id};
+use crate::facts::owners::OtherStacks;
 use crate::json::path::PropertyPath;
 use crate::plan::restore::RestoreScope;
 use crate::plan::restore::lineage::Lineage;
 use crate::plan::restore::plan_restore;
 use crate::state::State;
+use crate::state::resource::Serial;
 use crate::state::select::{Names, Selection};
 use crate::state::urn::Urn;
 use crate::words::count;
@@ -23,20 +28,50 @@ pub struct WayBack<'a> {
     pub old: &'a State,
     /// What `--from` takes for `old`.
     pub from: &'a str,
+    /// The resources of `old` that another stack has now, each with its name.
+    pub moved: &'a HashMap<Urn, String>,
+}
+
+/// The resources that `now` lacks of `old`, and that one of `others` has. Those are read only if something is lacked.
+pub fn moved<'o>(
+    old: &State,
+    now: &State,
+    others: impl FnOnce() -> &'o OtherStacks,
+) -> HashMap<Urn, String> {
+    let lineage = Lineage::new(old, now);
+    let all = old.resources.iter().enumerate();
+    let lacked = all.filter(|(at, it)| owns_its_id(it) && lineage.is_lost(*at));
+    let lacked: HashSet<Serial> = lacked.map(|(_, it)| it.serial).collect();
+    if lacked.is_empty() {
+        return HashMap::new();
+    }
+    let owners = others().owners_of(old, |it| lacked.contains(&it.serial));
+    let certain = owners
+        .into_iter()
+        .filter(|it| it.sameness == Sameness::Same);
+    certain
+        .map(|it| (it.of.urn.clone(), it.stack.to_owned()))
+        .collect()
 }
 
 impl WayBack<'_> {
-    /// The resources of the old state that the present one has lost. One that was renamed or retyped is not.
+    /// The resources of the old state that the present one has lost. One that was renamed, retyped or moved is not.
     pub fn lost(&self) -> Vec<&Urn> {
         let lineage = Lineage::new(self.old, self.now);
         let all = self.old.resources.iter().enumerate();
-        all.filter(|(at, it)| !it.urn.is_default_provider() && lineage.is_lost(*at))
+        let has_moved = |at: usize| self.moved.contains_key(&self.old.resources[at].urn);
+        // The components and providers that went along have no object to be known by.
+        let stayed = |at: usize| {
+            self.moved.is_empty() || (owns_its_id(&self.old.resources[at]) && !has_moved(at))
+        };
+        all.filter(|(at, it)| !it.urn.is_default_provider() && lineage.is_lost(*at) && stayed(*at))
             .map(|(_, it)| &it.urn)
             .collect()
     }
 
     pub fn of_resources(&self, urns: &[Urn]) -> Result<Offer> {
-        if urns.len() >= FEWEST_FOR_ALL && self.lost().len() == urns.len() {
+        if urns.len() >= FEWEST_FOR_ALL && self.lost().len() == urns.len() && self.moved.is_empty()
+        {
             return self.of_all_lost();
         }
         self.of_named(
@@ -56,6 +91,12 @@ impl WayBack<'_> {
                 path: None,
             },
         )
+    }
+
+    /// For entries that stand for another object now.
+    pub fn of_former_objects(&self, urns: &[Urn]) -> Result<Offer> {
+        let summary = "If the earlier object is the one to keep, bring its entry back. The new one then stays in the cloud, untracked";
+        self.of_named(summary.to_owned(), urns, None)
     }
 
     pub fn of_value(&self, urns: &[Urn], path: &PropertyPath) -> Result<Offer> {
@@ -92,6 +133,12 @@ impl WayBack<'_> {
             wanted(&restoring, &selection),
         )?;
         planned.verdict.allow(false)?;
+        let mut changed = planned.changes.iter().filter_map(|it| it.urn.as_deref());
+        if let Some(stack) = changed.find_map(|urn| self.moved.get(&Urn::new(urn))) {
+            return Err(Error::refused(format!(
+                "a part of it was moved to `{stack}`"
+            )));
+        }
         if planned.changes.is_empty() {
             return Err(Error::refused("the state has that already"));
         }

@@ -5,8 +5,8 @@ use super::drift::{ForeignValue, set_aside};
 use super::faults::{faults, is_other_value, top_key};
 use super::informant::{Informant, ResourceEntry, Silence, Stance};
 use super::merge::{
-    as_secret_as, is_generated_secret, under_known_keys, without, without_bookkeeping,
-    without_records,
+    as_secret_as, is_generated_secret, under_known_keys, with_stored_ciphertexts, without,
+    without_bookkeeping, without_records,
 };
 use super::question::{ProviderQuestion, foresee};
 use super::search::{EditSearch, Filling, Judged};
@@ -276,7 +276,7 @@ fn as_stored(entry: ResourceEntry, stored: &ResourceEntry) -> ResourceEntry {
             .into_iter()
             .flatten();
         let value = models.fold(value.clone(), |value, model| as_secret_as(&value, model));
-        outputs.insert(key, value);
+        outputs.insert(key, with_stored_ciphertexts(value, stored));
     }
     ResourceEntry { outputs, ..entry }
 }

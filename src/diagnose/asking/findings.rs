@@ -20,7 +20,6 @@ use crate::json::path::PropertyPath;
 use crate::json::{Difference, Json};
 use crate::secrets::mask::Mask;
 use crate::secrets::texts::SecretTexts;
-use crate::state::urn::Urn;
 use crate::words::{at_most, count, with_article};
 
 /// A longer value is not quoted in a sentence.
@@ -174,7 +173,7 @@ fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<F
         (_, Existence::Gone) => Finding::new(&codes::GONE, &whereabouts(existence))
             .hinted(format!(
                 "Run `{}`. Forget the resource only if that fails too.",
-                refresh_of(&question.entry.urn)
+                ShellCommand::pulumi_refresh(question.entry.urn.as_str())
             ))
             .cured_by([Cure::recipe("forget-gone-resource").on(&question.entry.urn)]),
         (Stance::Rejects(_), _) => incurable(consultation),
@@ -215,13 +214,6 @@ fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<F
         (Stance::Takes, _) => return None,
     };
     Some(placed(finding, stance))
-}
-
-/// A refresh of the whole stack would also record what one entry manages of another's object.
-pub fn refresh_of(urn: &Urn) -> ShellCommand {
-    ShellCommand::new("pulumi")
-        .arg("refresh")
-        .flag("--target", urn.as_str())
 }
 
 /// The stored outputs have what another entry manages.
@@ -331,7 +323,7 @@ fn held_back(consultation: &Consultation, restraint: Restraint) -> String {
         Restraint::PreviewDisagrees => "No edit is offered, since the program and the stored inputs disagree here. `stackmend log STATE NAME` shows the entry's earlier versions.".to_owned(),
         Restraint::OnlyNames if ignored.is_empty() => format!(
             "No edit is offered, since only names show that these credentials reach the stack's own objects. If they do, `{}` records it. If the cloud is right, put its value in the program too.",
-            refresh_of(&consultation.stored().urn)
+            ShellCommand::pulumi_refresh(consultation.stored().urn.as_str())
         ),
         Restraint::OnlyNames => format!(
             "No edit is offered, since only names show that these credentials reach the stack's own objects. Do not refresh before the program has Pulumi ignore {}, or `up` would take that away.",
@@ -463,7 +455,7 @@ pub fn whereabouts(existence: &Existence) -> String {
     match existence {
         Existence::NotLookedFor => "No cloud holds it.",
         Existence::There => "The provider finds the object in the cloud.",
-        Existence::Echoed => "The provider reads nothing of it from a cloud.",
+        Existence::Echoed => "The provider gives back only what it was sent, which shows nothing of the cloud.",
         Existence::NotFound => "The provider does not find the object, and nothing shows that it looks in the stack's own account. So it may be gone, or the credentials may be for another.",
         Existence::Gone => "The provider does not find the object, though it finds others that are the stack's very own.",
         Existence::Unproven => "The provider finds an object of its name, and nothing shows that to be the stack's own.",

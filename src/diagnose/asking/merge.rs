@@ -200,3 +200,23 @@ pub fn as_secret_as(value: &Json, model: &Json) -> Json {
         _ => Json::secret(value.clone(), Form::Best),
     }
 }
+
+/// `value` with each secret that `stored` has too as it stands there. Encrypting it anew would give other bytes each time.
+pub fn with_stored_ciphertexts(mut value: Json, stored: &ResourceEntry) -> Json {
+    let outermost = |tree: &Json| {
+        let mut found = Vec::new();
+        tree.walk(&mut PropertyPath::default(), &mut |path, part| {
+            found.extend(part.as_secret().map(|_| (path.clone(), part.clone())));
+            part.as_secret().is_none()
+        });
+        found
+    };
+    let known = [outermost(&stored.outputs), outermost(&stored.inputs)].concat();
+    for (path, secret) in outermost(&value) {
+        let twin = known.iter().find(|(_, it)| it.same(&secret));
+        if let Some(((_, twin), place)) = twin.zip(value.at_mut(&path)) {
+            *place = twin.clone();
+        }
+    }
+    value
+}

@@ -17,6 +17,7 @@ use crate::check::severity::Severity;
 use crate::diagnose::preview::Preview;
 use crate::diagnose::step::{Diff, PreviewStep, StepOp};
 use crate::diagnose::suggest::offer;
+use crate::facts::owners::OtherStacks;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::plan::engine::change::{raw, raw_text};
@@ -32,6 +33,7 @@ use crate::state::urn::{ProviderRef, Urn};
 #[derive(Clone, Copy, Default)]
 pub struct DiagnosisContext<'a> {
     pub state: Option<&'a State>,
+    pub other_stacks: Option<&'a OtherStacks>,
     pub recipes: &'a [Recipe],
     /// The project's language, or empty.
     pub runtime: &'a str,

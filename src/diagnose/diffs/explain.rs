@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::diagnosis::{Diagnosis, DiagnosisContext, noise};
-use super::{providers, verdicts};
+use super::{kept, providers, verdicts};
 use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::diagnose::errors::{self, ErrorContext};
@@ -47,7 +47,11 @@ pub fn diagnose(
             .copied()
             .filter(|step| step.op == StepOp::Delete && !step.is_refresh)
             .collect();
-        found.extend(mapping::kept_twins(&deletes, state));
+        found.extend(kept::twins(&deletes, state));
+        found.extend(kept::behind_own_code(&deletes, &steps, state));
+        if let Some(others) = context.other_stacks {
+            found.extend(kept::by_other_stacks(&steps, state, others));
+        }
     }
     let is_settled = |finding: &&Finding| {
         finding.is(&codes::DELETES_KEPT_OBJECT) || finding.is(&codes::IMPORT_BLOCKS_REPLACEMENT)

@@ -10,6 +10,7 @@ pub(crate) mod diagnosis;
 pub(crate) mod explain;
 mod harmless;
 pub(crate) mod ignore;
+mod kept;
 mod origins;
 pub(super) mod parties;
 pub(super) mod providers;

@@ -7,6 +7,7 @@ use crate::check::codes::{self, Code};
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
 use crate::check::inquiry::Inquiry;
+use crate::command::ShellCommand;
 use crate::diagnose::step::{Diff, PreviewStep, StepOp};
 use crate::facts::schema_version;
 use crate::json::Json;
@@ -22,8 +23,9 @@ const DESTROYS: &str = "`up` would delete the cloud object. If that is not meant
 const REPLACES: &str = "`up` would delete the cloud object. If that is not meant, change the program \
                         back. If nobody changed it, the state was changed: `stackmend log STATE` \
                         shows when.";
-const DRIFT: &str = "Do not edit the state. `pulumi refresh` records this; a preview after that \
-                     shows what the program would change back.";
+const DRIFT: &str = "Do not edit the state. A refresh records this, and the next `up` may then \
+                     change the object back, also where another resource made the change. To keep \
+                     it, first put it in the program, or have Pulumi ignore it.";
 const MAY_EXIST: &str = "If it is new, do not edit the state. If the object exists in the cloud \
                          already, bring it in before any `up`: `stackmend log` shows whether the \
                          state once had it, `stackmend adopt STATE` with a preview looks for it, \
@@ -167,6 +169,7 @@ pub fn init_errors(step: &PreviewStep) -> Option<Finding> {
     );
     Some(
         Finding::new(&codes::INIT_ERRORS, &fact)
+            .refreshing(&step.urn)
             .cured_by([Cure::recipe("clear-init-errors").on(&step.urn)]),
     )
 }
@@ -354,7 +357,10 @@ pub fn of_refresh(step: &PreviewStep, path: &PropertyPath, cause: &Code) -> Find
     );
     if input.is_some() && !differ(input, read) && differ(side(&step.old, "outputs", path), read) {
         let fact = "The cloud has what the stored input says. Only the stored output is wrong.";
-        return Finding::new(&codes::OUTPUT_DIFFERS, fact).hinted("`pulumi refresh` fixes it.");
+        return Finding::new(&codes::OUTPUT_DIFFERS, fact).hinted(format!(
+            "`{}` fixes it.",
+            ShellCommand::pulumi_refresh(step.urn.as_str())
+        ));
     }
     Finding::new(cause, "The cloud has another value than the state.")
 }

@@ -68,9 +68,7 @@ pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Findi
         &format!("The cloud says that {} is not there.", gone.urn.label()),
     );
     finding.also_about([&gone.urn]);
-    let refresh = ShellCommand::new("pulumi")
-        .arg("refresh")
-        .flag("--target", gone.urn.as_str());
+    let refresh = ShellCommand::pulumi_refresh(gone.urn.as_str());
     finding.hint = format!(
         "First run `{refresh}`, which drops it if it is really gone. Forget it only if that fails \
          too, and you see in the cloud that it is gone."

@@ -62,7 +62,7 @@ impl Alias {
             .old
             .as_str()
             .split_once("::")
-            .filter(|_| !pair.is_taken)?;
+            .filter(|_| pair.takes_alias)?;
         let quoted = |text: &str| escape(&literal(text)).into_owned();
         // In YAML, `$$` is a dollar sign that starts no interpolation.
         let interpolated = format!("urn:pulumi:${{pulumi.stack}}::{}", rest.replace('$', "$$"));

@@ -6,16 +6,10 @@ use super::model::{Ambiguity, Mapping, Pair};
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::finding::Finding;
-use crate::check::remedy::Operation;
 use crate::check::remedy::Remedy;
 use crate::check::severity::Severity;
-use crate::diagnose::step::{PreviewStep, StepOp};
-use crate::facts::identity::Sameness;
-use crate::facts::identity::names_object;
-use crate::facts::rivals::rivals;
+use crate::diagnose::step::StepOp;
 use crate::plan::engine::change::raw_text;
-use crate::state::State;
-use crate::state::graph::Graph;
 use crate::state::urn::Urn;
 use crate::words::{at_most, non_empty};
 
@@ -153,40 +147,10 @@ fn of_pair(pair: &Pair) -> Finding {
             StepOp::Delete
         },
     );
+    if !pair.takes_alias && !pair.is_kept_object {
+        "If it is one resource, make the state follow before any `up`. `stackmend refactor` does that; no alias can.".clone_into(&mut finding.hint);
+    }
     finding.extra.old = raw_text(old.as_str());
     finding.extra.new = raw_text(new.as_str());
     finding
-}
-
-/// The deletes of an object that another resource of the state, which stays, also stands for.
-pub fn kept_twins(deletes: &[&PreviewStep], state: &State) -> Vec<Finding> {
-    let deleted: HashSet<&Urn> = deletes.iter().map(|step| &step.urn).collect();
-    if deleted.is_empty() {
-        return Vec::new();
-    }
-    let mut found = Vec::new();
-    let mut told = HashSet::new();
-    for pair in rivals(&Graph::new(&state.resources), &state.keys, names_object) {
-        let mut twins = [pair.first, pair.second].map(|at| &state.resources[at]);
-        twins.sort_by_key(|it| deleted.contains(&it.urn));
-        let [kept, going] = twins;
-        let is_divided = deleted.contains(&going.urn) && !deleted.contains(&kept.urn);
-        let deletes_object = !going.retain && !going.external && !going.delete && !kept.delete;
-        if pair.sameness == Sameness::Same
-            && is_divided
-            && deletes_object
-            && told.insert(&going.urn)
-        {
-            let fact = format!(
-                "The program keeps this very object as {}: both have the same id.",
-                kept.urn.label()
-            );
-            let forget = Cure::steps(vec![Operation::detach(true)])
-                .on(&going.urn)
-                .labelled("Forget the old name");
-            let finding = Finding::new(&codes::DELETES_KEPT_OBJECT, &fact).cured_by([forget]);
-            found.push(about(finding, &going.urn, StepOp::Delete));
-        }
-    }
-    found
 }

@@ -18,6 +18,6 @@ mod pairing;
 mod pool;
 mod rules;
 
-pub use findings::{findings, kept_twins};
+pub use findings::findings;
 pub use model::{Mapping, Pair};
 pub use pool::refuse_other_state;

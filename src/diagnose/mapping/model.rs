@@ -13,15 +13,17 @@ use super::names::unrivalled;
 use super::pool::{Candidates, Pool};
 use super::rules::Edits;
 use super::{components, pairing};
-use crate::check::remedy::RuleDraft;
+use crate::check::remedy::{Operation, RuleDraft};
+use crate::command::ShellCommand;
 use crate::diagnose::mapping::likeness::provider_conflict;
 use crate::diagnose::preview::Preview;
-use crate::diagnose::step::source_position;
+use crate::diagnose::step::{is_declared_by_program, source_position};
 use crate::error::{Error, Result};
+use crate::facts::Facts;
 use crate::grouping::grouped;
 use crate::recipe::emit::RecipeDraft;
 use crate::state::State;
-use crate::state::urn::Urn;
+use crate::state::urn::{Urn, package, provided_package};
 use crate::words::{at_most, did_you_mean};
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -58,6 +60,12 @@ pub struct Pair {
     /// The program still declares something under the old URN, so no alias can claim it.
     #[serde(skip)]
     pub is_taken: bool,
+    /// Pulumi would follow an alias on the new resource, and the program can give it one.
+    #[serde(skip)]
+    pub takes_alias: bool,
+    /// Nothing but the user's word says that the two types are one kind of object.
+    #[serde(skip)]
+    pub changes_kind: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_position: Option<String>,
 }
@@ -191,6 +199,12 @@ impl Mapping {
             ))
             .hint("Map a component to a component, and a cloud resource to a cloud resource."));
         }
+        let packages = [was, is]
+            .map(|it| it.urn.type_token())
+            .map(|token| provided_package(token).unwrap_or(package(token)));
+        if !was.is_component && packages[0] != packages[1] {
+            return Err(of_two_providers(&was.urn, &is.urn));
+        }
         if let Some(key) = Likeness::of(pool, was, is).conflict {
             self.cautions.push(format!(
                 "{} and {} differ in `{key}`. They are paired because you say so, and `up` may \
@@ -217,6 +231,8 @@ impl Mapping {
                 proof: None,
                 is_kept_object: is_kept_object(pool, old, new),
                 is_taken: old.presence == Presence::InPlace,
+                takes_alias: old.presence != Presence::InPlace && takes_alias(new),
+                changes_kind: !old.is_component && old.kind != new.kind,
                 source_position: source_position(&new.tree),
             });
         }
@@ -248,6 +264,29 @@ impl Mapping {
         self.creates = rest(&pool.new, &pool.old, &new);
         self.deletes = deletes;
     }
+}
+
+fn of_two_providers(old: &Urn, new: &Urn) -> Error {
+    let forget = ShellCommand::stackmend("apply")
+        .arg("STATE")
+        .flag("-t", old.as_str())
+        .flag("-e", Operation::detach(true).inline());
+    Error::refused(format!(
+        "{} and {} are of two providers, and one cannot read the other's entry",
+        old.label(),
+        new.label()
+    ))
+    .hint(format!(
+        "To keep the object, run no `up`. Forget the old entry with `{forget}`; then `stackmend adopt STATE`, with a new preview, has the new provider read the object."
+    ))
+}
+
+/// A `.get` ignores aliases, and the children of a chart are declared by its package.
+fn takes_alias(new: &Candidate) -> bool {
+    let ancestry = new.urn.parts().map_or("", |parts| parts.ancestry());
+    let parent = ancestry.rsplit('$').next().unwrap_or_default();
+    let is_packaged = Facts::is_packaged_component(parent) && !is_declared_by_program(&new.tree);
+    !new.has_flag("external") && !is_packaged
 }
 
 /// Says which resources would be pairs, were it not that their new provider may reach another place.

@@ -186,7 +186,7 @@ impl Screener<'_> {
         Stop {
             renamed_to: vec![pair.new.clone()],
             alias: language.and_then(|it| Some(Alias::of(pair, it)?.code)),
-            is_alias_enough: !pair.is_taken,
+            is_alias_enough: pair.takes_alias,
             source_position: pair.source_position.clone(),
             ..Stop::new(StopReason::LikelyRename, why)
         }

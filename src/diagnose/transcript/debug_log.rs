@@ -2,7 +2,7 @@
 //! a line of another form is passed over, and a log without the known lines is not read at all.
 
 use super::diagnostic::{Diagnostic, Doing, Named};
-use super::run::{PulumiRun, RunEnding, Verb};
+use super::run::{PulumiRun, Reach, RunEnding, Verb};
 use crate::diagnose::pattern::Pattern;
 use crate::json::{Json, Scope};
 use crate::state::urn::Urn;
@@ -58,6 +58,14 @@ pub fn read(text: &str) -> Option<LoggedRun> {
     let mut run = PulumiRun {
         verb: Verb::named(command),
         is_preview: command.contains("preview"),
+        reach: if ["--target", "--exclude"]
+            .iter()
+            .any(|flag| metadata.text("Flags").contains(flag))
+        {
+            Reach::Narrowed
+        } else {
+            Reach::Whole
+        },
         ..PulumiRun::default()
     };
     let mut failed = Vec::new();

@@ -1,16 +1,11 @@
 //! One error or warning of Pulumi's.
 
 use super::lines::COLOURS;
-use crate::diagnose::pattern::Pattern;
 use crate::json::Json;
-use crate::json::special::MASK;
+use crate::secrets::credentials::without_credentials;
+use crate::state::urn::ROOT_TYPE;
 use crate::state::urn::Urn;
 use crate::words::{non_empty, one_line};
-
-/// A credential as a shell or a CI job prints its environment.
-static ASSIGNED_SECRET: Pattern = Pattern::new(
-    r#"\b([A-Z0-9_]*(?:PASSPHRASE|PASSWORD|SECRET|TOKEN|API_?KEY|ACCESS_KEY|PRIVATE_KEY|CREDENTIALS)[A-Z0-9_]*=)(?:"[^"\n]*"|'[^'\n]*'|[^\n]+)"#,
-);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
@@ -30,6 +25,17 @@ pub enum Named {
     Urn(Urn),
     /// A type as Pulumi displays it, and a name.
     Heading(String, String),
+}
+
+impl Named {
+    /// Whether it is one that `--target` can leave out.
+    pub fn is_resource(&self) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Urn(urn) => urn.type_token() != ROOT_TYPE,
+            Self::Heading(token, _) => token != ROOT_TYPE,
+        }
+    }
 }
 
 /// An operation on a cloud object.
@@ -110,7 +116,7 @@ impl Diagnostic {
 }
 
 fn tidied(message: &str) -> String {
-    let mut message = one_line(&ASSIGNED_SECRET.replaced_in(message, &format!("${{1}}{MASK}")));
+    let mut message = one_line(&without_credentials(message));
     for lead in ["error:", "warning:", "Preview failed:"] {
         message = message
             .strip_prefix(lead)

@@ -30,7 +30,7 @@ pub fn read(lines: &[String]) -> PulumiRun {
             (false, Some(_)) if !rows.order.is_empty() => RunEnding::Missing,
             (false, _) => RunEnding::Unknown,
         },
-        unfinished: Vec::new(),
+        worked_on: rows.order.clone(),
         ..PulumiRun::default()
     };
     if run.ending == RunEnding::Missing {

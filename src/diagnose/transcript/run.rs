@@ -12,10 +12,23 @@ pub struct PulumiRun {
     pub ending: RunEnding,
     /// The operations that began, and that neither ended nor failed.
     pub unfinished: Vec<(Named, Doing)>,
+    /// The resources that its display shows it to have worked on.
+    pub worked_on: Vec<Named>,
+    pub reach: Reach,
     /// The state is known to have been edited after it, so it ran on another.
     pub predates_edit: bool,
     /// SST ran Pulumi.
     pub is_of_sst: bool,
+}
+
+/// Whether a run took the whole stack. Its display does not tell; Pulumi's own log does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reach {
+    #[default]
+    Unknown,
+    Whole,
+    /// It had `--target` or `--exclude`.
+    Narrowed,
 }
 
 /// The command of a run.
@@ -72,11 +85,23 @@ impl PulumiRun {
     /// Whether this run, which came later and did not fail, shows that the failure of `earlier` is over.
     pub fn outdates(&self, earlier: &Self) -> bool {
         let went_as_far = !self.is_preview || earlier.is_preview;
-        self.is_whole_update() || (self.verb == earlier.verb && went_as_far)
+        let is_alike = self.is_update() || (self.verb == earlier.verb && went_as_far);
+        let errors = earlier.diagnostics.iter().filter(|it| it.is_error);
+        let mut failed = errors.map(|it| &it.about).filter(|it| it.is_resource());
+        is_alike
+            && match self.reach {
+                Reach::Whole => true,
+                Reach::Narrowed => false,
+                Reach::Unknown => failed.all(|named| self.worked_on.contains(named)),
+            }
+    }
+
+    fn is_update(&self) -> bool {
+        self.verb == Some(Verb::Up) && !self.is_preview
     }
 
     pub fn is_whole_update(&self) -> bool {
-        self.verb == Some(Verb::Up) && !self.is_preview
+        self.is_update() && self.reach == Reach::Whole
     }
 
     /// The command, as people type it.

@@ -74,6 +74,12 @@ impl Transcript {
             && self.deciding_run(state).is_ok_and(|run| !run.has_failed())
     }
 
+    /// Whether the run that counts failed, though the last one did not.
+    pub fn has_later_success(&self, state: Option<&State>) -> bool {
+        self.0.last().is_some_and(|last| !last.has_failed())
+            && self.deciding_run(state).is_ok_and(PulumiRun::has_failed)
+    }
+
     /// Of the runs that may be `state`'s, the last that failed; or the last of all, if that failure is over.
     pub fn deciding_run(&self, state: Option<&State>) -> Result<&PulumiRun> {
         let own = state.and_then(State::stack_and_project);

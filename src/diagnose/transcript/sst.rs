@@ -110,10 +110,13 @@ impl SstRun {
             self.begin(about, "");
         } else if let Some(event) = EVENT.captures(line) {
             self.is_open = false;
+            let text = event.get(2).map_or("", |it| it.as_str());
+            if matches!(&event[1], "Created" | "Updated" | "Deleted" | "Refreshed") {
+                let untimed = text.rsplit_once(" (").map_or(text, |(before, _)| before);
+                self.run.worked_on.extend(resource(untimed));
+            }
             match &event[1] {
-                "Error" | "Locked" => {
-                    self.begin(Named::Nothing, event.get(2).map_or("", |it| it.as_str()));
-                }
+                "Error" | "Locked" => self.begin(Named::Nothing, text),
                 "Created" | "Updated" | "Deleted" => self.has_changed_something = true,
                 _ => {}
             }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::facts::Facts;
 use crate::facts::identity::{Claim, Sameness, owns_its_id, sameness};
 use crate::state::State;
 use crate::state::graph::Graph;
@@ -61,6 +62,17 @@ impl<'a> Lineage<'a> {
     /// A copy that was marked for deletion is not missed.
     pub fn is_lost(&self, old: usize) -> bool {
         !self.then.resources[old].delete && self.successor(old).is_none()
+    }
+
+    /// Whether its URN stands for another object now, and no entry for its own.
+    pub fn is_displaced(&self, old: usize) -> bool {
+        let was = &self.then.resources[old];
+        let mut copies = self.now.copies(&was.urn).map(|at| &self.now.resources[at]);
+        !was.delete
+            && owns_its_id(was)
+            && self.same_urn(old).is_some()
+            && copies.all(|it| Facts::plain_id(&it.id) != Facts::plain_id(&was.id))
+            && self.renamed(old).is_none()
     }
 
     pub fn old_claim(&self, at: usize) -> Claim<'a> {

@@ -1,7 +1,6 @@
 //! Restoring some resources of an older copy, and leaving all else as it is now.
 
-use std::collections::BTreeSet;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::resealing::Resealing;
 use crate::check::leaks::Leaks;
@@ -32,7 +31,7 @@ use crate::recipe::step::property::IDENTITY_FIELDS;
 use crate::state::State;
 use crate::state::graph::references;
 use crate::state::graph::references::{Fate, Link};
-use crate::state::resource::Resource;
+use crate::state::resource::{Resource, Serial};
 use crate::state::secret_texts::secret_texts;
 use crate::state::select::Selection;
 use crate::state::urn::ProviderRef;
@@ -57,7 +56,20 @@ pub fn restore_selected(states: Resealing<'_>, wanted: RestoreScope<'_>) -> Resu
         lineage: Lineage::new(old, now),
         leaks: Leaks::of(now),
     };
-    let named = restorer.named(wanted)?;
+    let mut named = restorer.named(wanted)?;
+    let mut displaced = Vec::new();
+    if wanted.only_lost {
+        let is_displaced = |at: &&usize| restorer.lineage.is_displaced(**at);
+        displaced.extend(
+            named
+                .iter()
+                .filter(is_displaced)
+                .map(|at| &old.resources[*at]),
+        );
+        // A provider or a component that only changed its name would come back as an empty shell.
+        let is_missed = |it: &Resource| it.custom && !it.is_provider();
+        named.retain(|at| is_missed(&old.resources[*at]) && restorer.lineage.is_lost(*at));
+    }
     let mut workspace = Workspace::new(now.clone());
     workspace.begin(Run::of_command(
         "restore",
@@ -67,9 +79,20 @@ pub fn restore_selected(states: Resealing<'_>, wanted: RestoreScope<'_>) -> Resu
         Some(path) => restorer.restore_values(&mut workspace, &named, path)?,
         None => restorer.restore_resources(&mut workspace, named)?,
     }
+    tell_of_changed_ids(&mut workspace, now);
+    for resource in &displaced {
+        let flag = ShellCommand::new("restore").flag("-t", resource.urn.name());
+        workspace.warn(format!(
+            "{} stood for `{}` then, and stands for another object now. Unless `up` replaced it, the earlier one is still in the cloud, untracked; `{flag}`, in place of `--lost`, brings its entry back.",
+            resource.urn.label(),
+            resource.id
+        ));
+    }
     workspace.note(if workspace.has_changed() {
         "Only the state changes. `pulumi refresh --preview-only` shows whether the cloud agrees; and the next `up` deletes \
          whatever the program does not declare."
+    } else if !displaced.is_empty() {
+        "The stack has an entry under each of these names."
     } else if wanted.only_lost {
         "The stack has lost none of these."
     } else {
@@ -77,6 +100,41 @@ pub fn restore_selected(states: Resealing<'_>, wanted: RestoreScope<'_>) -> Resu
     });
     let secrets = secret_texts(&[now, old]);
     Ok(Plan::of(now, Some(old), workspace, &secrets, false))
+}
+
+/// Says what becomes of each object whose entry stands for another now.
+fn tell_of_changed_ids(workspace: &mut Workspace, before: &State) {
+    let after = workspace.state().clone();
+    let mut holders: HashMap<(&str, &str), Vec<&Resource>> = HashMap::new();
+    for it in &after.resources {
+        holders
+            .entry((&it.type_token, &it.id))
+            .or_default()
+            .push(it);
+    }
+    let earlier: HashMap<Serial, &Resource> =
+        before.resources.iter().map(|it| (it.serial, it)).collect();
+    for is in &after.resources {
+        let Some(was) = earlier
+            .get(&is.serial)
+            .filter(|was| was.id != is.id && owns_its_id(was))
+        else {
+            continue;
+        };
+        let mut rivals = holders[&(is.type_token.as_str(), is.id.as_str())].iter();
+        if let Some(rival) = rivals.find(|it| it.urn != is.urn) {
+            let name = rival.urn.name();
+            workspace.warn(format!(
+                "{name} has that id now. If the two were swapped, select {name} too."
+            ));
+        } else if !holders.contains_key(&(was.type_token.as_str(), was.id.as_str())) {
+            workspace.warn(format!(
+                "{} stands for another object now, `{}`. That one stays in the cloud, and the state no longer tracks it.",
+                was.urn.label(),
+                was.id
+            ));
+        }
+    }
 }
 
 struct Restorer<'a> {
@@ -96,7 +154,7 @@ impl Restorer<'_> {
             error.at("in the old copy").hint_if(hint)
         })?;
         let all = &self.states.old.resources;
-        let mut named: Vec<usize> = (0..all.len())
+        let named: Vec<usize> = (0..all.len())
             .filter(|at| selected.has(&all[*at]) && !all[*at].delete)
             .collect();
         if named.is_empty() {
@@ -104,11 +162,6 @@ impl Restorer<'_> {
                 "the old copy has that only as a pending operation, or marked for deletion",
             )
             .hint("Restore from an earlier one."));
-        }
-        if wanted.only_lost {
-            // A provider or a component that only changed its name would come back as an empty shell.
-            let is_missed = |at: usize| all[at].custom && !all[at].is_provider();
-            named.retain(|at| is_missed(*at) && self.lineage.is_lost(*at));
         }
         Ok(named)
     }
@@ -158,7 +211,7 @@ impl Restorer<'_> {
         for at in named {
             let resource = &self.states.old.resources[*at];
             let label = resource.urn.label();
-            let Some(position) = self.lineage.renamed(*at).or(self.lineage.same_urn(*at)) else {
+            let Some(position) = self.lineage.same_urn(*at).or(self.lineage.renamed(*at)) else {
                 return Err(Error::refused(format!("{label} is not in the state"))
                     .hint("Leave out --path, which brings all of it back."));
             };
@@ -268,13 +321,6 @@ impl Restorer<'_> {
             }
         }
         let after = before.rewritten(&tree, &workspace.state().keys)?;
-        if after.id != before.id && owns_its_id(&before) {
-            workspace.warn(format!(
-                "{} stands for another object now, `{}`. That one stays in the cloud, and the state no longer tracks it.",
-                before.urn.label(),
-                before.id
-            ));
-        }
         workspace.replace(at, after.clone());
         workspace.record(RawChange::Values {
             before,
@@ -287,8 +333,17 @@ impl Restorer<'_> {
     /// Marks what is restored, by its position in the old copy.
     fn coming(&self, named: Vec<usize>) -> Result<Vec<bool>> {
         let Lineage { then, now, .. } = &self.lineage;
+        let restored: HashSet<usize> = named
+            .iter()
+            .filter_map(|at| self.lineage.same_urn(*at))
+            .collect();
         for at in &named {
-            if let Some(twin) = self.lineage.renamed(*at) {
+            // Two entries that have swapped their objects can be restored together.
+            if let Some(twin) = self
+                .lineage
+                .renamed(*at)
+                .filter(|twin| !restored.contains(twin))
+            {
                 return Err(Error::refused(format!(
                     "the object of {} is in the stack as {}, and two resources would manage it",
                     then.resources[*at].urn.label(),

@@ -25,10 +25,11 @@ use crate::words::{at_most, count};
 use crate::workflow::context::Context;
 use crate::workflow::inspect::evidence::read_preview;
 use crate::workflow::inspect::load::Loaded;
+use crate::workflow::inspect::other_stacks::other_stacks;
 use crate::workflow::inspect::plugins::{refuse_redacted, site};
 use crate::workflow::inspect::search_party::SearchParty;
 use crate::workflow::inspect::traces::dropped_creates;
-use crate::workflow::inspect::traces::{earlier_entries, last_errors, neighbours};
+use crate::workflow::inspect::traces::{earlier_entries, last_errors};
 use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::Destination;
 
@@ -193,11 +194,19 @@ impl AdoptionRun<'_> {
     }
 
     fn gather_evidence(&mut self, loaded: &Loaded, report: &mut AdoptReport) -> Result<()> {
+        self.tally.evidence.arguments = loaded.source.arguments();
         let wanted = self.tally.open().to_vec();
         if wanted.iter().any(|it| it.kind() == WantedKind::Object) {
             self.tally.evidence.earlier = earlier_entries(self.context, loaded, &wanted)?;
             self.tally.evidence.errors = last_errors(self.context, loaded);
-            self.tally.evidence.neighbours = neighbours(self.context, loaded, &mut report.cautions);
+            let others = other_stacks(self.context, loaded);
+            self.tally.evidence.neighbours.clone_from(&others.states);
+            if loaded.source.stack().is_none() {
+                let caution = "With a file, the project's other stacks are not asked whether they own these objects.";
+                report
+                    .cautions
+                    .push(Warning::OtherStacksUnread(caution.to_owned()));
+            }
         }
         Ok(())
     }

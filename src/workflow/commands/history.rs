@@ -142,8 +142,8 @@ pub(super) fn locate(
     match source {
         StateSource::Stdin => Ok((Store::of_pipe(context.backup_dir), None)),
         StateSource::Stack(stack) => {
-            let store = store_of_stack(context, stack)?;
             let now = context.with_spinner("Exporting", || stack.export())?;
+            let store = store_of_stack(context, stack, Some(&now))?;
             Ok((store, Some(now.input.sha256().to_owned())))
         }
         StateSource::File(path) => {

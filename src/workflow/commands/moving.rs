@@ -6,6 +6,7 @@ use crate::pulumi::Stack;
 use crate::pulumi::identity::StackIdentity;
 use crate::secrets::keyring::SecretsProvider;
 use crate::state::State;
+use crate::state::read::input::sha256;
 use crate::state::select::Selection;
 use crate::store::EditCommand;
 use crate::workflow::context::Context;
@@ -47,19 +48,39 @@ pub struct PlannedMove {
 impl PlannedMove {
     /// The destination comes first, so that the resources are never in neither state.
     pub fn stage<B: HasEdit + Default>(self, context: Context<'_>, force: bool) -> Transaction<B> {
+        let Ends {
+            source,
+            destination,
+        } = self.loaded;
+        // A second run, which finishes a move that was cut short, comes to the same id.
+        let moved = self
+            .plan
+            .source
+            .changes
+            .iter()
+            .filter_map(|it| it.urn.as_deref());
+        let move_id = sha256(moved.chain([source.state.input.sha256()]));
+        let to_source = destination.source.half_at(&source.source, &move_id);
+        let to_destination = source.source.half_at(&destination.source, &move_id);
         let ends = [
             (
-                self.loaded.destination,
+                destination,
                 self.plan.destination,
                 EditCommand::MoveIn,
+                to_source,
             ),
-            (self.loaded.source, self.plan.source, EditCommand::MoveOut),
+            (
+                source,
+                self.plan.source,
+                EditCommand::MoveOut,
+                to_destination,
+            ),
         ];
         let mut transaction = Transaction {
             parties: Vec::new(),
         };
         let mut refusal = None;
-        for (loaded, plan, command) in ends {
+        for (loaded, plan, command, other_half) in ends {
             let mut report = Report::<B>::about(&loaded.source);
             let edit = report.body.edit();
             edit.plan = Some(PlanReport::of(&plan, &loaded, None));
@@ -81,7 +102,7 @@ impl PlannedMove {
                 .ok();
             transaction.parties.push(Party {
                 report,
-                write: write.map(Write::from),
+                write: write.map(|staged| Write::from(staged).with_other_half(other_half)),
             });
         }
         if let Some(error) = refusal {

@@ -80,8 +80,8 @@ impl RefactorRequest<'_> {
         }
     }
 
-    /// Asks each pair's provider what a preview would do after the edit. A pair that would be replaced is
-    /// refused, unless it is the user's own.
+    /// Has each pair's provider read its object, and say what a preview would do after the edit. A pair
+    /// that would be replaced is refused, unless it is the user's own.
     pub fn confirm(
         &self,
         context: Context<'_>,
@@ -92,7 +92,8 @@ impl RefactorRequest<'_> {
     ) -> Result<()> {
         let opened = loaded.opened(context)?;
         let after = plan(&opened, &recipes(mapping)?, &Options::default())?.after;
-        let paired: HashSet<&Urn> = mapping.pairs.iter().map(|pair| &pair.new).collect();
+        let mut paired: HashSet<&Urn> = mapping.pairs.iter().map(|pair| &pair.new).collect();
+        paired.extend(mapping.repointed.iter().map(|it| &it.urn));
         let named = after
             .resources
             .iter()
@@ -109,6 +110,11 @@ impl RefactorRequest<'_> {
             site,
         )?;
         interview.announce(context);
+        let answers = interview.hold(context)?;
+        answers.refuse_other_account()?;
+        let read = answers.consulted.iter().filter(|it| it.is_read());
+        let read: HashSet<&Urn> = read.map(|it| &it.stored().urn).collect();
+        refuse_other_kinds(mapping, |urn| read.contains(urn))?;
         let stances = interview.foresee(context)?;
         let mut refused = Vec::new();
         for pair in &mut mapping.pairs {
@@ -168,6 +174,20 @@ impl RefactorRequest<'_> {
             _ => check_interrupted().map(|()| preview),
         }
     }
+}
+
+/// Refuses to give an entry another kind of type, unless its provider `has_read` the object under that.
+pub fn refuse_other_kinds(mapping: &Mapping, has_read: impl Fn(&Urn) -> bool) -> Result<()> {
+    let mut pairs = mapping.pairs.iter();
+    let Some(pair) = pairs.find(|pair| pair.changes_kind && !has_read(&pair.new)) else {
+        return Ok(());
+    };
+    Err(Error::refused(format!(
+        "{} and {} are two kinds of object, and no provider has read the one as the other",
+        pair.old.label(),
+        pair.new.label()
+    ))
+    .hint("If the provider only renamed the type, `--ask` has it read the object. From files alone, the recipe `change-type` takes your word."))
 }
 
 /// The mapping's recipe; none if there is nothing to do.

@@ -8,8 +8,10 @@ use serde::Serialize;
 use crate::check::codes;
 use crate::check::cure::Proof;
 use crate::check::finding::Finding;
+use crate::diagnose::asking::anew::Existence;
 use crate::diagnose::asking::consult::Consultation;
 use crate::diagnose::asking::findings::whereabouts;
+use crate::diagnose::asking::informant::Stance;
 use crate::diagnose::asking::lossless;
 use crate::diagnose::asking::question::AskScope;
 use crate::error::{Error, Result};
@@ -139,8 +141,16 @@ impl RereadRequest<'_> {
 /// All that was named is put right, or nothing. An entry that is sound stays byte for byte.
 fn each_named(answers: &Answers) -> Result<Vec<&Consultation>> {
     let is_settled = |it: &Consultation| {
-        let is_right = it.faults.is_empty() && !it.stance.rejects() && !it.stance.replaces();
-        it.cure().is_some() || (is_right && it.anew.is_some())
+        let is_right = match it.existence {
+            Existence::Echoed => it.stance == Stance::Takes,
+            _ => {
+                it.anew.is_some()
+                    && it.faults.is_empty()
+                    && !it.stance.rejects()
+                    && !it.stance.replaces()
+            }
+        };
+        is_right || it.cure().is_some()
     };
     let settled: HashSet<&str> = answers
         .consulted

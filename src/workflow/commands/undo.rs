@@ -7,20 +7,25 @@ use serde::Serialize;
 use crate::check::gate::verdict::breach;
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
+use crate::json::{SecretError, differences};
 use crate::plan::Plan;
 use crate::plan::engine::change::Change;
+use crate::plan::moving::DESTINATION_PASSPHRASE;
 use crate::pulumi::Stack;
+use crate::pulumi::rehearsal::Rehearsal;
+use crate::secrets::keyring::Opener;
+use crate::secrets::mask::Mask;
 use crate::state::State;
 use crate::state::read::input::{Input, MAX_STATE_BYTES, read_file};
 use crate::store::file::Target;
 use crate::store::history::{Entry, History};
-use crate::store::{EditCommand, Intent, TagChange};
+use crate::store::{EditCommand, Intent, OtherHalf, TagChange};
 use crate::workflow::commands::diff::StateDiff;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::load::Loaded;
-use crate::workflow::inspect::load::pulumi_passphrase;
+use crate::workflow::inspect::load::{passphrase_in, pulumi_passphrase};
 use crate::workflow::inspect::source::StateSource;
-use crate::workflow::report::Body;
+use crate::workflow::report::{Body, Report};
 use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::Destination;
 use crate::workflow::write::destination::Place;
@@ -33,7 +38,8 @@ use crate::workflow::write::once::ledger::Ledger;
 use crate::workflow::write::rewind::Rewind;
 use crate::workflow::write::stage::Staged;
 use crate::workflow::write::stage::Write;
-use crate::workflow::write::stage::import_warning;
+use crate::workflow::write::stage::{import_warning, refuse_owners_elsewhere};
+use crate::workflow::write::transaction::{Terms, Transaction};
 
 #[derive(Clone, Default, Serialize)]
 pub struct UndoReport {
@@ -54,6 +60,9 @@ pub struct UndoReport {
     /// For a file that import can read.
     #[serde(skip)]
     pub next: Option<ImportAgain>,
+    /// The undo of the other end of a move has taken this one back too.
+    #[serde(skip)]
+    pub was_undone_with_other_half: bool,
 }
 
 impl HasEdit for UndoReport {
@@ -88,32 +97,165 @@ pub struct UndoRequest {
     pub dry_run: bool,
 }
 
+/// Which end of a move a state is, where both are undone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum End {
+    Alone,
+    Source,
+    Destination,
+}
+
+impl End {
+    fn other(self) -> Self {
+        match self {
+            Self::Alone => Self::Alone,
+            Self::Source => Self::Destination,
+            Self::Destination => Self::Source,
+        }
+    }
+}
+
 impl UndoRequest {
-    pub fn stage(
+    /// The undo of `source`; and with it that of the other end, if it takes back a move.
+    pub fn transaction(
         &self,
         context: Context<'_>,
         source: &StateSource,
+        terms: &Terms,
+    ) -> Transaction<UndoReport> {
+        let (mut other_end, mut end) = (None, End::Alone);
+        let mut transaction = Transaction::of(Report::<UndoReport>::about(source), |report| {
+            terms.admit([source])?;
+            let history = history_of(context, source)?;
+            let follows =
+                |entry: &Entry| entry.restores.is_some() && entry.about.other_half.is_some();
+            if self.to.is_none() && history.latest().is_some_and(follows) {
+                report.was_undone_with_other_half = true;
+                report.edit.progress = Progress::NothingToWrite;
+                return Ok(None);
+            }
+            other_end = self.other_end(context, source, &history)?;
+            if other_end.is_some() {
+                let is_destination = history.in_effect().pop().is_some_and(is_arrival);
+                end = if is_destination {
+                    End::Destination
+                } else {
+                    End::Source
+                };
+            }
+            self.stage(context, source, end, report).map(Some)
+        });
+        let Some((other, half)) = other_end.filter(|_| transaction.error().is_none()) else {
+            return transaction;
+        };
+        let last = Self { to: None, ..*self };
+        let mut second = Transaction::of(Report::<UndoReport>::about(&other), |report| {
+            terms.admit([&other])?;
+            let write = last.stage(context, &other, end.other(), report)?;
+            Ok(Some(write.with_other_half(half)))
+        });
+        let refusal = second.take_error();
+        transaction.parties.append(&mut second.parties);
+        // The source gets its resources back first, so that they are never in neither state.
+        transaction
+            .parties
+            .sort_by_key(|party| party.report.body.entry.as_ref().is_none_or(is_arrival));
+        if let Some(error) = refusal {
+            transaction.fail(error);
+        }
+        transaction
+    }
+
+    /// The other end of the move that is taken back, while that still has its half; and how it names this end.
+    fn other_end(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+        history: &History,
+    ) -> Result<Option<(StateSource, OtherHalf)>> {
+        let last = history.in_effect().pop();
+        let last = last.filter(|entry| self.to.is_none_or(|id| id == entry.id));
+        let Some(half) = last.and_then(|entry| entry.about.other_half.as_ref()) else {
+            return Ok(None);
+        };
+        let other = source.other_end(half);
+        let Ok(others) = history_of(context, &other) else {
+            return Ok(None);
+        };
+        let is_its_half = |entry: &&Entry| {
+            entry
+                .about
+                .other_half
+                .as_ref()
+                .is_some_and(|it| it.move_id == half.move_id)
+        };
+        let in_effect = others.in_effect();
+        if in_effect.last().is_some_and(is_its_half) {
+            let back = other.half_at(source, &half.move_id);
+            return Ok(Some((other, back)));
+        }
+        if !in_effect.iter().any(is_its_half) {
+            return Ok(None);
+        }
+        Err(Error::refused(format!(
+            "this is half of a move, and {} has been edited since its half",
+            other.name()
+        ))
+        .hint("Undo those edits first; or `stackmend move` the resources back."))
+    }
+
+    fn stage(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+        end: End,
         report: &mut UndoReport,
     ) -> Result<Write> {
         let write = match source {
             StateSource::File(path) => context
                 .with_spinner("Reading", || self.stage_file(context, source, path, report))?,
-            StateSource::Stack(stack) => self.stage_stack(context, source, stack, report)?,
+            StateSource::Stack(stack) => self.stage_stack(context, source, stack, end, report)?,
             StateSource::Stdin => {
                 return Err(Error::refused("what went through a pipe cannot be undone here").hint(
                     "`stackmend history - --json` names each backup; import one with `pulumi stack import --file BACKUP`.",
                 ));
             }
         };
-        if report
-            .entry
-            .as_ref()
-            .is_some_and(|entry| entry.command == EditCommand::MoveIn.name())
-        {
-            report.edit.warnings.push(Warning::UndoesHalfOfMove);
+        if end == End::Alone {
+            if report.entry.as_ref().is_some_and(is_arrival) {
+                report.edit.warnings.push(Warning::UndoesHalfOfMove);
+            }
+            self.refuse_second_owner(context, source, &write, report)?;
         }
         report.edit.progress = Progress::Allowed;
         Ok(write)
+    }
+
+    /// What the backup has and the state has not may have gone to another stack since.
+    fn refuse_second_owner(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+        write: &Write,
+        report: &mut UndoReport,
+    ) -> Result<()> {
+        let (loaded, backup) = match write {
+            Write::Edit(staged) => (staged.loaded.clone(), staged.plan.after.clone()),
+            Write::Rewind(rewind) if rewind.has_moved()? => {
+                // A file that is gone, or is no state, can be restored all the same.
+                let (Ok(loaded), Ok(backup)) = (Loaded::load(context, source), rewind.backup())
+                else {
+                    return Ok(());
+                };
+                (loaded, backup)
+            }
+            Write::Rewind(_) | Write::Records(_) => return Ok(()),
+        };
+        let after = loaded.state.succeeded_by(backup);
+        report.edit.warnings.extend(refuse_owners_elsewhere(
+            context, &loaded, &after, self.force,
+        )?);
+        Ok(())
     }
 
     fn stage_file(
@@ -134,7 +276,8 @@ impl UndoRequest {
             let backup = State::from_bytes(target.store.read_backup(entry.starting_point())?);
             // A file that is gone, or is no state, can be restored all the same.
             if let (Ok(now), Ok(backup)) = (Loaded::load(context, source), backup) {
-                compare_back(context, &now.state, backup, report)?;
+                let backup = backup.with_passphrase_if(pulumi_passphrase()?.as_ref());
+                compare_back(context, &now.state, &backup, &entry, report)?;
             }
         }
         let rewind = Rewind::new(path.to_owned(), target, entry.clone(), now)?;
@@ -147,12 +290,26 @@ impl UndoRequest {
         context: Context<'_>,
         source: &StateSource,
         stack: &Stack,
+        end: End,
         report: &mut UndoReport,
     ) -> Result<Write> {
-        let loaded = Loaded::load(context, source)?;
+        let is_destination = end == End::Destination;
+        let own = passphrase_in(DESTINATION_PASSPHRASE)?.filter(|_| is_destination);
+        let passphrase = own.or(pulumi_passphrase()?);
+        let loaded = Loaded::load_with(context, source, passphrase.clone(), None)?;
+        if loaded.state.keys.unlock() == Err(SecretError::WrongPassphrase) {
+            let hint = is_destination.then(|| {
+                format!(
+                    "If the move's destination has its own, put that in {DESTINATION_PASSPHRASE}."
+                )
+            });
+            return Err(Error::from(SecretError::WrongPassphrase)
+                .at(source.name())
+                .hint_if(hint));
+        }
         let stack = loaded.source.stack().unwrap_or(stack).clone();
         let now = &loaded.state;
-        let store = store_of_stack(context, &stack)?;
+        let store = store_of_stack(context, &stack, Some(now))?;
         let history = store.history(Some(now.input.sha256()))?;
         let entry = self.choose(&history, source, |expected| {
             store.changed_since(expected, now)
@@ -166,7 +323,12 @@ impl UndoRequest {
                 .chain(loaded.older_cli())
                 .chain(backup_warnings(&backup, now)),
         );
-        let backup = compare_back(context, now, backup, report)?;
+        let backup = backup.with_passphrase_if(passphrase.as_ref());
+        let opened = open_through_pulumi(context, &loaded, &backup);
+        let sides = opened
+            .as_ref()
+            .map_or((now, &backup), |it| (loaded.as_open_as_it_is(), it));
+        compare_back(context, sides.0, sides.1, &entry, report)?;
         let tags = history.tags_before(entry.id);
         let mut recording = None;
         if !tags.is_empty() {
@@ -211,6 +373,20 @@ impl UndoRequest {
     }
 }
 
+fn is_arrival(entry: &Entry) -> bool {
+    entry.command == EditCommand::MoveIn.name()
+}
+
+/// Standard input has none that could be undone.
+fn history_of(context: Context<'_>, source: &StateSource) -> Result<History> {
+    let store = match source {
+        StateSource::File(path) => Target::with_history(path, context.backup_dir)?.store,
+        StateSource::Stack(stack) => store_of_stack(context, stack, None)?,
+        StateSource::Stdin => return Ok(History::default()),
+    };
+    store.history(None)
+}
+
 fn backup_warnings(backup: &State, now: &State) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let provider = |state: &State| state.skeleton.get("secrets_providers").cloned();
@@ -226,16 +402,32 @@ fn backup_warnings(backup: &State, now: &State) -> Vec<Warning> {
     warnings
 }
 
-/// Puts into the report what the return to `backup` changes, and returns that with its secrets open.
+/// `backup` with its secrets open, where only Pulumi can open them and does.
+fn open_through_pulumi(context: Context<'_>, loaded: &Loaded, backup: &State) -> Option<State> {
+    let is_closed = backup.keys.opener() == Opener::Pulumi && backup.closed_secrets() > 0;
+    let stack = loaded.source.stack().filter(|_| is_closed)?;
+    let open = || Rehearsal::revealed(stack, backup);
+    context
+        .with_spinner("Opening the backup's secrets, into memory", open)
+        .ok()
+}
+
+/// Puts into the report what the return to `backup`, from before `entry`, changes.
 fn compare_back(
     context: Context<'_>,
     now: &State,
-    backup: State,
+    backup: &State,
+    entry: &Entry,
     report: &mut UndoReport,
-) -> Result<State> {
-    let backup = backup.with_passphrase_if(pulumi_passphrase()?.as_ref());
-    context.note_secrets(&backup);
-    report.changes = StateDiff::of(now, &backup, &[], false)?.changes;
+) -> Result<()> {
+    context.note_secrets(backup);
+    let diff = StateDiff::of(now, backup, &[], false)?;
+    report.changes = diff.changes;
+    if diff.not_comparable > 0 {
+        report
+            .changes
+            .extend(closed_differences(now, backup, entry)?);
+    }
     for change in &mut report.changes {
         "undo".clone_into(&mut change.recipe);
     }
@@ -244,7 +436,29 @@ fn compare_back(
         .edit
         .warnings
         .extend(breach.map(|error| Warning::UndoBrings(error.message().to_owned())));
-    Ok(backup)
+    Ok(())
+}
+
+/// The secrets that cannot be compared, in the resources that `entry` changed. Any of them may go back.
+fn closed_differences(now: &State, backup: &State, entry: &Entry) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    for urn in &entry.about.resources {
+        let [present, old] = [now, backup].map(|state| {
+            state
+                .resources
+                .iter()
+                .find(|it| it.urn.as_str() == urn && !it.delete)
+        });
+        let Some((present, old)) = present.zip(old) else {
+            continue;
+        };
+        let found = differences(&present.open(&now.keys)?, &old.open(&backup.keys)?);
+        let closed = found.iter().filter(|it| it.is_uncertain());
+        changes.extend(
+            closed.map(|it| Change::masked(Some(present), it, &Mask::default(), |_| false)),
+        );
+    }
+    Ok(changes)
 }
 
 /// The import that follows `written`, the undo of a file. The file that it replaced must be out of memory by now.

@@ -10,7 +10,7 @@ use crate::diagnose::advice::Setting;
 use crate::diagnose::asking::consult::{Consultation, Restraint};
 use crate::diagnose::asking::findings::deed;
 use crate::diagnose::asking::informant::Stance;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::reread::{Replacement, plan_reread};
 use crate::state::State;
@@ -22,6 +22,8 @@ pub struct Answers {
     pub consulted: Vec<Consultation>,
     pub findings: Vec<Finding>,
     pub tally: AskTally,
+    /// The providers that may not look in the stack's own account.
+    pub suspect: Vec<Urn>,
 }
 
 /// How much was asked.
@@ -45,6 +47,17 @@ impl AskTally {
 }
 
 impl Answers {
+    pub fn refuse_other_account(&self) -> Result<()> {
+        let Some(provider) = self.suspect.first() else {
+            return Ok(());
+        };
+        let message = format!(
+            "the provider `{}` misses objects of the stack, or finds namesakes in their place, so it may look in another account",
+            provider.name()
+        );
+        Err(Error::refused(message).hint("Check whom you are logged in as, and where the provider points. `stackmend check STATE --ask` names the objects."))
+    }
+
     /// Those that have a cure which the gate lets through.
     pub fn curable(&self, state: &State) -> Vec<&Consultation> {
         let passes = |some: &[&Consultation]| {

@@ -5,20 +5,28 @@ use serde::Serialize;
 use super::answers::AskTally;
 use super::evidence::LastRunReport;
 use super::screening::GateReport;
+use crate::check::codes;
 use crate::check::cure::Offer;
-use crate::check::finding::Finding;
+use crate::check::finding::{Finding, Findings};
+use crate::check::remedy::Operation;
 use crate::check::severity::Severity;
 use crate::diagnose::mapping::Mapping;
 use crate::error::{Error, Result};
+use crate::facts::identity::Sameness;
+use crate::facts::owners::OtherStacks;
 use crate::pulumi::failure::next_step;
 use crate::secrets::keyring::Opener;
-use crate::workflow::report::{Body, Overview};
+use crate::state::State;
+use crate::workflow::report::{Body, Overview, Subject};
 use crate::workflow::warning::Warning;
 
 #[derive(Default, Serialize)]
 pub struct CheckReport {
     #[serde(skip)]
     pub overview: Option<Overview>,
+    /// It is kept only to be held against other stacks.
+    #[serde(skip)]
+    pub state: Option<State>,
     /// What the file is, if import cannot read it as it is.
     #[serde(skip)]
     pub foreign_form: Option<&'static str>,
@@ -40,6 +48,9 @@ pub struct CheckReport {
     /// The log has a failed run, and a later one that got past that failure.
     #[serde(skip)]
     pub is_failure_over: bool,
+    /// It has a later run that succeeded, and that does not show the failure to be over.
+    #[serde(skip)]
+    pub has_later_success: bool,
     #[serde(skip)]
     pub is_live: bool,
     #[serde(skip)]
@@ -106,5 +117,42 @@ impl CheckReport {
             .hint(next_step(&preview.errors))),
             _ => Ok(()),
         }
+    }
+}
+
+/// Adds a finding for each object that two of the checked stacks own.
+pub fn note_shared_objects<'r>(
+    reports: impl IntoIterator<Item = (&'r Subject, &'r mut CheckReport)>,
+) {
+    let (mut all, mut findings) = (OtherStacks::default(), Vec::new());
+    for (subject, report) in reports {
+        if let Some(state) = report.state.take() {
+            all.states.push((subject.name.clone(), state));
+            findings.push((subject, &mut report.of_state));
+        }
+    }
+    for (owners, (subject, findings)) in all.owners_among_them().into_iter().zip(findings) {
+        let mut found = Findings::default();
+        let forget = subject
+            .command("apply")
+            .flag("-t", "URN")
+            .flag("-e", Operation::detach(true).inline());
+        let hint = format!(
+            "Forget it in the stack whose program does not declare it. Here, that is `{forget}`."
+        );
+        for it in owners.iter().filter(|it| it.sameness == Sameness::Same) {
+            let fact = format!(
+                "Its object is also that of {}, in {}.",
+                it.owner.urn.label(),
+                it.stack
+            );
+            found.merge(
+                it.stack,
+                Finding::new(&codes::SHARED_ID, &fact)
+                    .hinted(&hint)
+                    .on(it.of, "id"),
+            );
+        }
+        findings.extend(found.finish());
     }
 }

@@ -93,7 +93,10 @@ pub fn read_last_run(
 /// The time of the journal's last edit in effect, if it is later than `time`. A diagnosis goes on
 /// without a journal that cannot be read.
 fn edit_after(context: Context<'_>, stack: &Stack, time: &str) -> Option<String> {
-    let history = store_of_stack(context, stack).ok()?.history(None).ok()?;
+    let history = store_of_stack(context, stack, None)
+        .ok()?
+        .history(None)
+        .ok()?;
     let edited = &history.in_effect().pop()?.time;
     let is_later = edited.parse::<Timestamp>().ok()? > time.parse::<Timestamp>().ok()?;
     is_later.then(|| edited.clone())

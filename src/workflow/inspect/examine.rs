@@ -8,6 +8,7 @@ use super::evidence::{note_of_last_run, read_last_run};
 use super::hindsight::look_back;
 use super::interview::Interview;
 use super::load::Loaded;
+use super::other_stacks::other_stacks;
 use super::plugins::site;
 use super::screening::{DiagnosedPreview, GateReport};
 use super::source::{StateSource, project_of, setting};
@@ -15,6 +16,7 @@ use crate::check::cure::Cure;
 use crate::check::deployment::check_encoding;
 use crate::check::finding::Finding;
 use crate::check::remedy::Remedy;
+use crate::check::severity::Severity;
 use crate::check::{check, codes};
 use crate::diagnose::advice::{Advisor, Setting};
 use crate::diagnose::asking::question::AskScope;
@@ -56,6 +58,8 @@ pub struct Examiner<'a> {
     /// Where to look for Pulumi.yaml, best first.
     pub project_folders: Vec<&'a Path>,
     pub show_secrets: bool,
+    /// Its report is to be held against those of other states.
+    pub is_one_of_many: bool,
 }
 
 impl Examiner<'_> {
@@ -91,9 +95,12 @@ impl Examiner<'_> {
             .foreign_form()
             .filter(|_| !state.has_byte_order_mark());
         report.older_cli = loaded.older_cli();
-        report.closed_secrets = Some(state.closed_secrets());
+        let opened = loaded.as_open_as_it_is();
+        report.closed_secrets = Some(opened.closed_secrets());
         report.opener = state.keys.opener();
-        let mut findings = self.of_state(context, state);
+        let mut findings = self.of_state(context, opened);
+        findings.retain(|it| state.has_plaintext_secrets() || !it.is(&codes::PLAINTEXT_SECRETS));
+        report.state = self.is_one_of_many.then(|| state.clone());
         findings.extend(check_encoding(state));
         if let Some(preview) = &report.preview {
             drop_explained(&mut findings, &preview.findings);
@@ -102,6 +109,7 @@ impl Examiner<'_> {
             .map(|log| self.explain_log(context, log, Some(state), report.preview.as_ref()))
             .transpose()?;
         report.is_failure_over = log.is_some_and(|log| log.is_failure_over(Some(state)));
+        report.has_later_success = log.is_some_and(|log| log.has_later_success(Some(state)));
         drop_explained(&mut findings, report.of_log.as_deref().unwrap_or_default());
         if log.is_none() && !self.last && report.preview.is_none() {
             findings.extend(note_of_last_run(context, source));
@@ -147,7 +155,7 @@ impl Examiner<'_> {
         preview: Option<&Preview>,
         report: &mut CheckReport,
     ) -> Result<()> {
-        let (source, state) = (&loaded.source, &loaded.state);
+        let (source, state) = (&loaded.source, loaded.as_open_as_it_is());
         let arguments = source.arguments();
         let setting = Setting {
             preview_arguments: &self.preview_arguments,
@@ -195,7 +203,7 @@ impl Examiner<'_> {
             )?;
             (report.of_providers, report.asked) = (answers.findings, Some(answers.tally));
         }
-        look_back(context, source, state, &mut symptoms)?;
+        look_back(context, loaded, &mut symptoms)?;
         context.with_spinner("Trying the cures", || self.advise(report, Some(setting)));
         report.shared_offers.splice(..0, reread_all);
         Ok(())
@@ -248,6 +256,13 @@ impl Examiner<'_> {
         let project = project_of(loaded.map(|loaded| &loaded.source), &self.project_folders);
         let diagnosis = DiagnosisContext {
             state: loaded.map(|loaded| &loaded.state),
+            other_stacks: loaded
+                .filter(|_| {
+                    preview
+                        .changes()
+                        .any(|step| step.destroys() && !step.urn.is_provider())
+                })
+                .map(|loaded| other_stacks(context, loaded)),
             recipes: &self.registry.recipes,
             runtime: &project.runtime,
             show_secrets: self.show_secrets,
@@ -306,6 +321,7 @@ impl Examiner<'_> {
                 .map(|log| self.explain_log(context, log, None, explained.as_ref()))
                 .transpose()?,
             is_failure_over: self.log.is_some_and(|log| log.is_failure_over(None)),
+            has_later_success: self.log.is_some_and(|log| log.has_later_success(None)),
             preview: explained,
             is_complete: true,
             ..CheckReport::default()
@@ -352,7 +368,8 @@ pub fn drop_explained(findings: &mut Vec<Finding>, of_preview: &[Finding]) {
             .all(|urn| explained.contains(&(&cure.remedy, urn)))
     };
     findings.retain(|finding| {
-        let is_suggestion = finding.is(&codes::RECIPE_APPLIES) || finding.is(&codes::STUCK_DELETE);
+        let is_suggestion = finding.is(&codes::RECIPE_APPLIES)
+            || (finding.is(&codes::STUCK_DELETE) && finding.severity == Severity::Note);
         !(is_suggestion && finding.cures.first().is_some_and(is_explained))
     });
 }

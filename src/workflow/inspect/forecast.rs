@@ -7,9 +7,7 @@ use std::sync::OnceLock;
 use super::answers::plan_of;
 use super::forecast_report::{ForecastReport, Foreseen};
 use super::load::Loaded;
-use super::plugins::{
-    CALLS_AT_ONCE, announce, prepare_for_plugins, programs_of, refuse_redacted, site,
-};
+use super::plugins::{CALLS_AT_ONCE, announce, programs_of, refuse_redacted, site};
 use crate::diagnose::account::Account;
 use crate::diagnose::asking::consult::Consultation;
 use crate::diagnose::asking::findings::{of_closed, of_silence};
@@ -22,7 +20,7 @@ use crate::diagnose::forecast::knock_on::Replaced;
 use crate::diagnose::forecast::prospect::{Hurdle, HurdleOrigin, Prospect};
 use crate::diagnose::forecast::rehearsal::{Impact, Proposal};
 use crate::error::{Error, Result};
-use crate::interrupt::check_interrupted;
+use crate::interrupt::{check_interrupted, expect_last_words};
 use crate::json::Json;
 use crate::parallel;
 use crate::provider::choice::PluginChoice;
@@ -87,7 +85,7 @@ impl ForecastRequest<'_> {
             ..Foreseen::default()
         };
         announce(context, &foreseen.programs);
-        prepare_for_plugins(context);
+        expect_last_words();
         let hearing = Hearing {
             state: &state,
             by_serial: state.resources.iter().map(|it| (it.serial, it)).collect(),
@@ -169,7 +167,8 @@ impl Hearing<'_> {
                 answered += 1;
             }
         }
-        self.context.console.keep_secret(new.take_secrets());
+        self.context
+            .note_read_secrets(new.take_secrets(), self.state);
         if answered < case.questions.len() {
             let cause = new.failure().unwrap_or_default();
             foreseen.unasked.push(of_silence(case, answered, cause));

@@ -1,19 +1,21 @@
 //! Looking a diagnosis up in the stack's history, and offering the way back.
 
+use std::collections::HashMap;
+
+use super::load::Loaded;
+use super::other_stacks::other_stacks;
 use super::past::{under_present_name, updates_of};
-use super::source::StateSource;
 use crate::check::codes;
 use crate::check::cure::Offer;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
-use crate::diagnose::advice::way_back::WayBack;
+use crate::diagnose::advice::way_back::{WayBack, moved};
 use crate::diagnose::history::{Agent, Moment, PastSearch, Recollection};
 use crate::error::Result;
 use crate::grouping::grouped;
 use crate::interrupt::check_interrupted;
 use crate::json::path::PropertyPath;
 use crate::pulumi::updates::Update;
-use crate::state::State;
 use crate::state::urn::Urn;
 use crate::words::{at_most, count};
 use crate::workflow::context::Context;
@@ -24,10 +26,10 @@ const MOST_OFFERS: usize = 20;
 /// Adds to each finding what the history says of it. A source without a history leaves them as they are.
 pub fn look_back(
     context: Context<'_>,
-    source: &StateSource,
-    now: &State,
+    loaded: &Loaded,
     findings: &mut [&mut Finding],
 ) -> Result<()> {
+    let (source, now) = (&loaded.source, &loaded.state);
     let mut search = PastSearch::new(now, findings);
     if !search.wants_more() {
         return Ok(());
@@ -58,14 +60,21 @@ pub fn look_back(
         let old = under_present_name(old.with_passphrase_if(passphrase), now);
         context.note_secrets(&old);
         let from = update.version.to_string();
+        let mut found = search.see(&old, moment(update));
+        let moved = if found.iter().any(|it| it.path.is_none()) {
+            moved(&old, now, || other_stacks(context, loaded))
+        } else {
+            HashMap::new()
+        };
+        found.retain(|it| !tell_if_moved(findings[it.finding], it, &moved));
         let way_back = WayBack {
             now,
             arguments: &arguments,
             is_live: source.stack().is_some(),
             old: &old,
             from: &from,
+            moved: &moved,
         };
-        let found = search.see(&old, moment(update));
         for own in grouped(&found, |&it| it.finding) {
             tell(findings[own[0].finding], &own, update);
         }
@@ -111,6 +120,23 @@ fn doubt_creates_after(oldest: &Update, findings: &mut [&mut Finding]) {
             ));
         }
     }
+}
+
+/// Returns whether the resource that `found` is about went to another stack.
+fn tell_if_moved(
+    finding: &mut Finding,
+    found: &Recollection,
+    moved: &HashMap<Urn, String>,
+) -> bool {
+    let Some(stack) = moved.get(&found.urn).filter(|_| found.path.is_none()) else {
+        return false;
+    };
+    finding.extra.history = Some(format!("{} was moved to `{stack}`.", found.urn.name()));
+    finding.hint = format!(
+        "Do not run `up` before {} is out of this program. Read what you need of it through a stack reference.",
+        found.urn.name()
+    );
+    true
 }
 
 fn moment(update: &Update) -> Moment {

@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 
 use super::answers::{Answers, AskTally};
-use super::plugins::{
-    CALLS_AT_ONCE, PROVIDERS_AT_ONCE, announce, prepare_for_plugins, programs_of, refuse_redacted,
-};
+use super::plugins::{CALLS_AT_ONCE, PROVIDERS_AT_ONCE, announce, programs_of, refuse_redacted};
 use crate::check::finding::Finding;
 use crate::diagnose::account::Account;
 use crate::diagnose::asking::consult::{Answer, Consultation, consult};
@@ -17,7 +15,7 @@ use crate::diagnose::asking::trials::CureTrials;
 use crate::diagnose::asking::witnesses::account_of;
 use crate::diagnose::diffs::ignore;
 use crate::error::Result;
-use crate::interrupt::check_interrupted;
+use crate::interrupt::{check_interrupted, expect_last_words};
 use crate::parallel;
 use crate::provider::client::ProviderClient;
 use crate::provider::host::PluginHost;
@@ -77,11 +75,11 @@ impl Interview {
         context: Context<'_>,
         work: impl Fn(&ProviderCase, &ProviderClient) -> R + Sync,
     ) -> Result<Vec<Option<R>>> {
-        prepare_for_plugins(context);
+        expect_last_words();
         let results = parallel::jobs(PROVIDERS_AT_ONCE, &self.parties, |(case, client)| {
             let client = client.as_ref().ok()?;
             let result = work(case, client);
-            context.console.keep_secret(client.take_secrets());
+            context.note_read_secrets(client.take_secrets(), &self.state);
             if self.parties.len() > PROVIDERS_AT_ONCE {
                 client.stop();
             }
@@ -113,7 +111,7 @@ impl Interview {
             (account, consulted.collect::<Vec<Consultation>>())
         })?;
         let secrets = secret_texts(&[&self.state]);
-        let (mut all, mut findings) = (Vec::new(), Vec::new());
+        let (mut all, mut findings, mut suspect) = (Vec::new(), Vec::new(), Vec::new());
         for ((case, client), consulted) in self.parties.iter().zip(answered) {
             let (account, consulted) = consulted.unwrap_or((Account::Unseen, Vec::new()));
             match client {
@@ -129,6 +127,7 @@ impl Interview {
                 }
             }
             all.extend(consulted);
+            suspect.extend(account.is_suspect().then(|| case.provider.urn.clone()));
         }
         for Finding { extra, .. } in &mut findings {
             let key = extra.key_to_ignore.as_deref();
@@ -144,6 +143,7 @@ impl Interview {
             consulted: all,
             findings,
             tally,
+            suspect,
         })
     }
 

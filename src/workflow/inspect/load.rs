@@ -5,10 +5,15 @@ use std::sync::{Arc, OnceLock};
 
 use super::source::StateSource;
 use crate::error::{ErrorKind, Result};
+use crate::facts::owners::OtherStacks;
+use crate::interrupt::check_interrupted;
 use crate::json::SecretError;
+use crate::secrets::credentials::{is_credential_variable, passwords_in_urls};
+use crate::secrets::keyring::Opener;
 use crate::secrets::keyring::Passphrase;
 use crate::state::State;
 use crate::state::read::input::{Input, read_text};
+use crate::state::secret_texts::list_secrets;
 use crate::state::sst::SstCheckout;
 use crate::state::urn::parse_version;
 use crate::store::Store;
@@ -24,6 +29,9 @@ pub struct Loaded {
     pub source: StateSource,
     pub state: State,
     pub draft: Option<Arc<Draft>>,
+    /// The same state with its secrets open, where only Pulumi can open them and did.
+    opened_by_pulumi: Option<State>,
+    pub(super) other_stacks: Arc<OnceLock<OtherStacks>>,
 }
 
 /// The passphrase in the variable `name`, or else in the file that `name_FILE` names.
@@ -47,16 +55,21 @@ pub fn pulumi_passphrase() -> Result<Option<Passphrase>> {
         .clone()
 }
 
-/// What Pulumi is given to log in and to open secrets with, and a log may repeat.
+/// What Pulumi and the providers are given to log in and to open secrets with, and a message may repeat.
 pub fn credentials_in_environment() -> Vec<String> {
     let passphrase = pulumi_passphrase()
         .ok()
         .flatten()
         .map(|phrase| phrase.reveal().to_owned());
-    passphrase
-        .into_iter()
-        .chain(std::env::var("PULUMI_ACCESS_TOKEN"))
-        .collect()
+    let mut credentials = Vec::from_iter(passphrase);
+    for (name, value) in std::env::vars_os() {
+        let value = value.to_string_lossy();
+        credentials.extend(passwords_in_urls(&value).map(str::to_owned));
+        if is_credential_variable(&name.to_string_lossy()) {
+            credentials.push(value.into_owned());
+        }
+    }
+    credentials
 }
 
 impl Loaded {
@@ -83,11 +96,7 @@ impl Loaded {
                 let exported = context
                     .with_spinner(&format!("Exporting {}", source.name()), || stack.export());
                 let state = exported.map_err(|error| error.at(source.name()))?;
-                Self {
-                    source: source.clone(),
-                    state,
-                    draft: None,
-                }
+                Self::of(source, state).knowing_its_secrets(context)?
             }
             StateSource::Stdin => {
                 // No spinner yet: whatever feeds the pipe may be asking a question on this terminal.
@@ -125,11 +134,44 @@ impl Loaded {
     pub fn parse(context: Context<'_>, source: &StateSource, input: Input) -> Result<Self> {
         let state =
             State::read(input, context.checkpoints).map_err(|error| error.at(source.name()))?;
-        Ok(Self {
+        Ok(Self::of(source, state))
+    }
+
+    fn of(source: &StateSource, state: State) -> Self {
+        Self {
             source: source.clone(),
             state,
             draft: None,
-        })
+            opened_by_pulumi: None,
+            other_stacks: Arc::default(),
+        }
+    }
+
+    /// The same source, as if it held `state`.
+    pub fn holding(&self, state: State) -> Self {
+        Self {
+            state,
+            ..self.clone()
+        }
+    }
+
+    /// Under KMS, Vault and Pulumi Cloud, no copy of a secret can be masked unless Pulumi opens it.
+    /// Someone who may read the state and not its key goes on without that.
+    fn knowing_its_secrets(mut self, context: Context<'_>) -> Result<Self> {
+        if self.state.keys.opener() != Opener::Pulumi || self.state.closed_secrets() == 0 {
+            return Ok(self);
+        }
+        self.opened_by_pulumi = self.revealed(context).ok().flatten();
+        check_interrupted()?;
+        if let Some(opened) = &self.opened_by_pulumi {
+            self.state.known_secrets = list_secrets(&[opened], Vec::new()).into();
+        }
+        Ok(self)
+    }
+
+    /// The state as far as it is open already. It is only to be looked at.
+    pub fn as_open_as_it_is(&self) -> &State {
+        self.opened_by_pulumi.as_ref().unwrap_or(&self.state)
     }
 
     pub fn with_passphrase(mut self, passphrase: Passphrase) -> Self {
@@ -142,8 +184,8 @@ impl Loaded {
 
     /// A live stack's state with its secrets opened by Pulumi; `None` where that would add nothing.
     pub fn revealed(&self, context: Context<'_>) -> Result<Option<State>> {
-        let Some(stack) = self.source.stack() else {
-            return Ok(None);
+        let (Some(stack), None) = (self.source.stack(), &self.opened_by_pulumi) else {
+            return Ok(self.opened_by_pulumi.clone());
         };
         let is_closed = matches!(
             self.state.keys.unlock(),

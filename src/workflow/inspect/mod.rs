@@ -5,7 +5,8 @@
 //! the diagnosis, and fills a `check_report`. `interview` gets `answers` from the providers, which
 //! `plugins` prepares for, and `hindsight` looks the findings up in the past.
 //! `screening` judges a preview for the gate, with the `project_facts`, and `forecast` asks another version of a provider.
-//! For an adoption, `traces` gathers ids and owners, and `search_party` has the providers look for objects.
+//! For an adoption, `traces` gathers ids, and `search_party` has the providers look for objects.
+//! `other_stacks` reads those that may own an object too.
 
 pub(crate) mod answers;
 pub(crate) mod check_report;
@@ -17,6 +18,7 @@ pub(crate) mod forecast_report;
 pub(crate) mod hindsight;
 pub(crate) mod interview;
 pub(crate) mod load;
+pub(crate) mod other_stacks;
 pub(crate) mod past;
 pub(crate) mod plugins;
 mod project_facts;

@@ -6,7 +6,6 @@ use std::path::Path;
 use super::source::project_of;
 use crate::diagnose::asking::question::{is_managed, provider_of, providers};
 use crate::error::{Error, Result};
-use crate::interrupt::expect_last_words;
 use crate::provider::launch::{Launch, Site};
 use crate::state::State;
 use crate::state::resource::Serial;
@@ -16,15 +15,6 @@ use crate::workflow::inspect::load::Loaded;
 /// A large provider takes a third of a gigabyte, and a stack may have one for each region.
 pub const PROVIDERS_AT_ONCE: usize = 4;
 pub const CALLS_AT_ONCE: usize = 8;
-/// A provider may repeat a variable in an error. These words mark one that is a credential.
-const CREDENTIAL_WORDS: [&str; 6] = [
-    "SECRET",
-    "TOKEN",
-    "PASSWORD",
-    "PASSPHRASE",
-    "API_KEY",
-    "ACCESS_KEY",
-];
 
 /// The programs that would be started for all of `state`, as far as they are there.
 pub fn installed_programs(state: &State, site: &Site) -> Vec<String> {
@@ -78,20 +68,6 @@ pub fn site(loaded: &Loaded, folders: &[&Path]) -> Site {
         plugins: project.plugins,
         choice: None,
     }
-}
-
-/// To be called before any plugin starts.
-pub fn prepare_for_plugins(context: Context<'_>) {
-    let is_credential = |name: &str| {
-        CREDENTIAL_WORDS.iter().any(|word| name.contains(word)) && !name.ends_with("_FILE")
-    };
-    let variables = std::env::vars_os().filter(|(name, _)| is_credential(&name.to_string_lossy()));
-    context.console.keep_secret(
-        variables
-            .filter_map(|(_, value)| value.into_string().ok())
-            .collect(),
-    );
-    expect_last_words();
 }
 
 pub fn announce(context: Context<'_>, programs: &[String]) {

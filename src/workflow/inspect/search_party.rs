@@ -3,9 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
-use super::plugins::{
-    CALLS_AT_ONCE, PROVIDERS_AT_ONCE, announce, prepare_for_plugins, programs_of,
-};
+use super::plugins::{CALLS_AT_ONCE, PROVIDERS_AT_ONCE, announce, programs_of};
 use crate::diagnose::account::Account;
 use crate::diagnose::adoption::result::AdoptionResult;
 use crate::diagnose::adoption::search::{ObjectQuery, SearchEnd, search};
@@ -13,7 +11,7 @@ use crate::diagnose::asking::question::witnesses;
 use crate::diagnose::asking::witnesses::account_of;
 use crate::error::Result;
 use crate::grouping::grouped;
-use crate::interrupt::check_interrupted;
+use crate::interrupt::{check_interrupted, expect_last_words};
 use crate::parallel;
 use crate::provider::client::ProviderClient;
 use crate::provider::host::PluginHost;
@@ -61,7 +59,7 @@ impl<'a> SearchParty<'a> {
             .start_count("Looking in the cloud", queries.len());
         let numbered: Vec<(usize, &ObjectQuery)> = queries.iter().enumerate().collect();
         let by_provider = grouped(numbered, |(_, query)| query.provider.serial);
-        let (clients, console) = (&self.clients, self.context.console);
+        let (clients, context) = (&self.clients, self.context);
         let (accounts, original) = (&self.accounts, &self.original);
         let answered = parallel::jobs(PROVIDERS_AT_ONCE, &by_provider, |own| {
             let provider = &own[0].1.provider;
@@ -96,7 +94,7 @@ impl<'a> SearchParty<'a> {
                 count_one();
                 (*at, end, account)
             });
-            console.keep_secret(client.take_secrets());
+            context.note_read_secrets(client.take_secrets(), state);
             if clients.len() > PROVIDERS_AT_ONCE {
                 client.stop();
             }
@@ -124,6 +122,6 @@ impl<'a> SearchParty<'a> {
         }
         programs.retain(|program| self.announced.insert(program.clone()));
         announce(self.context, &programs);
-        prepare_for_plugins(self.context);
+        expect_last_words();
     }
 }

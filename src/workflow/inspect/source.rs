@@ -1,7 +1,7 @@
 //! What a command works on.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::command::{ShellCommand, path_argument};
 use crate::diagnose::advice::Setting;
@@ -10,6 +10,7 @@ use crate::pulumi::Stack;
 use crate::pulumi::project::Project;
 use crate::state::State;
 use crate::state::read::input::{Input, MAX_STATE_BYTES, read_all, read_file};
+use crate::store::OtherHalf;
 
 #[derive(Clone, Debug)]
 pub enum StateSource {
@@ -62,6 +63,53 @@ impl StateSource {
         }
     }
 
+    /// What tells it from every other source of this machine.
+    pub fn location(&self) -> (PathBuf, &str) {
+        match self {
+            Self::File(path) => (resolved(path), ""),
+            Self::Stdin => (PathBuf::new(), ""),
+            Self::Stack(stack) => (resolved(&stack.project_folder()), stack.short_name()),
+        }
+    }
+
+    /// The folder from which its journal names other states.
+    fn home(&self) -> PathBuf {
+        let (mut home, _) = self.location();
+        if self.stack().is_none() {
+            home.pop();
+        }
+        home
+    }
+
+    /// How its journal names `other`, the other end of a move. Paths are relative, so that a copy of
+    /// both folders does not lead to the originals.
+    pub fn half_at(&self, other: &Self, move_id: &str) -> OtherHalf {
+        let (home, (place, _)) = (self.home(), other.location());
+        let shared = home
+            .components()
+            .zip(place.components())
+            .take_while(|(a, b)| a == b)
+            .count();
+        let up = home.components().skip(shared).map(|_| Component::ParentDir);
+        OtherHalf {
+            move_id: move_id.to_owned(),
+            path: up.chain(place.components().skip(shared)).collect(),
+            stack: other.stack().map(|stack| stack.name.clone()),
+        }
+    }
+
+    pub fn other_end(&self, half: &OtherHalf) -> Self {
+        let place = resolved(&self.home().join(&half.path));
+        let here = resolved(Path::new(""));
+        let place = place.strip_prefix(&here).unwrap_or(&place);
+        let Some(name) = &half.stack else {
+            return Self::File(place.to_owned());
+        };
+        let mut stack = Stack::new(name, Some(place).filter(|it| !it.as_os_str().is_empty()));
+        stack.is_named_with_folder = !half.path.as_os_str().is_empty();
+        Self::Stack(stack)
+    }
+
     pub fn is_stdin(&self) -> bool {
         matches!(self, Self::Stdin)
     }
@@ -84,6 +132,13 @@ impl StateSource {
             ),
         }
     }
+}
+
+fn resolved(path: &Path) -> PathBuf {
+    Path::new(".")
+        .join(path)
+        .canonicalize()
+        .unwrap_or_else(|_| path.to_owned())
 }
 
 /// A bare word that is no file may be a stack's name.

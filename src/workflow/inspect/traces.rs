@@ -1,9 +1,8 @@
-//! What is known of missing resources outside the state: the history, the last run's errors, and the project's other stacks.
+//! What is known of missing resources outside the state: the history, and the last run's errors.
 
 use std::collections::HashMap;
 
 use super::evidence::read_last_run;
-use super::fleet::Fleet;
 use super::load::Loaded;
 use super::past::{under_present_name, updates_of};
 use crate::diagnose::adoption::wanted::{Wanted, WantedKind};
@@ -13,18 +12,15 @@ use crate::diagnose::transcript::diagnostic::Named;
 use crate::error::Result;
 use crate::interrupt::check_interrupted;
 use crate::json::Json;
-use crate::pulumi::Stack;
 use crate::state::State;
 use crate::state::resource::Resource;
 use crate::state::skeleton::Pending;
 use crate::state::urn::Urn;
 use crate::workflow::context::Context;
-use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::store_of_stack;
 
 /// Each may be a call to Pulumi Cloud.
 const MOST_UPDATES: usize = 10;
-const STACKS_AT_ONCE: u8 = 4;
 
 /// The newest entry of each resource that the history has. Only its id and its open outputs are of use.
 pub fn earlier_entries(
@@ -90,56 +86,6 @@ pub fn last_errors(context: Context<'_>, loaded: &Loaded) -> HashMap<String, Vec
     errors
 }
 
-/// The states of the project's other stacks, each with its name.
-pub fn neighbours(
-    context: Context<'_>,
-    loaded: &Loaded,
-    warnings: &mut Vec<Warning>,
-) -> Vec<(String, State)> {
-    let mut unchecked = |what: String| {
-        warnings.push(Warning::OfAdoption(format!(
-            "{what}. An object that two stacks own is deleted when either drops it."
-        )));
-    };
-    let Some(own) = loaded.source.stack() else {
-        unchecked(
-            "With a file, the project's other stacks are not asked whether they own these objects"
-                .to_owned(),
-        );
-        return Vec::new();
-    };
-    let mut stacks = match context.with_spinner("Listing the stacks", || {
-        Fleet::of_project(own.cwd.as_deref(), &[])
-    }) {
-        Ok(fleet) => fleet.stacks,
-        Err(error) => {
-            unchecked(format!(
-                "The project's other stacks could not be listed: {}",
-                error.message()
-            ));
-            return Vec::new();
-        }
-    };
-    stacks.retain(|stack| stack.short_name() != own.short_name());
-    let export = |stack: &Stack| {
-        let mut stack = stack.clone();
-        stack.passphrase.clone_from(&own.passphrase);
-        stack.export()
-    };
-    let exported = context.each("Reading the other stacks", STACKS_AT_ONCE, &stacks, export);
-    let mut states = Vec::new();
-    for (stack, state) in stacks.into_iter().zip(exported) {
-        match state {
-            Ok(state) => states.push((stack.name, state)),
-            Err(_) => unchecked(format!(
-                "The stack `{}` could not be read, and may own some of these objects",
-                stack.name
-            )),
-        }
-    }
-    states
-}
-
 /// The pending creates that a live stack had before an edit which was undone. No import can put them
 /// back, so an adoption takes them from that edit's backup.
 pub fn dropped_creates(context: Context<'_>, loaded: &Loaded) -> Result<Vec<Json>> {
@@ -148,7 +94,7 @@ pub fn dropped_creates(context: Context<'_>, loaded: &Loaded) -> Result<Vec<Json
     let Some(stack) = loaded.source.stack().filter(|_| now.pending.is_empty()) else {
         return Ok(Vec::new());
     };
-    let store = store_of_stack(context, stack)?;
+    let store = store_of_stack(context, stack, Some(now))?;
     let entries = store.history(Some(now.input.sha256()))?.entries;
     let undone = entries
         .iter()

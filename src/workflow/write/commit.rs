@@ -161,8 +161,7 @@ fn land<'a>(
             pledge.report.progress = staged.written(context, receipt);
         }
         Ready::Rewind(rewind, prepared) => {
-            let receipt =
-                context.with_spinner("Restoring", || prepared.commit(&rewind.intent()))?;
+            let receipt = context.with_spinner("Restoring", || prepared.commit(&rewind.intent))?;
             pledge.report.progress = rewind.written(context, receipt);
         }
         Ready::Records(recording) => {
@@ -177,6 +176,17 @@ fn land<'a>(
 /// The write of the state at `failed` ended in `error`. The order of a move puts its resources in both states then.
 fn cut_short(context: Context<'_>, pledges: &[Pledge<'_>], failed: usize, error: Error) -> Error {
     let is_unsure = error.kind() == ErrorKind::Partial;
+    let is_undo =
+        |write: &Write| !matches!(write, Write::Edit(staged) if staged.intent.restores.is_none());
+    if failed > 0 && is_undo(pledges[failed].write) {
+        return error
+            .at("the undo is half done: the resources are in both states")
+            .with_kind(ErrorKind::Partial)
+            .hint(format!(
+                "Run no `up` on either. Run `stackmend undo` on {}.",
+                pledges[failed].write.name()
+            ));
+    }
     let [
         Pledge {
             write: Write::Edit(first),

@@ -76,9 +76,10 @@ impl Place {
     }
 }
 
-pub fn store_of_stack(context: Context<'_>, stack: &Stack) -> Result<Store> {
+/// With `now`, its export, the entries of an earlier release are found under another spelling of the backend too.
+pub fn store_of_stack(context: Context<'_>, stack: &Stack, now: Option<&State>) -> Result<Store> {
     context.with_spinner("Asking Pulumi which stack this is", || {
-        Store::of_stack(stack, context.backup_dir)
+        Store::of_stack(stack, context.backup_dir, now)
     })
 }
 
@@ -90,9 +91,10 @@ impl Destination {
     pub fn new(context: Context<'_>, loaded: &Loaded, output: Option<&Path>) -> Result<Self> {
         let destination = match (Place::of(&loaded.source, output), &loaded.source) {
             (Place::File(given), _) => Self::File(FileDestination::new(context, loaded, given)?),
-            (Place::Stack, StateSource::Stack(stack)) => {
-                Self::Stack(stack.clone(), store_of_stack(context, stack)?)
-            }
+            (Place::Stack, StateSource::Stack(stack)) => Self::Stack(
+                stack.clone(),
+                store_of_stack(context, stack, Some(&loaded.state))?,
+            ),
             _ => Self::Pipe(Store::of_pipe(context.backup_dir)),
         };
         match &destination {

@@ -56,7 +56,7 @@ pub fn share_if_finished(
 ) -> Result<Option<String>> {
     let store = match &loaded.source {
         StateSource::File(path) => Target::with_history(path, context.backup_dir)?.store,
-        StateSource::Stack(stack) => store_of_stack(context, stack)?,
+        StateSource::Stack(stack) => store_of_stack(context, stack, None)?,
         StateSource::Stdin => return Ok(None),
     };
     let current = loaded.state.input.sha256();

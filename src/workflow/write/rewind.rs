@@ -6,6 +6,7 @@ use super::destination::Place;
 use super::edit_report::{Progress, WriteRecord, Written};
 use crate::command::ShellCommand;
 use crate::error::Result;
+use crate::state::State;
 use crate::state::read::input::Input;
 use crate::store::backups::Original;
 use crate::store::file::{PreparedFile, Target};
@@ -18,6 +19,7 @@ pub struct Rewind {
     pub given: PathBuf,
     target: Target,
     entry: Entry,
+    pub(super) intent: Intent,
     backup: PathBuf,
     /// What the file holds; where it is gone, the backup itself.
     input: Input,
@@ -37,11 +39,22 @@ impl Rewind {
         Ok(Self {
             given,
             target,
+            intent: Intent::undo(entry.id),
             entry,
             backup,
             input,
             is_gone,
         })
+    }
+
+    /// Whether the file was ever an end of a move.
+    pub fn has_moved(&self) -> Result<bool> {
+        let entries = self.target.store.history(None)?.entries;
+        Ok(entries.iter().any(|entry| entry.about.other_half.is_some()))
+    }
+
+    pub fn backup(&self) -> Result<State> {
+        State::from_bytes(self.target.store.read_backup(self.entry.starting_point())?)
     }
 
     pub(super) fn prepare(&self) -> Result<PreparedFile<'_>> {
@@ -52,10 +65,6 @@ impl Rewind {
         };
         self.target
             .prepare(original, (!self.is_gone).then_some(original), content)
-    }
-
-    pub(super) fn intent(&self) -> Intent {
-        Intent::undo(self.entry.id)
     }
 
     pub(super) fn written(&self, context: Context<'_>, receipt: Receipt) -> Progress {

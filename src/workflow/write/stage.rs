@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::destination::Destination;
 use super::edit_report::{EditReport, Progress};
+use crate::check::gate::owners::{newcomers, owners_elsewhere};
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::facts::compare::{Delta, compare};
@@ -15,11 +16,13 @@ use crate::state::read::input::Input;
 use crate::store::EditCommand;
 use crate::store::EditDetails;
 use crate::store::Intent;
+use crate::store::OtherHalf;
 use crate::store::Receipt;
 use crate::store::Store;
 use crate::store::TagChange;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::load::Loaded;
+use crate::workflow::inspect::other_stacks::other_stacks;
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::warning::Loss;
 use crate::workflow::warning::Warning;
@@ -60,6 +63,16 @@ pub struct StageOptions<'a> {
 }
 
 impl Write {
+    /// The same, with the other end of its move for the journal.
+    pub fn with_other_half(mut self, half: OtherHalf) -> Self {
+        match &mut self {
+            Self::Edit(staged) => staged.intent.about.other_half = Some(half),
+            Self::Rewind(rewind) => rewind.intent.about.other_half = Some(half),
+            Self::Records(_) => {}
+        }
+        self
+    }
+
     pub fn is_live(&self) -> bool {
         match self {
             Self::Edit(staged) => staged.is_import(),
@@ -136,8 +149,48 @@ pub fn stage(
     }
     refuse_misfit(&staged.loaded.state, &staged.plan.after)?;
     staged.refuse_other_stack()?;
+    // A move takes away one owner for each that it adds.
+    if !matches!(options.command, EditCommand::MoveIn | EditCommand::MoveOut) {
+        // `adopt` has weighed each doubt already, against the user's own ids.
+        let overrules = options.force || options.command == EditCommand::Adopt;
+        report.warnings.extend(refuse_owners_elsewhere(
+            context,
+            &staged.loaded,
+            &staged.plan.after,
+            overrules,
+        )?);
+    }
     report.warnings.extend(staged.warnings());
     Ok(staged)
+}
+
+/// Refuses an entry whose object another stack owns; and one whose object it may own, unless that doubt is overruled.
+pub fn refuse_owners_elsewhere(
+    context: Context<'_>,
+    loaded: &Loaded,
+    after: &State,
+    overrules_doubt: bool,
+) -> Result<Vec<Warning>> {
+    let newcomers = newcomers(&loaded.state, after);
+    if newcomers.is_empty() {
+        return Ok(Vec::new());
+    }
+    let others = other_stacks(context, loaded);
+    let mut warnings: Vec<Warning> = others
+        .unread
+        .iter()
+        .cloned()
+        .map(Warning::OtherStacksUnread)
+        .collect();
+    let owners = owners_elsewhere(after, &newcomers, others);
+    match (owners.certain, owners.doubtful) {
+        (Some(error), _) => return Err(error),
+        (_, Some(doubt)) if !overrules_doubt => return Err(doubt),
+        (_, doubt) => {
+            warnings.extend(doubt.map(|it| Warning::OverruledDoubt(it.message().to_owned())))
+        }
+    }
+    Ok(warnings)
 }
 
 impl Staged {

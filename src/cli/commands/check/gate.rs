@@ -175,6 +175,8 @@ fn ways_out(doc: &mut Doc, stops: &[&Stop]) {
 fn of_renames(stops: &[&Stop]) -> &'static str {
     if stops.iter().all(|stop| stop.is_alias_enough) {
         "Or leave the program as it is, and make the state follow just before `up`:"
+    } else if stops.iter().all(|stop| stop.renamed_to.len() < 2) {
+        "Make the state follow the program before `up`, since an alias cannot do all of that:"
     } else {
         "Make the state follow the program before `up`. With `--aliases LANGUAGE`, this prints options \
          that need no state edit; `--map OLD=NEW` settles a doubt:"

@@ -22,7 +22,7 @@ use crate::error::{Error, Result};
 use crate::provider::choice::PluginChoice;
 use crate::recipe::registry::Registry;
 use crate::words::count;
-use crate::workflow::inspect::check_report::CheckReport;
+use crate::workflow::inspect::check_report::{CheckReport, note_shared_objects};
 use crate::workflow::inspect::evidence::read_any_preview;
 use crate::workflow::inspect::examine::Examiner;
 use crate::workflow::inspect::forecast::ForecastRequest;
@@ -109,11 +109,12 @@ impl Args {
                 .ask
                 .then(|| Selection::of_targets(self.target.clone())),
             gate: self.gate.then_some(&self.allow),
+            is_one_of_many: sources.len() > 1,
             ..self
                 .diagnosis
                 .examiner(&self.sources, registry, self.show_secrets)
         };
-        let reports = match (
+        let mut reports = match (
             sources.len(),
             self.diagnosis
                 .preview
@@ -139,6 +140,11 @@ impl Args {
                 self.check(&examiner, source)
             }),
         };
+        note_shared_objects(
+            reports
+                .iter_mut()
+                .map(|it| (&it.subject, &mut it.body.report)),
+        );
         Ok(self.form.printer().print_all(&reports, Part::Whole))
     }
 
@@ -348,6 +354,9 @@ fn of_log(doc: &mut Doc, report: &CheckReport) {
         }
         (None, Some(_)) => doc.heading(format!("The log shows {problems}")),
         (None, None) => {}
+    }
+    if report.has_later_success {
+        doc.say(0, "A later run succeeded, and does not show that it came to what failed. It may have had `--target`; a preview tells.");
     }
     if let Some(caveat) = report.last_run.as_ref().and_then(|last| last.caveat()) {
         doc.say(0, caveat);

@@ -26,7 +26,6 @@ use crate::state::resource::Resource;
 use crate::words::count;
 use crate::workflow::commands::draft::EditorDraft;
 use crate::workflow::commands::hand_edit::HandEdit;
-use crate::workflow::inspect::load::Loaded;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum MenuItem {
@@ -231,10 +230,7 @@ fn forget(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
 
 /// The edit becomes a recipe, since every choice is one. The editor's text is kept unless that is taken.
 fn open_editor(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
-    let loaded = Loaded {
-        state: session.current().clone(),
-        ..session.loaded.clone()
-    };
+    let loaded = session.loaded.holding(session.current().clone());
     let editable = match Editable::of(&loaded.state, resource.urn.as_str()) {
         Ok(editable) => editable,
         Err(error) => {

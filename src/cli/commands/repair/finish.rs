@@ -56,7 +56,8 @@ impl FinishOptions<'_> {
     /// Shows the whole plan and writes it. Returns false to go back to the menu.
     pub fn finish(&self, session: &mut Session<'_>, finale: &mut Finale) -> Result<bool> {
         let is_import = Place::of(&session.loaded.source, self.output) == Place::Stack;
-        if self.left_behind.contains(&meaning(&session.plan.after)) {
+        let after = meaning(&session.plan.after);
+        if self.left_behind.contains(&after) {
             return Err(Error::refused("this would bring back a state that the repair has already left")
                 .hint("Two cures undo each other, so neither is right. `stackmend history STATE` shows them, and `stackmend undo STATE` goes back."));
         }
@@ -94,7 +95,8 @@ impl FinishOptions<'_> {
         let Some(outcome) = write_with_retry(session, transaction, terms, &mut finale.edit)? else {
             return Ok(false);
         };
-        finale.started_from = Some(meaning(&session.loaded.state));
+        let before = meaning(&session.loaded.state);
+        finale.started_from = Some(before).filter(|before| *before != after);
         // The answers are worth keeping, whatever became of the write.
         let saved = self.save_recipe(session, finale);
         outcome.and(saved).map(|()| true)

@@ -209,11 +209,9 @@ impl Args {
             &mut diagnosed,
             self.output.is_none(),
         )?;
-        let Loaded { source, state, .. } = &session.loaded;
         look_back(
             session.context,
-            source,
-            state,
+            &session.loaded,
             &mut Vec::from_iter(diagnosed.iter_mut().flatten()),
         )?;
         point_to_asking(diagnosed.iter_mut().flatten());
@@ -354,10 +352,7 @@ fn rehearse_until_clean(session: &mut Session<'_>, agenda: &mut Agenda) -> Resul
                 break;
             }
         };
-        let copy = Loaded {
-            state: session.current().clone(),
-            ..session.loaded.clone()
-        };
+        let copy = session.loaded.holding(session.current().clone());
         let remaining = session
             .examiner
             .explain(session.context, &preview, Some(&copy))

@@ -1,28 +1,25 @@
 //! What each of the backend's updates changed.
 //!
 //! It compares each `snapshot` with the next, keeps what is in `focus`, and fills the `report`.
+//! `losses` says what became of what left the state, and finds the way back.
 
 mod focus;
+mod losses;
 mod report;
 mod snapshot;
 
-use std::collections::BTreeSet;
-use std::collections::HashSet;
-
 use super::diff::changes_of;
-use crate::diagnose::advice::way_back::WayBack;
 use crate::error::{Error, Result};
 use crate::facts::compare::{Delta, compare};
 use crate::interrupt::check_interrupted;
 use crate::json::path::PropertyPath;
-use crate::plan::engine::change::{Change, Op};
+use crate::plan::engine::change::Change;
 use crate::pulumi::updates::{Update, Updates};
 use crate::secrets::keyring::Opener;
 use crate::state::State;
 use crate::state::resource::{Resource, Serial};
 use crate::state::secret_texts::secret_texts;
 use crate::state::select::Selection;
-use crate::state::urn::Urn;
 use crate::words::count;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::load::{Loaded, pulumi_passphrase};
@@ -31,6 +28,7 @@ use crate::workflow::inspect::past::updates_of;
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::warning::Warning;
 use focus::Focus;
+use losses::Losses;
 pub use report::{LogReport, UpdateReport};
 use snapshot::{Newest, Selector, Snapshot, is_folder};
 
@@ -96,13 +94,13 @@ impl LogRequest<'_> {
             let mut earlier = selector.snapshot(Some(update), state)?;
             let newest = newest.get_or_insert_with(|| Newest::of(&earlier, source));
             if let Some(later) = &later {
-                self.add(&mut report, &mut earlier, later, newest)?;
+                self.add(context, &mut report, &mut earlier, later, newest)?;
             }
             later = Some(earlier);
         }
         if let (0, Some(first), Some(newest)) = (older, &later, &newest) {
             let mut nothing = Snapshot::before_the_first()?;
-            self.add(&mut report, &mut nothing, first, newest)?;
+            self.add(context, &mut report, &mut nothing, first, newest)?;
         }
         match selector.unmatched {
             Some(error) if !selector.has_matched => {
@@ -151,6 +149,7 @@ impl LogRequest<'_> {
 
     fn add(
         &self,
+        context: Context<'_>,
         report: &mut LogReport,
         earlier: &mut Snapshot,
         later: &Snapshot,
@@ -183,7 +182,14 @@ impl LogRequest<'_> {
             ..UpdateReport::default()
         };
         let is_latest = report.updates.is_empty();
-        self.offer_way_back(&mut entry, earlier, &gone, newest, is_latest);
+        let losses = Losses {
+            earlier,
+            later,
+            newest,
+            gone: &gone,
+            path: self.path.as_ref().filter(|_| is_latest),
+        };
+        losses.account_for(context, &mut entry);
         report.updates.push(entry);
         Ok(())
     }
@@ -206,62 +212,6 @@ impl LogRequest<'_> {
             }
         }
         Ok(changes)
-    }
-
-    /// `gone` left the state with this update. An earlier value is offered for the latest change only.
-    fn offer_way_back(
-        &self,
-        entry: &mut UpdateReport,
-        earlier: &Snapshot,
-        gone: &[Resource],
-        newest: &Newest,
-        is_latest: bool,
-    ) {
-        let Some(from) = &entry.before else { return };
-        let way_back = WayBack {
-            now: &newest.state,
-            arguments: &newest.arguments,
-            is_live: newest.is_live,
-            old: &earlier.state,
-            from,
-        };
-        let urns_with = |is_wanted: fn(Op) -> bool| -> BTreeSet<Urn> {
-            let changes = entry.changes.iter().filter(|change| is_wanted(change.kind));
-            changes
-                .filter_map(|change| change.urn.as_deref())
-                .map(Urn::new)
-                .collect()
-        };
-        let lost: HashSet<&Urn> = if gone.is_empty() {
-            HashSet::new()
-        } else {
-            way_back.lost().into_iter().collect()
-        };
-        let listed = urns_with(|op| op == Op::Delete);
-        let (own, others): (Vec<Urn>, Vec<Urn>) = gone
-            .iter()
-            .map(|it| it.urn.clone())
-            .filter(|urn| lost.contains(urn))
-            .partition(|urn| listed.contains(urn));
-        let edited = urns_with(|op| matches!(op, Op::Add | Op::Update | Op::Remove));
-        let edited: Vec<Urn> = edited
-            .difference(&urns_with(|op| op == Op::Create))
-            .cloned()
-            .collect();
-        if !own.is_empty() {
-            match way_back.of_resources(&own) {
-                Ok(offer) => entry.cures.push(offer),
-                Err(error) => entry.obstacle = Some(error.message().to_owned()),
-            }
-        } else if let Some(path) = self
-            .path
-            .as_ref()
-            .filter(|_| is_latest && !edited.is_empty())
-        {
-            entry.cures.extend(way_back.of_value(&edited, path).ok());
-        }
-        entry.has_losses = !own.is_empty();
-        entry.others_lost = others.len();
     }
 }
 

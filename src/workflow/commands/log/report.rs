@@ -6,6 +6,7 @@ use crate::check::cure::Offer;
 use crate::plan::engine::change::Change;
 use crate::pulumi::updates::Update;
 use crate::secrets::keyring::Opener;
+use crate::state::urn::Urn;
 use crate::workflow::report::Body;
 use crate::workflow::warning::Warning;
 
@@ -35,6 +36,12 @@ pub struct UpdateReport {
     /// Whether resources of `changes` left the state here, and are not back.
     #[serde(skip)]
     pub has_losses: bool,
+    /// The resources that left the state here, and that another stack has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub moved: Vec<Moved>,
+    /// The objects whose entries were lost before this update, which then made them a second time.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub displaced: Vec<Displaced>,
     /// The `restore` that was found to bring those back, or the value that was asked about.
     pub cures: Vec<Offer>,
     /// Why none does.
@@ -46,6 +53,18 @@ pub struct UpdateReport {
     /// How many of those are not selected, and not back.
     #[serde(skip)]
     pub others_lost: usize,
+}
+
+#[derive(Serialize)]
+pub struct Moved {
+    pub urn: Urn,
+    pub stack: String,
+}
+
+#[derive(Serialize)]
+pub struct Displaced {
+    pub urn: Urn,
+    pub id: String,
 }
 
 impl Body for LogReport {

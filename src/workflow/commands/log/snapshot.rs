@@ -1,10 +1,12 @@
 //! One state of a history, and which of its resources were asked about.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use crate::command::path_argument;
 use crate::error::{Error, Result};
 use crate::facts::compare::Delta;
+use crate::facts::owners::OtherStacks;
 use crate::json::Json;
 use crate::plan::engine::selection::Selected;
 use crate::pulumi::updates::Update;
@@ -66,6 +68,8 @@ pub struct Newest {
     pub arguments: Vec<String>,
     pub is_live: bool,
     pub is_folder: bool,
+    pub source: StateSource,
+    pub other_stacks: OnceCell<OtherStacks>,
 }
 
 impl Newest {
@@ -80,6 +84,8 @@ impl Newest {
             },
             is_live: source.stack().is_some(),
             is_folder,
+            source: source.clone(),
+            other_stacks: OnceCell::new(),
         }
     }
 

@@ -1,0 +1,50 @@
+//! A report as JSON, on its way out. The values that it quotes from a state are masked whatever their
+//! keys are called, and are never taken for advice.
+
+use std::io;
+
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
+
+use super::{dialect, veil};
+use crate::words::escape;
+
+/// JSON has no control character outside an escape.
+const BORDER: &str = "\u{1}";
+
+/// A report quotes each value of a state as raw JSON, and nothing else so.
+struct MarksQuotedValues;
+
+impl Formatter for MarksQuotedValues {
+    fn write_raw_fragment<W: ?Sized + io::Write>(
+        &mut self,
+        writer: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
+        write!(writer, "{BORDER}{fragment}{BORDER}")
+    }
+}
+
+/// One line, without its end.
+pub fn line(report: &impl Serialize) -> String {
+    let mut bytes = Vec::new();
+    if report
+        .serialize(&mut Serializer::with_formatter(
+            &mut bytes,
+            MarksQuotedValues,
+        ))
+        .is_err()
+    {
+        return String::new();
+    }
+    let mut line = String::new();
+    for (at, part) in String::from_utf8_lossy(&bytes).split(BORDER).enumerate() {
+        line += &if at % 2 == 0 {
+            dialect::over_json(veil::over_json(part, &veil::OWN_WORDS))
+        } else {
+            veil::over_json(part, &[])
+        };
+    }
+    // Unsafe characters can stand only inside strings, where their escapes mean the same.
+    escape(&line).into_owned()
+}
