@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use crate::common::stacks::Dice;
 use crate::common::terminal::{ENTER, Terminal};
-use crate::common::{named, named_mut, resources};
-use crate::faults::Fault;
+use crate::common::{named, named_mut};
+use crate::faults::plant_in_every_resource;
 use crate::project::{Project, codes, program, rename};
 
 fn outputs<'s>(state: &'s mut Value, name: &str) -> &'s mut Value {
@@ -40,29 +40,7 @@ fn repair_alone_cures_a_stack_with_a_fault_in_every_resource() {
         [""; 0]
     );
     let mut state = project.revealed();
-    let kinds = [
-        Fault::NumberAsText,
-        Fault::Wrapped,
-        Fault::FlagAsText,
-        Fault::RenamedKey,
-        Fault::ValueCase,
-        Fault::LostKey,
-    ];
-    let mut dice = Dice(1);
-    for (at, resource) in resources(&mut state)
-        .iter_mut()
-        .filter(|it| it.get("provider").is_some())
-        .enumerate()
-    {
-        assert!(
-            kinds
-                .iter()
-                .cycle()
-                .skip(at)
-                .take(kinds.len())
-                .any(|kind| !kind.plant(resource, &mut dice).is_empty())
-        );
-    }
+    plant_in_every_resource(&mut state, &mut Dice(1));
     project.import(&state);
     // That preview fails, and `repair` starts from its errors.
     assert!(!project.troubled().is_empty());

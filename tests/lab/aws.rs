@@ -23,16 +23,17 @@ pub fn log_group(name: &str) -> Value {
 }
 
 pub fn call(project: &Project, service: &str, method: &str) {
+    project.sh(&asking_aws(service, method)).ok();
+}
+
+/// The command that prints what a method of boto3 returns.
+pub fn asking_aws(service: &str, method: &str) -> String {
     let client = format!(
         "boto3.client('{service}', region_name='us-east-1', aws_access_key_id='a', \
          aws_secret_access_key='b')"
     );
     let python = std::env::var("STACKMEND_LAB").unwrap() + "/moto/bin/python";
-    project
-        .sh(&format!(
-            "'{python}' -c \"import boto3; {client}.{method}\""
-        ))
-        .ok();
+    format!("'{python}' -c \"import boto3; print({client}.{method})\"")
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::common::parse;
 use crate::common::stacks::Dice;
+use crate::common::{parse, resources};
 
 const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
 
@@ -45,6 +45,25 @@ pub const FAULTS: [Fault; 16] = [
     Fault::LostSchema,
     Fault::Several,
 ];
+
+/// One fault of a value in each cloud resource.
+pub fn plant_in_every_resource(state: &mut Value, dice: &mut Dice) {
+    let kinds = [
+        Fault::NumberAsText,
+        Fault::Wrapped,
+        Fault::FlagAsText,
+        Fault::RenamedKey,
+        Fault::ValueCase,
+        Fault::LostKey,
+    ];
+    let managed = resources(state)
+        .iter_mut()
+        .filter(|it| it.get("provider").is_some());
+    for (at, resource) in managed.enumerate() {
+        let mut in_turn = kinds.iter().cycle().skip(at).take(kinds.len());
+        assert!(in_turn.any(|kind| !kind.plant(resource, dice).is_empty()));
+    }
+}
 
 /// The JSON pointers of the outputs, three levels deep, that hold something and are no provider's or server's records.
 pub fn places(resource: &Value) -> Vec<String> {

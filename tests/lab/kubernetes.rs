@@ -385,7 +385,7 @@ fn a_refresh_that_finds_drift_says_to_refresh() {
         ("refresh --preview-only", "did not find it"),
         // With nothing else to refresh, this prints just what a preview of a program without the resource would.
         ("refresh --preview-only --run-program", "would delete"),
-        ("preview --refresh", "found it gone"),
+        ("preview --refresh", "not find"),
     ] {
         project
             .sh(&format!("pulumi {command} --json > p.json"))
@@ -399,10 +399,7 @@ fn a_refresh_that_finds_drift_says_to_refresh() {
     project
         .sh("PULUMI_ENABLE_STREAMING_JSON_PREVIEW=1 pulumi preview --refresh --json > p.json")
         .ok();
-    project
-        .mend("check --preview p.json")
-        .ok()
-        .says("found it gone");
+    project.mend("check --preview p.json").ok().says("not find");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The current Pulumi with real providers, where only loopback exists. Run with `make lab`.
 //!
-//! The engine, the Kubernetes provider and its API server are the real ones. AWS and Google are the
+//! The engine, PostgreSQL, the Kubernetes API server and their providers are the real ones. AWS and Google are the
 //! real Terraform providers on mock clouds, through Pulumi's general bridge.
 
 mod adopt;
@@ -11,7 +11,11 @@ mod common;
 mod cure_rate;
 mod faults;
 mod google;
+mod judge;
 mod kubernetes;
+mod laws;
+mod postgres;
 mod project;
+mod scenarios;
 mod tap;
 mod upgrade;

@@ -33,6 +33,11 @@ pub fn program(name: &str) -> Value {
 impl Project {
     /// The stack `dev`, not yet deployed.
     pub fn new(program: &Value) -> Self {
+        Self::within(&[], program)
+    }
+
+    /// The same, with the variables that lead to an account or a server.
+    pub fn within(account: &[(&str, String)], program: &Value) -> Self {
         assert!(
             std::env::var_os("STACKMEND_LAB_IS_OFFLINE").is_some(),
             "run this with `make lab`"
@@ -89,7 +94,9 @@ impl Project {
         ] {
             place = place.env(name, value);
         }
-        let project = Self(place);
+        place.write("other-kubeconfig", KUBECONFIG.replace("6443", "6444"));
+        let mut project = Self(place);
+        project.log_in(account);
         project.declare(program);
         project.sh("pulumi stack init dev").ok();
         project
@@ -97,12 +104,29 @@ impl Project {
 
     /// The stack after `up`. An explicit bridged provider gets its version only from a second one.
     pub fn deployed(program: &Value) -> Self {
-        let project = Self::new(program);
+        Self::deployed_within(&[], program)
+    }
+
+    pub fn deployed_within(account: &[(&str, String)], program: &Value) -> Self {
+        let project = Self::within(account, program);
         project.up().ok();
         if program.get("packages").is_some() {
             project.up().ok();
         }
         project
+    }
+
+    pub fn log_in(&mut self, account: &[(&str, String)]) {
+        let variables = account
+            .iter()
+            .map(|(name, value)| ((*name).to_owned(), value.into()));
+        self.0.env.extend(variables);
+    }
+
+    pub fn redeclare(&self, change: impl FnOnce(&mut Value)) {
+        let mut program = self.json("program.json");
+        change(&mut program["resources"]);
+        self.declare(&program);
     }
 
     /// A stack with a resource of each of many types. `unique` keeps its names apart from another test's.
@@ -312,6 +336,22 @@ pub fn codes(report: &Value) -> Vec<&str> {
         .iter()
         .map(|finding| finding["code"].as_str().unwrap())
         .collect()
+}
+
+pub fn remove(resources: &mut Value, name: &str) {
+    resources
+        .as_object_mut()
+        .unwrap()
+        .shift_remove(name)
+        .unwrap();
+}
+
+/// `program` with these resources alone.
+pub fn part_of(program: &Value, names: &[&str]) -> Value {
+    let mut part = program.clone();
+    let resources = part["resources"].as_object_mut().unwrap();
+    resources.retain(|name, _| names.contains(&name.as_str()));
+    part
 }
 
 /// Gives the resource `old` of a program another key, and so another name, in the same place.
