@@ -11,7 +11,7 @@ WITH_TOOLS := STACKMEND_TOOLS="$(TOOLS)" PATH="$(TOOLS)/bin:$$PATH"
 LAB ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/stackmend/lab
 IN_LAB = STACKMEND_LAB="$(LAB)" tests/lab/rig/offline tests/lab/rig/with-servers
 
-.PHONY: build test lint e2e dist lab-install lab faults lab-fixtures corpus soak bench bench-asking docs install install-check
+.PHONY: build test lint e2e dist lab-install lab lab-sample faults lab-fixtures corpus soak bench bench-asking docs install install-check
 
 build:
 	$(CARGO) build --release --locked
@@ -48,6 +48,10 @@ lab-install:
 lab: lab-install
 	$(CARGO) test --locked --test lab --no-run
 	$(IN_LAB) $(CARGO) test --locked --offline --test lab -- $(ONLY)
+
+# Every law on every provider, and a few scenarios.
+lab-sample:
+	$(MAKE) lab ONLY="laws:: scenarios::a_membership scenarios::a_cluster scenarios::a_moved scenarios::a_dynamic scenarios::the_gate scenarios::under_kms cure_rate::"
 
 # The whole set of planted faults, of which `make lab` has a sample.
 faults:
