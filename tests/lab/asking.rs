@@ -6,6 +6,7 @@ use crate::common::stacks::Dice;
 use crate::common::terminal::{ENTER, Terminal};
 use crate::common::{named, named_mut};
 use crate::faults::plant_in_every_resource;
+use crate::kubernetes::api;
 use crate::project::{Project, codes, program, rename};
 
 fn outputs<'s>(state: &'s mut Value, name: &str) -> &'s mut Value {
@@ -42,9 +43,9 @@ fn repair_alone_cures_a_stack_with_a_fault_in_every_resource() {
     let mut state = project.revealed();
     plant_in_every_resource(&mut state, &mut Dice(1));
     project.import(&state);
-    // That preview fails, and `repair` starts from its errors.
+    // That preview fails, and `repair` starts from its errors. Which of them it meets first varies.
     assert!(!project.troubled().is_empty());
-    Terminal::open(&project, "repair")
+    Terminal::open(&project, "repair --run-preview")
         .at("Ask the providers?", ENTER)
         .at("From the provider?", ENTER)
         .at("Prove the repair?", ENTER)
@@ -84,13 +85,17 @@ fn drift_and_real_changes_stay_in_sight_and_only_what_is_gone_is_said_to_be() {
     let mut elsewhere = declared.clone();
     elsewhere["resources"]["logs"]["inputs"]["retentionInDays"] = json!(14);
     elsewhere["resources"]["net"]["inputs"]["tags"] = json!({});
-    elsewhere["resources"]["settings"]["inputs"]["data"]["mode"] = json!("test");
     elsewhere["resources"]
         .as_object_mut()
         .unwrap()
         .shift_remove("images");
     project.declare(&elsewhere);
     project.up().ok();
+    let id = named_mut(&mut state, "settings")["id"].to_string();
+    let name = id.trim_matches('"').rsplit('/').next().unwrap();
+    let patch = r#"-X PATCH -H 'Content-Type: application/merge-patch+json' -d '{"data": {"mode": "test"}}'"#;
+    let patched = api(&project, patch, &format!("configmaps/{name}"));
+    assert_eq!(patched["data"]["mode"], "test");
     declared["resources"]["carts"]["inputs"]["readCapacity"] = json!(6);
     project.declare(&declared);
     outputs(&mut state, "logs")["retentionInDays"] = json!(14);
@@ -127,7 +132,7 @@ fn drift_and_real_changes_stay_in_sight_and_only_what_is_gone_is_said_to_be() {
         .hides("forget-gone-resource");
     project
         .mend("check other.json --ask -t images")
-        .says("cannot-tell")
+        .says("wrong-account")
         .hides("forget-gone-resource");
 }
 

@@ -33,7 +33,7 @@ fn deployment(name: &str, annotations: Value) -> Value {
 }
 
 /// Calls the API server. `path` is below the default namespace.
-fn api(project: &Project, options: &str, path: &str) -> Value {
+pub fn api(project: &Project, options: &str, path: &str) -> Value {
     project.sh(&format!("curl -sk -H 'Authorization: Bearer lab-token' {options} https://127.0.0.1:6443/api/v1/namespaces/default/{path}")).json()
 }
 
@@ -175,7 +175,7 @@ fn an_expired_token_is_not_taken_for_a_cluster_that_is_gone() {
              $..kubeconfig' | pulumi stack import",
         )
         .ok();
-    store(KUBECONFIG.replace("6443", "6444"));
+    store(KUBECONFIG.replace("6443", "6449"));
     let report = project.diagnose_failure("unreachable", "pulumi refresh --yes --skip-preview");
     project.cure(&report, "forget-provider-resources", "");
     project.refresh().ok();
