@@ -33,6 +33,10 @@
 // Without the command line, what only it calls is unused.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
+mod adoption;
+#[cfg(feature = "cli")]
+mod asking;
 mod check;
 /// The command line, for the binary alone. It is not part of the library's interface.
 #[cfg(feature = "cli")]
@@ -47,13 +51,19 @@ mod grouping;
 #[cfg(feature = "cli")]
 mod interrupt;
 mod json;
+#[cfg(feature = "cli")]
+mod pairing;
 mod parallel;
+#[cfg(feature = "cli")]
+mod pattern;
 mod plan;
 #[cfg(feature = "cli")]
 mod provider;
 #[cfg(feature = "cli")]
 mod pulumi;
 mod recipe;
+#[cfg(feature = "cli")]
+mod runs;
 mod secrets;
 mod state;
 #[cfg(feature = "cli")]
@@ -62,6 +72,7 @@ mod words;
 #[cfg(feature = "cli")]
 mod workflow;
 
+pub use check::certainty::Certainty;
 pub use check::check;
 pub use check::finding::Finding;
 pub use check::severity::Severity;

@@ -1,4 +1,5 @@
 code: stack-locked
+pulumis-own: true
 pattern: '(?i)stack is currently locked|another update is currently in progress|concurrent update was detected on the app'
 cause: >-
   Another update holds the stack, or was killed while it did.

@@ -1,4 +1,5 @@
 code: state-error
+pulumis-own: true
 pattern: '(?i)(?:load|read|unmarshal|deserializ)\w* (?:the )?(?:checkpoint|deployment).*(?:unexpected (?:end of JSON|EOF)|invalid character)'
 cause: >-
   The backend's own checkpoint is empty, cut short or no JSON.

@@ -1,4 +1,5 @@
 code: replacement-stopped
+pulumis-own: true
 pattern: '(?i)unable to replace resource.*marked for protection'
 cause: >-
   `protect` stopped a replacement, as it is meant to.

@@ -1,4 +1,5 @@
 code: state-error
+pulumis-own: true
 pattern: '(?i)snapshot integrity|refers to (?:unknown|missing)|duplicate resource \S+ \(not marked|with pending operations|interrupted while'
 cause: >-
   The state itself is damaged.

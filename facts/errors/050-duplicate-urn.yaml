@@ -1,4 +1,5 @@
 code: not-the-state
+pulumis-own: true
 pattern: '(?i)Duplicate resource URN'
 cause: >-
   The program declares two resources with one name, type and parent.

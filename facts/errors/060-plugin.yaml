@@ -1,4 +1,5 @@
 code: plugin-missing
+pulumis-own: true
 pattern: '(?i)no (?:resource|language) plugin|could not automatically download|failed to (?:download|load|install) plugin'
 cause: >-
   Pulumi cannot get a plugin.

@@ -1,7 +1,7 @@
 code: not-the-state
 pattern: '(?i)conflict|DependencyViolation|\bin ?use\b|being used|has dependencies|(?:code|error|status|http)\W{0,3}409\b|deletion ?protection|termination ?protection'
 cause: >-
-  The object is there, and the cloud will not change it as things are.
+  The cloud will not change the object as things are.
 hint: >-
   Remove the obstacle in the cloud, or in the program. Forgetting the resource would leave it behind, untracked.
 samples:

@@ -1,4 +1,5 @@
 code: not-the-state
+pulumis-own: true
 pattern: '(?i)^no changes were expected\b'
 cause: >-
   `--expect-no-changes` fails any run that has changes, whatever their cause.

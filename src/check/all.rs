@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::finding::{Finding, Findings};
-use super::{copies, deployment, fields, identity, links, providers, secrets, values};
+use super::families::{copies, deployment, fields, identity, links, providers, secrets, values};
+use super::finding::Finding;
+use super::verdict::{Verdict, Verdicts};
+use super::wording::Wording;
 use crate::check::severity::Severity;
 use crate::parallel;
 use crate::secrets::keyring::Keyring;
@@ -16,32 +18,33 @@ use crate::state::urn::Urn;
 
 /// Every problem in `state`, worst first. With a passphrase, each secret is opened too.
 pub fn check(state: &State) -> Vec<Finding> {
+    let worded = |verdict| Finding::untried(verdict, &Wording::default());
+    verdicts_on(state).iter().map(worded).collect()
+}
+
+pub fn verdicts_on(state: &State) -> Vec<Verdict> {
     let mut found = check_with(state, &state.keys);
-    let mut leaked = super::leaks::check(state);
-    list_urns(&mut leaked, state);
-    found.extend(leaked);
-    scrub_all(&mut found, &[state]);
-    found
+    found.extend(with_all_urns(super::families::leaks::check(state), state));
+    scrubbed(found, &[state])
 }
 
-pub fn scrub_all(findings: &mut [Finding], states: &[&State]) {
+pub fn scrubbed(verdicts: Vec<Verdict>, states: &[&State]) -> Vec<Verdict> {
     // No note quotes a value.
-    if findings
-        .iter()
-        .any(|finding| finding.severity != Severity::Note)
-    {
-        let secrets = secret_texts(states);
-        for finding in findings {
-            finding.scrub(&secrets);
-        }
+    if verdicts.iter().all(|it| it.severity == Severity::Note) {
+        return verdicts;
     }
+    let secrets = secret_texts(states);
+    verdicts
+        .into_iter()
+        .map(|it| it.scrubbed(&secrets))
+        .collect()
 }
 
-/// The findings as they are, with secrets unmasked.
-pub fn check_with(state: &State, keys: &Arc<Keyring>) -> Vec<Finding> {
+/// The verdicts as they are, with secrets unmasked.
+pub fn check_with(state: &State, keys: &Arc<Keyring>) -> Vec<Verdict> {
     let graph = Graph::new(&state.resources);
     let check_headers = || {
-        let mut found = Findings::default();
+        let mut found = Verdicts::default();
         deployment::check(state, &mut found);
         fields::check(state, &mut found);
         identity::check(state, &graph, &mut found);
@@ -49,7 +52,7 @@ pub fn check_with(state: &State, keys: &Arc<Keyring>) -> Vec<Finding> {
         found.finish()
     };
     let check_references_and_values = || {
-        let mut found = Findings::default();
+        let mut found = Verdicts::default();
         let missing = links::check(&graph, &mut found);
         providers::check(state, &graph, &mut found);
         let census = values::check(state, keys, &graph, &missing, &mut found);
@@ -59,27 +62,22 @@ pub fn check_with(state: &State, keys: &Arc<Keyring>) -> Vec<Finding> {
     };
     let (mut found, more) = parallel::both(check_headers, check_references_and_values);
     found.extend(more);
-    found.sort_by_key(|finding| finding.severity);
-    list_urns(&mut found, state);
-    found
+    found.sort_by_key(|verdict| verdict.severity);
+    with_all_urns(found, state)
 }
 
-fn list_urns(findings: &mut [Finding], state: &State) {
-    if findings.iter().all(|finding| finding.instances.len() < 2) {
-        return;
+fn with_all_urns(verdicts: Vec<Verdict>, state: &State) -> Vec<Verdict> {
+    if verdicts.iter().all(|verdict| verdict.instances.len() < 2) {
+        return verdicts;
     }
     let urns: HashMap<Serial, &Urn> = state
         .with_pending()
         .map(|resource| (resource.serial, &resource.urn))
         .collect();
-    for finding in findings {
-        let serials = finding
-            .instances
-            .iter()
-            .filter_map(|instance| instance.serial);
-        let own: Vec<&Urn> = serials
-            .filter_map(|serial| urns.get(&serial).copied())
-            .collect();
-        finding.also_about(own);
-    }
+    let with_own = |verdict: Verdict| {
+        let serials = verdict.instances.iter().filter_map(|it| it.serial);
+        let own: Vec<&Urn> = serials.filter_map(|it| urns.get(&it).copied()).collect();
+        verdict.also_about(own)
+    };
+    verdicts.into_iter().map(with_own).collect()
 }

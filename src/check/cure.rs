@@ -155,9 +155,18 @@ impl Offer {
         ShellCommand::new("stackmend").args(&self.args).args(needs)
     }
 
-    /// The same with `-o`, if there is an output.
+    /// The same with this `-o` in place of its own, if there is an output.
     pub fn writing_to(mut self, output: Option<&Path>) -> Self {
         if let Some(path) = output {
+            if self
+                .args
+                .iter()
+                .rev()
+                .nth(1)
+                .is_some_and(|flag| flag == "-o")
+            {
+                self.args.truncate(self.args.len() - 2);
+            }
             self.args.extend(["-o".to_owned(), path_argument(path)]);
         }
         self

@@ -9,15 +9,16 @@ use super::console::context;
 use super::output::printer::{Format, Printer};
 use crate::cli::output::printer::{note_on_stderr, warn_on_stderr};
 use crate::command::path_argument;
-use crate::diagnose::preview::Preview;
-use crate::diagnose::transcript::Transcript;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pulumi::Stack;
 use crate::recipe::registry::Registry;
+use crate::runs::preview::Preview;
+use crate::runs::transcript::Transcript;
 use crate::state::read::container::CheckpointFate;
 use crate::state::select::Selection;
 use crate::words::count;
 use crate::workflow::context::Context;
+use crate::workflow::inspect::diagnosis::Diagnoser;
 use crate::workflow::inspect::evidence::{read_log, read_preview};
 use crate::workflow::inspect::examine::Examiner;
 use crate::workflow::inspect::fleet::{Fleet, is_pattern};
@@ -144,21 +145,23 @@ impl DiagnosisArgs {
             project_folders.insert(usize::from(sources.cwd().is_some()), beside_preview);
         }
         Examiner {
-            registry,
+            diagnoser: Diagnoser {
+                registry,
+                preview_arguments: match &self.preview {
+                    Some(path) if path != Path::new("-") => {
+                        vec!["--preview".to_owned(), path_argument(path)]
+                    }
+                    _ => Vec::from_iter(self.run_preview.then(|| "--run-preview".to_owned())),
+                },
+                project_folders,
+                show_secrets,
+            },
             preview: None,
             run_preview: self.run_preview,
-            preview_arguments: match &self.preview {
-                Some(path) if path != Path::new("-") => {
-                    vec!["--preview".to_owned(), path_argument(path)]
-                }
-                _ => Vec::from_iter(self.run_preview.then(|| "--run-preview".to_owned())),
-            },
             log: None,
             last: self.last,
             ask: self.ask.then(Selection::default),
             gate: None,
-            project_folders,
-            show_secrets,
             is_one_of_many: false,
         }
     }

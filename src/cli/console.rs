@@ -5,7 +5,7 @@ use std::any::Any;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::output::{dialect, veil};
+use super::output::{dialect, mask};
 use super::prompt;
 use super::terminal::{self, Spinner};
 use crate::error::Result;
@@ -33,7 +33,7 @@ impl Console for Terminal {
     }
 
     fn keep_secret(&self, secrets: Vec<String>) {
-        veil::learn(secrets);
+        mask::learn(secrets);
     }
 
     fn note_provenance(&self, provenance: Provenance) {

@@ -54,7 +54,8 @@ fn the_findings_page_is_current() {
     let mut text = "# Findings\n\n<!-- Made from src/check/codes.rs by `make docs`. -->\n\nAn \
                     **error** means that import rejects the file or that it loses data. A \
                     **warning** means that import takes it\nbut it is wrong. A **note** is \
-                    advice. A preview's finding is a warning where its step replaces or deletes.\n"
+                    advice. A preview's finding is a warning where its step replaces or deletes. The [certainty](guide.md#how-sure-it-is) here is the usual one: \
+                    more evidence raises it, and less lowers it.\n"
         .to_owned();
     let start = |name: &str| ALL.iter().position(|code| code.name == name).unwrap();
     let (of_previews, of_errors) = (start("known-symptom"), start("known-error"));
@@ -71,8 +72,8 @@ fn the_findings_page_is_current() {
     ] {
         write!(
             text,
-            "\n## {title}\n\n| Code | Severity | When, and what follows | What to do \
-             |\n|---|---|---|---|\n"
+            "\n## {title}\n\n| Code | Severity | Certainty | When, and what follows | What to do \
+             |\n|---|---|---|---|---|\n"
         )
         .unwrap();
         for code in codes {
@@ -88,9 +89,10 @@ fn the_findings_page_is_current() {
             let when = format!("{} {consequence}", code.meaning);
             writeln!(
                 text,
-                "| `{}` | {} | {} | {}{recipe} |",
+                "| `{}` | {} | {} | {} | {}{recipe} |",
                 code.name,
                 code.severity.name(),
+                code.support.certainty().name(),
                 when.trim(),
                 code.hint
             )

@@ -8,7 +8,7 @@ use dialoguer::theme::{ColorfulTheme, Theme};
 use dialoguer::{FuzzySelect, MultiSelect, Select};
 use zeroize::Zeroizing;
 
-use crate::cli::output::veil;
+use crate::cli::output::mask;
 use crate::cli::terminal;
 use crate::error::{Error, Result};
 use crate::interrupt::{cancelled, check_interrupted, declined, expect_last_words};
@@ -47,7 +47,7 @@ pub fn or_back<T>(result: Result<T>) -> Result<Option<T>> {
 /// Text on one row, since a menu is redrawn by counting rows.
 fn row(term: &Term, text: &str, margin: usize) -> String {
     truncate_str(
-        &escape(&veil::over_text(text)),
+        &escape(&mask::over_text(text)),
         usize::from(term.size().1).saturating_sub(margin).max(20),
         "…",
     )

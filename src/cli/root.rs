@@ -11,7 +11,7 @@ use super::commands::{
 };
 use super::output::view::Exit;
 use super::{guesses, terminal};
-use crate::cli::output::{printer, veil};
+use crate::cli::output::{mask, printer};
 use crate::cli::signals;
 use crate::error::Result;
 use crate::workflow::inspect::load::credentials_in_environment;
@@ -151,12 +151,12 @@ pub fn main() -> ExitCode {
     }
     terminal::use_color(cli.color);
     signals::handle();
-    veil::learn(credentials_in_environment());
+    mask::learn(credentials_in_environment());
     if own
         .try_get_one::<bool>("show_secrets")
         .is_ok_and(|shown| shown == Some(&true))
     {
-        veil::lift();
+        mask::lift();
     }
     let exit = cli
         .command

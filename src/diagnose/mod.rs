@@ -1,28 +1,22 @@
-//! From a state and its preview to causes, and to the recipes that cure them.
+//! From all that is known of a stack to verdicts, and from those to findings.
 //!
-//! `preview` (with `step`, `events` and `unknowns`) and `transcript` read what Pulumi printed. `diffs/`
-//! explains a preview's steps, `errors/` its messages, and `mapping/` pairs what a refactor moved.
-//! `suggest` goes by the state alone, and `asking/` by what a provider answers. `advice/` tries each
-//! cure and makes its command; `effect` compares two previews. `adoption/` finds what exists and the state lacks.
-//! `screening/` says what a preview would lose, and `forecast/` what another version of a provider would do.
-//! All of them ask `account` whether a provider looks in the stack's own.
+//! The `case` holds the evidence, and `decide` is the one pure function of it. That has `diffs/` explain a
+//! preview's steps and `errors/` a run's messages, weighed against the providers' `answers/` and the `history/`.
+//! `suggest` goes by the state alone; `directory` and `message` serve the rules. `advice/` then tries each
+//! cure, and makes the findings. `screening/` reads their danger for the gate, and `forecast/` says what another
+//! version of a provider would do.
 
-pub(crate) mod account;
-pub(crate) mod adoption;
 pub(crate) mod advice;
-pub(crate) mod asking;
+pub(crate) mod answers;
+pub(crate) mod case;
+pub(crate) mod decide;
 pub(crate) mod diffs;
-pub(crate) mod effect;
-pub(crate) mod errors;
-mod events;
+mod directory;
+mod errors;
 pub(crate) mod forecast;
 pub(crate) mod history;
-pub(crate) mod mapping;
-pub(crate) mod pattern;
-pub(crate) mod preview;
+mod message;
 pub(crate) mod screening;
-pub(crate) mod transcript;
-
-pub(crate) mod step;
 pub(crate) mod suggest;
-mod unknowns;
+#[cfg(test)]
+mod testing;

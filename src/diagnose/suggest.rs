@@ -2,7 +2,7 @@
 
 use crate::check::codes::RECIPE_APPLIES;
 use crate::check::cure::Cure;
-use crate::check::finding::Finding;
+use crate::check::verdict::{RecipeNotes, Verdict};
 use crate::command::ShellCommand;
 use crate::grouping::grouped;
 use crate::plan::engine::chosen::Serials;
@@ -16,7 +16,7 @@ use crate::state::resource::Resource;
 use crate::words::{count, non_empty};
 
 /// One note for each recipe that may be offered from the state alone and would change it.
-pub fn suggestions(state: &State, recipes: &[Recipe]) -> Vec<Finding> {
+pub fn suggestions(state: &State, recipes: &[Recipe]) -> Vec<Verdict> {
     let versions = Versions::of(state);
     // A recipe's globs are tried on each type once, and not on each resource.
     let types = grouped(&state.resources, |&resource| resource.type_token.as_str());
@@ -61,7 +61,7 @@ fn suggestion(
     recipe: &Recipe,
     narrower: &Matcher,
     candidates: &Serials,
-) -> Option<Finding> {
+) -> Option<Verdict> {
     if candidates.is_empty() {
         return None;
     }
@@ -81,9 +81,10 @@ fn suggestion(
     let mut cure = Cure::recipe(&recipe.name);
     cure.targets
         .extend(affected.iter().map(|resource| resource.urn.clone()));
-    let mut finding = Finding::new(&RECIPE_APPLIES, &fact).on(affected.first()?, "");
-    finding.also_about(&cure.targets);
-    Some(offer(finding, recipe, cure))
+    let verdict = Verdict::new(&RECIPE_APPLIES, &fact)
+        .on(affected.first()?, "")
+        .also_about(&cure.targets);
+    Some(offer(verdict, recipe, cure))
 }
 
 /// Whether one of the recipe's rules is for this resource's type and identity.
@@ -105,17 +106,19 @@ pub fn is_fixed(recipe: &Recipe, version: Option<&semver::Version>) -> bool {
 }
 
 /// `finding` with `recipe` as its cure, and that recipe's risk and lasting fix. Advice cures nothing.
-pub fn offer(finding: Finding, recipe: &Recipe, cure: Cure) -> Finding {
-    let mut finding = finding.cured_by([cure]);
-    finding.extra.risk = non_empty(&recipe.about.risk).map(str::to_owned);
-    finding.extra.advice = non_empty(&recipe.about.advice).map(str::to_owned);
-    finding.extra.evidence = recipe.about.evidence.map(Evidence::name);
+pub fn offer(verdict: Verdict, recipe: &Recipe, cure: Cure) -> Verdict {
+    let mut verdict = verdict.cured_by([cure]);
+    verdict.recipe_notes = RecipeNotes {
+        risk: non_empty(&recipe.about.risk).map(str::to_owned),
+        advice: non_empty(&recipe.about.advice).map(str::to_owned),
+        evidence: recipe.about.evidence.map(Evidence::name),
+    };
     if recipe.about.is_advice() {
-        finding.cures.clear();
+        verdict.cures.clear();
         let show = ShellCommand::stackmend("recipes")
             .arg("show")
             .arg(&recipe.name);
-        finding.hint = format!("Do not edit the state. `{show}` explains.");
+        verdict.hint = format!("Do not edit the state. `{show}` explains.");
     }
-    finding
+    verdict
 }

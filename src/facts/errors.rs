@@ -18,6 +18,9 @@ pub struct Family {
     pub code: String,
     pattern: LazyRegex,
     pub cause: String,
+    /// The words are the engine's, and have this one meaning.
+    #[serde(default, rename = "pulumis-own")]
+    pub is_pulumis_own: bool,
     /// In place of the code's own.
     pub hint: Option<String>,
     #[cfg_attr(not(test), expect(dead_code, reason = "only the tests read it"))]

@@ -67,7 +67,9 @@ impl<'a> Owners<'a> {
                     by_mark.entry(mark).or_default().push(*at);
                 }
             }
-            by_mark.values_mut().for_each(|list| list.sort_unstable());
+            for list in by_mark.values_mut() {
+                list.sort_unstable();
+            }
             by_mark
         })
     }

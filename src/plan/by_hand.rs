@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::engine::chosen::{Chosen, Serials};
 use super::engine::runner::Runner;
 use super::engine::workspace::Workspace;
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::check::remedy::Operation;
 use crate::check::remedy::RuleDraft;
 use crate::error::{Error, Result};

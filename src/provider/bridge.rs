@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::choice::{PluginChoice, Release};
 use super::location::{NoLaunch, is_plain_name, pulumi_home};
-use crate::diagnose::pattern::Pattern;
+use crate::pattern::Pattern;
 
 pub const BRIDGE: &str = "terraform-provider";
 

@@ -2,7 +2,7 @@
 
 use super::invoke::InvokeRequest;
 use super::messages::ListRequest;
-use crate::diagnose::asking::informant::ListedObject;
+use crate::asking::provider::ListedObject;
 use crate::facts::finding_aids::AllowedLookup;
 use crate::provider::messages::CheckFailure;
 use crate::secrets::credentials::without_credentials;
@@ -13,14 +13,12 @@ use std::time::Duration;
 use tokio::runtime::Runtime;
 
 use super::connection::{CallFailure, Connection};
+use super::diff::diff;
 use super::launch::Launch;
 use super::messages::{CheckRequest, DiffRequest, GetSchemaRequest, ReadRequest};
 use super::schema_cache::cached;
-use super::stance::stance;
 use super::wire::{Encoding, decoded};
-use crate::diagnose::asking::informant::{
-    Informant, ReadManner, Reading, ResourceEntry, Silence, Stance,
-};
+use crate::asking::provider::{DiffResult, Provider, ReadManner, Reading, ResourceEntry, Silence};
 use crate::facts::Facts;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
@@ -203,7 +201,7 @@ impl Running {
     }
 }
 
-impl Informant for ProviderClient {
+impl Provider for ProviderClient {
     fn plugin_facts(&self) -> Facts {
         Facts::of_package(&self.launch.plugin)
     }
@@ -244,7 +242,7 @@ impl Informant for ProviderClient {
         })
     }
 
-    fn diff(&self, entry: &ResourceEntry, news: &Json) -> Result<Stance, Silence> {
+    fn diff(&self, entry: &ResourceEntry, news: &Json) -> Result<DiffResult, Silence> {
         let answer = self.ask(|connection| {
             let encoded = |properties: &Json| Some(connection.encoding.properties(properties));
             let request = DiffRequest {
@@ -260,9 +258,9 @@ impl Informant for ProviderClient {
             connection.call(request, self.patience)
         })?;
         match answer {
-            Ok(response) => Ok(stance(&response, entry, news)),
-            Err(CallFailure::Unimplemented) if entry.urn.is_provider() => Ok(Stance::Takes),
-            Err(failure) => self.objection(&failure).map(Stance::Rejects),
+            Ok(response) => Ok(diff(&response, entry, news)),
+            Err(CallFailure::Unimplemented) if entry.urn.is_provider() => Ok(DiffResult::Takes),
+            Err(failure) => self.objection(&failure).map(DiffResult::Rejects),
         }
     }
 

@@ -4,12 +4,13 @@
 //! `bridge` find the programs. `process` runs it, `engine` takes
 //! its log, and `connection` sets it up as Pulumi's engine does, and makes the calls that `messages`
 //! and `invoke` declare, with values that `wire` translates. `client` is what a diagnosis asks; it outlasts a crash,
-//! reads a diff as a `stance`, and keeps schemas in the `schema_cache`. The `host` makes the clients.
+//! reads a diff as a `diff`, and keeps schemas in the `schema_cache`. The `host` makes the clients.
 
 mod bridge;
 pub(crate) mod choice;
 pub(crate) mod client;
 mod connection;
+mod diff;
 mod engine;
 pub(crate) mod host;
 mod invoke;
@@ -18,5 +19,4 @@ pub(crate) mod location;
 mod messages;
 mod process;
 mod schema_cache;
-mod stance;
 mod wire;

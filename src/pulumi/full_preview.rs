@@ -4,10 +4,10 @@ use std::fs;
 
 use super::rehearsal::private_folder;
 use super::stack::Stack;
-use crate::diagnose::adoption::program::PreviewRecords;
-use crate::diagnose::preview::Preview;
+use crate::adoption::program::PreviewRecords;
 use crate::error::{Error, Result};
 use crate::interrupt::Deferral;
+use crate::runs::preview::Preview;
 
 /// How the plan holds its secrets, for the moment that it is on disk.
 #[derive(Clone, Copy, PartialEq, Eq)]

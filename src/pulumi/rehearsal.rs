@@ -6,10 +6,10 @@ use std::path::Path;
 
 use super::project::{self, Project};
 use super::stack::Stack;
-use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
 use crate::interrupt::Deferral;
 use crate::json::literal;
+use crate::runs::preview::Preview;
 use crate::secrets::keyring::{Passphrase, SecretsProvider};
 use crate::state::State;
 

@@ -3,10 +3,10 @@
 use semver::Version;
 
 use super::stack::Stack;
-use crate::diagnose::transcript::PulumiRun;
-use crate::diagnose::transcript::debug_log;
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
+use crate::runs::transcript::PulumiRun;
+use crate::runs::transcript::debug_log;
 
 /// The first CLI that keeps them without being asked.
 const FIRST_WITH_LOGS: Version = Version::new(3, 249, 0);
@@ -30,7 +30,7 @@ pub enum LastRun {
 pub fn last_run(stack: &Stack) -> Result<LastRun> {
     let mut succeeded: Vec<DatedRun> = Vec::new();
     let mut unreadable = None;
-    for (path, time) in listed(stack)?.into_iter().take(MOST_READ) {
+    for LogFile { path, time, .. } in listed(stack)?.into_iter().take(MOST_READ) {
         check_interrupted()?;
         let run = match decrypted(stack, &path) {
             Ok(Some(run)) => DatedRun { run, time },
@@ -59,8 +59,41 @@ pub fn last_run(stack: &Stack) -> Result<LastRun> {
     }
 }
 
-/// The path and the time of each of the stack's logs, the newest first.
-fn listed(stack: &Stack) -> Result<Vec<(String, String)>> {
+/// Whether the user's newest run of a stack of this name failed. It mostly takes two runs of Pulumi, where [`last_run`] may take fifteen.
+pub fn has_newest_failed(stack: &Stack) -> bool {
+    let project = stack.project().map(|it| it.name);
+    let is_of_project = |log: &LogFile| {
+        log.stack
+            .rsplit('/')
+            .nth(1)
+            .is_none_or(|it| Some(it) == project.as_deref())
+    };
+    let logs = of_name(stack).unwrap_or_default();
+    let own = logs.iter().filter(|log| is_of_project(log)).take(MOST_READ);
+    let mut runs = own
+        .map_while(|log| decrypted(stack, &log.path).ok())
+        .flatten();
+    runs.next().is_some_and(|run| run.has_failed())
+}
+
+struct LogFile {
+    stack: String,
+    path: String,
+    time: String,
+}
+
+fn listed(stack: &Stack) -> Result<Vec<LogFile>> {
+    let mut logs = of_name(stack)?;
+    if !logs.is_empty() {
+        let full_name = stack.identity()?.full_name;
+        // An old backend's logs name the stack alone.
+        logs.retain(|log| log.stack == full_name || log.stack == stack.short_name());
+    }
+    Ok(logs)
+}
+
+/// The logs of all stacks with this one's short name, the newest first.
+fn of_name(stack: &Stack) -> Result<Vec<LogFile>> {
     let list = stack
         .unnamed()
         .json(&["logs", "list", "--output", "json"])
@@ -85,24 +118,14 @@ fn listed(stack: &Stack) -> Result<Vec<(String, String)>> {
         .items()
         .iter()
         .filter(|entry| entry.text("stack").rsplit('/').next() == Some(short));
-    let named: Vec<_> = named.collect();
-    if named.is_empty() {
-        return Ok(Vec::new());
-    }
-    let full_name = stack.identity()?.full_name;
-    // An old backend's logs name the stack alone.
-    let own = named
-        .into_iter()
-        .filter(|entry| [full_name.as_str(), short].contains(&entry.text("stack")));
-    let mut logs: Vec<(String, String)> = own
-        .map(|entry| {
-            (
-                entry.text("path").to_owned(),
-                entry.text("timestamp").replace(".000Z", "Z"),
-            )
+    let mut logs: Vec<LogFile> = named
+        .map(|entry| LogFile {
+            stack: entry.text("stack").to_owned(),
+            path: entry.text("path").to_owned(),
+            time: entry.text("timestamp").replace(".000Z", "Z"),
         })
         .collect();
-    logs.sort_by(|one, other| other.1.cmp(&one.1));
+    logs.sort_by(|one, other| other.time.cmp(&one.time));
     Ok(logs)
 }
 

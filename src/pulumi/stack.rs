@@ -7,14 +7,14 @@ use std::process::{Command, Output, Stdio};
 use super::failure::{error_lines, next_step};
 use super::project::Project;
 use crate::check::{check, codes};
-use crate::diagnose::preview::Preview;
-use crate::diagnose::transcript::debug_log::OWN_RUN_MARK;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{Deferral, cancelled, check_interrupted};
 use crate::json::{Json, Scope};
 use crate::parallel;
 use crate::pulumi::identity::StackIdentity;
 use crate::pulumi::process::output_unless_interrupted;
+use crate::runs::preview::Preview;
+use crate::runs::transcript::debug_log::OWN_RUN_MARK;
 use crate::secrets::keyring::Passphrase;
 use crate::state::State;
 use crate::state::urn::{Urn, parse_version};
@@ -113,11 +113,16 @@ impl Stack {
 
     /// What tells the stack from every other, as Pulumi gives it.
     pub fn identity(&self) -> Result<StackIdentity> {
-        let whoami = self.unnamed().json(&["whoami", "--json"])?;
-        let shown = self.succeed(
-            &["stack", "--show-name", "--fully-qualify-stack-names"],
-            &[],
-        )?;
+        let (whoami, shown) = parallel::both(
+            || self.unnamed().json(&["whoami", "--json"]),
+            || {
+                self.succeed(
+                    &["stack", "--show-name", "--fully-qualify-stack-names"],
+                    &[],
+                )
+            },
+        );
+        let (whoami, shown) = (whoami?, shown?);
         let shown = String::from_utf8_lossy(&shown);
         let name = shown
             .lines()

@@ -233,31 +233,34 @@ pub fn one(resources: &[Resource], target: &str) -> Result<usize> {
 
 /// The shortest targets that name a state's resources.
 #[derive(Default)]
-pub struct Names<'a>(HashMap<&'a str, Vec<&'a Urn>>);
+pub struct Names<'a> {
+    by_name: HashMap<&'a str, Vec<&'a Urn>>,
+    /// The names and types that several resources share.
+    ambiguous: HashSet<(&'a str, &'a str)>,
+}
 
 impl<'a> Names<'a> {
     pub fn of(state: &'a State) -> Self {
-        let named = by_name(&state.with_pending().collect::<Vec<_>>());
-        Self(
-            named
-                .into_iter()
-                .map(|(name, namesakes)| (name, distinct_urns(&namesakes)))
-                .collect(),
-        )
+        let named = by_name(&state.with_pending().collect::<Vec<_>>()).into_iter();
+        let by_name: HashMap<_, _> = named
+            .map(|(name, all)| (name, distinct_urns(&all)))
+            .collect();
+        let namesakes = by_name.values().filter(|urns| urns.len() > 1).flatten();
+        let mut seen = HashSet::new();
+        let keys = namesakes.map(|urn| (urn.name(), urn.type_token()));
+        let ambiguous = keys.filter(|key| !seen.insert(*key)).collect();
+        Self { by_name, ambiguous }
     }
 
     /// The name, if no other resource has it and it cannot pass for a flag.
     pub fn unique(&self, urn: &Urn) -> Option<&'a str> {
-        let (name, urns) = self.0.get_key_value(urn.name())?;
+        let (name, urns) = self.by_name.get_key_value(urn.name())?;
         (urns.as_slice() == [urn] && !name.is_empty() && !name.starts_with('-')).then_some(name)
     }
 
     /// Whether the name and type together still fit more than one resource.
     pub fn is_ambiguous(&self, urn: &Urn) -> bool {
-        self.0.get(urn.name()).is_some_and(|urns| {
-            urns.iter()
-                .any(|other| *other != urn && other.type_token() == urn.type_token())
-        })
+        self.ambiguous.contains(&(urn.name(), urn.type_token()))
     }
 
     /// A target that names the resource in any stack of its project.

@@ -166,7 +166,12 @@ pub fn advice_in(report: &Value) -> Vec<Advice> {
         let of_pulumi = hinted
             .filter(|it| !it.contains("--preview-only"))
             .map(Advice::Pulumi);
-        let of_program = option(&finding["urn"], &finding["ignore_changes"]);
+        let of_program = match finding["code"].as_str() {
+            Some("replaces-itself") => {
+                option(&finding["urn"], &json!("delete_before_replace=True"))
+            }
+            _ => option(&finding["urn"], &finding["ignore_changes"]),
+        };
         all.extend(edit(&finding["cures"][0]).or(of_program).or(of_pulumi));
     }
     all

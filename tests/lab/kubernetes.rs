@@ -7,7 +7,7 @@ use crate::common::{named, named_mut, resources};
 use crate::project::{KUBECONFIG, Project, codes, program, rename};
 
 /// A program with a provider and these resources, each given by its kind and its inputs.
-fn cluster(objects: &[(&str, &str, Value)]) -> Value {
+pub fn cluster(objects: &[(&str, &str, Value)]) -> Value {
     let mut all = json!({"cluster": program("kubernetes.json")["resources"]["cluster"]});
     for (name, kind, inputs) in objects {
         let (group, version) = if *kind == "Deployment" {

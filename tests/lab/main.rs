@@ -16,6 +16,7 @@ mod kubernetes;
 mod laws;
 mod postgres;
 mod project;
+mod relations;
 mod scenarios;
 mod tap;
 mod upgrade;

@@ -9,7 +9,7 @@ use crate::postgres::{PASSWORD, Postgres, fill, judge, resource, role, rows, sql
 use crate::project::{Project, codes, part_of, program, remove};
 
 /// A stack with only the provider and these resources.
-fn with_resources(server: &Postgres, all: Value) -> Project {
+pub fn with_resources(server: &Postgres, all: Value) -> Project {
     let mut declared = part_of(&program("postgres.json"), &["server"]);
     let resources = declared["resources"].as_object_mut().unwrap();
     resources.extend(all.as_object().unwrap().clone());

@@ -8,9 +8,9 @@ use regex::Regex;
 use crate::common::*;
 
 /// Highest first. The single files at the top of `src/` are below all of these.
-const LAYERS: [&str; 13] = [
-    "cli", "workflow", "store", "pulumi", "provider", "diagnose", "plan", "recipe", "check",
-    "facts", "state", "secrets", "json",
+const LAYERS: [&str; 17] = [
+    "cli", "workflow", "store", "pulumi", "provider", "diagnose", "adoption", "pairing", "asking",
+    "runs", "plan", "recipe", "check", "facts", "state", "secrets", "json",
 ];
 
 type Module = Vec<String>;
@@ -150,6 +150,43 @@ fn each_folder_opens_with_a_paragraph_and_has_room_for_its_files() {
                 .count()
                 <= 20,
             "{door:?}"
+        );
+    }
+}
+
+#[test]
+fn only_the_transaction_writes_and_only_undo_passes_the_gate_by() {
+    for (call, allowed) in [
+        (".commit(", &["workflow/write", "store"][..]),
+        ("stack.import(", &["store/live"]),
+        ("Plan::of_backup(", &["workflow/commands/undo"]),
+    ] {
+        let all = modules();
+        let callers = all.iter().filter(|(_, text)| text.contains(call));
+        let callers: Vec<String> = callers.map(|(module, _)| module.join("/")).collect();
+        assert!(!callers.is_empty(), "{call}");
+        for caller in callers {
+            assert!(
+                allowed.iter().any(|it| caller.starts_with(it)),
+                "{caller} has {call}"
+            );
+        }
+    }
+}
+
+/// Its private field keeps any other file from building one.
+#[test]
+fn no_finding_is_changed_once_it_is_made() {
+    let changing = Regex::new(
+        r"&mut \[?(Vec<)?Finding\b|\bmut findings?:|\bmut finding\b|\bfinding(\.\w+)+ \+?= ",
+    )
+    .unwrap();
+    assert!(changing.is_match("finding.hint += more"));
+    for (module, text) in modules() {
+        assert_eq!(
+            changing.find(&text).map(|it| it.as_str()),
+            None,
+            "{module:?}"
         );
     }
 }

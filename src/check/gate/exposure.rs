@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::error::Error;
 use crate::json::path::PropertyPath;
 use crate::json::{Json, Kind};

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use crate::check::all::check_with;
-use crate::check::all::scrub_all;
+use crate::check::all::scrubbed;
 use crate::check::codes;
-use crate::check::finding::{Finding, Instance};
+use crate::check::finding::Finding;
 use crate::check::gate::exposure::exposure;
 use crate::check::gate::owners::new_owners;
 use crate::check::severity::Severity;
+use crate::check::verdict::Instance;
+use crate::check::wording::Wording;
 use crate::error::{Error, Result};
 use crate::state::State;
 use crate::words::count;
@@ -36,20 +38,20 @@ impl Verdict {
             findings.retain(|finding| finding.severity != Severity::Note);
             findings
         };
-        let mut now = faults(after);
+        let now = scrubbed(faults(after), &[before, after]);
         let earlier = if now.is_empty() {
             Vec::new()
         } else {
             faults(before)
         };
-        scrub_all(&mut now, &[before, after]);
         let known: HashSet<&Instance> = earlier
             .iter()
             .flat_map(|finding| &finding.instances)
             .collect();
         let (remaining, introduced) = now
-            .into_iter()
-            .partition(|finding| finding.instances.iter().all(|one| known.contains(one)));
+            .iter()
+            .map(|verdict| Finding::untried(verdict, &Wording::default()))
+            .partition(|it| it.verdict().instances.iter().all(|one| known.contains(one)));
         Self {
             introduced,
             remaining,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::properties::{Redactor, Surroundings};
 use super::pseudonyms::Pseudonyms;
 use super::text;
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::error::Result;
 use crate::facts::Facts;
 use crate::json::indent::indented;

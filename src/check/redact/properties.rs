@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::pseudonyms::Pseudonyms;
 use super::text;
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::facts::Facts;
 use crate::json::path::INPUTS_COPY;
 use crate::json::special::SIGNATURE_KEY;

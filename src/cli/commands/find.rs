@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ArgMatches;
 use serde::Serialize;
 
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::cli::args::{FormatArgs, ManyArgs, SourceArgs};
 use crate::cli::console::context;
 use crate::cli::output::doc::{Doc, Tone};

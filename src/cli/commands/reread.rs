@@ -1,7 +1,6 @@
 //! `stackmend reread`.
 
 use crate::cli::output::view::Exit;
-use crate::command::substitute_state;
 use crate::workflow::report::Body;
 use crate::workflow::report::Report;
 use crate::workflow::report::Subject;
@@ -78,9 +77,6 @@ impl Args {
             Report::<Reread>::about(&source),
             |loaded, report| {
                 let plan = request.plan(self.write.backups.context(), loaded, &mut report.own)?;
-                for finding in &mut report.own.left {
-                    finding.hint = substitute_state(&finding.hint, &source.arguments());
-                }
                 Ok(Some(plan))
             },
         ))

@@ -1,8 +1,8 @@
 //! What an adoption found, with what needs a person last.
 
 use super::doc::{Doc, Tone};
+use crate::adoption::result::{AdoptionOutcome, AdoptionResult};
 use crate::command::joined;
-use crate::diagnose::adoption::result::{AdoptionOutcome, AdoptionResult};
 use crate::words::{at_most, count};
 use crate::workflow::commands::adopt::{AdoptReport, NextStep};
 

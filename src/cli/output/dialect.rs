@@ -1,7 +1,7 @@
 //! The commands in a report, as this user must type them.
 //!
 //! Advice is written for `pulumi` and `stackmend`. Someone who uses SST has no `pulumi` that reaches
-//! their state, and someone who installed us as Pulumi's plugin has no `stackmend`. Like the veil,
+//! their state, and someone who installed us as Pulumi's plugin has no `stackmend`. Like the mask,
 //! this sits on the way out, so that no message has to remember either.
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::doc::{Doc, Tone};
 use super::{changes, findings};
-use crate::diagnose::effect::{Effect, Outcome, PreviewItem};
+use crate::runs::effect::{Effect, Outcome, PreviewItem};
 use crate::state::sst::SstCheckout;
 use crate::words::{at_most, count};
 use crate::workflow::write::destination::Place;
@@ -128,6 +128,8 @@ pub fn effect(doc: &mut Doc, title: &str, effect: Option<&Effect>) {
         ("new", Tone::Bad, &effect.new),
     ];
     let counts = groups.map(|(name, _, items)| format!("{} {name}", items.len()));
+    // An edit need not be meant to cure a diff.
+    let counts = &counts[usize::from(effect.cured.is_empty())..];
     doc.gap();
     doc.labelled(
         0,

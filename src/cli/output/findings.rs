@@ -13,7 +13,7 @@ use crate::grouping::grouped;
 use crate::recipe::about::Evidence;
 use crate::state::urn::Urn;
 use crate::words::at_most;
-use crate::words::{count, non_empty};
+use crate::words::count;
 
 /// More resources than this with one cause are shown by their first.
 const MOST_ALIKE: usize = 3;
@@ -88,9 +88,10 @@ pub fn list(doc: &mut Doc, findings: &[Finding]) {
             }
             doc.gap();
             head(doc, first);
-            for finding in *block {
-                body(doc, finding, &mut said);
+            for alike in block.chunk_by(is_same_verdict) {
+                body(doc, alike, &mut said);
             }
+            ignoring(doc, block);
         }
         the_same(doc, &alike[shown..]);
     }
@@ -106,6 +107,25 @@ pub fn list(doc: &mut Doc, findings: &[Finding]) {
     }
 }
 
+/// Two diffs of one step, of which the same is to be said.
+fn is_same_verdict(one: &Finding, next: &Finding) -> bool {
+    let commands = |it: &Finding| Vec::from_iter(it.offers.iter().map(|offer| offer.args.clone()));
+    (one.code, one.certainty, &one.message) == (next.code, next.certainty, &next.message)
+        && commands(one) == commands(next)
+}
+
+/// A resource has one such option, for all its findings.
+fn ignoring(doc: &mut Doc, block: &[Finding]) {
+    if let Some(option) = block.iter().find_map(|it| it.extra.ignore_changes.as_ref()) {
+        let indent = if block[0].extra.op.is_some() { 4 } else { 2 };
+        doc.say(
+            indent,
+            "To have Pulumi ignore it, give the resource this option:",
+        );
+        doc.command(indent + 2, option);
+    }
+}
+
 /// What a list has printed already.
 #[derive(Default)]
 struct Said<'a> {
@@ -113,6 +133,7 @@ struct Said<'a> {
     commands: HashSet<&'a [String]>,
     proofs: HashSet<Proof>,
     histories: HashSet<&'a String>,
+    settlers: HashSet<&'a String>,
     last_message: Option<&'a String>,
 }
 
@@ -266,6 +287,7 @@ fn head(doc: &mut Doc, finding: &Finding) {
         Some(op) => op.clone(),
         None => {
             place.extend(finding.path.as_ref().map(|path| format!("at {path}")));
+            place.push(format!("- {}", finding.certainty.name()));
             format!("{}[{}]", finding.severity.name(), finding.code)
         }
     };
@@ -276,29 +298,29 @@ fn head(doc: &mut Doc, finding: &Finding) {
     }
 }
 
-/// The first finding of its kind also gets the hint, the risk and the lasting fix.
-fn body<'a>(doc: &mut Doc, finding: &'a Finding, said: &mut Said<'a>) {
+/// `alike` differ only in their diffs. The first finding of its kind also gets the hint, the risk and the lasting fix.
+fn body<'a>(doc: &mut Doc, alike: &'a [Finding], said: &mut Said<'a>) {
+    let finding = &alike[0];
     let is_first = said.hints.insert((&finding.hint, &finding.recipe));
     let extra = &finding.extra;
     let indent = if extra.op.is_some() { 4 } else { 2 };
-    if extra.op.is_some() {
-        diff(doc, finding);
-        let is_repeated = said.last_message.replace(&finding.message) == Some(&finding.message);
-        let message = if is_repeated {
-            "As above."
-        } else {
-            &finding.message
-        };
-        doc.labelled(indent, Tone::Strong, &format!("{}:", finding.code), message);
-    } else if let Some(verdict) =
-        non_empty(&extra.quotation).and_then(|said| finding.message.strip_prefix(said))
-    {
-        doc.say(indent, extra.quotation.trim_end());
-        doc.say(indent, verdict);
-    } else if said.last_message.replace(&finding.message) == Some(&finding.message) {
-        doc.say(indent, "As above.");
+    let is_repeated = said.last_message.replace(&finding.message) == Some(&finding.message);
+    let conclusion = if is_repeated {
+        "As above."
     } else {
-        doc.say(indent, &finding.message);
+        &extra.conclusion
+    };
+    if extra.op.is_some() {
+        for each in alike {
+            diff(doc, each);
+        }
+        let label = format!("{} ({}):", finding.code, finding.certainty.name());
+        doc.labelled(indent, Tone::Strong, &label, conclusion);
+    } else {
+        if let Some(quotation) = extra.quotation.as_ref().filter(|_| !is_repeated) {
+            doc.say(indent, quotation);
+        }
+        doc.say(indent, conclusion);
     }
     if let Some(history) = extra
         .history
@@ -306,6 +328,13 @@ fn body<'a>(doc: &mut Doc, finding: &'a Finding, said: &mut Said<'a>) {
         .filter(|history| said.histories.insert(history))
     {
         doc.labelled(indent, Tone::Note, "history:", history);
+    }
+    if let Some(command) = finding
+        .settled_by
+        .as_ref()
+        .filter(|it| is_first && said.settlers.insert(it))
+    {
+        doc.labelled(indent, Tone::Note, "to be sure:", format!("`{command}`"));
     }
     if is_first {
         doc.paragraphs(
@@ -331,13 +360,6 @@ fn body<'a>(doc: &mut Doc, finding: &'a Finding, said: &mut Said<'a>) {
         doc.hint(indent, &finding.hint);
     }
     offers(doc, indent, finding, is_first, said);
-    if let Some(option) = &extra.ignore_changes {
-        doc.say(
-            indent,
-            "To have Pulumi ignore it, give the resource this option:",
-        );
-        doc.command(indent + 2, option);
-    }
 }
 
 /// Each command once, however many findings it cures.

@@ -6,7 +6,7 @@ use std::io;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use super::{dialect, veil};
+use super::{dialect, mask};
 use crate::words::escape;
 
 /// JSON has no control character outside an escape.
@@ -40,9 +40,9 @@ pub fn line(report: &impl Serialize) -> String {
     let mut line = String::new();
     for (at, part) in String::from_utf8_lossy(&bytes).split(BORDER).enumerate() {
         line += &if at % 2 == 0 {
-            dialect::over_json(veil::over_json(part, &veil::OWN_WORDS))
+            dialect::over_json(mask::over_json(part, &mask::OWN_WORDS))
         } else {
-            veil::over_json(part, &[])
+            mask::over_json(part, &[])
         };
     }
     // Unsafe characters can stand only inside strings, where their escapes mean the same.

@@ -5,11 +5,13 @@ use super::findings;
 use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
-use crate::diagnose::mapping::{Mapping, Pair};
+use crate::grouping::grouped;
+use crate::pairing::{Mapping, Pair};
 use crate::state::urn::Urn;
 use crate::words::{at_most, count, non_empty};
 
 const MOST_ROWS: usize = 200;
+const MOST_NAMED: usize = 8;
 const WIDEST: usize = 32;
 
 /// A preview's findings, with those of its mapping as one table and one command.
@@ -24,11 +26,14 @@ pub fn among_findings(doc: &mut Doc, mapping: &Mapping, all: &[Finding]) {
         doc.labelled(
             0,
             Tone::Warn,
-            "likely-rename:",
+            "likely-rename (likely):",
             "the program seems to have been refactored. As things are, `up` would delete these \
              and create them anew.",
         );
         table(doc, mapping);
+        if let Some(command) = &first.settled_by {
+            doc.labelled(2, Tone::Note, "to be sure:", format!("`{command}`"));
+        }
         doc.hint(2, &first.hint);
         for offer in all
             .iter()
@@ -85,16 +90,19 @@ pub fn table(doc: &mut Doc, mapping: &Mapping) {
         &mapping.forgotten,
         "emptied, and forgotten",
     );
-    for repointed in mapping.repointed.iter().take(MOST_ROWS) {
+    for alike in grouped(&mapping.repointed, |&it| &it.provider) {
+        let names = at_most(MOST_NAMED, alike.iter().map(|it| it.urn.name().to_owned()));
+        let (who, verb) = match alike.as_slice() {
+            [only] => (only.urn.label(), "gets"),
+            _ => (names.join(", "), "get"),
+        };
+        let remark = format!("  {verb} the provider {}", alike[0].provider.name());
         doc.line(
             2,
             [
                 (Tone::Warn, "~ ".to_owned()),
-                (Tone::Strong, repointed.urn.label()),
-                (
-                    Tone::Dim,
-                    format!("  gets the provider {}", repointed.provider.name()),
-                ),
+                (Tone::Strong, who),
+                (Tone::Dim, remark),
             ],
         );
     }

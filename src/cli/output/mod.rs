@@ -1,6 +1,6 @@
 //! Rendering reports. A `view` fills a `doc`, with the help of the files for changes, findings and
 //! the like. `printer` is the one way out: it passes a document or a report's JSON through the
-//! `veil` and the `dialect`, and writes it as text, as `markdown` or as JSON.
+//! `mask` and the `dialect`, and writes it as text, as `markdown` or as JSON.
 
 pub mod adoption;
 pub mod changes;
@@ -15,9 +15,9 @@ pub(crate) mod many;
 mod many_edits;
 pub mod mapping;
 mod markdown;
+pub mod mask;
 pub mod printer;
 pub mod recipe;
 mod sst;
 pub mod values;
-pub mod veil;
 pub mod view;

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::doc::{Block, Doc};
 use super::view::{Exit, View, describe_error, exit_of};
 use crate::cli::output::view::Part;
-use crate::cli::output::{dialect, json, many, veil};
+use crate::cli::output::{dialect, json, many, mask};
 use crate::cli::terminal;
 use crate::error::{Error, ErrorKind};
 use crate::interrupt::has_written;
@@ -82,7 +82,7 @@ pub fn note_on_stderr(note: &str) {
 impl Printer {
     /// For what is no report, such as a graph.
     pub fn write(self, text: &str) {
-        self.send(&veil::over_text(text));
+        self.send(&mask::over_text(text));
     }
 
     /// A reader that closed the pipe has read all that it wanted. Any other failure changes the exit code.
@@ -105,7 +105,7 @@ impl Printer {
     }
 
     pub fn doc(self, doc: &Doc) {
-        let doc = dialect::over_doc(veil::over_doc(doc));
+        let doc = dialect::over_doc(mask::over_doc(doc));
         match self.format {
             Format::Text => self.send(&doc.to_text(terminal::width(self.to_stderr))),
             Format::Markdown => self.send(&doc.to_markdown()),

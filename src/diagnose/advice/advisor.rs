@@ -1,4 +1,4 @@
-//! Making findings ready for the user: hints that name the state, and commands for their cures.
+//! From verdicts to findings: each cure is tried, and gets its command.
 
 use std::collections::HashSet;
 
@@ -6,11 +6,13 @@ use super::choice::{Arguments, Choice};
 use super::planner::{Planned, Planner};
 use super::setting::Setting;
 use super::together;
+use super::trials::CureTrials;
 use crate::check::cure::{Cure, Offer};
-use crate::check::finding::Finding;
+use crate::check::finding::{Finding, Tried};
 use crate::check::remedy::Remedy;
 use crate::check::severity::Severity;
-use crate::command::substitute_state;
+use crate::check::verdict::{Verdict, united};
+use crate::check::wording::Wording;
 use crate::recipe::registry::Registry;
 use crate::state::urn::Urn;
 use crate::words::count;
@@ -23,39 +25,62 @@ const FEWEST_TRIALS: usize = 12;
 pub struct Advisor<'a> {
     pub setting: Option<Setting<'a>>,
     pub registry: &'a Registry,
+    pub wording: Wording<'a>,
+    /// Where the providers were asked.
+    pub trials: Option<&'a CureTrials<'a>>,
 }
 
-impl Advisor<'_> {
-    /// Gives each finding its commands, and returns those that fix several at once.
-    pub fn advise(&self, findings: &mut [Finding]) -> Vec<Offer> {
-        let Some(setting) = self.setting else {
-            for finding in findings {
-                finding.offers = finding
+pub struct Advice {
+    /// One for each verdict, in their order.
+    pub findings: Vec<Finding>,
+    /// The commands that fix several at once.
+    pub shared: Vec<Offer>,
+}
+
+impl<'a> Advisor<'a> {
+    /// For the verdicts on one state, with nothing else known.
+    pub fn of(setting: Setting<'a>, registry: &'a Registry) -> Self {
+        Self {
+            setting: Some(setting),
+            registry,
+            wording: setting.wording(),
+            trials: None,
+        }
+    }
+
+    pub fn advise(&self, verdicts: &[&Verdict]) -> Advice {
+        let sifted = |it: &&'_ Verdict| {
+            self.trials
+                .map_or_else(|| Tried::not(it), |trials| trials.sift(it))
+        };
+        let mut all: Vec<(&Verdict, Tried)> = verdicts.iter().map(|it| (*it, sifted(it))).collect();
+        let mut shared = Vec::new();
+        if let Some(setting) = self.setting.filter(|_| !all.is_empty()) {
+            let planner = Planner::new(setting, self.registry);
+            for (verdict, tried) in &mut all {
+                tried.reached = united(verdict.urns.clone(), &planner.struck_by(verdict));
+                tried.is_ambiguous = verdict
+                    .urn
+                    .as_ref()
+                    .is_some_and(|urn| planner.names().is_ambiguous(urn));
+            }
+            shared = shared_offers(&planner, &all);
+            let trials = (MOST_VISITS / setting.state.resources.len().max(1)).max(FEWEST_TRIALS);
+            shared.extend(give_offers(&planner, &mut all, trials));
+        } else {
+            for (_, tried) in &mut all {
+                tried.offers = tried
                     .cures
                     .iter()
                     .filter_map(|cure| self.pattern(cure))
                     .collect();
             }
-            return Vec::new();
-        };
-        if findings.is_empty() {
-            return Vec::new();
         }
-        let planner = Planner::new(setting, self.registry);
-        for finding in findings.iter_mut() {
-            for text in finding.extra.history.iter_mut().chain([&mut finding.hint]) {
-                *text = substitute_state(text, setting.arguments);
-            }
-            finding.also_about(&planner.struck_by(finding));
-            let urn = finding.urn.as_deref().map(Urn::new);
-            finding.is_ambiguous = urn.is_some_and(|urn| planner.names().is_ambiguous(&urn));
+        let worded = |(verdict, tried)| Finding::of(verdict, tried, &self.wording);
+        Advice {
+            findings: all.into_iter().map(worded).collect(),
+            shared,
         }
-
-        let mut shared = shared_offers(&planner, findings);
-        let trials = (MOST_VISITS / setting.state.resources.len().max(1)).max(FEWEST_TRIALS);
-        shared.extend(give_offers(&planner, findings, trials));
-
-        shared
     }
 
     /// What the command would look like, where there is no state to try it on.
@@ -74,80 +99,74 @@ impl Advisor<'_> {
     }
 }
 
-fn shared_offers(planner: &Planner<'_>, findings: &[Finding]) -> Vec<Offer> {
+fn shared_offers(planner: &Planner<'_>, all: &[(&Verdict, Tried)]) -> Vec<Offer> {
     let mut offers = Vec::new();
-    if findings
+    let (errors, others): (Vec<_>, Vec<_>) = all
         .iter()
-        .filter(|finding| finding.severity == Severity::Error)
-        .count()
-        > 1
-        && planner.errors().count() > 1
-    {
+        .partition(|(it, _)| it.severity == Severity::Error);
+    if errors.len() > 1 && planner.errors().count() > 1 {
         offers.extend(planner.all_errors(None).map(|planned| planned.offer));
     }
-    let others: Vec<&Finding> = findings
-        .iter()
-        .filter(|finding| finding.severity != Severity::Error)
-        .collect();
-    for group in together::alike(&others) {
-        let Some(cure) = together::merged(&group) else {
+    for group in together::alike(others, |(_, tried)| tried.cures.first()) {
+        let firsts: Vec<&Cure> = group
+            .iter()
+            .filter_map(|(_, it)| it.cures.first())
+            .collect();
+        let Some(cure) = together::merged(&firsts) else {
             continue;
         };
-        let resources = cure.targets.iter().collect::<HashSet<_>>().len();
-        if group.iter().all(|finding| finding.urns.len() < resources)
-            && let Some(Planned { mut offer, touched }) = planner.cure(&group, &cure)
+        let own: HashSet<&Urn> = cure.targets.iter().collect();
+        let verdicts: Vec<&Verdict> = group.iter().map(|(verdict, _)| *verdict).collect();
+        if group
+            .iter()
+            .all(|(_, tried)| tried.reached.len() < own.len())
+            && let Some(Planned { mut offer, touched }) = planner.cure(&verdicts, &cure)
         {
-            let own: HashSet<&Urn> = cure.targets.iter().collect();
             offer.side_effects = touched
                 .into_iter()
                 .filter(|urn| !own.contains(urn))
                 .collect();
-            offer.summary = format!("For {}: {}", count(resources, "resource"), offer.summary);
+            offer.summary = format!("For {}: {}", count(own.len(), "resource"), offer.summary);
             offers.push(offer);
         }
     }
     offers
 }
 
-/// Returns the offer for the mapping, which several findings share and which is tried once.
+/// Returns the offer for the mapping, which several verdicts share and which is tried once.
 fn give_offers(
     planner: &Planner<'_>,
-    findings: &mut [Finding],
+    all: &mut [(&Verdict, Tried)],
     mut trials: usize,
 ) -> Option<Offer> {
-    let is_mapping = |cure: &Cure| matches!(cure.remedy, Remedy::Rules(_));
-    let first = findings.iter().find_map(|finding| {
-        Some((
-            finding,
-            finding.cures.first().filter(|cure| is_mapping(cure))?,
-        ))
-    });
-    let mapping = first.and_then(|(finding, cure)| planner.cure(&[finding], cure));
-    for finding in findings {
-        let (mut offers, mut moved) = (Vec::new(), Vec::new());
-        for cure in &finding.cures {
-            if is_mapping(cure) {
-                offers.extend(mapping.clone());
-                // Each finding of a mapping stands for all of it.
-                moved.extend(mapping.iter().flat_map(|planned| planned.touched.clone()));
+    let is_mapping = |cure: &&Cure| matches!(cure.remedy, Remedy::Rules(_));
+    let first = all
+        .iter()
+        .find_map(|(verdict, tried)| Some((*verdict, tried.cures.first().filter(is_mapping)?)));
+    let mapping = first.and_then(|(verdict, cure)| planner.cure(&[verdict], cure));
+    for (verdict, tried) in all {
+        let mut planned = Vec::new();
+        for cure in &tried.cures {
+            if is_mapping(&cure) {
+                planned.extend(mapping.clone());
+                // Each verdict of a mapping stands for all of it.
+                tried
+                    .reached
+                    .extend(mapping.iter().flat_map(|it| it.touched.clone()));
             } else if trials > 0 {
                 trials -= 1;
-                offers.extend(planner.cure(&[finding], cure));
+                planned.extend(planner.cure(&[verdict], cure));
             }
         }
-        finding.also_about(&moved);
-        let own: HashSet<&str> = finding.urns.iter().map(String::as_str).collect();
-        for Planned { offer, touched } in &mut offers {
+        let own: HashSet<&Urn> = tried.reached.iter().collect();
+        for Planned { mut offer, touched } in planned {
             offer.side_effects = touched
-                .iter()
-                .filter(|urn| !own.contains(urn.as_str()))
-                .cloned()
+                .into_iter()
+                .filter(|urn| !own.contains(urn))
                 .collect();
-        }
-        for Planned { offer, .. } in offers {
             // A long command costs as much as several trials.
             trials = trials.saturating_sub(offer.args.len() / 4);
-            finding.offers.push(offer);
+            tried.offers.push(offer);
         }
     }
     mapping.map(|planned| planned.offer)

@@ -4,8 +4,8 @@ use super::aim::Aimer;
 use super::choice::Choice;
 use super::together;
 use crate::check::cure::Cure;
-use crate::check::finding::Finding;
 use crate::check::remedy::Remedy;
+use crate::check::verdict::Verdict;
 use crate::recipe::registry::Registry;
 use crate::state::urn::Urn;
 use crate::words::at_most;
@@ -14,7 +14,7 @@ const ADOPT: &str = "adopt-pending-create";
 const CLEAR: &str = "clear-pending-operations";
 
 pub struct ErrorCures<'a> {
-    pub errors: Vec<&'a Finding>,
+    pub errors: Vec<&'a Verdict>,
     pub aimer: &'a Aimer<'a>,
     pub registry: &'a Registry,
 }
@@ -22,7 +22,7 @@ pub struct ErrorCures<'a> {
 impl ErrorCures<'_> {
     /// A choice for each error, and which parameter is for which resource. No decision is made for
     /// the user: where there are several ways, the value that tells them apart is left open.
-    pub fn for_all(&self, decided: Option<(&Finding, &Cure)>) -> Option<(Vec<Choice>, String)> {
+    pub fn for_all(&self, decided: Option<(&Verdict, &Cure)>) -> Option<(Vec<Choice>, String)> {
         let ways = self.ways(decided)?;
 
         let mut choices: Vec<Choice> = Vec::new();
@@ -75,11 +75,11 @@ impl ErrorCures<'_> {
     }
 
     /// One cure for each error, in the order to run them, and whether it is one of several alike.
-    fn ways<'c>(&'c self, decided: Option<(&Finding, &'c Cure)>) -> Option<Vec<(&'c Cure, bool)>> {
+    fn ways<'c>(&'c self, decided: Option<(&Verdict, &'c Cure)>) -> Option<Vec<(&'c Cure, bool)>> {
         let mut ways: Vec<(&Cure, bool)> = Vec::new();
         for error in self.errors.iter().copied() {
             let way = match decided {
-                Some((finding, cure)) if finding.instances == error.instances => (cure, false),
+                Some((verdict, cure)) if verdict.instances == error.instances => (cure, false),
                 _ => {
                     let is_like =
                         |way: &&Cure| decided.is_some_and(|(_, cure)| cure.remedy == way.remedy);

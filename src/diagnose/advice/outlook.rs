@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::check::all::check_with;
 use crate::check::codes;
-use crate::check::finding::{Finding, Instance};
 use crate::check::severity::Severity;
+use crate::check::verdict::{Instance, Verdict};
 use crate::facts::Facts;
 use crate::json::differences;
 use crate::json::path::PropertyPath;
@@ -22,20 +22,20 @@ impl Outlook {
     /// `None` if one of `findings` is still there, or if the write would be refused whatever else is done.
     pub fn of<'f>(
         trial: &Trial,
-        findings: &[&Finding],
-        faults_before: impl FnOnce() -> &'f [Finding],
+        verdicts: &[&Verdict],
+        faults_before: impl FnOnce() -> &'f [Verdict],
     ) -> Option<Self> {
         let left = faults_of(&trial.after);
         let errors = || {
             left.iter()
-                .filter(|finding| finding.severity == Severity::Error)
+                .filter(|verdict| verdict.severity == Severity::Error)
         };
         let still: HashSet<&Instance> =
-            left.iter().flat_map(|finding| &finding.instances).collect();
+            left.iter().flat_map(|verdict| &verdict.instances).collect();
         if trial.after.resources.is_empty()
-            || findings
+            || verdicts
                 .iter()
-                .flat_map(|finding| &finding.instances)
+                .flat_map(|verdict| &verdict.instances)
                 .any(|it| still.contains(it))
         {
             return None;
@@ -44,7 +44,7 @@ impl Outlook {
         if has_errors {
             let known: HashSet<&Instance> = faults_before()
                 .iter()
-                .flat_map(|finding| &finding.instances)
+                .flat_map(|verdict| &verdict.instances)
                 .collect();
             if errors()
                 .flat_map(|error| &error.instances)
@@ -61,23 +61,23 @@ impl Outlook {
 }
 
 /// As the gate before a write sees them.
-pub fn faults_of(state: &State) -> Vec<Finding> {
+pub fn faults_of(state: &State) -> Vec<Verdict> {
     check_with(state, &state.keys.without_deriving())
 }
 
 /// The property of a recipe's symptom, if the recipe changes only other properties of that resource.
-pub fn untouched_symptom(finding: &Finding, state: &State, trial: &Trial) -> Option<String> {
+pub fn untouched_symptom(verdict: &Verdict, state: &State, trial: &Trial) -> Option<String> {
     let path = PropertyPath::parse(
-        finding
+        verdict
             .path
             .as_deref()
-            .filter(|_| finding.is(&codes::KNOWN_SYMPTOM))?,
+            .filter(|_| verdict.is(&codes::KNOWN_SYMPTOM))?,
     );
     let [before, after] = [state, &trial.after].map(|state| {
         let resource = state
             .resources
             .iter()
-            .find(|it| finding.urn.as_deref() == Some(it.urn.as_str()))?;
+            .find(|it| verdict.urn.as_ref() == Some(&it.urn))?;
         resource.open(&state.keys.without_deriving()).ok()
     });
     let changes = differences(&before?, &after?);

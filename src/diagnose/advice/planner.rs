@@ -10,12 +10,12 @@ use super::outlook::{Outlook, faults_of, untouched_symptom};
 use super::setting::Setting;
 use crate::check::codes;
 use crate::check::cure::{Cure, Offer, Proof};
-use crate::check::finding::Finding;
 use crate::check::gate::verdict::breach;
 use crate::check::remedy::MendPart;
 use crate::check::remedy::Operation;
 use crate::check::remedy::Remedy;
 use crate::check::severity::Severity;
+use crate::check::verdict::{Verdict, united};
 use crate::parallel;
 use crate::plan::engine::trial::{Trial, trial};
 use crate::recipe::Recipe;
@@ -38,7 +38,7 @@ pub struct Planner<'a> {
     registry: &'a Registry,
     aimer: Aimer<'a>,
     /// The state's own findings.
-    faults: OnceCell<Vec<Finding>>,
+    faults: OnceCell<Vec<Verdict>>,
     by_serial: OnceCell<HashMap<Serial, &'a Urn>>,
 }
 
@@ -58,16 +58,16 @@ impl<'a> Planner<'a> {
     }
 
     /// The command for one way to fix `findings`. Where other errors forbid the write, it fixes those too.
-    pub fn cure(&self, findings: &[&Finding], cure: &Cure) -> Option<Planned> {
-        let mut planned = self.command_for(findings, cure)?;
-        let is_of_state = |finding: &&Finding| {
-            !finding.is(&codes::RECIPE_APPLIES)
+    pub fn cure(&self, verdicts: &[&Verdict], cure: &Cure) -> Option<Planned> {
+        let mut planned = self.command_for(verdicts, cure)?;
+        let is_of_state = |verdict: &&Verdict| {
+            !verdict.is(&codes::RECIPE_APPLIES)
                 && self
                     .faults()
                     .iter()
-                    .any(|fault| fault.instances == finding.instances)
+                    .any(|fault| fault.instances == verdict.instances)
         };
-        let own = if findings.first().is_some_and(is_of_state) {
+        let own = if verdicts.first().is_some_and(is_of_state) {
             Proof::Checked
         } else {
             Proof::Planned
@@ -78,7 +78,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The resources in which the state's own check found `finding`, and those that its first cure is for.
-    pub fn struck_by(&self, finding: &Finding) -> Vec<Urn> {
+    pub fn struck_by(&self, verdict: &Verdict) -> Vec<Urn> {
         let by_serial = self.by_serial.get_or_init(|| {
             self.setting
                 .state
@@ -86,13 +86,13 @@ impl<'a> Planner<'a> {
                 .map(|it| (it.serial, &it.urn))
                 .collect()
         });
-        let found = finding
+        let found = verdict
             .instances
             .iter()
             .filter_map(|instance| by_serial.get(&instance.serial?).copied());
         found
             .chain(
-                finding
+                verdict
                     .cures
                     .first()
                     .into_iter()
@@ -102,8 +102,8 @@ impl<'a> Planner<'a> {
             .collect()
     }
 
-    fn command_for(&self, findings: &[&Finding], cure: &Cure) -> Option<Planned> {
-        let Aimed { choice, trial } = self.aim(findings.first()?, cure)?;
+    fn command_for(&self, verdicts: &[&Verdict], cure: &Cure) -> Option<Planned> {
+        let Aimed { choice, trial } = self.aim(verdicts.first()?, cure)?;
         let summary = match (&choice.recipe, non_empty(&cure.label)) {
             (_, Some(label)) => label.to_owned(),
             (Some((recipe, _)), None) => recipe.summary().to_owned(),
@@ -114,10 +114,10 @@ impl<'a> Planner<'a> {
                 .collect::<Vec<_>>()
                 .join(", "),
         };
-        let outlook = self.judge_with_gate(&choice, &trial, findings)?;
+        let outlook = self.judge_with_gate(&choice, &trial, verdicts)?;
         if self.can_be_written(&outlook) {
             let mut planned = self.planned(summary, &[choice], &trial, &outlook);
-            if let Some(key) = findings
+            if let Some(key) = verdicts
                 .first()
                 .and_then(|first| untouched_symptom(first, self.setting.state, &trial))
             {
@@ -127,20 +127,20 @@ impl<'a> Planner<'a> {
             }
             return Some(planned);
         }
-        if findings.iter().any(|finding| {
+        if verdicts.iter().any(|verdict| {
             self.errors()
-                .any(|error| error.instances == finding.instances)
+                .any(|error| error.instances == verdict.instances)
         }) {
-            return self.all_errors(Some((findings.first()?, cure)));
+            return self.all_errors(Some((verdicts.first()?, cure)));
         }
-        self.with_errors_mended(summary, vec![choice], findings)
+        self.with_errors_mended(summary, vec![choice], verdicts)
     }
 
     /// Whether `cure` ends `findings` and brings nothing worse, whatever else is wrong with the state.
-    pub fn works(&self, findings: &[&Finding], cure: &Cure) -> bool {
-        let aimed = findings.first().and_then(|first| self.aim(first, cure));
+    pub fn works(&self, verdicts: &[&Verdict], cure: &Cure) -> bool {
+        let aimed = verdicts.first().and_then(|first| self.aim(first, cure));
         aimed.is_some_and(|it| {
-            self.judge_with_gate(&it.choice, &it.trial, findings)
+            self.judge_with_gate(&it.choice, &it.trial, verdicts)
                 .is_some()
         })
     }
@@ -160,18 +160,18 @@ impl<'a> Planner<'a> {
         &self,
         choice: &Choice,
         trial: &Trial,
-        findings: &[&Finding],
+        verdicts: &[&Verdict],
     ) -> Option<Outlook> {
         let (before, has_stand_in) = (self.setting.state, !choice.needs.is_empty());
         let (outlook, passes) = parallel::both(
-            || self.judge(trial, findings),
+            || self.judge(trial, verdicts),
             || has_stand_in || breach(before, &trial.after).is_none(),
         );
         outlook.filter(|_| passes)
     }
 
     /// One command that leaves no error. `decided` is one of them with the way to take for it.
-    pub fn all_errors(&self, decided: Option<(&Finding, &Cure)>) -> Option<Planned> {
+    pub fn all_errors(&self, decided: Option<(&Verdict, &Cure)>) -> Option<Planned> {
         let (choices, explanation) = self.error_cures().for_all(decided)?;
         let trial = self.try_all(&choices)?;
         let outlook = self
@@ -195,7 +195,7 @@ impl<'a> Planner<'a> {
         &self,
         summary: String,
         own: Vec<Choice>,
-        findings: &[&Finding],
+        verdicts: &[&Verdict],
     ) -> Option<Planned> {
         let (mut choices, explanation) = self.error_cures().for_all(None)?;
         let first = choices.len() + 1;
@@ -206,7 +206,7 @@ impl<'a> Planner<'a> {
         );
         let trial = self.try_all(&choices)?;
         let outlook = self
-            .judge(&trial, findings)
+            .judge(&trial, verdicts)
             .filter(|outlook| !outlook.has_errors)?;
         let summary = format!(
             "{summary}. The command first fixes the state's errors, since no write may leave \
@@ -217,14 +217,14 @@ impl<'a> Planner<'a> {
         Some(planned)
     }
 
-    fn faults(&self) -> &[Finding] {
+    fn faults(&self) -> &[Verdict] {
         self.faults.get_or_init(|| faults_of(self.setting.state))
     }
 
-    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
+    pub fn errors(&self) -> impl Iterator<Item = &Verdict> {
         self.faults()
             .iter()
-            .filter(|finding| finding.severity == Severity::Error)
+            .filter(|verdict| verdict.severity == Severity::Error)
     }
 
     fn error_cures(&self) -> ErrorCures<'_> {
@@ -235,21 +235,17 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn aim(&self, finding: &Finding, cure: &Cure) -> Option<Aimed> {
+    fn aim(&self, verdict: &Verdict, cure: &Cure) -> Option<Aimed> {
         let choice = open_choice(cure, self.registry)?;
-        let Some(part) = integrity_part(finding, cure) else {
+        let Some(part) = integrity_part(verdict, cure) else {
             return self.aimer.aim(choice, &cure.targets, None);
         };
         let narrow = Choice {
             steps: vec![Operation::Mend(part)],
             ..Choice::default()
         };
-        let is_stack_wide = finding.is(&codes::OUT_OF_ORDER) || finding.is(&codes::BAD_MAGIC);
-        let urns: Vec<Urn> = finding
-            .urns
-            .iter()
-            .map(|urn| Urn::new(urn.as_str()))
-            .collect();
+        let is_stack_wide = verdict.is(&codes::OUT_OF_ORDER) || verdict.is(&codes::BAD_MAGIC);
+        let urns = united(verdict.urns.clone(), &self.struck_by(verdict));
         self.aimer.aim(
             narrow,
             if is_stack_wide { &[] } else { &urns },
@@ -265,8 +261,8 @@ impl<'a> Planner<'a> {
         trial(self.setting.state, &recipes, None).filter(|trial| trial.changes > 0)
     }
 
-    fn judge(&self, trial: &Trial, findings: &[&Finding]) -> Option<Outlook> {
-        Outlook::of(trial, findings, || self.faults())
+    fn judge(&self, trial: &Trial, verdicts: &[&Verdict]) -> Option<Outlook> {
+        Outlook::of(trial, verdicts, || self.faults())
     }
 
     fn can_be_written(&self, outlook: &Outlook) -> bool {
@@ -330,7 +326,7 @@ impl<'a> Planner<'a> {
 }
 
 /// The part of `fix-integrity` that is for this finding.
-fn integrity_part(finding: &Finding, cure: &Cure) -> Option<MendPart> {
+fn integrity_part(verdict: &Verdict, cure: &Cure) -> Option<MendPart> {
     let parts = [
         (&codes::DUPLICATE_URN, MendPart::Duplicates),
         (&codes::MISSING_PARENT, MendPart::References),
@@ -338,6 +334,6 @@ fn integrity_part(finding: &Finding, cure: &Cure) -> Option<MendPart> {
         (&codes::OUT_OF_ORDER, MendPart::Order),
         (&codes::BAD_MAGIC, MendPart::Magic),
     ];
-    let (_, part) = parts.into_iter().find(|(code, _)| finding.is(code))?;
+    let (_, part) = parts.into_iter().find(|(code, _)| verdict.is(code))?;
     (cure.remedy == Remedy::Recipe("fix-integrity".to_owned())).then_some(part)
 }

@@ -1,5 +1,6 @@
 //! What a command must say to reach the state that it is for.
 
+use crate::check::wording::Wording;
 use crate::state::State;
 
 /// The state that advice is for, and how a command reaches it.
@@ -15,7 +16,16 @@ pub struct Setting<'a> {
     pub preview_arguments: &'a [String],
 }
 
-impl Setting<'_> {
+impl<'a> Setting<'a> {
+    pub fn wording(&self) -> Wording<'a> {
+        Wording {
+            arguments: self.arguments,
+            preview_arguments: self.preview_arguments,
+            is_live: self.is_live,
+            ..Wording::default()
+        }
+    }
+
     /// The flags without which a command could not write its result.
     pub fn output_arguments(&self) -> Vec<String> {
         if self.needs_output {

@@ -1,34 +1,24 @@
 //! Cures that go into one command.
 
 use crate::check::cure::Cure;
-use crate::check::finding::Finding;
 use crate::check::remedy::Remedy;
 use crate::grouping::grouped;
 
-/// The findings whose first cures differ only in their targets, and need no answer for each.
-pub fn alike<'f>(findings: &[&'f Finding]) -> Vec<Vec<&'f Finding>> {
-    let can_share = |finding: &&Finding| {
-        finding
-            .cures
-            .first()
-            .is_some_and(|cure| !cure.is_single && !cure.targets.is_empty())
-    };
-    let sharing = findings.iter().copied().filter(can_share);
-    grouped(sharing, |&finding| {
-        finding
-            .cures
-            .first()
-            .map(|cure| (&cure.remedy, &cure.params))
+/// Those of `all` whose `cure`s differ only in their targets, and need no answer for each.
+pub fn alike<'c, T: Copy>(all: Vec<T>, cure: impl Fn(T) -> Option<&'c Cure>) -> Vec<Vec<T>> {
+    let can_share =
+        |it: &T| cure(*it).is_some_and(|cure| !cure.is_single && !cure.targets.is_empty());
+    grouped(all.into_iter().filter(can_share), |it| {
+        cure(*it).map(|cure| (&cure.remedy, &cure.params))
     })
 }
 
-/// The first cure of `findings`, for the targets of them all.
-pub fn merged(findings: &[&Finding]) -> Option<Cure> {
-    let firsts = || findings.iter().filter_map(|finding| finding.cures.first());
+/// The first of `cures`, for the targets of them all.
+pub fn merged(cures: &[&Cure]) -> Option<Cure> {
     Some(Cure {
-        targets: firsts().flat_map(|cure| cure.targets.clone()).collect(),
-        proof: firsts().map(|cure| cure.proof).min()?,
-        ..firsts().next()?.clone()
+        targets: cures.iter().flat_map(|cure| cure.targets.clone()).collect(),
+        proof: cures.iter().map(|cure| cure.proof).min()?,
+        ..(*cures.first()?).clone()
     })
 }
 

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::harmless::{differ, harmless_cause, leaves};
 use crate::check::codes::{self, Code};
-use crate::diagnose::step::{PreviewStep, StepOp};
 use crate::facts::Facts;
 use crate::json::path::{INPUTS_COPY, PropertyPath, Segment};
 use crate::json::special::{MASK, UNKNOWN};
 use crate::json::{Difference, Json};
+use crate::runs::step::{PreviewStep, StepOp};
 
 /// The two values that the provider most likely compared, and why they differ.
 pub struct Classified<'a> {
@@ -186,7 +186,26 @@ fn is_reordered(step: &PreviewStep, path: &PropertyPath) -> bool {
     } else {
         old_output
     };
-    !has(old, MASK) && harmless_cause(old, new_input) == Some(&codes::ORDER_ONLY)
+    let is_by_name = old
+        .zip(new_input)
+        .is_some_and(|(old, new)| are_reordered_by_name(old, new));
+    !has(old, MASK) && (is_by_name || harmless_cause(old, new_input) == Some(&codes::ORDER_ONLY))
+}
+
+/// Whether each item that is declared is stored under its name, in another place and perhaps with more keys, as a refresh leaves it.
+fn are_reordered_by_name(stored: &Json, declared: &Json) -> bool {
+    let items = stored.items().iter().enumerate();
+    let by_name: HashMap<&str, (usize, &Json)> =
+        items.map(|(at, it)| (it.text("name"), (at, it))).collect();
+    let place_of = |item: &Json| {
+        let (at, own) = by_name.get(item.get("name")?.as_str()?)?;
+        leaves(item, own)
+            .iter()
+            .all(|it| it.before.is_none())
+            .then_some(*at)
+    };
+    let places: Option<Vec<usize>> = declared.items().iter().map(place_of).collect();
+    places.is_some_and(|places| places.len() == stored.items().len() && !places.is_sorted())
 }
 
 /// Whether `resource`, as a state has it now, differs at `path` from what the preview started with.

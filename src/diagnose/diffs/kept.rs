@@ -2,24 +2,40 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::check::certainty::Test;
 use crate::check::codes;
 use crate::check::cure::Cure;
-use crate::check::finding::Finding;
 use crate::check::remedy::Operation;
 use crate::check::severity::Severity;
-use crate::diagnose::step::{PreviewStep, StepOp};
+use crate::check::verdict::Verdict;
+use crate::diagnose::case::Case;
 use crate::facts::Facts;
 use crate::facts::identity::{Claim, Sameness, names_object, owns_its_id};
 use crate::facts::naming::names_in;
 use crate::facts::owners::OtherStacks;
 use crate::facts::rivals::rivals;
+use crate::runs::step::{PreviewStep, StepOp};
 use crate::state::State;
 use crate::state::graph::Graph;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
 
+pub fn verdicts(case: &Case<'_>, steps: &[&PreviewStep]) -> Vec<Verdict> {
+    let Some(state) = case.state else {
+        return Vec::new();
+    };
+    let is_delete = |step: &&PreviewStep| step.op == StepOp::Delete && !step.is_refresh;
+    let deletes: Vec<&PreviewStep> = steps.iter().copied().filter(is_delete).collect();
+    let mut found = twins(&deletes, state);
+    found.extend(behind_own_code(&deletes, steps, state));
+    if let Some(others) = case.other_stacks {
+        found.extend(by_other_stacks(steps, state, others));
+    }
+    found
+}
+
 /// The deletes of an object that another resource of the state, which stays, also stands for.
-pub fn twins(deletes: &[&PreviewStep], state: &State) -> Vec<Finding> {
+fn twins(deletes: &[&PreviewStep], state: &State) -> Vec<Verdict> {
     let deleted: HashSet<&Urn> = deletes.iter().map(|step| &step.urn).collect();
     if deleted.is_empty() {
         return Vec::new();
@@ -49,11 +65,11 @@ pub fn twins(deletes: &[&PreviewStep], state: &State) -> Vec<Finding> {
 
 /// The deletes of a dynamic resource that has the id or the name of one that stays, or that `steps` create.
 /// Only its code knows what it deletes.
-pub fn behind_own_code(
+fn behind_own_code(
     deletes: &[&PreviewStep],
     steps: &[&PreviewStep],
     state: &State,
-) -> Vec<Finding> {
+) -> Vec<Verdict> {
     let deleted: HashSet<&Urn> = deletes.iter().map(|step| &step.urn).collect();
     let is_dynamic = |urn: &Urn| Facts::of_type(urn.type_token()).manages_anything();
     if !deleted.iter().any(|urn| is_dynamic(urn)) {
@@ -97,13 +113,13 @@ pub fn behind_own_code(
             .filter_map(|name| staying.get(*name))
             .find(is_own)
         {
-            found.push(Finding {
+            found.push(Verdict {
                 message: format!(
                     "It has the id or the name of {}, which the program keeps. If its code manages that object, `up` deletes it.",
                     kept.label()
                 ),
                 severity: Severity::Warning,
-                ..keeping("", going)
+                ..keeping("", going).likely(Test::FindObject)
             });
         }
     }
@@ -111,11 +127,7 @@ pub fn behind_own_code(
 }
 
 /// The deletes and replacements of an object that another stack owns too.
-pub fn by_other_stacks(
-    steps: &[&PreviewStep],
-    state: &State,
-    others: &OtherStacks,
-) -> Vec<Finding> {
+fn by_other_stacks(steps: &[&PreviewStep], state: &State, others: &OtherStacks) -> Vec<Verdict> {
     let destroying = steps.iter().filter(|step| step.destroys());
     let destroyed: HashSet<&Urn> = destroying.map(|step| &step.urn).collect();
     let is_going = |it: &Resource| destroyed.contains(&it.urn) && owns_its_id(it) && !it.retain;
@@ -133,15 +145,13 @@ pub fn by_other_stacks(
     found
 }
 
-fn keeping(fact: &str, going: &Resource) -> Finding {
+fn keeping(fact: &str, going: &Resource) -> Verdict {
     let forget = Cure::steps(vec![Operation::detach(true)])
         .on(&going.urn)
         .labelled("Forget the old name");
-    let mut finding = Finding::new(&codes::DELETES_KEPT_OBJECT, fact).cured_by([forget]);
-    finding.extra.op = Some(StepOp::Delete.name().to_owned());
-    Finding {
-        urn: Some(going.urn.to_string()),
-        urns: vec![going.urn.to_string()],
-        ..finding
-    }
+    Verdict::new(&codes::DELETES_KEPT_OBJECT, fact)
+        .cured_by([forget])
+        .unasked()
+        .of_step(StepOp::Delete.name())
+        .about(&going.urn)
 }

@@ -1,20 +1,21 @@
 //! Why a preview would change something.
 //!
-//! `explain` goes through a whole preview, and `diagnosis` through one step. For each diff,
-//! `causes` and `harmless` judge the values, and `symptoms` asks the recipes. Then `sources` looks
-//! for another resource behind it, `parties` tells who changed it, and `origins` says so.
-//! `verdicts` and `upgrades` speak of a step as a whole, and `providers` of many at once.
+//! `preview` goes through a whole one, and `step` through one step. Each diff is a `property`, whose
+//! values `causes` and `harmless` compare; the first of the `rules/` that fits gives its verdict. `index` has
+//! what they look up, with `symptoms` for the recipes and `upgrades` for the providers. `renames`, `kept` and
+//! `accounts` speak of several steps at once.
 
+mod accounts;
 mod causes;
-pub(crate) mod diagnosis;
-pub(crate) mod explain;
-mod harmless;
-pub(crate) mod ignore;
+pub(super) mod harmless;
+mod index;
 mod kept;
-mod origins;
-pub(super) mod parties;
-pub(super) mod providers;
-mod sources;
+mod preview;
+mod property;
+mod renames;
+mod rules;
+mod step;
 pub(crate) mod symptoms;
 mod upgrades;
-mod verdicts;
+
+pub(super) use preview::explain;

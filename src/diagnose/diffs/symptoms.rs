@@ -5,9 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::causes::Classified;
 use crate::check::codes;
 use crate::check::cure::Cure;
-use crate::check::finding::Finding;
-use crate::diagnose::preview::Preview;
-use crate::diagnose::step::{Diff, PreviewStep};
+use crate::check::verdict::Verdict;
 use crate::diagnose::suggest::{is_fixed, is_for, offer};
 use crate::facts::compare::{Comparison, Delta};
 use crate::json::special::is_marker;
@@ -16,6 +14,8 @@ use crate::plan::engine::matching::Versions;
 use crate::plan::engine::probe::{self, Grounds};
 use crate::recipe::Recipe;
 use crate::recipe::about::{DiffKind, Symptom};
+use crate::runs::preview::Preview;
+use crate::runs::step::{Diff, PreviewStep};
 use crate::state::State;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
@@ -137,7 +137,7 @@ fn state_of(steps: &[&PreviewStep]) -> Option<State> {
 }
 
 /// The advice whose symptom is the only difference between two states.
-pub fn only_noise(comparison: &Comparison, recipes: &[Recipe]) -> Option<Finding> {
+pub fn only_noise(comparison: &Comparison, recipes: &[Recipe]) -> Option<Verdict> {
     let explains = |recipe: &&Recipe| {
         let is_symptom =
             |difference: &Difference| match (&recipe.about.symptom, difference.path.property()) {
@@ -167,12 +167,12 @@ pub fn only_noise(comparison: &Comparison, recipes: &[Recipe]) -> Option<Finding
         .iter()
         .filter(|recipe| recipe.about.is_advice())
         .find(explains)?;
-    let finding = Finding::new(
+    let verdict = Verdict::new(
         &codes::KNOWN_SYMPTOM,
         &format!("The states differ only in what `{}` explains.", recipe.name),
     );
     Some(offer(
-        finding.on(new, ""),
+        verdict.on(new, ""),
         recipe,
         Cure::recipe(&recipe.name),
     ))

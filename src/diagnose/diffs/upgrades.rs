@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use semver::Version;
 
-use crate::diagnose::preview::Preview;
-use crate::diagnose::step::{PreviewStep, StepOp};
 use crate::json::Json;
 use crate::json::path::PropertyPath;
+use crate::runs::preview::Preview;
+use crate::runs::step::{PreviewStep, StepOp};
 use crate::state::urn::{ProviderRef, Urn, parse_version, version_in_name};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

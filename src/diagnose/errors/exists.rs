@@ -1,15 +1,17 @@
 //! A create that fails over its own name.
 
-use super::directory::Directory;
+use super::context::Context;
 use super::failure::Failure;
-use super::wording::words;
+use crate::check::certainty::Test;
 use crate::check::codes;
-use crate::check::finding::Finding;
 use crate::check::inquiry::Inquiry;
-use crate::diagnose::pattern::Pattern;
-use crate::diagnose::transcript::{Doing, Named};
+use crate::check::verdict::Verdict;
+use crate::diagnose::directory::Directory;
+use crate::diagnose::message::words;
 use crate::facts::Facts;
 use crate::facts::errors::Family;
+use crate::pattern::Pattern;
+use crate::runs::transcript::{Doing, Named};
 use crate::state::resource::Resource;
 use crate::state::urn::displayed_type;
 
@@ -22,7 +24,8 @@ static BUSY: Pattern = Pattern::new(
     r"(?i)in progress|already (?:being|running|started|deleted|closed)|(?:not|no longer) exists|Duplicate resource URN",
 );
 
-pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Finding> {
+pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+    let directory = context.directory;
     let family = Family::of(&failure.bare).map(|family| family.code.as_str());
     let is_new = directory.state.is_some() && failure.is_of_new_resource();
     let is_create = failure.doing.map_or(is_new, |doing| doing == Doing::Create);
@@ -56,41 +59,44 @@ pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Findi
         let fact =
             "An interrupted update made its object, and the state has only the pending operation.";
         let hint = "`stackmend adopt STATE` finds the object, and writes its entry.";
-        return Some(Finding::new(&codes::ALREADY_EXISTS, fact).hinted(hint));
+        return Some(Verdict::new(&codes::ALREADY_EXISTS, fact).hinted(hint));
     }
     Some(unrecorded().asking(Inquiry::Lost {
         kind,
         name,
         urn: failure.urn.clone(),
+        is_met: true,
     }))
 }
 
-fn unrecorded() -> Finding {
-    Finding::new(
+fn unrecorded() -> Verdict {
+    Verdict::new(
         &codes::ALREADY_EXISTS,
         "The cloud has an object of that name, which the state does not record.",
     )
 }
 
-fn owned_by(owner: &Resource) -> Finding {
+fn owned_by(owner: &Resource) -> Verdict {
     let fact = format!(
         "The state has that object already, as {}.",
         owner.urn.label()
     );
-    Finding::new(&codes::ALREADY_EXISTS, &fact).hinted(
+    Verdict::new(&codes::ALREADY_EXISTS, &fact).likely(Test::ConfirmPairs).hinted(
         "If the resource was renamed or moved in the program, `stackmend refactor` makes the state \
          follow. Do not import it: the object would have two owners, and deleting one deletes it.",
     )
 }
 
-fn of_stored_resource(is_create: bool) -> Finding {
+fn of_stored_resource(is_create: bool) -> Verdict {
     if !is_create {
         let fact = "The resource is in the state, so what exists is a part of it, or a name that it is to get.";
         let hint = "`pulumi refresh --preview-only` shows whether the state is behind the cloud.";
-        return Finding::new(&codes::ALREADY_EXISTS, fact).hinted(hint);
+        return Verdict::new(&codes::ALREADY_EXISTS, fact)
+            .likely(Test::PreviewRefresh)
+            .hinted(hint);
     }
     let fact = "The resource is in the state, so this create is the first half of a replacement, and meets its own name.";
-    Finding::new(&codes::ALREADY_EXISTS, fact).hinted(
+    Verdict::new(&codes::ALREADY_EXISTS, fact).likely(Test::Preview).hinted(
         "Find out why it is replaced: give `stackmend check STATE` a `--preview`. Only if that is \
          meant, give it a new name or `deleteBeforeReplace`, which deletes the object first.",
     )

@@ -1,16 +1,16 @@
-//! One finding for each cause among Pulumi's errors, with all the resources that it struck.
+//! One verdict for each cause among Pulumi's errors, with all the resources that it struck.
 
 use std::collections::{HashMap, HashSet};
 
-use super::cause::{Causes, ErrorContext};
-use super::directory::Directory;
+use super::context::{Context, StepsBeside};
 use super::failure::{Failure, failures};
-use super::interruption;
-use super::wording::gist;
-use crate::check::codes::{self, Code};
-use crate::check::finding::Finding;
-use crate::check::inquiry::Inquiry;
-use crate::diagnose::transcript::{Diagnostic, Named, PulumiRun};
+use super::{interruption, rules};
+use crate::check::codes;
+use crate::check::verdict::{Verdict, united};
+use crate::diagnose::case::Case;
+use crate::diagnose::directory::Directory;
+use crate::diagnose::message::gist;
+use crate::runs::transcript::{Diagnostic, Named};
 use crate::state::secret_texts::secret_texts;
 use crate::state::urn::Urn;
 use crate::words::at_most;
@@ -18,149 +18,138 @@ use crate::words::at_most;
 /// Of a longer message, a finding shows the start and the end.
 const LONGEST_SHOWN: usize = 600;
 
-/// The findings of a run's messages, and of its missing end.
-pub fn explain_run(run: &PulumiRun, context: ErrorContext<'_>) -> Vec<Finding> {
-    let mut findings = explain(&run.diagnostics, context);
-    if run.predates_edit {
-        // The history would find that edit, perhaps the cure, and take it for the cause.
-        for finding in &mut findings {
-            let inquiries = &mut finding.extra.inquiries;
-            inquiries.retain(|it| !matches!(it, Inquiry::Edits(_)));
-        }
-    }
-    if run.was_interrupted() {
-        findings.push(interruption::finding(
-            run,
-            &context.state.map(Directory::of).unwrap_or_default(),
-        ));
-    }
-    findings
+/// The verdicts on a run's messages, and on its missing end.
+pub fn explain_run(case: &Case<'_>, directory: &Directory<'_>) -> Vec<Verdict> {
+    let Some(run) = case.run else {
+        return Vec::new();
+    };
+    let mut verdicts = explain(case, directory, &run.diagnostics, None);
+    verdicts.extend(
+        run.was_interrupted()
+            .then(|| interruption::verdict(run, directory)),
+    );
+    verdicts
 }
 
-pub fn explain(diagnostics: &[Diagnostic], context: ErrorContext<'_>) -> Vec<Finding> {
+pub fn explain_preview(
+    case: &Case<'_>,
+    directory: &Directory<'_>,
+    diagnostics: &[Diagnostic],
+    steps: StepsBeside,
+) -> Vec<Verdict> {
+    explain(case, directory, diagnostics, Some(steps))
+}
+
+/// The failures that have one cause, each with its own verdict.
+#[derive(Default)]
+struct Cause<'f> {
+    members: Vec<(&'f Failure<'f>, Verdict)>,
+    /// Their resources, and those that their first cures reach.
+    reached: HashSet<Urn>,
+}
+
+fn explain(
+    case: &Case<'_>,
+    directory: &Directory<'_>,
+    diagnostics: &[Diagnostic],
+    steps: Option<StepsBeside>,
+) -> Vec<Verdict> {
     if diagnostics.is_empty() {
         return Vec::new();
     }
-    let directory = context.state.map(Directory::of).unwrap_or_default();
-    let secrets = secret_texts(context.state.as_slice());
-    let failures = failures(diagnostics, &directory);
-    let mut causes = Causes::new(context, &directory, &failures);
-    let mut gathered: Vec<Gathered> = Vec::new();
-    let mut by_cause: HashMap<String, usize> = HashMap::new();
+    let failures = failures(diagnostics, directory);
+    let context = Context::new(case, directory, &failures, steps);
+    let mut causes: Vec<Cause<'_>> = Vec::new();
+    let mut by_key: HashMap<String, usize> = HashMap::new();
     let mut by_words: HashMap<String, usize> = HashMap::new();
     for failure in &failures {
         // A cure may reach a resource before its own error does, which then has nothing to add.
-        let words = format!(
-            "{} {}",
-            failure.package.as_deref().unwrap_or_default(),
-            gist(&failure.unnamed)
-        );
-        let earlier = by_words.get(&words).map(|at| &gathered[*at]);
-        if earlier.is_some_and(|it| {
-            failure
-                .urn
-                .as_ref()
-                .is_some_and(|urn| it.urns.contains(urn))
-        }) {
+        let words = format!("{:?} {}", failure.package, gist(&failure.unnamed));
+        let earlier = by_words.get(&words).zip(failure.urn.as_ref());
+        if earlier.is_some_and(|(at, urn)| causes[*at].reached.contains(urn)) {
             continue;
         }
-        let Some(mut finding) = causes.of(failure) else {
+        let Some(verdict) = rules::of_failure(failure, &context) else {
             continue;
         };
-        let at = *by_cause
-            .entry(cause_key(&finding, failure, context.unknown))
-            .or_insert(gathered.len());
+        let at = *by_key
+            .entry(key(&verdict, failure, &context))
+            .or_insert(causes.len());
         by_words.insert(words, at);
-        if at == gathered.len() {
-            // Once it is shortened, the report's mask would not know the half of a secret.
-            finding.extra.quotation = format!(
-                "Pulumi said: “{}” ",
-                shortened(&secrets.scrub(&failure.said))
-            );
-            finding.message.insert_str(0, &finding.extra.quotation);
-            gathered.push(Gathered::like(&finding));
+        if at == causes.len() {
+            causes.push(Cause::default());
         }
-        gathered[at].add(failure, finding);
+        causes[at]
+            .reached
+            .extend(reached(failure, &verdict).cloned());
+        causes[at].members.push((failure, verdict));
     }
-    gathered.into_iter().map(Gathered::finish).collect()
+    let secrets = secret_texts(case.state.as_slice());
+    let verdict = |cause: &Cause<'_>| {
+        let (failure, _) = cause.members.first()?;
+        // Once it is shortened, the report's mask would not know the half of a secret.
+        let said = Some(shortened(&secrets.scrub(&failure.said)));
+        Some(case.conclude(Verdict {
+            said,
+            ..cause.merged()?
+        }))
+    };
+    causes.iter().filter_map(verdict).collect()
 }
 
-/// One cause, with what it has struck so far.
-struct Gathered {
-    finding: Finding,
-    urns: HashSet<Urn>,
-    /// Those that the state does not have, as the log calls them.
-    unstored: Vec<String>,
-    /// Each cure's position, with each of its targets.
-    targets: HashSet<(usize, Urn)>,
+fn reached<'a>(failure: &'a Failure<'_>, verdict: &'a Verdict) -> impl Iterator<Item = &'a Urn> {
+    let cured = verdict.cures.iter().take(1).flat_map(|cure| &cure.targets);
+    failure.urn.iter().chain(cured)
 }
 
-impl Gathered {
-    fn like(first: &Finding) -> Self {
-        let mut finding = Finding {
-            urns: Vec::new(),
-            ..first.clone()
+impl Cause<'_> {
+    /// The first member's verdict, for the resources of them all.
+    fn merged(&self) -> Option<Verdict> {
+        let verdicts = || self.members.iter().map(|(_, verdict)| verdict);
+        let first = verdicts().next()?.clone();
+        let urns = united(
+            Vec::new(),
+            self.members.iter().flat_map(|(it, own)| reached(it, own)),
+        );
+        let mut cures = first.cures.clone();
+        for (at, cure) in cures.iter_mut().enumerate() {
+            let alike = verdicts().filter_map(|it| it.cures.get(at));
+            cure.targets = united(Vec::new(), alike.flat_map(|it| &it.targets));
+        }
+        let failures = self.members.iter().map(|(failure, _)| failure);
+        let unstored =
+            failures.filter(|it| it.urn.is_none() && matches!(it.named, Named::Heading(..)));
+        let mut unstored: Vec<String> = unstored.map(|it| it.named.label()).collect();
+        unstored.dedup();
+        let lists_them = !unstored.is_empty() || (urns.len() > 1 && !first.is(&codes::STORED_TYPE));
+        let names = at_most(
+            8,
+            urns.iter().map(|urn| urn.name().to_owned()).chain(unstored),
+        );
+        let merged = Verdict {
+            urn: first.urn.clone().or(urns.first().cloned()),
+            urns,
+            cures,
+            danger: verdicts().map(|it| it.danger).min()?,
+            inquiries: verdicts().flat_map(|it| it.inquiries.clone()).collect(),
+            ..first
         };
-        finding.extra.inquiries.clear();
-        for cure in &mut finding.cures {
-            cure.targets.clear();
-        }
-        Self {
-            finding,
-            urns: HashSet::new(),
-            unstored: Vec::new(),
-            targets: HashSet::new(),
-        }
-    }
-
-    fn add(&mut self, failure: &Failure<'_>, more: Finding) {
-        let cured = more.cures.first().map_or(&[][..], |cure| &cure.targets);
-        for urn in failure.urn.iter().chain(cured) {
-            if self.urns.insert(urn.clone()) {
-                self.finding.urns.push(urn.to_string());
-            }
-        }
-        if let (None, Named::Heading(..)) = (&failure.urn, &failure.named) {
-            self.unstored.push(failure.named.label());
-        }
-        for (at, (cure, more)) in self.finding.cures.iter_mut().zip(more.cures).enumerate() {
-            cure.targets.extend(
-                more.targets
-                    .into_iter()
-                    .filter(|urn| self.targets.insert((at, urn.clone()))),
-            );
-        }
-        self.finding.extra.inquiries.extend(more.extra.inquiries);
-    }
-
-    fn finish(mut self) -> Finding {
-        let mut finding = self.finding;
-        finding.urn = finding.urn.or_else(|| finding.urns.first().cloned());
-        if let [only] = finding.urns.as_slice() {
-            finding.name_in_hint(&Urn::new(only.as_str()));
-        }
-        self.unstored.dedup();
-        if !self.unstored.is_empty() || (finding.urns.len() > 1 && !finding.is(&codes::STORED_TYPE))
-        {
-            let names = finding
-                .urns
-                .iter()
-                .map(|urn| Urn::new(urn.as_str()).name().to_owned());
-            finding.message += &format!(
-                " It concerns {}.",
-                at_most(8, names.chain(self.unstored)).join(", ")
-            );
-        }
-        finding
+        Some(if lists_them {
+            merged.adding(&format!("It concerns {}.", names.join(", ")))
+        } else {
+            merged
+        })
     }
 }
 
-/// Failures with the same key become one finding.
-fn cause_key(finding: &Finding, failure: &Failure<'_>, unknown: &Code) -> String {
-    let is_general = [unknown, &codes::NOT_THE_STATE, &codes::PROGRAM_CRASHED]
-        .iter()
-        .any(|code| finding.is(code));
-    let params: Vec<_> = finding
+/// Failures with the same key have one cause.
+fn key(verdict: &Verdict, failure: &Failure<'_>, context: &Context<'_>) -> String {
+    let is_general = verdict.is_any(&[
+        context.unknown,
+        &codes::NOT_THE_STATE,
+        &codes::PROGRAM_CRASHED,
+    ]);
+    let params: Vec<_> = verdict
         .cures
         .iter()
         .map(|cure| (&cure.remedy, &cure.params))
@@ -170,7 +159,7 @@ fn cause_key(finding: &Finding, failure: &Failure<'_>, unknown: &Code) -> String
     } else {
         String::new()
     };
-    format!("{} {params:?} {own_words}", finding.message)
+    format!("{} {params:?} {own_words}", verdict.message)
 }
 
 fn shortened(message: &str) -> String {

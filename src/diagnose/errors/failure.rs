@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::directory::Directory;
-use super::wording;
-use crate::diagnose::pattern::Pattern;
-use crate::diagnose::transcript::{Diagnostic, Doing, Named};
+use crate::diagnose::directory::Directory;
+use crate::diagnose::message::{bare, names_of, without, without_name_in_urn};
 use crate::grouping::grouped;
 use crate::json::Json;
+use crate::pattern::Pattern;
+use crate::runs::transcript::{Diagnostic, Doing, Named};
 use crate::state::resource::Resource;
 use crate::state::urn::{ROOT_TYPE, Urn, package, provided_package};
 
@@ -18,6 +18,9 @@ static FOLLOW_ON: Pattern = Pattern::new(concat!(
     r"|transport is closing|error reading from server: (?:EOF|read)|plugin .* exited|^Process completed with exit code",
     r"|(?:^|Exception: |Error: |desc = )context canceled$",
 ));
+/// What a call gets whose plugin has died.
+static CUT_OFF: Pattern =
+    Pattern::new(r"transport is closing|error reading from server: (?:EOF|read)");
 /// What the bridge puts around an error when it also logs it.
 static ECHO_FRAME: Pattern =
     Pattern::new(r"^(?:\S+\.go:\d+: (?:sdk\.\w+: )?|\[ERROR\] ?: )|:? provider=\S+$");
@@ -61,11 +64,16 @@ pub fn failures<'a>(diagnostics: &'a [Diagnostic], directory: &Directory<'a>) ->
         .iter()
         .filter(|it| !it.message.is_empty() && seen.insert(*it))
         .collect();
+    let cut_off: Vec<&Diagnostic> = own
+        .iter()
+        .copied()
+        .filter(|it| it.about.is_resource() && CUT_OFF.is_in(&it.message))
+        .collect();
     if own
         .iter()
         .any(|it| it.is_error && !FOLLOW_ON.is_in(&it.message))
     {
-        own.retain(|it| !FOLLOW_ON.is_in(&it.message) || it.message.starts_with("panic: "));
+        own.retain(|it| !FOLLOW_ON.is_in(&it.message) || is_panic(&it.message));
     } else if let Some(first) = own.iter().position(|it| it.is_error) {
         let first = own[first];
         own.retain(|it| !it.is_error || *it == first);
@@ -80,16 +88,27 @@ pub fn failures<'a>(diagnostics: &'a [Diagnostic], directory: &Directory<'a>) ->
             .map(|warning| format!(" {}", warning.message))
             .collect();
         let originals = errors.iter().filter(|error| !is_echo(error, &errors));
-        found.extend(originals.map(|error| Failure::of(error, &beside, directory)));
+        found.extend(originals.map(|error| {
+            // A panic is printed for the whole stack. It is that of the one step which it cut off.
+            let step = match cut_off.as_slice() {
+                [only] if is_panic(&error.message) && !error.about.is_resource() => only,
+                _ => error,
+            };
+            Failure::of(error, step, &beside, directory)
+        }));
         if errors.is_empty() {
             found.extend(
                 warnings
                     .iter()
-                    .map(|warning| Failure::of(warning, "", directory)),
+                    .map(|warning| Failure::of(warning, warning, "", directory)),
             );
         }
     }
     found
+}
+
+fn is_panic(message: &str) -> bool {
+    message.starts_with("panic: ")
 }
 
 /// Whether another of its resource's `errors` says the same, and no less.
@@ -120,9 +139,15 @@ fn named_by(diagnostic: &Diagnostic, message: &str) -> Named {
 }
 
 impl<'a> Failure<'a> {
-    fn of(diagnostic: &'a Diagnostic, beside: &str, directory: &Directory<'a>) -> Self {
+    /// `step` is the diagnostic that names its resource and its operation.
+    fn of(
+        diagnostic: &'a Diagnostic,
+        step: &Diagnostic,
+        beside: &str,
+        directory: &Directory<'a>,
+    ) -> Self {
         let message = &diagnostic.message[..diagnostic.message.floor_char_boundary(LONGEST_READ)];
-        let named = named_by(diagnostic, message);
+        let named = named_by(step, message);
         // A resource that is named and not in the state is being created, and no other is to blame.
         let (resource, urn, kind) = match &named {
             Named::Urn(urn) => (
@@ -148,25 +173,25 @@ impl<'a> Failure<'a> {
             .or(kind);
         let tree = resource.and_then(|resource| directory.open(resource));
         let urn = resource.map(|resource| resource.urn.clone()).or(urn);
-        let names = tree.as_ref().map(wording::names_of).unwrap_or_default();
+        let names = tree.as_ref().map(names_of).unwrap_or_default();
         let text = format!(
             "{message}{}",
             &beside[..beside.floor_char_boundary(LONGEST_READ)]
         );
-        let nameless = urn.as_ref().map_or_else(
-            || text.clone(),
-            |urn| wording::without_name_in_urn(urn, &text),
-        );
-        let in_text = || Doing::named(&DOING_IN_TEXT.captures(message)?[1]);
+        let nameless = urn
+            .as_ref()
+            .map_or_else(|| text.clone(), |urn| without_name_in_urn(urn, &text));
+        let in_text =
+            || Doing::named(&DOING_IN_TEXT.captures(&ECHO_FRAME.removed_from(message))?[1]);
         Self {
             message,
             said: format!("{}{beside}", diagnostic.message),
-            unnamed: wording::without(&names, &nameless),
-            bare: wording::bare(&names, &nameless),
+            unnamed: without(&names, &nameless),
+            bare: bare(&names, &nameless),
             text,
             names,
             is_error: diagnostic.is_error,
-            doing: diagnostic.doing.or_else(in_text),
+            doing: step.doing.or_else(in_text),
             package: kind.map(|kind| {
                 provided_package(kind)
                     .unwrap_or_else(|| package(kind))
@@ -177,6 +202,10 @@ impl<'a> Failure<'a> {
             resource,
             tree,
         }
+    }
+
+    pub fn is_crash(&self) -> bool {
+        is_panic(self.message)
     }
 
     /// Whether the message names a resource that the state does not have.

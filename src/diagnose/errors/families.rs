@@ -1,14 +1,16 @@
 //! The errors that any provider, or Pulumi itself, may give; and what the state adds to each.
 
-use super::directory::Directory;
+use super::context::Context;
 use super::failure::Failure;
-use super::wording::words;
+use crate::check::certainty::{Support, Test};
 use crate::check::codes::{self, Code};
 use crate::check::cure::Cure;
-use crate::check::finding::Finding;
-use crate::diagnose::pattern::Pattern;
-use crate::diagnose::transcript::Doing;
+use crate::check::verdict::Verdict;
+use crate::diagnose::directory::Directory;
+use crate::diagnose::message::words;
 use crate::facts::errors::Family;
+use crate::pattern::Pattern;
+use crate::runs::transcript::Doing;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
 use crate::words::count;
@@ -19,42 +21,60 @@ static PLUGIN: Pattern = Pattern::new(
     r"(?:plugin '?pulumi-resource-|pulumi-resource-|plugin '?)([a-z][a-z0-9-]*?)(?:'.{0,60}?version |-|@| )v?(\d+\.\d+\.\d+)",
 );
 
-/// `failed_alike` is how many resources of the same provider failed in this run.
-pub fn explain(
-    failure: &Failure<'_>,
-    directory: &Directory<'_>,
-    failed_alike: usize,
-) -> Option<Finding> {
-    let family = Family::of(&failure.bare)?;
-    let mut finding = Finding::new(Code::named(&family.code)?, &family.cause);
+pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+    let (family, directory) = (Family::of(&failure.bare)?, context.directory);
+    let mut verdict = Verdict::new(Code::named(&family.code)?, &family.cause);
     if let Some(hint) = &family.hint {
-        finding.hint.clone_from(hint);
+        verdict = verdict.hinted(hint);
     }
-    if finding.is(&codes::ACCESS_DENIED)
-        && let Some((fact, cures)) = stored_credential(failure, directory, failed_alike)
+    // Words alone show a cause only where they are Pulumi's own.
+    verdict = match verdict.support {
+        _ if family.is_pulumis_own => verdict.shown(),
+        Support::Shown => verdict.likely(Test::AskProviders),
+        _ => verdict,
+    };
+    if verdict.is(&codes::ACCESS_DENIED)
+        && let Some((fact, cures)) = stored_credential(failure, context)
     {
-        finding.message += &format!(" {fact}");
-        return Some(finding.cured_by(cures));
+        return Some(verdict.adding(&fact).cured_by(cures));
     }
-    let cures = if finding.is(&codes::TYPE_REMOVED) {
+    if let Some(steps) = context
+        .steps
+        .as_ref()
+        .filter(|_| verdict.is(&codes::REPLACEMENT_STOPPED))
+    {
+        let is_unasked = failure
+            .urn
+            .as_ref()
+            .is_some_and(|urn| steps.replaced_unasked.contains(urn));
+        return Some(verdict.hinted(if is_unasked {
+            "Leave it protected: the program did not ask for this replacement."
+        } else {
+            "Read why it would be replaced. Only if you mean to lose the object, run `pulumi state unprotect`."
+        }));
+    }
+    let cures = if verdict.is(&codes::TYPE_REMOVED) {
         for_removed_type(failure, directory)
-    } else if finding.is(&codes::UNREACHABLE) {
-        for_hopeless_delete(failure)
-    } else if finding.is(&codes::PLUGIN_MISSING) {
+    } else if verdict.is(&codes::UNREACHABLE) {
+        for_hopeless_delete(
+            failure,
+            "Last, and only if what held it is gone for good: forget it",
+        )
+    } else if verdict.is(&codes::UNDELETABLE) {
+        for_hopeless_delete(failure, "If the object is to stay, forget it")
+    } else if verdict.is(&codes::PLUGIN_MISSING) {
         for_missing_plugin(failure, directory)
     } else {
         None
     };
-    Some(finding.cured_by(cures.unwrap_or_default()))
+    Some(verdict.cured_by(cures.unwrap_or_default()))
 }
 
 /// One resource that is refused lacks a permission. Where all of a provider's are, its login is at fault.
-fn stored_credential(
-    failure: &Failure<'_>,
-    directory: &Directory<'_>,
-    failed: usize,
-) -> Option<(String, Vec<Cure>)> {
-    let provider = directory.provider_of(failure.resource?)?;
+fn stored_credential(failure: &Failure<'_>, context: &Context<'_>) -> Option<(String, Vec<Cure>)> {
+    let directory = context.directory;
+    let provider = directory.provider_of(failure.resource.filter(|_| failure.is_error)?)?;
+    let failed = *context.failed_by_provider.get(&provider.serial)?;
     let managed = directory.managed_by(provider).len();
     if !failure.used_stored_settings() || failed * 2 <= managed {
         return None;
@@ -109,11 +129,10 @@ fn for_removed_type(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<
     )
 }
 
-fn for_hopeless_delete(failure: &Failure<'_>) -> Option<Vec<Cure>> {
+fn for_hopeless_delete(failure: &Failure<'_>, label: &str) -> Option<Vec<Cure>> {
     let resource = failure
         .resource
         .filter(|it| it.custom && failure.doing == Some(Doing::Delete))?;
-    let label = "Last, and only if what held it is gone for good: forget it";
     Some(vec![Cure {
         is_last_resort: true,
         ..Cure::recipe("forget-gone-resource")
@@ -150,7 +169,7 @@ fn for_missing_plugin(failure: &Failure<'_>, directory: &Directory<'_>) -> Optio
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diagnose::errors::wording::bare;
+    use crate::diagnose::message::bare;
 
     #[test]
     fn every_family_names_a_code_and_needs_no_name_to_be_told() {

@@ -1,14 +1,14 @@
 //! Errors that say an object is not in the cloud. What is missing may be something that the resource only refers to.
 
-use super::directory::Directory;
+use super::context::Context;
 use super::failure::Failure;
-use super::wording::{NAME, bare, words};
 use crate::check::codes;
 use crate::check::cure::Cure;
-use crate::check::finding::Finding;
+use crate::check::verdict::Verdict;
 use crate::command::ShellCommand;
-use crate::diagnose::pattern::Pattern;
-use crate::diagnose::transcript::Doing;
+use crate::diagnose::message::{NAME, bare, words};
+use crate::pattern::Pattern;
+use crate::runs::transcript::Doing;
 use crate::state::resource::Resource;
 
 static NOT_FOUND: Pattern = Pattern::new(
@@ -18,12 +18,14 @@ static NOT_FOUND: Pattern = Pattern::new(
 static BARE: Pattern = Pattern::new(
     r"(?i)^\W*(?:(?:the|requested|specified|resource|was|is|error|status|code|http|googleapi|404|not ?found|not|found|exception|does|exist|message|errors|detail|title|reason|unexpected|received|returned|response|with|GET|PUT|POST|PATCH|DELETE|NAME)\W*)+$",
 );
-/// It would pass for the id of some other object.
-static REQUEST_ID: Pattern =
-    Pattern::new(r"(?i)(?:request|correlation|host|trace) ?id: ?[^\s,]+,?");
+/// It, or the time of the request, would pass for the id of some other object.
+static REQUEST_ID: Pattern = Pattern::new(
+    r"(?i)(?:request|correlation|host|trace) ?id: ?[^\s,]+,?|\d{4}-\d\d-\d\dT[\d:.]+Z?",
+);
 static ABOUT_ITSELF: Pattern = Pattern::new(r"(?i)\b(?:reading|refreshing|deleting|retrieving)\b");
 
-pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Finding> {
+pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+    let directory = context.directory;
     let message = REQUEST_ID.removed_from(failure.message);
     let unnamed = |text: &str| bare(&failure.names, text);
     let clauses: Vec<&str> = message
@@ -39,7 +41,7 @@ pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Findi
         .iter()
         .any(|clause| names_something(&unnamed(&without_urls(clause))));
     if says_no_more && failure.doing == Some(Doing::Update) && failure.bare.contains("404") {
-        return Some(Finding::new(
+        return Some(Verdict::new(
             &codes::GONE_OR_DENIED,
             "The service answered an update with a bare 404.",
         ));
@@ -62,28 +64,35 @@ pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Findi
         }
         _ => return None,
     };
+    let is_own_delete = failing.is_some_and(|it| it.serial == gone.serial)
+        && failure.doing.is_none_or(|it| it == Doing::Delete);
+    Some(verdict(gone, is_own_delete, context))
+}
 
-    let mut finding = Finding::new(
+fn verdict(gone: &Resource, is_own_delete: bool, context: &Context<'_>) -> Verdict {
+    let verdict = Verdict::new(
         &codes::GONE,
-        &format!("The cloud says that {} is not there.", gone.urn.label()),
+        &format!("The message says that {} is not there.", gone.urn.label()),
     );
-    finding.also_about([&gone.urn]);
     let refresh = ShellCommand::pulumi_refresh(gone.urn.as_str());
-    finding.hint = format!(
+    let hint = format!(
         "First run `{refresh}`, which drops it if it is really gone. Forget it only if that fails \
          too, and you see in the cloud that it is gone."
     );
     // Of a URN with an old copy, a failed delete is that copy's.
-    let has_old_copy = directory
+    let has_old_copy = context
+        .directory
         .copies(&gone.urn)
         .iter()
         .any(|copy| copy.delete || copy.pending_replacement);
-    let recipe = if has_old_copy {
+    let recipe = if gone.delete || gone.pending_replacement || (has_old_copy && is_own_delete) {
         "drop-stuck-deletes"
     } else {
         "forget-gone-resource"
     };
-    Some(finding.cured_by([Cure::recipe(recipe).on(&gone.urn)]))
+    verdict
+        .hinted(hint)
+        .cured_by([Cure::recipe(recipe).on(&gone.urn)])
 }
 
 fn has_id_in(resource: &Resource, said: &str) -> bool {

@@ -1,12 +1,12 @@
 //! A run whose log stops before its end.
 
-use super::directory::Directory;
 use crate::check::codes;
-use crate::check::finding::Finding;
-use crate::diagnose::transcript::{Named, PulumiRun};
+use crate::check::verdict::Verdict;
+use crate::diagnose::directory::Directory;
+use crate::runs::transcript::{Named, PulumiRun};
 use crate::words::at_most;
 
-pub fn finding(run: &PulumiRun, directory: &Directory<'_>) -> Finding {
+pub fn verdict(run: &PulumiRun, directory: &Directory<'_>) -> Verdict {
     let mut fact = format!(
         "The log stops before `{}` ended: it was killed or still runs, or the log is cut short.",
         run.command()
@@ -24,18 +24,18 @@ pub fn finding(run: &PulumiRun, directory: &Directory<'_>) -> Finding {
         .iter()
         .flat_map(|state| state.with_pending().skip(state.resources.len()))
         .collect();
-    let mut finding = Finding::new(&codes::INTERRUPTED_RUN, &fact);
-    finding.also_about(run.unfinished.iter().filter_map(|(named, _)| match named {
-        Named::Urn(urn) => Some(urn),
-        Named::Heading(kind, name) => {
-            let stored = directory.by_heading(kind, name);
-            Some(
-                &stored
-                    .or_else(|| pending.iter().copied().find(|it| it.urn.name() == name))?
-                    .urn,
-            )
-        }
-        Named::Nothing => None,
-    }));
-    finding
+    Verdict::new(&codes::INTERRUPTED_RUN, &fact).also_about(run.unfinished.iter().filter_map(
+        |(named, _)| match named {
+            Named::Urn(urn) => Some(urn),
+            Named::Heading(kind, name) => {
+                let stored = directory.by_heading(kind, name);
+                Some(
+                    &stored
+                        .or_else(|| pending.iter().copied().find(|it| it.urn.name() == name))?
+                        .urn,
+                )
+            }
+            Named::Nothing => None,
+        },
+    ))
 }

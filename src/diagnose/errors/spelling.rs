@@ -1,8 +1,8 @@
 //! Finding the keys that a message names among a resource's, however the provider spells them.
 
-use crate::diagnose::pattern::Pattern;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
+use crate::pattern::Pattern;
 
 /// A word that stands as a key does: in quotes, with humps or underscores, or ahead of a colon.
 static KEY: Pattern = Pattern::new(
@@ -26,14 +26,16 @@ pub fn keys_in(message: &str) -> Vec<&str> {
     keys
 }
 
-/// Pulumi writes a Terraform name in camel case, and a list's in the plural.
-pub fn is_spelling_of(key: &str, name: &str) -> bool {
-    let key = key.replace('_', "").to_ascii_lowercase();
+/// In lower case and without underscores. Pulumi writes a Terraform name in camel case, and a list's in the plural.
+pub fn spellings(name: &str) -> Vec<String> {
     let name = name.replace('_', "").to_ascii_lowercase();
     let plural = name.strip_suffix('y').map(|stem| format!("{stem}ies"));
-    key.strip_prefix(&name)
-        .is_some_and(|rest| matches!(rest, "" | "s" | "es"))
-        || plural.is_some_and(|plural| plural == key)
+    let regular = ["", "s", "es"].map(|ending| format!("{name}{ending}"));
+    regular.into_iter().chain(plural).collect()
+}
+
+pub fn is_spelling_of(key: &str, name: &str) -> bool {
+    spellings(name).contains(&key.replace('_', "").to_ascii_lowercase())
 }
 
 /// The places in `outputs`, at any depth, whose key `message` names; the provider's own records are left out.

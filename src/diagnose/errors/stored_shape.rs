@@ -1,18 +1,17 @@
 //! Outputs that are not shaped as the provider expects, as the resource's own inputs and its siblings show.
 
-use super::directory::Directory;
+use super::by_recipe;
+use super::context::Context;
 use super::failure::Failure;
 use super::spelling::{is_spelling_of, keys_in, places_named};
 use crate::check::codes;
 use crate::check::cure::Cure;
-use crate::check::finding::Finding;
-use crate::check::inquiry::Inquiry;
-use crate::check::remedy::{Operand, Operation};
-use crate::diagnose::pattern::Pattern;
-use crate::facts::Facts;
+use crate::check::remedy::Operation;
+use crate::check::verdict::Verdict;
 use crate::facts::schema_version::{self, RECORD};
 use crate::json::path::PropertyPath;
 use crate::json::{Json, JsonType, Scope};
+use crate::pattern::Pattern;
 use crate::words::with_article;
 
 static MISSES: Pattern =
@@ -23,17 +22,11 @@ static MET: Pattern = Pattern::new(
 );
 const MOST_SIBLINGS: usize = 20;
 
-pub fn explain(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Finding> {
-    broken_record(failure)
-        .or_else(|| missing_outputs(failure, directory))
-        .or_else(|| read_as_another_type(failure))
-}
-
 fn query(key: &str) -> String {
     PropertyPath::of(&["outputs", key]).to_query()
 }
 
-fn broken_record(failure: &Failure<'_>) -> Option<Finding> {
+pub fn broken_record(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
     let (resource, record) = (
         failure.resource?,
         failure.tree.as_ref()?.get("outputs")?.get(RECORD)?,
@@ -56,17 +49,18 @@ fn broken_record(failure: &Failure<'_>) -> Option<Finding> {
     let hint = format!(
         "An earlier export has the right text: `stackmend restore STATE` takes it with `--path outputs.{RECORD}`."
     );
-    let finding = Finding::new(&codes::STORED_TYPE, &fact)
+    let verdict = Verdict::new(&codes::STORED_TYPE, &fact)
         .hinted(hint)
         .on(resource, &format!("outputs.{RECORD}"));
-    Some(finding.cured_by([Cure {
+    Some(verdict.cured_by([Cure {
         is_last_resort: true,
         ..remove
     }]))
 }
 
 /// Keys that the message misses, and that others of the type have as outputs and not as inputs.
-fn missing_outputs(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<Finding> {
+pub fn missing_outputs(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+    let directory = context.directory;
     let (resource, own) = (failure.resource?, failure.tree.as_ref()?.get("outputs")?);
     if !MISSES.is_in(&failure.bare) {
         return None;
@@ -76,7 +70,7 @@ fn missing_outputs(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<F
         .of_type(&resource.type_token)
         .iter()
         .filter(|other| other.serial != resource.serial);
-    let mut missing: Vec<(String, JsonType)> = Vec::new();
+    let mut missing: Vec<String> = Vec::new();
     for sibling in others
         .take(MOST_SIBLINGS)
         .filter_map(|other| directory.open(other))
@@ -86,38 +80,23 @@ fn missing_outputs(failure: &Failure<'_>, directory: &Directory<'_>) -> Option<F
                 .get("inputs")
                 .is_some_and(|inputs| inputs.get(&output.key).is_some());
             let is_new =
-                own.get(&output.key).is_none() && missing.iter().all(|(key, _)| *key != output.key);
+                own.get(&output.key).is_none() && missing.iter().all(|key| *key != output.key);
             if is_new && !is_input && names.iter().any(|name| is_spelling_of(&output.key, name)) {
-                missing.push((output.key.to_string(), output.value.json_type()));
+                missing.push(output.key.to_string());
             }
         }
     }
-    let listed: Vec<String> = missing.iter().map(|(key, _)| format!("`{key}`")).collect();
+    let listed: Vec<String> = missing.iter().map(|key| format!("`{key}`")).collect();
     let fact = format!(
         "Its outputs lack {}, which others of its type have.",
         listed.join(" and ")
     );
-    let finding = Finding::new(&codes::OUTPUT_MISSING, &fact).on(resource, "outputs");
-    // A value that a cloud holds is never made up.
-    let are_texts = missing.iter().all(|(_, kind)| *kind == JsonType::String);
-    let steps = missing.iter().map(|(key, _)| Operation::Set {
-        path: query(key),
-        value: Operand::text(""),
-    });
-    let fill = Cure::steps(steps.collect()).on(&resource.urn).labelled(
-        "No cloud holds them, so store them empty; whatever uses them then gets an empty text",
-    );
-    let is_unreadable = are_texts && Facts::of_type(&resource.type_token).reads_nothing_back();
-    (!missing.is_empty()).then(|| {
-        finding.cured_by(is_unreadable.then_some(Cure {
-            is_last_resort: true,
-            ..fill
-        }))
-    })
+    (!missing.is_empty())
+        .then(|| Verdict::new(&codes::OUTPUT_MISSING, &fact).on(resource, "outputs"))
 }
 
 /// The provider complains of a type that the state does not have, so it converted the value itself.
-fn read_as_another_type(failure: &Failure<'_>) -> Option<Finding> {
+pub fn read_as_another_type(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
     let (resource, tree) = (failure.resource?, failure.tree.as_ref()?);
     let met = match MET.captures(&failure.bare)?[1].to_lowercase().as_str() {
         "string" => JsonType::String,
@@ -134,40 +113,29 @@ fn read_as_another_type(failure: &Failure<'_>) -> Option<Finding> {
         let fact = format!(
             "`{place}` is stored as {stored}, and the provider refuses that. It does not say what it wants."
         );
-        return Some(Finding::new(&codes::STORED_TYPE, &fact).on(resource, &place));
+        return Some(Verdict::new(&codes::STORED_TYPE, &fact).on(resource, &place));
     }
     let mut fact = format!(
         "`{place}` is stored as {stored}, and the provider met {}. So it converts the value itself \
          as it reads the state, and converting it here does nothing.",
         with_article(met.name())
     );
-    let mut cures = Vec::new();
     if let Some(version) = schema_version::of(tree) {
         fact += &format!(
             " It then migrates from the stored schema version, {version}, which expects the old type."
         );
-        let label = format!(
-            "Only the provider can tell whether a later schema version, such as {}, skips that",
-            version.saturating_add(1)
-        );
-        cures.push(Cure {
-            is_last_resort: true,
-            ..Cure::recipe("set-schema-version")
-                .on(&resource.urn)
-                .labelled(label)
-        });
     }
-    let hint = "Try the provider's latest release first, or stay with the one that wrote the state. Rehearse any edit.";
+    let hint =
+        "Try the provider's latest release first, or stay with the one that wrote the state.";
     Some(
-        Finding::new(&codes::STORED_TYPE, &fact)
+        Verdict::new(&codes::STORED_TYPE, &fact)
             .hinted(hint)
-            .on(resource, &place)
-            .cured_by(cures),
+            .on(resource, &place),
     )
 }
 
 /// An output that is its own input, but for a list around one of them.
-pub fn misshapen(failure: &Failure<'_>) -> Option<Finding> {
+pub fn misshapen(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
     let (resource, tree) = (failure.resource?, failure.tree.as_ref()?);
     let outputs = tree.get("outputs")?;
     tree.get("inputs")?.members().iter().find_map(|input| {
@@ -194,7 +162,7 @@ pub fn misshapen(failure: &Failure<'_>) -> Option<Finding> {
         let fact = format!("`{place}` is stored as {stored}, and its own input is {wanted}.");
         let cure = Cure::steps(vec![step]).on(&resource.urn).labelled(label);
         Some(
-            Finding::new(&codes::STORED_TYPE, &fact)
+            Verdict::new(&codes::STORED_TYPE, &fact)
                 .on(resource, &place)
                 .cured_by([cure]),
         )
@@ -202,9 +170,8 @@ pub fn misshapen(failure: &Failure<'_>) -> Option<Finding> {
 }
 
 /// A recipe that only drops the provider's record of the outputs' shape leaves a wrong shape in place.
-pub fn ahead_of(known: Finding, failure: &Failure<'_>) -> Finding {
-    match misshapen(failure).filter(|_| known.recipe.as_deref() == Some("drop-raw-state-delta")) {
-        Some(misshapen) => misshapen.asking(Inquiry::Edits(failure.urn.clone())),
-        None => known,
-    }
+pub fn ahead_of_recipe(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+    let verdict = misshapen(failure, context)?;
+    let known = by_recipe::explain(failure, context)?;
+    (known.recipe.as_deref() == Some("drop-raw-state-delta")).then_some(verdict)
 }

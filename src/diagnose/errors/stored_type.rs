@@ -2,17 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::directory::Directory;
+use super::context::Context;
 use super::failure::Failure;
-use super::spelling::{is_spelling_of, places_named};
+use super::spelling::{is_spelling_of, places_named, spellings};
 use crate::check::codes;
 use crate::check::cure::Cure;
-use crate::check::finding::Finding;
-use crate::check::remedy::Operation;
-use crate::diagnose::pattern::Pattern;
+use crate::check::remedy::{Operation, Remedy};
+use crate::check::verdict::Verdict;
 use crate::diagnose::suggest::is_for;
 use crate::json::path::PropertyPath;
 use crate::json::{Json, JsonType, Scope};
+use crate::pattern::Pattern;
 use crate::plan::engine::chosen::Serials;
 use crate::plan::engine::trial::trial;
 use crate::recipe::Recipe;
@@ -36,6 +36,9 @@ static WANTED: Pattern = Pattern::new(concat!(
 static QUOTED_OBJECT: Pattern = Pattern::new(r"map\[(\w+:.*)\]");
 static OF_INPUTS: Pattern =
     Pattern::new(r"(?i)has a problem|invalid (?:value|argument|parameter)|validation|\b4\d\d\b");
+static OF_STATE: Pattern = Pattern::new(
+    r"(?i)\b(?:raw|saved|instance|resource|prior) state\b|upgrad\w+ state|AttributeName\(|failed on property",
+);
 
 /// One resource with the fault: where, and what stands there.
 struct Misfit<'a> {
@@ -45,11 +48,12 @@ struct Misfit<'a> {
 }
 
 /// The cures that keep the value come first: one of `recipes`, then a conversion.
-pub fn explain(
-    failure: &Failure<'_>,
-    directory: &Directory<'_>,
-    recipes: &[Recipe],
-) -> Option<Finding> {
+pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+    let (directory, recipes) = (context.directory, context.case.recipes);
+    // A provider refuses the program's inputs in the same words.
+    if OF_INPUTS.is_in(failure.message) && !OF_STATE.is_in(failure.message) {
+        return None;
+    }
     let wanted = wanted_type(failure.message)?;
     let Some(state) = directory.state else {
         let names = attribute_names(failure.message)?;
@@ -58,14 +62,16 @@ pub fn explain(
             with_article(wanted.name()),
             names.join(".")
         );
-        return Some(Finding::new(&codes::STORED_TYPE, &fact));
+        return Some(Verdict::new(&codes::STORED_TYPE, &fact));
     };
     let names = attribute_names(failure.message).or_else(|| names_by_state(failure, wanted))?;
     let misfit = |resource| Misfit::find(resource, state, &names, wanted);
     let candidates = match failure.resource {
-        Some(failing) => misfit(failing).map(|_| directory.of_type(&failing.type_token))?,
+        Some(failing) => {
+            misfit(failing).map(|_| directory.of_type(&failing.type_token).to_vec())?
+        }
         None if failure.is_of_new_resource() => return None,
-        None => &directory.resources,
+        None => directory.with_output(&spellings(names.first()?)),
     };
     let misfits: Vec<Misfit<'_>> = candidates.iter().copied().filter_map(misfit).collect();
     let is_first = |misfit: &&Misfit<'_>| {
@@ -81,6 +87,23 @@ pub fn explain(
     if failure.resource.is_none() && alike.len() < misfits.len() {
         return None;
     }
+    let fitting = recipes
+        .iter()
+        .filter(|recipe| makes_fit(recipe, state, &alike, &names, wanted));
+    let verdict = described(first, &alike, wanted)?;
+    let cures = cures(fitting, &first.path, &alike, wanted);
+    if failure.resource.is_some() && NAMES.is_in(failure.message) && OF_STATE.is_in(failure.message)
+    {
+        return Some(verdict.shown().cured_by(cures));
+    }
+    let with_care = |cure: Cure| Cure {
+        is_last_resort: matches!(&cure.remedy, Remedy::Steps(steps) if matches!(steps[..], [Operation::Remove { .. }])),
+        ..cure
+    };
+    Some(verdict.cured_by(cures.into_iter().map(with_care)))
+}
+
+fn described(first: &Misfit<'_>, alike: &[&Misfit<'_>], wanted: JsonType) -> Option<Verdict> {
     let place = PropertyPath::of(&["outputs"])
         .join(&first.path)
         .to_string()
@@ -96,11 +119,7 @@ pub fn explain(
             names.join(", ")
         );
     }
-    let fitting = recipes
-        .iter()
-        .filter(|recipe| makes_fit(recipe, state, &alike, &names, wanted));
-    let finding = Finding::new(&codes::STORED_TYPE, &fact).on(first.resource, &place);
-    Some(finding.cured_by(cures(fitting, &first.path, &alike, wanted)))
+    Some(Verdict::new(&codes::STORED_TYPE, &fact).on(first.resource, &place))
 }
 
 fn cures<'r>(
@@ -157,10 +176,6 @@ fn makes_fit(
 
 /// For a message of any wording: the keys that lead to the one stored value that it names, and that is not of the type it wants.
 fn names_by_state(failure: &Failure<'_>, wanted: JsonType) -> Option<Vec<String>> {
-    // A provider refuses the program's inputs in the same words.
-    if OF_INPUTS.is_in(failure.message) {
-        return None;
-    }
     let mut places = places_named(failure.tree.as_ref()?.get("outputs")?, failure.message);
     places.retain(|(_, value)| {
         ![wanted, JsonType::Null, JsonType::ClosedSecret].contains(&value.json_type())
@@ -380,11 +395,39 @@ fn steps(
     only.sort_by_key(|kind| kind.name());
     only.dedup();
     steps.push((
-        "Remove it, and let a refresh read it again",
+        "If the cloud holds it, remove it, and let a refresh read it again",
         Operation::Remove {
             paths: vec![path()],
             only,
         },
     ));
     steps
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained_error};
+
+    #[test]
+    fn a_stored_type_is_shown_only_by_a_message_about_the_state() {
+        let state = [entry("a:b:C", "x", json!({"settings": {"a": 1}}))];
+        for (said, expected) in [
+            (
+                r#"failed to get current raw state: [AttributeName("settings")] string required"#,
+                "stored-type shown None",
+            ),
+            (
+                r#"attribute "settings": must be a string"#,
+                "stored-type likely None",
+            ),
+            (
+                r#"updating it: 400 Invalid value for attribute "settings": must be a string"#,
+                "no-known-cause unknown None",
+            ),
+        ] {
+            assert_eq!(explained_error(&state, said), [expected]);
+        }
+    }
 }

@@ -1,70 +1,45 @@
-//! An error without a known cause: what was looked at, and what stood out.
+//! An error without a known cause: which step failed, and what the state has that the message touches.
 
-use super::directory::Directory;
+use super::context::Context;
 use super::failure::Failure;
 use super::spelling::places_named;
-use crate::check::codes::Code;
-use crate::check::finding::Finding;
-use crate::check::severity::Severity;
-use crate::diagnose::transcript::Doing;
+use crate::check::verdict::Verdict;
 use crate::json::Json;
-use crate::state::resource::Resource;
-use crate::words::{at_most, count};
+use crate::runs::transcript::Doing;
+use crate::words::at_most;
 
-/// `faults` are the state's own findings on the failing resource.
-pub fn finding(
-    code: &Code,
-    failure: &Failure<'_>,
-    directory: &Directory<'_>,
-    faults: &[(Severity, &str)],
-) -> Finding {
-    let mut finding = Finding::new(code, "");
-    let Some(state) = directory.state else {
-        return finding.hinted("Give the state too, so that the message can be compared with it.");
-    };
-    let Some((resource, tree)) = failure.resource.zip(failure.tree.as_ref()) else {
-        if failure.is_of_new_resource() {
-            return finding.hinted(
-                "The state has nothing of this resource. Look at the program and the cloud.",
-            );
-        }
-        let all = count(state.resources.len(), "resource");
-        finding.message += &format!(" The message names no URN, id or value of the state's {all}.");
-        return finding;
-    };
-    let mut seen = remarks(failure, directory, resource, tree);
-    seen.extend(faults.first().map(|(_, code)| {
-        format!("The state's own finding `{code}` is about it, and may be the cause.")
-    }));
-    if seen.is_empty() {
-        let others = directory
-            .of_type(&resource.type_token)
-            .len()
-            .saturating_sub(1);
-        let siblings = if others == 0 {
-            String::new()
+pub fn verdict(failure: &Failure<'_>, context: &Context<'_>) -> Verdict {
+    let step = failure.doing.map(|doing| {
+        let what = if failure.is_crash() {
+            "The provider's plugin died"
         } else {
-            format!(", and {} of its type", count(others, "other"))
+            "It failed"
         };
-        seen.push(format!("Nothing stands out in its flags, its references, its inputs against its outputs{siblings}."));
+        format!(
+            "{what} while Pulumi was {} the resource.",
+            doing.participle()
+        )
+    });
+    let verdict = Verdict::new(context.unknown, &step.unwrap_or_default());
+    if context.case.state.is_none() {
+        return verdict.hinted("Give the state too, so that the message can be compared with it.");
     }
-    finding.message += &format!(" {}", seen.join(" "));
-    finding
+    match &failure.tree {
+        Some(tree) => verdict.adding(&remarks(failure, context, tree).join(" ")),
+        None if failure.is_of_new_resource() => {
+            verdict.adding("The state has no entry for this resource.")
+        }
+        None => verdict.adding("The message names no URN, id or value of the state."),
+    }
 }
 
-fn remarks(
-    failure: &Failure<'_>,
-    directory: &Directory<'_>,
-    resource: &Resource,
-    tree: &Json,
-) -> Vec<String> {
+fn remarks(failure: &Failure<'_>, context: &Context<'_>, tree: &Json) -> Vec<String> {
     let mut remarks = Vec::new();
-    if failure.doing == Some(Doing::Delete)
-        && directory
-            .copies(&resource.urn)
-            .iter()
-            .any(|copy| copy.delete)
-    {
+    let mut copies = failure
+        .urn
+        .iter()
+        .flat_map(|urn| context.directory.copies(urn));
+    if failure.doing == Some(Doing::Delete) && copies.any(|copy| copy.delete) {
         remarks
             .push("What fails is the delete of an old copy, which a replacement left.".to_owned());
     }
@@ -75,21 +50,17 @@ fn remarks(
     }
     let places = tree
         .get("outputs")
-        .map(|outputs| places_named(outputs, failure.message))
-        .unwrap_or_default();
-    let described = places.iter().map(|(path, output)| {
+        .map(|outputs| places_named(outputs, failure.message));
+    let described = places.iter().flatten().map(|(path, output)| {
         let input = tree.get("inputs").and_then(|inputs| inputs.at(path));
         let is_comparable = !output.holds_secret() && output.members().is_empty();
         let differs = is_comparable && input.is_some_and(|input| input != *output);
-        format!(
-            "`outputs.{path}` ({}{})",
-            output.json_type().name(),
-            if differs {
-                ", and not what its input says"
-            } else {
-                ""
-            }
-        )
+        let remark = if differs {
+            ", and not what its input says"
+        } else {
+            ""
+        };
+        format!("`outputs.{path}` ({}{remark})", output.json_type().name())
     });
     let named = at_most(4, described);
     if !named.is_empty() {
@@ -98,5 +69,11 @@ fn remarks(
             named.join(", ")
         ));
     }
+    remarks.extend(context.error_on(failure).map(|fault| {
+        format!(
+            "The state's own finding `{}` is about it, and may be the cause.",
+            fault.code.name
+        )
+    }));
     remarks
 }

@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::input_edits::{accepted, pinned};
-use super::prospect::{Hurdle, HurdleOrigin, OldVersion, Prospect, StateEdit, Way, WayStep};
+use super::prediction::{
+    Obstacle, ObstacleOrigin, OldVersion, Prediction, StateEdit, Way, WayStep,
+};
 use super::rehearsal::{Impact, Proposal};
+use crate::asking::account::Account;
+use crate::asking::consult::{Consultation, consult};
+use crate::asking::provider::{Provider, ResourceEntry, Silence};
+use crate::asking::question::{ProviderQuestion, entry_of};
+use crate::asking::successors::{retyped, successors};
 use crate::check::gate::verdict::breach;
-use crate::diagnose::account::Account;
-use crate::diagnose::asking::consult::{Consultation, consult};
-use crate::diagnose::asking::informant::{Informant, ResourceEntry, Silence};
-use crate::diagnose::asking::question::{ProviderQuestion, entry_of};
-use crate::diagnose::asking::successors::{retyped, successors};
 use crate::diagnose::suggest::is_for;
 use crate::plan::engine::trial::trial;
 use crate::recipe::Recipe;
@@ -66,9 +68,9 @@ impl<'a> RecipeEdits<'a> {
 }
 
 pub struct Forecaster<'a> {
-    pub new: &'a dyn Informant,
+    pub new: &'a dyn Provider,
     /// The state's own version, where it is installed. It is asked only about what is not harmless.
-    pub old: Option<&'a dyn Informant>,
+    pub old: Option<&'a dyn Provider>,
     pub recipes: &'a RecipeEdits<'a>,
     /// Whose account the new version looks in. It is asked only where a cure hangs on that.
     pub account: &'a (dyn Fn() -> Account + Sync),
@@ -84,7 +86,7 @@ pub struct Asked<'a> {
 }
 
 impl Forecaster<'_> {
-    pub fn prospect(&self, asked: Asked<'_>, start: Proposal) -> Result<Prospect, Silence> {
+    pub fn prediction(&self, asked: Asked<'_>, start: Proposal) -> Result<Prediction, Silence> {
         let stored = start.entry.clone();
         let mut effect = start.effect(self.new)?;
         let mut proposal = start;
@@ -101,26 +103,29 @@ impl Forecaster<'_> {
             today = self.old.and_then(|old| proposal.effect(old).ok());
         }
         let first = effect.clone();
-        let mut hurdles = Vec::new();
+        let mut obstacles = Vec::new();
         if today.as_ref() == Some(&effect) && !proposal.is_harmless(&effect) {
-            hurdles.push(Hurdle::without_way(effect.clone(), HurdleOrigin::Standing));
+            obstacles.push(Obstacle::without_way(
+                effect.clone(),
+                ObstacleOrigin::Standing,
+            ));
         } else {
-            while !proposal.is_harmless(&effect) && hurdles.len() < MOST_HURDLES {
+            while !proposal.is_harmless(&effect) && obstacles.len() < MOST_HURDLES {
                 let ways = self.ways(asked, &proposal, &effect)?;
                 let next = ways.first().cloned();
-                hurdles.push(Hurdle {
+                obstacles.push(Obstacle {
                     effect: effect.clone(),
                     ways,
-                    origin: HurdleOrigin::Upgrade,
+                    origin: ObstacleOrigin::Upgrade,
                 });
                 let Some(next) = next else { break };
                 (proposal, effect) = (next.proposal, next.effect);
             }
         }
-        Ok(Prospect {
+        Ok(Prediction {
             stored,
             effect: first,
-            hurdles,
+            obstacles,
             last: proposal,
             last_effect: effect,
         })
@@ -220,7 +225,7 @@ impl Forecaster<'_> {
 
     fn old_version_with(&self, entry: &ResourceEntry) -> OldVersion {
         match self.old.map(|old| old.diff(entry, &entry.inputs)) {
-            Some(Ok(stance)) if stance.rejects() || stance.replaces() => OldVersion::Cannot,
+            Some(Ok(diff)) if diff.rejects() || diff.replaces() => OldVersion::Cannot,
             Some(Ok(_)) => OldVersion::Takes,
             Some(Err(Silence)) | None => OldVersion::NotAsked,
         }

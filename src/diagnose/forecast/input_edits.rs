@@ -1,9 +1,9 @@
 //! The search for inputs that the other version takes: the object's own values first, and leaving one out last.
 
-use super::prospect::{InputEdit, Way, WayStep};
+use super::prediction::{InputEdit, Way, WayStep};
 use super::rehearsal::{Impact, Proposal};
-use crate::diagnose::asking::informant::{Informant, Silence};
-use crate::diagnose::asking::shape::conversions;
+use crate::asking::provider::{Provider, Silence};
+use crate::asking::shape::conversions;
 use crate::json::path::PropertyPath;
 use crate::json::{Json, differences};
 
@@ -11,7 +11,7 @@ const MOST_TRIES: usize = 80;
 
 /// Edits of the program that end `objections`, one at a time.
 pub fn accepted(
-    informant: &dyn Informant,
+    plugin: &dyn Provider,
     start: &Proposal,
     objections: &[String],
 ) -> Result<Option<Way>, Silence> {
@@ -21,7 +21,7 @@ pub fn accepted(
     for _ in 0..MOST_TRIES {
         let Some(edit) = queue.next() else { break };
         let next = proposal.sending(edited(&proposal.sent, &edit));
-        match next.effect(informant)? {
+        match next.effect(plugin)? {
             Impact::InputsRejected(left) if left.len() < objections.len() => {
                 (proposal, objections) = (next, left);
                 made.push(edit);
@@ -45,7 +45,7 @@ pub fn accepted(
 
 /// A default has changed, so the program states the value that the object has.
 pub fn pinned(
-    informant: &dyn Informant,
+    plugin: &dyn Provider,
     start: &Proposal,
     effect: &Impact,
 ) -> Result<Option<Way>, Silence> {
@@ -64,7 +64,7 @@ pub fn pinned(
             value: Some(own.clone()),
         };
         let next = proposal.sending(edited(&proposal.sent, &edit));
-        let after = next.effect(informant)?;
+        let after = next.effect(plugin)?;
         let is_fewer = matches!((&after, effect), (Impact::Replace(left), Impact::Replace(all)) if left.len() < all.len());
         if after.is_milder_than(effect) || is_fewer {
             made.push(edit);

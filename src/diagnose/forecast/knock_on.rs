@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::prospect::{Hurdle, HurdleOrigin, Prospect};
+use super::prediction::{Obstacle, ObstacleOrigin, Prediction};
 use super::rehearsal::Impact;
-use crate::diagnose::asking::informant::{Informant, Silence};
+use crate::asking::provider::{Provider, Silence};
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::json::special::UNKNOWN;
@@ -16,27 +16,29 @@ use crate::state::urn::Urn;
 pub struct Replaced(HashMap<Urn, Vec<String>>);
 
 impl Replaced {
-    /// To be called for each prospect in the state's order. `stored` is its whole resource.
+    /// To be called for each prediction in the state's order. `stored` is its whole resource.
     pub fn follow(
         &mut self,
-        informant: &dyn Informant,
+        plugin: &dyn Provider,
         stored: &Json,
-        prospect: &mut Prospect,
+        prediction: &mut Prediction,
     ) -> Result<(), Silence> {
-        if !prospect.effect.is_obstacle()
-            && let Some((cause, sent)) = self.with_unknowns(stored, &prospect.last.sent)
+        if !prediction.effect.is_obstacle()
+            && let Some((cause, sent)) = self.with_unknowns(stored, &prediction.last.sent)
         {
-            let effect = prospect.last.sending(sent).effect(informant)?;
+            let effect = prediction.last.sending(sent).effect(plugin)?;
             if matches!(effect, Impact::Update(_) | Impact::Replace(_))
-                && prospect.effect.is_milder_than(&effect)
+                && prediction.effect.is_milder_than(&effect)
             {
-                prospect.effect = effect.clone();
-                let origin = HurdleOrigin::Following(cause);
-                prospect.hurdles.push(Hurdle::without_way(effect, origin));
+                prediction.effect = effect.clone();
+                let origin = ObstacleOrigin::Following(cause);
+                prediction
+                    .obstacles
+                    .push(Obstacle::without_way(effect, origin));
             }
         }
-        if matches!(prospect.effect, Impact::Replace(_)) {
-            let entry = &prospect.stored;
+        if matches!(prediction.effect, Impact::Replace(_)) {
+            let entry = &prediction.stored;
             let given = open_texts(&entry.inputs);
             let mut made = open_texts(&entry.outputs);
             made.retain(|text| !text.is_empty() && !given.contains(text));

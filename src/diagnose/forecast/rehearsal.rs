@@ -1,8 +1,8 @@
 //! One resource as a preview would put it to a provider, and what that would do with it.
 
+use crate::asking::provider::{DiffResult, Provider, ResourceEntry, Silence};
+use crate::asking::question::sent_inputs;
 use crate::check::codes;
-use crate::diagnose::asking::informant::{Informant, ResourceEntry, Silence, Stance};
-use crate::diagnose::asking::question::sent_inputs;
 use crate::facts::errors::Family;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
@@ -79,8 +79,8 @@ impl Proposal {
         ignoring
     }
 
-    pub fn effect(&self, informant: &dyn Informant) -> Result<Impact, Silence> {
-        let news = match informant.check(&self.entry, &self.sent)? {
+    pub fn effect(&self, plugin: &dyn Provider) -> Result<Impact, Silence> {
+        let news = match plugin.check(&self.entry, &self.sent)? {
             Ok(checked) => checked,
             Err(objections) if objections.iter().any(|it| is_of_unknown_type(it)) => {
                 return Ok(Impact::TypeUnknown);
@@ -93,11 +93,11 @@ impl Proposal {
                 self.entry.inputs.clone()
             }
         };
-        Ok(match informant.diff(&self.entry, &news)? {
-            Stance::Takes => Impact::Same,
-            Stance::Rejects(words) if is_of_unknown_type(&words) => Impact::TypeUnknown,
-            Stance::Rejects(words) => Impact::Unreadable(words),
-            Stance::Changes {
+        Ok(match plugin.diff(&self.entry, &news)? {
+            DiffResult::Takes => Impact::Same,
+            DiffResult::Rejects(words) if is_of_unknown_type(&words) => Impact::TypeUnknown,
+            DiffResult::Rejects(words) => Impact::Unreadable(words),
+            DiffResult::Changes {
                 mut replacing,
                 updating,
             } => {

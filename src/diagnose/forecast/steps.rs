@@ -2,13 +2,15 @@
 
 use serde::Serialize;
 
-use super::findings::UpgradeCause;
-use super::prospect::{OldVersion, WayStep};
+use super::prediction::{OldVersion, WayStep};
+use super::verdicts::UpgradeCause;
 use crate::check::codes;
+use crate::check::finding::Finding;
 use crate::check::severity::Severity;
 use crate::command::ShellCommand;
-use crate::state::urn::Urn;
 use crate::words::at_most;
+
+pub type Advised<'a> = (&'a UpgradeCause, &'a Finding);
 
 #[derive(Default, Serialize)]
 pub struct UpgradeStep {
@@ -18,16 +20,17 @@ pub struct UpgradeStep {
     pub commands: Vec<String>,
 }
 
-/// `causes` have their commands. `choice` names the other version, and `gate` is the check of a preview.
-pub fn steps(causes: &[UpgradeCause], choice: &str, gate: &ShellCommand) -> Vec<UpgradeStep> {
+/// Each cause stands with its finding, which has the commands. `choice` names the other version, and `gate` is the check of a preview.
+pub fn steps(causes: &[Advised<'_>], choice: &str, gate: &ShellCommand) -> Vec<UpgradeStep> {
     let step = |text: String| UpgradeStep {
         text,
         ..UpgradeStep::default()
     };
     let (dropped, open): (Vec<&UpgradeCause>, Vec<&UpgradeCause>) = causes
         .iter()
-        .filter(|it| it.finding.severity == Severity::Error && !has_way(it))
-        .partition(|it| it.finding.is(&codes::UPGRADE_DROPS_TYPE));
+        .filter(|(cause, finding)| finding.severity == Severity::Error && !has_way(cause, finding))
+        .map(|(cause, _)| *cause)
+        .partition(|it| it.verdict.is(&codes::UPGRADE_DROPS_TYPE));
     let mut steps = Vec::new();
     if !open.is_empty() {
         steps.push(step(format!(
@@ -46,7 +49,7 @@ pub fn steps(causes: &[UpgradeCause], choice: &str, gate: &ShellCommand) -> Vec<
         true,
         "Edit the state. Both versions take the result:",
     ));
-    let change = |cause: &UpgradeCause| {
+    let change = |(cause, _): &Advised<'_>| {
         Some(format!(
             "For {}, {}.",
             names(&[cause]),
@@ -70,20 +73,20 @@ pub fn steps(causes: &[UpgradeCause], choice: &str, gate: &ShellCommand) -> Vec<
 }
 
 /// A state edit counts once it has a command. What follows from a replacement goes with that.
-fn has_way(cause: &UpgradeCause) -> bool {
+fn has_way(cause: &UpgradeCause, finding: &Finding) -> bool {
     match cause.step {
-        Some(WayStep::State(..)) => !cause.finding.offers.is_empty(),
+        Some(WayStep::State(..)) => !finding.offers.is_empty(),
         Some(_) => true,
         None => cause.follows,
     }
 }
 
-fn editing(causes: &[UpgradeCause], is_early: bool, text: &str) -> Option<UpgradeStep> {
-    let is_now = |cause: &&UpgradeCause| matches!(cause.step, Some(WayStep::State(_, old)) if (old == OldVersion::Takes) == is_early);
+fn editing(causes: &[Advised<'_>], is_early: bool, text: &str) -> Option<UpgradeStep> {
+    let is_now = |(cause, _): &&Advised<'_>| matches!(cause.step, Some(WayStep::State(_, old)) if (old == OldVersion::Takes) == is_early);
     let offers = causes
         .iter()
         .filter(is_now)
-        .filter_map(|it| it.finding.offers.first());
+        .filter_map(|(_, finding)| finding.offers.first());
     let commands: Vec<String> = offers.map(|offer| offer.command().to_string()).collect();
     (!commands.is_empty()).then(|| UpgradeStep {
         text: text.to_owned(),
@@ -93,7 +96,7 @@ fn editing(causes: &[UpgradeCause], is_early: bool, text: &str) -> Option<Upgrad
 }
 
 fn names(causes: &[&UpgradeCause]) -> String {
-    let urns = causes.iter().flat_map(|cause| &cause.finding.urns);
-    let names = urns.map(|urn| format!("`{}`", Urn::new(urn.as_str()).name()));
+    let urns = causes.iter().flat_map(|cause| &cause.verdict.urns);
+    let names = urns.map(|urn| format!("`{}`", urn.name()));
     at_most(12, names).join(", ")
 }

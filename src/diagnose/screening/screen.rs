@@ -3,15 +3,16 @@
 use std::collections::{HashMap, HashSet};
 
 use super::stop::{Screening, Stop, StopReason};
+use crate::check::certainty::Danger;
 use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
-use crate::diagnose::mapping::aliases::{Alias, Language};
-use crate::diagnose::mapping::{Mapping, Pair};
-use crate::diagnose::preview::{Preview, PreviewEnding};
-use crate::diagnose::step::{PreviewStep, StepOp, source_position};
 use crate::facts::holdings::Holdings;
 use crate::json::Json;
+use crate::pairing::aliases::{Alias, Language};
+use crate::pairing::{Mapping, Pair};
+use crate::runs::preview::{Preview, PreviewEnding};
+use crate::runs::step::{PreviewStep, StepOp, source_position};
 use crate::state::State;
 use crate::state::urn::Urn;
 use crate::words::at_most;
@@ -65,18 +66,18 @@ impl Screener<'_> {
     }
 
     fn lookups(&self) -> Lookups<'_> {
-        let mut findings: HashMap<&str, Vec<&Finding>> = HashMap::new();
+        let mut by_urn: HashMap<&str, Vec<&Finding>> = HashMap::new();
         for finding in self.findings {
             // A pair's finding lists the whole mapping, and a merged one all that it stands for.
             let others = finding.urns.iter().filter(|_| !is_of_mapping(finding));
             let urns: HashSet<&String> = finding.urn.iter().chain(others).collect();
             for urn in urns {
-                findings.entry(urn).or_default().push(finding);
+                by_urn.entry(urn).or_default().push(finding);
             }
         }
         let likely = self.mapping.ambiguous.iter().filter(|it| !it.is_guess);
         Lookups {
-            findings,
+            findings: by_urn,
             pairs: self.mapping.pairs.iter().map(|it| (&it.old, it)).collect(),
             likely: likely.map(|it| (&it.old, &it.candidates[..])).collect(),
             repointed: self.mapping.repointed.iter().map(|it| &it.urn).collect(),
@@ -116,8 +117,7 @@ impl Screener<'_> {
         let missed = self.preview.missed_by_refresh();
         let dropped: HashSet<&str> = missed.iter().map(|urn| urn.as_str()).collect();
         let is_doubted = |finding: &&Finding| {
-            finding.extra.is_unasked_loss
-                && finding.extra.op.is_none()
+            finding.verdict().danger == Danger::RefreshDrops
                 && finding
                     .urns
                     .iter()
@@ -145,8 +145,13 @@ impl Screener<'_> {
             self.of_pair(pair)
         } else if let Some(candidates) = likely {
             of_ambiguity(candidates)
-        } else if has(&codes::DELETES_KEPT_OBJECT) {
+        } else if has(&codes::DELETES_KEPT_OBJECT) || has(&codes::TYPE_CHANGED) {
             Stop::new(StopReason::LikelyRename, messages(&findings))
+        } else if findings
+            .iter()
+            .any(|it| it.verdict().danger == Danger::Undoes)
+        {
+            Stop::new(StopReason::UndoesAnother, messages(&findings))
         } else if !is_delete && is_unasked(step, &findings, lookups) {
             Stop::new(StopReason::UnaskedReplacement, messages(&findings))
         } else if holds.is_some() && !(is_delete && stays) {
@@ -212,6 +217,10 @@ impl Screener<'_> {
     }
 }
 
+fn is_unasked_loss(finding: &Finding) -> bool {
+    finding.verdict().danger == Danger::UnaskedLoss
+}
+
 fn has_flag(resource: &Json, flag: &str) -> bool {
     resource.get(flag).and_then(Json::as_bool) == Some(true)
 }
@@ -244,7 +253,7 @@ fn forcing<'f>(step: &PreviewStep, findings: &[&'f Finding]) -> Vec<&'f Finding>
         None => finding.is(&codes::IMPORT_BLOCKS_REPLACEMENT),
         Some(op) if op == StepOp::Refresh.name() || op == StepOp::Import.name() => false,
         Some(_) => finding.path.as_ref().is_none_or(|path| {
-            replacing.is_empty() || replacing.contains(path) || finding.extra.is_unasked_loss
+            replacing.is_empty() || replacing.contains(path) || is_unasked_loss(finding)
         }),
     };
     findings.iter().copied().filter(forces).collect()
@@ -253,7 +262,7 @@ fn forcing<'f>(step: &PreviewStep, findings: &[&'f Finding]) -> Vec<&'f Finding>
 /// Whether there is evidence that the program gave no reason for the replacement.
 fn is_unasked(step: &PreviewStep, findings: &[&Finding], lookups: &Lookups<'_>) -> bool {
     let has = |code| findings.iter().any(|finding| finding.is(code));
-    if findings.iter().any(|finding| finding.extra.is_unasked_loss)
+    if findings.iter().any(|finding| is_unasked_loss(finding))
         || has(&codes::IMPORT_BLOCKS_REPLACEMENT)
         || has_flag(&step.old, "taint")
         || lookups.repointed.contains(&step.urn)
@@ -262,6 +271,7 @@ fn is_unasked(step: &PreviewStep, findings: &[&Finding], lookups: &Lookups<'_>) 
     }
     let has_reason = [
         &codes::REAL_CHANGE,
+        &codes::COMPONENT_CHANGED,
         &codes::FORCED_REPLACEMENT,
         &codes::KNOCK_ON,
         &codes::MASKED_BY_SECRET,

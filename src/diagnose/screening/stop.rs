@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::check::finding::Finding;
-use crate::diagnose::step::StepOp;
+use crate::runs::step::StepOp;
 use crate::state::urn::Urn;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -27,6 +27,7 @@ pub enum StopReason {
     RefreshLoses,
     LikelyRename,
     UnaskedReplacement,
+    UndoesAnother,
     HoldsData,
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::resealing::Resealing;
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::check::remedy::Operation;
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::resealing::Resealing;
 use crate::check::all::check_with;
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::error::{Error, Result};
 use crate::facts::identity::owns_its_id;
 use crate::json::path::PropertyPath;

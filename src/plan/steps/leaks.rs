@@ -1,7 +1,7 @@
 //! The `hide-leaks` step: each plain copy of a secret becomes a secret itself.
 
 use super::secrecy::hide_new_copies;
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::error::Result;
 use crate::plan::engine::chosen::Chosen;
 use crate::plan::engine::workspace::Workspace;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::property::mark_secret;
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::error::Result;
 use crate::json::path::{PROPERTY_FIELDS, PropertyPath, Segment};
 use crate::json::{Json, Kind};

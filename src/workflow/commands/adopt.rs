@@ -4,20 +4,20 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::diagnose::adoption::given::{GivenIds, NO_OBJECT};
-use crate::diagnose::adoption::program::former_creates;
-use crate::diagnose::adoption::program::pending_creates;
-use crate::diagnose::adoption::result::{AdoptionOutcome, AdoptionResult};
-use crate::diagnose::adoption::tally::AdoptionTally;
-use crate::diagnose::adoption::wanted::{Wanted, WantedKind};
-use crate::diagnose::preview::Preview;
-use crate::diagnose::step::StepOp;
+use crate::adoption::given::{GivenIds, NO_OBJECT};
+use crate::adoption::program::former_creates;
+use crate::adoption::program::pending_creates;
+use crate::adoption::result::{AdoptionOutcome, AdoptionResult};
+use crate::adoption::tally::AdoptionTally;
+use crate::adoption::wanted::{Wanted, WantedKind};
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
 use crate::plan::Plan;
 use crate::pulumi::Stack;
 use crate::pulumi::full_preview::PlanSecrets;
 use crate::pulumi::rehearsal::Rehearsal;
+use crate::runs::preview::Preview;
+use crate::runs::step::StepOp;
 use crate::state::State;
 use crate::state::graph::references::Link;
 use crate::state::urn::Urn;
@@ -25,9 +25,9 @@ use crate::words::{at_most, count};
 use crate::workflow::context::Context;
 use crate::workflow::inspect::evidence::read_preview;
 use crate::workflow::inspect::load::Loaded;
+use crate::workflow::inspect::object_finder::ObjectFinder;
 use crate::workflow::inspect::other_stacks::other_stacks;
 use crate::workflow::inspect::plugins::{refuse_redacted, site};
-use crate::workflow::inspect::search_party::SearchParty;
 use crate::workflow::inspect::traces::dropped_creates;
 use crate::workflow::inspect::traces::{earlier_entries, last_errors};
 use crate::workflow::warning::Warning;
@@ -75,7 +75,7 @@ pub struct NextStep {
 struct AdoptionRun<'a> {
     context: Context<'a>,
     tally: AdoptionTally,
-    party: SearchParty<'a>,
+    party: ObjectFinder<'a>,
     given: GivenIds<'a>,
     secrets: PlanSecrets,
 }
@@ -108,7 +108,7 @@ impl AdoptRequest<'_> {
             } else {
                 PlanSecrets::Encrypted
             },
-            party: SearchParty::new(context, site(loaded, self.project_folders), state.clone())?,
+            party: ObjectFinder::new(context, site(loaded, self.project_folders), state.clone())?,
             tally: AdoptionTally::new(state, pending),
             given,
         };

@@ -7,14 +7,15 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::check::finding::{Finding, Side};
+use crate::check::finding::{Finding, Tried};
+use crate::check::wording::{Side, Wording};
 use crate::diagnose::diffs::symptoms::only_noise;
-use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
 use crate::facts::compare::{Delta, compare};
 use crate::json::Difference;
 use crate::plan::engine::change::Change;
 use crate::recipe::Recipe;
+use crate::runs::preview::Preview;
 use crate::secrets::keyring::Opener;
 use crate::secrets::mask::Mask;
 use crate::secrets::texts::SecretTexts;
@@ -129,8 +130,8 @@ pub fn diff(
                 StateDiff::of(
                     &old,
                     &new,
-                    &examiner.registry.recipes,
-                    examiner.show_secrets,
+                    &examiner.diagnoser.registry.recipes,
+                    examiner.diagnoser.show_secrets,
                 )
             })?;
             diff.is_by_name = is_sibling;
@@ -146,7 +147,7 @@ pub fn diff(
         (Compared::Preview(old), Compared::Preview(new)) => {
             let findings_of = |preview| {
                 let report = examiner.check_alone(context, Some(preview))?;
-                Ok::<_, Error>(report.preview.map(|it| it.findings).unwrap_or_default())
+                Ok::<_, Error>(report.diagnosis.of_preview)
             };
             let old = findings_of(&old)?;
             let new = findings_of(&new)?;
@@ -202,7 +203,10 @@ impl StateDiff {
                 .iter()
                 .map(Change::of_deployment)
                 .collect(),
-            findings: only_noise(&comparison, recipes).into_iter().collect(),
+            findings: Vec::from_iter(
+                only_noise(&comparison, recipes)
+                    .map(|it| Finding::untried(&it, &Wording::default())),
+            ),
             not_comparable: comparison.uncertain,
             opener: Opener::of_either(&old.keys, &new.keys),
             reordered: comparison.reordered,
@@ -310,15 +314,21 @@ fn pending_only_in<'a>(state: &'a State, other: &State) -> Vec<&'a Pending> {
 
 fn only_in(side: Side, own: &[Finding], others: &[Finding]) -> Vec<Finding> {
     let others: HashSet<_> = others.iter().map(likeness).collect();
-    let mut own: Vec<Finding> = own
-        .iter()
-        .filter(|finding| !others.contains(&likeness(finding)))
-        .cloned()
-        .collect();
-    for finding in &mut own {
-        finding.extra.only_in = Some(side);
-    }
-    own
+    let wording = Wording {
+        only_in: Some(side),
+        ..Wording::default()
+    };
+    let worded = |finding: &Finding| {
+        let tried = Tried {
+            offers: finding.offers.clone(),
+            ..Tried::not(finding.verdict())
+        };
+        Finding::of(finding.verdict(), tried, &wording)
+    };
+    own.iter()
+        .filter(|it| !others.contains(&likeness(it)))
+        .map(worded)
+        .collect()
 }
 
 /// What two previews' findings share if they are about the same diff.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::error::Result;
 use crate::interrupt::check_interrupted;
 use crate::state::State;

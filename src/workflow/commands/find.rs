@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::check::cure::Cure;
 use crate::check::cure::Offer;
-use crate::check::leaks::Leaks;
+use crate::check::families::leaks::Leaks;
 use crate::diagnose::advice::Planner;
 use crate::diagnose::advice::choice::Choice;
 use crate::error::{Error, Result};

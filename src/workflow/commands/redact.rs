@@ -6,12 +6,13 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::check::finding::Finding;
+use crate::check::all::verdicts_on;
+use crate::check::codes;
 use crate::check::redact::redact;
-use crate::check::{check, codes};
-use crate::diagnose::pattern::Pattern;
+use crate::check::verdict::Verdict;
 use crate::diagnose::suggest::suggestions;
 use crate::error::{Error, Result};
+use crate::pattern::Pattern;
 use crate::recipe::embedded::EMBEDDED;
 use crate::recipe::registry::Registry;
 use crate::state::State;
@@ -62,13 +63,13 @@ pub fn write_redacted(
 
     let registry = Registry::with(&[])?;
     let [before, after] = [&state, &copy].map(|state| -> BTreeSet<String> {
-        let findings = [check(state), suggestions(state, &registry.recipes)].concat();
-        let name = |finding: Finding| {
+        let findings = [verdicts_on(state), suggestions(state, &registry.recipes)].concat();
+        let name = |finding: Verdict| {
             finding
                 .recipe
                 .clone()
                 .filter(|_| finding.is(&codes::RECIPE_APPLIES))
-                .unwrap_or(finding.code.to_owned())
+                .unwrap_or(finding.code.name.to_owned())
         };
         findings.into_iter().map(name).collect()
     });

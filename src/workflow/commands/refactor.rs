@@ -1,25 +1,25 @@
 //! Making a state follow a refactored program, from that program's preview.
 
+use crate::asking::provider::DiffResult;
+use crate::asking::question::AskScope;
 use crate::check::cure::Proof;
-use crate::diagnose::asking::findings::attitude;
-use crate::diagnose::asking::findings::deed;
-use crate::diagnose::asking::informant::Stance;
-use crate::diagnose::asking::question::AskScope;
+use crate::diagnose::answers::entries::deed;
+use crate::diagnose::answers::entries::of_diff;
 use crate::provider::launch::Site;
 use crate::words::count;
-use crate::workflow::inspect::interview::Interview;
+use crate::workflow::inspect::providers::Providers;
 use std::collections::HashSet;
 use std::path::Path;
 
 use crate::check::remedy::Operation;
 use crate::check::remedy::RuleDraft;
-use crate::diagnose::mapping::{Mapping, refuse_other_state};
-use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
 use crate::json::Json;
+use crate::pairing::{Mapping, refuse_other_state};
 use crate::plan::{Options, plan};
 use crate::recipe::Recipe;
+use crate::runs::preview::Preview;
 use crate::state::urn::Urn;
 use crate::words::at_most;
 use crate::workflow::context::Context;
@@ -100,7 +100,7 @@ impl RefactorRequest<'_> {
             .filter(|it| paired.contains(&it.urn))
             .map(|it| it.serial)
             .collect();
-        let interview = Interview::of(
+        let providers = Providers::of(
             after,
             &AskScope {
                 named,
@@ -109,33 +109,33 @@ impl RefactorRequest<'_> {
             },
             site,
         )?;
-        interview.announce(context);
-        let answers = interview.hold(context)?;
+        providers.announce(context);
+        let answers = providers.hold(context)?;
         answers.refuse_other_account()?;
         let read = answers.consulted.iter().filter(|it| it.is_read());
         let read: HashSet<&Urn> = read.map(|it| &it.stored().urn).collect();
         refuse_other_kinds(mapping, |urn| read.contains(urn))?;
-        let stances = interview.foresee(context)?;
+        let diffs = providers.foresee(context)?;
         let mut refused = Vec::new();
         for pair in &mut mapping.pairs {
             let names = format!("{} as {}", pair.old.label(), pair.new.label());
-            match stances.get(&pair.new) {
+            match diffs.get(&pair.new) {
                 None => {}
                 Some(Err(why)) => mapping
                     .cautions
                     .push(format!("{names} is not confirmed. {why}")),
-                Some(Ok(stance)) if !stance.rejects() && !stance.replaces() => {
+                Some(Ok(diff)) if !diff.rejects() && !diff.replaces() => {
                     pair.proof = Some(Proof::Provider);
-                    pair.reason += &if *stance == Stance::Takes {
+                    pair.reason += &if *diff == DiffResult::Takes {
                         "; the provider agrees".to_owned()
                     } else {
-                        format!("; the provider would {}", deed(stance))
+                        format!("; the provider would {}", deed(diff))
                     };
                 }
-                Some(Ok(stance)) if pair.is_given() => mapping
-                    .cautions
-                    .push(format!("{names}: {}", attitude(stance))),
-                Some(Ok(stance)) => refused.push(format!("{names}: {}", attitude(stance))),
+                Some(Ok(diff)) if pair.is_given() => {
+                    mapping.cautions.push(format!("{names}: {}", of_diff(diff)))
+                }
+                Some(Ok(diff)) => refused.push(format!("{names}: {}", of_diff(diff))),
             }
         }
         if refused.is_empty() {

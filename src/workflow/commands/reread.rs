@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::asking::anew::Existence;
+use crate::asking::consult::Consultation;
+use crate::asking::lossless;
+use crate::asking::provider::DiffResult;
+use crate::asking::question::AskScope;
 use crate::check::codes;
 use crate::check::cure::Proof;
 use crate::check::finding::Finding;
-use crate::diagnose::asking::anew::Existence;
-use crate::diagnose::asking::consult::Consultation;
-use crate::diagnose::asking::findings::whereabouts;
-use crate::diagnose::asking::informant::Stance;
-use crate::diagnose::asking::lossless;
-use crate::diagnose::asking::question::AskScope;
+use crate::check::verdict::Verdict;
+use crate::check::wording::Wording;
+use crate::diagnose::answers::entries::whereabouts;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::engine::selection::Selected;
@@ -26,9 +28,9 @@ use crate::store::create_new;
 use crate::words::{at_most, count};
 use crate::workflow::context::Context;
 use crate::workflow::inspect::answers::{Answers, AskTally, plan_of};
-use crate::workflow::inspect::interview::Interview;
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::inspect::plugins::site;
+use crate::workflow::inspect::providers::Providers;
 use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::Destination;
 
@@ -87,41 +89,46 @@ impl RereadRequest<'_> {
             choice: self.choice.cloned(),
             ..site(loaded, self.project_folders)
         };
-        let interview = Interview::of(state, &scope, &site)?;
-        self.refuse_idle_choice(&interview)?;
-        if interview.parties.is_empty() && !scope.takes_all {
+        let providers = Providers::of(state, &scope, &site)?;
+        self.refuse_idle_choice(&providers)?;
+        if providers.parties.is_empty() && !scope.takes_all {
             return Err(Error::refused("no provider manages what was selected")
                 .hint("Choose a cloud resource. A component, a provider and a resource that was only looked up have nothing to read."));
         }
-        interview.announce(context);
-        let answers = interview.hold(context)?;
+        providers.announce(context);
+        let answers = providers.hold(context)?;
         report.asked = Some(answers.tally.clone());
+        let arguments = loaded.source.arguments();
+        let findings = worded(&answers, &arguments, &site.runtime);
         let taken = if scope.takes_all {
-            answers.curable(&interview.state)
+            answers.curable(&providers.state)
         } else {
-            each_named(&answers)?
+            each_named(&answers, &findings)?
         };
-        let is_taken = |finding: &Finding| {
-            taken.iter().any(|it| {
-                it.cure().is_some() && finding.urn.as_deref() == Some(it.stored().urn.as_str())
-            })
+        let is_taken = |verdict: &Verdict| {
+            taken
+                .iter()
+                .any(|it| verdict.urn.as_ref() == Some(&it.stored().urn))
         };
-        let left: Vec<&Finding> = answers.findings.iter().filter(|it| !is_taken(it)).collect();
+        let left: Vec<&Finding> = findings
+            .iter()
+            .filter(|it| !is_taken(it.verdict()))
+            .collect();
         if scope.takes_all && taken.is_empty() && left.iter().any(|it| !it.is(&codes::REAL_CHANGE))
         {
             return Err(refusal("nothing that was found can be put right", &left));
         }
         report.left = left.into_iter().cloned().collect();
         report.proof = taken.iter().map(|it| it.proof()).min();
-        let plan = plan_of(&interview.state, &taken)?;
+        let plan = plan_of(&providers.state, &taken)?;
         if let Some(path) = self.save_recipe.filter(|_| !plan.changes.is_empty()) {
             save(path, &taken, report)?;
         }
         Ok(plan)
     }
 
-    fn refuse_idle_choice(&self, interview: &Interview) -> Result<()> {
-        let mut providers = interview.parties.iter().map(|(case, _)| &case.provider);
+    fn refuse_idle_choice(&self, providers: &Providers) -> Result<()> {
+        let mut providers = providers.parties.iter().map(|(case, _)| &case.provider);
         match self.choice {
             Some(choice)
                 if !providers
@@ -138,16 +145,30 @@ impl RereadRequest<'_> {
     }
 }
 
+fn worded(answers: &Answers, arguments: &[String], runtime: &str) -> Vec<Finding> {
+    let mut wording = Wording {
+        arguments,
+        runtime,
+        ..Wording::default()
+    };
+    wording.looked_at.providers = true;
+    answers
+        .verdicts
+        .iter()
+        .map(|it| Finding::untried(it, &wording))
+        .collect()
+}
+
 /// All that was named is put right, or nothing. An entry that is sound stays byte for byte.
-fn each_named(answers: &Answers) -> Result<Vec<&Consultation>> {
+fn each_named<'a>(answers: &'a Answers, findings: &[Finding]) -> Result<Vec<&'a Consultation>> {
     let is_settled = |it: &Consultation| {
         let is_right = match it.existence {
-            Existence::Echoed => it.stance == Stance::Takes,
+            Existence::Echoed => it.diff == DiffResult::Takes,
             _ => {
                 it.anew.is_some()
                     && it.faults.is_empty()
-                    && !it.stance.rejects()
-                    && !it.stance.replaces()
+                    && !it.diff.rejects()
+                    && !it.diff.replaces()
             }
         };
         is_right || it.cure().is_some()
@@ -158,8 +179,7 @@ fn each_named(answers: &Answers) -> Result<Vec<&Consultation>> {
         .filter(|it| is_settled(it))
         .map(|it| it.stored().urn.as_str())
         .collect();
-    let obstacles: Vec<&Finding> = answers
-        .findings
+    let obstacles: Vec<&Finding> = findings
         .iter()
         .filter(|it| it.urn.as_deref().is_none_or(|urn| !settled.contains(urn)))
         .collect();

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use crate::asking::consult::{Consultation, Restraint};
+use crate::asking::provider::DiffResult;
 use crate::check::cure::{Offer, Proof};
-use crate::check::finding::Finding;
+use crate::check::verdict::Verdict;
 use crate::diagnose::advice::Setting;
-use crate::diagnose::asking::consult::{Consultation, Restraint};
-use crate::diagnose::asking::findings::deed;
-use crate::diagnose::asking::informant::Stance;
+use crate::diagnose::answers::entries::deed;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::reread::{Replacement, plan_reread};
@@ -20,7 +20,7 @@ use crate::words::count;
 
 pub struct Answers {
     pub consulted: Vec<Consultation>,
-    pub findings: Vec<Finding>,
+    pub verdicts: Vec<Verdict>,
     pub tally: AskTally,
     /// The providers that may not look in the stack's own account.
     pub suspect: Vec<Urn>,
@@ -74,16 +74,14 @@ impl Answers {
         curable
     }
 
-    /// Gives each finding that `reread` cures its command, and returns the one for them all.
-    /// `is_of_all` says that the command needs no target to find them.
-    pub fn offer_rereads(
-        &mut self,
-        state: &State,
+    /// The command for each of `curable`, and the one for them all. `is_of_all` says that this needs no target to find them.
+    pub fn rereads(
+        &self,
+        curable: &[&Consultation],
         setting: Setting<'_>,
         is_of_all: bool,
-    ) -> Option<Offer> {
-        let curable = self.curable(state);
-        let names = Names::of(state);
+    ) -> (HashMap<Urn, Offer>, Option<Offer>) {
+        let names = Names::of(setting.state);
         let offer = |some: &[&Consultation], has_targets: bool| {
             let targets = some.iter().filter(|_| has_targets);
             let targets: Vec<&Urn> = targets.map(|it| &it.stored().urn).collect();
@@ -92,21 +90,13 @@ impl Answers {
         };
         let is_narrowed = |it: &Consultation| it.restraint == Some(Restraint::PreviewDisagrees);
         let has_targets = !is_of_all || self.consulted.iter().any(is_narrowed);
-        let for_all = (curable.len() > 1).then(|| offer(&curable, has_targets));
-        let by_urn: HashMap<String, Offer> = curable
+        let each = curable
             .iter()
-            .map(|it| (it.stored().urn.to_string(), offer(&[it], true)))
-            .collect();
-        for finding in &mut self.findings {
-            finding.offers.extend(
-                finding
-                    .urn
-                    .as_ref()
-                    .and_then(|urn| by_urn.get(urn))
-                    .cloned(),
-            );
-        }
-        for_all
+            .map(|it| (it.stored().urn.clone(), offer(&[it], true)));
+        (
+            each.collect(),
+            (curable.len() > 1).then(|| offer(curable, has_targets)),
+        )
     }
 }
 
@@ -157,10 +147,10 @@ fn replacement(consultation: &Consultation) -> Option<Replacement> {
             .join(", ")
     };
     let (mut notes, mut warnings) = (Vec::new(), Vec::new());
-    if anew.stance != Stance::Takes {
+    if anew.diff != DiffResult::Takes {
         warnings.push(format!(
             "The cloud's {label} is not what its stored inputs say. `up` would then {}.",
-            deed(&anew.stance)
+            deed(&anew.diff)
         ));
     }
     let filled = consultation.filled_from_inputs();

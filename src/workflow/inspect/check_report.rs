@@ -3,17 +3,21 @@
 use serde::Serialize;
 
 use super::answers::AskTally;
+use super::diagnosis::Diagnosis;
 use super::evidence::LastRunReport;
 use super::screening::GateReport;
+use crate::check::certainty::Certainty;
 use crate::check::codes;
 use crate::check::cure::Offer;
-use crate::check::finding::{Finding, Findings};
+use crate::check::finding::Finding;
 use crate::check::remedy::Operation;
 use crate::check::severity::Severity;
-use crate::diagnose::mapping::Mapping;
+use crate::check::verdict::{Verdict, Verdicts};
+use crate::check::wording::Wording;
 use crate::error::{Error, Result};
 use crate::facts::identity::Sameness;
 use crate::facts::owners::OtherStacks;
+use crate::pairing::Mapping;
 use crate::pulumi::failure::next_step;
 use crate::secrets::keyring::Opener;
 use crate::state::State;
@@ -31,15 +35,14 @@ pub struct CheckReport {
     #[serde(skip)]
     pub foreign_form: Option<&'static str>,
     #[serde(skip)]
-    pub of_state: Vec<Finding>,
+    pub diagnosis: Diagnosis,
+    /// The objects that another of the checked stacks owns too.
+    #[serde(skip)]
+    pub shared_objects: Vec<Finding>,
     #[serde(skip)]
     pub preview: Option<PreviewReport>,
-    /// The findings of `--log`.
     #[serde(skip)]
-    pub of_log: Option<Vec<Finding>>,
-    /// The findings of `--ask` that no symptom has taken over.
-    #[serde(skip)]
-    pub of_providers: Vec<Finding>,
+    pub has_log: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asked: Option<AskTally>,
     /// The run that `--last` found.
@@ -73,7 +76,6 @@ pub struct CheckReport {
 pub struct PreviewReport {
     /// How many steps change something; `None` if it failed before the first.
     pub changes: Option<usize>,
-    pub findings: Vec<Finding>,
     /// What Pulumi reported as errors.
     pub errors: Vec<String>,
     pub mapping: Mapping,
@@ -81,12 +83,8 @@ pub struct PreviewReport {
 
 impl Body for CheckReport {
     fn findings(&self) -> Vec<&Finding> {
-        self.of_state
-            .iter()
-            .chain(self.of_log.iter().flatten())
-            .chain(self.preview.iter().flat_map(|preview| &preview.findings))
-            .chain(&self.of_providers)
-            .collect()
+        let of_state = self.diagnosis.of_state.iter().chain(&self.shared_objects);
+        of_state.chain(self.diagnosis.symptoms()).collect()
     }
 
     fn warnings(&self) -> Vec<Warning> {
@@ -106,6 +104,12 @@ impl CheckReport {
         self.findings()
             .iter()
             .any(|finding| finding.severity <= severity)
+    }
+
+    /// Whether a run or a preview failed, for a cause that is not known.
+    pub fn has_unexplained_failure(&self) -> bool {
+        let mut symptoms = self.diagnosis.symptoms();
+        symptoms.any(|it| it.certainty == Certainty::Unknown && it.extra.quotation.is_some())
     }
 
     /// A preview that was run and showed nothing must not pass for a clean one.
@@ -128,11 +132,11 @@ pub fn note_shared_objects<'r>(
     for (subject, report) in reports {
         if let Some(state) = report.state.take() {
             all.states.push((subject.name.clone(), state));
-            findings.push((subject, &mut report.of_state));
+            findings.push((subject, &mut report.shared_objects));
         }
     }
     for (owners, (subject, findings)) in all.owners_among_them().into_iter().zip(findings) {
-        let mut found = Findings::default();
+        let mut found = Verdicts::default();
         let forget = subject
             .command("apply")
             .flag("-t", "URN")
@@ -148,11 +152,17 @@ pub fn note_shared_objects<'r>(
             );
             found.merge(
                 it.stack,
-                Finding::new(&codes::SHARED_ID, &fact)
+                Verdict::new(&codes::SHARED_ID, &fact)
+                    .shown()
                     .hinted(&hint)
                     .on(it.of, "id"),
             );
         }
-        findings.extend(found.finish());
+        findings.extend(
+            found
+                .finish()
+                .iter()
+                .map(|it| Finding::untried(it, &Wording::default())),
+        );
     }
 }

@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use super::source::StateSource;
 use crate::check::codes;
-use crate::check::finding::Finding;
-use crate::diagnose::preview::Preview;
-use crate::diagnose::transcript::Transcript;
+use crate::check::verdict::Verdict;
 use crate::error::{Error, Result};
 use crate::pulumi::Stack;
 use crate::pulumi::run_logs::{LastRun, last_run};
+use crate::runs::preview::Preview;
+use crate::runs::transcript::Transcript;
 use crate::state::read::input::{Input, MAX_STATE_BYTES};
 use crate::workflow::context::Context;
 use crate::workflow::write::destination::store_of_stack;
@@ -103,11 +103,11 @@ fn edit_after(context: Context<'_>, stack: &Stack, time: &str) -> Option<String>
 }
 
 /// A log that cannot be read is no fault of the state, so nothing is said of it.
-pub fn note_of_last_run(context: Context<'_>, source: &StateSource) -> Option<Finding> {
+pub fn note_of_last_run(context: Context<'_>, source: &StateSource) -> Option<Verdict> {
     let (last, _) = read_last_run(context, source)
         .ok()
         .filter(|(last, _)| last.failed)?;
     let caveat = last.caveat().unwrap_or_default();
     let fact = format!("`{}` failed at {}. {caveat}", last.command, last.time);
-    Some(Finding::new(&codes::LAST_RUN_FAILED, &fact))
+    Some(Verdict::new(&codes::LAST_RUN_FAILED, &fact))
 }

@@ -1,52 +1,31 @@
-//! What is wrong with a state, and with its preview: the findings of `check` and `repair`.
-
-use std::collections::HashSet;
-use std::path::Path;
+//! `check`: reading the evidence that the command line names, and the report of its diagnosis.
 
 use super::check_report::{CheckReport, PreviewReport};
+use super::diagnosis::{Ask, Diagnoser, Evidence};
 use super::evidence::{note_of_last_run, read_last_run};
-use super::hindsight::look_back;
-use super::interview::Interview;
 use super::load::Loaded;
-use super::other_stacks::other_stacks;
-use super::plugins::site;
 use super::screening::{DiagnosedPreview, GateReport};
-use super::source::{StateSource, project_of, setting};
-use crate::check::cure::Cure;
-use crate::check::deployment::check_encoding;
+use super::source::StateSource;
+use crate::check::codes;
 use crate::check::finding::Finding;
-use crate::check::remedy::Remedy;
-use crate::check::severity::Severity;
-use crate::check::{check, codes};
-use crate::diagnose::advice::{Advisor, Setting};
-use crate::diagnose::asking::question::AskScope;
-use crate::diagnose::asking::settle::resources_named;
-use crate::diagnose::diffs::diagnosis::DiagnosisContext;
-use crate::diagnose::diffs::explain::diagnose;
-use crate::diagnose::errors::{self, ErrorContext};
-use crate::diagnose::mapping::{Mapping, refuse_other_state};
-use crate::diagnose::preview::Preview;
-use crate::diagnose::suggest::suggestions;
-use crate::diagnose::transcript::Transcript;
+use crate::check::verdict::Verdict;
+use crate::check::wording::Wording;
 use crate::error::{Error, Result};
 use crate::parallel;
-use crate::plan::engine::selection::Selected;
-use crate::recipe::registry::Registry;
-use crate::state::State;
+use crate::pulumi::run_logs::has_newest_failed;
+use crate::runs::preview::Preview;
+use crate::runs::transcript::Transcript;
 use crate::state::select::Selection;
-use crate::state::urn::Urn;
-use crate::workflow::context::{Context, Provenance};
-use crate::workflow::report::Overview;
+use crate::workflow::context::Context;
+use crate::workflow::report::{Body, Overview};
 use crate::workflow::write::prove::run_preview;
 
 /// What a diagnosis may go by besides the state.
 pub struct Examiner<'a> {
-    pub registry: &'a Registry,
+    pub diagnoser: Diagnoser<'a>,
     /// The preview that `--preview` named.
     pub preview: Option<&'a Preview>,
     pub run_preview: bool,
-    /// The flags that give `refactor` the same preview.
-    pub preview_arguments: Vec<String>,
     /// What `--log` held.
     pub log: Option<&'a Transcript>,
     /// Whether to take the log from Pulumi's own.
@@ -55,9 +34,6 @@ pub struct Examiner<'a> {
     pub ask: Option<Selection>,
     /// Whether to screen the preview; and what is allowed, if so.
     pub gate: Option<&'a [String]>,
-    /// Where to look for Pulumi.yaml, best first.
-    pub project_folders: Vec<&'a Path>,
-    pub show_secrets: bool,
     /// Its report is to be held against those of other states.
     pub is_one_of_many: bool,
 }
@@ -69,12 +45,23 @@ impl Examiner<'_> {
         source: &StateSource,
         report: &mut CheckReport,
     ) -> Result<()> {
-        let loaded = Loaded::load(context, source).inspect_err(|error| {
-            let finding = Finding::new(&codes::UNREADABLE, &format!("{}.", error.message()));
-            report.of_state.push(Finding {
-                hint: error.hints().join(" "),
-                ..finding
-            });
+        let is_plain = self.log.is_none()
+            && self.preview.is_none()
+            && self.ask.is_none()
+            && !self.last
+            && !self.run_preview;
+        let (loaded, has_failed) = parallel::both(
+            || Loaded::load(context, source),
+            || {
+                source
+                    .stack()
+                    .is_some_and(|stack| is_plain && has_newest_failed(stack))
+            },
+        );
+        let loaded = loaded.inspect_err(|error| {
+            let verdict = Verdict::new(&codes::UNREADABLE, &format!("{}.", error.message()));
+            let verdict = verdict.hinted(error.hints().join(" "));
+            report.diagnosis.of_state = [Finding::untried(&verdict, &Wording::default())].into();
         })?;
         let state = &loaded.state;
         // It is read first, since a preview of our own would push it down Pulumi's list.
@@ -86,126 +73,97 @@ impl Examiner<'_> {
         let log = self.log.or(own_log.as_ref().and_then(Option::as_ref));
         let own_preview = self.own_preview(context, &loaded)?;
         let preview = self.preview.or(own_preview.as_ref());
-        if let Some(preview) = preview {
-            preview.must_be_of(state)?;
-            report.preview = Some(self.explain(context, preview, Some(&loaded)));
-        }
+        preview.iter().try_for_each(|it| it.must_be_of(state))?;
         report.overview = Some(Overview::of(state));
         report.foreign_form = state
             .foreign_form()
             .filter(|_| !state.has_byte_order_mark());
-        report.older_cli = loaded.older_cli();
-        let opened = loaded.as_open_as_it_is();
-        report.closed_secrets = Some(opened.closed_secrets());
+        report.closed_secrets = Some(loaded.as_open_as_it_is().closed_secrets());
         report.opener = state.keys.opener();
-        let mut findings = self.of_state(context, opened);
-        findings.retain(|it| state.has_plaintext_secrets() || !it.is(&codes::PLAINTEXT_SECRETS));
         report.state = self.is_one_of_many.then(|| state.clone());
-        findings.extend(check_encoding(state));
-        if let Some(preview) = &report.preview {
-            drop_explained(&mut findings, &preview.findings);
-        }
-        report.of_log = log
-            .map(|log| self.explain_log(context, log, Some(state), report.preview.as_ref()))
-            .transpose()?;
-        report.is_failure_over = log.is_some_and(|log| log.is_failure_over(Some(state)));
-        report.has_later_success = log.is_some_and(|log| log.has_later_success(Some(state)));
-        drop_explained(&mut findings, report.of_log.as_deref().unwrap_or_default());
-        if log.is_none() && !self.last && report.preview.is_none() {
-            findings.extend(note_of_last_run(context, source));
-        }
-        (report.of_state, report.last_run, report.is_live) =
-            (findings, last_run, source.stack().is_some());
-        self.look_further(context, &loaded, preview, report)?;
-        self.screen(preview, Some(&loaded), report)?;
-        report.is_complete = true;
-        Ok(())
+        (report.last_run, report.is_live) = (last_run, source.stack().is_some());
+        let note = has_failed
+            .then(|| note_of_last_run(context, source))
+            .flatten();
+        let evidence = Evidence {
+            loaded: Some(&loaded),
+            log,
+            notes: note.as_slice(),
+            reads_history: true,
+            ask: self.ask.as_ref().map(|selection| Ask {
+                selection,
+                takes_all: false,
+                may_reveal: true,
+                is_announced: false,
+            }),
+            ..Evidence::default()
+        };
+        self.report(context, evidence, preview, report)
     }
 
-    fn screen(
+    /// A preview or a log, with no state to compare it with.
+    pub fn check_alone(
         &self,
+        context: Context<'_>,
         preview: Option<&Preview>,
-        loaded: Option<&Loaded>,
+    ) -> Result<CheckReport> {
+        let mut report = CheckReport::default();
+        let evidence = Evidence {
+            log: self.log,
+            ..Evidence::default()
+        };
+        self.report(context, evidence, preview, &mut report)?;
+        Ok(report)
+    }
+
+    fn report(
+        &self,
+        context: Context<'_>,
+        evidence: Evidence<'_>,
+        preview: Option<&Preview>,
         report: &mut CheckReport,
     ) -> Result<()> {
-        if let (Some(preview), Some(explained), Some(allowed)) =
-            (preview, &report.preview, self.gate)
-        {
+        let Evidence { loaded, log, .. } = evidence;
+        let state = loaded.map(|it| &it.state);
+        let mapping = preview.map(|it| self.diagnoser.mapping(context, it, state));
+        let paired = preview.zip(mapping.as_ref());
+        report.diagnosis = self.diagnoser.diagnose(
+            context,
+            Evidence {
+                preview: paired,
+                ..evidence
+            },
+        )?;
+        report.asked = report.diagnosis.asked.take();
+        report.shared_offers = std::mem::take(&mut report.diagnosis.shared_offers);
+        report.has_log = log.is_some();
+        report.is_failure_over = log.is_some_and(|log| log.is_failure_over(state));
+        report.has_later_success = log.is_some_and(|log| log.has_later_success(state));
+        if let Some(((preview, mapping), allowed)) = paired.zip(self.gate) {
             let diagnosed = DiagnosedPreview {
                 preview,
-                mapping: &explained.mapping,
-                findings: &explained.findings,
-                of_state: &report.of_state,
+                mapping,
+                findings: &report.diagnosis.of_preview,
+                of_state: &report.diagnosis.of_state,
             };
             report.gate = Some(GateReport::of(
                 &diagnosed,
                 loaded,
-                &self.project_folders,
+                &self.diagnoser.project_folders,
                 allowed,
             )?);
         }
-        Ok(())
-    }
-
-    /// Takes the findings to the providers and the history, and gives them their commands.
-    fn look_further(
-        &self,
-        context: Context<'_>,
-        loaded: &Loaded,
-        preview: Option<&Preview>,
-        report: &mut CheckReport,
-    ) -> Result<()> {
-        let (source, state) = (&loaded.source, loaded.as_open_as_it_is());
-        let arguments = source.arguments();
-        let setting = Setting {
-            preview_arguments: &self.preview_arguments,
-            ..setting(source, state, &arguments)
-        };
-        let of_preview = report
-            .preview
-            .iter_mut()
-            .flat_map(|preview| &mut preview.findings);
-        let mut symptoms: Vec<&mut Finding> = report
-            .of_log
-            .iter_mut()
-            .flatten()
-            .chain(of_preview)
-            .collect();
-        let mut reread_all = None;
-        if let Some(selection) = &self.ask {
-            let selected = Selected::of(state, selection)?;
-            let named = if selection.is_empty() {
-                resources_named(&symptoms, state)
-            } else {
-                state
-                    .resources
-                    .iter()
-                    .filter(|it| selected.has(it))
-                    .map(|it| it.serial)
-                    .collect()
-            };
-            let scope = AskScope {
-                takes_all: named.is_empty(),
-                named,
-                preview,
-            };
-            let opened = loaded.opened(context)?;
-            let interview = Interview::of(opened, &scope, &site(loaded, &self.project_folders))?;
-            interview.announce(context);
-            let mut answers = interview.hold(context)?;
-            reread_all = answers.offer_rereads(&interview.state, setting, scope.takes_all);
-            interview.settle(
-                context,
-                &mut answers,
-                self.registry,
-                &mut symptoms,
-                &mut report.of_state,
-            )?;
-            (report.of_providers, report.asked) = (answers.findings, Some(answers.tally));
-        }
-        look_back(context, loaded, &mut symptoms)?;
-        context.with_spinner("Trying the cures", || self.advise(report, Some(setting)));
-        report.shared_offers.splice(..0, reread_all);
+        report.preview = preview
+            .zip(mapping)
+            .map(|(preview, mapping)| PreviewReport {
+                changes: (!preview.is_void()).then(|| preview.changes().count()),
+                errors: preview.errors.clone(),
+                mapping,
+            });
+        // It bears only on an import, and takes a run of Pulumi.
+        let has_findings = !report.findings().is_empty();
+        report.older_cli = loaded.filter(|_| has_findings).and_then(Loaded::older_cli);
+        report.is_complete = true;
         Ok(())
     }
 
@@ -219,179 +177,5 @@ impl Examiner<'_> {
                  `--preview preview.json`.",
             )),
         }
-    }
-
-    /// The state's own faults, and the recipes that it calls for.
-    pub fn of_state(&self, context: Context<'_>, state: &State) -> Vec<Finding> {
-        context.with_spinner("Checking", || {
-            let recipes = &self.registry.recipes;
-            let (suggested, faults) =
-                parallel::both(|| suggestions(state, recipes), || check(state));
-            [faults, suggested].concat()
-        })
-    }
-
-    pub fn explain(
-        &self,
-        context: Context<'_>,
-        preview: &Preview,
-        loaded: Option<&Loaded>,
-    ) -> PreviewReport {
-        let state = loaded
-            .map(|loaded| &loaded.state)
-            .filter(|state| refuse_other_state(preview, state).is_ok());
-        let mapping = context
-            .with_spinner("Pairing", || Mapping::of(preview, state, &[]))
-            .unwrap_or_default();
-        self.explain_with(context, preview, loaded, mapping)
-    }
-
-    pub fn explain_with(
-        &self,
-        context: Context<'_>,
-        preview: &Preview,
-        loaded: Option<&Loaded>,
-        mapping: Mapping,
-    ) -> PreviewReport {
-        let project = project_of(loaded.map(|loaded| &loaded.source), &self.project_folders);
-        let diagnosis = DiagnosisContext {
-            state: loaded.map(|loaded| &loaded.state),
-            other_stacks: loaded
-                .filter(|_| {
-                    preview
-                        .changes()
-                        .any(|step| step.destroys() && !step.urn.is_provider())
-                })
-                .map(|loaded| other_stacks(context, loaded)),
-            recipes: &self.registry.recipes,
-            runtime: &project.runtime,
-            show_secrets: self.show_secrets,
-        };
-
-        let findings = context.with_spinner("Reading the preview", || {
-            diagnose(preview, &mapping, diagnosis)
-        });
-        PreviewReport {
-            changes: (!preview.is_void()).then(|| preview.changes().count()),
-            findings,
-            errors: preview.errors.clone(),
-            mapping,
-        }
-    }
-
-    /// The findings of the run that counts, but for those that the preview has too.
-    pub fn explain_log(
-        &self,
-        context: Context<'_>,
-        log: &Transcript,
-        state: Option<&State>,
-        preview: Option<&PreviewReport>,
-    ) -> Result<Vec<Finding>> {
-        let run = log.deciding_run(state)?;
-        context.console.note_provenance(Provenance {
-            is_of_sst: run.is_of_sst,
-            stack: run.stack.clone(),
-            file: None,
-        });
-        let context = ErrorContext {
-            state,
-            recipes: &self.registry.recipes,
-            unknown: &codes::NO_KNOWN_CAUSE,
-        };
-        let mut findings = errors::explain_run(run, context);
-        let of_preview = preview.map_or(&[][..], |preview| &preview.findings);
-        let told: Vec<&Finding> = of_preview
-            .iter()
-            .filter(|it| !it.extra.quotation.is_empty())
-            .collect();
-        findings.retain(|finding| !told.iter().any(|other| is_same_error(finding, other)));
-        Ok(findings)
-    }
-
-    /// A preview or a log, with no state to compare it with.
-    pub fn check_alone(
-        &self,
-        context: Context<'_>,
-        preview: Option<&Preview>,
-    ) -> Result<CheckReport> {
-        let explained = preview.map(|preview| self.explain(context, preview, None));
-        let mut report = CheckReport {
-            of_log: self
-                .log
-                .map(|log| self.explain_log(context, log, None, explained.as_ref()))
-                .transpose()?,
-            is_failure_over: self.log.is_some_and(|log| log.is_failure_over(None)),
-            has_later_success: self.log.is_some_and(|log| log.has_later_success(None)),
-            preview: explained,
-            is_complete: true,
-            ..CheckReport::default()
-        };
-        self.advise(&mut report, None);
-        self.screen(preview, None, &mut report)?;
-        Ok(report)
-    }
-
-    /// The findings are advised together, since one command may serve several parts of the report.
-    fn advise(&self, report: &mut CheckReport, setting: Option<Setting<'_>>) {
-        let mut parts = vec![&mut report.of_state];
-        parts.extend(&mut report.of_log);
-        parts.extend(report.preview.as_mut().map(|preview| &mut preview.findings));
-        parts.push(&mut report.of_providers);
-        point_to_asking(parts.iter_mut().flat_map(|part| part.iter_mut()));
-        let lengths: Vec<usize> = parts.iter().map(|part| part.len()).collect();
-        let mut all: Vec<Finding> = parts
-            .iter_mut()
-            .flat_map(|part| std::mem::take(*part))
-            .collect();
-        let shared_offers = Advisor {
-            setting,
-            registry: self.registry,
-        }
-        .advise(&mut all);
-        let mut advised = all.into_iter();
-        for (part, length) in parts.into_iter().zip(lengths) {
-            part.extend(advised.by_ref().take(length));
-        }
-        report.shared_offers = shared_offers;
-    }
-}
-
-/// What the preview already explains for each of its resources is not said twice.
-pub fn drop_explained(findings: &mut Vec<Finding>, of_preview: &[Finding]) {
-    let mut explained: HashSet<(&Remedy, &Urn)> = HashSet::new();
-    for cure in of_preview.iter().flat_map(|finding| &finding.cures) {
-        explained.extend(cure.targets.iter().map(|urn| (&cure.remedy, urn)));
-    }
-    let is_explained = |cure: &Cure| {
-        cure.targets
-            .iter()
-            .all(|urn| explained.contains(&(&cure.remedy, urn)))
-    };
-    findings.retain(|finding| {
-        let is_suggestion = finding.is(&codes::RECIPE_APPLIES)
-            || (finding.is(&codes::STUCK_DELETE) && finding.severity == Severity::Note);
-        !(is_suggestion && finding.cures.first().is_some_and(is_explained))
-    });
-}
-
-fn is_same_error(of_log: &Finding, of_preview: &Finding) -> bool {
-    let is_known = of_log.code == of_preview.code && !of_log.is(&codes::NOT_THE_STATE);
-    of_log.urns.iter().all(|urn| of_preview.urns.contains(urn))
-        && (is_known || of_log.extra.quotation == of_preview.extra.quotation)
-}
-
-/// Ends each finding that the files leave open with the command that asks the provider.
-pub fn point_to_asking<'f>(findings: impl IntoIterator<Item = &'f mut Finding>) {
-    let open = [
-        &codes::NO_KNOWN_CAUSE,
-        &codes::PREVIEW_FAILED,
-        &codes::OUTPUT_DIFFERS,
-        &codes::EQUAL_VALUES,
-    ];
-    for finding in findings
-        .into_iter()
-        .filter(|finding| !finding.extra.was_asked && open.iter().any(|code| finding.is(code)))
-    {
-        finding.hint += " To ask the providers: `stackmend check STATE --ask`.";
     }
 }

@@ -8,16 +8,16 @@ use super::answers::plan_of;
 use super::forecast_report::{ForecastReport, Foreseen};
 use super::load::Loaded;
 use super::plugins::{CALLS_AT_ONCE, announce, programs_of, refuse_redacted, site};
-use crate::diagnose::account::Account;
-use crate::diagnose::asking::consult::Consultation;
-use crate::diagnose::asking::findings::{of_closed, of_silence};
-use crate::diagnose::asking::informant::{Informant, ResourceEntry};
-use crate::diagnose::asking::question::witnesses;
-use crate::diagnose::asking::question::{AskScope, ProviderCase, ProviderQuestion, entry_of};
-use crate::diagnose::asking::witnesses::account_of;
+use crate::asking::account::Account;
+use crate::asking::consult::Consultation;
+use crate::asking::provider::{Provider, ResourceEntry};
+use crate::asking::question::witnesses;
+use crate::asking::question::{AskScope, ProviderCase, ProviderQuestion, entry_of};
+use crate::asking::witnesses::account_of;
+use crate::diagnose::answers::entries::{of_closed, of_silence};
 use crate::diagnose::forecast::forecaster::{Asked, Forecaster, RecipeEdits};
 use crate::diagnose::forecast::knock_on::Replaced;
-use crate::diagnose::forecast::prospect::{Hurdle, HurdleOrigin, Prospect};
+use crate::diagnose::forecast::prediction::{Obstacle, ObstacleOrigin, Prediction};
 use crate::diagnose::forecast::rehearsal::{Impact, Proposal};
 use crate::error::{Error, Result};
 use crate::interrupt::{check_interrupted, expect_last_words};
@@ -130,18 +130,18 @@ impl Hearing<'_> {
             Err(cause) => return foreseen.unasked.push(of_silence(case, 0, &cause)),
         };
         // With other settings it may reach another account, whose objects must not be taken for these.
-        let may_read = own.hurdles.is_empty();
+        let may_read = own.obstacles.is_empty();
         let is_replaced = matches!(own.effect, Impact::Replace(_));
         let settings = match own.last_effect {
             _ if may_read => versions.new.settings.clone(),
             Impact::InputsRejected(_) => {
                 let cause = "With settings that it refuses, the provider cannot be started.";
                 foreseen.unasked.push(of_silence(case, 0, cause));
-                return foreseen.prospects.push(own);
+                return foreseen.predictions.push(own);
             }
             _ => Some(own.last.sent.clone()),
         };
-        foreseen.prospects.push(own);
+        foreseen.predictions.push(own);
 
         let new = self.host.client(versions.new.with_settings(settings));
         let old = versions.old.clone().map(|old| self.host.client(old));
@@ -154,16 +154,16 @@ impl Hearing<'_> {
             self.of_resource(&new, old.as_ref(), question, may_read, &account)
         });
         let mut answered = 0;
-        for (mut prospect, stored) in answers.into_iter().flatten() {
-            if is_replaced && !prospect.effect.is_obstacle() {
-                prospect.effect = Impact::Replace(Vec::new());
-                let origin = HurdleOrigin::Following(case.provider.urn.clone());
-                prospect
-                    .hurdles
-                    .push(Hurdle::without_way(prospect.effect.clone(), origin));
+        for (mut prediction, stored) in answers.into_iter().flatten() {
+            if is_replaced && !prediction.effect.is_obstacle() {
+                prediction.effect = Impact::Replace(Vec::new());
+                let origin = ObstacleOrigin::Following(case.provider.urn.clone());
+                prediction
+                    .obstacles
+                    .push(Obstacle::without_way(prediction.effect.clone(), origin));
             }
-            if replaced.follow(&new, &stored, &mut prospect).is_ok() {
-                foreseen.prospects.push(prospect);
+            if replaced.follow(&new, &stored, &mut prediction).is_ok() {
+                foreseen.predictions.push(prediction);
                 answered += 1;
             }
         }
@@ -176,7 +176,7 @@ impl Hearing<'_> {
     }
 
     /// The provider's own entry; or a sentence that says why it could not be asked.
-    fn of_settings(&self, versions: &BothVersions) -> std::result::Result<Prospect, String> {
+    fn of_settings(&self, versions: &BothVersions) -> std::result::Result<Prediction, String> {
         let resource = &versions.case.provider;
         let stored = entry_of(self.state, resource)
             .ok_or("Its entry holds a secret that cannot be opened.")?;
@@ -196,11 +196,11 @@ impl Hearing<'_> {
             resource,
             question: None,
         };
-        self.prospect(&new, old.as_ref(), asked, proposal, &|| Account::Unseen)
+        self.prediction(&new, old.as_ref(), asked, proposal, &|| Account::Unseen)
             .ok_or_else(|| new.failure().unwrap_or_default().to_owned())
     }
 
-    /// The prospect, with the whole resource.
+    /// The prediction, with the whole resource.
     fn of_resource(
         &self,
         new: &ProviderClient,
@@ -208,7 +208,7 @@ impl Hearing<'_> {
         question: &ProviderQuestion,
         may_read: bool,
         account: &(dyn Fn() -> Account + Sync),
-    ) -> Option<(Prospect, Json)> {
+    ) -> Option<(Prediction, Json)> {
         let resource = self.by_serial.get(&question.serial)?;
         let stored = resource.open(&self.state.keys).ok()?;
         let asked = Asked {
@@ -216,17 +216,17 @@ impl Hearing<'_> {
             question: may_read.then_some(question),
         };
         let proposal = Proposal::of(question.entry.clone(), &stored);
-        Some((self.prospect(new, old, asked, proposal, account)?, stored))
+        Some((self.prediction(new, old, asked, proposal, account)?, stored))
     }
 
-    fn prospect(
+    fn prediction(
         &self,
         new: &ProviderClient,
         old: Option<&ProviderClient>,
         asked: Asked<'_>,
         proposal: Proposal,
         account: &(dyn Fn() -> Account + Sync),
-    ) -> Option<Prospect> {
+    ) -> Option<Prediction> {
         let state = self.state;
         // Only another id can give an object a second owner.
         let may_reread = |it: &Consultation| {
@@ -236,11 +236,11 @@ impl Hearing<'_> {
         };
         let forecaster = Forecaster {
             new,
-            old: old.map(|old| old as &dyn Informant),
+            old: old.map(|old| old as &dyn Provider),
             recipes: &self.recipes,
             account,
             may_reread: &may_reread,
         };
-        forecaster.prospect(asked, proposal).ok()
+        forecaster.prediction(asked, proposal).ok()
     }
 }

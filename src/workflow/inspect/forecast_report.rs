@@ -8,12 +8,13 @@ use super::source::setting;
 use crate::check::cure::Proof;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
+use crate::check::verdict::Verdict;
 use crate::command::ShellCommand;
 use crate::diagnose::advice::Advisor;
-use crate::diagnose::forecast::findings::CauseWriter;
-use crate::diagnose::forecast::prospect::Prospect;
+use crate::diagnose::forecast::prediction::Prediction;
 use crate::diagnose::forecast::rehearsal::Impact;
 use crate::diagnose::forecast::steps::{UpgradeStep, steps};
+use crate::diagnose::forecast::verdicts::CauseWriter;
 use crate::provider::choice::PluginChoice;
 use crate::recipe::registry::Registry;
 use crate::state::State;
@@ -24,8 +25,8 @@ use crate::state::urn::Urn;
 /// What the other version answered, and the findings about what it did not.
 #[derive(Default)]
 pub struct Foreseen {
-    pub prospects: Vec<Prospect>,
-    pub unasked: Vec<Finding>,
+    pub predictions: Vec<Prediction>,
+    pub unasked: Vec<Verdict>,
     pub programs: Vec<String>,
 }
 
@@ -98,22 +99,18 @@ impl ForecastReport {
             secrets: &secrets,
             reread: &reread,
         };
-        let mut causes = writer.causes(&foreseen.prospects);
-        let mut findings: Vec<Finding> = causes.iter().map(|it| it.finding.clone()).collect();
-        let advisor = Advisor {
-            setting: Some(setting),
-            registry,
-        };
-        advisor.advise(&mut findings);
-        for (cause, advised) in causes.iter_mut().zip(&findings) {
-            cause.finding.clone_from(advised);
-        }
+        let causes = writer.causes(&foreseen.predictions);
+        let verdicts: Vec<&Verdict> = causes.iter().map(|it| &it.verdict).collect();
+        let findings = Advisor::of(setting, registry).advise(&verdicts).findings;
+        let advised = Vec::from_iter(causes.iter().zip(&findings));
+        let mut wording = setting.wording();
+        wording.looked_at.providers = true;
         let live = if setting.is_live { &arguments[..] } else { &[] };
         let gate = ShellCommand::stackmend("check")
             .args(live)
             .args(["--run-preview", "--gate"]);
         let resources = foreseen
-            .prospects
+            .predictions
             .iter()
             .filter(|it| !it.stored.urn.is_provider());
         Self {
@@ -123,9 +120,13 @@ impl ForecastReport {
                 && findings.iter().all(|it| it.severity != Severity::Error),
             programs: foreseen.programs,
             resources: resources.map(ResourceForecast::of).collect(),
-            steps: steps(&causes, &choice.to_string(), &gate),
+            steps: steps(&advised, &choice.to_string(), &gate),
             causes: findings,
-            unasked: foreseen.unasked,
+            unasked: foreseen
+                .unasked
+                .iter()
+                .map(|it| Finding::untried(it, &wording))
+                .collect(),
         }
     }
 
@@ -135,12 +136,12 @@ impl ForecastReport {
 }
 
 impl ResourceForecast {
-    fn of(prospect: &Prospect) -> Self {
+    fn of(prediction: &Prediction) -> Self {
         Self {
-            urn: prospect.stored.urn.clone(),
-            op: ForeseenOp::of(&prospect.effect),
-            keys: prospect.effect.keys(),
-            op_after_steps: ForeseenOp::of(&prospect.last_effect),
+            urn: prediction.stored.urn.clone(),
+            op: ForeseenOp::of(&prediction.effect),
+            keys: prediction.effect.keys(),
+            op_after_steps: ForeseenOp::of(&prediction.last_effect),
         }
     }
 }

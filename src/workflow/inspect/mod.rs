@@ -1,28 +1,29 @@
 //! Reading states, and gathering evidence about them. Nothing here writes.
 //!
 //! `source` says what a command works on, and `fleet` finds many such. `load` reads one, `past` its
-//! earlier states, and `evidence` its previews and logs. `examine` hands all that to the checks and
-//! the diagnosis, and fills a `check_report`. `interview` gets `answers` from the providers, which
-//! `plugins` prepares for, and `hindsight` looks the findings up in the past.
+//! earlier states, and `evidence` its previews and logs. `diagnosis` is the one way from all that to findings,
+//! with the `history` and the `answers` that `providers` gets from the providers, which `plugins` prepares for.
+//! `examine` fills a `check_report` with them.
 //! `screening` judges a preview for the gate, with the `project_facts`, and `forecast` asks another version of a provider.
-//! For an adoption, `traces` gathers ids, and `search_party` has the providers look for objects.
+//! For an adoption, `traces` gathers ids, and `object_finder` has the providers look for objects.
 //! `other_stacks` reads those that may own an object too.
 
 pub(crate) mod answers;
 pub(crate) mod check_report;
+pub(crate) mod diagnosis;
 pub(crate) mod evidence;
 pub(crate) mod examine;
 pub(crate) mod fleet;
 pub(crate) mod forecast;
 pub(crate) mod forecast_report;
-pub(crate) mod hindsight;
-pub(crate) mod interview;
+mod history;
 pub(crate) mod load;
+pub(crate) mod object_finder;
 pub(crate) mod other_stacks;
 pub(crate) mod past;
 pub(crate) mod plugins;
 mod project_facts;
+pub(crate) mod providers;
 pub(crate) mod screening;
-pub(crate) mod search_party;
 pub(crate) mod source;
 pub(crate) mod traces;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::source::project_of;
-use crate::diagnose::asking::question::{is_managed, provider_of, providers};
+use crate::asking::question::{is_managed, provider_of, providers};
 use crate::error::{Error, Result};
 use crate::provider::launch::{Launch, Site};
 use crate::state::State;

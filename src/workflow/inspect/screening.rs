@@ -8,12 +8,12 @@ use super::load::Loaded;
 use super::project_facts::read_holdings;
 use super::source::project_of;
 use crate::check::finding::Finding;
-use crate::diagnose::mapping::Mapping;
-use crate::diagnose::mapping::aliases::Language;
-use crate::diagnose::preview::{Preview, PreviewEnding};
 use crate::diagnose::screening::screen::Screener;
 use crate::diagnose::screening::stop::Screening;
 use crate::error::Result;
+use crate::pairing::Mapping;
+use crate::pairing::aliases::Language;
+use crate::runs::preview::{Preview, PreviewEnding};
 use crate::workflow::warning::Warning;
 
 #[derive(Serialize)]

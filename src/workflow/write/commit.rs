@@ -7,14 +7,14 @@ use super::once::recording::Announced;
 use super::prove::{objection, rehearse_what_cannot_be_undone, run_preview};
 use super::rollback::{Import, Rollback};
 use super::stage::{Staged, Write};
-use crate::diagnose::preview::Preview;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{Deferral, check_interrupted, note_write};
+use crate::runs::preview::Preview;
 use crate::store::file::PreparedFile;
 use crate::workflow::context::Context;
 
 /// One state's write, with the report that learns what became of it.
-pub(super) struct Pledge<'a> {
+pub(super) struct PendingWrite<'a> {
     pub write: &'a Write,
     pub report: &'a mut EditReport,
     pub is_one_of_many: bool,
@@ -37,7 +37,7 @@ struct Course<'a> {
     is_taken_back: bool,
 }
 
-impl Pledge<'_> {
+impl PendingWrite<'_> {
     /// `error`, naming this state where the report is about several.
     pub fn placed(&self, error: Error) -> Error {
         match self.write {
@@ -49,10 +49,15 @@ impl Pledge<'_> {
     }
 }
 
-pub(super) fn commit(context: Context<'_>, pledges: &mut [Pledge<'_>], verify: bool) -> Result<()> {
+pub(super) fn commit(
+    context: Context<'_>,
+    writes: &mut [PendingWrite<'_>],
+    verify: bool,
+) -> Result<()> {
     let mut courses = Vec::new();
-    for pledge in pledges.iter_mut() {
-        let baseline = look_ahead(context, pledge, verify).map_err(|error| pledge.placed(error))?;
+    for pending in writes.iter_mut() {
+        let baseline =
+            look_ahead(context, pending, verify).map_err(|error| pending.placed(error))?;
         courses.push(Course {
             baseline,
             ..Course::default()
@@ -60,17 +65,17 @@ pub(super) fn commit(context: Context<'_>, pledges: &mut [Pledge<'_>], verify: b
     }
     // Once the first write is under way, a signal waits for the last.
     let _deferral = Deferral::start()?;
-    let outcome = land_all(context, pledges, &mut courses)
-        .and_then(|()| follow_imports(context, pledges, &mut courses));
-    for (pledge, course) in pledges.iter_mut().zip(courses) {
+    let outcome = land_all(context, writes, &mut courses)
+        .and_then(|()| follow_imports(context, writes, &mut courses));
+    for (pending, course) in writes.iter_mut().zip(courses) {
         let Some(announced) = course.announced else {
             continue;
         };
         if course.is_taken_back {
             announced.withdraw();
-        } else if pledge.report.written().is_some() {
+        } else if pending.report.written().is_some() {
             announced.confirm()?;
-            pledge.report.mark_recorded();
+            pending.report.mark_recorded();
         } else {
             announced.settle();
         }
@@ -81,13 +86,13 @@ pub(super) fn commit(context: Context<'_>, pledges: &mut [Pledge<'_>], verify: b
 /// Tries on a copy what no rollback could fix, and returns the preview that a verification starts from.
 fn look_ahead(
     context: Context<'_>,
-    pledge: &mut Pledge<'_>,
+    pending: &mut PendingWrite<'_>,
     verify: bool,
 ) -> Result<Option<Preview>> {
-    let Write::Edit(staged) = pledge.write else {
+    let Write::Edit(staged) = pending.write else {
         return Ok(None);
     };
-    rehearse_what_cannot_be_undone(context, staged, verify, pledge.report)?;
+    rehearse_what_cannot_be_undone(context, staged, verify, pending.report)?;
     staged
         .live()
         .filter(|_| verify)
@@ -97,12 +102,12 @@ fn look_ahead(
 
 fn land_all<'a>(
     context: Context<'_>,
-    pledges: &mut [Pledge<'a>],
+    writes: &mut [PendingWrite<'a>],
     courses: &mut [Course<'a>],
 ) -> Result<()> {
     let mut all = Vec::new();
-    for pledge in pledges.iter() {
-        let ready = context.with_spinner("Backing up", || prepare(pledge.write))?;
+    for pending in writes.iter() {
+        let ready = context.with_spinner("Backing up", || prepare(pending.write))?;
         if let Ready::Edit(_, prepared) = &ready
             && !all.is_empty()
         {
@@ -112,8 +117,8 @@ fn land_all<'a>(
     }
     check_interrupted()?;
     for (at, ready) in all.into_iter().enumerate() {
-        if let Err(error) = land(context, ready, &mut pledges[at], &mut courses[at]) {
-            return Err(cut_short(context, pledges, at, error));
+        if let Err(error) = land(context, ready, &mut writes[at], &mut courses[at]) {
+            return Err(cut_short(context, writes, at, error));
         }
     }
     Ok(())
@@ -135,16 +140,16 @@ fn prepare(write: &Write) -> Result<Ready<'_>> {
 fn land<'a>(
     context: Context<'_>,
     ready: Ready<'a>,
-    pledge: &mut Pledge<'a>,
+    pending: &mut PendingWrite<'a>,
     course: &mut Course<'a>,
 ) -> Result<()> {
     match ready {
         // As in a move that is finished by a second run.
         Ready::Edit(staged, prepared)
-            if pledge.is_one_of_many && staged.plan.changes.is_empty() =>
+            if pending.is_one_of_many && staged.plan.changes.is_empty() =>
         {
             prepared.verify(context)?;
-            pledge.report.progress = Progress::NothingToWrite;
+            pending.report.progress = Progress::NothingToWrite;
         }
         Ready::Edit(staged, prepared) => {
             if let Some(recording) = &staged.recording {
@@ -158,48 +163,53 @@ fn land<'a>(
                 entry: receipt.id,
                 now,
             });
-            pledge.report.progress = staged.written(context, receipt);
+            pending.report.progress = staged.written(context, receipt);
         }
         Ready::Rewind(rewind, prepared) => {
             let receipt = context.with_spinner("Restoring", || prepared.commit(&rewind.intent))?;
-            pledge.report.progress = rewind.written(context, receipt);
+            pending.report.progress = rewind.written(context, receipt);
         }
         Ready::Records(recording) => {
             context.with_spinner("Recording", || recording.write())?;
             note_write();
-            pledge.report.mark_recorded();
+            pending.report.mark_recorded();
         }
     }
     Ok(())
 }
 
 /// The write of the state at `failed` ended in `error`. The order of a move puts its resources in both states then.
-fn cut_short(context: Context<'_>, pledges: &[Pledge<'_>], failed: usize, error: Error) -> Error {
+fn cut_short(
+    context: Context<'_>,
+    writes: &[PendingWrite<'_>],
+    failed: usize,
+    error: Error,
+) -> Error {
     let is_unsure = error.kind() == ErrorKind::Partial;
     let is_undo =
         |write: &Write| !matches!(write, Write::Edit(staged) if staged.intent.restores.is_none());
-    if failed > 0 && is_undo(pledges[failed].write) {
+    if failed > 0 && is_undo(writes[failed].write) {
         return error
             .at("the undo is half done: the resources are in both states")
             .with_kind(ErrorKind::Partial)
             .hint(format!(
                 "Run no `up` on either. Run `stackmend undo` on {}.",
-                pledges[failed].write.name()
+                writes[failed].write.name()
             ));
     }
     let [
-        Pledge {
+        PendingWrite {
             write: Write::Edit(first),
             ..
         },
         _,
         ..,
-    ] = pledges
+    ] = writes
     else {
         return error;
     };
     if failed == 0 && !is_unsure {
-        return pledges[0].placed(error);
+        return writes[0].placed(error);
     }
     let error = if failed == 0 {
         error.for_state(&first.loaded.source.arguments())
@@ -216,11 +226,11 @@ fn cut_short(context: Context<'_>, pledges: &[Pledge<'_>], failed: usize, error:
 /// The refresh that belongs to an import, and the verification.
 fn follow_imports(
     context: Context<'_>,
-    pledges: &mut [Pledge<'_>],
+    writes: &mut [PendingWrite<'_>],
     courses: &mut [Course<'_>],
 ) -> Result<()> {
-    for at in 0..pledges.len() {
-        let Write::Edit(staged) = pledges[at].write else {
+    for at in 0..writes.len() {
+        let Write::Edit(staged) = writes[at].write else {
             continue;
         };
         let course = &mut courses[at];
@@ -235,15 +245,15 @@ fn follow_imports(
             }
         }
         if let (None, Some(baseline)) = (&objected, &course.baseline) {
-            objected = objection(context, staged, baseline, pledges[at].report);
+            objected = objection(context, staged, baseline, writes[at].report);
             // A rollback would lose the adopted resource, and not bring its pending create back.
             if let Some(error) = objected.take_if(|_| staged.is_adoption()) {
                 return Err(adoption::stays(error, "is not proven"));
             }
         }
         if let Some(error) = objected {
-            let error = pledges[at].placed(error);
-            return Err(roll_back_all(context, pledges, courses, &error));
+            let error = writes[at].placed(error);
+            return Err(roll_back_all(context, writes, courses, &error));
         }
     }
     Ok(())
@@ -252,22 +262,22 @@ fn follow_imports(
 /// The last write goes back first, so that what moves is never in neither state.
 fn roll_back_all(
     context: Context<'_>,
-    pledges: &mut [Pledge<'_>],
+    writes: &mut [PendingWrite<'_>],
     courses: &mut [Course<'_>],
     objection: &Error,
 ) -> Error {
-    let states = pledges.len();
+    let states = writes.len();
     let mut outcome = Rollback::Whole;
-    for (pledge, course) in pledges.iter_mut().zip(courses).rev() {
+    for (pending, course) in writes.iter_mut().zip(courses).rev() {
         let Some(import) = &course.import else {
             continue;
         };
-        pledge.report.progress = Progress::RolledBack {
+        pending.report.progress = Progress::RolledBack {
             backup: import.backup(),
         };
         match import.roll_back(context) {
             Rollback::Failed(error) => {
-                return Rollback::Failed(pledge.placed(error)).explain(objection, states);
+                return Rollback::Failed(pending.placed(error)).explain(objection, states);
             }
             taken_back => outcome = outcome.and(taken_back),
         }

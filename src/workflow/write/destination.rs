@@ -219,7 +219,12 @@ impl PreparedWrite<'_> {
         }
     }
 
-    pub fn commit(self, context: Context<'_>, after: &State, intent: &Intent) -> Result<Committed> {
+    pub(super) fn commit(
+        self,
+        context: Context<'_>,
+        after: &State,
+        intent: &Intent,
+    ) -> Result<Committed> {
         let receipt = match self {
             Self::File(prepared) => context.with_spinner("Writing", || prepared.commit(intent))?,
             Self::Pipe(store, input, before) => {

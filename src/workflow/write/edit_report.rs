@@ -7,15 +7,15 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 use super::destination::Place;
-use crate::check::finding::Finding;
+use crate::check::finding::{Finding, Tried};
 use crate::command::ShellCommand;
 use crate::diagnose::advice::{Advisor, Setting};
-use crate::diagnose::effect::Effect;
 use crate::plan::Plan;
 use crate::plan::engine::change::Change;
 use crate::plan::engine::run::Run;
 use crate::recipe::about::{About, Evidence};
 use crate::recipe::registry::Registry;
+use crate::runs::effect::Effect;
 use crate::secrets::keyring::Opener;
 use crate::state::State;
 use crate::store::Receipt;
@@ -277,19 +277,21 @@ impl PlanReport {
             },
             None => setting(source, &loaded.state, &arguments),
         };
-        let mut remaining = plan.verdict.remaining.clone();
-        let mut introduced = plan.verdict.introduced.clone();
-        if written.is_none() {
-            for finding in &mut introduced {
-                finding.cures.clear();
-            }
-        }
-        let advisor = Advisor {
-            setting: Some(setting),
-            registry: &Registry::bare(),
+        let registry = Registry::bare();
+        let advised = |findings: &[Finding]| {
+            let verdicts: Vec<_> = findings.iter().map(Finding::verdict).collect();
+            Advisor::of(setting, &registry).advise(&verdicts).findings
         };
-        advisor.advise(&mut remaining);
-        advisor.advise(&mut introduced);
+        let remaining = advised(&plan.verdict.remaining);
+        // What an edit would bring cannot be cured before it is there.
+        let introduced = match written {
+            Some(_) => advised(&plan.verdict.introduced),
+            None => {
+                let uncured =
+                    |it: &Finding| Finding::of(it.verdict(), Tried::default(), &setting.wording());
+                plan.verdict.introduced.iter().map(uncured).collect()
+            }
+        };
 
         Self {
             recipes: plan.runs.iter().map(RunReport::of).collect(),

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use super::edit_report::EditReport;
 use super::stage::Staged;
-use crate::diagnose::effect::{Effect, Outcome};
-use crate::diagnose::preview::Preview;
 use crate::error::{Error, Result};
 use crate::facts::naming::contradicted_name;
 use crate::interrupt::{check_interrupted, is_interrupted};
 use crate::plan::Plan;
 use crate::pulumi::Stack;
 use crate::pulumi::rehearsal::Rehearsal;
+use crate::runs::effect::{Effect, Outcome};
+use crate::runs::preview::Preview;
 use crate::state::State;
 use crate::state::resource::Serial;
 use crate::state::urn::Urn;

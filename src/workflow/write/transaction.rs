@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::commit::{Pledge, commit};
+use super::commit::{PendingWrite, commit};
 use super::edit_report::{HasEdit, Progress};
 use super::prove::rehearse;
 use super::stage::Write;
@@ -193,12 +193,12 @@ impl<B: HasEdit> Transaction<B> {
             .filter_map(|party| party.write.as_ref())
     }
 
-    fn pledges(&mut self) -> Vec<Pledge<'_>> {
+    fn pending_writes(&mut self) -> Vec<PendingWrite<'_>> {
         let is_one_of_many = self.parties.len() > 1;
         let parties = self.parties.iter_mut();
         parties
             .filter_map(|party| {
-                Some(Pledge {
+                Some(PendingWrite {
                     write: party.write.as_ref()?,
                     report: party.report.body.edit(),
                     is_one_of_many,
@@ -208,13 +208,13 @@ impl<B: HasEdit> Transaction<B> {
     }
 
     fn rehearse(&mut self, context: Context<'_>) -> Result<()> {
-        for pledge in self.pledges() {
-            if let Write::Edit(staged) = pledge.write
+        for pending in self.pending_writes() {
+            if let Write::Edit(staged) = pending.write
                 && (!staged.plan.changes.is_empty()
-                    || pledge.is_one_of_many
+                    || pending.is_one_of_many
                     || staged.intent.restores.is_some())
             {
-                rehearse(context, staged, pledge.report).map_err(|error| pledge.placed(error))?;
+                rehearse(context, staged, pending.report).map_err(|error| pending.placed(error))?;
             }
         }
         Ok(())
@@ -230,6 +230,6 @@ impl<B: HasEdit> Transaction<B> {
     }
 
     fn commit(&mut self, context: Context<'_>, verify: bool) -> Result<()> {
-        commit(context, &mut self.pledges(), verify)
+        commit(context, &mut self.pending_writes(), verify)
     }
 }

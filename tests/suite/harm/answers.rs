@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::asking::with_member;
-use crate::asking::{resource, stack};
+use crate::asking::answers::with_member;
+use crate::asking::answers::{resource, stack};
+use crate::asking::plugin::with_plugin;
 use crate::common::stacks::{PREFIX, deletes_and_creates, secret, simple, with_provider};
 use crate::common::terminal::{ENTER, Terminal};
 use crate::common::{Place, Ran, fixture, named, named_mut, parse};
-use crate::plugin::with_plugin;
 
 fn asked(place: &Place, more: &str) -> Ran {
     place.run(&format!("check s.json --ask --json {more}")).ok()

@@ -108,7 +108,7 @@ fn what_has_a_passwords_name_is_masked_where_no_secret_can_be_opened() {
         "check --preview p.json",
         "check s.json --log up.log",
     ] {
-        place.run(line).ok().says("[secret]").hides(WORD);
+        place.run(line).says("[secret]").hides(WORD);
     }
     place.run("show s.json api --show-secrets").ok().says(WORD);
 }

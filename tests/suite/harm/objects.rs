@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::asking::{resource, stack};
+use crate::asking::answers::{resource, stack};
 use crate::common::scripted::backend;
 use crate::common::stacks::{PREFIX, deletes_and_creates, simple, with_provider};
 use crate::common::{Place, fixture, named, parse, recorded};

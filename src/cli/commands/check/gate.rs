@@ -7,7 +7,7 @@ use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::{findings, many};
 use crate::command::joined;
 use crate::diagnose::screening::stop::{Screening, Stop, StopReason};
-use crate::diagnose::step::StepOp;
+use crate::runs::step::StepOp;
 use crate::state::urn::{Urn, displayed_type};
 use crate::words::{at_most, count};
 use crate::workflow::inspect::screening::GateReport;

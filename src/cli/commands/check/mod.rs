@@ -4,6 +4,7 @@
 mod gate;
 mod upgrade;
 
+use crate::check::certainty::Danger;
 use crate::state::select::Selection;
 use std::path::Path;
 
@@ -178,7 +179,7 @@ impl Args {
         );
         report.attempt(|checked| {
             examiner.check(context(None), source, &mut checked.report)?;
-            if self.diagnosis.run_preview && checked.exit() == Exit::Done {
+            if self.diagnosis.run_preview && !self.gate && !checked.has_faults() {
                 checked.report.refuse_void_preview()?;
             }
             Ok(())
@@ -221,7 +222,8 @@ impl View for Checked<'_> {
                 ),
             );
         }
-        findings::list(doc, &report.of_state);
+        findings::list(doc, &report.diagnosis.of_state);
+        findings::list(doc, &report.shared_objects);
         of_log(doc, report);
         if let Some(preview) = &report.preview {
             match preview.changes {
@@ -234,7 +236,7 @@ impl View for Checked<'_> {
                 }
                 None => doc.heading("The preview failed"),
             }
-            mapping::among_findings(doc, &preview.mapping, &preview.findings);
+            mapping::among_findings(doc, &preview.mapping, &report.diagnosis.of_preview);
         }
         of_providers(doc, report);
         findings::shared(doc, &self.findings(), &report.shared_offers);
@@ -257,20 +259,9 @@ impl View for Checked<'_> {
     }
 
     fn exit(&self) -> Exit {
-        let fails_from = if self.args.strict {
-            Severity::Warning
-        } else {
-            Severity::Error
-        };
-        // The state in such a file is as sound as any, so that is only a note.
-        let is_marked = || {
-            self.findings()
-                .iter()
-                .any(|it| it.is(&codes::BYTE_ORDER_MARK))
-        };
         let fails = match &self.report.gate {
             Some(screened) => !screened.passed,
-            None => self.report.has(fails_from) || (self.args.strict && is_marked()),
+            None => self.has_faults() || self.report.has_unexplained_failure(),
         };
         if fails { Exit::Found } else { Exit::Done }
     }
@@ -288,6 +279,16 @@ impl View for Checked<'_> {
 }
 
 impl Checked<'_> {
+    fn has_faults(&self) -> bool {
+        // The state in such a file is as sound as any, so that is only a note.
+        let is_marked = self
+            .findings()
+            .iter()
+            .any(|it| it.is(&codes::BYTE_ORDER_MARK));
+        self.report.has(Severity::Error)
+            || (self.args.strict && (self.report.has(Severity::Warning) || is_marked))
+    }
+
     fn next_step(&self, subject: &Subject) -> String {
         let diagnosis = &self.args.diagnosis;
         let mut repair = subject
@@ -313,17 +314,16 @@ impl Checked<'_> {
         let has_cures = findings
             .iter()
             .any(|finding| !finding.cures.is_empty() || !finding.offers.is_empty());
-        let loses = |finding: &&&Finding| {
-            finding.is(&codes::DELETES_KEPT_OBJECT) || finding.extra.is_unasked_loss
-        };
-        let caution = match findings.iter().find(loses) {
-            Some(loss) if loss.is(&codes::WRONG_ACCOUNT) || !loss.extra.quotation.is_empty() => {
-                "Do not refresh as things are"
+        let worst = findings.iter().map(|it| it.verdict().danger).min();
+        let caution = match worst.unwrap_or_default() {
+            Danger::RefreshDrops => "Do not refresh as things are",
+            Danger::UnaskedLoss | Danger::Undoes => "Do not run `up` as things are",
+            _ if self.report.has(Severity::Error) && self.report.is_live => {
+                "Repair the state before the next `up`"
             }
-            Some(_) => "Do not run `up` as things are",
-            None if !self.report.has(Severity::Error) => "",
-            None if self.report.is_live => "Repair the state before the next `up`",
-            None => "Do not import it as it is",
+            _ if self.report.has(Severity::Error) => "Do not import it as it is",
+            _ if self.report.has_unexplained_failure() => "The cause of the failure is not known",
+            Danger::Loss | Danger::None => "",
         };
         match (caution, has_cures) {
             ("", false) => String::new(),
@@ -335,7 +335,7 @@ impl Checked<'_> {
 }
 
 fn of_log(doc: &mut Doc, report: &CheckReport) {
-    let found = report.of_log.as_deref();
+    let found = report.has_log.then_some(&*report.diagnosis.of_log);
     let problems = count(found.map_or(0, <[Finding]>::len), "problem");
     match (&report.last_run, found) {
         (Some(last), None) => doc.heading(format!(
@@ -367,5 +367,5 @@ fn of_log(doc: &mut Doc, report: &CheckReport) {
 fn of_providers(doc: &mut Doc, report: &CheckReport) {
     let Some(asked) = &report.asked else { return };
     doc.heading(asked.sentence());
-    findings::list(doc, &report.of_providers);
+    findings::list(doc, &report.diagnosis.of_providers);
 }

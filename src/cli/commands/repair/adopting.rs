@@ -46,7 +46,7 @@ pub fn offer(
     let request = AdoptRequest {
         program,
         given: &[],
-        project_folders: &session.examiner.project_folders,
+        project_folders: &session.examiner.diagnoser.project_folders,
         output: options.output,
     };
     let mut report = AdoptReport::default();
@@ -73,7 +73,7 @@ pub fn offer(
 
 fn lacks_object(finding: &Finding) -> bool {
     finding.is(&codes::LOST_RESOURCE)
-        || (finding.is(&codes::ALREADY_EXISTS) && finding.asks_after_lost())
+        || (finding.is(&codes::ALREADY_EXISTS) && finding.verdict().asks_after_lost())
 }
 
 /// `None` if there is nothing to look for, or no plugin to look with.
@@ -87,7 +87,7 @@ fn program_to_search<'a>(
     if has_providers
         && installed_programs(
             &loaded.state,
-            &site(loaded, &session.examiner.project_folders),
+            &site(loaded, &session.examiner.diagnoser.project_folders),
         )
         .is_empty()
     {

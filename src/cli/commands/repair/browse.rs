@@ -115,7 +115,7 @@ fn on_a_resource(
 }
 
 fn run_recipe(session: &mut Session<'_>) -> Result<()> {
-    let registry = session.examiner.registry;
+    let registry = session.examiner.diagnoser.registry;
     let labels = || {
         registry
             .recipes

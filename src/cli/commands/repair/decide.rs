@@ -57,10 +57,11 @@ pub fn decide(session: &mut Session<'_>, mut choice: Choice, asking: Asking) -> 
         recipe.is_some() && affected.len() > 1,
         (asking.alike > 0).then_some(&all),
     );
-    // Of what is offered, only a safe repair is taken by a hasty Enter.
-    let is_safe = recipe
-        .as_ref()
-        .is_some_and(|recipe| recipe.about.safety == Safety::Safe);
+    // Of what is offered, only a safe repair is taken by a hasty Enter; and a rename, whose alternative is a delete.
+    let is_safe = !choice.rules.is_empty()
+        || recipe
+            .as_ref()
+            .is_some_and(|recipe| recipe.about.safety == Safety::Safe);
     let (lead, default) = if is_safe || asking.is_users_own {
         ("Apply", Answer::Apply)
     } else {

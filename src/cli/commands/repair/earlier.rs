@@ -24,7 +24,7 @@ pub fn bring_back(
     let mut seen = HashSet::new();
     let offers: Vec<&Offer> = findings
         .iter()
-        .flat_map(|finding| &finding.offers)
+        .flat_map(|finding| &finding.verdict().offers)
         .filter(|offer| seen.insert(&offer.args))
         .collect();
     for (offer, restoring) in offers
@@ -39,7 +39,7 @@ pub fn bring_back(
             finale.has_more = offers.len() > 1
                 || findings
                     .iter()
-                    .any(|it| it.offers.is_empty() && !it.cures.is_empty());
+                    .any(|it| it.verdict().offers.is_empty() && !it.cures.is_empty());
             return Ok(true);
         }
     }

@@ -17,10 +17,6 @@ mod finish;
 mod offers;
 mod session;
 
-use crate::diagnose::mapping::refuse_other_state;
-use crate::workflow::commands::refactor::RefactorRequest;
-use crate::workflow::inspect::check_report::PreviewReport;
-use crate::workflow::inspect::examine::point_to_asking;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -37,17 +33,20 @@ use crate::cli::output::printer::Printer;
 use crate::cli::output::view::{Exit, introduce};
 use crate::cli::writing::TermsArgs;
 use crate::cli::{prompt, terminal};
-use crate::diagnose::preview::Preview;
-use crate::diagnose::transcript::Transcript;
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
+use crate::pairing::{Mapping, refuse_other_state};
 use crate::pulumi::lock::is_locked;
 use crate::recipe::registry::Registry;
+use crate::runs::preview::Preview;
+use crate::runs::transcript::Transcript;
+use crate::state::select::Selection;
 use crate::workflow::commands::keep_recipe::refuse_taken;
+use crate::workflow::commands::refactor::RefactorRequest;
 use crate::workflow::context::Context;
+use crate::workflow::inspect::diagnosis::{Ask, Evidence};
 use crate::workflow::inspect::evidence::{LastRunReport, read_last_run};
 use crate::workflow::inspect::examine::Examiner;
-use crate::workflow::inspect::hindsight::look_back;
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::{Overview, Report, Subject};
@@ -201,24 +200,40 @@ impl Args {
         finale: &mut Finale,
     ) -> Result<()> {
         let is_saved = given_preview.is_some();
-        let (mut diagnosed, preview) = diagnose(session, given_preview)?;
+        let preview = preview(session, given_preview)?;
         let has_run_program = preview.is_some() && !is_saved;
-        let rereading = asking::ask(
-            session,
-            preview.as_ref(),
-            &mut diagnosed,
-            self.output.is_none(),
-        )?;
-        look_back(
-            session.context,
-            &session.loaded,
-            &mut Vec::from_iter(diagnosed.iter_mut().flatten()),
-        )?;
-        point_to_asking(diagnosed.iter_mut().flatten());
-        offers::overview(session, diagnosed.as_deref());
-        let diagnosed = diagnosed.unwrap_or_default();
-        if let Some(rereading) = rereading
-            && rereading.offer(session, &diagnosed, options, finale)?
+        let mapping = preview
+            .as_ref()
+            .map(|it| mapping(session, it))
+            .transpose()?;
+        let is_flagged = session.examiner.ask.is_some();
+        let ask = Ask {
+            selection: &Selection::default(),
+            takes_all: true,
+            may_reveal: self.output.is_none(),
+            is_announced: !is_flagged,
+        };
+        let evidence = Evidence {
+            loaded: Some(&session.loaded),
+            preview: preview.as_ref().zip(mapping.as_ref()),
+            log: session.examiner.log,
+            notes: &[],
+            reads_history: true,
+            ask: (is_flagged || asking::agrees(session)?).then_some(ask),
+        };
+        let has_symptoms =
+            evidence.preview.is_some() || evidence.log.is_some() || evidence.ask.is_some();
+        let diagnosis = session
+            .examiner
+            .diagnoser
+            .diagnose(session.context, evidence)?;
+        if let Some(asked) = &diagnosis.asked {
+            session.print(|doc| doc.say(0, asked.sentence() + "."));
+        }
+        let diagnosed: Vec<Finding> = diagnosis.symptoms().cloned().collect();
+        offers::overview(session, has_symptoms.then_some(&diagnosed));
+        if let Some((plan, offer)) = diagnosis.rereading
+            && asking::offer(session, (plan, offer), &diagnosed, options, finale)?
         {
             return Ok(());
         }
@@ -260,30 +275,18 @@ fn tell_of_last_run(doc: &mut Doc, last: &LastRunReport) {
     }
 }
 
-/// The findings of the log, and of the preview that was given, asked for, or agreed to; and that preview.
-fn diagnose(
-    session: &Session<'_>,
-    given: Option<Preview>,
-) -> Result<(Option<Vec<Finding>>, Option<Preview>)> {
+/// The preview that was given, asked for, or agreed to.
+fn preview(session: &Session<'_>, given: Option<Preview>) -> Result<Option<Preview>> {
     let Session {
         context,
         loaded,
         examiner,
         ..
     } = session;
-    let explain_log = |preview| {
-        examiner
-            .log
-            .map(|log| examiner.explain_log(*context, log, Some(&loaded.state), preview))
-            .transpose()
-    };
     let mut preview = given.or(examiner.own_preview(*context, loaded)?);
-    // A log that leads somewhere needs no preview, which would only fail in the same way.
-    let leads_on =
-        |finding: &Finding| !finding.cures.is_empty() || finding.is(&codes::ALREADY_EXISTS);
     if preview.is_none()
         && let Some(stack) = loaded.source.stack()
-        && !explain_log(None)?.iter().flatten().any(leads_on)
+        && !has_telling_log(session)?
         && prompt::confirm_by_default(
             "Run `pulumi preview` for the diagnosis? It runs your program.",
         )?
@@ -292,38 +295,50 @@ fn diagnose(
     }
     preview
         .iter()
-        .try_for_each(|preview| preview.must_be_of(&loaded.state))?;
-    let explained = preview
-        .as_ref()
-        .map(|preview| explain_asking_about_twins(session, preview))
-        .transpose()?;
-    let of_log = explain_log(explained.as_ref())?;
-    let diagnosed = [of_log, explained.map(|it| it.findings)]
-        .into_iter()
-        .flatten()
-        .reduce(|a, b| [a, b].concat());
-    Ok((diagnosed, preview))
+        .try_for_each(|it| it.must_be_of(&loaded.state))?;
+    Ok(preview)
 }
 
-fn explain_asking_about_twins(session: &Session<'_>, preview: &Preview) -> Result<PreviewReport> {
+/// A log that leads somewhere needs no preview, which would only fail in the same way.
+fn has_telling_log(session: &Session<'_>) -> Result<bool> {
+    if session.examiner.log.is_none() {
+        return Ok(false);
+    }
+    let evidence = Evidence {
+        loaded: Some(&session.loaded),
+        log: session.examiner.log,
+        ..Evidence::default()
+    };
+    let of_log = session
+        .examiner
+        .diagnoser
+        .diagnose(session.context, evidence)?
+        .of_log;
+    Ok(of_log
+        .iter()
+        .any(|it| !it.cures.is_empty() || it.is(&codes::ALREADY_EXISTS)))
+}
+
+/// With a question about each pair that is in doubt.
+fn mapping(session: &Session<'_>, preview: &Preview) -> Result<Mapping> {
     let Session {
         context,
         loaded,
         examiner,
         ..
     } = session;
-    let explained = examiner.explain(*context, preview, Some(loaded));
-    if explained.mapping.ambiguous.is_empty() || refuse_other_state(preview, &loaded.state).is_err()
-    {
-        return Ok(explained);
+    let mapping = examiner
+        .diagnoser
+        .mapping(*context, preview, Some(&loaded.state));
+    if mapping.ambiguous.is_empty() || refuse_other_state(preview, &loaded.state).is_err() {
+        return Ok(mapping);
     }
     let request = RefactorRequest {
         preview: None,
         given: &[],
         asks: true,
     };
-    let mapping = request.mapping(*context, loaded, preview)?;
-    Ok(examiner.explain_with(*context, preview, Some(loaded), mapping))
+    request.mapping(*context, loaded, preview)
 }
 
 /// On a live stack: previews a copy with the choices made, and offers the cures for what remains, for as long as one is taken.
@@ -353,10 +368,17 @@ fn rehearse_until_clean(session: &mut Session<'_>, agenda: &mut Agenda) -> Resul
             }
         };
         let copy = session.loaded.holding(session.current().clone());
-        let remaining = session
-            .examiner
-            .explain(session.context, &preview, Some(&copy))
-            .findings;
+        let diagnoser = &session.examiner.diagnoser;
+        let mapping = diagnoser.mapping(session.context, &preview, Some(&copy.state));
+        let evidence = Evidence {
+            loaded: Some(&copy),
+            preview: Some((&preview, &mapping)),
+            ..Evidence::default()
+        };
+        let remaining = diagnoser
+            .diagnose(session.context, evidence)?
+            .of_preview
+            .to_vec();
         if remaining.is_empty() {
             session.print(|doc| {
                 doc.labelled(

@@ -12,13 +12,12 @@ use crate::check::severity::Severity;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::findings;
 use crate::cli::prompt;
-use crate::command::substitute_state;
 use crate::diagnose::advice::choice::Choice;
 use crate::error::{Error, Result};
 use crate::grouping::grouped;
 use crate::state::urn::Urn;
 use crate::words::at_most;
-use crate::workflow::report::Subject;
+use crate::workflow::inspect::source::setting;
 
 /// Findings with the same cures.
 struct Topic {
@@ -40,7 +39,7 @@ impl Question {
     fn of(session: &Session<'_>, cure: &Cure) -> Self {
         let needs_answer = match &cure.remedy {
             Remedy::Recipe(name) => {
-                let recipe = session.examiner.registry.get(name);
+                let recipe = session.examiner.diagnoser.registry.get(name);
                 cure.is_single
                     || recipe
                         .is_ok_and(|recipe| recipe.required_params().count() > cure.params.len())
@@ -61,10 +60,15 @@ impl Question {
 }
 
 fn findings_now(session: &Session<'_>, diagnosed: &[Finding]) -> Vec<Finding> {
-    let (suggested, mut all): (Vec<Finding>, Vec<Finding>) = session
+    let arguments = session.loaded.source.arguments();
+    let wording = setting(&session.loaded.source, session.current(), &arguments).wording();
+    let of_state = session
         .examiner
-        .of_state(session.context, session.current())
-        .into_iter()
+        .diagnoser
+        .of_state(session.context, session.current());
+    let (suggested, mut all): (Vec<Finding>, Vec<Finding>) = of_state
+        .iter()
+        .map(|verdict| Finding::untried(verdict, &wording))
         .partition(|finding| finding.is(&codes::RECIPE_APPLIES));
     all.extend_from_slice(diagnosed);
     all.extend(suggested);
@@ -93,17 +97,23 @@ pub fn overview(session: &Session<'_>, diagnosed: Option<&[Finding]>) {
             // An error's finding is one cause already, and a diff is of a kind only at its own place.
             // So is a provider's answer, which is for the whole resource.
             let is_answer = finding.is(&codes::DIFFERS_FROM_CLOUD);
-            let own =
-                (is_answer || !finding.extra.quotation.is_empty()).then_some(&finding.message);
+            let own = (is_answer || finding.extra.quotation.is_some()).then_some(&finding.message);
             let place = finding
                 .path
                 .as_ref()
                 .filter(|_| finding.extra.op.is_some() && !is_answer);
             let place =
                 place.filter(|_| !finding.is(&codes::KNOCK_ON) && !finding.is(&codes::REAL_CHANGE));
-            (finding.code, &finding.recipe, &finding.extra.op, own, place)
+            (
+                finding.code,
+                finding.certainty,
+                &finding.recipe,
+                &finding.extra.op,
+                own,
+                place,
+            )
         }) {
-            summarise_kind(doc, &kind, &session.subject());
+            summarise_kind(doc, &kind);
         }
         if all.is_empty() {
             doc.say(0, "No problems found.");
@@ -134,7 +144,7 @@ pub fn let_read(diagnosed: &[Finding]) -> Result<()> {
     Ok(())
 }
 
-fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
+fn summarise_kind(doc: &mut Doc, kind: &[&Finding]) {
     let Some(first) = kind.first() else { return };
     let mut urns: Vec<Urn> = match first.cures.first() {
         Some(cure) if first.is(&codes::RECIPE_APPLIES) => cure.targets.clone(),
@@ -158,16 +168,14 @@ fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
     let message = match first.code {
         _ if is_one_message => first.message.clone(),
         code if code == codes::KNOCK_ON.name => "They follow from other changes.".to_owned(),
-        code if code == codes::REAL_CHANGE.name && first.extra.op.as_deref() != Some("create") => {
-            "These are real changes.".to_owned()
-        }
         _ if urns.len() > 1 => format!("For the first: {}", first.message),
         _ => first.message.clone(),
     };
+    let certainty = first.certainty.name();
     let text = if place.is_empty() {
-        message
+        format!("{message} ({certainty})")
     } else {
-        format!("{place}: {message}")
+        format!("{place}: {message} ({certainty})")
     };
     let label = format!(
         "{:8}",
@@ -175,15 +183,17 @@ fn summarise_kind(doc: &mut Doc, kind: &[&Finding], subject: &Subject) {
     );
     doc.labelled(0, findings::tone(first.severity), &label, text);
     if let Some(history) = &first.extra.history {
-        doc.labelled(
-            9,
-            Tone::Note,
-            "history:",
-            substitute_state(history, &subject.arguments),
-        );
+        doc.labelled(9, Tone::Note, "history:", history);
+    }
+    if let Some(command) = first
+        .settled_by
+        .as_ref()
+        .filter(|_| first.severity != Severity::Note)
+    {
+        doc.labelled(9, Tone::Note, "to be sure:", format!("`{command}`"));
     }
     if first.cures.is_empty() {
-        doc.hint(9, substitute_state(&first.hint, &subject.arguments));
+        doc.hint(9, &first.hint);
     }
 }
 
@@ -327,7 +337,7 @@ fn introduce_topic(doc: &mut Doc, session: &Session<'_>, topic: &Topic) {
     let recipe = first
         .recipe
         .as_ref()
-        .and_then(|name| session.examiner.registry.get(name).ok());
+        .and_then(|name| session.examiner.diagnoser.registry.get(name).ok());
     match &recipe {
         Some(recipe) if topic.cures.len() == 1 => {
             doc.heading(format!("{}: {}", recipe.name, recipe.summary()))
@@ -367,10 +377,7 @@ fn introduce_topic(doc: &mut Doc, session: &Session<'_>, topic: &Topic) {
         }
     }
     if !is_known && session.is_news(&first.hint) {
-        doc.hint(
-            2,
-            substitute_state(&first.hint, &session.subject().arguments),
-        );
+        doc.hint(2, &first.hint);
     }
 }
 
@@ -418,7 +425,7 @@ fn present(session: &mut Session<'_>, topic: &Topic, asking: Asking) -> Result<D
 }
 
 fn try_cure(session: &mut Session<'_>, cure: &Cure, asking: Asking) -> Result<Decision> {
-    let mut choice = session.begin(Choice::of(cure, session.examiner.registry)?);
+    let mut choice = session.begin(Choice::of(cure, session.examiner.diagnoser.registry)?);
     choice.targets = session.targets(&cure.targets);
     let is_users_own = session.fill(&mut choice)?;
     decide(

@@ -136,7 +136,10 @@ impl<'a> Session<'a> {
             ..cure.clone()
         };
         let setting = setting(&self.loaded.source, self.current(), &[]);
-        Planner::new(setting, self.examiner.registry).works(&Vec::from_iter(findings), &cure)
+        Planner::new(setting, self.examiner.diagnoser.registry).works(
+            &Vec::from_iter(findings.iter().map(Finding::verdict)),
+            &cure,
+        )
     }
 
     /// A URN may be from before an earlier choice renamed it.
@@ -171,7 +174,7 @@ impl<'a> Session<'a> {
                 state,
                 &recipes,
                 &Options {
-                    show_secrets: self.examiner.show_secrets,
+                    show_secrets: self.examiner.diagnoser.show_secrets,
                     ..Options::default()
                 },
             )
@@ -342,7 +345,7 @@ impl<'a> Session<'a> {
             needs_output: false,
             ..setting(&self.loaded.source, &self.base, &arguments)
         };
-        let offer = Planner::new(setting, self.examiner.registry)
+        let offer = Planner::new(setting, self.examiner.diagnoser.registry)
             .choices("The same edit", &self.choices)?;
         Some(offer.writing_to(output))
     }

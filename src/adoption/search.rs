@@ -1,0 +1,288 @@
+//! The search for one resource's object: the surest leads first, and no verdict without evidence.
+
+use super::leads::{self, Lead, LookupAnswer, MOST_GUESSES, Trust};
+use super::proof::{Examined, LeadExaminer, ProvenObject};
+use super::result::{AdoptionOutcome, AdoptionResult, FoundBy};
+use super::wanted::Wanted;
+use crate::asking::provider::{Provider, ResourceEntry, Silence};
+use crate::json::Json;
+use crate::state::resource::Resource;
+use crate::words::one_line;
+
+/// All that the search for one object goes by.
+pub struct ObjectQuery {
+    pub wanted: Wanted,
+    pub provider: Resource,
+    pub given_id: Option<String>,
+    pub rivals: Vec<Wanted>,
+    /// Entries of its type and provider.
+    pub examples: Vec<ResourceEntry>,
+    pub earlier: Option<ResourceEntry>,
+    /// What Pulumi said when its create failed.
+    pub errors: Vec<String>,
+}
+
+pub struct SearchEnd {
+    pub result: AdoptionResult,
+    /// There is one if the result is an adoption.
+    pub entry: Option<ResourceEntry>,
+    /// The provider has no object under its name, or under the id that the history has.
+    pub was_missed: bool,
+}
+
+impl From<AdoptionResult> for SearchEnd {
+    fn from(result: AdoptionResult) -> Self {
+        Self {
+            result,
+            entry: None,
+            was_missed: false,
+        }
+    }
+}
+
+/// What the leads so far have come to.
+struct ObjectSearch<'a> {
+    query: &'a ObjectQuery,
+    examiner: LeadExaminer<'a>,
+    tried: Vec<String>,
+    proven: Vec<ProvenObject>,
+    possible: Vec<String>,
+    /// An object that has this resource's name, and why it cannot be adopted.
+    unfit: Option<(String, String)>,
+    is_absent: bool,
+    was_missed: bool,
+    doubt: Option<String>,
+}
+
+pub fn search(plugin: &dyn Provider, query: &ObjectQuery) -> Result<SearchEnd, Silence> {
+    let examiner = LeadExaminer {
+        plugin,
+        wanted: &query.wanted,
+        rivals: &query.rivals,
+        earlier: query.earlier.as_ref(),
+    };
+    let mut search = ObjectSearch {
+        query,
+        examiner,
+        tried: Vec::new(),
+        proven: Vec::new(),
+        possible: Vec::new(),
+        unfit: None,
+        is_absent: false,
+        was_missed: false,
+        doubt: None,
+    };
+    if let Some(id) = &query.given_id {
+        search.follow(&Lead::new(id, FoundBy::Map, Trust::Exact))?;
+        return Ok(search.end());
+    }
+    let stages = [
+        ObjectSearch::by_name,
+        ObjectSearch::by_history,
+        ObjectSearch::by_likeness,
+        ObjectSearch::by_guesses,
+        ObjectSearch::by_list,
+    ];
+    for stage in stages {
+        stage(&mut search)?;
+        if !search.proven.is_empty() || search.unfit.is_some() || search.is_absent {
+            break;
+        }
+    }
+    Ok(search.end())
+}
+
+impl ObjectSearch<'_> {
+    /// Returns whether the provider says that there is no such object.
+    fn follow(&mut self, lead: &Lead) -> Result<bool, Silence> {
+        if self.tried.contains(&lead.id) {
+            return Ok(false);
+        }
+        self.tried.push(lead.id.clone());
+        let is_telling = lead.trust == Trust::Exact && lead.found_by != FoundBy::History;
+        match self.examiner.examine(lead)? {
+            Examined::Proven(object)
+                if self.proven.iter().any(|it| it.entry.id == object.entry.id) => {}
+            Examined::Proven(object) => self.proven.push(*object),
+            Examined::Possible(id) => self.possible.push(id),
+            Examined::Unfit { id, why } if is_telling => self.unfit = Some((id, why)),
+            Examined::Unfit { id, why } if lead.found_by != FoundBy::Error => {
+                self.doubt.get_or_insert(format!("There is `{id}`. {why}"));
+            }
+            Examined::Unread(why) if lead.trust != Trust::Guess => {
+                self.doubt.get_or_insert(why);
+            }
+            Examined::Unfit { .. } | Examined::Unread(_) => {}
+            Examined::NotThere => {
+                self.was_missed |= lead.found_by != FoundBy::Error;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// A made-up name is tried too, since a project can have them made the same each time.
+    fn by_name(&mut self) -> Result<(), Silence> {
+        let wanted = &self.query.wanted;
+        let (facts, token, inputs) = (wanted.facts(), wanted.token(), wanted.inputs());
+        let is_not_there = if let Some(id) = facts.id_from_inputs(token, &inputs) {
+            self.follow(&Lead::new(&id, FoundBy::Inputs, Trust::Exact))?
+        } else if !facts.knows_how_to_find(token)
+            && let Some(modelled) = leads::by_example(wanted, &self.query.examples)
+        {
+            self.follow(&modelled.lead)? && modelled.is_certain
+        } else {
+            self.look_up(&inputs, Trust::Exact)?
+        };
+        self.is_absent = is_not_there && wanted.made_up_name().is_none();
+        Ok(())
+    }
+
+    fn by_history(&mut self) -> Result<(), Silence> {
+        if let Some(earlier) = &self.query.earlier {
+            self.follow(&Lead::new(&earlier.id, FoundBy::History, Trust::Exact))?;
+        }
+        Ok(())
+    }
+
+    fn by_likeness(&mut self) -> Result<(), Silence> {
+        self.is_absent = self.look_up(&self.query.wanted.inputs(), Trust::Loose)?;
+        Ok(())
+    }
+
+    /// Returns whether even the widest lookup finds nothing.
+    fn look_up(&mut self, inputs: &Json, trust: Trust) -> Result<bool, Silence> {
+        let wanted = &self.query.wanted;
+        let mut lookups = wanted.facts().lookups(wanted.token(), inputs);
+        lookups.retain(|lookup| lookup.is_loose == (trust == Trust::Loose));
+        for lookup in &lookups {
+            match leads::look_up(self.examiner.plugin, lookup, wanted.token())? {
+                LookupAnswer::Nothing => continue,
+                LookupAnswer::One(id) => {
+                    self.follow(&Lead::new(&id, FoundBy::Lookup, trust))?;
+                }
+                LookupAnswer::Unclear(why) => self.doubt = Some(why),
+            }
+            return Ok(false);
+        }
+        Ok(!lookups.is_empty())
+    }
+
+    fn by_guesses(&mut self) -> Result<(), Silence> {
+        let wanted = &self.query.wanted;
+        let mut guesses = leads::in_errors(&self.query.errors);
+        if !wanted.facts().knows_how_to_find(wanted.token()) {
+            guesses.extend(leads::names_as_ids(wanted));
+        }
+        guesses
+            .iter()
+            .try_for_each(|lead| self.follow(lead).map(drop))
+    }
+
+    fn by_list(&mut self) -> Result<(), Silence> {
+        let Some(listed) = leads::listed(self.examiner.plugin, &self.query.wanted)? else {
+            return Ok(());
+        };
+        if listed.len() > MOST_GUESSES {
+            self.doubt = Some(format!(
+                "{} objects have a name like its own.",
+                listed.len()
+            ));
+            return Ok(());
+        }
+        self.is_absent = listed.is_empty() && self.possible.is_empty() && self.doubt.is_none();
+        listed
+            .iter()
+            .try_for_each(|lead| self.follow(lead).map(drop))
+    }
+
+    fn end(mut self) -> SearchEnd {
+        let wanted = &self.query.wanted;
+        if self.proven.len() == 1
+            && self.possible.is_empty()
+            && let Some(object) = self.proven.pop()
+        {
+            return adopted(wanted, object);
+        }
+        if let Some((id, why)) = self.unfit {
+            return AdoptionResult::refused(wanted, &id, why).into();
+        }
+        if let Some(id) = &self.query.given_id {
+            let why = self
+                .doubt
+                .unwrap_or_else(|| "The provider finds no object with that id.".to_owned());
+            return AdoptionResult::refused(wanted, id, why).into();
+        }
+        if self.is_absent {
+            return AdoptionResult::new(wanted, AdoptionOutcome::Absent, "").into();
+        }
+        let mut candidates: Vec<String> = self
+            .proven
+            .into_iter()
+            .map(|it| it.entry.id)
+            .chain(self.possible)
+            .collect();
+        candidates.sort();
+        let why = match (candidates.len(), self.doubt) {
+            (0, Some(doubt)) => doubt,
+            (0 | 1, _) if wanted.made_up_name().is_some() => {
+                "Its name was made up when it was created, and only the state had it.".to_owned()
+            }
+            (0, None) => "Its id cannot be had from its inputs.".to_owned(),
+            (1, _) => "One object is like it, and nothing shows that to be its own.".to_owned(),
+            _ => "Several objects are like it.".to_owned(),
+        };
+        SearchEnd {
+            was_missed: self.was_missed && candidates.is_empty(),
+            result: AdoptionResult {
+                candidates,
+                ..AdoptionResult::cannot_tell(wanted, why)
+            },
+            entry: None,
+        }
+    }
+}
+
+fn adopted(wanted: &Wanted, object: ProvenObject) -> SearchEnd {
+    let ProvenObject {
+        entry,
+        found_by,
+        updates,
+        init_errors,
+    } = object;
+    let is_lost = |key: &String| {
+        entry.inputs.get(key).is_none() && entry.outputs.get(key).is_none_or(Json::is_empty)
+    };
+    let lost: Vec<String> = wanted
+        .texts("additionalSecretOutputs")
+        .into_iter()
+        .filter(is_lost)
+        .map(|key| format!("`{key}`"))
+        .collect();
+    let mut message = if lost.is_empty() {
+        String::new()
+    } else {
+        format!(
+            "The cloud gives no {} back. If it had one, that lived only in the state.",
+            lost.join(" or ")
+        )
+    };
+    if let Some(reason) = init_errors.first() {
+        message += &format!(
+            " It is not ready, so `up` will update it and wait again: “{}”",
+            one_line(reason)
+        );
+    }
+    let result = AdoptionResult {
+        id: Some(entry.id.clone()),
+        found_by: Some(found_by),
+        updates,
+        init_errors,
+        ..AdoptionResult::new(wanted, AdoptionOutcome::Adopted, message.trim_start())
+    };
+    SearchEnd {
+        result,
+        entry: Some(entry),
+        was_missed: false,
+    }
+}

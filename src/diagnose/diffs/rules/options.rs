@@ -1,0 +1,81 @@
+//! What a step's options and flags ask for outright.
+
+use crate::check::certainty::Danger;
+use crate::check::codes;
+use crate::check::cure::Cure;
+use crate::check::verdict::Verdict;
+use crate::diagnose::diffs::index::Index;
+use crate::json::Json;
+use crate::runs::step::{Diff, PreviewStep, StepOp};
+use crate::state::urn::Urn;
+use crate::words::{at_most, one_line};
+
+pub fn forced(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+    let forced = |fact: &str| Verdict::new(&codes::FORCED_REPLACEMENT, fact);
+    if step.op == StepOp::ImportReplacement {
+        return Some(imported_over(step));
+    }
+    if step.op != StepOp::Replace {
+        return None;
+    }
+    if step.old.get("taint").and_then(Json::as_bool) == Some(true) {
+        let untaint = Cure::recipe("untaint").on(&step.urn);
+        return Some(forced("It is marked `taint` in the state.").cured_by([untaint]));
+    }
+    let [old, new] = [&step.old, &step.new]
+        .map(|tree| tree.get("replacementTrigger").filter(|it| !it.is_null()));
+    if old.zip(new).is_some_and(|(old, new)| old != new) {
+        return Some(forced("Its `replacementTrigger` changes."));
+    }
+    let leaders = [&step.new, &step.old]
+        .into_iter()
+        .flat_map(|tree| tree.list("replaceWith"));
+    let mut leaders = leaders.filter_map(Json::as_str);
+    match leaders.find(|urn| index.has(&StepOp::Replace, urn)) {
+        Some(urn) => Some(forced(&format!(
+            "Its `replaceWith` names {}, which is replaced.",
+            Urn::new(urn).label()
+        ))),
+        None => replaced_with_owner(step),
+    }
+}
+
+/// The engine compares the `import` option with the stored id as text, so two spellings of one id count as two objects.
+fn imported_over(step: &PreviewStep) -> Verdict {
+    let fact = "The program's `import` option has another id than the state. `up` would import \
+                that object, and delete the stored one, which may be the same.";
+    let is_unchanged = step.old.get("inputs") == step.new.get("inputs");
+    Verdict::new(&codes::FORCED_REPLACEMENT, fact)
+        .hinted("If the resource was imported already, remove its `import` option.")
+        .endangering(if is_unchanged {
+            Danger::UnaskedLoss
+        } else {
+            Danger::None
+        })
+}
+
+/// The current engine replaces a resource along with the one that its `deletedWith` names.
+fn replaced_with_owner(step: &PreviewStep) -> Option<Verdict> {
+    let owner = step.new.text("deletedWith");
+    let is_the_reason = |diff: &Diff| diff.replaces && diff.path.field() == Some("deletedWith");
+    let fact = format!(
+        "Its `deletedWith` names {}, which is replaced.",
+        Urn::new(owner).label()
+    );
+    (!owner.is_empty() && step.diffs.iter().any(is_the_reason))
+        .then(|| Verdict::new(&codes::KNOCK_ON, &fact))
+}
+
+pub fn init_errors(_: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+    let errors = step.old.list("initErrors").iter().filter_map(Json::as_str);
+    let errors = at_most(5, errors.map(one_line));
+    if errors.is_empty() || step.op != StepOp::Update || step.is_refresh {
+        return None;
+    }
+    let fact = format!(
+        "The state has `initErrors` for it: {}.",
+        errors.join("; ").trim_end_matches('.')
+    );
+    let clear = Cure::recipe("clear-init-errors").on(&step.urn);
+    Some(Verdict::new(&codes::INIT_ERRORS, &fact).cured_by([clear]))
+}

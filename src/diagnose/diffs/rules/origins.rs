@@ -1,0 +1,330 @@
+//! Who is behind a diff, by its own three values and their history.
+
+use crate::check::certainty::Support;
+use crate::check::certainty::Test;
+use crate::check::codes;
+use crate::check::cure::Cure;
+use crate::check::remedy::{Operand, Operation};
+use crate::check::verdict::Verdict;
+use crate::diagnose::diffs::causes::{is_server_owned, is_stale};
+use crate::diagnose::diffs::property::{Origin, Property, Values};
+use crate::diagnose::history::past::Agent;
+use crate::facts::Facts;
+use crate::json::Json;
+use crate::json::path::PropertyPath;
+use crate::runs::step::{Diff, is_listed_as_default};
+
+const UNCHANGED: &str = "The program did not change.";
+
+/// Whether the values differ in more than their form.
+fn is_plain(property: &Property<'_>) -> bool {
+    property.differs_as(&codes::REAL_CHANGE)
+}
+
+fn copy(property: &Property<'_>, from: &str, to: &str) -> Cure {
+    let [from, to] = [from, to].map(|field| {
+        PropertyPath::of(&[field])
+            .join(&property.diff.path)
+            .to_query()
+    });
+    Cure::steps(vec![Operation::Copy { from, to }]).on(&property.step.urn)
+}
+
+pub fn stale_preview(property: &Property<'_>) -> Option<Verdict> {
+    is_stale(property.step, &property.diff.path, property.stored?)
+        .then(|| Verdict::new(&codes::STALE_PREVIEW, ""))
+}
+
+/// A bridged provider keeps a name that it made only while the stored inputs list it among their defaults, or have no such list.
+pub fn lost_auto_name(property: &Property<'_>) -> Option<Verdict> {
+    if property.origin != Origin::AutoName {
+        return None;
+    }
+    let (step, path) = (property.step, &property.diff.path);
+    let verdict = |why: &str| {
+        let fact =
+            format!("The program does not set this name. The provider made up a new one, {why}.");
+        Verdict::new(&codes::LOST_AUTO_NAME, &fact).unasked()
+    };
+    let inputs = step.old.get("inputs").map_or(&[][..], Json::members);
+    let list = inputs
+        .iter()
+        .find(|member| Facts::is_list_of_defaults(&member.key));
+    let is_unlisted = path.len() == 1 && !is_listed_as_default(&step.old, path);
+    let Some((list, key)) = list.zip(path.field()).filter(|_| is_unlisted) else {
+        return Some(verdict("in place of the stored one"));
+    };
+    let path = PropertyPath::of(&["inputs", &list.key]).to_query();
+    let operation = if list.value.is_empty() {
+        Operation::remove(path)
+    } else {
+        let keys: Vec<Json> = list
+            .value
+            .items()
+            .iter()
+            .cloned()
+            .chain([key.into()])
+            .collect();
+        let value = Operand::public(&keys.into());
+        Operation::Set { path, value }
+    };
+    let cure = Cure::steps(vec![operation])
+        .on(&step.urn)
+        .labelled("Let the provider keep the stored name");
+    let why = format!(
+        "since the stored `{}` does not list the old one as its own",
+        list.key
+    );
+    Some(verdict(&why).cured_by([cure]))
+}
+
+pub fn new_default(property: &Property<'_>) -> Option<Verdict> {
+    let fact = "The program does not set this. The provider fills it in, from its own defaults or \
+                its settings, and now otherwise than the state has it.";
+    (property.origin == Origin::Default
+        && (is_plain(property) || property.differs_as(&codes::SERVER_ADDED)))
+    .then(|| {
+        Verdict::new(&codes::NEW_DEFAULT, fact)
+            .unasked()
+            .ignoring(&property.diff.path)
+    })
+}
+
+pub fn stale_input(property: &Property<'_>) -> Option<Verdict> {
+    (property.origin == Origin::Input && is_plain(property)).then(|| {
+        let follow = copy(property, "outputs", "inputs")
+            .labelled("Let the stored input follow the stored output");
+        Verdict::new(&codes::STALE_INPUT, "")
+            .unasked()
+            .ignoring(&property.diff.path)
+            .cured_by(property.step.destroys().then_some(follow))
+            .asking(property.input_inquiry())
+    })
+}
+
+/// The state has no value for what forces a replacement, and the program changed nothing else that does.
+pub fn never_read(property: &Property<'_>) -> Option<Verdict> {
+    let Property {
+        step, diff, values, ..
+    } = property;
+    let is_the_programs = |other: &Diff| {
+        other.replaces
+            && other.path != diff.path
+            && Values::at(step, &other.path).origin() == Origin::Program
+    };
+    if property.origin != Origin::Unread || !diff.replaces || step.diffs.iter().any(is_the_programs)
+    {
+        return None;
+    }
+    let why = if values.is_imported() {
+        ", which the import did not read"
+    } else {
+        ""
+    };
+    let verdict = if values.declared.is_some() {
+        let fact = format!(
+            "The program sets this, and the state has no value for it{why}. So the object may well have it already."
+        );
+        Verdict::new(&codes::NEVER_READ, &fact)
+    } else {
+        let fact = format!(
+            "{UNCHANGED} No input has this key, and the state has no output for it{why}. So the \
+             provider may compare its own default with nothing."
+        );
+        Verdict::new(&codes::NEVER_READ, &fact).asking(property.output_inquiry())
+    };
+    let is_text = diff.path.len() == 1 && values.declared.is_none_or(|it| it.as_str().is_some());
+    let store = diff.path.field().filter(|_| is_text).map(|key| Cure {
+        is_last_resort: true,
+        ..Cure::recipe("set-missing-output")
+            .with("key", key)
+            .on(&step.urn)
+            .labelled("If it is a text, store what you see in the cloud")
+    });
+    Some(verdict.unasked().ignoring(&diff.path).cured_by(store))
+}
+
+/// The program and the stored input agree, and the stored output is lost, or is another.
+pub fn other_output(property: &Property<'_>) -> Option<Verdict> {
+    let lead = format!("{UNCHANGED} It and the stored input agree, and the stored output differs");
+    let verdict = if property.differs_as(&codes::OUTPUT_LOST) {
+        Verdict::new(&codes::OUTPUT_LOST, "").ignoring(&property.diff.path)
+    } else if property.origin != Origin::Output || property.differs_as(&codes::MASKED_BY_SECRET) {
+        return None;
+    } else if !is_plain(property) {
+        // The service may normalise the value. But case matters in a key, and then the state is wrong.
+        let fact = format!("{UNCHANGED} The stored output is not as the stored input.");
+        Verdict::new(property.classified.cause, &fact).hinted(
+            "If the cloud has the program's value, the state is wrong, and `stackmend reread STATE` \
+             fixes it. If not, the service rewrites the value: use its form in the program.",
+        )
+    } else if Facts::of_type(property.step.urn.type_token()).has_no_cloud() {
+        let fact = format!(
+            "{lead}. No cloud holds this resource, so an edit or an import left one of the two wrong."
+        );
+        let follow = copy(property, "inputs", "outputs")
+            .labelled("If the input is right, let the output follow it");
+        Verdict::new(&codes::OUTPUT_DIFFERS, &fact)
+            .likely(Test::ReadHistory)
+            .hinted("No refresh fixes it. Take the value from an earlier state; or, if the output is right, put that in the program.")
+            .cured_by((!property.values.is_imported()).then_some(Cure { is_last_resort: true, ..follow }))
+    } else {
+        let fact = format!(
+            "{lead}: the cloud has changed, the state was edited, or the provider stores the value otherwise than it is given."
+        );
+        Verdict::new(&codes::OUTPUT_DIFFERS, &fact).ignoring(&property.diff.path)
+    };
+    Some(verdict.unasked().asking(property.output_inquiry()))
+}
+
+/// The stored input once was what the program says, and no `up` changed it.
+pub fn state_changed(property: &Property<'_>) -> Option<Verdict> {
+    let inquiry = property.input_inquiry();
+    let verdict = match property.index.case.past.recall(&inquiry)?.agent {
+        Agent::Refresh(_) => Verdict::new(
+            &codes::STATE_CHANGED,
+            "The program did not change: a refresh rewrote the stored input, from the cloud.",
+        )
+        .hinted("If the cloud is right, put its value in the program, or have Pulumi ignore it.")
+        .ignoring(&property.diff.path),
+        Agent::Edit | Agent::Update(_) => Verdict::new(
+            &codes::STATE_CHANGED,
+            "The program did not change: the stored input was edited.",
+        ),
+    };
+    Some(verdict.unasked().asking(inquiry))
+}
+
+/// A refresh and an import rewrite the stored inputs. So only those of the last `up` show that the program changed.
+pub fn program(property: &Property<'_>) -> Option<Verdict> {
+    if !is_plain(property) || matches!(property.origin, Origin::Nobody | Origin::Unseen) {
+        return None;
+    }
+    let inquiry = property.input_inquiry();
+    let fact = match (property.values.input, property.values.declared) {
+        (None, _) => "The program sets this, and the state has no such input.",
+        (_, None) => "The program does not set this, and the state has it as an input.",
+        _ => "The program's value is not the stored input.",
+    };
+    let verdict = Verdict::new(&codes::REAL_CHANGE, fact);
+    let verdict = if property
+        .index
+        .case
+        .past
+        .changed_by_program
+        .contains(&inquiry)
+    {
+        verdict
+            .shown()
+            .adding("Nor was it so at the last `up`: this is a real change.")
+    } else {
+        verdict.adding(
+            "The program has changed, unless a refresh, an import or an edit rewrote that input.",
+        )
+    };
+    Some(verdict.asking(inquiry))
+}
+
+/// The values differ only in their form, or the stored input is none of the program's.
+pub fn form_only(property: &Property<'_>) -> Option<Verdict> {
+    let (step, path) = (property.step, &property.diff.path);
+    let says_nothing = [
+        &codes::REAL_CHANGE,
+        &codes::COMPUTED_VALUE,
+        &codes::MASKED_BY_SECRET,
+    ];
+    let cause = Some(property.classified.cause).filter(|it| !says_nothing.contains(it))?;
+    let verdict = Verdict::new(cause, "").asking(property.input_inquiry());
+    let is_added = property.differs_as(&codes::SERVER_ADDED);
+    if is_added && (property.diff.replaces || is_server_owned(step, path)) {
+        return Some(verdict.unasked().ignoring(path));
+    }
+    Some(if property.differs_as(&codes::ORDER_ONLY) {
+        verdict.unasked()
+    } else {
+        verdict
+    })
+}
+
+/// What can be said where no rule fits.
+pub fn unknown(property: &Property<'_>) -> Verdict {
+    let step = property.step;
+    if property.differs_as(&codes::COMPUTED_VALUE) {
+        let verdict = Verdict::new(&codes::COMPUTED_VALUE, "");
+        if step
+            .diffs
+            .iter()
+            .any(|diff| Values::at(step, &diff.path).is_input())
+        {
+            return verdict;
+        }
+        return verdict
+            .adding("No input changes, and nothing here shows why the provider would change it.")
+            .supported(Support::Unknown)
+            .hinted("Edit nothing on a guess. Look at the provider's settings and its release notes, and at what else manages this object.")
+            .unasked()
+            .asking(property.output_inquiry());
+    }
+    match property.origin {
+        Origin::Nobody if is_plain(property) => {
+            Verdict::new(&codes::EQUAL_VALUES, "The program and the state agree.").unasked()
+        }
+        _ => Verdict::new(&codes::MASKED_BY_SECRET, ""),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use crate::diagnose::testing::{entry, explained, step, with_inputs};
+
+    fn replaced(old: &Value, declared: Value, key: &str) -> String {
+        let mut new = with_inputs(old, declared);
+        new["sourcePosition"] = json!("project:///index.ts#1,1");
+        explained(&[], &[step("replace", old, &new, &[key])]).remove(0)
+    }
+
+    #[test]
+    fn an_input_that_an_import_lacks_is_no_change_until_the_entry_has_had_an_up() {
+        let mut old = entry("a:b:C", "x", json!({"length": 1}));
+        old["created"] = json!("2026-01-01T00:00:00Z");
+        let declared = json!({"length": 1, "special": "_"});
+        assert_eq!(
+            replaced(&old, declared.clone(), "special"),
+            "never-read likely UnaskedLoss"
+        );
+        old["propertyDependencies"] = json!({"length": []});
+        assert_eq!(
+            replaced(&old, declared, "special"),
+            "real-change likely Loss"
+        );
+    }
+
+    #[test]
+    fn items_that_a_refresh_reordered_and_filled_are_known_by_their_names() {
+        let stored =
+            json!([{"name": "b", "size": 2, "os": "l"}, {"name": "a", "size": 1, "os": "l"}]);
+        let old = entry("a:b:C", "x", json!({"pools": stored}));
+        for (size, expected) in [
+            (2, "order-only likely UnaskedLoss"),
+            (3, "real-change likely Loss"),
+        ] {
+            let pools = json!([{"name": "a", "size": 1}, {"name": "b", "size": size}]);
+            assert_eq!(
+                replaced(&old, json!({"pools": pools}), "pools[0].name"),
+                expected
+            );
+        }
+    }
+
+    #[test]
+    fn a_diff_in_no_input_is_unknown() {
+        let mut old = entry("a:b:C", "x", json!({}));
+        old["outputs"] = json!({"mode": "a"});
+        assert_eq!(
+            replaced(&old, json!({}), "mode"),
+            "computed-value unknown UnaskedLoss"
+        );
+    }
+}

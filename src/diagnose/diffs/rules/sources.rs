@@ -1,0 +1,194 @@
+//! Values that reach a resource from another one, so that their change is not its program's.
+
+use crate::check::certainty::Test;
+use crate::check::codes;
+use crate::check::inquiry::Inquiry;
+use crate::check::verdict::Verdict;
+use crate::diagnose::diffs::index::Index;
+use crate::diagnose::diffs::property::Property;
+use crate::json::Json;
+use crate::json::special::MASK;
+use crate::runs::step::{PreviewStep, StepOp};
+use crate::state::urn::Urn;
+
+const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
+/// An input with more dependencies than this was given them all, for want of its own.
+const MOST_LOOKED_INTO: usize = 8;
+
+pub fn replaced_dependency(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+    let source = index.changing_among(step.new.list("dependencies"))?;
+    (step.op == StepOp::Replace && source.op == StepOp::Replace)
+        .then(|| knock_on(source).likely(Test::Preview))
+}
+
+/// The new value waits for another resource.
+pub fn unknown_value(property: &Property<'_>) -> Option<Verdict> {
+    let Property { index, step, .. } = property;
+    if !property.differs_as(&codes::KNOCK_ON) {
+        return None;
+    }
+    let own = dependencies(&step.new, property);
+    if let Some(source) = index.changing_among(own) {
+        return Some(from_own_source(source, property));
+    }
+    if let Some(source) = index.changing_among(step.new.list("dependencies")) {
+        return Some(knock_on(source).likely(Test::Preview));
+    }
+    let source = own.iter().find_map(Json::as_str);
+    let from = source.map_or("another resource".to_owned(), |urn| Urn::new(urn).label());
+    let fact = format!("The new value comes from {from}, and is not known until `up` runs.");
+    let verdict = Verdict::new(&codes::KNOCK_ON, &fact).likely(Test::AskProviders);
+    Some(match source {
+        Some(_) => verdict.hinted("That resource does not change, so this may show only in a preview. See whether its stored outputs have the value that the program takes."),
+        None => verdict,
+    })
+}
+
+/// The new value is known, or is a secret, and is made from another resource.
+pub fn known_value(property: &Property<'_>) -> Option<Verdict> {
+    let Property {
+        index,
+        step,
+        values,
+        ..
+    } = property;
+    let is_open =
+        property.differs_as(&codes::REAL_CHANGE) || property.differs_as(&codes::MASKED_BY_SECRET);
+    let is_hidden = values
+        .declared
+        .is_some_and(|it| it.any(|part| part.as_str() == Some(MASK)));
+    if !is_open || !(values.inputs_differ() || is_hidden) {
+        return None;
+    }
+    let (now, before) = (
+        dependencies(&step.new, property),
+        dependencies(&step.old, property),
+    );
+    // Where the program names another resource than it did, that is its own change.
+    let kept: Vec<Json> = now
+        .iter()
+        .filter(|urn| before.is_empty() || before.contains(urn))
+        .cloned()
+        .collect();
+    match index.changing_among(&kept) {
+        Some(source)
+            if holds(&source.new, values.declared) && !holds(&source.old, values.declared) =>
+        {
+            return Some(from_own_source(source, property));
+        }
+        Some(source) if source.op == StepOp::Replace => {
+            return Some(knock_on(source).likely(Test::Preview));
+        }
+        _ => {}
+    }
+    let urns = || now.iter().filter_map(Json::as_str).map(Urn::new);
+    if let Some(reference) = urns().find(|urn| urn.type_token() == STACK_REFERENCE) {
+        return Some(of_stack_reference(property, &reference));
+    }
+    let same = urns().filter(|urn| before.iter().any(|old| old.as_str() == Some(urn.as_str())));
+    same.take(MOST_LOOKED_INTO)
+        .find_map(|urn| of_stored_output(property, &urn))
+}
+
+/// The value is an output of a resource that does not change, and that no longer has the old one.
+fn of_stored_output(property: &Property<'_>, urn: &Urn) -> Option<Verdict> {
+    let (source, values) = (property.index.stored(urn)?, &property.values);
+    values.input?.as_str()?;
+    let fact = format!(
+        "It takes this value from {}, whose stored output is no longer what it was given. A \
+         refresh, an edit or a partial update changed that.",
+        urn.label()
+    );
+    (holds(&source, values.declared) && !holds(&source, values.input)).then(|| {
+        Verdict::new(&codes::KNOCK_ON, &fact)
+            .likely(Test::AskProviders)
+            .hinted("Compare that resource with the cloud.")
+            .asking(Inquiry::Edits(Some(urn.clone())))
+    })
+}
+
+/// The resources that the input of `property` was made from.
+fn dependencies<'j>(resource: &'j Json, property: &Property<'_>) -> &'j [Json] {
+    let all = resource.get("propertyDependencies");
+    all.zip(property.diff.path.field())
+        .map_or(&[], |(all, key)| all.list(key))
+}
+
+fn holds(resource: &Json, value: Option<&Json>) -> bool {
+    let Some(text) = value.and_then(Json::as_str).filter(|text| !text.is_empty()) else {
+        return false;
+    };
+    let mut fields = ["id", "outputs", "inputs"]
+        .into_iter()
+        .filter_map(|field| resource.get(field));
+    fields.any(|field| field.any(|part| part.as_str() == Some(text)))
+}
+
+fn of_stack_reference(property: &Property<'_>, reference: &Urn) -> Verdict {
+    let what = if property.values.declared.is_none_or(Json::is_empty) {
+        "and now comes out empty, as it does when that stack lacks the output"
+    } else {
+        "so that stack may have changed, and not this program"
+    };
+    let fact = format!(
+        "The value is made from the stack reference `{}`, {what}.",
+        reference.name()
+    );
+    Verdict::new(&codes::STACK_REFERENCE, &fact).unasked()
+}
+
+/// If the input was not made from `source` before, the program may have changed too.
+fn from_own_source(source: &PreviewStep, property: &Property<'_>) -> Verdict {
+    let mut before = dependencies(&property.step.old, property).iter();
+    if before.any(|urn| urn.as_str() == Some(source.urn.as_str())) {
+        knock_on(source)
+    } else {
+        knock_on(source).likely(Test::ReadHistory)
+    }
+}
+
+fn knock_on(source: &PreviewStep) -> Verdict {
+    let change = match &source.op {
+        StepOp::Replace | StepOp::CreateReplacement => "replacement",
+        StepOp::Create => "creation",
+        other => other.name(),
+    };
+    Verdict::new(
+        &codes::KNOCK_ON,
+        &format!("It follows from the {change} of {}.", source.urn.label()),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained, step, with_inputs};
+
+    #[test]
+    fn a_value_follows_its_source_only_if_it_changes_there_and_came_from_there() {
+        for (was, depended, expected) in [
+            ("a", true, "knock-on shown Loss"),
+            ("a", false, "knock-on likely Loss"),
+            ("b", false, "real-change likely Loss"),
+        ] {
+            let source = entry("a:b:C", "source", json!({"k": was, "tag": 1}));
+            let update = step(
+                "update",
+                &source,
+                &with_inputs(&source, json!({"k": "b", "tag": 2})),
+                &["tag"],
+            );
+            let mut old = entry("a:b:C", "x", json!({"k": "a"}));
+            let mut new = with_inputs(&old, json!({"k": "b"}));
+            new["propertyDependencies"] = json!({"k": [source["urn"]]});
+            if depended {
+                old["propertyDependencies"] = new["propertyDependencies"].clone();
+            }
+            assert_eq!(
+                explained(&[], &[update, step("replace", &old, &new, &["k"])])[0],
+                expected
+            );
+        }
+    }
+}

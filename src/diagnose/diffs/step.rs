@@ -1,0 +1,244 @@
+//! The verdicts of one step: one for each of its diffs, each with what the step puts at stake.
+
+use std::sync::Arc;
+
+use super::causes::Classifier;
+use super::index::Index;
+use super::property::{Property, Values};
+use super::rules;
+use crate::check::certainty::Danger;
+use crate::check::codes;
+use crate::check::severity::Severity;
+use crate::check::verdict::{StepPlace, Verdict};
+use crate::json::path::PropertyPath;
+use crate::plan::engine::change::raw;
+use crate::runs::step::{Diff, PreviewStep};
+use crate::secrets::mask::Mask;
+use crate::secrets::texts::SecretTexts;
+use crate::words::at_most;
+
+/// What the engine names for want of a property. The rules on a whole step explain these.
+const NO_PROPERTIES: [&str; 5] = [
+    "id",
+    "deletedWith",
+    "replaceWith",
+    "replacementTrigger",
+    "provider",
+];
+
+pub fn explain<'a>(
+    index: &'a Index<'a>,
+    step: &'a PreviewStep,
+    secrets: &Arc<SecretTexts>,
+) -> Vec<Verdict> {
+    let of_step = |verdict: Verdict| {
+        let place = StepPlace {
+            op: step.shown_op().name().to_owned(),
+            ..verdict.step.clone().unwrap_or_default()
+        };
+        index.case.conclude(Verdict {
+            step: Some(place),
+            ..verdict.about(&step.urn)
+        })
+    };
+    let options = rules::OF_OPTIONS
+        .iter()
+        .filter_map(|rule| rule(index, step));
+    let mut found: Vec<Verdict> = options.map(of_step).collect();
+    let unlisted = step.unlisted_diffs();
+    let mut diffs: Vec<&Diff> = step.diffs.iter().chain(&unlisted).collect();
+    if !found.is_empty() {
+        diffs.retain(|diff| match diff.path.field() {
+            Some("version" | "__internal") => !step.urn.is_provider(),
+            key => key.is_none_or(|key| !NO_PROPERTIES.contains(&key)),
+        });
+    }
+    diffs.sort_by_key(|diff| !diff.replaces);
+    found.extend(of_diffs(index, step, &diffs, secrets));
+    if found.is_empty() {
+        found.push(of_step(rules::of_whole_step(index, step)));
+    }
+    let mut found = with_dangers(with_one_cause_joined(found), index, step);
+    if found.iter().all(|it| it.danger > Danger::Undoes) {
+        found.splice(..0, rules::replaces_itself(step).map(of_step));
+    }
+    found
+}
+
+fn of_diffs<'a>(
+    index: &'a Index<'a>,
+    step: &'a PreviewStep,
+    diffs: &[&Diff],
+    secrets: &Arc<SecretTexts>,
+) -> Vec<Verdict> {
+    if diffs.is_empty() {
+        return Vec::new();
+    }
+    let mut mask = Mask::new(step.urn.is_provider(), index.case.show_secrets).beside(secrets);
+    mask.learn(&step.old);
+    mask.learn(&step.new);
+    let stored = index
+        .stored(&step.urn)
+        .filter(|_| index.refreshed.is_empty());
+    let mut classifier = Classifier::of(step);
+    let mut found = Vec::new();
+    for diff in diffs {
+        let classified = classifier.classify(&diff.path);
+        let values = Values::at(step, &diff.path);
+        let verdict = rules::of_property(&Property {
+            index,
+            step,
+            diff,
+            origin: values.origin(),
+            values,
+            classified: &classified,
+            stored: stored.as_ref(),
+        });
+        let input = PropertyPath::of(&["inputs"]).join(&diff.path);
+        let place = StepPlace {
+            op: step.shown_op().name().to_owned(),
+            old: raw(mask.show(&input, classified.old)),
+            new: raw(mask.show(&input, classified.new)),
+            forces_replacement: diff.replaces && step.destroys(),
+        };
+        found.push(index.case.conclude(Verdict {
+            path: Some(diff.path.to_string()),
+            step: Some(place),
+            ..verdict.about(&step.urn)
+        }));
+    }
+    found
+}
+
+fn is_forcing(verdict: &Verdict) -> bool {
+    verdict
+        .step
+        .as_ref()
+        .is_some_and(|it| it.forces_replacement)
+}
+
+/// A replacement is unasked only if nothing that forces it is the program's doing.
+fn with_dangers(found: Vec<Verdict>, index: &Index<'_>, step: &PreviewStep) -> Vec<Verdict> {
+    let names_reason = found.iter().any(is_forcing);
+    let forces =
+        |it: &Verdict| step.destroys() && (is_forcing(it) || !names_reason || it.path.is_none());
+    let is_asked = found.iter().any(|it| {
+        let reasons = [
+            &codes::REAL_CHANGE,
+            &codes::COMPONENT_CHANGED,
+            &codes::FORCED_REPLACEMENT,
+            &codes::KNOCK_ON,
+        ];
+        forces(it) && it.danger > Danger::Undoes && it.is_any(&reasons)
+    });
+    let mut ignorable: Vec<String> = Vec::new();
+    for path in found.iter().flat_map(|it| &it.ignorable) {
+        ignorable.extend((!ignorable.contains(path)).then(|| path.clone()));
+    }
+    let holds = index
+        .case
+        .holdings
+        .of(step.urn.type_token())
+        .filter(|_| step.loses_object());
+    let placed = |verdict: Verdict| {
+        let danger = match verdict.danger {
+            Danger::UnaskedLoss | Danger::Undoes if forces(&verdict) && !is_asked => {
+                Danger::UnaskedLoss
+            }
+            Danger::RefreshDrops | Danger::Undoes => verdict.danger,
+            _ if forces(&verdict) && step.loses_object() => Danger::Loss,
+            _ => Danger::None,
+        };
+        let is_grave = step.destroys() || danger != Danger::None;
+        Verdict {
+            danger,
+            holds: holds.map(str::to_owned),
+            severity: if is_grave {
+                Severity::Warning
+            } else {
+                Severity::Note
+            },
+            ignorable: if verdict.ignorable.is_empty() {
+                Vec::new()
+            } else {
+                ignorable.clone()
+            },
+            ..verdict
+        }
+    };
+    found.into_iter().map(placed).collect()
+}
+
+/// Equal values, or an upgrade, are one cause for all their diffs. The new name that a replacement brings has none of its own.
+fn with_one_cause_joined(found: Vec<Verdict>) -> Vec<Verdict> {
+    let (equal, mut others): (Vec<Verdict>, Vec<Verdict>) = found
+        .into_iter()
+        .partition(|it| it.is_any(&[&codes::EQUAL_VALUES, &codes::SUSPECT_REPLACEMENT]));
+    let Some((first, rest)) = equal.split_first() else {
+        return others;
+    };
+    others.retain(|it| !(it.is(&codes::LOST_AUTO_NAME) && it.cures.is_empty()));
+    // Beside a change that is known, a provider may list more keys than differ.
+    let needs_reason = equal.iter().any(is_forcing);
+    if others
+        .iter()
+        .any(|it| it.is(&codes::REAL_CHANGE) && (is_forcing(it) || !needs_reason))
+    {
+        return others;
+    }
+    let paths = at_most(
+        6,
+        rest.iter()
+            .filter_map(|it| Some(format!("`{}`", it.path.as_ref()?))),
+    );
+    let joined = match paths.as_slice() {
+        [] => first.clone(),
+        paths => first
+            .clone()
+            .adding(&format!("It is the same with {}.", paths.join(", "))),
+    };
+    others.insert(0, joined);
+    others
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained, step, with_inputs};
+
+    #[test]
+    fn a_change_that_forces_nothing_does_not_hide_what_does() {
+        let old = entry("a:b:C", "x", json!({"engine": "e", "tag": 1}));
+        let mut replace = step(
+            "replace",
+            &old,
+            &with_inputs(&old, json!({"engine": "e", "tag": 2})),
+            &["engine"],
+        );
+        replace["detailedDiff"]["tag"] = json!({"kind": "update"});
+        assert_eq!(
+            explained(&[], &[replace]),
+            [
+                "equal-values unknown UnaskedLoss",
+                "real-change likely None"
+            ]
+        );
+    }
+
+    #[test]
+    fn updates_for_one_new_default_are_one_verdict_and_replacements_are_not() {
+        for (op, verdicts) in [("update", 1), ("replace", 2)] {
+            let steps = ["x", "y"].map(|name| {
+                let old = entry("a:b:C", name, json!({"zone": "a", "__defaults": ["zone"]}));
+                step(
+                    op,
+                    &old,
+                    &with_inputs(&old, json!({"zone": "b", "__defaults": ["zone"]})),
+                    &["zone"],
+                )
+            });
+            assert_eq!(explained(&[], &steps).len(), verdicts);
+        }
+    }
+}

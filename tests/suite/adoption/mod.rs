@@ -1,0 +1,4 @@
+//! `adopt`: finding the objects that a state lacks.
+
+#[cfg(unix)]
+pub mod adopt;

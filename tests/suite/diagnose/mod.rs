@@ -1,0 +1,14 @@
+//! From previews, errors and the history to findings and their cures.
+
+#[cfg(unix)]
+pub mod advice;
+pub mod certainty;
+pub mod errors;
+pub mod evidence;
+pub mod gate;
+#[cfg(unix)]
+pub mod history;
+pub mod preview;
+pub mod reports;
+#[cfg(unix)]
+pub mod upgrade;

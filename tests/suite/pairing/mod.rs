@@ -1,0 +1,4 @@
+//! Pairing a refactored program's resources.
+
+pub mod decoys;
+pub mod refactor;

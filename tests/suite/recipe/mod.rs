@@ -1,0 +1,4 @@
+//! The recipe format and its limits.
+
+pub mod format;
+pub mod limits;
