@@ -1,8 +1,15 @@
-//! The time from a symptom to a proven cure, on 500 resources of real providers, beside a preview and a refresh of them.
+//! The time from a symptom to a proven cure, on 500 resources of real providers, beside a preview and a refresh of them;
+//! and `check` of PostgreSQL's roles, beside an export and a refresh.
 //! Run with `make bench`.
 
 #[path = "../tests/common/mod.rs"]
 mod common;
+#[path = "../tests/lab/judge.rs"]
+#[allow(dead_code, reason = "this needs only a part")]
+mod judge;
+#[path = "../tests/lab/postgres.rs"]
+#[allow(dead_code, reason = "this needs only a part")]
+mod postgres;
 #[path = "../tests/lab/project.rs"]
 #[allow(dead_code, reason = "this needs only a part")]
 mod project;
@@ -12,7 +19,8 @@ use std::time::Instant;
 use serde_json::json;
 
 use common::named_mut;
-use project::{Project, program};
+use postgres::{Postgres, resource};
+use project::{Project, part_of, program};
 
 const RUNS: usize = 3;
 
@@ -52,10 +60,39 @@ fn median(project: &Project, line: &str, expected: &str, prepare: impl Fn()) {
         })
         .collect();
     seconds.sort_by(f64::total_cmp);
-    println!("  {line:60}{:9.1} s", seconds[RUNS / 2]);
+    println!("  {line:60}{:9.2} s", seconds[RUNS / 2]);
+}
+
+fn roles(count: usize) {
+    let server = Postgres::start();
+    let mut declared = part_of(&program("postgres.json"), &["server"]);
+    for name in (0..count).map(|at| format!("r{at}")) {
+        declared["resources"][&name] = resource("Role", json!({"name": name}));
+    }
+    let project = Project::deployed_within(&server.account(), &declared);
+    println!("{count} roles");
+    for (line, expected) in [
+        ("pulumi stack export", "deployment"),
+        ("stackmend check", "no problems found"),
+        ("pulumi refresh --preview-only", "unchanged"),
+        (
+            "stackmend check --ask",
+            &format!("read {count} from the cloud"),
+        ),
+    ] {
+        median(&project, line, expected, || {});
+    }
 }
 
 fn main() {
+    roles(30);
+    roles(300);
+    if !std::env::args().any(|word| word == "roles") {
+        faults();
+    }
+}
+
+fn faults() {
     let project = deployed();
     println!("500 sound resources");
     for line in ["pulumi preview", "pulumi refresh --preview-only"] {

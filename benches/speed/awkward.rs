@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::common::stacks::{deletes_and_creates, simple, with_provider};
+use crate::common::stacks::{PREFIX, deletes_and_creates, simple, with_provider};
 use crate::common::{BINARY, Place};
 
 /// Writes the inputs of a size, and returns the arguments.
@@ -12,7 +12,7 @@ type Shape = fn(&Place, usize) -> &'static str;
 
 const EXPLAIN: &str = "check s.json --preview p.json";
 const REPAIR: &str = "repair s.json --preview p.json";
-const SHAPES: [(&str, usize, Shape); 12] = [
+const SHAPES: [(&str, usize, Shape); 14] = [
     (
         "a reordered list, with a diff for each item",
         1_000,
@@ -55,6 +55,12 @@ const SHAPES: [(&str, usize, Shape); 12] = [
             format!("error: request req-{at:08} went wrong in zone/{at}")
         })
     }),
+    ("stored types that name no resource", 300, |place, n| {
+        errors(place, n, |at| {
+            format!("error: [AttributeName(\"size_{at}\")] a number is required")
+        })
+    }),
+    ("deletes and creates of one name", 300, namesakes),
 ];
 
 fn reordered_list(place: &Place, n: usize) -> &'static str {
@@ -178,6 +184,22 @@ fn shifted(place: &Place, n: usize) -> &'static str {
     "refactor s.json --preview p.json"
 }
 
+fn namesakes(place: &Place, n: usize) -> &'static str {
+    let [old, new] = ["Old", "New"].map(|stem| {
+        let of_type = |at| {
+            let mut resource = simple("x", json!({stem: at}));
+            let token = format!("a:b:{stem}{at}");
+            (resource["urn"], resource["type"]) =
+                (json!(format!("{PREFIX}{token}::x")), json!(token));
+            resource
+        };
+        Vec::from_iter((0..n).map(of_type))
+    });
+    place.write("p.json", deletes_and_creates(&old, &new));
+    place.write("s.json", with_provider(old));
+    "check s.json --preview p.json"
+}
+
 fn errors(place: &Place, n: usize, error: fn(usize) -> String) -> &'static str {
     let resources = (0..n).map(|at| {
         let mut resource = simple(&format!("r{at}"), json!({}));
@@ -201,7 +223,7 @@ fn seconds_in_repair(place: &Place) -> f64 {
     let mut seconds = 0.0;
     for (text, keys) in [
         ("Go on to the repairs", "\r"),
-        ("resources?", "\x1b[A\r"),
+        ("resources?", "\r"),
         ("What next?", "\r"),
         ("(y/n)", "y\r"),
         ("without questions", ""),
@@ -223,7 +245,8 @@ fn seconds(shape: Shape, n: usize) -> f64 {
             return seconds_in_repair(&place);
         }
         let start = Instant::now();
-        place.run(line).ok();
+        let ran = place.run(line);
+        assert!(ran.code < 2, "{}", ran.all());
         start.elapsed().as_secs_f64()
     };
     (0..5).map(once).fold(f64::INFINITY, f64::min)
