@@ -208,7 +208,10 @@ impl<'a> ObjectReader<'a> {
         let stored = &self.question.entry;
         let seed = self.with_id_output(stored.with_outputs(without_records(&stored.outputs)));
         let seed = search.until_readable(Judged::of(self.plugin, seed)?, &Json::default())?;
-        let (read, sent) = match self.refreshed(&seed.entry)? {
+        let first = self.refreshed(&seed.entry)?;
+        // A refresh that only echoes would have found it by any outputs.
+        let has_missed = first.is_err();
+        let (read, sent) = match first {
             Ok(read) if read.diff == DiffResult::Takes || seed.diff == DiffResult::Takes => {
                 (read, seed)
             }
@@ -239,7 +242,7 @@ impl<'a> ObjectReader<'a> {
         if let Marks::Differ(key) = compare_marks(&stored.tree(), &read.entry.tree()) {
             return Ok(Look::in_vain(Existence::Namesake(key)));
         }
-        if look.news.is_empty() && !self.refills(&sent.entry)? {
+        if look.news.is_empty() && !has_missed && !self.refills(&sent.entry)? {
             return Ok(Look::in_vain(Existence::Echoed));
         }
         Ok(look)
