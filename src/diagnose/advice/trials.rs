@@ -10,7 +10,7 @@ use crate::check::finding::Tried;
 use crate::check::remedy::Remedy;
 use crate::check::verdict::Verdict;
 use crate::diagnose::advice::choice::Choice;
-use crate::diagnose::answers::entries::of_diff;
+use crate::diagnose::answers::sentences::of_diff;
 use crate::diagnose::answers::weigh::cloud_has_stored;
 use crate::json::differences;
 use crate::json::path::PropertyPath;

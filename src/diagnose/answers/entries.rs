@@ -1,14 +1,13 @@
-//! What a provider's answers show by themselves.
+//! What a provider's answers show of one entry.
 
 use std::sync::Arc;
 
-use crate::asking::account::Account;
+use super::sentences::{deed, of_diff, whereabouts};
 use crate::asking::anew::Existence;
 use crate::asking::consult::{Consultation, Restraint};
 use crate::asking::drift::ForeignValue;
 use crate::asking::faults::top_key;
 use crate::asking::provider::{DiffResult, ResourceEntry};
-use crate::asking::question::ProviderCase;
 use crate::asking::search::MOST_TRIES;
 use crate::asking::successors::retyping;
 use crate::check::certainty::{Danger, Support, Test};
@@ -21,126 +20,20 @@ use crate::json::path::PropertyPath;
 use crate::json::{Difference, Json, differences};
 use crate::secrets::mask::Mask;
 use crate::secrets::texts::SecretTexts;
-use crate::words::{at_most, count, with_article};
+use crate::words::{count, with_article};
 
 /// A longer value is not quoted in a sentence.
 const LONGEST_QUOTED: usize = 60;
 const MOST_NAMED: usize = 3;
 
-/// `consulted` are the answers of the provider of `case`.
-pub fn of_case(
-    case: &ProviderCase,
-    account: Account,
-    consulted: &[Consultation],
-    secrets: &Arc<SecretTexts>,
-) -> Vec<Verdict> {
-    let mut found = Vec::from_iter(of_account(case, account, consulted));
-    let is_told =
-        |it: &&Consultation| account == Account::Another && it.existence != Existence::NotLookedFor;
-    for consultation in consulted.iter().filter(|it| !is_told(it)) {
-        let urn = &consultation.stored().urn;
-        found.extend(of_entry(consultation, secrets).map(|it| it.about(urn)));
-    }
-    found.extend(unread_together(case, consulted));
-    found.extend(of_closed(case));
-    found
-}
-
-fn of_account(
-    case: &ProviderCase,
-    account: Account,
-    consulted: &[Consultation],
-) -> Option<Verdict> {
-    let amiss: Vec<&Consultation> = consulted.iter().filter(|it| is_amiss(it)).collect();
-    if account == Account::InDoubt && amiss.is_empty() {
-        let fact = "The provider does not find all of the stack's objects, and only names speak for the others. The credentials may be for another account or server.";
-        return Some(
-            Verdict::new(&codes::CANNOT_TELL, fact)
-                .on(&case.provider, "")
-                .hinted(WHOSE_ACCOUNT),
-        );
-    }
-    if account != Account::Another {
-        return None;
-    }
-    let namesake = amiss.iter().find_map(|it| match &it.existence {
-        Existence::Namesake(key) => Some(format!(
-            " What has the name of {} has another `{key}`, as it also has if it was made again.",
-            it.stored().urn.name()
-        )),
-        _ => None,
-    });
-    let names = amiss.iter().map(|it| it.stored().urn.name().to_owned());
-    let fact = if amiss.is_empty() {
-        "The provider does not find the stack's other objects.".to_owned()
-    } else {
-        format!(
-            "The provider does not find {} of its {}: {}.{}",
-            amiss.len(),
-            count(case.managed, "resource"),
-            at_most(5, names).join(", "),
-            namesake.unwrap_or_default()
-        )
-    };
-    let verdict = Verdict::new(&codes::WRONG_ACCOUNT, &fact)
-        .likely(Test::PreviewRefresh)
-        .endangering(Danger::RefreshDrops)
-        .on(&case.provider, "");
-    Some(verdict.also_about(amiss.iter().map(|it| &it.stored().urn)))
-}
-
-pub fn of_closed(case: &ProviderCase) -> Option<Verdict> {
-    let first = case.closed.first()?;
-    let fact = format!(
-        "No provider was asked about {} with a secret that cannot be opened.",
-        count(case.closed.len(), "resource")
-    );
-    let verdict = Verdict::new(&codes::CANNOT_TELL, &fact)
-        .on(first, "")
-        .hinted(
-            case.opener
-                .hint("use `--stack NAME` or a `--show-secrets` export"),
-        );
-    Some(verdict.also_about(case.closed.iter().map(|it| &it.urn)))
-}
-
-/// A provider that could not be started, or that stopped answering. `cause` is a sentence.
-pub fn of_silence(case: &ProviderCase, answered: usize, cause: &str) -> Verdict {
-    let unasked = case.questions.len() + case.closed.len() - answered;
-    let fact = format!(
-        "{cause} So nothing is known of {}.",
-        count(unasked, "resource")
-    );
-    Verdict::new(&codes::PROVIDER_UNAVAILABLE, &fact).on(&case.provider, "")
-}
-
-fn is_amiss(consultation: &Consultation) -> bool {
+pub(super) fn is_amiss(consultation: &Consultation) -> bool {
     matches!(
         consultation.existence,
         Existence::NotFound | Existence::Namesake(_) | Existence::Another(_)
     )
 }
 
-/// Objects that cannot be read mostly have one cause, such as the credentials.
-fn unread_together(case: &ProviderCase, consulted: &[Consultation]) -> Option<Verdict> {
-    let sound = consulted
-        .iter()
-        .filter(|it| it.diff == DiffResult::Takes && !it.question.is_named);
-    let unread: Vec<&Consultation> = sound
-        .filter(|it| matches!(it.existence, Existence::Unknown(_)))
-        .collect();
-    let first = unread.first()?;
-    let fact = format!(
-        "The provider has no objection to {}, but could not look in the cloud. {}: {}",
-        count(unread.len(), "resource"),
-        first.stored().urn.label(),
-        whereabouts(&first.existence)
-    );
-    let verdict = Verdict::new(&codes::CANNOT_TELL, &fact).on(&case.provider, "");
-    Some(verdict.also_about(unread.iter().map(|it| &it.stored().urn)))
-}
-
-fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<Verdict> {
+pub(super) fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Option<Verdict> {
     let Consultation {
         diff,
         existence,
@@ -305,7 +198,7 @@ fn renamed_type(entry: &ResourceEntry, token: &str) -> Verdict {
 }
 
 pub const RENAMED: &str = "Use the new type in the program. Its SDK passes the alias on, so the state needs the edit only if the preview then fails, or deletes the resource.";
-const WHOSE_ACCOUNT: &str = "Edit nothing, and do not refresh. Check whom you are logged in as, and where the provider points.";
+pub(super) const WHOSE_ACCOUNT: &str = "Edit nothing, and do not refresh. Check whom you are logged in as, and where the provider points.";
 const KEEP_FOREIGN: &str = "No edit is offered: once the state records that, by a refresh too, `up` takes it away. To keep it, put it in the program, or have Pulumi ignore it.";
 pub const DRIFT: &str = "Do not edit the state. If the cloud is right, put its value in the program, or have Pulumi ignore it; otherwise Pulumi will change the object back.";
 const STATE_AND_CLOUD: [&str; 2] = ["the state", "the cloud has"];
@@ -452,49 +345,4 @@ fn described(fault: &Difference, mask: &Mask, [holder, source]: [&str; 2]) -> St
         after
     };
     format!("At `{path}` {holder} has {before}, and {source} {after}.")
-}
-
-/// A sentence.
-pub fn of_diff(diff: &DiffResult) -> String {
-    match diff {
-        DiffResult::Takes => "The provider takes the entry as it is.".to_owned(),
-        DiffResult::Changes { .. } => format!("The provider would {}.", deed(diff)),
-        DiffResult::Rejects(words) => format!("The provider cannot read the entry; {words}"),
-    }
-}
-
-/// Only top-level keys are named, since those below may be inside a secret.
-pub fn deed(diff: &DiffResult) -> String {
-    let (verb, paths) = match diff {
-        DiffResult::Changes { replacing, .. } if !replacing.is_empty() => {
-            ("replace it", replacing.iter().collect())
-        }
-        _ => ("update it", diff.paths()),
-    };
-    let mut keys: Vec<String> = paths
-        .iter()
-        .filter_map(|path| Some(format!("`{}`", path.field()?)))
-        .collect();
-    keys.dedup();
-    if keys.is_empty() {
-        verb.to_owned()
-    } else {
-        format!("{verb}, for {}", at_most(4, keys).join(", "))
-    }
-}
-
-/// A sentence.
-pub fn whereabouts(existence: &Existence) -> String {
-    match existence {
-        Existence::NotLookedFor => "No cloud holds it.",
-        Existence::There => "The provider finds the object in the cloud.",
-        Existence::Echoed => "The provider gives back only what it was sent, which shows nothing of the cloud.",
-        Existence::NotFound => "The provider does not find the object, and nothing shows that it looks in the stack's own account. So it may be gone, or the credentials may be for another.",
-        Existence::Gone => "The provider does not find the object, though it finds others that are the stack's very own.",
-        Existence::Unproven => "The provider finds an object of its name, and nothing shows that to be the stack's own.",
-        Existence::Namesake(key) => return format!("What has its name has another `{key}`. So it was made again, or it is another account's."),
-        Existence::Another(key) => return format!("Its id leads to an object with another `{key}`."),
-        Existence::Unknown(why) => why,
-    }
-    .to_owned()
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::entries::{DRIFT, of_diff, whereabouts};
+use super::entries::DRIFT;
+use super::sentences::{of_diff, whereabouts};
 use crate::asking::anew::Existence;
 use crate::asking::consult::Consultation;
 use crate::asking::provider::DiffResult;

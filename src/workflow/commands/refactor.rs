@@ -3,8 +3,8 @@
 use crate::asking::provider::DiffResult;
 use crate::asking::question::AskScope;
 use crate::check::cure::Proof;
-use crate::diagnose::answers::entries::deed;
-use crate::diagnose::answers::entries::of_diff;
+use crate::diagnose::answers::sentences::deed;
+use crate::diagnose::answers::sentences::of_diff;
 use crate::provider::launch::Site;
 use crate::words::count;
 use crate::workflow::inspect::providers::Providers;

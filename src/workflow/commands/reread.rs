@@ -15,7 +15,7 @@ use crate::check::cure::Proof;
 use crate::check::finding::Finding;
 use crate::check::verdict::Verdict;
 use crate::check::wording::Wording;
-use crate::diagnose::answers::entries::whereabouts;
+use crate::diagnose::answers::sentences::whereabouts;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::engine::selection::Selected;

@@ -9,7 +9,7 @@ use crate::asking::provider::DiffResult;
 use crate::check::cure::{Offer, Proof};
 use crate::check::verdict::Verdict;
 use crate::diagnose::advice::Setting;
-use crate::diagnose::answers::entries::deed;
+use crate::diagnose::answers::sentences::deed;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::reread::{Replacement, plan_reread};

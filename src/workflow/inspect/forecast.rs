@@ -14,7 +14,7 @@ use crate::asking::provider::{Provider, ResourceEntry};
 use crate::asking::question::witnesses;
 use crate::asking::question::{AskScope, ProviderCase, ProviderQuestion, entry_of};
 use crate::asking::witnesses::account_of;
-use crate::diagnose::answers::entries::{of_closed, of_silence};
+use crate::diagnose::answers::providers::{of_closed, of_silence};
 use crate::diagnose::forecast::forecaster::{Asked, Forecaster, RecipeEdits};
 use crate::diagnose::forecast::knock_on::Replaced;
 use crate::diagnose::forecast::prediction::{Obstacle, ObstacleOrigin, Prediction};

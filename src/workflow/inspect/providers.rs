@@ -10,7 +10,7 @@ use crate::asking::provider::{DiffResult, Provider};
 use crate::asking::question::{AskScope, ProviderCase, foresee};
 use crate::asking::witnesses::account_of;
 use crate::diagnose::advice::trials::CureTrials;
-use crate::diagnose::answers::entries::{of_case, of_silence};
+use crate::diagnose::answers::providers::{of_case, of_silence};
 use crate::error::Result;
 use crate::interrupt::{check_interrupted, expect_last_words};
 use crate::parallel;
