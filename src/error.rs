@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use crate::command::substitute_state;
+use crate::command::Places;
+use crate::prose::Prose;
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,7 +37,9 @@ struct ErrorParts {
     kind: ErrorKind,
     message: String,
     details: Vec<String>,
-    hints: Vec<String>,
+    hints: Vec<Prose>,
+    /// The same, for the library's callers.
+    hint_texts: Vec<String>,
     source: Option<Arc<io::Error>>,
     is_unmatched: bool,
     is_escape: bool,
@@ -49,6 +52,7 @@ impl Error {
             message: message.into(),
             details: Vec::new(),
             hints: Vec::new(),
+            hint_texts: Vec::new(),
             source: None,
             is_unmatched: false,
             is_escape: false,
@@ -96,14 +100,15 @@ impl Error {
         self
     }
 
-    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
-        self.0.hints.push(hint.into());
+    pub(crate) fn hint(mut self, hint: impl Into<Prose>) -> Self {
+        let hint = hint.into();
+        self.0.hint_texts.push(hint.to_string());
+        self.0.hints.push(hint);
         self
     }
 
-    pub(crate) fn hint_if(mut self, hint: Option<String>) -> Self {
-        self.0.hints.extend(hint);
-        self
+    pub(crate) fn hint_if(self, hint: Option<impl Into<Prose>>) -> Self {
+        hint.into_iter().fold(self, Self::hint)
     }
 
     pub(crate) fn with_details(
@@ -136,10 +141,23 @@ impl Error {
 
     /// Names the state in the commands of the hints, where the report is about another.
     pub(crate) fn for_state(mut self, arguments: &[String]) -> Self {
-        for hint in &mut self.0.hints {
-            *hint = substitute_state(hint, arguments);
-        }
-        self
+        let hints = self.hints_for(arguments);
+        self.0.hints.clear();
+        self.0.hint_texts.clear();
+        hints.into_iter().fold(self, Self::hint)
+    }
+
+    /// For another error to take over.
+    pub(crate) fn all_hints(&self) -> Prose {
+        Prose::joined(&self.0.hints, " ")
+    }
+
+    /// The hints, with `arguments` as the state in their commands.
+    pub(crate) fn hints_for(&self, arguments: &[String]) -> Vec<Prose> {
+        let hints = self.0.hints.iter();
+        hints
+            .map(|hint| hint.filled(Places::of_state(arguments)))
+            .collect()
     }
 
     /// Marks a refusal whose cause is that the resources which were named are not there.
@@ -181,7 +199,7 @@ impl Error {
 
     /// What to do next.
     pub fn hints(&self) -> &[String] {
-        &self.0.hints
+        &self.0.hint_texts
     }
 }
 

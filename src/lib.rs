@@ -57,6 +57,7 @@ mod parallel;
 #[cfg(feature = "cli")]
 mod pattern;
 mod plan;
+mod prose;
 #[cfg(feature = "cli")]
 mod provider;
 #[cfg(feature = "cli")]

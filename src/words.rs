@@ -56,12 +56,12 @@ pub fn did_you_mean<'a>(
 }
 
 /// The first `most` lines, then a line that counts the rest.
-pub fn at_most(most: usize, lines: impl IntoIterator<Item = String>) -> Vec<String> {
+pub fn at_most<T: From<String>>(most: usize, lines: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut lines = lines.into_iter();
-    let mut shown: Vec<String> = lines.by_ref().take(most).collect();
+    let mut shown: Vec<T> = lines.by_ref().take(most).collect();
     match lines.count() {
         0 => {}
-        rest => shown.push(format!("and {rest} more")),
+        rest => shown.push(format!("and {rest} more").into()),
     }
     shown
 }

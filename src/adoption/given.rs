@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::wanted::{Wanted, WantedKind};
 use crate::error::{Error, Result};
+use crate::prose::prose;
 use crate::state::urn::Urn;
 use crate::words::{at_most, did_you_mean};
 
@@ -18,10 +19,20 @@ pub struct GivenIds<'a> {
 
 impl<'a> GivenIds<'a> {
     pub fn new(given: &'a [String]) -> Result<Self> {
-        match given.iter().find(|pair| pair.split_once('=').is_none_or(|(name, id)| name.is_empty() || id.is_empty())) {
-            Some(pair) => Err(Error::input(format!("--map {pair} is not NAME=ID"))
-                .hint(format!("Give the id that `pulumi import` would take, or `{NO_OBJECT}` where there is no object."))),
-            None => Ok(Self { unmet: given.iter().map(String::as_str).collect(), names: Vec::new() }),
+        match given.iter().find(|pair| {
+            pair.split_once('=')
+                .is_none_or(|(name, id)| name.is_empty() || id.is_empty())
+        }) {
+            Some(pair) => Err(
+                Error::input(format!("--map {pair} is not NAME=ID")).hint(prose!(
+                    "Give the id that `pulumi import` would take, or {} where there is no object.",
+                    format!("`{NO_OBJECT}`")
+                )),
+            ),
+            None => Ok(Self {
+                unmet: given.iter().map(String::as_str).collect(),
+                names: Vec::new(),
+            }),
         }
     }
 

@@ -11,7 +11,8 @@ use crate::state::urn::Urn;
 impl AdoptionTally {
     /// The result, where it is known without a look at the cloud.
     pub(super) fn obstacle(&self, wanted: &Wanted) -> Option<AdoptionResult> {
-        let result = |outcome, message: &str| Some(AdoptionResult::new(wanted, outcome, message));
+        let result =
+            |outcome, message: &str| Some(AdoptionResult::new(wanted, outcome, message.to_owned()));
         let kind = wanted.kind();
         let given = self.evidence.given_ids.get(&wanted.urn);
         if given.is_some_and(|id| id == NO_OBJECT) {
@@ -34,7 +35,8 @@ impl AdoptionTally {
 
     /// The result, where it needs a resource or a value that is not there.
     fn want_of_others(&self, wanted: &Wanted) -> Option<AdoptionResult> {
-        let result = |outcome, message: &str| Some(AdoptionResult::new(wanted, outcome, message));
+        let result =
+            |outcome, message: &str| Some(AdoptionResult::new(wanted, outcome, message.to_owned()));
         let kind = wanted.kind();
         let given = self.evidence.given_ids.get(&wanted.urn);
         let links = wanted.links();

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::wanted::Wanted;
+use crate::prose::Prose;
 use crate::state::urn::Urn;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -54,8 +55,8 @@ pub struct AdoptionResult {
     pub id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub found_by: Option<FoundBy>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub message: String,
+    #[serde(skip_serializing_if = "Prose::is_empty")]
+    pub message: Prose,
     /// The inputs in which the object differs, and that `up` would update.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub updates: Vec<String>,
@@ -70,7 +71,7 @@ pub struct AdoptionResult {
 }
 
 impl AdoptionResult {
-    pub fn new(wanted: &Wanted, outcome: AdoptionOutcome, message: impl Into<String>) -> Self {
+    pub fn new(wanted: &Wanted, outcome: AdoptionOutcome, message: impl Into<Prose>) -> Self {
         let is_open = matches!(
             outcome,
             AdoptionOutcome::CannotTell | AdoptionOutcome::Refused
@@ -93,11 +94,11 @@ impl AdoptionResult {
         }
     }
 
-    pub fn cannot_tell(wanted: &Wanted, message: impl Into<String>) -> Self {
+    pub fn cannot_tell(wanted: &Wanted, message: impl Into<Prose>) -> Self {
         Self::new(wanted, AdoptionOutcome::CannotTell, message)
     }
 
-    pub fn refused(wanted: &Wanted, id: &str, message: impl Into<String>) -> Self {
+    pub fn refused(wanted: &Wanted, id: &str, message: impl Into<Prose>) -> Self {
         Self {
             id: Some(id.to_owned()),
             ..Self::new(wanted, AdoptionOutcome::Refused, message)

@@ -278,7 +278,11 @@ fn adopted(wanted: &Wanted, object: ProvenObject) -> SearchEnd {
         found_by: Some(found_by),
         updates,
         init_errors,
-        ..AdoptionResult::new(wanted, AdoptionOutcome::Adopted, message.trim_start())
+        ..AdoptionResult::new(
+            wanted,
+            AdoptionOutcome::Adopted,
+            message.trim_start().to_owned(),
+        )
     };
     SearchEnd {
         result,

@@ -16,6 +16,7 @@ use crate::check::remedy::Operation;
 use crate::command::ShellCommand;
 use crate::error::Result;
 use crate::facts::identity::Sameness;
+use crate::prose::prose;
 use crate::runs::preview::Preview;
 use crate::runs::step::StepOp;
 
@@ -381,12 +382,12 @@ impl AdoptionTally {
             *answer == Sameness::Same || adopted.found_by != Some(FoundBy::Map)
         };
         let here = owner_of_last(&self.state, &self.state).filter(counts).map(|(owner, _)| {
-            format!("It belongs to {}. If that was renamed in the program, `stackmend refactor` is the cure.", owner.urn.label())
+            prose!("It belongs to {}. If that was renamed in the program, `stackmend refactor` is the cure.", owner.urn.label())
         });
         let is_doomed = |it: &Resource| it.delete || self.doomed.contains(&it.urn);
         let doomed = doomed_namesake(&self.state, is_doomed).map(|it| {
             let forget = ShellCommand::on_state("apply", &self.evidence.arguments).flag("-t", it.urn.as_str()).flag("-e", Operation::detach(true).inline());
-            format!("{} has its id or name, and `up` would delete that. If they are one object, forget the old entry first: `{forget}`.", it.urn.label())
+            prose!("{} has its id or name, and `up` would delete that. If they are one object, forget the old entry first: {}.", it.urn.label(), forget)
         });
         let is_retyped =
             |(owner, _): (&Resource, Sameness)| owner.provider_package() != package(&entry.token);
@@ -398,9 +399,10 @@ impl AdoptionTally {
         let owned = here.or_else(|| {
             self.evidence.neighbours.iter().find_map(|(stack, state)| {
                 let (owner, _) = owner_of_last(&self.state, state).filter(counts)?;
-                Some(format!(
-                    "It belongs to {} of the stack `{stack}`.",
-                    owner.urn.label()
+                Some(prose!(
+                    "It belongs to {} of the stack {}.",
+                    owner.urn.label(),
+                    format!("`{stack}`")
                 ))
             })
         });

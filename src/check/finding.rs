@@ -10,6 +10,8 @@ use super::ignore;
 use super::severity::Severity;
 use super::verdict::{Verdict, first_recipe, united};
 use super::wording::{Side, Wording};
+use crate::command::ShellCommand;
+use crate::prose::Prose;
 use crate::state::urn::Urn;
 
 /// One thing that is wrong with a state, or worth knowing about it.
@@ -29,10 +31,16 @@ pub struct Finding {
     /// What is wrong, and what follows from it.
     pub message: String,
     /// The command that would settle a likely cause. It comes before any cure.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip)]
     pub settled_by: Option<String>,
     /// What to do.
+    #[serde(skip)]
     pub hint: String,
+    /// Those two, with their commands still to be spelled.
+    #[serde(rename = "settled_by", skip_serializing_if = "Option::is_none")]
+    pub(crate) test: Option<ShellCommand>,
+    #[serde(rename = "hint")]
+    pub(crate) next_step: Prose,
     /// The recipe that fixes it.
     pub recipe: Option<String>,
     /// Every resource that it is about.
@@ -63,10 +71,10 @@ pub struct Extra {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub new: Option<Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub risk: Option<String>,
+    pub risk: Option<Prose>,
     /// The lasting fix.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub advice: Option<String>,
+    pub advice: Option<Prose>,
     /// How the recipe is known to work.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<&'static str>,
@@ -77,7 +85,7 @@ pub struct Extra {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub only_in: Option<Side>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub history: Option<String>,
+    pub history: Option<Prose>,
     /// The message in two parts: what Pulumi said, if anything, and what is made of that.
     #[serde(skip)]
     pub quotation: Option<String>,
@@ -130,6 +138,11 @@ impl Finding {
         let step = verdict.step.clone();
         let notes = verdict.recipe_notes.clone();
         let urns = united(verdict.urns.clone(), &tried.reached);
+        let test = match support {
+            Support::Likely(test) => Some(wording.command(test, verdict)),
+            Support::Shown | Support::Unknown => None,
+        };
+        let next_step = wording.hint(verdict, support, refutation.is_some());
         Self {
             code: verdict.code.name,
             severity: verdict.severity,
@@ -140,11 +153,10 @@ impl Finding {
                 Some(quotation) => format!("{quotation} {conclusion}"),
                 None => conclusion.clone(),
             },
-            settled_by: match support {
-                Support::Likely(test) => Some(wording.command(test, verdict).to_string()),
-                Support::Shown | Support::Unknown => None,
-            },
-            hint: wording.hint(verdict, support, refutation.is_some()),
+            settled_by: test.as_ref().map(ShellCommand::to_string),
+            hint: next_step.to_string(),
+            test,
+            next_step,
             recipe: if tried.cures.len() == verdict.cures.len() {
                 verdict.recipe.clone()
             } else {

@@ -12,6 +12,7 @@ use super::cure::{Cure, Offer};
 use super::inquiry::Inquiry;
 use super::remedy::Remedy;
 use super::severity::Severity;
+use crate::prose::Prose;
 use crate::secrets::texts::SecretTexts;
 use crate::state::resource::{Resource, Serial};
 use crate::state::urn::Urn;
@@ -34,9 +35,9 @@ pub struct Verdict {
     /// The error that it explains.
     pub said: Option<String>,
     pub message: String,
-    pub hint: String,
+    pub hint: Prose,
     /// What the stack's history says of it, and how far that was searched.
-    pub history: Option<String>,
+    pub history: Option<Prose>,
     /// What it would like to know of that history.
     pub inquiries: Vec<Inquiry>,
     /// Edits of the state that are still to be tried.
@@ -62,8 +63,8 @@ pub struct StepPlace {
 /// What the first recipe among the cures says of itself.
 #[derive(Clone, Debug, Default)]
 pub struct RecipeNotes {
-    pub risk: Option<String>,
-    pub advice: Option<String>,
+    pub risk: Option<Prose>,
+    pub advice: Option<Prose>,
     pub evidence: Option<&'static str>,
 }
 
@@ -90,7 +91,7 @@ impl Verdict {
             step: None,
             said: None,
             message: format!("{fact} {}", code.consequence).trim().to_owned(),
-            hint: code.hint.to_owned(),
+            hint: code.hint.into(),
             history: None,
             inquiries: Vec::new(),
             cures: code.recipe.map(Cure::recipe).into_iter().collect(),
@@ -145,7 +146,7 @@ impl Verdict {
         self.endangering(Danger::UnaskedLoss)
     }
 
-    pub fn hinted(self, hint: impl Into<String>) -> Self {
+    pub fn hinted(self, hint: impl Into<Prose>) -> Self {
         Self {
             hint: hint.into(),
             ..self

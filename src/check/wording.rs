@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::certainty::{Danger, Support, Test};
 use super::verdict::Verdict;
-use crate::command::{ShellCommand, substitute_state};
+use crate::command::{Places, ShellCommand};
+use crate::prose::{Prose, prose};
 use crate::state::urn::Urn;
 
 /// What a finding's words and commands depend on.
@@ -64,37 +65,34 @@ impl Wording<'_> {
         sentences.join(" ").trim().to_owned()
     }
 
-    pub fn hint(&self, verdict: &Verdict, support: Support, is_refuted: bool) -> String {
-        let mut sentences = Vec::from_iter(caution(verdict));
+    pub fn hint(&self, verdict: &Verdict, support: Support, is_refuted: bool) -> Prose {
+        let mut sentences = Vec::from_iter(caution(verdict).map(Prose::from));
         sentences.push(if is_refuted {
-            "Do not make that edit.".to_owned()
+            "Do not make that edit.".into()
         } else {
             self.filled(&verdict.hint, verdict)
         });
         if support == Support::Unknown && !self.looked_at.providers {
             let ask = self.command(Test::AskProviders, verdict);
-            sentences.push(format!("To ask the providers: `{ask}`."));
+            sentences.push(prose!("To ask the providers: {}.", ask));
         }
-        sentences.join(" ")
+        Prose::joined(sentences, " ")
     }
 
     /// `text` with this state and resource in the places that its commands have for them.
-    pub fn filled(&self, text: &str, verdict: &Verdict) -> String {
-        let mut text = text.to_owned();
-        if let Some(urn) = &verdict.urn {
-            let [general, own] =
-                ["URN", urn.as_str()].map(|it| ShellCommand::pulumi_refresh(it).to_string());
-            text = text.replace(&general, &own);
-            if verdict.urns.len() == 1 && needs_no_quotes(urn.name()) {
-                text = text.replace("STATE NAME`", &format!("STATE {}`", urn.name()));
-            }
-        }
-        substitute_state(&text, self.arguments)
+    pub fn filled(&self, text: &Prose, verdict: &Verdict) -> Prose {
+        let urn = verdict.urn.as_ref();
+        let is_one_word = |name: &&str| verdict.urns.len() == 1 && needs_no_quotes(name);
+        text.filled(Places {
+            name: urn.map(Urn::name).filter(is_one_word),
+            urn: urn.map(Urn::as_str),
+            ..Places::of_state(self.arguments)
+        })
     }
 
     pub fn command(&self, test: Test, verdict: &Verdict) -> ShellCommand {
         let ours = |subcommand| ShellCommand::on_state(subcommand, self.arguments);
-        let pulumi = |args: &[&str]| ShellCommand::new("pulumi").args(args.iter().copied());
+        let pulumi = ShellCommand::pulumi;
         match test {
             Test::AskProviders if !self.looked_at.providers => {
                 ours("check").args(self.preview_arguments).arg("--ask")

@@ -8,8 +8,10 @@ use clap::{ArgMatches, Args, FromArgMatches};
 use super::console::context;
 use super::output::printer::{Format, Printer};
 use crate::cli::output::printer::{note_on_stderr, warn_on_stderr};
+use crate::command::ShellCommand;
 use crate::command::path_argument;
 use crate::error::{Error, ErrorKind, Result};
+use crate::prose::prose;
 use crate::pulumi::Stack;
 use crate::recipe::registry::Registry;
 use crate::runs::preview::Preview;
@@ -283,9 +285,9 @@ impl SourceArgs {
         matches: &ArgMatches,
     ) -> Result<(StateSource, String)> {
         let misused = || {
-            Error::input(format!("`{command}` takes one state and one resource")).hint(format!(
-                "Write `stackmend {command} state.json NAME`; `stackmend list state.json` has the \
-                 names."
+            Error::input(format!("`{command}` takes one state and one resource")).hint(prose!(
+                "Write {}; `stackmend list state.json` has the names.",
+                ShellCommand::stackmend(command).args(["state.json", "NAME"])
             ))
         };
         let target = self.states.pop().ok_or_else(misused)?;
@@ -301,7 +303,7 @@ impl SourceArgs {
 
     pub fn selected(&self) -> Result<StateSource> {
         let stack = Stack::selected(self.cwd())?.ok_or_else(|| miscounted(0, 1))?;
-        note_on_stderr(&format!("Using the selected stack, {}.", stack.name));
+        note_on_stderr(format!("Using the selected stack, {}.", stack.name));
         Ok(StateSource::Stack(stack))
     }
 

@@ -41,9 +41,9 @@ impl Console for Terminal {
     }
 
     fn announce(&self, what: &str, items: &[String]) {
-        note_on_stderr(what);
+        note_on_stderr(what.to_owned());
         for item in items {
-            note_on_stderr(&format!("- {item}"));
+            note_on_stderr(format!("- {item}"));
         }
     }
 

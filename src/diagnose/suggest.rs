@@ -8,6 +8,7 @@ use crate::grouping::grouped;
 use crate::plan::engine::chosen::Serials;
 use crate::plan::engine::matching::{Versions, rules_out};
 use crate::plan::engine::probe::{self, Grounds};
+use crate::prose::{Prose, prose};
 use crate::recipe::Recipe;
 use crate::recipe::about::Evidence;
 use crate::recipe::matcher::Matcher;
@@ -109,8 +110,8 @@ pub fn is_fixed(recipe: &Recipe, version: Option<&semver::Version>) -> bool {
 pub fn offer(verdict: Verdict, recipe: &Recipe, cure: Cure) -> Verdict {
     let mut verdict = verdict.cured_by([cure]);
     verdict.recipe_notes = RecipeNotes {
-        risk: non_empty(&recipe.about.risk).map(str::to_owned),
-        advice: non_empty(&recipe.about.advice).map(str::to_owned),
+        risk: non_empty(&recipe.about.risk).map(Prose::template),
+        advice: non_empty(&recipe.about.advice).map(Prose::template),
         evidence: recipe.about.evidence.map(Evidence::name),
     };
     if recipe.about.is_advice() {
@@ -118,7 +119,7 @@ pub fn offer(verdict: Verdict, recipe: &Recipe, cure: Cure) -> Verdict {
         let show = ShellCommand::stackmend("recipes")
             .arg("show")
             .arg(&recipe.name);
-        verdict.hint = format!("Do not edit the state. `{show}` explains.");
+        verdict.hint = prose!("Do not edit the state. {} explains.", show);
     }
     verdict
 }

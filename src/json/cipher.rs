@@ -1,6 +1,7 @@
 //! What a tree needs of encryption, and why a secret may stay closed.
 
 use crate::error::{Error, ErrorKind};
+use crate::prose::prose;
 
 /// Opens and seals the payloads of secrets.
 pub trait Cipher: Send + Sync {
@@ -35,9 +36,10 @@ pub enum SecretError {
 impl From<SecretError> for Error {
     fn from(closed: SecretError) -> Self {
         const EXPORT: &str = "work on the output of `pulumi stack export --show-secrets`";
-        let both = format!(
+        let both = prose!(
             "Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE to the stack's \
-             passphrase, or {EXPORT}."
+             passphrase, or {}.",
+            EXPORT
         );
         let (message, hint) = match closed {
             SecretError::NoPassphrase => {
@@ -49,16 +51,15 @@ impl From<SecretError> for Error {
             ),
             SecretError::OtherProvider => (
                 "the secret is encrypted by a provider that only Pulumi can open",
-                format!("It has no passphrase. Use --stack, or {EXPORT}."),
+                prose!("It has no passphrase. Use --stack, or {}.", EXPORT),
             ),
             SecretError::Damaged => (
                 "the secret is damaged and does not open",
-                "Run `stackmend check STATE`, and take the value from an earlier export."
-                    .to_owned(),
+                "Run `stackmend check STATE`, and take the value from an earlier export.".into(),
             ),
             SecretError::NoRandomness => (
                 "the system gave no random bytes to encrypt with",
-                "Try again.".to_owned(),
+                "Try again.".into(),
             ),
         };
         Error::new(ErrorKind::Secret, message).hint(hint)

@@ -1,6 +1,7 @@
 //! A mapping: the pairs, what else the state needs, and what is left.
 
 use crate::check::cure::Proof;
+use crate::prose::prose;
 use std::collections::HashMap;
 use std::collections::HashSet;
 
@@ -267,8 +268,7 @@ impl Mapping {
 }
 
 fn of_two_providers(old: &Urn, new: &Urn) -> Error {
-    let forget = ShellCommand::stackmend("apply")
-        .arg("STATE")
+    let forget = ShellCommand::on_state("apply", &[])
         .flag("-t", old.as_str())
         .flag("-e", Operation::detach(true).inline());
     Error::refused(format!(
@@ -276,9 +276,7 @@ fn of_two_providers(old: &Urn, new: &Urn) -> Error {
         old.label(),
         new.label()
     ))
-    .hint(format!(
-        "To keep the object, run no `up`. Forget the old entry with `{forget}`; then `stackmend adopt STATE`, with a new preview, has the new provider read the object."
-    ))
+    .hint(prose!("To keep the object, run no `up`. Forget the old entry with {}; then `stackmend adopt STATE`, with a new preview, has the new provider read the object.", forget))
 }
 
 /// A `.get` ignores aliases, and the children of a chart are declared by its package.

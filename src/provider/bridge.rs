@@ -86,7 +86,10 @@ pub fn with_release(
         parameter.insert("local".to_owned(), serde_json::json!({"path": path}));
     }
     let parameter = Value::Object(parameter).to_string().into_bytes();
-    bridged_program(&parameter, project).map_err(|missing| NoLaunch { hint, ..missing })?;
+    bridged_program(&parameter, project).map_err(|missing| NoLaunch {
+        hint: hint.into(),
+        ..missing
+    })?;
     Ok(parameter)
 }
 

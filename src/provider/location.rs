@@ -1,5 +1,6 @@
 //! Finding a plugin's program where Pulumi looks.
 
+use crate::prose::Prose;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -16,11 +17,11 @@ pub struct ProjectPlugin {
 /// Why a provider cannot be started, and what to do about it.
 pub struct NoLaunch {
     pub cause: String,
-    pub hint: String,
+    pub hint: Prose,
 }
 
 impl NoLaunch {
-    pub(super) fn new(cause: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub(super) fn new(cause: impl Into<String>, hint: impl Into<Prose>) -> Self {
         Self {
             cause: cause.into(),
             hint: hint.into(),

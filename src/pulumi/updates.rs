@@ -9,6 +9,7 @@ use super::stack::Stack;
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::json::{Json, Scope};
+use crate::prose::prose;
 use crate::secrets::keyring::Opener;
 use crate::state::State;
 use crate::state::read::input::{MAX_STATE_BYTES, read_file, read_text};
@@ -242,7 +243,9 @@ fn out_of_reach(url: &str, own: &Path) -> Error {
     Error::refused(format!(
         "the Pulumi CLI cannot read the past states of a `{scheme}` backend"
     ))
-    .hint(format!(
-        "Copy the backend's folder {own} to `history`{how}, then run `stackmend log history`."
+    .hint(prose!(
+        "Copy the backend's folder {} to `history`{}, then run `stackmend log history`.",
+        own,
+        how
     ))
 }

@@ -253,7 +253,7 @@ fn used_recipe(used: &Node, with: &[(Node, Node)], bindings: &Bindings<'_>) -> R
         Recipe::compile(used.clone())?
     } else {
         Recipe::builtin(used.text()?)
-            .map_err(|error| used.error(error.message()).hint(error.hints().join(" ")))?
+            .map_err(|error| used.error(error.message()).hint(error.all_hints()))?
     };
     let mut values = Values::new();
     for (name, value) in with {

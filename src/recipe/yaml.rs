@@ -173,9 +173,8 @@ impl Node {
             match regex::RegexBuilder::new(pattern).size_limit(size).build() {
                 Ok(compiled) => {
                     self.patterns().insert(self.place.start, size);
-                    refuse_heavy_patterns(self.pattern_bytes()).map_err(|error| {
-                        self.error(error.message()).hint(error.hints().join(" "))
-                    })?;
+                    refuse_heavy_patterns(self.pattern_bytes())
+                        .map_err(|error| self.error(error.message()).hint(error.all_hints()))?;
                     return Ok(compiled);
                 }
                 Err(error) => cause = error.to_string(),

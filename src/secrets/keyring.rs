@@ -11,6 +11,7 @@ use base64::prelude::BASE64_STANDARD as BASE64;
 use zeroize::Zeroizing;
 
 use crate::json::{Cipher, SecretError};
+use crate::prose::{Prose, prose};
 
 const ROUNDS: u32 = 1_000_000;
 
@@ -115,16 +116,16 @@ impl Opener {
     }
 
     /// `through_pulumi`, and ahead of it the passphrase where that would do.
-    pub fn advice(self, through_pulumi: &str) -> String {
+    pub fn advice(self, through_pulumi: &'static str) -> Prose {
         match self {
-            Self::Passphrase => format!("set PULUMI_CONFIG_PASSPHRASE, or {through_pulumi}"),
-            Self::Pulumi => through_pulumi.to_owned(),
+            Self::Passphrase => prose!("set PULUMI_CONFIG_PASSPHRASE, or {}", through_pulumi),
+            Self::Pulumi => through_pulumi.into(),
         }
     }
 
     /// The same as a sentence.
-    pub fn hint(self, through_pulumi: &str) -> String {
-        let mut hint = self.advice(through_pulumi) + ".";
+    pub fn hint(self, through_pulumi: &'static str) -> String {
+        let mut hint = format!("{}.", self.advice(through_pulumi));
         if let Some(first) = hint.get_mut(..1) {
             first.make_ascii_uppercase();
         }

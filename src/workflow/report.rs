@@ -4,9 +4,10 @@ use serde::{Serialize, Serializer};
 
 use super::inspect::source::StateSource;
 use crate::check::finding::Finding;
-use crate::command::{ShellCommand, substitute_state};
+use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::plan::engine::change::Change;
+use crate::prose::Prose;
 use crate::state::State;
 use crate::words::non_empty;
 use crate::workflow::warning::Warning;
@@ -64,15 +65,6 @@ impl Subject {
     /// `stackmend SUBCOMMAND` for this state.
     pub fn command(&self, subcommand: &str) -> ShellCommand {
         ShellCommand::on_state(subcommand, &self.arguments)
-    }
-
-    /// The hints of `error`, with this state named in their commands.
-    pub fn hints(&self, error: &Error) -> Vec<String> {
-        error
-            .hints()
-            .iter()
-            .map(|hint| substitute_state(hint, &self.arguments))
-            .collect()
     }
 }
 
@@ -154,7 +146,7 @@ struct Envelope<'a, B> {
 struct ErrorEntry<'a> {
     message: &'a str,
     details: &'a [String],
-    hint: String,
+    hint: Prose,
 }
 
 impl<B: Body> Serialize for Report<B> {
@@ -168,7 +160,7 @@ impl<B: Body> Serialize for Report<B> {
             error: self.error.as_ref().map(|error| ErrorEntry {
                 message: error.message(),
                 details: error.details(),
-                hint: self.subject.hints(error).join(" "),
+                hint: Prose::joined(error.hints_for(&self.subject.arguments), " "),
             }),
             body: &self.body,
         };

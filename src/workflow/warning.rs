@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Serialize, Serializer};
 
 use crate::command::ShellCommand;
+use crate::prose::{Prose, prose};
 use crate::secrets::keyring::Opener;
 use crate::state::urn::Urn;
 use crate::store::Mishap;
@@ -110,8 +111,33 @@ impl Warning {
         clippy::too_many_lines,
         reason = "a table, with one text for each warning"
     )]
-    fn text(&self) -> String {
-        match self {
+    fn text(&self) -> Prose {
+        let plain = match self {
+            Self::ClosedSecrets(secrets, opener) => return prose!(
+                "{} stayed closed, so what is inside was neither searched nor changed. \
+                 To include that, {}.",
+                count(*secrets, "secret"), opener.advice("use `pulumi stack export --show-secrets`")
+            ),
+            Self::UncheckedSecrets(secrets, opener) => return prose!(
+                "{} stayed closed, so what is inside was not checked. To include that, {}.",
+                count(*secrets, "secret"), opener.advice("check the output of `pulumi stack export --show-secrets`")
+            ),
+            Self::UnsearchedSecrets(secrets, opener) => return prose!(
+                "{} stayed closed, so what is inside was not searched. To include that, {}.",
+                count(*secrets, "secret"), opener.advice("search the output of `pulumi stack export --show-secrets`")
+            ),
+            Self::StackIsLocked => return "An update holds this stack's lock, so an import would fail. \
+                                    Wait for it; if nothing is running, `pulumi cancel` releases \
+                                    the stack."
+                .into(),
+            Self::WillRefresh(urns) => return prose!(
+                "After the import, `pulumi refresh` reads {} from the cloud, and nothing else.",
+                at_most(5, urns.iter().map(Urn::label)).join(", ")
+            ),
+            Self::StaleRecords(removals) => return prose!(
+                "The old copy may be from before a recipe that is on the stack's record, and --once would still skip that. If this takes its edit back, remove the record: {}.",
+                Prose::joined(at_most(10, removals.iter().cloned().map(Prose::from)), ", ")
+            ),
             Self::AllowsNothing(target) => format!(
                 "`--allow {target}` matches nothing that the gate stops. Remove it, or it may pass a later loss."
             ),
@@ -121,19 +147,6 @@ impl Warning {
             Self::PreviewWithoutSummary => "The preview has no summary, so nothing shows that it \
                  is whole. Pass it on as Pulumi printed it."
                 .to_owned(),
-            Self::ClosedSecrets(secrets, opener) => format!(
-                "{} stayed closed, so what is inside was neither searched nor changed. \
-                 To include that, {}.",
-                count(*secrets, "secret"), opener.advice("use `pulumi stack export --show-secrets`")
-            ),
-            Self::UncheckedSecrets(secrets, opener) => format!(
-                "{} stayed closed, so what is inside was not checked. To include that, {}.",
-                count(*secrets, "secret"), opener.advice("check the output of `pulumi stack export --show-secrets`")
-            ),
-            Self::UnsearchedSecrets(secrets, opener) => format!(
-                "{} stayed closed, so what is inside was not searched. To include that, {}.",
-                count(*secrets, "secret"), opener.advice("search the output of `pulumi stack export --show-secrets`")
-            ),
             Self::UnreadableUpdate(version, cause) => format!(
                 "The state after update {version} cannot be read, so its changes count as the \
                  next one's: {cause}."
@@ -184,10 +197,6 @@ impl Warning {
                 "{} is written over, and loses {loss}. It is backed up first.",
                 path.display()
             ),
-            Self::StackIsLocked => "An update holds this stack's lock, so an import would fail. \
-                                    Wait for it; if nothing is running, `pulumi cancel` releases \
-                                    the stack."
-                .to_owned(),
             Self::OtherOrganisations(names) => format!(
                 "These stacks are another organisation's, and are left out unless you name them \
                  with --stack: {}.",
@@ -203,10 +212,6 @@ impl Warning {
                                            Pulumi may rewrite the stack's configuration to match; \
                                            look at that file afterwards."
                 .to_owned(),
-            Self::WillRefresh(urns) => format!(
-                "After the import, `pulumi refresh` reads {} from the cloud, and nothing else.",
-                at_most(5, urns.iter().map(Urn::label)).join(", ")
-            ),
             Self::OfAdoption(caution) => caution.clone(),
             Self::OfMapping(caution) => caution.clone(),
             Self::OtherStacksUnread(which) => {
@@ -216,10 +221,6 @@ impl Warning {
             Self::UndoBrings(breach) => {
                 format!("The backup is restored as it was, although {breach}.")
             }
-            Self::StaleRecords(removals) => format!(
-                "The old copy may be from before a recipe that is on the stack's record, and --once would still skip that. If this takes its edit back, remove the record: {}.",
-                at_most(10, removals.iter().map(|command| format!("`{command}`"))).join(", ")
-            ),
             Self::ComparedByName => "These are two stacks. Their resources are paired by type and name, and shown with the second one's URNs.".to_owned(),
             Self::UndoesHalfOfMove => "This takes moved resources out of their destination. \
                                        Unless the source has them, or is undone too, they are in \
@@ -241,18 +242,19 @@ impl Warning {
             Self::Write(Mishap::ImportComplained(words)) => format!(
                 "Pulumi reported a failure, and the stack holds the edit all the same: {words}"
             ),
-        }
+        };
+        plain.into()
     }
 }
 
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text())
+impl From<&Warning> for Prose {
+    fn from(warning: &Warning) -> Self {
+        warning.text()
     }
 }
 
 impl Serialize for Warning {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        self.text().serialize(serializer)
     }
 }

@@ -130,7 +130,7 @@ fn with_data(verdict: Verdict, resource: &Resource, held: &str) -> Verdict {
             "An unfinished replacement left the old object, `{}`, marked `delete`. It holds {held}, which its replacement need not have, and the next `up` deletes it.",
             resource.id
         ),
-        hint: "Do not run `up` before you know that nothing in it is needed. Forgetting the marked copy keeps the object in the cloud, untracked.".to_owned(),
+        hint: "Do not run `up` before you know that nothing in it is needed. Forgetting the marked copy keeps the object in the cloud, untracked.".into(),
         ..verdict
     }
 }

@@ -251,7 +251,7 @@ pub fn check(state: &State) -> Vec<Verdict> {
                 verdict = verdict.cured_by([]);
                 verdict.hint = "An id cannot be a secret, so no edit hides it. Whoever can read \
                                 the state can read this value."
-                    .to_owned();
+                    .into();
             } else {
                 verdict = verdict.cured_by([Cure::recipe("hide-leaked-secrets").on(&resource.urn)]);
             }

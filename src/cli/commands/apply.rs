@@ -161,7 +161,7 @@ impl Args {
             );
         } else if !arguments.is_empty() {
             doc.hint(0, "A second run could change a finished state again. Fix what failed, then run the command on just these:");
-            doc.command(2, &joined(&arguments));
+            doc.code(2, &joined(&arguments));
         }
         printer.doc(&doc);
         Exit::Partial

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::plan::Plan;
 use crate::plan::by_hand::Editable;
 use crate::plan::engine::change::Change;
+use crate::prose::prose;
 use crate::store::EditCommand;
 use crate::workflow::commands::draft::EditorDraft;
 use crate::workflow::commands::hand_edit::HandEdit;
@@ -83,7 +84,7 @@ impl Args {
                         .arg(target)
                         .path_flag("--draft", Some(&path))
                         .path_flag("-o", self.write.output.as_deref());
-                    note_on_stderr(&format!("Your text is kept. To go on with it: `{again}`"));
+                    note_on_stderr(prose!("Your text is kept. To go on with it: {}", again));
                 }
             }
             None => {}

@@ -191,12 +191,12 @@ impl Found<'_> {
         if let Some(earlier) = &self.report.earlier {
             let updates = at_most(20, earlier.updates.iter().map(u64::to_string)).join(", ");
             if !updates.is_empty() {
-                doc.warning(0, &format!("The backend's history has it in plain text, after these updates: {updates}. No edit changes those, so replace the secret."));
+                doc.warning(0, format!("The backend's history has it in plain text, after these updates: {updates}. No edit changes those, so replace the secret."));
             }
             for backup in &earlier.backups {
                 doc.warning(
                     0,
-                    &format!("The backup {} has it in plain text.", backup.display()),
+                    format!("The backup {} has it in plain text.", backup.display()),
                 );
             }
             if earlier.unsearched > 0 {

@@ -7,6 +7,7 @@ use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::values::size;
 use crate::cli::output::view::{Exit, View};
 use crate::error::Result;
+use crate::prose::prose;
 use crate::state::urn::Urn;
 use crate::words::count;
 use crate::workflow::commands::history::{EntryReport, EntryStatus, HistoryReport, history};
@@ -82,9 +83,10 @@ impl View for HistoryReport {
             let undo = subject.command("undo");
             doc.hint(
                 0,
-                format!(
-                    "`{undo}` goes back one edit, and `--to ID` to before that one. `--prune \
-                     KEEP` here deletes older backups."
+                prose!(
+                    "{} goes back one edit, and `--to ID` to before that one. `--prune \
+                     KEEP` here deletes older backups.",
+                    undo
                 ),
             );
         }

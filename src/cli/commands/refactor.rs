@@ -231,7 +231,7 @@ impl View for Refactored {
                 .map(|position| format!(", at {position}"))
                 .unwrap_or_default();
             doc.heading(format!("{}{place}", alias.urn.label()));
-            doc.command(2, &alias.code);
+            doc.code(2, &alias.code);
         }
         edit::summary_and_warnings(doc, &self.edit);
         for caution in self.cautions() {

@@ -113,7 +113,7 @@ fn one(doc: &mut Doc, result: &AdoptionResult, all: &[AdoptionResult]) {
         &result.candidates
     };
     for id in ids.iter().filter(|_| !result.urn.is_provider()) {
-        doc.command(6, &joined(&["--map".to_owned(), format!("{name}={id}")]));
+        doc.code(6, &joined(&["--map".to_owned(), format!("{name}={id}")]));
     }
 }
 

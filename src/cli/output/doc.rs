@@ -2,6 +2,9 @@
 
 use anstyle::{AnsiColor, Style};
 
+use super::dialect;
+use crate::command::ShellCommand;
+use crate::prose::Prose;
 use crate::words::escape;
 
 const NO_BREAK: char = '\u{a0}';
@@ -82,22 +85,30 @@ impl Doc {
         ));
     }
 
-    pub fn say(&mut self, indent: usize, text: impl Into<String>) {
+    pub fn say(&mut self, indent: usize, text: impl Into<Prose>) {
         self.labelled(indent, Tone::Plain, "", text);
     }
 
-    pub fn labelled(&mut self, indent: usize, tone: Tone, label: &str, text: impl Into<String>) {
+    pub fn labelled(&mut self, indent: usize, tone: Tone, label: &str, text: impl Into<Prose>) {
         self.0.push(Block::Prose {
             indent,
             tone,
             label: label.to_owned(),
-            text: text.into(),
+            text: text.into().spelled(dialect::spelled),
         });
     }
 
     /// A recipe's text, in which a line end starts a paragraph. Nothing is added for none.
     pub fn paragraphs(&mut self, indent: usize, tone: Tone, label: &str, text: &str) {
-        let mut paragraphs = text.lines().filter(|line| !line.trim().is_empty());
+        self.in_paragraphs(indent, tone, label, &Prose::template(text));
+    }
+
+    pub fn in_paragraphs(&mut self, indent: usize, tone: Tone, label: &str, text: &Prose) {
+        let text = text.spelled(dialect::spelled);
+        let mut paragraphs = text
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(str::to_owned);
         if let Some(first) = paragraphs.next() {
             self.labelled(indent, tone, label, first);
         }
@@ -107,16 +118,20 @@ impl Doc {
         }
     }
 
-    /// A command, or a line of code, to copy.
-    pub fn command(&mut self, indent: usize, command: &impl ToString) {
-        self.0.push(Block::Command(indent, command.to_string()));
+    pub fn command(&mut self, indent: usize, command: &ShellCommand) {
+        self.code(indent, &dialect::spelled(command));
     }
 
-    pub fn warning(&mut self, indent: usize, warning: &impl ToString) {
-        self.labelled(indent, Tone::Warn, "warning:", warning.to_string());
+    /// A line of a program, or some flags, to copy.
+    pub fn code(&mut self, indent: usize, code: &impl ToString) {
+        self.0.push(Block::Command(indent, code.to_string()));
     }
 
-    pub fn hint(&mut self, indent: usize, hint: impl Into<String>) {
+    pub fn warning(&mut self, indent: usize, warning: impl Into<Prose>) {
+        self.labelled(indent, Tone::Warn, "warning:", warning);
+    }
+
+    pub fn hint(&mut self, indent: usize, hint: impl Into<Prose>) {
         self.labelled(indent, Tone::Note, "hint:", hint);
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::doc::{Doc, Tone};
 use super::{changes, findings};
+use crate::prose::prose;
 use crate::runs::effect::{Effect, Outcome, PreviewItem};
 use crate::state::sst::SstCheckout;
 use crate::words::{at_most, count};
@@ -158,7 +159,13 @@ pub fn effect(doc: &mut Doc, title: &str, effect: Option<&Effect>) {
         .collect();
     if !losses.is_empty() {
         let losses = count(losses.len(), "resource");
-        doc.warning(2, &format!("`up` would still delete or replace {losses}. `stackmend check --run-preview` tells why."));
+        doc.warning(
+            2,
+            prose!(
+                "`up` would still delete or replace {}. `stackmend check --run-preview` tells why.",
+                losses
+            ),
+        );
     }
     match effect.outcome {
         Outcome::Mended => doc.say(2, "The preview failed before the edit, and now succeeds."),

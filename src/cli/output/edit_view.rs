@@ -117,7 +117,7 @@ fn plan_guard(doc: &mut Doc, report: &EditReport) {
             0,
             "To run exactly this plan, put this in place of --dry-run:",
         );
-        doc.command(2, &format!("--expect-plan {hash}"));
+        doc.code(2, &format!("--expect-plan {hash}"));
     }
 }
 

@@ -9,7 +9,9 @@ use super::doc::{Doc, Tone};
 use crate::check::cure::{Offer, Proof};
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
+use crate::command::ShellCommand;
 use crate::grouping::grouped;
+use crate::prose::Prose;
 use crate::recipe::about::Evidence;
 use crate::state::urn::Urn;
 use crate::words::at_most;
@@ -122,7 +124,7 @@ fn ignoring(doc: &mut Doc, block: &[Finding]) {
             indent,
             "To have Pulumi ignore it, give the resource this option:",
         );
-        doc.command(indent + 2, option);
+        doc.code(indent + 2, option);
     }
 }
 
@@ -132,8 +134,8 @@ struct Said<'a> {
     hints: HashSet<(&'a String, &'a Option<String>)>,
     commands: HashSet<&'a [String]>,
     proofs: HashSet<Proof>,
-    histories: HashSet<&'a String>,
-    settlers: HashSet<&'a String>,
+    histories: HashSet<&'a Prose>,
+    settlers: HashSet<&'a ShellCommand>,
     last_message: Option<&'a String>,
 }
 
@@ -306,9 +308,9 @@ fn body<'a>(doc: &mut Doc, alike: &'a [Finding], said: &mut Said<'a>) {
     let indent = if extra.op.is_some() { 4 } else { 2 };
     let is_repeated = said.last_message.replace(&finding.message) == Some(&finding.message);
     let conclusion = if is_repeated {
-        "As above."
+        "As above.".to_owned()
     } else {
-        &extra.conclusion
+        extra.conclusion.clone()
     };
     if extra.op.is_some() {
         for each in alike {
@@ -330,25 +332,19 @@ fn body<'a>(doc: &mut Doc, alike: &'a [Finding], said: &mut Said<'a>) {
         doc.labelled(indent, Tone::Note, "history:", history);
     }
     if let Some(command) = finding
-        .settled_by
+        .test
         .as_ref()
         .filter(|it| is_first && said.settlers.insert(it))
     {
-        doc.labelled(indent, Tone::Note, "to be sure:", format!("`{command}`"));
+        doc.labelled(indent, Tone::Note, "to be sure:", command.clone());
     }
     if is_first {
-        doc.paragraphs(
-            indent,
-            Tone::Warn,
-            "risk:",
-            extra.risk.as_deref().unwrap_or_default(),
-        );
-        doc.paragraphs(
-            indent,
-            Tone::Note,
-            "advice:",
-            extra.advice.as_deref().unwrap_or_default(),
-        );
+        if let Some(risk) = &extra.risk {
+            doc.in_paragraphs(indent, Tone::Warn, "risk:", risk);
+        }
+        if let Some(advice) = &extra.advice {
+            doc.in_paragraphs(indent, Tone::Note, "advice:", advice);
+        }
         if let Some(evidence) = extra.evidence.and_then(Evidence::named) {
             doc.labelled(
                 indent,
@@ -357,7 +353,7 @@ fn body<'a>(doc: &mut Doc, alike: &'a [Finding], said: &mut Said<'a>) {
                 format!("{}.", evidence.explanation()),
             );
         }
-        doc.hint(indent, &finding.hint);
+        doc.hint(indent, &finding.next_step);
     }
     offers(doc, indent, finding, is_first, said);
 }

@@ -1,5 +1,5 @@
 //! A report as JSON, on its way out. The values that it quotes from a state are masked whatever their
-//! keys are called, and are never taken for advice.
+//! keys are called.
 
 use std::io;
 
@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
 use super::{dialect, mask};
+use crate::command::with_spelling;
 use crate::words::escape;
 
 /// JSON has no control character outside an escape.
@@ -28,19 +29,14 @@ impl Formatter for MarksQuotedValues {
 /// One line, without its end.
 pub fn line(report: &impl Serialize) -> String {
     let mut bytes = Vec::new();
-    if report
-        .serialize(&mut Serializer::with_formatter(
-            &mut bytes,
-            MarksQuotedValues,
-        ))
-        .is_err()
-    {
+    let mut serializer = Serializer::with_formatter(&mut bytes, MarksQuotedValues);
+    if with_spelling(dialect::spelled, || report.serialize(&mut serializer)).is_err() {
         return String::new();
     }
     let mut line = String::new();
     for (at, part) in String::from_utf8_lossy(&bytes).split(BORDER).enumerate() {
         line += &if at % 2 == 0 {
-            dialect::over_json(mask::over_json(part, &mask::OWN_WORDS))
+            mask::over_json(part, &mask::OWN_WORDS)
         } else {
             mask::over_json(part, &[])
         };

@@ -57,7 +57,7 @@ pub fn fit_comment(doc: &mut Doc) {
         doc.0.truncate(kept);
         doc.warning(
             0,
-            &format!(
+            format!(
                 "This is not the whole report: {} would not fit a comment. `--format text` and \
                  `--json` have it all.",
                 count(left_out, "more line")

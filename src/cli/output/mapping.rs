@@ -34,7 +34,7 @@ pub fn among_findings(doc: &mut Doc, mapping: &Mapping, all: &[Finding]) {
         if let Some(command) = &first.settled_by {
             doc.labelled(2, Tone::Note, "to be sure:", format!("`{command}`"));
         }
-        doc.hint(2, &first.hint);
+        doc.hint(2, &first.next_step);
         for offer in all
             .iter()
             .filter(|finding| is_row(finding))

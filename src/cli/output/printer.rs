@@ -11,6 +11,7 @@ use crate::cli::output::{dialect, json, many, mask};
 use crate::cli::terminal;
 use crate::error::{Error, ErrorKind};
 use crate::interrupt::has_written;
+use crate::prose::Prose;
 use crate::workflow::report::{Report, Subject};
 use crate::workflow::warning::Warning;
 
@@ -73,7 +74,7 @@ pub fn warn_on_stderr(warnings: &[Warning]) {
     STDERR.doc(&doc);
 }
 
-pub fn note_on_stderr(note: &str) {
+pub fn note_on_stderr(note: impl Into<Prose>) {
     let mut doc = Doc::default();
     doc.say(0, note);
     STDERR.doc(&doc);
@@ -105,7 +106,7 @@ impl Printer {
     }
 
     pub fn doc(self, doc: &Doc) {
-        let doc = dialect::over_doc(mask::over_doc(doc));
+        let doc = mask::over_doc(doc);
         match self.format {
             Format::Text => self.send(&doc.to_text(terminal::width(self.to_stderr))),
             Format::Markdown => self.send(&doc.to_markdown()),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::doc::{Doc, Tone};
 use crate::command::ShellCommand;
+use crate::prose::prose;
 use crate::recipe::Recipe;
 use crate::workflow::warning::Warning;
 
@@ -68,7 +69,10 @@ pub fn saved(doc: &mut Doc, path: Option<&Path>, lacks: &[Warning]) {
             .path_flag("-r", Some(&Path::new(".").join(path)));
         doc.say(
             0,
-            format!("Saved the recipe. For another stack of the project: `{command}`."),
+            prose!(
+                "Saved the recipe. For another stack of the project: {}.",
+                command
+            ),
         );
     }
     for warning in lacks {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::command::{joined, path_argument};
+use crate::command::{ShellCommand, joined, path_argument};
 use crate::state::sst::SstCheckout;
 use crate::workflow::context::Provenance;
 
@@ -43,11 +43,9 @@ impl SstStage {
         self.file.as_deref().and_then(SstCheckout::at).is_some()
     }
 
-    /// `line` is a shell command, and `program` is how stackmend is run. `None` if it stays.
-    pub fn translate(&self, line: &str, program: &str) -> Option<String> {
-        let words = shlex::split(line)?;
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        match words.as_slice() {
+    /// `program` is how stackmend is run. `None` if the command stays.
+    pub fn translate(&self, command: &ShellCommand, program: &str) -> Option<String> {
+        match command.words().as_slice() {
             ["pulumi", rest @ ..] => self.for_pulumi(rest, program),
             ["stackmend", rest @ ..] => self.for_stackmend(rest, program),
             _ => None,

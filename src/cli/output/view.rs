@@ -116,11 +116,11 @@ pub fn introduce(doc: &mut Doc, subject: &Subject, overview: &Overview) {
 
 pub fn describe_error(subject: &Subject, error: &Error) -> Doc {
     let mut doc = Doc::default();
-    doc.labelled(0, Tone::Bad, "error:", error.message());
+    doc.labelled(0, Tone::Bad, "error:", error.message().to_owned());
     for line in error.details() {
         doc.line(2, [(Tone::Plain, line)]);
     }
-    for hint in subject.hints(error) {
+    for hint in error.hints_for(&subject.arguments) {
         doc.hint(0, hint);
     }
     doc

@@ -302,7 +302,11 @@ impl<'a> Planner<'a> {
         let is_hindered = !is_live && (!trial.blocked.is_empty() || trial.changes == 0);
         if is_hindered {
             summary += ". It must look inside a secret, so ";
-            summary += &state.keys.opener().advice("use a `--show-secrets` export");
+            summary += &state
+                .keys
+                .opener()
+                .advice("use a `--show-secrets` export")
+                .to_string();
         }
         let is_touched = |it: &&Resource| {
             trial.changed.contains(&it.serial) || trial.blocked.contains(&it.serial)

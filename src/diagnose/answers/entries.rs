@@ -18,6 +18,7 @@ use crate::check::verdict::Verdict;
 use crate::command::ShellCommand;
 use crate::json::path::PropertyPath;
 use crate::json::{Difference, Json, differences};
+use crate::prose::{Prose, prose};
 use crate::secrets::mask::Mask;
 use crate::secrets::texts::SecretTexts;
 use crate::words::{count, with_article};
@@ -61,8 +62,8 @@ pub(super) fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) 
     let verdict = match (diff, existence) {
         (_, Existence::Gone) => Verdict::new(&codes::GONE, &whereabouts(existence))
             .shown()
-            .hinted(format!(
-                "Run `{}`. Forget the resource only if that fails too.",
+            .hinted(prose!(
+                "Run {}. Forget the resource only if that fails too.",
                 ShellCommand::pulumi_refresh(question.entry.urn.as_str())
             ))
             .cured_by([Cure::recipe("forget-gone-resource").on(&question.entry.urn)]),
@@ -240,23 +241,17 @@ fn mask_of(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Mask {
 }
 
 /// Why the correction is not offered, and what is left to do.
-fn held_back(consultation: &Consultation, restraint: Restraint) -> String {
+fn held_back(consultation: &Consultation, restraint: Restraint) -> Prose {
     let ignored: Vec<String> = consultation
         .foreign_values
         .iter()
         .map(|it| format!("`{}`", it.key))
         .collect();
     match restraint {
-        Restraint::WouldUndo => KEEP_FOREIGN.to_owned(),
-        Restraint::PreviewDisagrees => "No edit is offered, since the program and the stored inputs disagree here. `stackmend log STATE NAME` shows the entry's earlier versions.".to_owned(),
-        Restraint::OnlyNames if ignored.is_empty() => format!(
-            "No edit is offered, since only names show that these credentials reach the stack's own objects. If they do, `{}` records it. If the cloud is right, put its value in the program too.",
-            ShellCommand::pulumi_refresh(consultation.stored().urn.as_str())
-        ),
-        Restraint::OnlyNames => format!(
-            "No edit is offered, since only names show that these credentials reach the stack's own objects. Do not refresh before the program has Pulumi ignore {}, or `up` would take that away.",
-            ignored.join(", ")
-        ),
+        Restraint::WouldUndo => KEEP_FOREIGN.into(),
+        Restraint::PreviewDisagrees => "No edit is offered, since the program and the stored inputs disagree here. `stackmend log STATE NAME` shows the entry's earlier versions.".into(),
+        Restraint::OnlyNames if ignored.is_empty() => prose!("No edit is offered, since only names show that these credentials reach the stack's own objects. If they do, {} records it. If the cloud is right, put its value in the program too.", ShellCommand::pulumi_refresh(consultation.stored().urn.as_str())),
+        Restraint::OnlyNames => prose!("No edit is offered, since only names show that these credentials reach the stack's own objects. Do not refresh before the program has Pulumi ignore {}, or `up` would take that away.", ignored.join(", ")),
     }
 }
 
@@ -301,7 +296,7 @@ fn correctable(consultation: &Consultation, secrets: &Arc<SecretTexts>) -> Verdi
         .first()
         .map(|fault| mask.shown_path(&fault.path, |_| false).to_string());
     if !consultation.filled_from_inputs().is_empty() && consultation.question.declared.is_none() {
-        "This takes the stored input for right. If that is what was edited, a preview is clean already: preview first.".clone_into(&mut verdict.hint);
+        verdict.hint = "This takes the stored input for right. If that is what was edited, a preview is clean already: preview first.".into();
         verdict.support = Support::Likely(Test::Preview);
     }
     if let Some(restraint) = consultation.restraint {

@@ -10,6 +10,7 @@ use crate::check::verdict::Verdict;
 use crate::diagnose::suggest::{is_for, offer};
 use crate::plan::engine::chosen::Serials;
 use crate::plan::engine::probe::{self, Grounds};
+use crate::prose::Prose;
 use crate::recipe::error_pattern::{ErrorPattern, Reach};
 use crate::recipe::params::{ParamValue, Values};
 use crate::recipe::step::Step;
@@ -75,7 +76,10 @@ pub fn without_cure(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verd
              program and its configuration.",
         recipe.name
     );
-    Some(Verdict::new(&codes::KNOWN_ERROR, &fact).hinted(recipe.about.advice.trim()))
+    Some(
+        Verdict::new(&codes::KNOWN_ERROR, &fact)
+            .hinted(Prose::template(recipe.about.advice.trim())),
+    )
 }
 
 fn cure(

@@ -10,6 +10,7 @@ use crate::diagnose::directory::Directory;
 use crate::diagnose::message::words;
 use crate::facts::errors::Family;
 use crate::pattern::Pattern;
+use crate::prose::Prose;
 use crate::runs::transcript::Doing;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
@@ -25,7 +26,7 @@ pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> 
     let (family, directory) = (Family::of(&failure.bare)?, context.directory);
     let mut verdict = Verdict::new(Code::named(&family.code)?, &family.cause);
     if let Some(hint) = &family.hint {
-        verdict = verdict.hinted(hint);
+        verdict = verdict.hinted(Prose::template(hint));
     }
     // Words alone show a cause only where they are Pulumi's own.
     verdict = match verdict.support {

@@ -8,6 +8,7 @@ use crate::check::verdict::Verdict;
 use crate::command::ShellCommand;
 use crate::diagnose::message::{NAME, bare, words};
 use crate::pattern::Pattern;
+use crate::prose::prose;
 use crate::runs::transcript::Doing;
 use crate::state::resource::Resource;
 
@@ -75,9 +76,10 @@ fn verdict(gone: &Resource, is_own_delete: bool, context: &Context<'_>) -> Verdi
         &format!("The message says that {} is not there.", gone.urn.label()),
     );
     let refresh = ShellCommand::pulumi_refresh(gone.urn.as_str());
-    let hint = format!(
-        "First run `{refresh}`, which drops it if it is really gone. Forget it only if that fails \
-         too, and you see in the cloud that it is gone."
+    let hint = prose!(
+        "First run {}, which drops it if it is really gone. Forget it only if that fails \
+         too, and you see in the cloud that it is gone.",
+        refresh
     );
     // Of a URN with an old copy, a failed delete is that copy's.
     let has_old_copy = context

@@ -12,6 +12,7 @@ use crate::facts::schema_version::{self, RECORD};
 use crate::json::path::PropertyPath;
 use crate::json::{Json, JsonType, Scope};
 use crate::pattern::Pattern;
+use crate::prose::prose;
 use crate::words::with_article;
 
 static MISSES: Pattern =
@@ -46,8 +47,9 @@ pub fn broken_record(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> 
         .labelled(
             "If no earlier copy has it, remove it; the provider then migrates from version 0",
         );
-    let hint = format!(
-        "An earlier export has the right text: `stackmend restore STATE` takes it with `--path outputs.{RECORD}`."
+    let hint = prose!(
+        "An earlier export has the right text: `stackmend restore STATE` takes it with {}.",
+        format!("`--path outputs.{RECORD}`")
     );
     let verdict = Verdict::new(&codes::STORED_TYPE, &fact)
         .hinted(hint)

@@ -8,21 +8,22 @@ use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
 use crate::command::ShellCommand;
+use crate::prose::{Prose, prose};
 use crate::words::at_most;
 
 pub type Advised<'a> = (&'a UpgradeCause, &'a Finding);
 
 #[derive(Default, Serialize)]
 pub struct UpgradeStep {
-    pub text: String,
+    pub text: Prose,
     /// What the program must change, each as a sentence.
     pub changes: Vec<String>,
-    pub commands: Vec<String>,
+    pub commands: Vec<ShellCommand>,
 }
 
 /// Each cause stands with its finding, which has the commands. `choice` names the other version, and `gate` is the check of a preview.
 pub fn steps(causes: &[Advised<'_>], choice: &str, gate: &ShellCommand) -> Vec<UpgradeStep> {
-    let step = |text: String| UpgradeStep {
+    let step = |text: Prose| UpgradeStep {
         text,
         ..UpgradeStep::default()
     };
@@ -33,16 +34,13 @@ pub fn steps(causes: &[Advised<'_>], choice: &str, gate: &ShellCommand) -> Vec<U
         .partition(|it| it.verdict.is(&codes::UPGRADE_DROPS_TYPE));
     let mut steps = Vec::new();
     if !open.is_empty() {
-        steps.push(step(format!(
+        steps.push(step(prose!(
             "Settle what has no tried cure, before all else: {}.",
             names(&open)
         )));
     }
     if !dropped.is_empty() {
-        steps.push(step(format!(
-            "With today's version, take {} out of the program, and run `pulumi up`. That deletes the object, unless an earlier `up` gave it `retainOnDelete`.",
-            names(&dropped)
-        )));
+        steps.push(step(prose!("With today's version, take {} out of the program, and run `pulumi up`. That deletes the object, unless an earlier `up` gave it `retainOnDelete`.", names(&dropped))));
     }
     steps.extend(editing(
         causes,
@@ -58,7 +56,7 @@ pub fn steps(causes: &[Advised<'_>], choice: &str, gate: &ShellCommand) -> Vec<U
     };
     steps.push(UpgradeStep {
         changes: causes.iter().filter_map(change).collect(),
-        ..step(format!("Change the program to {choice}."))
+        ..step(prose!("Change the program to {}.", choice.to_owned()))
     });
     steps.extend(editing(
         causes,
@@ -66,8 +64,8 @@ pub fn steps(causes: &[Advised<'_>], choice: &str, gate: &ShellCommand) -> Vec<U
         "Edit the state. From then until `up`, run no refresh or destroy, and no older program; `stackmend undo` is the way back:",
     ));
     steps.push(UpgradeStep {
-        commands: vec![gate.to_string(), "pulumi up".to_owned()],
-        ..step("See that the preview loses nothing, and deploy:".to_owned())
+        commands: vec![gate.clone(), ShellCommand::pulumi(&["up"])],
+        ..step("See that the preview loses nothing, and deploy:".into())
     });
     steps
 }
@@ -81,15 +79,15 @@ fn has_way(cause: &UpgradeCause, finding: &Finding) -> bool {
     }
 }
 
-fn editing(causes: &[Advised<'_>], is_early: bool, text: &str) -> Option<UpgradeStep> {
+fn editing(causes: &[Advised<'_>], is_early: bool, text: &'static str) -> Option<UpgradeStep> {
     let is_now = |(cause, _): &&Advised<'_>| matches!(cause.step, Some(WayStep::State(_, old)) if (old == OldVersion::Takes) == is_early);
     let offers = causes
         .iter()
         .filter(is_now)
         .filter_map(|(_, finding)| finding.offers.first());
-    let commands: Vec<String> = offers.map(|offer| offer.command().to_string()).collect();
+    let commands: Vec<ShellCommand> = offers.map(|offer| offer.command()).collect();
     (!commands.is_empty()).then(|| UpgradeStep {
-        text: text.to_owned(),
+        text: text.into(),
         changes: Vec::new(),
         commands,
     })

@@ -9,6 +9,7 @@ use crate::check::inquiry::Inquiry;
 use crate::check::verdict::Verdict;
 use crate::grouping::grouped;
 use crate::json::path::PropertyPath;
+use crate::prose::{Prose, prose};
 use crate::state::urn::Urn;
 use crate::words::{at_most, count};
 
@@ -107,7 +108,7 @@ impl Past {
         {
             let name = it.urn.name();
             return Verdict {
-                history: Some(format!("{name} was moved to `{stack}`.")),
+                history: Some(format!("{name} was moved to `{stack}`.").into()),
                 ..verdict.shown().hinted(format!(
                     "Take {name} out of this program, and read what you need of it through a stack reference."
                 ))
@@ -134,23 +135,25 @@ impl Past {
             _ => verdict,
         };
         Verdict {
-            history: Some(sentences.join(" ")),
+            history: Some(sentences.join(" ").into()),
             offers,
             ..verdict.also_about(found.iter().map(|it| &it.urn))
         }
     }
 
-    fn shortfall(&self) -> Option<String> {
+    fn shortfall(&self) -> Option<Prose> {
         Some(match &self.extent {
             Extent::NotSearched => return None,
-            Extent::Unreadable(why) => format!("The history was not searched: {why}."),
-            Extent::Searched { updates: 0, .. } => "No earlier state could be read.".to_owned(),
-            Extent::Searched { updates, of } if updates == of => format!(
+            Extent::Unreadable(why) => format!("The history was not searched: {why}.").into(),
+            Extent::Searched { updates: 0, .. } => "No earlier state could be read.".into(),
+            Extent::Searched { updates, of } if updates == of => prose!(
                 "Nothing in the whole history, of {}, explains it.",
                 count(*of, "update")
             ),
-            Extent::Searched { updates, of } => format!(
-                "Nothing in the last {updates} of {of} updates explains it; `stackmend log STATE` reads further."
+            Extent::Searched { updates, of } => prose!(
+                "Nothing in the last {} of {} updates explains it; `stackmend log STATE` reads further.",
+                updates.to_string(),
+                of.to_string()
             ),
         })
     }

@@ -166,8 +166,11 @@ impl Plan {
         let changes = publish(records, &mut runs, &state, secrets, show_secrets);
         runs.retain(|run| !run.only_calls_others());
         for run in &mut runs {
-            for remark in run.notes.iter_mut().chain(&mut run.warnings) {
-                *remark = secrets.scrub(remark);
+            for note in &mut run.notes {
+                *note = note.reworded(|text| secrets.scrub(text));
+            }
+            for warning in &mut run.warnings {
+                *warning = secrets.scrub(warning);
             }
         }
         Self {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::prose::Prose;
 use crate::recipe::Recipe;
 use crate::recipe::about::About;
 use crate::state::resource::Serial;
@@ -20,7 +21,7 @@ pub struct Run {
     /// The resources whose outputs only a refresh can fill in.
     pub to_refresh: Vec<Serial>,
     /// What happened besides the changes, and what the program now needs.
-    pub notes: Vec<String>,
+    pub notes: Vec<Prose>,
     pub warnings: Vec<String>,
 }
 

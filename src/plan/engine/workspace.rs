@@ -11,6 +11,7 @@ use crate::facts::Facts;
 use crate::json::path::{PropertyPath, Segment};
 use crate::json::{Difference, Json, SecretError, differences};
 use crate::plan::engine::index::{FEW, Index, Referrers};
+use crate::prose::Prose;
 use crate::recipe::budget::Budget;
 use crate::state::State;
 use crate::state::resource::{Resource, Serial};
@@ -22,7 +23,7 @@ pub struct Workspace {
     current: RunId,
     records: Vec<(RunId, RawChange)>,
     /// The notes that each run has already.
-    noted: HashSet<(RunId, String)>,
+    noted: HashSet<(RunId, Prose)>,
     /// How many secrets stayed closed in each resource.
     closed: HashMap<Serial, usize>,
     met_wrong_passphrase: bool,
@@ -237,7 +238,7 @@ impl Workspace {
         self.record(RawChange::Public(change));
     }
 
-    pub fn note(&mut self, note: impl Into<String>) {
+    pub fn note(&mut self, note: impl Into<Prose>) {
         let note = note.into();
         if self.noted.insert((self.current, note.clone())) {
             self.current().notes.push(note);

@@ -10,6 +10,7 @@ use crate::plan::engine::change::Change;
 use crate::plan::engine::workspace::Workspace;
 use crate::plan::steps::place;
 use crate::plan::steps::rename_stack::check_name;
+use crate::prose::prose;
 use crate::secrets::keyring::SecretsProvider;
 use crate::state::State;
 use crate::state::schema::fields::FEATURES;
@@ -141,9 +142,10 @@ pub(super) fn reseal(into: &mut Workspace, tree: &mut Json, request: &Request<'_
                 ErrorKind::Secret,
                 format!("{path} cannot be encrypted for the destination: {why}"),
             )
-            .hint(format!(
-                "Set {DESTINATION_PASSPHRASE} to the destination's passphrase, or move between \
-                 `pulumi stack export --show-secrets` files."
+            .hint(prose!(
+                "Set {} to the destination's passphrase, or move between \
+                 `pulumi stack export --show-secrets` files.",
+                DESTINATION_PASSPHRASE
             ))
         };
         if into.state().keys.provider == SecretsProvider::None {
@@ -179,9 +181,10 @@ fn add_secrets_provider(
         _ => {
             let message =
                 format!("{path} is a secret, and the destination has no secrets provider yet");
-            return Err(Error::new(ErrorKind::Secret, message).hint(format!(
-                "If it is a passphrase stack, set {DESTINATION_PASSPHRASE}. Otherwise run `pulumi \
-                 up` on it once with an empty program, which records its provider."
+            return Err(Error::new(ErrorKind::Secret, message).hint(prose!(
+                "If it is a passphrase stack, set {}. Otherwise run `pulumi \
+                 up` on it once with an empty program, which records its provider.",
+                DESTINATION_PASSPHRASE
             )));
         }
     };

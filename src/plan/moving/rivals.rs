@@ -6,6 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::facts::compare::is_respelling;
 use crate::json::{Difference, Json, differences};
 use crate::plan::steps::providers::same_settings;
+use crate::prose::prose;
 use crate::state::State;
 use crate::state::resource::Resource;
 use crate::state::urn::ProviderRef;
@@ -90,10 +91,11 @@ pub fn refuse_other_content(moved: &Json, copy: &Resource, destination: &State) 
         )));
     };
     let field = certain.path.field().unwrap_or_default();
-    Err(collision(copy).hint(format!(
-        "It has the same id there and differs in `{field}`, so one copy has changed. Compare the \
+    Err(collision(copy).hint(prose!(
+        "It has the same id there and differs in {}, so one copy has changed. Compare the \
          two with `stackmend show`. If the source's is right, undo the destination's half of the \
          earlier move, and move again. If the destination's is, forget just that resource in the \
-         source, with the step `delete: {{detach: true}}`."
+         source, with the step `delete: {detach: true}`.",
+        format!("`{field}`")
     )))
 }

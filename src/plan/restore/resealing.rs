@@ -6,6 +6,7 @@ use crate::json::{Form, Json, SecretError};
 use crate::plan::engine::workspace::Workspace;
 use crate::plan::steps::secrecy::Successor;
 use crate::plan::steps::secrecy::successors;
+use crate::prose::prose;
 use crate::state::State;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
@@ -63,9 +64,10 @@ impl Resealing<'_> {
                 ErrorKind::Secret,
                 "the old copy has this secret under another key, and it does not open",
             )
-            .hint(format!(
-                "If that was a passphrase, set {OLD_PASSPHRASE} to it. Otherwise restore from a \
-                 `pulumi stack export --show-secrets` of that state."
+            .hint(prose!(
+                "If that was a passphrase, set {} to it. Otherwise restore from a \
+                 `pulumi stack export --show-secrets` of that state.",
+                OLD_PASSPHRASE
             ))
         })?;
         match self.now.keys.unlock() {

@@ -27,6 +27,7 @@ use crate::plan::steps::place::lift;
 use crate::plan::steps::place::put;
 use crate::plan::steps::relink;
 use crate::plan::steps::secrecy::hide_new_copies;
+use crate::prose::prose;
 use crate::recipe::step::property::IDENTITY_FIELDS;
 use crate::state::State;
 use crate::state::graph::references;
@@ -150,7 +151,7 @@ impl Restorer<'_> {
         let selected = Selected::of(self.states.old, wanted.selection).map_err(|error| {
             let hint =
                 "For a lost resource, `stackmend log -t NAME` names the last update that had it.";
-            let hint = error.is_unmatched().then(|| hint.to_owned());
+            let hint = error.is_unmatched().then_some(hint);
             error.at("in the old copy").hint_if(hint)
         })?;
         let all = &self.states.old.resources;
@@ -465,7 +466,5 @@ fn elsewhere(provider: &Resource, setting: &str) -> Error {
         "the provider {} had another `{setting}` then, so resources would be looked for in the wrong place",
         provider.urn.label()
     ))
-    .hint(format!(
-        "To bring the old provider back beside it, rename that in a copy of the old state, and restore from the copy: `{rename}`. The program must then declare both."
-    ))
+    .hint(prose!("To bring the old provider back beside it, rename that in a copy of the old state, and restore from the copy: {}. The program must then declare both.", rename))
 }

@@ -357,7 +357,7 @@ fn inside_json(
     run_all(steps, &mut inner, &mut of_inner).map_err(|error| {
         if is_secret {
             Error::refused(format!("a step failed inside the secret {place}"))
-                .hint(error.hints().join(" "))
+                .hint(error.all_hints())
         } else {
             error.at(&place)
         }

@@ -113,7 +113,7 @@ struct Validator<'a> {
 }
 
 impl Validator<'_> {
-    fn refuse(&self, message: &str, hint: &str) -> Result<()> {
+    fn refuse(&self, message: &str, hint: &'static str) -> Result<()> {
         Err(self.node.error(message).hint(hint))
     }
 

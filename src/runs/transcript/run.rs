@@ -107,6 +107,7 @@ impl PulumiRun {
     /// The command, as people type it.
     pub fn command(&self) -> &'static str {
         match self.verb {
+            _ if self.is_of_sst => "sst",
             Some(Verb::Up) if self.is_preview => "pulumi preview",
             Some(Verb::Up) => "pulumi up",
             Some(Verb::Refresh) => "pulumi refresh",

@@ -4,6 +4,7 @@ use serde::de::IgnoredAny;
 
 use crate::error::Error;
 use crate::json::Json;
+use crate::prose::prose;
 use crate::words::position;
 
 const EXPORT_AGAIN: &str = "Write the state again: `pulumi stack export --file FILE`.";
@@ -42,8 +43,9 @@ pub fn not_json(text: &str) -> Error {
         .is_empty()
     {
         return Error::input("it is empty")
-            .hint(format!(
-                "A failed `pulumi stack export` leaves an empty file. {EXPORT_AGAIN}"
+            .hint(prose!(
+                "A failed `pulumi stack export` leaves an empty file. {}",
+                EXPORT_AGAIN
             ))
             .hint(OTHER_COPIES);
     }
@@ -109,8 +111,9 @@ fn no_object(text: &str, start: usize) -> Error {
             position(text, start),
             position(text, at)
         ))
-        .hint(format!(
-            "It is often a prompt or a warning that was redirected too. Remove it. {EXPORT_AGAIN}"
+        .hint(prose!(
+            "It is often a prompt or a warning that was redirected too. Remove it. {}",
+            EXPORT_AGAIN
         )),
         None => {
             Error::input(format!("{}: it is not JSON", position(text, start))).hint(EXPORT_AGAIN)
@@ -150,12 +153,7 @@ fn syntax(text: &str, error: &serde_json::Error) -> Error {
         error.line(),
         error.column()
     ))
-    .hint(format!(
-        "Correct that place. Or start over: {}",
-        EXPORT_AGAIN
-            .to_lowercase()
-            .replace("--file file", "--file FILE")
-    ))
+    .hint("Correct that place. Or start over: write the state again: `pulumi stack export --file FILE`.")
 }
 
 /// Whether a JSON object is what `pulumi preview --json` prints.

@@ -334,7 +334,8 @@ fn tell_what_follows_generated(results: &mut [AdoptionResult], preview: &Preview
         }
         uses.dedup();
         if !uses.is_empty() {
-            result.message = format!("The new value goes into {}.", at_most(8, uses).join(", "));
+            result.message =
+                format!("The new value goes into {}.", at_most(8, uses).join(", ")).into();
         }
     }
 }
@@ -363,7 +364,7 @@ fn refuse_failed_maps(report: &AdoptReport, tally: &AdoptionTally) -> Result<()>
             "the object that --map gives {} cannot be adopted",
             result.urn.label()
         ))
-        .with_details([&result.message])
+        .with_details([result.message.to_string()])
         .hint("Correct that --map, or leave it out.")),
         None => Ok(()),
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
+use crate::prose::prose;
 
 use crate::plan::{Options, Plan, plan};
 use crate::recipe::Recipe;
@@ -226,8 +227,9 @@ impl ApplyRequest<'_> {
             "{} is for none of the resources that are selected",
             recipe.name()
         ))
-        .hint(format!(
-            "`{show}` says which it is for, such as a provider and not its users."
+        .hint(prose!(
+            "{} says which it is for, such as a provider and not its users.",
+            show
         )))
     }
 }

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::restore::RestoreScope;
 use crate::plan::restore::{OLD_PASSPHRASE, plan_restore};
+use crate::prose::prose;
 use crate::state::State;
 use crate::store::file::Target;
 use crate::workflow::context::Context;
@@ -81,8 +82,8 @@ impl RestoreRequest<'_> {
         }
         if self.from.is_dir() {
             return Err(
-                Error::input(format!("{} is a folder", source.name())).hint(format!(
-                    "Name one checkpoint in it; `{}` tells which.",
+                Error::input(format!("{} is a folder", source.name())).hint(prose!(
+                    "Name one checkpoint in it; {} tells which.",
                     ShellCommand::stackmend("log").path(self.from)
                 )),
             );

@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::facts::identity::Sameness;
 use crate::facts::owners::OtherStacks;
 use crate::pairing::Mapping;
+use crate::prose::prose;
 use crate::pulumi::failure::next_step;
 use crate::secrets::keyring::Opener;
 use crate::state::State;
@@ -141,8 +142,9 @@ pub fn note_shared_objects<'r>(
             .command("apply")
             .flag("-t", "URN")
             .flag("-e", Operation::detach(true).inline());
-        let hint = format!(
-            "Forget it in the stack whose program does not declare it. Here, that is `{forget}`."
+        let hint = prose!(
+            "Forget it in the stack whose program does not declare it. Here, that is {}.",
+            forget
         );
         for it in owners.iter().filter(|it| it.sameness == Sameness::Same) {
             let fact = format!(

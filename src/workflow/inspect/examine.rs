@@ -60,7 +60,7 @@ impl Examiner<'_> {
         );
         let loaded = loaded.inspect_err(|error| {
             let verdict = Verdict::new(&codes::UNREADABLE, &format!("{}.", error.message()));
-            let verdict = verdict.hinted(error.hints().join(" "));
+            let verdict = verdict.hinted(error.all_hints());
             report.diagnosis.of_state = [Finding::untried(&verdict, &Wording::default())].into();
         })?;
         let state = &loaded.state;

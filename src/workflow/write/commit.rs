@@ -9,6 +9,7 @@ use super::rollback::{Import, Rollback};
 use super::stage::{Staged, Write};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interrupt::{Deferral, check_interrupted, note_write};
+use crate::prose::prose;
 use crate::runs::preview::Preview;
 use crate::store::file::PreparedFile;
 use crate::workflow::context::Context;
@@ -192,9 +193,9 @@ fn cut_short(
         return error
             .at("the undo is half done: the resources are in both states")
             .with_kind(ErrorKind::Partial)
-            .hint(format!(
+            .hint(prose!(
                 "Run no `up` on either. Run `stackmend undo` on {}.",
-                writes[failed].write.name()
+                writes[failed].write.name().to_owned()
             ));
     }
     let [

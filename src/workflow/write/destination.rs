@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
+use crate::prose::prose;
 use crate::pulumi::Stack;
 use crate::state::State;
 use crate::state::checkpoint::file_pieces;
@@ -195,8 +196,10 @@ impl FileDestination {
             } else {
                 ""
             };
-            return Err(Error::refused(message).hint(format!(
-                "Convert it with `{convert}`, and work on that file.{other_way}"
+            return Err(Error::refused(message).hint(prose!(
+                "Convert it with {}, and work on that file.{}",
+                convert,
+                other_way
             )));
         }
         let replaced = if in_place { None } else { target.contents()? };

@@ -13,6 +13,7 @@ use crate::diagnose::advice::{Advisor, Setting};
 use crate::plan::Plan;
 use crate::plan::engine::change::Change;
 use crate::plan::engine::run::Run;
+use crate::prose::Prose;
 use crate::recipe::about::{About, Evidence};
 use crate::recipe::registry::Registry;
 use crate::runs::effect::Effect;
@@ -105,7 +106,7 @@ pub struct RunReport {
     pub advice: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Prose>,
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub about: Arc<About>,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::stage::Staged;
 use crate::error::{Error, ErrorKind};
+use crate::prose::prose;
 use crate::state::State;
 use crate::store::{Intent, TagChange};
 use crate::words::count;
@@ -54,9 +55,9 @@ impl Import<'_> {
                 backups: vec![self.backup()],
             },
             (Err(error), _) => {
-                let hint = format!(
+                let hint = prose!(
                     "The stack may still hold the edit. Do not run `up` before `stackmend undo STATE`; the backup is {}.",
-                    self.backup().display()
+                    self.backup().display().to_string()
                 );
                 Rollback::Failed(
                     error
@@ -128,6 +129,6 @@ impl Rollback {
         };
         error
             .with_details(objection.details())
-            .hint(objection.hints().join(" "))
+            .hint(objection.all_hints())
     }
 }

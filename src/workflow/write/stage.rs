@@ -9,6 +9,7 @@ use crate::command::ShellCommand;
 use crate::error::{Error, Result};
 use crate::facts::compare::{Delta, compare};
 use crate::plan::Plan;
+use crate::prose::prose;
 use crate::pulumi::Stack;
 use crate::state::State;
 use crate::state::checkpoint::refuse_misfit;
@@ -277,9 +278,10 @@ impl Staged {
             "the result is for `{project}/{stack}`, and the live stack is `{}`",
             identity.full_name
         );
-        Err(Error::refused(message).hint(format!(
-            "`{rename}` renames the stack together with its URNs. To copy it instead, write the \
-             result to a file with -o."
+        Err(Error::refused(message).hint(prose!(
+            "{} renames the stack together with its URNs. To copy it instead, write the \
+             result to a file with -o.",
+            rename
         )))
     }
 

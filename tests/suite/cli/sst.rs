@@ -233,3 +233,25 @@ fn its_diff_is_a_preview() {
         .run("check --preview s.json --gate")
         .refuses("when it fails");
 }
+
+#[test]
+fn each_command_of_a_finding_is_ssts_and_a_name_that_looks_like_one_stays() {
+    let place = Place::empty();
+    let mut state = json!({"version": 3, "deployment": deployment(true)});
+    let urn = format!("{PREFIX}a:b:C::pulumi up");
+    let old = json!({"urn": urn, "type": "a:b:C", "custom": true, "id": "x", "parent": ROOT_URN, "taint": true});
+    resources(&mut state).push(old.clone());
+    place.write("s.json", state.to_string());
+    let steps = json!([{"op": "replace", "urn": urn, "oldState": old, "newState": old}]);
+    place.write("p.json", json!({"steps": steps}).to_string());
+    place
+        .run("check s.json --preview p.json --gate")
+        .says("`pulumi up` (`a:b:C`)");
+
+    place.write(
+        "up.log",
+        "error: Running program failed with an unhandled exception:\nTypeError: x",
+    );
+    let report = place.run("check s.json --log up.log --json");
+    report.says(r#""settled_by":"sst diff --stage dev""#);
+}

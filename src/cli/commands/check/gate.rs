@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use crate::check::finding::Finding;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::{findings, many};
-use crate::command::joined;
+use crate::command::{Places, ShellCommand, joined};
 use crate::diagnose::screening::stop::{Screening, Stop, StopReason};
+use crate::prose::Prose;
 use crate::runs::step::StepOp;
 use crate::state::urn::{Urn, displayed_type};
 use crate::words::{at_most, count};
@@ -17,6 +18,12 @@ use crate::workflow::report::Subject;
 const MOST_EXPLAINED: usize = 10;
 const MOST_NAMED: usize = 30;
 const MOST_FINDINGS: usize = 3;
+/// A gate that has no state runs in the project's folder.
+const SELECTED_STACK: Places<'_> = Places {
+    state: Some(&[]),
+    name: None,
+    urn: None,
+};
 
 pub fn status(gate: &GateReport) -> String {
     let standing: Vec<&Stop> = gate.screening.standing().collect();
@@ -109,7 +116,7 @@ fn explain(doc: &mut Doc, stop: &Stop) {
     }
     if let (Some(alias), [new]) = (&stop.alias, stop.renamed_to.as_slice()) {
         doc.say(2, format!("To keep it, give `{}` this option:", new.name()));
-        doc.command(4, alias);
+        doc.code(4, alias);
     } else if let (Some(old), [new]) = (&stop.urn, stop.renamed_to.as_slice())
         && stop.is_alias_enough
     {
@@ -120,7 +127,7 @@ fn explain(doc: &mut Doc, stop: &Stop) {
                 new.name()
             ),
         );
-        doc.command(4, old);
+        doc.code(4, old);
     }
 }
 
@@ -137,15 +144,15 @@ fn ways_out(doc: &mut Doc, stops: &[&Stop]) {
         return;
     };
     let all = || stops.iter().flat_map(|stop| &stop.findings);
-    let mut hints: Vec<String> = match reason {
-        StopReason::LikelyRename => vec![of_renames(stops).to_owned()],
-        StopReason::HoldsData => stops.iter().map(|it| of_data(it).to_owned()).collect(),
+    let mut hints: Vec<Prose> = match reason {
+        StopReason::LikelyRename => vec![of_renames(stops).into()],
+        StopReason::HoldsData => stops.iter().map(|it| of_data(it).into()).collect(),
         _ => all()
-            .map(|it| it.hint.replace(" STATE`", "`").replace(" STATE ", " "))
+            .map(|it| it.next_step.filled(SELECTED_STACK))
             .collect(),
     };
     if reason == StopReason::PreviewIncomplete && hints.is_empty() {
-        hints.push("Run `pulumi preview --json` again, and read what it prints.".to_owned());
+        hints.push("Run `pulumi preview --json` again, and read what it prints.".into());
     }
     let mut said = HashSet::new();
     hints.retain(|hint| said.insert(hint.clone()));
@@ -162,11 +169,11 @@ fn ways_out(doc: &mut Doc, stops: &[&Stop]) {
     }
     match reason {
         StopReason::LikelyRename if tried.is_empty() => {
-            doc.command(2, &"stackmend refactor --run-preview");
+            doc.command(2, &ShellCommand::stackmend("refactor").arg("--run-preview"));
         }
         StopReason::UnaskedReplacement if tried.is_empty() => {
             doc.say(0, "Where the stack can be read, this looks for the cure:");
-            doc.command(2, &"stackmend repair --run-preview");
+            doc.command(2, &ShellCommand::stackmend("repair").arg("--run-preview"));
         }
         _ => {}
     }
@@ -206,7 +213,7 @@ fn to_allow(doc: &mut Doc, screening: &Screening) {
     if !targets.is_empty() {
         doc.gap();
         doc.say(0, "What a reviewer accepts passes with its flag:");
-        doc.command(2, &joined(&targets));
+        doc.code(2, &joined(&targets));
     }
 }
 

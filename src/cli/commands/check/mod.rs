@@ -5,6 +5,7 @@ mod gate;
 mod upgrade;
 
 use crate::check::certainty::Danger;
+use crate::prose::{Prose, prose};
 use crate::state::select::Selection;
 use std::path::Path;
 
@@ -217,8 +218,10 @@ impl View for Checked<'_> {
             let convert = subject.command("apply").flag("-o", "export.json");
             doc.say(
                 0,
-                format!(
-                    "This file is {form}, which import does not read. `{convert}` converts it."
+                prose!(
+                    "This file is {}, which import does not read. {} converts it.",
+                    form,
+                    convert
                 ),
             );
         }
@@ -254,7 +257,7 @@ impl View for Checked<'_> {
             0,
             tone,
             "Result:",
-            format!("{}.{}", self.status(), self.next_step(subject)),
+            prose!("{}.{}", self.status(), self.next_step(subject)),
         );
     }
 
@@ -289,7 +292,7 @@ impl Checked<'_> {
             || (self.args.strict && (self.report.has(Severity::Warning) || is_marked))
     }
 
-    fn next_step(&self, subject: &Subject) -> String {
+    fn next_step(&self, subject: &Subject) -> Prose {
         let diagnosis = &self.args.diagnosis;
         let mut repair = subject
             .command("repair")
@@ -326,10 +329,10 @@ impl Checked<'_> {
             Danger::Loss | Danger::None => "",
         };
         match (caution, has_cures) {
-            ("", false) => String::new(),
-            ("", true) => format!(" `{repair}` guides you through the repairs."),
-            (_, false) => format!(" {caution}."),
-            (_, true) => format!(" {caution}; `{repair}` guides you through the repairs."),
+            ("", false) => Prose::default(),
+            ("", true) => prose!(" {} guides you through the repairs.", repair),
+            (_, false) => prose!(" {}.", caution),
+            (_, true) => prose!(" {}; {} guides you through the repairs.", caution, repair),
         }
     }
 }

@@ -18,6 +18,7 @@ use crate::interrupt::check_interrupted;
 use crate::plan::Plan;
 use crate::plan::by_hand::Editable;
 use crate::plan::derive::Derived;
+use crate::prose::prose;
 use crate::recipe::Recipe;
 use crate::state::State;
 use crate::state::graph::Graph;
@@ -262,7 +263,7 @@ fn open_editor(session: &mut Session<'_>, resource: &Resource) -> Result<()> {
             .command("edit")
             .arg(editable.urn().as_str())
             .path_flag("--draft", Some(&path));
-        session.print(|doc| doc.say(0, format!("Your text is kept, for `{again}`")));
+        session.print(|doc| doc.say(0, prose!("Your text is kept, for {}", again)));
     }
     outcome
 }

@@ -15,6 +15,7 @@ use crate::cli::prompt;
 use crate::diagnose::advice::choice::Choice;
 use crate::error::{Error, Result};
 use crate::grouping::grouped;
+use crate::prose::Prose;
 use crate::state::urn::Urn;
 use crate::words::at_most;
 use crate::workflow::inspect::source::setting;
@@ -193,7 +194,7 @@ fn summarise_kind(doc: &mut Doc, kind: &[&Finding]) {
         doc.labelled(9, Tone::Note, "to be sure:", format!("`{command}`"));
     }
     if first.cures.is_empty() {
-        doc.hint(9, &first.hint);
+        doc.hint(9, &first.next_step);
     }
 }
 
@@ -364,7 +365,7 @@ fn introduce_topic(doc: &mut Doc, session: &Session<'_>, topic: &Topic) {
     {
         Some(description) if is_known => {
             if session.is_news(description) {
-                doc.say(2, description)
+                doc.say(2, Prose::template(description))
             }
         }
         _ => {
@@ -377,7 +378,7 @@ fn introduce_topic(doc: &mut Doc, session: &Session<'_>, topic: &Topic) {
         }
     }
     if !is_known && session.is_news(&first.hint) {
-        doc.hint(2, &first.hint);
+        doc.hint(2, &first.next_step);
     }
 }
 

@@ -322,7 +322,7 @@ impl<'a> Session<'a> {
         );
         loop {
             if self.is_news(&help) {
-                self.print(|doc| doc.say(0, help.trim()));
+                self.print(|doc| doc.say(0, help.trim().to_owned()));
             }
             let typed = prompt::line(&question, param.secret || param.hidden)?;
             if typed.is_empty() && is_optional {
@@ -355,7 +355,12 @@ impl<'a> Session<'a> {
         self.print(|doc| {
             changes::list(doc, &trial.changes, limit);
             for run in &trial.runs {
-                for note in run.notes.iter().take(5).filter(|note| self.is_news(note)) {
+                for note in run
+                    .notes
+                    .iter()
+                    .take(5)
+                    .filter(|note| self.is_news(&note.to_string()))
+                {
                     doc.say(2, note);
                 }
                 for warning in run.warnings.iter().take(5) {

@@ -78,10 +78,13 @@ pub fn create(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
             lost("The program declares it, and the state once had it.")
         }
         Some((time, dropped)) if recalled.is_none() => Verdict {
-            history: Some(format!(
-                "The refresh of {time} dropped {}, and there is no earlier state to say which.",
-                count(*dropped, "resource")
-            )),
+            history: Some(
+                format!(
+                    "The refresh of {time} dropped {}, and there is no earlier state to say which.",
+                    count(*dropped, "resource")
+                )
+                .into(),
+            ),
             ..lost("The program declares it, and a refresh may have dropped it.")
         },
         _ => new_resource(index, step, past.changed_by_program.contains(&inquiry)),
