@@ -20,6 +20,27 @@ inputs:
   allow:
     description: The losses that a reviewer has accepted, one on each line, as a URN, a URN glob or a unique name
     required: false
+  refresh:
+    description: As for pulumi/actions. Give this and the next six the values that the deployment has
+    required: false
+  config-map:
+    description: Configuration values, as YAML, for the preview alone
+    required: false
+  target:
+    description: The URNs that the deployment is limited to
+    required: false
+  target-dependents:
+    description: Whether it takes their dependents too
+    required: false
+  exclude:
+    description: The URNs that it leaves out
+    required: false
+  exclude-dependents:
+    description: Whether it leaves their dependents out too
+    required: false
+  replace:
+    description: The URNs that it replaces
+    required: false
   comment-on-pr:
     description: Put the report on the pull request
     default: "true"
@@ -33,7 +54,7 @@ inputs:
     description: Put the report into the job's summary
     default: "false"
   github-token:
-    description: For the comment; it needs `pull-requests` to be `write`
+    description: For the comment, which needs `pull-requests` to be `write`; and for the base branch's stackmend.yaml
     default: ${{ github.token }}
 
 outputs:
@@ -52,11 +73,19 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/scripts/pull-request-gate"
       env:
         ACTION_REPOSITORY: ${{ github.action_repository }}
+        JOB_MATRIX: ${{ toJSON(matrix) }}
         INPUT_STACK_NAME: ${{ inputs.stack-name }}
         INPUT_WORK_DIR: ${{ inputs.work-dir }}
         INPUT_CLOUD_URL: ${{ inputs.cloud-url }}
         INPUT_PREVIEW: ${{ inputs.preview }}
         INPUT_ALLOW: ${{ inputs.allow }}
+        INPUT_REFRESH: ${{ inputs.refresh }}
+        INPUT_CONFIG_MAP: ${{ inputs.config-map }}
+        INPUT_TARGET: ${{ inputs.target }}
+        INPUT_TARGET_DEPENDENTS: ${{ inputs.target-dependents }}
+        INPUT_EXCLUDE: ${{ inputs.exclude }}
+        INPUT_EXCLUDE_DEPENDENTS: ${{ inputs.exclude-dependents }}
+        INPUT_REPLACE: ${{ inputs.replace }}
         INPUT_COMMENT_ON_PR: ${{ inputs.comment-on-pr }}
         INPUT_COMMENT_ON_PR_NUMBER: ${{ inputs.comment-on-pr-number }}
         INPUT_EDIT_PR_COMMENT: ${{ inputs.edit-pr-comment }}

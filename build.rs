@@ -47,5 +47,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     })?;
     let text = |path: &PathBuf| format!("include_str!({path:?}),\n");
     embed("facts/providers", "providers.rs", text)?;
+    embed("facts/holdings", "holdings.rs", text)?;
     embed("facts/errors", "errors.rs", text)
 }

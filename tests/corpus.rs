@@ -272,15 +272,15 @@ fn real_drift_is_never_called_noise() {
 }
 
 #[test]
-fn the_gate_stops_only_the_public_preview_that_replaces_a_key() {
+fn the_gate_stops_only_the_public_preview_that_replaces_a_key_and_lacks_its_summary() {
     let mut stopped = Vec::new();
     for file in files_under(&samples().join("corpus/previews")) {
         let ran = open(file.to_str().unwrap()).run("check --preview s.json --gate --json");
         let stops = ran.json()["gate"]["stops"].as_array().unwrap().clone();
         ran.exits(i32::from(!stops.is_empty()));
-        stopped.extend(stops.iter().map(|stop| stop["holds"].clone()));
+        stopped.extend(stops.iter().map(|stop| stop["reason"].clone()));
     }
-    assert_eq!(stopped, ["a key"]);
+    assert_eq!(stopped, ["preview-incomplete", "holds-data"]);
 }
 
 #[test]

@@ -12,7 +12,8 @@ type Shape = fn(&Place, usize) -> &'static str;
 
 const EXPLAIN: &str = "check s.json --preview p.json";
 const REPAIR: &str = "repair s.json --preview p.json";
-const SHAPES: [(&str, usize, Shape); 14] = [
+const SHAPES: [(&str, usize, Shape); 15] = [
+    ("steps in the gate", 2_000, gated),
     (
         "a reordered list, with a diff for each item",
         1_000,
@@ -235,6 +236,68 @@ fn seconds_in_repair(place: &Place) -> f64 {
         let _ = terminal.send(keys).and_then(|_| terminal.flush());
     }
     seconds
+}
+
+/// Grants on one schema that go and come, updates of databases, and replacements of roles.
+fn gated(place: &Place, n: usize) -> &'static str {
+    let entry = |token: &str, at: usize, id: String, inputs: Value| {
+        let mut entry = simple(&format!("r{at}"), inputs.clone());
+        (entry["urn"], entry["type"]) = (json!(format!("{PREFIX}{token}::r{at}")), json!(token));
+        (entry["id"], entry["outputs"]) = (json!(id), inputs);
+        entry
+    };
+    let step = |at: usize| {
+        let (op, old) = match at % 4 {
+            0 | 1 => {
+                let inputs = json!({"role": format!("u{at}"), "database": "shop", "schema": "public", "privileges": ["USAGE"]});
+                let grant = entry(
+                    "postgresql:index/grant:Grant",
+                    at,
+                    format!("u{at}_shop_public"),
+                    inputs,
+                );
+                (["create", "delete"][at % 4], grant)
+            }
+            2 => (
+                "update",
+                entry(
+                    "aws:rds/instance:Instance",
+                    at,
+                    format!("d{at}"),
+                    json!({"backupRetentionPeriod": 7}),
+                ),
+            ),
+            _ => (
+                "replace",
+                entry(
+                    "postgresql:index/role:Role",
+                    at,
+                    format!("u{at}"),
+                    json!({"name": format!("u{at}")}),
+                ),
+            ),
+        };
+        let mut new = old.clone();
+        let (key, value) = if op == "update" {
+            ("backupRetentionPeriod", json!(1))
+        } else {
+            ("name", json!(format!("v{at}")))
+        };
+        new["inputs"][key] = value;
+        match op {
+            "create" => json!({"op": op, "urn": old["urn"], "newState": old}),
+            "delete" => json!({"op": op, "urn": old["urn"], "oldState": old}),
+            _ => {
+                json!({"op": op, "urn": old["urn"], "oldState": old, "newState": new, "diffReasons": [key]})
+            }
+        }
+    };
+    let steps: Vec<Value> = (0..n).map(step).collect();
+    place.write(
+        "p.json",
+        json!({"steps": steps, "changeSummary": {}}).to_string(),
+    );
+    "check --preview p.json --gate"
 }
 
 fn seconds(shape: Shape, n: usize) -> f64 {

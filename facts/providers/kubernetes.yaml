@@ -26,9 +26,3 @@ types:
   - {type: ["*"], except: ["kubernetes:helm.sh/*"], names: [metadata.name], places: [metadata.namespace], name-is-id: true}
   - {type: ["*"], except: ["kubernetes:helm.sh/*"], ids: ["{metadata.namespace}/{metadata.name}", "{metadata.name}"]}
   - {type: ["kubernetes:helm.sh/v3:Release"], ids: ["{namespace|default}/{name}"]}
-
-  # What is lost with an object.
-  - {type: ["*:PersistentVolumeClaim"], holds: a volume's files}
-  - {type: ["*:CustomResourceDefinition"], holds: every object of its kind}
-  - {type: ["kubernetes:helm.sh/v3:Release"], holds: all that its chart made}
-  - {type: ["*:SealedSecret", "*:ExternalSecret"], holds: nothing}

@@ -48,6 +48,8 @@ pub enum Danger {
     Undoes,
     /// `up` would delete or replace an object.
     Loss,
+    /// `up` would shorten, empty or unguard what an object holds.
+    RiskyUpdate,
     #[default]
     None,
 }

@@ -253,6 +253,8 @@ codes! {
     REPLACES_ITSELF "replaces-itself" Note [Likely(ScratchStack)] "A replacement creates first, and what makes up the object's id stays the same.",
         "Both halves would then work on one object, and the delete at the end takes away what the create has made.",
         "Give it `deleteBeforeReplace`, so that the delete comes first.";
+    RISKY_UPDATE "risky-update" Warning [Shown] "An update shortens, empties or unguards what an object holds, or takes out what the program never declared.", "",
+        "Unless that is meant, take the change back in the program.";
     STALE_PREVIEW "stale-preview" Note [Shown] "The state no longer has the value that the preview compared.",
         "The state has changed here since the preview was made.", "Import the state if you have not, and preview again.";
     DELETES_KEPT_OBJECT "deletes-kept-object" Error [Shown] "One cloud object is deleted under one name, and created, imported or read under another.",

@@ -148,7 +148,7 @@ fn caution(verdict: &Verdict) -> Option<String> {
     let loss = (verdict.holds.as_ref())
         .map(|held| format!("would delete the cloud object, and with it {held}."));
     Some(match (verdict.danger, loss) {
-        (Danger::None, _) => return None,
+        (Danger::None | Danger::RiskyUpdate, _) => return None,
         (Danger::RefreshDrops, _) => {
             "Do not refresh as things are: that drops from the state what may well exist."
                 .to_owned()

@@ -15,6 +15,8 @@ use crate::state::State;
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
     pub state: Option<&'a State>,
+    /// The same with its secrets open, where only Pulumi could open them.
+    pub opened: Option<&'a State>,
     /// What the state shows by itself.
     pub of_state: &'a [Verdict],
     pub other_stacks: Option<&'a OtherStacks>,

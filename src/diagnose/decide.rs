@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::case::Case;
+use super::diffs::fates::Fate;
 use super::directory::Directory;
 use super::{diffs, errors};
 use crate::check::codes;
@@ -22,13 +23,15 @@ pub struct Decision {
     of_run: Vec<Verdict>,
     of_preview: Vec<Verdict>,
     of_providers: Vec<Verdict>,
+    /// The objects that `up` would delete.
+    pub fates: Vec<Fate>,
 }
 
 pub fn decide(case: &Case<'_>) -> Decision {
     let has_symptom = case.preview.is_some() || case.run.is_some();
     let state = case.state.filter(|_| has_symptom);
     let directory = state.map(Directory::of).unwrap_or_default();
-    let of_preview = diffs::explain(case, &directory);
+    let (of_preview, fates) = diffs::explain(case, &directory);
     let mut of_run = errors::explain_run(case, &directory);
     let quoting: Vec<&Verdict> = of_preview.iter().filter(|it| it.said.is_some()).collect();
     of_run.retain(|own| !quoting.iter().any(|other| is_same_error(own, other)));
@@ -38,6 +41,7 @@ pub fn decide(case: &Case<'_>) -> Decision {
         of_providers: (case.asked.map(|asked| asked.untold(symptoms()))).unwrap_or_default(),
         of_run,
         of_preview,
+        fates,
     }
 }
 

@@ -81,6 +81,7 @@ fn verdicts(
     let mapping = Mapping::default();
     let decision = decide(&Case {
         state: Some(&state).filter(|_| !resources.is_empty()),
+        opened: None,
         of_state: &[],
         other_stacks: None,
         preview: preview.map(|preview| (preview, &mapping)),

@@ -108,7 +108,6 @@ pub struct TypeFacts {
     pub ids: Vec<String>,
     pub lookups: Vec<LookupFacts>,
     pub listing: Option<LookupFacts>,
-    pub holds: Option<String>,
 }
 
 /// A function of the provider's that is known only to read.
@@ -154,7 +153,7 @@ impl LazyRegex {
     }
 }
 
-fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Glob>, D::Error> {
+pub(super) fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Glob>, D::Error> {
     let patterns = Vec::<String>::deserialize(deserializer)?;
     Ok(patterns.iter().map(|pattern| Glob::new(pattern)).collect())
 }

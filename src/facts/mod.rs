@@ -5,7 +5,7 @@
 //! says about an object's identity), `pointing` (whether two providers reach the same place) and
 //! `identity`, whose [`identity::sameness`] every command asks. `compare` pairs two whole states with
 //! it, `rivals` the entries of one, and `owners` finds an object in any. `naming` reads an object's names from its inputs, `marks` tells it from a namesake,
-//! `finding_aids` leads from inputs to an id, `holdings` says what is lost with an object,
+//! `finding_aids` leads from inputs to an id, `holdings/` says what is lost with an object,
 //! and `errors` has the families of error messages.
 
 pub(crate) mod compare;

@@ -21,5 +21,5 @@ mod write;
 
 pub use cipher::{Cipher, NoKeys, SecretError};
 pub use compare::{Difference, differences};
-pub use tree::{Form, Json, JsonType, Kind, Object, Scope, Secret};
+pub use tree::{Form, Json, JsonType, Kind, Member, Object, Scope, Secret};
 pub use write::{Layout, literal};

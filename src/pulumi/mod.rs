@@ -4,6 +4,7 @@
 //! fails. `identity`, `project`, `tags`, `lock`, `updates` and `run_logs` each read one thing about a stack.
 //! `rehearsal` makes the throwaway copy, and `full_preview` gets what a preview's JSON leaves out.
 
+pub(crate) mod deployment;
 pub(crate) mod failure;
 pub(crate) mod full_preview;
 pub(crate) mod identity;

@@ -322,7 +322,7 @@ impl Stack {
         if !self.name.is_empty() {
             command.arg(format!("--stack={}", self.name));
         }
-        if matches!(args.first(), Some(&("preview" | "refresh")))
+        if matches!(args.first(), Some(&("preview" | "refresh" | "config")))
             && let Some(file) = &self.config_file
         {
             command.arg("--config-file").arg(file);

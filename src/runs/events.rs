@@ -72,10 +72,16 @@ pub fn as_preview(events: &[Json]) -> Json {
         .cloned()
         .collect();
     // The events show that it ended. Their own counts include steps that are left out here.
+    let has_summary = events.iter().any(|it| it.get("summaryEvent").is_some());
+    let end = if has_summary {
+        "changeSummary"
+    } else {
+        "duration"
+    };
     Json::object([
         ("steps", steps.into()),
         ("diagnostics", diagnostics.into()),
-        ("changeSummary", Json::object([])),
+        (end, Json::object([])),
     ])
 }
 

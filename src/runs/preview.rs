@@ -29,6 +29,8 @@ pub struct Preview {
     /// Updates that the summary counts and no step shows.
     pub unshown: usize,
     pub ending: PreviewEnding,
+    /// The resources of which a provider says that it cannot preview them.
+    pub unpreviewed: Vec<Urn>,
 }
 
 /// Whether a preview is known to have all its steps. One that failed has an error, whatever this says.
@@ -38,6 +40,8 @@ pub enum PreviewEnding {
     Whole,
     /// It has only steps, as a filter leaves them, and so no sign of its end.
     Unstated,
+    /// The same, of `sst diff --json`, which prints its steps also when it fails half-way.
+    OfSst,
     /// The text is a sentence.
     CutShort(&'static str),
 }
@@ -69,16 +73,22 @@ impl Preview {
             .list("diagnostics")
             .iter()
             .filter(|said| said.text("severity") == "error");
-        Ok(Self {
+        let mut preview = Self {
             errors: errors
                 .map(|said| one_line(&without_credentials(said.text("message"))))
                 .collect(),
             diagnostics: Diagnostic::from_json(document.list("diagnostics")),
 
             unshown: counted(&document, "update").saturating_sub(shown),
-            ending: ending(&document, &steps),
+            ending: ending(&document, &steps, &input.text),
+            unpreviewed: unpreviewed(&document),
             steps,
-        })
+        };
+        let notices = &input.text[..input.text.len() - without_notices(&input.text).len()];
+        if preview.errors.is_empty() && has_error_line(notices) {
+            preview.add_failure(notices);
+        }
+        Ok(preview)
     }
 
     /// The same; but what a failed or killed `pulumi preview` leaves is a preview without steps, and no error.
@@ -92,6 +102,10 @@ impl Preview {
             Err(_) if text.trim().is_empty() => Ok(cut_short(
                 "The file is empty, as when Pulumi fails before it starts.",
             )),
+            Err(_) if text.trim() == "[]" => Ok(Self {
+                ending: PreviewEnding::OfSst,
+                ..Self::default()
+            }),
             Err(_)
                 if wrong_input::is_event_stream(text) && !events::have_end(&events::read(text)) =>
             {
@@ -100,7 +114,7 @@ impl Preview {
             Err(_) if Json::parse(text, Scope::default()).is_err_and(|cause| cause.is_eof()) => {
                 Ok(cut_short("Its JSON stops in the middle."))
             }
-            Err(_) if text.lines().any(|line| line.starts_with("error: ")) => {
+            Err(_) if has_error_line(text) => {
                 let mut failed = Self::default();
                 failed.add_failure(text);
                 Ok(failed)
@@ -157,6 +171,38 @@ impl Preview {
             .filter(is_missed)
             .map(|step| &step.urn)
             .collect()
+    }
+
+    /// A state of the entries that its steps start from. It need not be valid.
+    pub fn shown_state(&self) -> Option<State> {
+        let mut seen = HashSet::new();
+        let steps = self
+            .steps
+            .iter()
+            .rev()
+            .filter(|it| !it.old.is_null() && seen.insert(&it.urn));
+        let entry = |step: &PreviewStep| {
+            let mut entry = step.old.clone();
+            entry.insert("urn", step.urn.as_str());
+            entry.insert("type", step.urn.type_token());
+            // A replacement marks the entry that it starts from.
+            entry.insert("delete", Json::from(step.op == StepOp::DeleteReplaced));
+            entry
+        };
+        let entries: Vec<Json> = steps.map(entry).collect();
+        State::of_deployment(Json::object([("resources", entries.into())])).ok()
+    }
+
+    /// Whether it was made with `--target` or `--exclude`. Only `--show-sames` tells: what is left out keeps its
+    /// outputs, where any other step has none yet, or has its id too.
+    pub fn is_targeted(&self) -> bool {
+        self.steps.iter().any(|step| {
+            step.op == StepOp::Same
+                && !step.old.text("id").is_empty()
+                && step.new.text("id").is_empty()
+                && !step.new.text("modified").is_empty()
+                && step.new.get("outputs").is_some_and(|it| !it.is_empty())
+        })
     }
 
     pub fn has_refresh(&self) -> bool {
@@ -225,11 +271,12 @@ fn counted(document: &Json, op: &str) -> usize {
 }
 
 /// Pulumi writes `duration` however a preview ends, and the summary only of one that got somewhere.
-fn ending(document: &Json, steps: &[PreviewStep]) -> PreviewEnding {
+fn ending(document: &Json, steps: &[PreviewStep], text: &str) -> PreviewEnding {
     let lacks = |op: StepOp| {
         counted(document, op.name()) > steps.iter().filter(|step| step.op == op).count()
     };
     match (document.field("changeSummary"), document.field("duration")) {
+        (None, None) if text.trim_start().starts_with('[') => PreviewEnding::OfSst,
         (None, None) => PreviewEnding::Unstated,
         (None, Some(_)) => {
             PreviewEnding::CutShort("It has no summary, so Pulumi did not finish it.")
@@ -239,6 +286,26 @@ fn ending(document: &Json, steps: &[PreviewStep]) -> PreviewEnding {
         ),
         _ => PreviewEnding::Whole,
     }
+}
+
+fn has_error_line(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with("error: "))
+}
+
+/// The engine says so for a provider whose settings are unknown, and Kubernetes' for a chart or a manifest.
+fn unpreviewed(document: &Json) -> Vec<Urn> {
+    const WORDS: [&str; 3] = [
+        "not known during preview",
+        "Can't preview",
+        "Preview is incomplete",
+    ];
+    let says_so = |said: &&Json| {
+        WORDS
+            .iter()
+            .any(|words| said.text("message").contains(words))
+    };
+    let all = document.list("diagnostics").iter().filter(says_so);
+    all.map(|said| Urn::new(said.text("urn"))).collect()
 }
 
 /// Pulumi Cloud's notices and ESC's warnings come on standard output, ahead of the JSON.

@@ -90,11 +90,19 @@ impl StepOp {
         }
     }
 
+    pub fn is_known(&self) -> bool {
+        !matches!(self, Self::Other(_)) || (self.is_bookkeeping() && !self.name().is_empty())
+    }
+
     /// Whether it only tidies the state's own records.
     pub fn is_bookkeeping(&self) -> bool {
         matches!(
             self.name(),
-            "" | "discard" | "discard-replaced" | "read-replacement" | "remove-pending-replace"
+            "" | "discard"
+                | "discard-replaced"
+                | "read-replacement"
+                | "remove-pending-replace"
+                | "extend-parameterize"
         )
     }
 }
@@ -149,9 +157,15 @@ impl PreviewStep {
 
     /// The same, unless there is no object, or Pulumi leaves it where it is.
     pub fn loses_object(&self) -> bool {
+        let is_retained = self.old.get("retainOnDelete").and_then(Json::as_bool) == Some(true);
+        self.destroys() && !self.urn.is_provider() && self.has_own_object() && !is_retained
+    }
+
+    /// A component has none, unless it is the view of a module's resource. One that was only looked up is not the stack's.
+    pub fn has_own_object(&self) -> bool {
         let flag = |name| self.old.get(name).and_then(Json::as_bool);
-        let is_left = flag("retainOnDelete") == Some(true) || flag("external") == Some(true);
-        self.destroys() && !self.urn.is_provider() && flag("custom") != Some(false) && !is_left
+        let is_view = !self.old.text("viewOf").is_empty() || self.urn.type_token().contains(":tf:");
+        (flag("custom") != Some(false) || is_view) && flag("external") != Some(true)
     }
 
     /// The inputs that differ, of an update whose provider names none.

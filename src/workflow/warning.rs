@@ -53,7 +53,11 @@ pub enum Warning {
     /// A target of `--allow` that matches no stop, and a name that fits several.
     AllowsNothing(String),
     AllowsAmbiguous(String),
-    PreviewWithoutSummary,
+    /// The `type` of a rule in `stackmend.yaml`.
+    RuleFitsNothing(String),
+    UnreviewedExemption(String),
+    /// What a provider's answers show, beside the gate's verdict.
+    OfProviders(String),
     OfMapping(String),
     OfAdoption(String),
     UndoesHalfOfMove,
@@ -144,9 +148,13 @@ impl Warning {
             Self::AllowsAmbiguous(name) => format!(
                 "`--allow {name}` fits several resources, and so allows none. Give the URN."
             ),
-            Self::PreviewWithoutSummary => "The preview has no summary, so nothing shows that it \
-                 is whole. Pass it on as Pulumi printed it."
-                .to_owned(),
+            Self::RuleFitsNothing(pattern) => format!(
+                "The rule for `{pattern}` in `stackmend.yaml` fits no type here. Compare it with the types that Pulumi prints."
+            ),
+            Self::UnreviewedExemption(pattern) => format!(
+                "This change's `stackmend.yaml` exempts `{pattern}`. That counts once the base branch has it, so merge it by itself."
+            ),
+            Self::OfProviders(said) => format!("From the providers: {said}"),
             Self::UnreadableUpdate(version, cause) => format!(
                 "The state after update {version} cannot be read, so its changes count as the \
                  next one's: {cause}."

@@ -156,5 +156,5 @@ pub fn deletes_and_creates(gone: &[Value], come: &[Value]) -> String {
     let deletes = gone
         .iter()
         .map(|it| json!({"op": "delete", "urn": it["urn"], "oldState": it}));
-    json!({"steps": creates.chain(deletes).collect::<Vec<_>>()}).to_string()
+    json!({"steps": creates.chain(deletes).collect::<Vec<_>>(), "changeSummary": {}}).to_string()
 }

@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 use crate::common::stacks::{deletes_and_creates, simple};
 use crate::common::*;
 use crate::release::{VERSION, pack};
-use crate::rig::Rig;
+use crate::rig::{Rig, is_current_cli};
+
+const EXEMPTING: &str = "version: 1\ntypes: [{type: '*', holds: nothing}]\n";
 
 type Comments = Arc<Mutex<Vec<Value>>>;
 
@@ -48,6 +50,8 @@ fn serve(mut stream: &TcpStream, dist: &Path, comments: &mut Vec<Value>) {
     {
         let page = comments.chunks(100).nth(page.parse::<usize>().unwrap() - 1);
         Some(json!(page.unwrap_or_default()).to_string().into_bytes())
+    } else if request == "GET /repos/you/shop/contents/infra/stackmend.yaml?ref=exempting" {
+        Some(EXEMPTING.into())
     } else if request == "POST /repos/you/shop/issues/7/comments" {
         comments.push(json!({"id": comments.len(), "body": text, "user": {"type": "Bot"}}));
         Some(Vec::new())
@@ -74,7 +78,13 @@ fn serve(mut stream: &TcpStream, dist: &Path, comments: &mut Vec<Value>) {
 
 /// `settings` are variables, as a shell takes them.
 fn run(rig: &Rig, address: &str, settings: &str) -> Ran {
-    rig.write("event.json", r#"{"pull_request": {"number": 7}}"#);
+    run_on(rig, address, "", settings)
+}
+
+/// The same, for a pull request with this base commit.
+fn run_on(rig: &Rig, address: &str, base: &str, settings: &str) -> Ran {
+    let event = json!({"pull_request": {"number": 7, "base": {"sha": base}}});
+    rig.write("event.json", event.to_string());
     rig.write("outputs", "");
     rig.sh(&format!(
         "GITHUB_API_URL={address} GITHUB_SERVER_URL={address} GITHUB_REPOSITORY=you/shop ACTION_REPOSITORY=us/stackmend \
@@ -210,4 +220,69 @@ fn the_action_hands_the_script_just_what_it_reads() {
             .collect::<std::collections::BTreeSet<_>>()
     };
     assert_eq!(names("action.yml"), names("scripts/pull-request-gate"));
+}
+
+#[test]
+fn only_the_base_branch_exempts_and_each_job_has_its_comment() {
+    let rig = Rig::new();
+    let (address, comments) = github(rig.path("dist"));
+    rig.write(
+        "infra/p.json",
+        fixture("faults/gate-switched-off-by-pr/preview.json"),
+    );
+    rig.write("infra/Pulumi.yaml", "name: shop\nruntime: python\n");
+    let commit = || {
+        let git = "git -c user.name=test -c user.email=test@shop.test";
+        let made = rig.sh(&format!(
+            "git init -q; git add infra; {git} commit -qm change; git rev-parse HEAD"
+        ));
+        made.ok().out.trim().to_owned()
+    };
+    let strict = commit();
+    rig.write("infra/stackmend.yaml", EXEMPTING);
+    let inputs = "INPUT_WORK_DIR=infra INPUT_PREVIEW=p.json";
+    run_on(&rig, &address, &strict, inputs)
+        .exits(1)
+        .says("once the base branch has it");
+    run_on(&rig, &address, "unreadable", inputs)
+        .exits(1)
+        .says("could not be read");
+    // The first is in the checkout, and GitHub has the second.
+    for (base, job) in [(commit().as_str(), 1), ("exempting", 2)] {
+        run_on(&rig, &address, base, &format!("{inputs} JOB_MATRIX={job}")).ok();
+        assert!(bodies(&comments)[job].contains("exempted:"));
+    }
+}
+
+#[test]
+fn it_previews_with_the_inputs_of_the_deployment() {
+    let rig = Rig::healthy();
+    let (address, _) = github(rig.path("dist"));
+    let with = |inputs: &str| run(&rig, &address, &format!("INPUT_STACK_NAME=dev {inputs}"));
+    with("").ok();
+    let bucket = "urn:pulumi:dev::shop::gcp:storage/bucket:Bucket::assets";
+    with(&format!("INPUT_REPLACE={bucket}"))
+        .exits(1)
+        .says("`assets`");
+    let other = "urn:pulumi:dev::shop::pulumi:providers:google-native::gn-west";
+    let renamed = r#"SHOP='{"reparent": true}'"#;
+    with(renamed).exits(1);
+    with(&format!("{renamed} INPUT_TARGET={other}")).ok();
+    rig.sh(&format!(
+        "{renamed} pulumi preview --json --show-sames --target {other} > p.json"
+    ))
+    .ok();
+    with("INPUT_PREVIEW=p.json")
+        .exits(1)
+        .says("made with `--target`");
+    with("INPUT_PREVIEW=p.json INPUT_REFRESH=true").exits(2);
+    with("INPUT_REFRESH=true").hides("changes made in the cloud");
+
+    let config = rig.read("Pulumi.dev.yaml");
+    let map = r#"INPUT_CONFIG_MAP='{variations: {value: "{\"reparent\": true}", secret: true}}'"#;
+    with(map).exits(1).says("`assets`");
+    assert_eq!(rig.read("Pulumi.dev.yaml"), config);
+    if is_current_cli() {
+        with(&format!("PULUMI_OPTION_REPLACE={bucket}")).exits(1);
+    }
 }

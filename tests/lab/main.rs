@@ -10,6 +10,7 @@ mod aws;
 mod common;
 mod cure_rate;
 mod faults;
+mod gate;
 mod google;
 mod judge;
 mod kubernetes;

@@ -114,7 +114,7 @@ fn about_rival(resource: &Resource, rival: Option<&Resource>, found: &mut Verdic
                 .of(&resource.type_token)
                 .filter(|_| is_deleted)
             {
-                Some(held) => found.push(with_data(verdict, resource, held)),
+                Some(held) => found.push(with_data(verdict, resource, &held)),
                 None => found.merge(flag, verdict),
             }
         }

@@ -78,6 +78,11 @@ impl<'a> Asked<'a> {
             .collect()
     }
 
+    pub fn read_outputs(&self, urn: &Urn) -> Option<&'a Json> {
+        let consultation = self.consulted.get(urn).filter(|it| it.is_read())?;
+        Some(&consultation.anew.as_ref()?.entry.outputs)
+    }
+
     pub fn weigh(&self, symptom: Verdict) -> Verdict {
         let urn = subject(&symptom);
         let Some(consultation) = urn.and_then(|urn| self.consulted.get(urn)) else {

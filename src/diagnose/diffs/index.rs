@@ -9,12 +9,15 @@ use crate::diagnose::directory::Directory;
 use crate::json::Json;
 use crate::runs::preview::Preview;
 use crate::runs::step::{PreviewStep, StepOp};
+use crate::state::resource::Resource;
 use crate::state::urn::{ProviderRef, Urn, package};
 
 pub struct Index<'a> {
     pub case: &'a Case<'a>,
     pub preview: &'a Preview,
     pub directory: &'a Directory<'a>,
+    /// The same with its secrets open, if they are; or without a state, the entries that the preview shows.
+    pub neighbours: &'a Directory<'a>,
     pub symptoms: Symptoms<'a>,
     pub upgrades: Upgrades,
     /// The step of each resource that `up` would change.
@@ -30,11 +33,17 @@ pub struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(case: &'a Case<'a>, preview: &'a Preview, directory: &'a Directory<'a>) -> Self {
+    pub fn new(
+        case: &'a Case<'a>,
+        preview: &'a Preview,
+        directory: &'a Directory<'a>,
+        neighbours: &'a Directory<'a>,
+    ) -> Self {
         let mut index = Self {
             case,
             preview,
             directory,
+            neighbours,
             symptoms: Symptoms::new(preview, case.state, case.recipes),
             upgrades: Upgrades::of(preview),
             changing: HashMap::new(),
@@ -95,11 +104,15 @@ impl<'a> Index<'a> {
             .map_or(&[], Vec::as_slice)
     }
 
-    /// A resource as the state has it, with its secrets as they are stored.
+    /// A resource as the state has it.
     pub fn stored(&self, urn: &Urn) -> Option<Json> {
-        let resource = self.directory.get(urn).filter(|it| !it.delete)?;
+        self.case.state?;
+        self.open(self.neighbours.get(urn).filter(|it| !it.delete)?)
+    }
+
+    pub fn open(&self, resource: &Resource) -> Option<Json> {
         resource
-            .open(&self.case.state?.keys.without_deriving())
+            .open(&self.neighbours.state?.keys.without_deriving())
             .ok()
     }
 }

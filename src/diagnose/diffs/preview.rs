@@ -1,9 +1,10 @@
 //! A whole preview's verdicts: those of its errors, of its renames, and of the steps that remain.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use super::fates::{Fate, fates};
 use super::index::Index;
-use super::{accounts, kept, renames, rules, step};
+use super::{accounts, kept, overlaps, renames, rules, step};
 use crate::check::certainty::Danger;
 use crate::check::codes;
 use crate::check::verdict::Verdict;
@@ -19,11 +20,33 @@ use crate::state::secret_texts::secret_texts;
 use crate::state::urn::{ROOT_TYPE, Urn};
 use crate::words::{at_most, count};
 
-/// The worst first: errors and failures, then deletes and replacements, then the rest in the preview's order.
-pub fn explain<'a>(case: &'a Case<'a>, directory: &'a Directory<'a>) -> Vec<Verdict> {
+pub fn explain<'a>(case: &'a Case<'a>, directory: &'a Directory<'a>) -> (Vec<Verdict>, Vec<Fate>) {
     let Some((preview, mapping)) = case.preview else {
-        return Vec::new();
+        return Default::default();
     };
+    let shown = case
+        .state
+        .is_none()
+        .then(|| preview.shown_state())
+        .flatten();
+    let shown = case.opened.or(shown.as_ref()).map(Directory::of);
+    let index = Index::new(
+        case,
+        preview,
+        directory,
+        shown.as_ref().unwrap_or(directory),
+    );
+    (verdicts(&index, mapping), fates(&index))
+}
+
+/// The worst first: errors and failures, then deletes and replacements, then the rest in the preview's order.
+fn verdicts<'a>(index: &'a Index<'a>, mapping: &Mapping) -> Vec<Verdict> {
+    let Index {
+        case,
+        preview,
+        directory,
+        ..
+    } = *index;
     let moving = explained_by(mapping);
     let mut found = accounts::wrong_accounts(preview, case.state);
     let vanished: HashSet<&Urn> = found.iter().flat_map(|it| &it.urns).collect();
@@ -33,13 +56,16 @@ pub fn explain<'a>(case: &'a Case<'a>, directory: &'a Directory<'a>) -> Vec<Verd
             || (!step.is_refresh && (moving.contains(&step.urn) || is_renamed_root))
     };
     let steps: Vec<&PreviewStep> = preview.changes().filter(|step| !is_told(step)).collect();
-    let (index, secrets) = (
-        Index::new(case, preview, directory),
-        secret_texts(case.state.as_slice()),
-    );
+    let secrets = secret_texts(case.state.as_slice());
+    let of_options = preview
+        .steps
+        .iter()
+        .filter(|it| it.op == StepOp::Same && it.diffs.is_empty());
     let mut of_steps: Vec<Vec<Verdict>> = steps
         .iter()
-        .map(|it| step::explain(&index, it, &secrets))
+        .copied()
+        .chain(of_options)
+        .map(|it| step::explain(index, it, &secrets))
         .collect();
     of_steps.sort_by_key(|verdicts| rank(verdicts));
     let of_steps = of_steps.concat();
@@ -64,14 +90,29 @@ pub fn explain<'a>(case: &'a Case<'a>, directory: &'a Directory<'a>) -> Vec<Verd
         let is_other_half = it.is(&codes::TYPE_CHANGED) && it.danger == Danger::None;
         is_other_half || is_in(&doubted) || (it.is(&codes::REAL_CHANGE) && is_in(&settled))
     };
-    let remaining: Vec<Verdict> = of_steps
-        .into_iter()
+    let mut overlaps = overlaps::verdicts(index, &steps);
+    overlaps.retain(|it| it.urn.as_ref().is_none_or(|urn| !settled.contains(urn)));
+    let remaining: Vec<Verdict> = with_overlaps(of_steps, overlaps)
         .filter(|it| !is_outranked(it))
         .collect();
     found.extend(with_shared_causes_merged(remaining));
     found.extend(unshown(preview));
     found.sort_by_key(|verdict| verdict.severity);
     found
+}
+
+/// Each of `overlaps` goes ahead of its step's verdicts, unless those show a worse danger.
+fn with_overlaps(of_steps: Vec<Verdict>, overlaps: Vec<Verdict>) -> impl Iterator<Item = Verdict> {
+    let mut by_urn: HashMap<Option<Urn>, Verdict> = overlaps
+        .into_iter()
+        .map(|it| (it.urn.clone(), it))
+        .collect();
+    for worse in of_steps.iter().filter(|it| it.danger <= Danger::Undoes) {
+        by_urn.remove(&worse.urn);
+    }
+    of_steps
+        .into_iter()
+        .flat_map(move |it| by_urn.remove(&it.urn).into_iter().chain([it]))
 }
 
 /// `verdicts` are one step's. What only follows comes after its cause.

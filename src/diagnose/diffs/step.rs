@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::causes::Classifier;
+use super::fates::loss_of;
 use super::index::Index;
 use super::property::{Property, Values};
 use super::rules;
@@ -10,9 +11,10 @@ use crate::check::certainty::Danger;
 use crate::check::codes;
 use crate::check::severity::Severity;
 use crate::check::verdict::{StepPlace, Verdict};
+use crate::facts::holdings::Loss;
 use crate::json::path::PropertyPath;
 use crate::plan::engine::change::raw;
-use crate::runs::step::{Diff, PreviewStep};
+use crate::runs::step::{Diff, PreviewStep, StepOp};
 use crate::secrets::mask::Mask;
 use crate::secrets::texts::SecretTexts;
 use crate::words::at_most;
@@ -41,8 +43,10 @@ pub fn explain<'a>(
             ..verdict.about(&step.urn)
         })
     };
+    let is_change = step.op != StepOp::Same || !step.diffs.is_empty();
     let options = rules::OF_OPTIONS
         .iter()
+        .filter(|_| is_change)
         .filter_map(|rule| rule(index, step));
     let mut found: Vec<Verdict> = options.map(of_step).collect();
     let unlisted = step.unlisted_diffs();
@@ -55,12 +59,17 @@ pub fn explain<'a>(
     }
     diffs.sort_by_key(|diff| !diff.replaces);
     found.extend(of_diffs(index, step, &diffs, secrets));
-    if found.is_empty() {
+    if found.is_empty() && is_change {
         found.push(of_step(rules::of_whole_step(index, step)));
     }
     let mut found = with_dangers(with_one_cause_joined(found), index, step);
-    if found.iter().all(|it| it.danger > Danger::Undoes) {
-        found.splice(..0, rules::replaces_itself(step).map(of_step));
+    let harm = rules::of_harm(index, step, &found).map(|verdict| Verdict {
+        severity: Severity::Warning,
+        ..verdict.about(&step.urn).of_step(step.op.name())
+    });
+    match harm {
+        Some(harm) if harm.danger == Danger::Undoes => found.insert(0, harm),
+        other => found.extend(other),
     }
     found
 }
@@ -135,11 +144,8 @@ fn with_dangers(found: Vec<Verdict>, index: &Index<'_>, step: &PreviewStep) -> V
     for path in found.iter().flat_map(|it| &it.ignorable) {
         ignorable.extend((!ignorable.contains(path)).then(|| path.clone()));
     }
-    let holds = index
-        .case
-        .holdings
-        .of(step.urn.type_token())
-        .filter(|_| step.loses_object());
+    let loss = step.loses_object().then(|| loss_of(index, step));
+    let holds = loss.as_ref().and_then(Loss::holds);
     let placed = |verdict: Verdict| {
         let danger = match verdict.danger {
             Danger::UnaskedLoss | Danger::Undoes if forces(&verdict) && !is_asked => {

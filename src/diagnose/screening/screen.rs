@@ -2,29 +2,35 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::gaps::Gaps;
+use super::pass::Pass;
 use super::stop::{Screening, Stop, StopReason};
 use crate::check::certainty::Danger;
 use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
-use crate::facts::holdings::Holdings;
+use crate::diagnose::diffs::fates::Fate;
+use crate::facts::holdings::{Harmless, Holdings, Label, Loss};
+use crate::facts::role::{Role, Roles};
 use crate::json::Json;
+use crate::json::path::PropertyPath;
 use crate::pairing::aliases::{Alias, Language};
 use crate::pairing::{Mapping, Pair};
-use crate::runs::preview::{Preview, PreviewEnding};
+use crate::runs::preview::Preview;
 use crate::runs::step::{PreviewStep, StepOp, source_position};
-use crate::state::State;
 use crate::state::urn::Urn;
 use crate::words::at_most;
 
 /// A diagnosed preview.
 pub struct Screener<'a> {
     pub preview: &'a Preview,
+    /// The gate ran it, with the flags of the deployment.
+    pub is_own_preview: bool,
     pub mapping: &'a Mapping,
     pub findings: &'a [Finding],
-    /// The state, if it could be read, and its own findings.
-    pub state: Option<&'a State>,
+    pub fates: &'a [Fate],
     pub of_state: &'a [Finding],
+    pub of_providers: &'a [Finding],
     pub holdings: &'a Holdings,
     /// That of Pulumi.yaml.
     pub language: Option<Language>,
@@ -33,34 +39,59 @@ pub struct Screener<'a> {
 /// What is known of each resource, by its URN in the state.
 struct Lookups<'a> {
     findings: HashMap<&'a str, Vec<&'a Finding>>,
+    steps: HashMap<&'a Urn, &'a PreviewStep>,
     pairs: HashMap<&'a Urn, &'a Pair>,
     likely: HashMap<&'a Urn, &'a [Urn]>,
     repointed: HashSet<&'a Urn>,
 }
 
+impl Lookups<'_> {
+    fn about(&self, urn: &Urn) -> &[&Finding] {
+        self.findings.get(urn.as_str()).map_or(&[], Vec::as_slice)
+    }
+}
+
+enum Outcome {
+    Stops(Box<Stop>),
+    Passes(Pass),
+}
+
 impl Screener<'_> {
     pub fn screen(&self) -> Screening {
+        let gaps = Gaps::of(self.preview, self.findings, self.is_own_preview);
         let mut screening = Screening::default();
-        screening.stops.extend(self.incomplete());
+        screening.stops.extend(gaps.stops);
         screening.stops.extend(self.state_errors());
         screening.stops.extend(self.refresh_losses());
         let lookups = self.lookups();
-        let mut seen = HashSet::new();
-        for step in self.preview.changes() {
-            if !step.destroys() || !is_object(step) || !seen.insert(&step.urn) {
-                continue;
-            }
-            match self.of_step(step, &lookups) {
-                Some(stop) => screening.stops.push(stop),
-                None if step.urn.is_provider() => {}
-                None => screening.routine.push(step.urn.clone()),
+        let fates = self
+            .fates
+            .iter()
+            .filter(|it| !gaps.unjudged.contains(&it.urn));
+        let others = self.preview.steps.iter().filter(|step| {
+            let keeps_object = matches!(step.op, StepOp::Create | StepOp::Update | StepOp::Same);
+            keeps_object && !step.is_refresh && !gaps.unjudged.contains(&step.urn)
+        });
+        let outcomes = (fates.filter_map(|fate| self.of_fate(fate, &lookups)))
+            .chain(others.filter_map(|step| self.of_other_step(step, &lookups)));
+        for outcome in outcomes {
+            match outcome {
+                Outcome::Stops(stop) => screening.stops.push(*stop),
+                Outcome::Passes(pass) => screening.passes.push(pass),
             }
         }
-        screening.stops.extend(self.leftovers(&seen));
         screening.stops.sort_by(|one, other| {
             let rank = |stop: &Stop| (stop.reason, stop.holds.is_none());
             (rank(one), &one.urn).cmp(&(rank(other), &other.urn))
         });
+        screening
+            .passes
+            .sort_by(|one, other| (one.reason, &one.urn).cmp(&(other.reason, &other.urn)));
+        let losing = screening
+            .passes
+            .iter()
+            .filter(|it| matches!(it.op, StepOp::Delete | StepOp::Replace));
+        screening.routine = losing.map(|it| it.urn.clone()).collect();
         screening.routine.sort();
         screening
     }
@@ -78,31 +109,16 @@ impl Screener<'_> {
         let likely = self.mapping.ambiguous.iter().filter(|it| !it.is_guess);
         Lookups {
             findings: by_urn,
+            steps: self
+                .preview
+                .changes()
+                .filter(|it| it.destroys())
+                .map(|it| (&it.urn, it))
+                .collect(),
             pairs: self.mapping.pairs.iter().map(|it| (&it.old, it)).collect(),
             likely: likely.map(|it| (&it.old, &it.candidates[..])).collect(),
             repointed: self.mapping.repointed.iter().map(|it| &it.urn).collect(),
         }
-    }
-
-    fn incomplete(&self) -> Option<Stop> {
-        let why = match self.preview.ending {
-            _ if !self.preview.errors.is_empty() => {
-                "The preview failed, so it may lack steps.".to_owned()
-            }
-            PreviewEnding::CutShort(how) => format!("The preview is cut short. {how}"),
-            PreviewEnding::Whole | PreviewEnding::Unstated => return None,
-        };
-        let of_errors = self
-            .findings
-            .iter()
-            .filter(|finding| finding.extra.op.is_none() && !finding.is(&codes::WRONG_ACCOUNT));
-        Some(Stop {
-            findings: of_errors
-                .filter(|finding| finding.severity != Severity::Note)
-                .cloned()
-                .collect(),
-            ..Stop::new(StopReason::PreviewIncomplete, why)
-        })
     }
 
     fn state_errors(&self) -> impl Iterator<Item = Stop> {
@@ -127,55 +143,164 @@ impl Screener<'_> {
             op: Some(StepOp::Refresh),
             ..of_finding(StopReason::RefreshLoses, finding)
         };
-        self.findings.iter().filter(is_doubted).map(stop).collect()
+        let of_providers = self
+            .of_providers
+            .iter()
+            .filter(|it| it.verdict().danger == Danger::RefreshDrops);
+        self.findings
+            .iter()
+            .filter(is_doubted)
+            .chain(of_providers)
+            .map(stop)
+            .collect()
     }
 
-    fn of_step(&self, step: &PreviewStep, lookups: &Lookups<'_>) -> Option<Stop> {
-        let about = lookups.findings.get(step.urn.as_str());
-        let findings = forcing(step, about.map_or(&[], Vec::as_slice));
-        let holds = self.holdings.of(step.urn.type_token());
-        let is_delete = matches!(step.op, StepOp::Delete | StepOp::DeleteReplaced);
-        let stays = has_flag(&step.old, "retainOnDelete");
-        let pair = lookups.pairs.get(&step.urn);
-        let likely = lookups.likely.get(&step.urn);
-        let has = |code| findings.iter().any(|finding| finding.is(code));
-        let mut stop = if step.urn.is_provider() && is_delete {
+    fn of_fate(&self, fate: &Fate, lookups: &Lookups<'_>) -> Option<Outcome> {
+        let step = lookups
+            .steps
+            .get(&fate.urn)
+            .filter(|_| fate.unseen.is_none());
+        let findings = step
+            .map(|step| forcing(step, lookups.about(&fate.urn)))
+            .unwrap_or_default();
+        let op = if fate.is_replaced {
+            StepOp::Replace
+        } else {
+            StepOp::Delete
+        };
+        if fate.urn.is_provider() && !fate.is_replaced {
             return None;
-        } else if let Some(pair) = pair {
-            self.of_pair(pair)
-        } else if let Some(candidates) = likely {
-            of_ambiguity(candidates)
-        } else if has(&codes::DELETES_KEPT_OBJECT) || has(&codes::TYPE_CHANGED) {
-            Stop::new(StopReason::LikelyRename, messages(&findings))
-        } else if findings
-            .iter()
-            .any(|it| it.verdict().danger == Danger::Undoes)
+        }
+        let by_cause = step.and_then(|step| self.by_cause(step, &findings, lookups));
+        let why = fate
+            .unseen
+            .as_ref()
+            .map_or_else(|| messages(&findings), |it| it.why.clone());
+        let mut stop = match (by_cause, &fate.loss) {
+            (Some(stop), _) => stop,
+            (None, Loss::None(_)) if fate.urn.is_provider() => return None,
+            (None, Loss::None(harmless)) => {
+                let pass = Outcome::Passes(Pass::of(&fate.urn, op, harmless));
+                return step
+                    .and_then(|step| self.of_other_step(step, lookups))
+                    .or(Some(pass));
+            }
+            (None, Loss::Data { .. }) => Stop::new(StopReason::HoldsData, why),
+            (None, Loss::Unknown) => Stop::new(StopReason::UnknownLoss, why),
+            (None, Loss::Guard) => Stop::new(
+                StopReason::RiskyUpdate,
+                format!("It keeps another object's data safe. {why}"),
+            ),
+        };
+        if let Loss::Data {
+            remark: Some(remark),
+            ..
+        } = &fate.loss
         {
-            Stop::new(StopReason::UndoesAnother, messages(&findings))
-        } else if !is_delete && is_unasked(step, &findings, lookups) {
-            Stop::new(StopReason::UnaskedReplacement, messages(&findings))
-        } else if holds.is_some() && !(is_delete && stays) {
-            Stop::new(StopReason::HoldsData, messages(&findings))
+            stop.why = format!("{remark} {}", stop.why).trim().to_owned();
+        }
+        Some(Outcome::Stops(Box::new(Stop {
+            urn: Some(fate.urn.clone()),
+            op: Some(op),
+            holds: fate.loss.holds().map(str::to_owned),
+            hint: fate.unseen.as_ref().map(|it| it.hint.into()),
+            source_position: stop
+                .source_position
+                .or_else(|| fate.source_position.clone()),
+            findings: findings.into_iter().cloned().collect(),
+            ..stop
+        })))
+    }
+
+    /// A delete or a replacement that nobody meant stops, whatever its object holds.
+    fn by_cause(
+        &self,
+        step: &PreviewStep,
+        findings: &[&Finding],
+        lookups: &Lookups<'_>,
+    ) -> Option<Stop> {
+        if let Some(pair) = lookups.pairs.get(&step.urn) {
+            return Some(self.of_pair(pair));
+        }
+        if let Some(candidates) = lookups.likely.get(&step.urn) {
+            return Some(of_ambiguity(candidates));
+        }
+        let has = |code| findings.iter().any(|finding| finding.is(code));
+        let reason = if has(&codes::TYPE_CHANGED) {
+            StopReason::LikelyRename
+        } else if has(&codes::DELETES_KEPT_OBJECT)
+            || findings
+                .iter()
+                .any(|it| it.verdict().danger == Danger::Undoes)
+        {
+            StopReason::UndoesAnother
+        } else if !step.new.is_null() && is_unasked(step, findings, lookups) {
+            StopReason::UnaskedReplacement
         } else {
             return None;
         };
-        if stays {
-            stop.why +=
-                " `retainOnDelete` keeps the old object, but the stack would go on with a new one.";
-        }
-        stop.source_position = (stop.source_position)
-            .or_else(|| source_position(&step.new))
-            .or_else(|| source_position(&step.old));
-        Some(Stop {
+        Some(Stop::new(reason, messages(findings)))
+    }
+
+    /// The harm of a step, apart from the loss of its own object.
+    fn of_other_step(&self, step: &PreviewStep, lookups: &Lookups<'_>) -> Option<Outcome> {
+        let token = step.urn.type_token();
+        let about = lookups.about(&step.urn);
+        let with = |danger| {
+            about
+                .iter()
+                .find(|it| it.verdict().danger == danger && it.extra.op.is_some())
+        };
+        let (reason, finding) = match (
+            with(Danger::Undoes),
+            with(Danger::RiskyUpdate),
+            self.holdings.exemption_of(token),
+        ) {
+            (Some(finding), ..) => (StopReason::UndoesAnother, finding),
+            (None, Some(finding), None) => (StopReason::RiskyUpdate, finding),
+            (None, Some(_), Some(rule)) => {
+                let exempted = Harmless::Exempted(rule.pattern.clone());
+                return Some(Outcome::Passes(Pass::of(
+                    &step.urn,
+                    step.op.clone(),
+                    &exempted,
+                )));
+            }
+            (None, None, _) => return self.of_harmless_update(step).map(Outcome::Passes),
+        };
+        let top = |it: &Finding| Some(PropertyPath::parse(it.path.as_ref()?).field()?.to_owned());
+        let diffs = about.iter().filter(|it| {
+            it.extra.old.is_some() && it.code != finding.code && top(it) == top(finding)
+        });
+        Some(Outcome::Stops(Box::new(Stop {
             urn: Some(step.urn.clone()),
-            op: Some(if is_delete {
-                StepOp::Delete
+            op: Some(if step.op == StepOp::Same {
+                StepOp::Update
             } else {
-                StepOp::Replace
+                step.op.clone()
             }),
-            holds: holds.map(str::to_owned),
-            findings: findings.into_iter().cloned().collect(),
-            ..stop
+            holds: self.holdings.of(token),
+            source_position: source_position(&step.new),
+            hint: Some(finding.next_step.clone()),
+            findings: [finding]
+                .into_iter()
+                .chain(diffs)
+                .map(|it| (*it).clone())
+                .collect(),
+            ..Stop::new(reason, &finding.message)
+        })))
+    }
+
+    fn of_harmless_update(&self, step: &PreviewStep) -> Option<Pass> {
+        if step.op != StepOp::Update || !step.has_own_object() || step.urn.is_provider() {
+            return None;
+        }
+        let token = step.urn.type_token();
+        Some(match self.holdings.label_of(token) {
+            Some(Label::Nothing | Label::Relation) => {
+                Pass::of(&step.urn, StepOp::Update, &Harmless::HoldsNothing)
+            }
+            _ => Pass::of_update(&step.urn, self.holdings.of(token)),
         })
     }
 
@@ -196,25 +321,6 @@ impl Screener<'_> {
             ..Stop::new(StopReason::LikelyRename, why)
         }
     }
-
-    /// The old copies that an earlier replacement left. `up` deletes them, and its preview does not show that.
-    fn leftovers(&self, stepped: &HashSet<&Urn>) -> Vec<Stop> {
-        let stored = self.state.iter().flat_map(|state| &state.resources);
-        let doomed = stored.filter(|it| {
-            it.delete && it.custom && !it.retain && !it.external && !stepped.contains(&it.urn)
-        });
-        let why = "An earlier replacement left its old object to be deleted, which a preview does not show.";
-        doomed
-            .filter_map(|it| {
-                Some(Stop {
-                    holds: Some(self.holdings.of(&it.type_token)?.to_owned()),
-                    urn: Some(it.urn.clone()),
-                    op: Some(StepOp::Delete),
-                    ..Stop::new(StopReason::HoldsData, why)
-                })
-            })
-            .collect()
-    }
 }
 
 fn is_unasked_loss(finding: &Finding) -> bool {
@@ -223,12 +329,6 @@ fn is_unasked_loss(finding: &Finding) -> bool {
 
 fn has_flag(resource: &Json, flag: &str) -> bool {
     resource.get(flag).and_then(Json::as_bool) == Some(true)
-}
-
-/// A component has no object, and one that was only looked up is not the stack's to delete.
-fn is_object(step: &PreviewStep) -> bool {
-    let is_component = step.old.get("custom").and_then(Json::as_bool) == Some(false);
-    !is_component && !has_flag(&step.old, "external")
 }
 
 fn is_of_mapping(finding: &Finding) -> bool {
@@ -259,11 +359,20 @@ fn forcing<'f>(step: &PreviewStep, findings: &[&'f Finding]) -> Vec<&'f Finding>
     findings.iter().copied().filter(forces).collect()
 }
 
+/// A packaged component gives its child another name or range, as a new layout of subnets does.
+fn is_moved_by_component(step: &PreviewStep, finding: &Finding) -> bool {
+    let is_identity = |path: &String| Roles::of(step.urn.type_token()).role(path) == Role::Names;
+    finding.is(&codes::COMPONENT_CHANGED) && finding.path.as_ref().is_some_and(is_identity)
+}
+
 /// Whether there is evidence that the program gave no reason for the replacement.
 fn is_unasked(step: &PreviewStep, findings: &[&Finding], lookups: &Lookups<'_>) -> bool {
     let has = |code| findings.iter().any(|finding| finding.is(code));
     if findings.iter().any(|finding| is_unasked_loss(finding))
         || has(&codes::IMPORT_BLOCKS_REPLACEMENT)
+        || findings
+            .iter()
+            .any(|finding| is_moved_by_component(step, finding))
         || has_flag(&step.old, "taint")
         || lookups.repointed.contains(&step.urn)
     {

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
+use super::pass::Pass;
 use crate::check::finding::Finding;
+use crate::prose::Prose;
 use crate::runs::step::StepOp;
 use crate::state::urn::Urn;
 
@@ -10,7 +12,9 @@ use crate::state::urn::Urn;
 pub struct Screening {
     /// The worst first.
     pub stops: Vec<Stop>,
-    /// The deletes and replacements that pass by themselves.
+    /// Each delete, replacement and update that passes by itself.
+    pub passes: Vec<Pass>,
+    /// The deletes and replacements among those.
     pub routine: Vec<Urn>,
     /// What `--allow` named in vain.
     pub unmatched: Vec<String>,
@@ -29,6 +33,8 @@ pub enum StopReason {
     UnaskedReplacement,
     UndoesAnother,
     HoldsData,
+    UnknownLoss,
+    RiskyUpdate,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -49,6 +55,9 @@ pub struct Stop {
     #[serde(skip)]
     pub is_alias_enough: bool,
     pub is_allowed: bool,
+    /// What avoids it, where its findings do not say.
+    #[serde(skip)]
+    pub hint: Option<Prose>,
     /// Those that explain it, with their cures.
     #[serde(skip)]
     pub findings: Vec<Finding>,
@@ -67,6 +76,7 @@ impl Stop {
             alias: None,
             is_alias_enough: false,
             is_allowed: false,
+            hint: None,
             findings: Vec::new(),
         }
     }
@@ -86,7 +96,7 @@ impl Screening {
         self.stops.iter().filter(|stop| !stop.is_allowed)
     }
 
-    pub fn passes(&self) -> bool {
+    pub fn is_passed(&self) -> bool {
         self.standing().next().is_none()
     }
 }

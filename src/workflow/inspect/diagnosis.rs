@@ -25,6 +25,7 @@ use crate::diagnose::advice::{Advisor, Setting};
 use crate::diagnose::answers::weigh::Asked;
 use crate::diagnose::case::Case;
 use crate::diagnose::decide::{Decision, decide};
+use crate::diagnose::diffs::fates::Fate;
 use crate::diagnose::history::past::Past;
 use crate::diagnose::suggest::suggestions;
 use crate::error::Result;
@@ -59,6 +60,8 @@ pub struct Evidence<'a> {
     pub log: Option<&'a Transcript>,
     /// What the caller has concluded of the state's surroundings.
     pub notes: &'a [Verdict],
+    /// What the project says that its types hold.
+    pub holdings: Option<&'a Holdings>,
     pub reads_history: bool,
     pub ask: Option<Ask<'a>>,
 }
@@ -82,6 +85,7 @@ pub struct Diagnosis {
     pub of_log: Arc<[Finding]>,
     pub of_preview: Arc<[Finding]>,
     pub of_providers: Arc<[Finding]>,
+    pub fates: Vec<Fate>,
     /// The commands that fix several findings at once.
     pub shared_offers: Vec<Offer>,
     pub asked: Option<AskTally>,
@@ -144,8 +148,10 @@ impl Diagnoser<'_> {
                 .changes()
                 .any(|it| it.destroys() && !it.urn.is_provider())
         };
+        let built_in = Holdings::default();
         let case = Case {
             state,
+            opened: loaded.and_then(|it| it.opened_by_pulumi.as_ref()),
             of_state: &of_state,
             other_stacks: loaded
                 .filter(|_| preview.is_some_and(destroys))
@@ -155,7 +161,7 @@ impl Diagnoser<'_> {
             past: &Past::default(),
             asked: None,
             recipes: &self.registry.recipes,
-            holdings: &Holdings::default(),
+            holdings: evidence.holdings.unwrap_or(&built_in),
             show_secrets: self.show_secrets,
         };
         let decision = context.with_spinner("Diagnosing", || decide(&case));
@@ -314,6 +320,7 @@ impl Diagnoser<'_> {
             of_log,
             of_preview,
             of_providers,
+            fates: decision.fates,
             shared_offers: advice.shared,
             ..Diagnosis::default()
         })

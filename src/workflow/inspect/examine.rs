@@ -4,7 +4,7 @@ use super::check_report::{CheckReport, PreviewReport};
 use super::diagnosis::{Ask, Diagnoser, Evidence};
 use super::evidence::{note_of_last_run, read_last_run};
 use super::load::Loaded;
-use super::screening::{DiagnosedPreview, GateReport};
+use super::screening::{DiagnosedPreview, Gate, GateRequest};
 use super::source::StateSource;
 use crate::check::codes;
 use crate::check::finding::Finding;
@@ -18,7 +18,7 @@ use crate::runs::transcript::Transcript;
 use crate::state::select::Selection;
 use crate::workflow::context::Context;
 use crate::workflow::report::{Body, Overview};
-use crate::workflow::write::prove::run_preview;
+use crate::workflow::write::prove::{PREVIEWING, run_preview};
 
 /// What a diagnosis may go by besides the state.
 pub struct Examiner<'a> {
@@ -32,8 +32,7 @@ pub struct Examiner<'a> {
     pub last: bool,
     /// Whether to ask the providers; and about what, where the user has said.
     pub ask: Option<Selection>,
-    /// Whether to screen the preview; and what is allowed, if so.
-    pub gate: Option<&'a [String]>,
+    pub gate: Option<GateRequest<'a>>,
     /// Its report is to be held against those of other states.
     pub is_one_of_many: bool,
 }
@@ -127,10 +126,13 @@ impl Examiner<'_> {
         let state = loaded.map(|it| &it.state);
         let mapping = preview.map(|it| self.diagnoser.mapping(context, it, state));
         let paired = preview.zip(mapping.as_ref());
+        let open = |request| Gate::open(request, loaded, &self.diagnoser.project_folders);
+        let gate = self.gate.map(open).transpose()?;
         report.diagnosis = self.diagnoser.diagnose(
             context,
             Evidence {
                 preview: paired,
+                holdings: gate.as_ref().map(|it| &it.holdings),
                 ..evidence
             },
         )?;
@@ -139,20 +141,16 @@ impl Examiner<'_> {
         report.has_log = log.is_some();
         report.is_failure_over = log.is_some_and(|log| log.is_failure_over(state));
         report.has_later_success = log.is_some_and(|log| log.has_later_success(state));
-        if let Some(((preview, mapping), allowed)) = paired.zip(self.gate) {
-            let diagnosed = DiagnosedPreview {
+        report.gate = paired.zip(gate).map(|((preview, mapping), gate)| {
+            gate.judge(&DiagnosedPreview {
                 preview,
+                is_own: self.run_preview,
                 mapping,
-                findings: &report.diagnosis.of_preview,
-                of_state: &report.diagnosis.of_state,
-            };
-            report.gate = Some(GateReport::of(
-                &diagnosed,
-                loaded,
-                &self.diagnoser.project_folders,
-                allowed,
-            )?);
-        }
+                state,
+                diagnosis: &report.diagnosis,
+                was_asked: report.asked.is_some(),
+            })
+        });
         report.preview = preview
             .zip(mapping)
             .map(|(preview, mapping)| PreviewReport {
@@ -171,7 +169,13 @@ impl Examiner<'_> {
     pub fn own_preview(&self, context: Context<'_>, loaded: &Loaded) -> Result<Option<Preview>> {
         match loaded.source.stack() {
             _ if !self.run_preview => Ok(None),
-            Some(stack) => run_preview(context, stack).map(Some),
+            Some(stack) => match self.gate {
+                Some(gate) => {
+                    context.with_spinner(PREVIEWING, || stack.preview_as_deployed(gate.options))
+                }
+                None => run_preview(context, stack),
+            }
+            .map(Some),
             None => Err(Error::input("--run-preview needs a live stack").hint(
                 "Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass \
                  `--preview preview.json`.",

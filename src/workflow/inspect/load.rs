@@ -30,7 +30,7 @@ pub struct Loaded {
     pub state: State,
     pub draft: Option<Arc<Draft>>,
     /// The same state with its secrets open, where only Pulumi can open them and did.
-    opened_by_pulumi: Option<State>,
+    pub(super) opened_by_pulumi: Option<State>,
     pub(super) other_stacks: Arc<OnceLock<OtherStacks>>,
 }
 

@@ -18,7 +18,7 @@ use crate::state::urn::Urn;
 use crate::workflow::context::Context;
 
 const REHEARSING: &str = "Rehearsing in a throwaway backend";
-const PREVIEWING: &str = "Running `pulumi preview`";
+pub const PREVIEWING: &str = "Running `pulumi preview`";
 
 pub fn run_preview(context: Context<'_>, stack: &Stack) -> Result<Preview> {
     context.with_spinner(PREVIEWING, || stack.preview())

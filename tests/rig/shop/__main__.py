@@ -1,4 +1,4 @@
-"""A small stack that uses real type tokens. $SHOP, a JSON object, switches on variations."""
+"""A small stack that uses real type tokens. A JSON object in $SHOP, or in the configuration, switches on variations."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import os
 import pulumi
 from pulumi import ComponentResource, CustomResource, Output, ProviderResource, ResourceOptions
 
-SHOP = json.loads(os.getenv("SHOP", "{}"))
+SHOP = json.loads(pulumi.Config().get("variations") or os.getenv("SHOP", "{}"))
 VERSIONS = {"gcp": SHOP.get("gcp", "6.67.1"), "google-native": "0.32.0", "kubernetes": "3.21.4", "tls": "5.0.6"}
 
 

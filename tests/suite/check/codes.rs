@@ -208,6 +208,11 @@ fn scenes() -> Vec<(&'static str, Place, &'static str)> {
         json!("v1:AAAAAAAAAAAAAAAA:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAA==");
     vec![
         ("unreadable", Place::holding("{"), STATE),
+        (
+            "risky-update",
+            recorded("faults/gate-destructive-updates"),
+            PREVIEW,
+        ),
         ("byte-order-mark", edited("{", "\u{feff}{"), STATE),
         #[cfg(unix)]
         (

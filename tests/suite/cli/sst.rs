@@ -231,7 +231,8 @@ fn its_diff_is_a_preview() {
     place.write("s.json", "[]\n");
     place
         .run("check --preview s.json --gate")
-        .refuses("when it fails");
+        .exits(1)
+        .says("when it fails");
 }
 
 #[test]

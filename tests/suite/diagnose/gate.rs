@@ -11,14 +11,35 @@ use crate::common::{Place, ROOT, Ran, files_under, fixture, parse, recorded};
 const GATE: &str = "check --preview p.json --gate";
 
 /// The worst reason in each preview among the fixtures. These are model-labelled, from the previews' steps.
-const VERDICTS: [(&str, &[&str]); 7] = [
-    ("undoes-another", &["reports/pg-grant-create-first"]),
+const VERDICTS: [(&str, &[&str]); 9] = [
+    (
+        "undoes-another",
+        &["faults/gate-rename-grant", "reports/pg-grant-create-first"],
+    ),
+    // Only the state has the other owner, or the sibling.
+    (
+        "unknown-loss",
+        &[
+            "faults/gate-dynamic-to-real",
+            "faults/gate-yaml-rule-misses",
+        ],
+    ),
+    (
+        "risky-update",
+        &[
+            "faults/gate-destructive-updates",
+            "reports/eks-inline-rule-fight",
+            "reports/pg-role-grantrole",
+        ],
+    ),
     (
         "passes",
         &[
             "faults/aws-upgrade",
-            // Only the state has the other owner.
-            "faults/gate-dynamic-to-real",
+            "faults/closed-secret-copies",
+            "faults/gate-pending-delete-unseen",
+            "faults/gate-rotate-password",
+            "faults/gate-stops-harmless",
             "faults/pair-by-default",
             "faults/refresh-run-program.json",
             "lab/downgrade",
@@ -29,12 +50,10 @@ const VERDICTS: [(&str, &[&str]); 7] = [
             "refresh-preview-legacy.json",
             "refresh-preview.json",
             "reports/awsx-adopt-vpc",
+            "reports/awsx-subnet-layout",
             "reports/command-new-default",
             "reports/init-errors",
             "reports/ovh-empty-diff",
-            "reports/awsx-subnet-layout",
-            "reports/eks-inline-rule-fight",
-            "reports/pg-role-grantrole",
         ],
     ),
     (
@@ -43,6 +62,12 @@ const VERDICTS: [(&str, &[&str]); 7] = [
             "faults/aws-hand-edit-fail1",
             "faults/aws-hand-edit-fail2",
             "faults/gate-prints-env-credential",
+            "faults/gate-diff-unavailable",
+            "faults/gate-fails-open",
+            "faults/gate-fails-open/unknown-op.json",
+            "faults/other-account",
+            "faults/token-in-recipe",
+            "reports/k8s-chart-unknown",
             "lab/auto-named",
             "lab/schema-version",
             "reports/aws-lifecycle-number",
@@ -70,10 +95,12 @@ const VERDICTS: [(&str, &[&str]); 7] = [
     (
         "holds-data",
         &[
-            "faults/closed-secret-copies",
+            "faults/gate-deleted-with",
+            "faults/gate-pending-delete-unseen/preview-steps.json",
+            "faults/gate-switched-off-by-pr",
+            "faults/gate-unknown-holders",
             "faults/gate-refresh-run-program",
             "faults/refactor-map-across-kinds",
-            "reports/k8s-chart-unknown",
         ],
     ),
     (
@@ -92,10 +119,9 @@ const VERDICTS: [(&str, &[&str]); 7] = [
         "unasked-replacement",
         &[
             "faults/aws-hand-edit",
-            "faults/other-account",
+            "faults/gate-module-view",
             "faults/preview-taint.json",
             "faults/split-missing-output",
-            "faults/token-in-recipe",
             "lab/bucket-case",
             "lab/certificate-lost",
             "lab/imported-replaced",
@@ -117,7 +143,7 @@ const VERDICTS: [(&str, &[&str]); 7] = [
     ),
 ];
 
-fn stops(ran: &Ran) -> Vec<String> {
+pub fn stops(ran: &Ran) -> Vec<String> {
     let report = ran.json();
     let all = report["gate"]["stops"].as_array().unwrap().iter();
     let standing = all.filter(|stop| stop["is_allowed"] == false);
@@ -133,14 +159,14 @@ fn stops(ran: &Ran) -> Vec<String> {
     standing.map(stop).collect()
 }
 
-fn of_type(token: &str, name: &str, inputs: Value) -> Value {
+pub fn of_type(token: &str, name: &str, inputs: Value) -> Value {
     let mut resource = simple(name, inputs.clone());
     resource["urn"] = json!(format!("{PREFIX}{token}::{name}"));
     (resource["type"], resource["outputs"]) = (json!(token), inputs);
     resource
 }
 
-fn delete(old: &Value) -> Value {
+pub fn delete(old: &Value) -> Value {
     json!({"op": "delete", "urn": old["urn"], "oldState": old})
 }
 
@@ -154,7 +180,7 @@ fn change(op: &str, token: &str) -> Value {
     step
 }
 
-fn previewing(steps: &[Value]) -> Place {
+pub fn previewing(steps: &[Value]) -> Place {
     let place = Place::empty();
     place.write(
         "p.json",

@@ -6,6 +6,7 @@ pub mod certainty;
 pub mod errors;
 pub mod evidence;
 pub mod gate;
+mod gate_reasons;
 #[cfg(unix)]
 pub mod history;
 pub mod preview;

@@ -1,22 +1,24 @@
 //! The report of `check --gate`, short enough for a comment on a pull request.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
+use super::passes::{self, MOST_NAMED, names};
 use crate::check::finding::Finding;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::{findings, many};
 use crate::command::{Places, ShellCommand, joined};
 use crate::diagnose::screening::stop::{Screening, Stop, StopReason};
+use crate::json::literal;
 use crate::prose::Prose;
 use crate::runs::step::StepOp;
+use crate::state::glob::Glob;
 use crate::state::urn::{Urn, displayed_type};
-use crate::words::{at_most, count};
+use crate::words::count;
 use crate::workflow::inspect::screening::GateReport;
 use crate::workflow::report::Subject;
 
 /// Of each reason, this many stops are explained. The rest are named.
 const MOST_EXPLAINED: usize = 10;
-const MOST_NAMED: usize = 30;
 const MOST_FINDINGS: usize = 3;
 /// A gate that has no state runs in the project's folder.
 const SELECTED_STACK: Places<'_> = Places {
@@ -30,19 +32,29 @@ pub fn status(gate: &GateReport) -> String {
     match standing.first().map(|worst| worst.reason) {
         None if gate.screening.stops.is_empty() => "passed".to_owned(),
         None => format!("passed, with {} allowed", gate.screening.stops.len()),
-        Some(StopReason::PreviewIncomplete) => "stopped: the preview did not finish".to_owned(),
+        Some(StopReason::PreviewIncomplete) => {
+            "stopped: the preview did not finish, or cannot be judged".to_owned()
+        }
         Some(StopReason::StateError) => "stopped: the state has errors".to_owned(),
         Some(StopReason::RefreshLoses) => {
             "stopped: a refresh would drop what may well exist".to_owned()
         }
-        Some(_) => format!(
-            "stopped: `up` would delete or replace {}",
-            count(standing.len(), "resource")
-        ),
+        Some(_) => {
+            let goes = |stop: &&&Stop| matches!(stop.op, Some(StepOp::Delete | StepOp::Replace));
+            let deed = match standing.iter().filter(goes).count() {
+                0 => "change",
+                going if going == standing.len() => "delete or replace",
+                _ => "delete, replace or change",
+            };
+            format!(
+                "stopped: `up` would {deed} {}",
+                count(standing.len(), "resource")
+            )
+        }
     }
 }
 
-pub fn report(doc: &mut Doc, subject: &Subject, gate: &GateReport) {
+pub fn report(doc: &mut Doc, subject: &Subject, gate: &GateReport, explains: bool) {
     let mut own = Doc::default();
     let name = gate.stack.as_ref().unwrap_or(&subject.name);
     own.heading(format!("{name}: {}", status(gate)));
@@ -50,9 +62,12 @@ pub fn report(doc: &mut Doc, subject: &Subject, gate: &GateReport) {
     for alike in standing.chunk_by(|one, next| one.reason == next.reason) {
         of_one_reason(&mut own, alike);
     }
+    if explains {
+        passes::each(&mut own, &gate.screening);
+    }
     many::fit_comment(&mut own);
     to_allow(&mut own, &gate.screening);
-    what_passes(&mut own, gate);
+    passes::summary(&mut own, gate);
     for warning in &gate.warnings {
         own.gap();
         own.warning(0, warning);
@@ -90,11 +105,21 @@ fn explain(doc: &mut Doc, stop: &Stop) {
                 .source_position
                 .as_ref()
                 .map(|position| format!(", at `{position}`"));
-            let holds = stop.holds.as_ref().map(|held| format!(" It holds {held}."));
+            let holds = match (&stop.holds, stop.reason) {
+                (Some(held), _) => Some(format!(" It holds {held}.")),
+                (None, StopReason::UnknownLoss) => {
+                    Some(" Nothing is known of what its type holds.".to_owned())
+                }
+                (None, _) => None,
+            };
             doc.labelled(
                 0,
                 Tone::Bad,
-                stop.op.as_ref().map_or("error", StepOp::name),
+                match &stop.op {
+                    Some(op) => op.name(),
+                    None if stop.reason == StopReason::PreviewIncomplete => "unjudged",
+                    None => "error",
+                },
                 format!(
                     "`{}` (`{}`){}.{} {}",
                     urn.name(),
@@ -146,14 +171,13 @@ fn ways_out(doc: &mut Doc, stops: &[&Stop]) {
     let all = || stops.iter().flat_map(|stop| &stop.findings);
     let mut hints: Vec<Prose> = match reason {
         StopReason::LikelyRename => vec![of_renames(stops).into()],
-        StopReason::HoldsData => stops.iter().map(|it| of_data(it).into()).collect(),
-        _ => all()
-            .map(|it| it.next_step.filled(SELECTED_STACK))
+        StopReason::UnknownLoss => return settling(doc, stops),
+        _ => stops
+            .iter()
+            .flat_map(|stop| own_hints(stop))
+            .map(|it| it.filled(SELECTED_STACK))
             .collect(),
     };
-    if reason == StopReason::PreviewIncomplete && hints.is_empty() {
-        hints.push("Run `pulumi preview --json` again, and read what it prints.".into());
-    }
     let mut said = HashSet::new();
     hints.retain(|hint| said.insert(hint.clone()));
     for hint in hints.into_iter().take(MOST_FINDINGS) {
@@ -179,6 +203,46 @@ fn ways_out(doc: &mut Doc, stops: &[&Stop]) {
     }
 }
 
+/// Of a stop that undoes another, only that finding says what to do.
+fn own_hints(stop: &Stop) -> Vec<Prose> {
+    let most = if stop.reason == StopReason::UndoesAnother {
+        1
+    } else {
+        usize::MAX
+    };
+    match &stop.hint {
+        Some(hint) => vec![hint.clone()],
+        None if stop.reason == StopReason::HoldsData => vec![of_data(stop).into()],
+        None if stop.reason == StopReason::RiskyUpdate => {
+            vec!["Keep it in the program for as long as that data is needed.".into()]
+        }
+        None => stop
+            .findings
+            .iter()
+            .take(most)
+            .map(|it| it.next_step.clone())
+            .collect(),
+    }
+}
+
+fn settling(doc: &mut Doc, stops: &[&Stop]) {
+    doc.hint(0, "Settle each type once, in `stackmend.yaml` beside Pulumi.yaml. If it does hold something, say what, in place of `nothing`:");
+    doc.code(2, &"version: 1");
+    doc.code(2, &"types:");
+    let tokens = stops
+        .iter()
+        .filter_map(|stop| Some(stop.urn.as_ref()?.type_token()));
+    for token in tokens.collect::<BTreeSet<_>>() {
+        doc.code(
+            2,
+            &format!(
+                "  - {{type: {}, holds: nothing}}",
+                literal(&Glob::escape(token))
+            ),
+        );
+    }
+}
+
 fn of_renames(stops: &[&Stop]) -> &'static str {
     if stops.iter().all(|stop| stop.is_alias_enough) {
         "Or leave the program as it is, and make the state follow just before `up`:"
@@ -200,6 +264,12 @@ fn of_data(stop: &Stop) -> &'static str {
 }
 
 fn to_allow(doc: &mut Doc, screening: &Screening) {
+    if screening
+        .standing()
+        .any(|stop| stop.reason == StopReason::PreviewIncomplete)
+    {
+        return;
+    }
     let targets: Vec<String> = screening
         .standing()
         .filter(|stop| stop.can_be_allowed())
@@ -215,34 +285,4 @@ fn to_allow(doc: &mut Doc, screening: &Screening) {
         doc.say(0, "What a reviewer accepts passes with its flag:");
         doc.code(2, &joined(&targets));
     }
-}
-
-fn what_passes(doc: &mut Doc, gate: &GateReport) {
-    let Screening { stops, routine, .. } = &gate.screening;
-    let allowed = stops.iter().filter(|stop| stop.is_allowed);
-    let allowed = names(allowed.filter_map(|stop| stop.urn.as_ref()));
-    doc.gap();
-    if !allowed.is_empty() {
-        doc.labelled(0, Tone::Warn, "allowed:", format!("{allowed}."));
-    }
-    if !routine.is_empty() {
-        let text = format!(
-            "deleted or replaced, with no data known to be lost: {}.",
-            names(routine)
-        );
-        doc.labelled(0, Tone::Dim, "routine:", text);
-    } else if stops.is_empty() {
-        doc.say(0, "`up` would delete and replace nothing.");
-    }
-    if let Some(file) = &gate.facts_file {
-        doc.say(0, format!("`{}` adds to what holds data.", file.display()));
-    }
-}
-
-fn names<'u>(urns: impl IntoIterator<Item = &'u Urn>) -> String {
-    let quoted = urns.into_iter().map(|urn| {
-        let kind = urn.type_token().rsplit(':').next().unwrap_or_default();
-        format!("`{}` (`{kind}`)", urn.name())
-    });
-    at_most(MOST_NAMED, quoted).join(", ")
 }

@@ -1,13 +1,16 @@
 //! `stackmend check`. This file has the arguments, and the report of a state's findings.
-//! `gate` has that of `--gate`, and `upgrade` that of `--upgrade`.
+//! `gate` and `passes` have that of `--gate`, and `upgrade` that of `--upgrade`.
 
 mod gate;
+mod passes;
 mod upgrade;
 
 use crate::check::certainty::Danger;
 use crate::prose::{Prose, prose};
+use crate::pulumi::deployment::DeploymentOptions;
 use crate::state::select::Selection;
-use std::path::Path;
+use crate::workflow::inspect::screening::GateRequest;
+use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use serde::Serialize;
@@ -54,12 +57,21 @@ pub struct Args {
     /// Exit with 1 on warnings too, and on a byte-order mark, which import rejects
     #[arg(long)]
     strict: bool,
-    /// Exit with 1 only where the preview could lose data or did not finish, and report only that
+    /// Exit with 1 unless each step of the preview is shown to lose no data, and report only that
     #[arg(long, conflicts_with_all = ["strict", "log", "last"])]
     gate: bool,
     /// With --gate: pass this loss, as a URN, a URN glob or a unique name; repeatable
     #[arg(long, value_name = "TARGET", requires = "gate")]
     allow: Vec<String>,
+    /// With --gate: give the reason for each step that passes
+    #[arg(long, requires = "gate")]
+    explain: bool,
+    /// With --gate: let only this stackmend.yaml exempt a type, such as the base branch's
+    #[arg(long, value_name = "FILE", requires = "gate")]
+    exemptions: Option<PathBuf>,
+    /// With --gate and --run-preview: a YAML file with the deployment's refresh, target, replace or config-map
+    #[arg(long, value_name = "FILE", requires_all = ["gate", "run_preview"])]
+    preview_options: Option<PathBuf>,
     /// Ask this installed version of a provider what it would do to the stack; an older one too
     #[arg(long, value_name = "PACKAGE@VERSION", conflicts_with_all = ["preview", "run_preview", "log", "last", "ask", "gate"])]
     upgrade: Option<PluginChoice>,
@@ -103,6 +115,8 @@ impl Args {
             _ => self.diagnosis.read_preview()?,
         };
         let log = self.diagnosis.read_log()?;
+        let options = self.preview_options.as_deref().map(DeploymentOptions::read);
+        let options = options.transpose()?.unwrap_or_default();
         let examiner = Examiner {
             preview: preview.as_ref(),
             log: log.as_ref(),
@@ -110,7 +124,11 @@ impl Args {
                 .diagnosis
                 .ask
                 .then(|| Selection::of_targets(self.target.clone())),
-            gate: self.gate.then_some(&self.allow),
+            gate: self.gate.then_some(GateRequest {
+                allowed: &self.allow,
+                reviewed: self.exemptions.as_deref(),
+                options: &options,
+            }),
             is_one_of_many: sources.len() > 1,
             ..self
                 .diagnosis
@@ -206,7 +224,7 @@ impl View for Checked<'_> {
             return;
         }
         if let Some(screened) = &report.gate {
-            return gate::report(doc, subject, screened);
+            return gate::report(doc, subject, screened, self.args.explain);
         }
         if let Some(overview) = &report.overview {
             introduce(doc, subject, overview);
@@ -326,7 +344,7 @@ impl Checked<'_> {
             }
             _ if self.report.has(Severity::Error) => "Do not import it as it is",
             _ if self.report.has_unexplained_failure() => "The cause of the failure is not known",
-            Danger::Loss | Danger::None => "",
+            Danger::Loss | Danger::RiskyUpdate | Danger::None => "",
         };
         match (caution, has_cures) {
             ("", false) => Prose::default(),

@@ -214,6 +214,7 @@ impl Args {
             is_announced: !is_flagged,
         };
         let evidence = Evidence {
+            holdings: None,
             loaded: Some(&session.loaded),
             preview: preview.as_ref().zip(mapping.as_ref()),
             log: session.examiner.log,

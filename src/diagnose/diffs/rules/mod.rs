@@ -12,15 +12,16 @@ mod recipes;
 mod refresh;
 mod shared;
 mod sources;
+mod updates;
 
 use super::index::Index;
 use super::property::Property;
+use crate::check::certainty::Danger;
 use crate::check::codes;
 use crate::check::verdict::Verdict;
 use crate::runs::step::PreviewStep;
 
 pub use recipes::no_operation_for;
-pub use shared::replaces_itself;
 
 type PropertyRule = fn(&Property<'_>) -> Option<Verdict>;
 type StepRule = fn(&Index<'_>, &PreviewStep) -> Option<Verdict>;
@@ -66,6 +67,16 @@ const OF_WHOLE_STEP: &[StepRule] = &[
     comings::delete,
     providers::upgrade_of_step,
 ];
+
+/// What else the step would harm, whatever its cause. `found` are its other verdicts.
+pub fn of_harm(index: &Index<'_>, step: &PreviewStep, found: &[Verdict]) -> Option<Verdict> {
+    if found.iter().any(|it| it.danger <= Danger::Undoes) {
+        return None;
+    }
+    shared::rewrites_anothers(index, step)
+        .or_else(|| shared::takes_anothers_along(index, step))
+        .or_else(|| updates::risky_update(index, step, found))
+}
 
 pub fn of_property(property: &Property<'_>) -> Verdict {
     let found = OF_PROPERTY.iter().find_map(|rule| rule(property));

@@ -1,38 +1,30 @@
-//! One object that two entries manage, or both halves of a replacement.
+//! Steps on one object that take away what another entry declares.
 
 use std::collections::HashSet;
 
 use crate::asking::relatives::leaves;
 use crate::check::certainty::{Danger, Test};
 use crate::check::codes;
-use crate::check::severity::Severity;
 use crate::check::verdict::Verdict;
+use crate::diagnose::diffs::index::Index;
 use crate::diagnose::diffs::property::Property;
-use crate::facts::Facts;
-use crate::facts::holdings::Holdings;
-use crate::facts::marks::unique_output;
-use crate::facts::naming::is_part_of;
-use crate::json::Json;
-use crate::runs::step::{PreviewStep, StepOp, is_sent};
+use crate::facts::holdings::Kind;
+use crate::json::{Json, Member};
+use crate::runs::step::{PreviewStep, StepOp};
+use crate::state::graph::references::Link;
+use crate::state::resource::Resource;
 
 fn texts(value: Option<&Json>) -> HashSet<&str> {
     let all = value.map(leaves).unwrap_or_default();
     all.into_iter().filter_map(Json::as_str).collect()
 }
 
-/// The step would take out of a list what the program never put there, and an entry that refers to this one declares that.
+/// The step would take out of a list what an entry that refers to this one declares.
 pub fn undoes_another(property: &Property<'_>) -> Option<Verdict> {
     let Property {
-        index,
-        step,
-        diff,
-        values,
-        ..
+        index, step, diff, ..
     } = property;
     let key = diff.path.field()?;
-    if values.inputs_differ() && is_sent(&step.old, &diff.path) != Some(false) {
-        return None;
-    }
     let outputs = step.old.get("outputs")?;
     let list = outputs.get(key).filter(|it| it.as_array().is_some())?;
     let scope = diff
@@ -45,14 +37,8 @@ pub fn undoes_another(property: &Property<'_>) -> Option<Verdict> {
         return None;
     }
     let own = texts(step.new.get("inputs"));
-    let referrers = index
-        .directory
-        .referring_to(index.directory.get(&step.urn)?);
-    referrers.into_iter().find_map(|other| {
-        let tree = index
-            .stored(&other.urn)
-            .filter(|_| !index.has(&StepOp::Delete, other.urn.as_str()))?;
-        let declared = &texts(tree.get("inputs")) & &removed;
+    staying_referrers(index, step).into_iter().find_map(|(other, inputs)| {
+        let declared = &texts(Some(&inputs)) & &removed;
         if declared.len() * 2 < removed.len() || declared.is_subset(&own) {
             return None;
         }
@@ -66,31 +52,107 @@ pub fn undoes_another(property: &Property<'_>) -> Option<Verdict> {
     })
 }
 
-/// A create-first replacement of what has no identity but its inputs, as a grant or a membership, while those stay.
-pub fn replaces_itself(step: &PreviewStep) -> Option<Verdict> {
-    let token = step.urn.type_token();
-    let creates_first =
-        step.op == StepOp::Replace && step.old.get("delete").and_then(Json::as_bool) == Some(true);
-    if !creates_first
-        || !step.loses_object()
-        || step.old.text("provider") != step.new.text("provider")
-        || Facts::of_type(token).reads_nothing_back()
-        || Holdings::default().of(token).is_some()
-        || unique_output(&step.old).is_some()
-    {
+/// Each update of the type sets a list anew, and an entry that stays declares an item that it would then lack.
+pub fn rewrites_anothers(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+    if step.op != StepOp::Update || step.is_refresh {
         return None;
     }
-    let id = step.old.text("id");
-    let mut parts = texts(step.old.get("inputs"));
-    parts.retain(|text| *text != id && is_part_of(text, id));
-    let is_mostly_parts = parts.iter().map(|it| it.len()).sum::<usize>() * 2 > id.len();
-    let stays =
-        parts.len() > 1 && is_mostly_parts && parts.is_subset(&texts(step.new.get("inputs")));
-    let fact = "The new one is created first, and all that makes up the old one's id stays.";
-    stays.then(|| Verdict {
-        severity: Severity::Warning,
-        ..Verdict::new(&codes::REPLACES_ITSELF, fact).endangering(Danger::Undoes)
+    let kind = Kind::of(step.urn.type_token());
+    kind.rewrites().find_map(|rewrite| {
+        let is_listed = |side: &Json, field, item| {
+            texts(side.get(field).and_then(|it| it.get(&rewrite.key))).contains(item)
+        };
+        let is_kept = |item| {
+            let is_unchanged = step
+                .diffs
+                .iter()
+                .all(|diff| diff.path.field() != Some(&rewrite.key));
+            is_listed(&step.new, "inputs", item)
+                || (is_unchanged && is_listed(&step.old, "outputs", item))
+        };
+        let others = staying_referrers(index, step);
+        let (other, _) = others.iter().find(|(other, inputs)| {
+            Kind::of(&other.type_token).is(&rewrite.declared_by)
+                && inputs.text(&rewrite.of) == step.old.text("id")
+                && !is_made_again(index, other)
+                && !is_kept(inputs.text(&rewrite.value))
+        })?;
+        let fact = format!(
+            "Each update of this type sets `{}` anew, which takes away what {} declares.",
+            rewrite.key,
+            other.urn.label()
+        );
+        let hint = format!("Name that in this resource's `{}` too.", rewrite.key);
+        Some(
+            Verdict::new(&codes::UNDOES_ANOTHER, &fact)
+                .hinted(hint)
+                .endangering(Danger::Undoes),
+        )
     })
+}
+
+/// An entry that stays names the object that goes, as a grant does its role. Pulumi would not make that one again.
+pub fn takes_anothers_along(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+    let holds = index.case.holdings.of(step.urn.type_token());
+    if !step.loses_object() || step.op == StepOp::DeleteReplaced || holds.is_some() {
+        return None;
+    }
+    let name = step.urn.type_token().rsplit(':').next()?;
+    let noun = name[name.rfind(char::is_uppercase)?..].to_lowercase();
+    let outputs = step.old.get("outputs")?;
+    let handles = [step.old.text("id"), outputs.text("arn")];
+    let is_made_from_it = |other: &Resource| {
+        let mut links = other.links.iter();
+        links.any(|it| it.link == Link::PropertyDependency && it.urn == step.urn)
+    };
+    let names_it = |input: &Member| {
+        let mut values = input
+            .value
+            .items()
+            .iter()
+            .chain([&input.value])
+            .filter_map(Json::as_str);
+        input.key.to_lowercase().contains(&noun)
+            && values.any(|it| !it.is_empty() && handles.contains(&it))
+    };
+    let others = staying_referrers(index, step);
+    let (other, _) = others.iter().find(|(other, inputs)| {
+        other.type_token != step.urn.type_token()
+            && !is_made_from_it(other)
+            && !is_made_again(index, other)
+            && inputs.members().iter().any(names_it)
+    })?;
+    let fact = format!(
+        "{} stays, and names this object, so what it declares would go too.",
+        other.urn.label()
+    );
+    let verdict = Verdict::new(&codes::UNDOES_ANOTHER, &fact).likely(Test::ScratchStack);
+    let hint = "Remove that one with it; or have it take the name from this resource's output, so that Pulumi makes it again.";
+    Some(verdict.hinted(hint).endangering(Danger::Undoes))
+}
+
+fn is_made_again(index: &Index<'_>, resource: &Resource) -> bool {
+    index.has(&StepOp::Replace, resource.urn.as_str())
+}
+
+/// Each with its inputs, as an update leaves them.
+fn staying_referrers<'a>(index: &Index<'a>, step: &PreviewStep) -> Vec<(&'a Resource, Json)> {
+    let own = index.neighbours.get(&step.urn);
+    let referrers = own
+        .map(|own| index.neighbours.referring_to(own))
+        .unwrap_or_default();
+    let with_inputs = |other: &'a Resource| {
+        let tree = match index.change_of(other.urn.as_str()) {
+            Some(change) if change.op == StepOp::Delete => return None,
+            Some(change) if change.op == StepOp::Update => change.new.clone(),
+            _ => index.open(other)?,
+        };
+        Some((
+            other,
+            tree.get("inputs").filter(|_| !other.external)?.clone(),
+        ))
+    };
+    referrers.into_iter().filter_map(with_inputs).collect()
 }
 
 #[cfg(test)]
@@ -100,8 +162,7 @@ mod tests {
     use crate::diagnose::testing::{entry, explained, step, with_inputs};
 
     #[test]
-    fn what_a_step_removes_is_anothers_only_if_that_one_refers_to_it_and_the_program_never_set_it()
-    {
+    fn what_a_step_removes_is_anothers_only_if_that_one_refers_to_it() {
         let first = |input: Value, member: Value| {
             let mut old = entry("a:b:Role", "mia", input);
             old["outputs"] = json!({"roles": ["auditors"]});
@@ -115,7 +176,7 @@ mod tests {
         );
         assert_eq!(
             first(json!({"roles": ["auditors"]}), member),
-            "real-change likely None"
+            "undoes-another likely Undoes"
         );
         for other in [
             json!({"role": "bob-id", "of": "auditors"}),
@@ -126,19 +187,41 @@ mod tests {
     }
 
     #[test]
-    fn a_replacement_meets_itself_only_if_it_creates_first_and_its_ids_parts_stay() {
-        let last = |role: &str, creates_first: bool| {
-            let mut old = entry(
-                "a:b:Grant",
-                "read",
-                json!({"role": "viewer", "objects": ["books"]}),
+    fn a_roles_update_takes_a_membership_away_unless_the_role_lists_it() {
+        let old = entry("postgresql:index/role:Role", "app", json!({"limit": 1}));
+        let member = entry(
+            "postgresql:index/grantRole:GrantRole",
+            "member",
+            json!({"role": "app-id", "grantRole": "readers"}),
+        );
+        for (roles, expected) in [
+            (json!([]), "undoes-another shown Undoes"),
+            (json!(["readers"]), "real-change likely None"),
+        ] {
+            let new = with_inputs(&old, json!({"limit": 2, "roles": roles}));
+            let update = step("update", &old, &new, &["limit"]);
+            assert_eq!(
+                explained(&[old.clone(), member.clone()], &[update])[0],
+                expected
             );
-            (old["id"], old["delete"]) = (json!("viewer_books"), json!(creates_first));
-            let new = with_inputs(&old, json!({"role": role, "objects": ["books", "loans"]}));
-            explained(&[], &[step("replace", &old, &new, &["objects"])]).remove(0)
-        };
-        assert_eq!(last("viewer", true), "replaces-itself likely Undoes");
-        assert_eq!(last("viewer", false), "real-change likely Loss");
-        assert_eq!(last("editor", true), "real-change likely Loss");
+        }
+    }
+
+    #[test]
+    fn a_delete_takes_along_only_what_names_it_as_its_kind() {
+        let role = entry("a:b:Role", "app", json!({}));
+        for (key, expected) in [
+            ("role", "undoes-another likely Undoes"),
+            ("comment", "real-change shown Loss"),
+        ] {
+            let state = [
+                role.clone(),
+                entry("a:b:Grant", "read", json!({key: "app-id"})),
+            ];
+            assert_eq!(
+                explained(&state, &[step("delete", &role, &Value::Null, &[])])[0],
+                expected
+            );
+        }
     }
 }
