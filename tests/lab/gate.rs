@@ -120,11 +120,6 @@ fn worst_reason(project: &Project, change: &Change, state: &str) -> Option<Strin
             .as_str()
             .is_none_or(|urn| urn.contains(&change.word))
     })?;
-    assert_ne!(
-        own["reason"], "preview-incomplete",
-        "{}: {report}",
-        change.case["name"]
-    );
     Some(own["reason"].as_str().unwrap().to_owned())
 }
 

@@ -202,8 +202,19 @@ impl<'a> PastSearch<'a> {
         declared: Option<&str>,
     ) -> Reply {
         let path = PropertyPath::of(&["inputs"]).join(property);
-        let Some((([was, is], agent), declared)) = self.both(then, urn, &path).zip(declared) else {
+        let Some(([was, is], agent)) = self.both(then, urn, &path) else {
             return Reply::Closed(Vec::new());
+        };
+        // The program's value is hidden, so all that can be learnt is whether a refresh wrote the stored one.
+        let Some(declared) = declared else {
+            let is_of_up = self.moment.as_ref().is_some_and(|it| it.kind == "update");
+            return match (is_same(&was, &is), agent) {
+                (true, _) if !is_of_up => Reply::LookFurther,
+                (false, agent @ Agent::Refresh(_)) => Reply::Closed(Vec::from_iter(
+                    self.recollection(urn, Some(path), agent, false),
+                )),
+                _ => Reply::Closed(Vec::new()),
+            };
         };
         if is_same(&was, &is) || canonical(&was) != declared {
             return Reply::NotAsDeclared;

@@ -105,7 +105,7 @@ impl Change<'_> {
         let was_set = old.is_some_and(|it| !it.is_empty());
         let is_part = match &path[..] {
             [above @ .., Segment::Key(_)] if above.last().is_some_and(|it| it.key().is_some()) => {
-                names_parts(path) || names_parts(above)
+                names_parts(path) || names_parts(above) || is_of_schema(above)
             }
             _ => names_parts(path),
         };
@@ -181,6 +181,12 @@ fn names_parts(path: &[Segment]) -> bool {
     );
     let parts = &GENERAL.updates.parts;
     parts.has_key(last) || parts.has_key(&format!("{above}.{last}"))
+}
+
+/// Whether `path` has the fields of a JSON schema, at any depth.
+fn is_of_schema(path: &[Segment]) -> bool {
+    let mut keys = path.iter().rev().filter_map(Segment::key);
+    keys.next() == Some("properties") && keys.any(|key| key.to_lowercase().ends_with("schema"))
 }
 
 /// Whether `path` is the switch of what one of the keys above it names, as `persistence.enabled` is.
@@ -380,6 +386,17 @@ mod tests {
             assert_eq!(deed(key, &safer, &riskier), expected, "{key} {riskier}");
             assert_eq!(deed(key, &riskier, &safer), "", "{key} {safer}");
         }
+    }
+
+    #[test]
+    fn a_field_of_a_schema_is_a_part() {
+        let fields = |all: Value| json!({"properties": {"spec": {"properties": all}}});
+        let (both, one) = (
+            fields(json!({"a": {"type": "string"}, "b": {"type": "string"}})),
+            fields(json!({"a": {"type": "string"}})),
+        );
+        hold_one_way([("openAPIV3Schema", both.clone(), one.clone(), "removes")]);
+        assert_eq!(deed("settings", &both, &one), "");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use crate::check::cure::Cure;
 use crate::check::remedy::{Operand, Operation};
 use crate::check::verdict::Verdict;
 use crate::diagnose::diffs::causes::{is_server_owned, is_stale};
-use crate::diagnose::diffs::property::{Origin, Property, Values};
+use crate::diagnose::diffs::property::{Origin, Property, Values, is_hidden};
 use crate::diagnose::history::past::Agent;
 use crate::facts::Facts;
 use crate::json::Json;
@@ -183,7 +183,11 @@ pub fn state_changed(property: &Property<'_>) -> Option<Verdict> {
     let verdict = match property.index.case.past.recall(&inquiry)?.agent {
         Agent::Refresh(_) => Verdict::new(
             &codes::STATE_CHANGED,
-            "The program did not change: a refresh rewrote the stored input, from the cloud.",
+            if is_hidden(property.values.declared) {
+                "A refresh rewrote the stored input, from the cloud, and the program has another value."
+            } else {
+                "The program did not change: a refresh rewrote the stored input, from the cloud."
+            },
         )
         .hinted("If the cloud is right, put its value in the program, or have Pulumi ignore it.")
         .ignoring(&property.diff.path),
@@ -268,6 +272,9 @@ pub fn unknown(property: &Property<'_>) -> Verdict {
     match property.origin {
         Origin::Nobody if is_plain(property) => {
             Verdict::new(&codes::EQUAL_VALUES, "The program and the state agree.").unasked()
+        }
+        _ if is_hidden(property.values.declared) => {
+            Verdict::new(&codes::MASKED_BY_SECRET, "").asking(property.input_inquiry())
         }
         _ => Verdict::new(&codes::MASKED_BY_SECRET, ""),
     }
