@@ -11,7 +11,7 @@ WITH_TOOLS := STACKMEND_TOOLS="$(TOOLS)" PATH="$(TOOLS)/bin:$$PATH"
 LAB ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/stackmend/lab
 IN_LAB = STACKMEND_LAB="$(LAB)" tests/lab/rig/offline tests/lab/rig/with-servers
 
-.PHONY: build test lint e2e dist lab-install lab lab-sample faults lab-fixtures corpus soak bench bench-asking docs install install-check
+.PHONY: build test lint e2e dist lab-install lab lab-sample faults agent-trial lab-fixtures corpus soak bench bench-asking docs install install-check
 
 build:
 	$(CARGO) build --release --locked
@@ -37,7 +37,7 @@ lint:
 	$(WITH_TOOLS) ruff format --no-cache --check tests
 
 e2e:
-	tests/rig/tools.sh "$(TOOLS)" pulumi venv jq curl
+	tests/rig/tools.sh "$(TOOLS)" pulumi venv mcp jq curl
 	$(WITH_TOOLS) $(CARGO) test --locked --test e2e
 	tests/lab/rig/install "$(LAB)" cli
 	$(WITH_TOOLS) STACKMEND_REFACTORS=$(REFACTORS) STACKMEND_CURRENT_CLI="$(LAB)/bin" $(CARGO) test --locked --test e2e
@@ -56,6 +56,10 @@ lab-sample:
 # The whole set of planted faults, of which `make lab` has a sample.
 faults:
 	STACKMEND_ROUNDS=32 $(MAKE) lab ONLY="cure_rate --nocapture"
+
+# Causes live faults, serves the tools for each in the new folder TRIAL, and judges what an agent made of them.
+agent-trial:
+	STACKMEND_TRIAL="$(abspath $(TRIAL))" $(MAKE) lab ONLY="agent:: --ignored --nocapture"
 
 # Records fixtures/lab anew, from what the real providers write and print.
 lab-fixtures:

@@ -116,6 +116,8 @@ updates:
   on-by-default: ["*persist*", "postgres*", mysql, mariadb, "mongo*", redis, minio, kafka, elasticsearch, database, crds, installcrds]
   hazards: ["skipfinal*", forcedestroy, "forcedelete*", "*cascade", deleteontermination, autodelete, deleteautomatedbackups, emptyondelete,
     deletecontentsondestroy, purgeondestroy, "deletedataon*"]
+  of-deletes: ["*protect*", "*prevent*destr*", "*reclaimpolicy", deletionpolicy, "*resource-policy", skipdestroy, "skipdrop*", "retain*", "keep*",
+    "finalsnapshot*", "*recoverywindow*", "*deletionwindow*", finalizers, archiveondestroy, disableapitermination]
   expiries: ["*lifecycle*", ttl, "timetolive*", ttlconfig, "cleanuppolic*", customdeletionrules]
   marks-of-expiry: ["*expir*", ttl, "timetolive*", ttlconfig, "delete*", "maxage*", "maxversion*"]
   parts: [replicas, versions, templatebody.resources, template.resources, templatecontent.resources, schema, columns, fields, databases, "*blockdevices", attacheddisks, datadisks, storagedatadisks, volumeclaimtemplates,

@@ -5,10 +5,12 @@
 //! with `merge`; where the cloud has no answer, `search` tries the conversions of `shape`. `faults` says
 //! which differences matter, and `drift` which of them no cure may record, with the `relatives` that
 //! may be their cause. `witnesses` show whose `account` it is, and `lossless` makes a recipe.
+//! `cloud` tells which values a refresh really reads, and `trial` holds an edit to those.
 //! `successors` finds the token under which a provider now has a type.
 
 pub(crate) mod account;
 pub(crate) mod anew;
+pub(crate) mod cloud;
 pub(crate) mod consult;
 pub(crate) mod drift;
 pub(crate) mod faults;
@@ -21,4 +23,5 @@ pub(crate) mod relatives;
 pub(crate) mod search;
 pub(crate) mod shape;
 pub(crate) mod successors;
+pub(crate) mod trial;
 pub(crate) mod witnesses;

@@ -154,6 +154,10 @@ impl DiffResult {
         matches!(self, Self::Changes { replacing, .. } if !replacing.is_empty())
     }
 
+    pub fn replaces_for(&self, path: &PropertyPath) -> bool {
+        matches!(self, Self::Changes { replacing, .. } if replacing.contains(path))
+    }
+
     pub fn rejects(&self) -> bool {
         matches!(self, Self::Rejects(_))
     }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 /// How far the evidence bears a [`Finding`](crate::Finding) out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Certainty {

@@ -62,6 +62,7 @@ impl Cure {
 
 /// A command that fixes a finding, or several.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 pub struct Offer {
     pub summary: String,
     /// What follows `stackmend`.
@@ -92,6 +93,7 @@ pub struct Restoring {
 
 /// How far a cure is known to work, the least first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Proof {
     #[default]
@@ -123,6 +125,7 @@ impl Proof {
 
 /// A parameter that only the user can give.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Need {
     pub name: String,

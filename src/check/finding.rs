@@ -16,6 +16,7 @@ use crate::state::urn::Urn;
 
 /// One thing that is wrong with a state, or worth knowing about it.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Finding {
     /// A stable name, such as `missing-parent`.
@@ -62,6 +63,7 @@ pub struct Finding {
 
 /// What only some findings carry.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 pub struct Extra {
     /// The preview step's operation.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -189,6 +191,29 @@ impl Finding {
     /// With none of its remedies tried.
     pub(crate) fn untried(verdict: &Verdict, wording: &Wording<'_>) -> Self {
         Self::of(verdict, Tried::not(verdict), wording)
+    }
+
+    /// A short copy, for a report that has its error and its values elsewhere.
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_quotes(
+        &self,
+        message: String,
+        most_urns: usize,
+        offers: Vec<Offer>,
+    ) -> Self {
+        Self {
+            urns: self.urns.iter().take(most_urns).cloned().collect(),
+            extra: Extra {
+                old: None,
+                new: None,
+                quotation: None,
+                conclusion: message.clone(),
+                ..self.extra.clone()
+            },
+            message,
+            offers,
+            ..self.clone()
+        }
     }
 
     pub(crate) fn verdict(&self) -> &Verdict {

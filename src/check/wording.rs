@@ -15,7 +15,11 @@ pub struct Wording<'a> {
     pub arguments: &'a [String],
     /// How it gets the preview that was diagnosed; nothing if it cannot.
     pub preview_arguments: &'a [String],
+    /// The same of the log.
+    pub log_arguments: &'a [String],
     pub is_live: bool,
+    /// The reader has the evidence already.
+    pub is_handed_over: bool,
     /// The project's language, or empty.
     pub runtime: &'a str,
     pub looked_at: LookedAt,
@@ -33,6 +37,7 @@ pub struct LookedAt {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     Old,
@@ -76,7 +81,43 @@ impl Wording<'_> {
             let ask = self.command(Test::AskProviders, verdict);
             sentences.push(prose!("To ask the providers: {}.", ask));
         }
+        if support == Support::Unknown && !self.is_handed_over {
+            let evidence = self.evidence_command();
+            sentences.push(prose!(
+                "For a colleague or an agent to look at: {}.",
+                evidence
+            ));
+        }
         Prose::joined(sentences, " ")
+    }
+
+    /// The `check` that has the same case.
+    pub fn check_command(&self) -> ShellCommand {
+        let LookedAt {
+            state,
+            preview,
+            log,
+            providers,
+            ..
+        } = self.looked_at;
+        let mut command = if state || !(preview || log) {
+            ShellCommand::on_state("check", self.arguments)
+        } else {
+            ShellCommand::stackmend("check")
+        };
+        if preview {
+            command = self.with_preview(command);
+        }
+        command = match self.log_arguments {
+            _ if !log => command,
+            [] => command.flag("--log", "FILE"),
+            given => command.args(given),
+        };
+        command.args(providers.then_some("--ask"))
+    }
+
+    pub fn evidence_command(&self) -> ShellCommand {
+        self.check_command().arg("--evidence")
     }
 
     /// `text` with this state and resource in the places that its commands have for them.

@@ -155,6 +155,11 @@ impl DiagnosisArgs {
                     }
                     _ => Vec::from_iter(self.run_preview.then(|| "--run-preview".to_owned())),
                 },
+                log_arguments: match &self.log {
+                    Some(path) if path == Path::new("-") => Vec::new(),
+                    Some(path) => vec!["--log".to_owned(), path_argument(path)],
+                    None => vec!["--last".to_owned()],
+                },
                 project_folders,
                 show_secrets,
             },
@@ -164,6 +169,7 @@ impl DiagnosisArgs {
             last: self.last,
             ask: self.ask.then(Selection::default),
             gate: None,
+            handover: None,
             is_one_of_many: false,
         }
     }
@@ -190,6 +196,11 @@ impl SourceArgs {
             .into_iter()
             .chain(self.states.first().and_then(|file| file.parent()))
             .collect()
+    }
+
+    pub fn owned_project_folders(&self) -> Vec<PathBuf> {
+        let folders = self.project_folders().into_iter();
+        folders.map(Path::to_owned).collect()
     }
 
     fn given(&self, matches: &ArgMatches) -> Result<Vec<StateSource>> {
@@ -335,10 +346,14 @@ pub fn miscounted(given: usize, wanted: usize) -> Error {
 
 impl FormatArgs {
     pub fn printer(&self) -> Printer {
+        self.printer_or(Format::Text)
+    }
+
+    pub fn printer_or(&self, usual: Format) -> Printer {
         let format = if self.json {
             Format::Json
         } else {
-            self.format.unwrap_or_default()
+            self.format.unwrap_or(usual)
         };
         Printer {
             format,

@@ -1,10 +1,10 @@
 //! The terminal, as the workflows reach it.
 
-use crate::cli::output::printer::note_on_stderr;
 use std::any::Any;
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::output::printer::{note_on_stderr, note_progress};
 use super::output::{dialect, mask};
 use super::prompt;
 use super::terminal::{self, Spinner};
@@ -24,10 +24,12 @@ pub fn context(backup_dir: Option<&Path>) -> Context<'_> {
 
 impl Console for Terminal {
     fn start_work(&self, what: &str) -> Box<dyn Any> {
+        note_progress(what);
         Box::new(Spinner::start("{spinner} {msg} ({elapsed})", what))
     }
 
     fn start_count(&self, what: &str, total: usize) -> Box<dyn Fn() + Sync> {
+        note_progress(what);
         let spinner = Spinner::counting(what, total);
         Box::new(move || spinner.count_one())
     }

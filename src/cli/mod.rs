@@ -2,7 +2,7 @@
 //!
 //! `root` picks a file of `commands/`, which turns its arguments into a call of the workflow and
 //! gives the report a view. Those that write share `writing`. Everything that is shown leaves through
-//! `output/`, or through `prompt`; `console` is how the workflow reaches both.
+//! `output/`, or through `prompt`; `console` is how the workflow reaches both. `mcp/` serves the commands to an agent.
 
 mod args;
 
@@ -12,6 +12,7 @@ mod editor;
 mod guesses;
 #[cfg(test)]
 mod manual;
+mod mcp;
 mod output;
 mod prompt;
 #[cfg(unix)]

@@ -10,7 +10,7 @@ use super::commands::{
     redact, refactor, repair, reread, restore, show, undo,
 };
 use super::output::view::Exit;
-use super::{guesses, terminal};
+use super::{guesses, mcp, terminal};
 use crate::cli::output::{mask, printer};
 use crate::cli::signals;
 use crate::error::Result;
@@ -38,7 +38,10 @@ pub const JOBS: [(&str, &[&str]); 5] = [
     ),
     ("Go back", &["undo", "history"]),
     ("Look and share", &["list", "show", "redact"]),
-    ("Recipes and setup", &["recipes", "completions", "man"]),
+    (
+        "Recipes and setup",
+        &["recipes", "mcp", "completions", "man"],
+    ),
 ];
 
 /// The whole command line, with a help that lists the commands by job.
@@ -84,6 +87,9 @@ pub struct Cli {
         display_order = 900
     )]
     color: ColorChoice,
+    /// The run is a call of `stackmend mcp`
+    #[arg(long, global = true, hide = true)]
+    served: bool,
 }
 
 #[derive(Subcommand)]
@@ -106,6 +112,7 @@ enum Command {
     History(history::Args),
     Undo(undo::Args),
     Recipes(recipes::Args),
+    Mcp(mcp::Args),
     Completions(completions::Args),
     Man(completions::ManArgs),
 }
@@ -132,6 +139,7 @@ impl Command {
             Self::History(args) => args.run(matches),
             Self::Undo(args) => args.run(matches),
             Self::Recipes(args) => args.run(),
+            Self::Mcp(args) => args.run(command()),
             Self::Completions(args) => args.run(command()),
             Self::Man(args) => args.run(command()),
         }
@@ -150,6 +158,9 @@ pub fn main() -> ExitCode {
         return ExitCode::from(code);
     }
     terminal::use_color(cli.color);
+    if cli.served {
+        printer::serve();
+    }
     signals::handle();
     mask::learn(credentials_in_environment());
     if own

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::args::{BackupArgs, FormatArgs, LIVE};
+use super::args::{BackupArgs, FormatArgs, LIVE, SourceArgs};
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::{Exit, Part, View};
 use crate::error::Result;
@@ -15,7 +15,7 @@ use crate::workflow::report::Report;
 use crate::workflow::write::destination::Place;
 use crate::workflow::write::edit_report::HasEdit;
 use crate::workflow::write::stage::{StageOptions, Write, stage_if_needed};
-use crate::workflow::write::transaction::{Terms, Transaction, carry_out};
+use crate::workflow::write::transaction::{PlanReview, Terms, Transaction, carry_out};
 
 /// The flags of every command that writes.
 #[derive(clap::Args)]
@@ -34,11 +34,24 @@ pub struct TermsArgs {
     verify: bool,
 }
 
+/// Those that `repair` has no use for, or has in its own way.
+#[derive(clap::Args)]
+pub struct ProofArgs {
+    /// Start the providers, and have them judge the result against the cloud; they only read
+    #[arg(long)]
+    pub ask: bool,
+    /// Refuse unless the plan is that of the dry run which gave this hash
+    #[arg(long, value_name = "HASH")]
+    pub expect_plan: Option<String>,
+}
+
 /// The flags of those that make one plan for a state.
 #[derive(clap::Args)]
 pub struct WriteArgs {
     #[command(flatten)]
     pub terms: TermsArgs,
+    #[command(flatten)]
+    pub proof: ProofArgs,
     /// Write here and leave the input alone; - is standard output
     #[arg(short, long, value_name = "FILE", conflicts_with = "verify")]
     pub output: Option<PathBuf>,
@@ -59,6 +72,16 @@ impl TermsArgs {
             verify: self.verify,
             yes: self.yes,
             ..Terms::default()
+        }
+    }
+}
+
+impl ProofArgs {
+    pub fn terms(&self, terms: &TermsArgs, sources: &SourceArgs) -> Terms {
+        Terms {
+            ask: self.ask.then(|| sources.owned_project_folders()),
+            review: (self.expect_plan.clone()).map_or(PlanReview::Offered, PlanReview::Expected),
+            ..terms.terms()
         }
     }
 }
@@ -105,6 +128,7 @@ impl WriteArgs {
     /// Stages, shows, asks and writes the plan that `make` returns, if it returns one.
     pub fn run<B: View + HasEdit + Send>(
         &self,
+        given: &SourceArgs,
         source: &StateSource,
         command: EditCommand,
         report: Report<B>,
@@ -112,7 +136,7 @@ impl WriteArgs {
     ) -> Exit {
         let terms = Terms {
             asks_for_files: command == EditCommand::Edit,
-            ..self.terms.terms()
+            ..self.proof.terms(&self.terms, given)
         };
         let is_piped = !terms.dry_run && Place::of(source, self.output.as_deref()) == Place::Pipe;
         let printer = Printer {
@@ -126,6 +150,7 @@ impl WriteArgs {
     /// The same for several live stacks. All are planned before one question, and each is written by itself.
     pub fn run_on_all<B: View + HasEdit + Default + Clone + Send>(
         &self,
+        given: &SourceArgs,
         sources: &[StateSource],
         command: EditCommand,
         jobs: u8,
@@ -134,7 +159,7 @@ impl WriteArgs {
         let (context, printer) = (self.backups.context(), self.form.printer());
         let terms = Terms {
             jobs,
-            ..self.terms.terms()
+            ..self.proof.terms(&self.terms, given)
         };
         let stage =
             |source: &StateSource| self.stage(source, command, Report::about(source), &make);

@@ -4,7 +4,7 @@
 //! preview's steps and `errors/` a run's messages, weighed against the providers' `answers/` and the `history/`.
 //! `suggest` goes by the state alone; `directory` and `message` serve the rules. `advice/` then tries each
 //! cure, and makes the findings. `screening/` reads their danger for the gate, and `forecast/` says what another
-//! version of a provider would do.
+//! version of a provider would do. `handover/` lays the case out for someone else, and `trial/` judges their edit.
 
 pub(crate) mod advice;
 pub(crate) mod answers;
@@ -14,9 +14,11 @@ pub(crate) mod diffs;
 mod directory;
 mod errors;
 pub(crate) mod forecast;
+pub(crate) mod handover;
 pub(crate) mod history;
 mod message;
 pub(crate) mod screening;
 pub(crate) mod suggest;
 #[cfg(test)]
 mod testing;
+pub(crate) mod trial;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::stack::Stack;
@@ -17,7 +18,7 @@ use crate::state::read::input::{MAX_STATE_BYTES, read_file, read_text};
 const MAX_RECORD_BYTES: u64 = 16 << 20;
 
 /// What the backend recorded of one update.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Update {
     /// Pulumi Cloud's number; in a folder, the position from the oldest.
     pub version: u64,

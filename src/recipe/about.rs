@@ -56,6 +56,7 @@ pub struct Symptom {
 
 /// How a cure is known to work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Evidence {
     Inferred,

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::preview::Preview;
@@ -10,7 +11,7 @@ use crate::state::urn::Urn;
 use crate::words::count;
 
 /// One diff of one step, or a step that names none.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct PreviewItem {
     pub urn: Urn,
     pub op: StepOp,
@@ -20,7 +21,7 @@ pub struct PreviewItem {
 }
 
 /// What an edit did to a preview.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Effect {
     pub outcome: Outcome,
     /// Pulumi's errors, where the outcome is `Broke` or `Unproven`.
@@ -34,7 +35,7 @@ pub struct Effect {
 }
 
 /// Whether the preview ran to its end, before the edit and after it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     #[default]

@@ -3,7 +3,7 @@
 //! `read/` splits a file into a `skeleton` and a span for each `resource`, of which only the
 //! `header` is parsed. `model` splices them together again, and `checkpoint` puts the result back
 //! into one. `graph/` follows references, `select`
-//! finds resources by what the user types, and `schema/` knows Pulumi's fields.
+//! finds resources by what the user types, `opened` lends an edit its original's open secrets, and `schema/` knows Pulumi's fields.
 
 pub(crate) mod checkpoint;
 pub(crate) mod glob;
@@ -12,6 +12,8 @@ mod header;
 pub(crate) mod info;
 pub(crate) mod meaning;
 mod model;
+#[cfg(feature = "cli")]
+mod opened;
 pub(crate) mod read;
 pub(crate) mod resource;
 pub(crate) mod schema;

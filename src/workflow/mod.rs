@@ -9,5 +9,6 @@ pub(crate) mod commands;
 pub(crate) mod context;
 pub(crate) mod inspect;
 pub(crate) mod report;
+pub(crate) mod schema;
 pub(crate) mod warning;
 pub(crate) mod write;

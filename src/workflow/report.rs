@@ -1,5 +1,6 @@
 //! What every report shares. Text, Markdown and JSON are all made from the same value.
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::inspect::source::StateSource;
@@ -129,8 +130,8 @@ impl<B: Body> Body for Option<B> {
 }
 
 /// Version 1 of the JSON form. Keys may be added, and none may go.
-#[derive(Serialize)]
-struct Envelope<'a, B> {
+#[derive(Serialize, JsonSchema)]
+pub struct Envelope<'a, B> {
     version: u8,
     state: Option<&'a str>,
     findings: Vec<&'a Finding>,
@@ -142,7 +143,7 @@ struct Envelope<'a, B> {
     body: &'a B,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct ErrorEntry<'a> {
     message: &'a str,
     details: &'a [String],

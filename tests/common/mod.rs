@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 pub mod advice;
+pub mod agent;
 pub mod redaction;
 #[cfg(unix)]
 pub mod scripted;

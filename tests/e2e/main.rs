@@ -8,6 +8,7 @@ mod everyday;
 mod files;
 mod fleet;
 mod live;
+mod mcp;
 mod refactors;
 mod release;
 mod rig;

@@ -1,109 +1,15 @@
 //! The gate, judged by a real `up`. Each change of `changes/` is previewed by itself, and then all are deployed.
 //! One is harmful if its probe prints anything else afterwards.
 
-use std::path::Path;
-
-use serde_json::{Map, Value, json};
-
-use crate::common::{ROOT, Ran, parse};
+use crate::cases::{Change, changes, program_of, run};
 use crate::postgres::Postgres;
-use crate::project::{Project, program};
-
-struct Change {
-    /// It starts the name of each of its resources.
-    word: String,
-    case: Value,
-}
+use crate::project::Project;
 
 struct Judged {
     name: String,
     is_harmful: bool,
     /// The gate's worst reason with the state, and with the preview alone.
     reasons: [Option<String>; 2],
-}
-
-fn changes(file: &str, cloud: &str) -> Vec<Change> {
-    let path = Path::new(ROOT).join("tests/lab/changes").join(file);
-    let all = parse(&std::fs::read_to_string(path.with_extension("json")).unwrap());
-    let numbered = all.as_array().unwrap().iter().enumerate();
-    let of_cloud = numbered.filter(|(_, case)| case["cloud"] == cloud);
-    of_cloud
-        .map(|(at, case)| {
-            let word = format!("{file}{at}x");
-            let case = parse(&case.to_string().replace("CASE", &word));
-            Change { word, case }
-        })
-        .collect()
-}
-
-/// RFC 7386.
-fn merge(target: &mut Value, patch: &Value) {
-    let Some(members) = patch.as_object() else {
-        return target.clone_from(patch);
-    };
-    if !target.is_object() {
-        *target = json!({});
-    }
-    for (key, value) in members {
-        if value.is_null() {
-            target.as_object_mut().unwrap().shift_remove(key);
-        } else {
-            merge(&mut target[key], value);
-        }
-    }
-}
-
-/// The resources of all `changes`, with those that `is_made` picks as they are afterwards.
-fn program_of(changes: &[Change], is_made: impl Fn(&Change) -> bool) -> Value {
-    let (wide, postgres) = (program("wide.json"), program("postgres.json"));
-    let (mut packages, mut all) = (Map::new(), Map::new());
-    for change in changes {
-        let mut resources = change.case["before"].clone();
-        if is_made(change) {
-            merge(&mut resources, &change.case["change"]);
-        }
-        for (name, mut resource) in resources.as_object().unwrap().clone() {
-            let package = resource["type"]
-                .as_str()
-                .unwrap()
-                .split(':')
-                .next()
-                .unwrap()
-                .to_owned();
-            let (source, provider) = match package.as_str() {
-                "postgresql" => (&postgres, Some("server")),
-                "aws" => (&wide, Some("west")),
-                "kubernetes" => (&wide, Some("cluster")),
-                _ => (&wide, None),
-            };
-            packages.extend(
-                source["packages"]
-                    .get(&package)
-                    .map(|it| (package.clone(), it.clone())),
-            );
-            if let Some(provider) = provider {
-                all.insert(provider.to_owned(), source["resources"][provider].clone());
-                resource["options"]["provider"] = json!(provider);
-            }
-            if package == "kubernetes" {
-                resource["inputs"]["metadata"]["annotations"]["pulumi.com/skipAwait"] =
-                    json!("true");
-            }
-            all.insert(name, resource);
-        }
-    }
-    json!({"packages": packages, "resources": all})
-}
-
-fn run(project: &Project, script: &Value) -> Ran {
-    let lab = std::env::var("STACKMEND_LAB").unwrap();
-    project.sh(&format!(
-        "STACKMEND_LAB='{lab}' RIG='{ROOT}/tests/lab/rig'; source \"$RIG/probes.sh\"; {}\n",
-        script
-            .as_str()
-            .filter(|it| !it.is_empty())
-            .unwrap_or("true")
-    ))
 }
 
 /// After a refresh, other changes have steps too.
@@ -162,7 +68,7 @@ fn judged(changes: &[Change], account: &[(&str, String)]) -> Vec<Judged> {
 fn holds(file: &str, cloud: &str, needless_stops: &[&str]) {
     let server = (cloud == "postgres").then(Postgres::start);
     let account = server.as_ref().map(Postgres::account).unwrap_or_default();
-    let all = judged(&changes(file, cloud), &account);
+    let all = judged(&changes(file, |case| case["cloud"] == cloud), &account);
     for Judged {
         name,
         is_harmful,

@@ -4,8 +4,10 @@
 //! real Terraform providers on mock clouds, through Pulumi's general bridge.
 
 mod adopt;
+mod agent;
 mod asking;
 mod aws;
+mod cases;
 #[path = "../common/mod.rs"]
 mod common;
 mod cure_rate;

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: tools.sh FOLDER TOOL...
 # Makes each tool available in FOLDER/bin: the one on PATH, or else an install under FOLDER.
-# `venv` is the Python environment of the rig, in FOLDER/venv.
+# `venv` is the Python environment of the rig, in FOLDER/venv, and `mcp` that of the protocol's official client.
 set -eu
 rig=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$1/bin"
@@ -31,17 +31,19 @@ provide() {
     chmod +x "$folder/bin/$1"
 }
 
+environment() {
+    ! cmp -s "$rig/$2" "$folder/$1/$2" || return 0
+    provide python3.11 python=3.11
+    "$folder/bin/python3.11" -m venv --clear "$folder/$1"
+    "$folder/$1/bin/pip" install --quiet --requirement "$rig/$2"
+    cp "$rig/$2" "$folder/$1/"
+}
+
 for tool; do
     case $tool in
     pulumi) provide pulumi pulumi-core=3.125.0 pulumi-sdk-python=3.125.0 ;;
-    venv)
-        if ! cmp -s "$rig/requirements.txt" "$folder/venv/requirements.txt"; then
-            provide python3.11 python=3.11
-            "$folder/bin/python3.11" -m venv --clear "$folder/venv"
-            "$folder/venv/bin/pip" install --quiet --requirement "$rig/requirements.txt"
-            cp "$rig/requirements.txt" "$folder/venv/"
-        fi
-        ;;
+    venv) environment venv requirements.txt ;;
+    mcp) environment mcp mcp-requirements.txt ;;
     *) provide "$tool" "$tool" ;;
     esac
 done

@@ -70,6 +70,7 @@ impl Args {
             output: self.write.output.as_deref(),
         };
         Ok(self.write.run(
+            &self.sources,
             &source,
             EditCommand::Adopt,
             Report::<Adopted>::about(&source),
@@ -124,7 +125,7 @@ impl View for Adopted {
         if !self.edit.changes().is_empty() {
             edit::summary_and_warnings(doc, &self.edit);
         }
-        edit::effect(doc, "Rehearsal:", self.edit.rehearsal.as_ref());
+        edit::proofs(doc, &self.edit);
         doc.gap();
     }
 

@@ -25,7 +25,7 @@ use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::Report;
 use crate::workflow::write::destination::Place;
 use crate::workflow::write::edit_report::EditReport;
-use crate::workflow::write::transaction::Terms;
+use crate::workflow::write::transaction::{PlanReview, Terms};
 
 /// Run recipes or single steps, on one state or many
 #[derive(clap::Args)]
@@ -66,19 +66,16 @@ pub struct Args {
     #[arg(long, value_name = "N", help_heading = GUARDS)]
     expect: Option<usize>,
     /// Write nothing, and exit with 1 if anything would change
-    #[arg(long, conflicts_with = "expect", help_heading = GUARDS)]
+    #[arg(long, conflicts_with_all = ["expect", "expect_plan", "ask"], help_heading = GUARDS)]
     expect_no_changes: bool,
     /// Refuse unless the input has this SHA-256, which a dry run prints; once for each state
     #[arg(long, value_name = "HASH", help_heading = GUARDS)]
     expect_sha256: Vec<String>,
-    /// Refuse unless the states, recipes, parameters and selection are those of the dry run that printed this hash
-    #[arg(long, value_name = "HASH", conflicts_with = "expect_no_changes", help_heading = GUARDS)]
-    expect_plan: Option<String>,
     /// Record each recipe in the stack's tags, and skip those that are on record
     #[arg(long, conflicts_with_all = ["edit", "output"], help_heading = LIVE)]
     once: bool,
     /// With --once, record the recipes and do not run them: for a stack that was made after they were written
-    #[arg(long, requires = "once", conflicts_with_all = ["expect", "expect_no_changes", "rehearse", "verify"], help_heading = LIVE)]
+    #[arg(long, requires = "once", conflicts_with_all = ["expect", "expect_no_changes", "ask", "rehearse", "verify"], help_heading = LIVE)]
     mark_done: bool,
 
     #[command(flatten)]
@@ -120,7 +117,8 @@ impl Args {
             terms: Terms {
                 jobs: self.many.jobs,
                 dry_run: request.mode == Mode::DryRun,
-                ..self.write.terms.terms()
+                review: PlanReview::None,
+                ..self.write.proof.terms(&self.write.terms, &self.sources)
             },
         };
         let shows_first = writes_to(Place::Stack) && (!batch.terms.yes || sources.len() == 1);
@@ -154,7 +152,7 @@ impl Args {
             .flat_map(|report| report.subject.arguments.clone())
             .collect();
         let mut doc = Doc::default();
-        if self.once || self.expect_plan.is_some() {
+        if self.once || self.write.proof.expect_plan.is_some() {
             doc.hint(
                 0,
                 "Fix what failed, then run the same command again. It skips what is done.",
@@ -186,7 +184,7 @@ impl Args {
             mode,
             expect: self.expect,
             expect_sha256: &self.expect_sha256,
-            expect_plan: self.expect_plan.as_deref(),
+            expect_plan: self.write.proof.expect_plan.as_deref(),
             once: self.once,
             mark_done: self.mark_done,
         }

@@ -70,6 +70,7 @@ impl Args {
         refuse_taken(self.save_recipe.as_deref())?;
         let mut draft = None;
         let exit = self.write.run(
+            &self.sources,
             &source,
             EditCommand::Edit,
             Report::<Edited>::about(&source),

@@ -8,8 +8,8 @@ use crate::cli::args::{BackupArgs, FormatArgs, SelectArgs, SourceArgs};
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::edit;
 use crate::cli::output::view::{Exit, View};
-use crate::cli::writing::TermsArgs;
 use crate::cli::writing::transact;
+use crate::cli::writing::{ProofArgs, TermsArgs};
 use crate::error::Result;
 use crate::plan::engine::change::Change;
 use crate::workflow::commands::moving::{Ends, MoveRequest};
@@ -49,6 +49,8 @@ pub struct Args {
     #[command(flatten)]
     terms: TermsArgs,
     #[command(flatten)]
+    proof: ProofArgs,
+    #[command(flatten)]
     backups: BackupArgs,
     #[command(flatten)]
     form: FormatArgs,
@@ -71,7 +73,7 @@ enum Ending {
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let [source, destination] = self.sources.exactly(matches)?;
-        let mut terms = self.terms.terms();
+        let mut terms = self.proof.terms(&self.terms, &self.sources);
         terms.admit([&source, &destination])?;
         let ends = Ends {
             source,

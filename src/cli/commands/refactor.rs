@@ -51,9 +51,6 @@ pub struct Args {
     /// Pair a resource of the state with one of the program, by name or URN; repeatable
     #[arg(long, value_name = "OLD=NEW")]
     map: Vec<String>,
-    /// Start the providers, and have them confirm that each pair keeps its object; they only read
-    #[arg(long)]
-    ask: bool,
     /// Keep the mapping as a recipe for the project's other stacks
     #[arg(long, value_name = "FILE")]
     save_recipe: Option<PathBuf>,
@@ -89,11 +86,13 @@ impl Args {
                 && !self.write.terms.yes
                 && !source.is_stdin();
             let report = Report::<Refactored>::about(source);
-            return Ok(self
-                .write
-                .run(source, EditCommand::Refactor, report, |loaded, report| {
-                    self.plan(loaded, asks, report)
-                }));
+            return Ok(self.write.run(
+                &self.sources,
+                source,
+                EditCommand::Refactor,
+                report,
+                |loaded, report| self.plan(loaded, asks, report),
+            ));
         }
         let is_for_one =
             self.preview.is_some() || self.save_recipe.is_some() || self.write.output.is_some();
@@ -104,6 +103,7 @@ impl Args {
             .hint("Use `--run-preview` on live stacks; or run once for each."));
         }
         Ok(self.write.run_on_all(
+            &self.sources,
             &sources,
             EditCommand::Refactor,
             self.many.jobs,
@@ -130,7 +130,7 @@ impl Args {
             &Options::default(),
             self.write.output.as_deref(),
         )?;
-        if self.ask {
+        if self.write.proof.ask {
             let site = site(loaded, &self.sources.project_folders());
             request.confirm(context, loaded, &preview, mapping, &site)?;
         } else {
@@ -238,7 +238,7 @@ impl View for Refactored {
             doc.gap();
             doc.warning(0, &caution);
         }
-        edit::effect(doc, "Rehearsal:", self.edit.rehearsal.as_ref());
+        edit::proofs(doc, &self.edit);
         mapping::the_rest(doc, found);
         doc.gap();
     }

@@ -72,11 +72,13 @@ impl Args {
             choice: self.upgrade.as_ref(),
         };
         Ok(self.write.run(
+            &self.sources,
             &source,
             EditCommand::Reread,
             Report::<Reread>::about(&source),
             |loaded, report| {
                 let plan = request.plan(self.write.backups.context(), loaded, &mut report.own)?;
+                report.edit.proof = report.own.proof;
                 Ok(Some(plan))
             },
         ))
@@ -110,7 +112,11 @@ impl Body for Reread {
 impl View for Reread {
     fn opening(&self, doc: &mut Doc, subject: &Subject) {
         self.edit.opening(doc, subject);
-        if let Some(proof) = self.own.proof.filter(|_| !self.edit.changes().is_empty()) {
+        if let Some(proof) = self
+            .own
+            .proof
+            .filter(|_| self.edit.trial.is_none() && !self.edit.changes().is_empty())
+        {
             doc.labelled(
                 0,
                 Tone::Dim,

@@ -70,6 +70,7 @@ impl Args {
             output: self.write.output.as_deref(),
         };
         Ok(self.write.run(
+            &self.sources,
             &source,
             EditCommand::Restore,
             Report::<EditReport>::about(&source),

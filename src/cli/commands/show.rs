@@ -1,15 +1,21 @@
 //! `stackmend show`.
 
+use std::path::PathBuf;
+
 use clap::ArgMatches;
 
-use crate::cli::args::{FormatArgs, SourceArgs};
+use crate::cli::args::{DiagnosisArgs, FormatArgs, LIVE, SourceArgs};
+use crate::cli::commands::check::evidence::sides;
 use crate::cli::console::context;
 use crate::cli::output::doc::{Doc, Tone};
-use crate::cli::output::values;
 use crate::cli::output::view::{Exit, View};
+use crate::cli::output::{findings, values};
 use crate::error::Result;
+use crate::json::path::PropertyPath;
+use crate::recipe::registry::Registry;
 use crate::words::{at_most, count};
 use crate::workflow::commands::listing::{self, Dependent, ShowReport, ShownResource};
+use crate::workflow::inspect::examine::Examiner;
 use crate::workflow::report::{Report, Subject};
 
 /// Show one resource, its provider, and what depends on it
@@ -20,11 +26,21 @@ use crate::workflow::report::{Report, Subject};
 
 Examples:
   stackmend show state.json assets
-  stackmend show --stack dev assets --json"
+  stackmend show --stack dev assets --json
+  stackmend show assets --ask --run-preview"
 )]
 pub struct Args {
     #[command(flatten)]
     sources: SourceArgs,
+    /// Start its provider, and put the cloud's values beside the state's; it only reads
+    #[arg(long)]
+    ask: bool,
+    /// Put the program's values beside them, from this output of `pulumi preview --json`
+    #[arg(long, value_name = "FILE")]
+    preview: Option<PathBuf>,
+    /// The same, from a run of `pulumi preview`, and so of your program
+    #[arg(long, conflicts_with = "preview", help_heading = LIVE)]
+    run_preview: bool,
     /// Show secrets and provider settings
     #[arg(long)]
     show_secrets: bool,
@@ -35,7 +51,26 @@ pub struct Args {
 impl Args {
     pub fn run(mut self, matches: &ArgMatches) -> Result<Exit> {
         let (source, target) = self.sources.one_with_target("show", matches)?;
-        let shown = listing::show(context(None), &source, &target, self.show_secrets);
+        let diagnosis = DiagnosisArgs {
+            preview: self.preview.clone(),
+            run_preview: self.run_preview,
+            ask: self.ask,
+            ..DiagnosisArgs::default()
+        };
+        let preview = diagnosis.read_preview()?;
+        let compares = self.ask || self.run_preview || preview.is_some();
+        let registry = compares.then(|| Registry::with(&[])).transpose()?;
+        let examiner = registry.as_ref().map(|registry| Examiner {
+            preview: preview.as_ref(),
+            ..diagnosis.examiner(&self.sources, registry, self.show_secrets)
+        });
+        let shown = listing::show(
+            context(None),
+            &source,
+            &target,
+            self.show_secrets,
+            examiner.as_ref(),
+        );
         Ok(self.form.printer().print(&Report::of(&source, shown)))
     }
 }
@@ -45,6 +80,7 @@ impl View for ShowReport {
         for resource in &self.resources {
             describe_copy(doc, resource);
         }
+        findings::list(doc, &self.findings);
     }
 }
 
@@ -52,7 +88,9 @@ fn describe_copy(doc: &mut Doc, resource: &ShownResource) {
     let mut title = vec![resource.row.urn.label()];
     title.extend_from_slice(&resource.row.flags);
     doc.heading(title.join(", "));
-    for (path, value) in values::leaves(&resource.state) {
+    let is_beside = |path: &PropertyPath| resource.evidence.is_some() && path.property().is_some();
+    let leaves = values::leaves(&resource.state).into_iter();
+    for (path, value) in leaves.filter(|(path, _)| !is_beside(path)) {
         doc.line(
             2,
             [
@@ -61,6 +99,14 @@ fn describe_copy(doc: &mut Doc, resource: &ShownResource) {
             ],
         );
     }
+    if let Some(evidence) = &resource.evidence {
+        doc.gap();
+        sides(doc, evidence);
+    }
+    describe_ties(doc, resource);
+}
+
+fn describe_ties(doc: &mut Doc, resource: &ShownResource) {
     if let Some(provider) = &resource.provider {
         let rest = if resource.provider_exists {
             format!(

@@ -6,8 +6,8 @@ use crate::cli::args::{BackupArgs, FormatArgs, SourceArgs};
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::view::{Exit, View, introduce};
 use crate::cli::output::{changes, edit};
-use crate::cli::writing::TermsArgs;
 use crate::cli::writing::transact;
+use crate::cli::writing::{ProofArgs, TermsArgs};
 use crate::error::Result;
 use crate::store::history::Entry;
 use crate::words::count;
@@ -38,6 +38,8 @@ pub struct Args {
     #[command(flatten)]
     terms: TermsArgs,
     #[command(flatten)]
+    proof: ProofArgs,
+    #[command(flatten)]
     backups: BackupArgs,
     #[command(flatten)]
     form: FormatArgs,
@@ -47,7 +49,7 @@ impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
         let source = self.sources.one(matches)?;
         let context = self.backups.context();
-        let terms = self.terms.terms();
+        let terms = self.proof.terms(&self.terms, &self.sources);
         let request = UndoRequest {
             to: self.to,
             force: self.force,
@@ -73,7 +75,7 @@ impl View for UndoReport {
         let (Some(entry), Some(overview), Some(resources)) =
             (&self.entry, &self.edit.overview, &self.imported)
         else {
-            return;
+            return edit::proofs(doc, &self.edit);
         };
         introduce(doc, subject, overview);
         self.list_changes(doc);
@@ -100,7 +102,7 @@ impl View for UndoReport {
         for warning in &self.edit.warnings {
             doc.warning(0, warning);
         }
-        edit::effect(doc, "Rehearsal:", self.edit.rehearsal.as_ref());
+        edit::proofs(doc, &self.edit);
     }
 
     fn closing(&self, doc: &mut Doc, subject: &Subject) {

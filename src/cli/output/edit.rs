@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use super::doc::{Doc, Tone};
 use super::{changes, findings};
+use crate::check::cure::Proof;
+use crate::grouping::grouped;
 use crate::prose::prose;
 use crate::runs::effect::{Effect, Outcome, PreviewItem};
 use crate::state::sst::SstCheckout;
@@ -12,6 +14,7 @@ use crate::workflow::write::destination::Place;
 use crate::workflow::write::edit_report::{
     EditReport, RunOutcome, RunReport, WriteRecord, Written,
 };
+use crate::workflow::write::trial::Trial;
 
 /// "3 changes to 2 resources", or "no changes".
 pub fn tally(changes: usize, resources: usize) -> String {
@@ -118,6 +121,36 @@ pub fn remarks(doc: &mut Doc, run: &RunReport, in_full: bool) {
         doc.labelled(0, Tone::Strong, &format!("{}:", run.name), &about.summary);
         doc.0.extend(own.0);
     }
+}
+
+/// What was done to prove the edit ahead of its write.
+pub fn proofs(doc: &mut Doc, report: &EditReport) {
+    if let Some(tried) = &report.trial {
+        trial(doc, tried);
+    }
+    effect(doc, "Rehearsal:", report.rehearsal.as_ref());
+}
+
+fn trial(doc: &mut Doc, trial: &Trial) {
+    doc.gap();
+    let answered = count(trial.answered, "resource");
+    let summary = format!("the providers answered for {answered}.");
+    doc.labelled(0, Tone::Strong, "Trial:", summary);
+    for alike in grouped(&trial.remarks, |it| (it.code, &it.message)) {
+        let (tone, label) = match alike[0].code {
+            code if code.is_harm() => (Tone::Bad, "harm:"),
+            code if code.is_warning() => (Tone::Warn, "warning:"),
+            _ => (Tone::Note, "note:"),
+        };
+        let names = at_most(5, alike.iter().map(|it| it.urn.name().to_owned())).join(", ");
+        doc.labelled(2, tone, label, format!("{names}: {}", alike[0].message));
+    }
+    let meaning = match trial.proof {
+        Proof::Planned | Proof::Checked => "The providers do not bear the edit out.",
+        proof => proof.meaning(),
+    };
+    let proof = format!("{}. {meaning}", trial.proof.name());
+    doc.labelled(2, Tone::Strong, "proof:", proof);
 }
 
 /// What a rehearsal or a verification showed, if there was one.

@@ -1,7 +1,7 @@
 //! The order of an edit's report, for one state and for several.
 
 use crate::cli::output::doc::{Doc, Tone};
-use crate::cli::output::edit::{effect, plan_and_warnings, tally, written_and_way_back};
+use crate::cli::output::edit::{effect, plan_and_warnings, proofs, tally, written_and_way_back};
 use crate::cli::output::many_edits;
 use crate::cli::output::view::{Exit, Part, View, introduce};
 use crate::workflow::report::{Body, Report, Subject};
@@ -15,7 +15,7 @@ impl View for EditReport {
         }
         records(doc, self);
         plan_and_warnings(doc, self, None);
-        effect(doc, "Rehearsal:", self.rehearsal.as_ref());
+        proofs(doc, self);
         if !matches!(self.progress, Progress::NotLoaded | Progress::Loaded) {
             doc.gap();
         }
@@ -112,7 +112,7 @@ pub fn closing(doc: &mut Doc, report: &EditReport, has_saved: bool) {
 }
 
 fn plan_guard(doc: &mut Doc, report: &EditReport) {
-    if let Some(hash) = &report.plan_hash {
+    if let Some(hash) = report.plan_hash.as_ref().filter(|_| report.is_guardable) {
         doc.say(
             0,
             "To run exactly this plan, put this in place of --dry-run:",

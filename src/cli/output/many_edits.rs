@@ -106,7 +106,7 @@ fn paragraphs(state: usize, report: &EditReport, part: Part) -> Vec<Piece> {
     let mut doc = Doc::default();
     if part != Part::Closing {
         edit::remarks_and_warnings(&mut doc, report);
-        edit::effect(&mut doc, "Rehearsal:", report.rehearsal.as_ref());
+        edit::proofs(&mut doc, report);
     }
     if part != Part::Opening {
         edit::effect(&mut doc, "Verification:", report.verification.as_ref());

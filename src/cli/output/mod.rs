@@ -10,7 +10,7 @@ pub mod edit;
 pub mod edit_view;
 pub mod findings;
 pub mod graph;
-mod json;
+pub mod json;
 pub(crate) mod many;
 mod many_edits;
 pub mod mapping;

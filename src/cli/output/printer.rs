@@ -3,6 +3,7 @@
 use std::io;
 use std::io::Write;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::doc::{Block, Doc};
 use super::view::{Exit, View, describe_error, exit_of};
@@ -12,6 +13,7 @@ use crate::cli::terminal;
 use crate::error::{Error, ErrorKind};
 use crate::interrupt::has_written;
 use crate::prose::Prose;
+use crate::words::escape;
 use crate::workflow::report::{Report, Subject};
 use crate::workflow::warning::Warning;
 
@@ -37,6 +39,22 @@ const STDERR: Printer = Printer {
 
 /// Why part of a report could not be written.
 static LOST_OUTPUT: OnceLock<String> = OnceLock::new();
+
+/// It starts a line that says what a served run is doing. No text of a state can hold it.
+pub const PROGRESS_MARK: char = '\u{1}';
+static IS_SERVED: AtomicBool = AtomicBool::new(false);
+
+/// From now on, standard error has the progress and the plan for `stackmend mcp` to pass on.
+pub fn serve() {
+    IS_SERVED.store(true, Ordering::SeqCst);
+}
+
+pub fn note_progress(what: &str) {
+    if IS_SERVED.load(Ordering::SeqCst) {
+        let what = mask::over_text(what);
+        let _ = writeln!(io::stderr(), "{PROGRESS_MARK}{}", escape(&what));
+    }
+}
 
 /// A command whose report was lost did not succeed, whatever else it did.
 pub fn account_for_lost_output(exit: Exit) -> Exit {
@@ -144,6 +162,9 @@ impl Printer {
         let mut doc = Doc::default();
         if self.format == Format::Json {
             self.send(&format!("{}\n", json::line(report)));
+            if IS_SERVED.load(Ordering::SeqCst) {
+                STDERR.doc(&plan_of(report));
+            }
         } else {
             if part == Part::Whole {
                 report.body.opening(&mut doc, &report.subject);
@@ -203,4 +224,14 @@ impl Printer {
             ..Report::new(Subject::default(), ())
         })
     }
+}
+
+/// The undo of a file has its changes at its end.
+fn plan_of(report: &Report<impl View>) -> Doc {
+    let mut doc = Doc::default();
+    report.body.opening(&mut doc, &report.subject);
+    if doc.is_empty() {
+        report.body.closing(&mut doc, &report.subject);
+    }
+    doc
 }

@@ -1,12 +1,13 @@
 //! A step that the gate lets through, with its reason.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::facts::holdings::Harmless;
 use crate::runs::step::StepOp;
 use crate::state::urn::Urn;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Pass {
     pub reason: PassReason,
     pub urn: Urn,
@@ -19,7 +20,7 @@ pub struct Pass {
     pub rule: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum PassReason {
     Exempted,

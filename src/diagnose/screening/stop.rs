@@ -1,5 +1,6 @@
 //! One reason for the gate to fail, and all of them for one preview.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::pass::Pass;
@@ -8,7 +9,7 @@ use crate::prose::Prose;
 use crate::runs::step::StepOp;
 use crate::state::urn::Urn;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Screening {
     /// The worst first.
     pub stops: Vec<Stop>,
@@ -23,7 +24,7 @@ pub struct Screening {
 }
 
 /// The order is that of a report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum StopReason {
     PreviewIncomplete,
@@ -37,7 +38,7 @@ pub enum StopReason {
     RiskyUpdate,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Stop {
     pub reason: StopReason,
     pub urn: Option<Urn>,

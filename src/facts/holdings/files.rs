@@ -71,6 +71,7 @@ pub struct UpdateKeys {
     pub guards: Globs,
     pub on_by_default: Globs,
     pub hazards: Globs,
+    pub of_deletes: Globs,
     pub expiries: Globs,
     pub marks_of_expiry: Globs,
     pub parts: Globs,

@@ -2,14 +2,17 @@
 //!
 //! `files` reads `facts/holdings.yaml` and `facts/holdings/`, and `kind` finds a type in them. `own` has the
 //! rules of a project's `stackmend.yaml`. `loss` judges the delete of one entry, and `update` a change to it.
+//! `guards` finds the values that an entry's delete goes by.
 
 mod files;
+mod guards;
 mod kind;
 mod loss;
 mod own;
 mod update;
 
 pub use files::Label;
+pub use guards::{guards_of, weakened_guards};
 pub use kind::Kind;
 pub use loss::{Going, Harmless, Loss};
 pub use own::{HoldingRule, Holdings};

@@ -46,6 +46,7 @@ impl Op {
 
 /// One change to a state. It holds no secret's content, unless `--show-secrets` asked for that.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Change {
     /// The recipe that made it, or `edit` for an inline step.

@@ -55,7 +55,7 @@ impl Batch<'_> {
                 .request
                 .stage(self.context, source, report, &mut share)?;
             // Nothing more will look at the state, so its memory is freed for the next.
-            Ok(write.filter(|_| !self.terms.dry_run || self.terms.rehearse))
+            Ok(write.filter(|_| !self.terms.dry_run || self.terms.has_proof()))
         });
         Job { transaction, share }
     }

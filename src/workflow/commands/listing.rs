@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
+use crate::check::finding::Finding;
+use crate::diagnose::handover::report::ResourceEvidence;
 use crate::error::Result;
 use crate::json::Json;
 use crate::plan::engine::change::raw;
@@ -20,6 +23,7 @@ use crate::state::urn::Urn;
 use crate::words::non_empty;
 use crate::workflow::commands::inventory::Inventory;
 use crate::workflow::context::Context;
+use crate::workflow::inspect::examine::Examiner;
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::inspect::load::plan_revealing;
 use crate::workflow::inspect::source::StateSource;
@@ -39,7 +43,7 @@ pub struct ListReport {
     pub opener: Opener,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ResourceRow {
     pub urn: Urn,
     pub name: String,
@@ -56,13 +60,15 @@ pub struct ResourceRow {
     pub needs: Vec<(usize, Link)>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ShowReport {
     /// Every copy of the URN.
     pub resources: Vec<ShownResource>,
+    #[serde(skip)]
+    pub findings: Vec<Finding>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ShownResource {
     #[serde(flatten)]
     pub row: ResourceRow,
@@ -75,10 +81,14 @@ pub struct ShownResource {
     pub goes_with: Vec<Urn>,
     /// The resource, masked.
     #[serde(serialize_with = "as_json")]
+    #[schemars(with = "serde_json::Value")]
     pub state: Json,
+    /// Its values beside those of the program and the cloud.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<ResourceEvidence>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Dependent {
     pub urn: Urn,
     pub links: Vec<&'static str>,
@@ -93,7 +103,11 @@ impl Body for ListReport {
     }
 }
 
-impl Body for ShowReport {}
+impl Body for ShowReport {
+    fn findings(&self) -> Vec<&Finding> {
+        self.findings.iter().collect()
+    }
+}
 
 fn as_json<S: Serializer>(tree: &Json, serializer: S) -> std::result::Result<S::Ok, S::Error> {
     raw(Some(tree.compact())).serialize(serializer)
@@ -145,11 +159,13 @@ pub fn list(
     })
 }
 
+/// With an `examiner`, each copy has its evidence too.
 pub fn show(
     context: Context<'_>,
     source: &StateSource,
     target: &str,
     show_secrets: bool,
+    examiner: Option<&Examiner<'_>>,
 ) -> Result<ShowReport> {
     let loaded = Loaded::load(context, source)?;
     let revealed = if show_secrets {
@@ -157,9 +173,12 @@ pub fn show(
     } else {
         None
     };
-    let state = revealed.unwrap_or(loaded.state);
+    let state = revealed.unwrap_or_else(|| loaded.state.clone());
     let all = state.all_resources();
     let urn = &all[select::one(&all, target)?].urn;
+    let handover = examiner.map(|it| it.handover_of(context, &loaded, urn));
+    let handover = handover.transpose()?.unwrap_or_default();
+    let mut evidence = handover.resources;
     let graph = Graph::new(&all);
     let referrers = graph.referrers(|link| link != Link::Alias);
     let secrets = if show_secrets {
@@ -181,9 +200,16 @@ pub fn show(
             dependents: dependents(&all, &referrers[at]),
             goes_with: goes_with(&graph, at),
             state: resource.masked(&state.keys, &secrets, show_secrets)?,
+            evidence: (evidence
+                .iter()
+                .position(|it| it.serial == Some(resource.serial)))
+            .map(|at| evidence.remove(at)),
         });
     }
-    Ok(ShowReport { resources })
+    Ok(ShowReport {
+        resources,
+        findings: handover.findings,
+    })
 }
 
 /// `at` is the resource's position in [`State::all_resources`].

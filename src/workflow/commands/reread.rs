@@ -50,7 +50,7 @@ pub struct RereadReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asked: Option<AskTally>,
     /// The least that holds for every resource that changes.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip)]
     pub proof: Option<Proof>,
     /// What the providers found, and this does not cure.
     #[serde(skip)]

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::asking::consult::{Consultation, Restraint};
@@ -27,7 +28,7 @@ pub struct Answers {
 }
 
 /// How much was asked.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct AskTally {
     pub programs: Vec<String>,
     /// The resources for which a provider answered.

@@ -1,5 +1,6 @@
 //! What `check` found, by where it came from: the state, a preview, a log and the providers.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::answers::AskTally;
@@ -14,6 +15,7 @@ use crate::check::remedy::Operation;
 use crate::check::severity::Severity;
 use crate::check::verdict::{Verdict, Verdicts};
 use crate::check::wording::Wording;
+use crate::diagnose::handover::report::Handover;
 use crate::error::{Error, Result};
 use crate::facts::identity::Sameness;
 use crate::facts::owners::OtherStacks;
@@ -25,7 +27,7 @@ use crate::state::State;
 use crate::workflow::report::{Body, Overview, Subject};
 use crate::workflow::warning::Warning;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct CheckReport {
     #[serde(skip)]
     pub overview: Option<Overview>,
@@ -69,6 +71,8 @@ pub struct CheckReport {
     pub shared_offers: Vec<Offer>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<GateReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Handover>,
     /// Whether everything that was asked for was looked at.
     #[serde(skip)]
     pub is_complete: bool,

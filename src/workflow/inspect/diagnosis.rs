@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::answers::{Answers, AskTally, plan_of};
+use super::handover::{Gathered, Wanted};
 use super::history::search_history;
 use super::load::Loaded;
 use super::other_stacks::other_stacks;
@@ -19,13 +20,17 @@ use crate::check::codes;
 use crate::check::cure::Offer;
 use crate::check::families::deployment::check_encoding;
 use crate::check::finding::Finding;
+use crate::check::severity::Severity;
 use crate::check::verdict::Verdict;
 use crate::check::wording::Wording;
+use crate::command::ShellCommand;
 use crate::diagnose::advice::{Advisor, Setting};
 use crate::diagnose::answers::weigh::Asked;
 use crate::diagnose::case::Case;
 use crate::diagnose::decide::{Decision, decide};
 use crate::diagnose::diffs::fates::Fate;
+use crate::diagnose::handover::compile::Request;
+use crate::diagnose::handover::report::Handover;
 use crate::diagnose::history::past::Past;
 use crate::diagnose::suggest::suggestions;
 use crate::error::Result;
@@ -47,6 +52,8 @@ pub struct Diagnoser<'a> {
     pub registry: &'a Registry,
     /// The flags that give another command the same preview.
     pub preview_arguments: Vec<String>,
+    /// And those for the same log.
+    pub log_arguments: Vec<String>,
     /// Where to look for Pulumi.yaml, best first.
     pub project_folders: Vec<&'a Path>,
     pub show_secrets: bool,
@@ -64,6 +71,7 @@ pub struct Evidence<'a> {
     pub holdings: Option<&'a Holdings>,
     pub reads_history: bool,
     pub ask: Option<Ask<'a>>,
+    pub handover: Option<Wanted<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -78,6 +86,18 @@ pub struct Ask<'a> {
     pub is_announced: bool,
 }
 
+impl<'a> Ask<'a> {
+    /// For a command that only looks.
+    pub fn about(selection: &'a Selection) -> Self {
+        Self {
+            selection,
+            takes_all: false,
+            may_reveal: true,
+            is_announced: false,
+        }
+    }
+}
+
 /// The findings, by where their evidence came from.
 #[derive(Default)]
 pub struct Diagnosis {
@@ -89,11 +109,21 @@ pub struct Diagnosis {
     /// The commands that fix several findings at once.
     pub shared_offers: Vec<Offer>,
     pub asked: Option<AskTally>,
+    pub handover: Option<Handover>,
+    /// The command that hands this case over.
+    pub evidence_command: Option<ShellCommand>,
     /// All that `reread` would put right, and its command.
     pub rereading: Option<(Plan, Offer)>,
 }
 
 impl Diagnosis {
+    /// The state's errors, which stand in the way of all else; the symptoms; and the state's lesser faults.
+    fn worst_first(&self) -> Vec<&Finding> {
+        let (errors, others): (Vec<&Finding>, Vec<&Finding>) =
+            (self.of_state.iter()).partition(|it| it.severity == Severity::Error);
+        [errors, self.symptoms().collect(), others].concat()
+    }
+
     /// All but the state's own.
     pub fn symptoms(&self) -> impl Iterator<Item = &Finding> {
         let parts = [&self.of_log, &self.of_preview, &self.of_providers];
@@ -292,19 +322,34 @@ impl Diagnoser<'_> {
             decision
         };
 
+        self.advise(context, evidence, &case, decision, heard)
+    }
+
+    fn advise(
+        &self,
+        context: Context<'_>,
+        evidence: Evidence<'_>,
+        case: &Case<'_>,
+        decision: Decision,
+        heard: Option<&Heard>,
+    ) -> Result<Diagnosis> {
         let source = evidence.loaded.map(|it| &it.source);
         let arguments = source.map(|it| it.arguments()).unwrap_or_default();
         let setting = self.setting(evidence, &arguments);
         let project = project_of(source, &self.project_folders);
         let trials = heard.map(|it| it.providers.trials(&it.answers, self.registry));
+        let wording = Wording {
+            runtime: &project.runtime,
+            looked_at: case.looked_at(),
+            preview_arguments: &self.preview_arguments,
+            log_arguments: &self.log_arguments,
+            is_handed_over: evidence.handover.is_some(),
+            ..setting.map(|it| it.wording()).unwrap_or_default()
+        };
         let advisor = Advisor {
             setting,
             registry: self.registry,
-            wording: Wording {
-                runtime: &project.runtime,
-                looked_at: case.looked_at(),
-                ..setting.map(|it| it.wording()).unwrap_or_default()
-            },
+            wording,
             trials: trials.as_ref(),
         };
         // They are advised together, since one command may serve several parts.
@@ -315,15 +360,31 @@ impl Diagnoser<'_> {
         let [of_state, of_log, of_preview, of_providers] = decision
             .parts()
             .map(|part| findings.by_ref().take(part.len()).collect());
-        Ok(Diagnosis {
+        let mut diagnosis = Diagnosis {
             of_state,
             of_log,
             of_preview,
             of_providers,
             fates: decision.fates,
             shared_offers: advice.shared,
+            evidence_command: Some(wording.evidence_command()),
             ..Diagnosis::default()
-        })
+        };
+        if let Some(Wanted { targets, is_whole }) = evidence.handover {
+            let gathered = Gathered {
+                case,
+                loaded: evidence.loaded,
+                heard: heard.map(|it| (&it.providers, &it.answers)),
+            };
+            let findings = &diagnosis.worst_first();
+            let request = Request {
+                findings,
+                targets,
+                wording,
+            };
+            diagnosis.handover = Some(gathered.hand_over(context, &request, is_whole)?);
+        }
+        Ok(diagnosis)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::source::StateSource;
@@ -17,7 +18,7 @@ use crate::state::read::input::{Input, MAX_STATE_BYTES};
 use crate::workflow::context::Context;
 use crate::workflow::write::destination::store_of_stack;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct LastRunReport {
     pub command: &'static str,
     pub time: String,

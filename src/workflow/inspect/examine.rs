@@ -3,6 +3,7 @@
 use super::check_report::{CheckReport, PreviewReport};
 use super::diagnosis::{Ask, Diagnoser, Evidence};
 use super::evidence::{note_of_last_run, read_last_run};
+use super::handover::Wanted;
 use super::load::Loaded;
 use super::screening::{DiagnosedPreview, Gate, GateRequest};
 use super::source::StateSource;
@@ -10,12 +11,14 @@ use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::verdict::Verdict;
 use crate::check::wording::Wording;
+use crate::diagnose::handover::report::Handover;
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::pulumi::run_logs::has_newest_failed;
 use crate::runs::preview::Preview;
 use crate::runs::transcript::Transcript;
 use crate::state::select::Selection;
+use crate::state::urn::Urn;
 use crate::workflow::context::Context;
 use crate::workflow::report::{Body, Overview};
 use crate::workflow::write::prove::{PREVIEWING, run_preview};
@@ -33,6 +36,7 @@ pub struct Examiner<'a> {
     /// Whether to ask the providers; and about what, where the user has said.
     pub ask: Option<Selection>,
     pub gate: Option<GateRequest<'a>>,
+    pub handover: Option<Wanted<'a>>,
     /// Its report is to be held against those of other states.
     pub is_one_of_many: bool,
 }
@@ -89,15 +93,42 @@ impl Examiner<'_> {
             log,
             notes: note.as_slice(),
             reads_history: true,
-            ask: self.ask.as_ref().map(|selection| Ask {
-                selection,
-                takes_all: false,
-                may_reveal: true,
-                is_announced: false,
-            }),
+            ask: self.ask.as_ref().map(Ask::about),
             ..Evidence::default()
         };
         self.report(context, evidence, preview, report)
+    }
+
+    /// All that is known of one resource, with the findings about it.
+    pub fn handover_of(
+        &self,
+        context: Context<'_>,
+        loaded: &Loaded,
+        urn: &Urn,
+    ) -> Result<Handover> {
+        let own_preview = self.own_preview(context, loaded)?;
+        let preview = self.preview.or(own_preview.as_ref());
+        preview
+            .iter()
+            .try_for_each(|it| it.must_be_of(&loaded.state))?;
+        let selection = Selection::of_targets(vec![urn.to_string()]);
+        let mapping = preview.map(|it| self.diagnoser.mapping(context, it, Some(&loaded.state)));
+        let evidence = Evidence {
+            loaded: Some(loaded),
+            preview: preview.zip(mapping.as_ref()),
+            reads_history: true,
+            ask: self.ask.is_some().then_some(Ask::about(&selection)),
+            handover: Some(Wanted {
+                targets: &selection.targets,
+                is_whole: true,
+            }),
+            ..Evidence::default()
+        };
+        Ok(self
+            .diagnoser
+            .diagnose(context, evidence)?
+            .handover
+            .unwrap_or_default())
     }
 
     /// A preview or a log, with no state to compare it with.
@@ -132,12 +163,17 @@ impl Examiner<'_> {
             context,
             Evidence {
                 preview: paired,
+                handover: self.handover,
                 holdings: gate.as_ref().map(|it| &it.holdings),
                 ..evidence
             },
         )?;
         report.asked = report.diagnosis.asked.take();
         report.shared_offers = std::mem::take(&mut report.diagnosis.shared_offers);
+        report.evidence = report.diagnosis.handover.take();
+        if report.evidence.is_some() {
+            report.shared_offers.clear();
+        }
         report.has_log = log.is_some();
         report.is_failure_over = log.is_some_and(|log| log.is_failure_over(state));
         report.has_later_success = log.is_some_and(|log| log.has_later_success(state));

@@ -134,6 +134,25 @@ impl Providers {
         })
     }
 
+    /// Puts a further question about each entry of `answers` to its provider.
+    pub fn follow_up<R: Send>(
+        &self,
+        context: Context<'_>,
+        answers: &Answers,
+        question: impl Fn(&dyn Provider, &Consultation) -> Option<R> + Sync,
+    ) -> Result<HashMap<Serial, R>> {
+        let consulted = answers.consulted.iter();
+        let consulted: HashMap<Serial, _> = consulted.map(|it| (it.question.serial, it)).collect();
+        let answered = context.with_spinner("Asking the providers", || {
+            self.with_each(context, |case, client| {
+                parallel::jobs(CALLS_AT_ONCE, &case.questions, |it| {
+                    Some((it.serial, question(client, consulted.get(&it.serial)?)?))
+                })
+            })
+        })?;
+        Ok(answered.into_iter().flatten().flatten().flatten().collect())
+    }
+
     /// What a preview would do with each entry that was asked about; or a sentence that says why that is not known.
     pub fn foresee(
         &self,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::diagnosis::Diagnosis;
@@ -40,7 +41,7 @@ pub struct Gate<'a> {
     language: Option<Language>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct GateReport {
     pub passed: bool,
     #[serde(flatten)]
@@ -57,7 +58,7 @@ pub struct GateReport {
     pub warnings: Vec<Warning>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Unseen {
     State,

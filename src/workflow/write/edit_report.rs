@@ -4,9 +4,12 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::destination::Place;
+use super::trial::Trial;
+use crate::check::cure::Proof;
 use crate::check::finding::{Finding, Tried};
 use crate::command::ShellCommand;
 use crate::diagnose::advice::{Advisor, Setting};
@@ -28,7 +31,7 @@ use crate::workflow::report::{Body, Overview};
 use crate::workflow::warning::Warning;
 use crate::workflow::write::once::ledger::{OnceEntry, OnceStatus};
 
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct EditReport {
     #[serde(skip)]
     pub overview: Option<Overview>,
@@ -37,6 +40,11 @@ pub struct EditReport {
     /// What to know before the write.
     #[serde(skip)]
     pub warnings: Vec<Warning>,
+    /// How far the providers bear the edit out, if they were asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trial: Option<Trial>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rehearsal: Option<Effect>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,6 +68,7 @@ pub struct EditReport {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub skipped: bool,
     #[serde(flatten)]
+    #[schemars(with = "Option<ProgressKeys<'static>>")]
     pub progress: Progress,
 }
 
@@ -80,7 +89,7 @@ pub enum Progress {
     Written(Box<Written>),
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct PlanReport {
     pub recipes: Vec<RunReport>,
     pub closed_secrets: usize,
@@ -98,7 +107,7 @@ pub struct PlanReport {
     pub remaining: Vec<Finding>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct RunReport {
     pub name: String,
     pub outcome: RunOutcome,
@@ -114,7 +123,7 @@ pub struct RunReport {
     pub is_of_command: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum RunOutcome {
     Changed,
@@ -123,7 +132,7 @@ pub enum RunOutcome {
 }
 
 /// A write that took place.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Written {
     #[serde(flatten)]
     pub record: WriteRecord,
@@ -145,7 +154,7 @@ pub struct Written {
 }
 
 /// What the store has of a write.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct WriteRecord {
     pub entry: u64,
     /// The input's backup.
@@ -232,6 +241,11 @@ impl Body for EditReport {
     fn warnings(&self) -> Vec<Warning> {
         let mut warnings = Vec::from_iter(self.plan.as_ref().and_then(PlanReport::warning));
         warnings.extend_from_slice(&self.warnings);
+        let remarks = self.trial.iter().flat_map(|trial| &trial.remarks);
+        let grave = remarks.filter(|it| it.code.is_warning());
+        warnings.extend(
+            grave.map(|it| Warning::OfProviders(format!("{}: {}", it.urn.label(), it.message))),
+        );
         if let Some(write) = self.written() {
             warnings.extend_from_slice(&write.record.warnings);
         }
@@ -239,24 +253,28 @@ impl Body for EditReport {
     }
 }
 
+/// How far an edit came, in JSON.
+#[derive(Default, Serialize, JsonSchema)]
+struct ProgressKeys<'a> {
+    written: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    backup: Option<Cow<'a, str>>,
+    #[serde(flatten)]
+    write: Option<&'a Written>,
+}
+
 impl Serialize for Progress {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        #[derive(Default, Serialize)]
-        struct Keys<'a> {
-            written: bool,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            backup: Option<Cow<'a, str>>,
-            #[serde(flatten)]
-            write: Option<&'a Written>,
-        }
         let keys = match self {
             Self::NotLoaded => return serializer.serialize_none(),
-            Self::Loaded | Self::Allowed | Self::NothingToWrite | Self::DryRun => Keys::default(),
-            Self::RolledBack { backup } => Keys {
+            Self::Loaded | Self::Allowed | Self::NothingToWrite | Self::DryRun => {
+                ProgressKeys::default()
+            }
+            Self::RolledBack { backup } => ProgressKeys {
                 backup: Some(backup.to_string_lossy()),
-                ..Keys::default()
+                ..ProgressKeys::default()
             },
-            Self::Written(write) => Keys {
+            Self::Written(write) => ProgressKeys {
                 written: true,
                 backup: None,
                 write: Some(write),

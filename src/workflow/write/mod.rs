@@ -1,13 +1,13 @@
 //! The one way to write, over one state or several.
 //!
 //! ```text
-//! plan ─► stage (gate, destination, warnings) ─► rehearse ─► consent ─► back up ─► journal ─► write ─► verify
-//!                                                    └─► a dry run stops here                   └─► roll back
+//! plan ─► stage (gate, destination, warnings) ─► prove ─► consent ─► back up ─► journal ─► write ─► verify
+//!                                                    └─► a dry run stops here                └─► roll back
 //! ```
 //!
 //! A command hands each plan to `stage`, and the results to [`transaction::carry_out`]. That is the
 //! only caller of `commit`, which is private, so no command can write without a dry run, a rehearsal,
-//! a verification and an undo of its own. `prove` runs the previews, `adoption` the refresh that
+//! a verification and an undo of its own. `trial` asks the providers, `prove` runs the previews, `adoption` the refresh that
 //! belongs to an import, and `rollback` takes imports back. `rewind` is the undo of a file, which
 //! copies bytes and has no plan; `once/` has the records in a stack's tags, and `review` the plan's hash.
 
@@ -22,3 +22,4 @@ pub(crate) mod rewind;
 mod rollback;
 pub(crate) mod stage;
 pub(crate) mod transaction;
+pub(crate) mod trial;

@@ -5,6 +5,7 @@
 
 use serde_json::json;
 
+use super::stage::Write;
 use crate::error::Result;
 use crate::plan::engine::change::Change;
 use crate::recipe::Recipe;
@@ -30,6 +31,21 @@ pub fn plan_hash(recipes: &[Recipe], selection: &Selection, mut shares: Vec<&str
         .map(|recipe| json!([recipe.texts(), recipe.public_values()]))
         .collect();
     sha256([json!([recipes, selection.conditions(), shares]).to_string()])
+}
+
+/// The hash of a command that has no recipes to make one of: its states, and its changes as they are shown.
+pub fn hash_of_writes<'w>(writes: impl Iterator<Item = &'w Write>) -> String {
+    let part = |write: &Write| match write {
+        Write::Edit(it) => json!([
+            write.name(),
+            export_digest(&it.loaded.state),
+            it.intent.restores,
+            it.plan.changes
+        ]),
+        Write::Rewind(it) => json!([write.name(), it.hashes()]),
+        Write::Records(_) => json!([write.name()]),
+    };
+    sha256([json!(Vec::from_iter(writes.map(part))).to_string()])
 }
 
 /// The changes count by place alone, since their values may be secret. A secret parameter is

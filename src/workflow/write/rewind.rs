@@ -13,6 +13,8 @@ use crate::store::file::{PreparedFile, Target};
 use crate::store::history::Entry;
 use crate::store::{Content, Intent, Receipt};
 use crate::workflow::context::Context;
+use crate::workflow::inspect::load::Loaded;
+use crate::workflow::inspect::source::StateSource;
 
 pub struct Rewind {
     /// As the user named it.
@@ -55,6 +57,20 @@ impl Rewind {
 
     pub fn backup(&self) -> Result<State> {
         State::from_bytes(self.target.store.read_backup(self.entry.starting_point())?)
+    }
+
+    /// The file as it is, and as it would be.
+    pub(super) fn both_states(&self, context: Context<'_>) -> Result<(Loaded, State)> {
+        let now = Loaded::load(context, &StateSource::File(self.given.clone()))?;
+        let backup = self.backup()?;
+        let backup = backup.with_passphrase_if(now.state.keys.passphrase.as_ref());
+        context.note_secrets(&backup);
+        Ok((now, backup))
+    }
+
+    /// The hashes of the file as it is, and as it would be.
+    pub(super) fn hashes(&self) -> [&str; 2] {
+        [self.input.sha256(), self.entry.starting_point()]
     }
 
     pub(super) fn prepare(&self) -> Result<PreparedFile<'_>> {

@@ -1,11 +1,14 @@
-//! From staged writes to written states: rehearsal, the dry run's end, consent, and the commits.
+//! From staged writes to written states: the proofs, the dry run's end, consent, and the commits.
 
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use super::commit::{PendingWrite, commit};
 use super::edit_report::{HasEdit, Progress};
 use super::prove::rehearse;
+use super::review::hash_of_writes;
 use super::stage::Write;
+use super::trial::TrialRequest;
 use crate::error::{Error, Result};
 use crate::interrupt::{Deferral, declined};
 use crate::words::count;
@@ -17,6 +20,9 @@ use crate::workflow::report::Report;
 #[derive(Clone, Default)]
 pub struct Terms {
     pub dry_run: bool,
+    /// Have the providers judge the result. Their project is in the first of these folders that is in one.
+    pub ask: Option<Vec<PathBuf>>,
+    pub review: PlanReview,
     pub rehearse: bool,
     pub verify: bool,
     pub yes: bool,
@@ -26,6 +32,17 @@ pub struct Terms {
     pub question: Option<String>,
     /// How many transactions run at once.
     pub jobs: u8,
+}
+
+/// Whether a run is held to the hash of a dry run.
+#[derive(Clone, Default)]
+pub enum PlanReview {
+    /// The command has no such hash, or keeps its own.
+    #[default]
+    None,
+    /// A dry run gives it.
+    Offered,
+    Expected(String),
 }
 
 /// One state of a transaction.
@@ -48,6 +65,11 @@ pub struct Carried {
 }
 
 impl Terms {
+    /// Whether even a dry run has more to do once the edit is staged.
+    pub fn has_proof(&self) -> bool {
+        self.rehearse || self.ask.is_some()
+    }
+
     /// Refuses proofs that `sources` cannot have.
     pub fn admit<'s>(&self, sources: impl IntoIterator<Item = &'s StateSource>) -> Result<()> {
         if (self.rehearse || self.verify)
@@ -68,6 +90,12 @@ pub fn carry_out<B: HasEdit + Send>(
     terms: &Terms,
     show: impl FnOnce(&[Transaction<B>]),
 ) -> Carried {
+    hold_to_review(transactions, terms);
+    if let Some(folders) = &terms.ask {
+        each(context, "Trying", terms, transactions, |it| {
+            it.try_on_providers(context, folders)
+        });
+    }
     if terms.rehearse {
         each(context, "Rehearsing", terms, transactions, |it| {
             it.rehearse(context)
@@ -95,6 +123,29 @@ pub fn carry_out<B: HasEdit + Send>(
     Carried {
         has_shown: true,
         _deferral: deferral,
+    }
+}
+
+fn hold_to_review<B: HasEdit>(transactions: &mut [Transaction<B>], terms: &Terms) {
+    let expected = match &terms.review {
+        PlanReview::Expected(hash) => Some(hash),
+        PlanReview::Offered if terms.dry_run => None,
+        PlanReview::Offered | PlanReview::None => return,
+    };
+    let hash = hash_of_writes(transactions.iter().flat_map(Transaction::writes));
+    for transaction in transactions.iter_mut() {
+        if transaction.writes().next().is_none() {
+            continue;
+        }
+        if expected.is_some_and(|it| !it.eq_ignore_ascii_case(&hash)) {
+            let message = "this is not the plan that was reviewed: the state or the edit differs";
+            let hint = "Nothing was written. Review it again with --dry-run.";
+            transaction.fail(Error::refused(message).hint(hint));
+            continue;
+        }
+        for party in &mut transaction.parties {
+            party.report.body.edit().plan_hash = Some(hash.clone());
+        }
     }
 }
 
@@ -205,6 +256,32 @@ impl<B: HasEdit> Transaction<B> {
                 })
             })
             .collect()
+    }
+
+    fn try_on_providers(&mut self, context: Context<'_>, folders: &[PathBuf]) -> Result<()> {
+        for pending in self.pending_writes() {
+            let of_file;
+            let (loaded, after, unfinished) = match pending.write {
+                Write::Edit(it) => (&it.loaded, &it.plan.after, &it.plan.to_refresh[..]),
+                Write::Rewind(rewind) => {
+                    of_file = rewind.both_states(context)?;
+                    (&of_file.0, &of_file.1, &[][..])
+                }
+                Write::Records(_) => continue,
+            };
+            let request = TrialRequest {
+                loaded,
+                after,
+                project_folders: folders,
+                gives_away: pending.is_one_of_many,
+                unfinished,
+            };
+            let trial = request.run(context)?;
+            let verdict = trial.refuse_harm();
+            (pending.report.proof, pending.report.trial) = (Some(trial.proof), Some(trial));
+            verdict.map_err(|error| pending.placed(error))?;
+        }
+        Ok(())
     }
 
     fn rehearse(&mut self, context: Context<'_>) -> Result<()> {

@@ -8,3 +8,4 @@ pub mod next_version;
 pub mod plugin;
 #[cfg(unix)]
 pub mod plugins;
+mod trials;

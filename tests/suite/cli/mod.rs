@@ -8,6 +8,7 @@ pub mod guide;
 pub mod guided;
 pub mod looking;
 pub mod manual;
+mod mcp;
 #[cfg(unix)]
 pub mod picture;
 #[cfg(unix)]

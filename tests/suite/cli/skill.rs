@@ -43,20 +43,21 @@ fn its_loop_cures_a_stack_and_its_other_commands_run() {
         panic!("{lines:?}");
     };
     let has_cure = |line: &str| {
-        let report = place.run(line).ok().json();
+        let report = place.run(line).json();
         let findings = report["findings"].as_array().unwrap().iter();
         let mut cures = findings.flat_map(|it| it["cures"].as_array().cloned().unwrap_or_default());
         cures.any(|cure| {
             assert!(cure["needs"].is_array() && cure["side_effects"].is_array());
             assert!(text.contains(&format!("| `{}` |", cure["proof"].as_str().unwrap())));
-            dry_run.starts_with(&(texts(&cure["args"]).join(" ") + " --dry-run"))
+            dry_run.starts_with(&(texts(&cure["args"]).join(" ") + " --ask"))
         })
     };
     assert!(has_cure(check));
     let planned = place.run(dry_run).ok().json();
     assert_eq!(place.read("backend/dev.json"), fixture("drifted.json"));
-    let written = place.run(write).ok().json();
-    assert!(written["rehearsal"].is_object() && written["backup"].is_string());
+    let write = write.replace("PLAN", planned["plan"].as_str().unwrap());
+    let written = place.run(&write).ok().json();
+    assert!(planned["rehearsal"].is_object() && written["backup"].is_string());
     assert_eq!(written["changes"], planned["changes"]);
     assert!(!has_cure(check_again));
     assert_eq!(
@@ -66,15 +67,15 @@ fn its_loop_cures_a_stack_and_its_other_commands_run() {
             .len(),
         planned["changes"].as_array().unwrap().len()
     );
-    assert_eq!(others.len(), 5);
+    assert_eq!(others.len(), 2);
     for line in others {
         let ran = place.run(line);
-        // This stack has no plugins, and its preview replaces a bucket.
+        // This stack has no plugins.
         if line.contains("--upgrade") {
             ran.says("is not installed");
         } else {
             assert!(ran.json()["error"].is_null(), "{line}: {}", ran.all());
-            ran.exits(line.contains("--gate").into());
+            ran.ok();
         }
     }
 }

@@ -7,6 +7,7 @@ pub mod errors;
 pub mod evidence;
 pub mod gate;
 mod gate_reasons;
+mod handover;
 #[cfg(unix)]
 pub mod history;
 pub mod preview;

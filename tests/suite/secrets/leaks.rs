@@ -4,6 +4,7 @@ use base64::Engine;
 use serde_json::{Value, json};
 
 use crate::asking::plugin::with_plugin;
+use crate::common::agent::{Agent, yes};
 use crate::common::scripted::with_editor;
 use crate::common::stacks::{self, Dice, secret, simple, with_provider};
 use crate::common::terminal::Terminal;
@@ -83,6 +84,12 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
             "recipes show saved.yaml",
             "check s.json --preview p.json",
             "check s.json --ask",
+            "check s.json --preview p.json --log up.log --ask --evidence",
+            "check s.json --evidence -t holder -t copies -t twin",
+            "show s.json holder --ask",
+            "show s.json copies --ask --preview p.json",
+            "apply s.json -t copies -e 'remove: $.inputs.keys.*' --ask",
+            "apply s.json -t holder -e 'remove: $.outputs.url' --ask",
             "check s.json --upgrade a@1.0.0",
             "check s.json --preview p.json --gate",
             "check s.json --preview moved.json --gate",
@@ -124,10 +131,10 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
             "history s.json",
             "undo s.json",
         ];
-        // `repair` has no formats and needs a terminal; the other two read no state.
+        // `repair` has no formats and needs a terminal; `mcp` has its own test, and the other two read no state.
         for (command, _) in commands()
             .iter()
-            .filter(|(name, _)| !["repair", "completions", "man"].contains(&name.as_str()))
+            .filter(|(name, _)| !["repair", "mcp", "completions", "man"].contains(&name.as_str()))
         {
             assert!(
                 lines
@@ -191,6 +198,46 @@ fn a_planted_secret_is_in_no_output_and_no_file_but_the_states() {
                 "{file:?}"
             );
         }
+    }
+}
+
+#[test]
+fn a_planted_secret_is_in_nothing_that_the_server_sends() {
+    for seed in 0..5 {
+        let mut dice = Dice(seed);
+        let word = format!("Zq{:x}", dice.roll());
+        let all = planted(&mut dice, &word);
+        let id = all[0]["id"].as_str().unwrap();
+        let cloud = json!({id: {"size": 2, "token": id, "link": format!("to/{id}")}, "copies": format!("denied to {id}")});
+        let place = with_plugin(Place::holding(with_provider(all.clone())), "a", &cloud);
+        surround(&place, &all);
+        let mut agent = Agent::start(&place, "", Some(yes()));
+        let edit = agent
+            .try_edit("apply s.json -t copies -e 'remove: $.inputs.*'")
+            .unwrap();
+        let calls = [
+            (
+                "evidence",
+                json!({"state": "s.json", "error": format!("error: denied to {id}"), "ask": true, "targets": ["holder", "copies"]}),
+            ),
+            (
+                "show",
+                json!({"state": "s.json", "name": "holder", "ask": true}),
+            ),
+            ("log", json!({"state": "history", "targets": ["copies"]})),
+            ("gate", json!({"state": "s.json", "preview": "moved.json"})),
+            ("write", json!({"plan": edit["plan"]})),
+            ("undo", json!({"state": "s.json"})),
+        ];
+        let listed = agent.request("tools/list", json!({}));
+        assert_eq!(
+            listed["result"]["tools"].as_array().unwrap().len(),
+            calls.len() + 1
+        );
+        for (tool, arguments) in calls {
+            agent.call(tool, arguments).unwrap();
+        }
+        assert!(!agent.heard.contains(&word[2..]), "{}", agent.heard);
     }
 }
 

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::asking::plugin::with_plugin;
+use crate::common::agent::{Agent, yes};
 use crate::common::scripted::{backend, with_editor};
 use crate::common::stacks::{self, deletes_and_creates, simple, with_provider};
 use crate::common::terminal::{ENTER, Terminal, UP};
@@ -179,6 +180,72 @@ fn a_proven_write_stays_until_it_is_undone() {
             place.run("undo --stack prod --yes").ok();
         }
         assert_eq!(contents(&place), before, "{command}");
+    }
+}
+
+#[test]
+fn each_has_the_providers_judge_it() {
+    for command in writing_commands().iter().filter(|it| *it != "repair") {
+        let cloud = json!({"a": {"name": "a", "size": 1}, "b": {"name": "b"}});
+        let place = with_plugin(stacks(command), "a", &cloud);
+        let before = contents(&place);
+        // The provider would not confirm this pair by itself.
+        let pair = if command == "refactor" {
+            "--map a=b"
+        } else {
+            ""
+        };
+        let line = format!("{} {pair} --ask --dry-run", line(command));
+        let ran = place.run(&format!("{line} --json"));
+        let first = parse(ran.out.lines().next().unwrap());
+        assert!(
+            first["proof"].is_string() && first["trial"]["answered"] == 1,
+            "{command}: {}",
+            ran.all()
+        );
+        place.run(&line).says("Trial:");
+        assert_eq!(contents(&place), before, "{command}");
+    }
+}
+
+#[test]
+fn each_is_held_to_the_hash_of_its_dry_run() {
+    for command in writing_commands().iter().filter(|it| *it != "repair") {
+        let place = stacks(command);
+        let before = contents(&place);
+        let dry_run = place
+            .run(&format!("{} --dry-run --json", line(command)))
+            .ok();
+        let hash = parse(dry_run.out.lines().next().unwrap())["plan"].take();
+        assert!(
+            run(&place, command, "--expect-plan 00", 2).contains("not the plan that was reviewed")
+        );
+        assert_eq!(contents(&place), before, "{command}");
+        run(&place, command, &format!("--expect-plan {hash}"), 0);
+        assert_ne!(contents(&place), before, "{command}");
+    }
+}
+
+#[test]
+fn an_agents_write_stays_until_it_is_undone() {
+    for command in ["apply", "reread", "restore", "adopt", "refactor"] {
+        let place = stacks(command);
+        let before = contents(&place);
+        let mut agent = Agent::start(&place, "", Some(yes()));
+        let args = shlex::split(line(command)).unwrap();
+        let tried = agent
+            .call("try_edit", json!({"args": args, "skip_providers": true}))
+            .unwrap();
+        assert_eq!(contents(&place), before, "{command}");
+        agent.call("write", json!({"plan": tried["plan"]})).unwrap();
+        assert_ne!(contents(&place), before, "{command}");
+        let back = agent.call("undo", json!({"stack": "dev"})).unwrap();
+        agent.call("undo", json!({"plan": back["plan"]})).unwrap();
+        assert_eq!(
+            (contents(&place), agent.questions.len()),
+            (before, 2),
+            "{command}"
+        );
     }
 }
 

@@ -1,18 +1,21 @@
 //! `stackmend check`. This file has the arguments, and the report of a state's findings.
-//! `gate` and `passes` have that of `--gate`, and `upgrade` that of `--upgrade`.
+//! `gate` and `passes` have that of `--gate`, `evidence` that of `--evidence`, and `upgrade` that of `--upgrade`.
 
+pub mod evidence;
 mod gate;
 mod passes;
 mod upgrade;
 
 use crate::check::certainty::Danger;
+use crate::cli::output::printer::{Format, Printer};
 use crate::prose::{Prose, prose};
 use crate::pulumi::deployment::DeploymentOptions;
 use crate::state::select::Selection;
+use crate::workflow::inspect::handover::Wanted;
 use crate::workflow::inspect::screening::GateRequest;
 use std::path::{Path, PathBuf};
 
-use clap::ArgMatches;
+use clap::{ArgGroup, ArgMatches};
 use serde::Serialize;
 
 use crate::check::codes;
@@ -37,12 +40,13 @@ use crate::workflow::warning::Warning;
 
 /// Find the faults in a state, and explain a preview or an error
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(group = ArgGroup::new("narrowed").args(["ask", "evidence"]).multiple(true), after_help = "Examples:
   stackmend check state.json
   pulumi preview --json > preview.json; stackmend check state.json --preview preview.json
   pulumi up 2>&1 | tee up.log; stackmend check state.json --log up.log
   stackmend check --last
   stackmend check --ask
+  stackmend check --run-preview --ask --evidence
   stackmend check --preview preview.json --gate --format markdown
   stackmend check --upgrade aws@7.0.0 --recursive
   stackmend check --all-stacks --strict")]
@@ -51,8 +55,11 @@ pub struct Args {
     sources: SourceArgs,
     #[command(flatten)]
     diagnosis: DiagnosisArgs,
-    /// With --ask: only this resource, as a URN, a URN glob or a unique name; repeatable
-    #[arg(short, long, value_name = "TARGET", requires = "ask")]
+    /// Print what is known, masked and short, for a colleague or an agent to reason about
+    #[arg(long, conflicts_with_all = ["gate", "upgrade", "show_secrets"])]
+    evidence: bool,
+    /// With --ask or --evidence: only this resource, as a URN, a URN glob or a unique name; repeatable
+    #[arg(short, long, value_name = "TARGET", requires = "narrowed")]
     target: Vec<String>,
     /// Exit with 1 on warnings too, and on a byte-order mark, which import rejects
     #[arg(long)]
@@ -129,6 +136,10 @@ impl Args {
                 reviewed: self.exemptions.as_deref(),
                 options: &options,
             }),
+            handover: self.evidence.then_some(Wanted {
+                targets: &self.target,
+                is_whole: false,
+            }),
             is_one_of_many: sources.len() > 1,
             ..self
                 .diagnosis
@@ -165,7 +176,16 @@ impl Args {
                 .iter_mut()
                 .map(|it| (&it.subject, &mut it.body.report)),
         );
-        Ok(self.form.printer().print_all(&reports, Part::Whole))
+        Ok(self.printer().print_all(&reports, Part::Whole))
+    }
+
+    fn printer(&self) -> Printer {
+        let usual = if self.evidence {
+            Format::Markdown
+        } else {
+            Format::Text
+        };
+        self.form.printer_or(usual)
     }
 
     /// None, where a preview or a log is read alone.
@@ -198,7 +218,7 @@ impl Args {
         );
         report.attempt(|checked| {
             examiner.check(context(None), source, &mut checked.report)?;
-            if self.diagnosis.run_preview && !self.gate && !checked.has_faults() {
+            if self.diagnosis.run_preview && !self.gate && !self.evidence && !checked.has_faults() {
                 checked.report.refuse_void_preview()?;
             }
             Ok(())
@@ -209,7 +229,10 @@ impl Args {
 
 impl Body for Checked<'_> {
     fn findings(&self) -> Vec<&Finding> {
-        self.report.findings()
+        match &self.report.evidence {
+            Some(handover) => handover.findings.iter().collect(),
+            None => self.report.findings(),
+        }
     }
 
     fn warnings(&self) -> Vec<Warning> {
@@ -229,6 +252,35 @@ impl View for Checked<'_> {
         if let Some(overview) = &report.overview {
             introduce(doc, subject, overview);
         }
+        match &report.evidence {
+            Some(handover) => evidence::whole(doc, handover),
+            None => self.diagnosis(doc, subject),
+        }
+    }
+
+    fn exit(&self) -> Exit {
+        let fails = match &self.report.gate {
+            Some(screened) => !screened.passed,
+            None => self.has_faults() || self.report.has_unexplained_failure(),
+        };
+        if fails { Exit::Found } else { Exit::Done }
+    }
+
+    fn status(&self) -> String {
+        if let Some(screened) = &self.report.gate {
+            return gate::status(screened);
+        }
+        let tally = findings::tally(&self.findings());
+        match self.report.closed_secrets {
+            None | Some(0) => tally,
+            Some(closed) => format!("{tally}; {} not checked", count(closed, "secret")),
+        }
+    }
+}
+
+impl Checked<'_> {
+    fn diagnosis(&self, doc: &mut Doc, subject: &Subject) {
+        let report = &self.report;
         if let Some(form) = report
             .foreign_form
             .filter(|_| dialect::sst_stage().is_none())
@@ -279,27 +331,6 @@ impl View for Checked<'_> {
         );
     }
 
-    fn exit(&self) -> Exit {
-        let fails = match &self.report.gate {
-            Some(screened) => !screened.passed,
-            None => self.has_faults() || self.report.has_unexplained_failure(),
-        };
-        if fails { Exit::Found } else { Exit::Done }
-    }
-
-    fn status(&self) -> String {
-        if let Some(screened) = &self.report.gate {
-            return gate::status(screened);
-        }
-        let tally = findings::tally(&self.findings());
-        match self.report.closed_secrets {
-            None | Some(0) => tally,
-            Some(closed) => format!("{tally}; {} not checked", count(closed, "secret")),
-        }
-    }
-}
-
-impl Checked<'_> {
     fn has_faults(&self) -> bool {
         // The state in such a file is as sound as any, so that is only a note.
         let is_marked = self

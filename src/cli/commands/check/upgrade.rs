@@ -13,7 +13,7 @@ use crate::diagnose::forecast::steps::UpgradeStep;
 use crate::error::Error;
 use crate::words::count;
 use crate::workflow::inspect::forecast::ForecastRequest;
-use crate::workflow::inspect::forecast_report::{ForecastReport, ForeseenOp};
+use crate::workflow::inspect::forecast::report::{ForecastReport, ForeseenOp};
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::{Body, Report, Subject};

@@ -198,20 +198,20 @@ fn write_with_retry(
     report: &mut EditReport,
 ) -> Result<Option<Result<()>>> {
     let mut transactions = [transaction];
-    let show_rehearsal = |all: &[Transaction<EditReport>]| {
+    let show_proofs = |all: &[Transaction<EditReport>]| {
         for report in all.iter().flat_map(Transaction::reports) {
-            session.print(|doc| edit::effect(doc, "Rehearsal:", report.body.rehearsal.as_ref()));
+            session.print(|doc| edit::proofs(doc, &report.body));
         }
     };
     loop {
         let has_shown = carry_out(session.context, &mut transactions, &terms, |all| {
-            if terms.rehearse {
-                show_rehearsal(all);
+            if terms.has_proof() {
+                show_proofs(all);
             }
         })
         .has_shown;
         if !has_shown {
-            show_rehearsal(&transactions);
+            show_proofs(&transactions);
         }
         let error = transactions[0].take_error();
         if let Some(written) = transactions[0].reports().next() {
@@ -247,7 +247,7 @@ fn write_with_retry(
                         },
                     ))));
                 }
-                (terms.yes, terms.rehearse) = (true, false);
+                (terms.yes, terms.rehearse, terms.ask) = (true, false, None);
             }
             error => return Ok(Some(error.map_or(Ok(()), Err))),
         }

@@ -54,6 +54,7 @@ use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::{Destination, Place};
 use crate::workflow::write::edit_report::Progress;
 use crate::workflow::write::prove::{preview_after, run_preview};
+use crate::workflow::write::transaction::Terms;
 
 /// Find what is wrong, and fix it one question at a time
 #[derive(clap::Args)]
@@ -162,7 +163,10 @@ impl Args {
         }
         let options = FinishOptions {
             output: self.output.as_deref(),
-            terms: self.terms.terms(),
+            terms: Terms {
+                ask: (self.diagnosis.ask).then(|| self.sources.owned_project_folders()),
+                ..self.terms.terms()
+            },
             save_recipe: self.save_recipe.as_deref(),
             left_behind,
         };
@@ -214,13 +218,12 @@ impl Args {
             is_announced: !is_flagged,
         };
         let evidence = Evidence {
-            holdings: None,
             loaded: Some(&session.loaded),
             preview: preview.as_ref().zip(mapping.as_ref()),
             log: session.examiner.log,
-            notes: &[],
             reads_history: true,
             ask: (is_flagged || asking::agrees(session)?).then_some(ask),
+            ..Evidence::default()
         };
         let has_symptoms =
             evidence.preview.is_some() || evidence.log.is_some() || evidence.ask.is_some();
@@ -233,6 +236,7 @@ impl Args {
         }
         let diagnosed: Vec<Finding> = diagnosis.symptoms().cloned().collect();
         offers::overview(session, has_symptoms.then_some(&diagnosed));
+        offers::second_opinion(session, diagnosis.evidence_command.as_ref());
         if let Some((plan, offer)) = diagnosis.rereading
             && asking::offer(session, (plan, offer), &diagnosed, options, finale)?
         {

@@ -12,6 +12,7 @@ use crate::check::severity::Severity;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::findings;
 use crate::cli::prompt;
+use crate::command::ShellCommand;
 use crate::diagnose::advice::choice::Choice;
 use crate::error::{Error, Result};
 use crate::grouping::grouped;
@@ -437,4 +438,13 @@ fn try_cure(session: &mut Session<'_>, cure: &Cure, asking: Asking) -> Result<De
             ..asking
         },
     )
+}
+
+pub fn second_opinion(session: &Session<'_>, evidence: Option<&ShellCommand>) {
+    let Some(evidence) = evidence else { return };
+    session.print(|doc| {
+        doc.gap();
+        doc.say(0, "For a second opinion, this prints the evidence, masked:");
+        doc.command(2, evidence);
+    });
 }

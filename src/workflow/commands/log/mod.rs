@@ -5,7 +5,7 @@
 
 mod focus;
 mod losses;
-mod report;
+pub(crate) mod report;
 mod snapshot;
 
 use super::diff::changes_of;

@@ -1,5 +1,6 @@
 //! What `log` reports.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::check::cure::Offer;
@@ -10,7 +11,7 @@ use crate::state::urn::Urn;
 use crate::workflow::report::Body;
 use crate::workflow::warning::Warning;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct LogReport {
     /// The newest first. With a selection or a path, only those that changed it.
     pub updates: Vec<UpdateReport>,
@@ -25,7 +26,7 @@ pub struct LogReport {
     pub unreadable: Vec<Warning>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct UpdateReport {
     /// `None` for what has changed since the last update, as by an import.
     #[serde(flatten)]
@@ -55,13 +56,13 @@ pub struct UpdateReport {
     pub others_lost: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Moved {
     pub urn: Urn,
     pub stack: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Displaced {
     pub urn: Urn,
     pub id: String,

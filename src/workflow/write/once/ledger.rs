@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::record::{PREFIX, Phase, Record, content, tag_name};
@@ -32,7 +33,7 @@ enum Standing {
 }
 
 /// One recipe's line in a report.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct OnceEntry {
     pub name: String,
     pub status: OnceStatus,
@@ -41,7 +42,7 @@ pub struct OnceEntry {
     pub time: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum OnceStatus {
     Pending,

@@ -1,11 +1,14 @@
 //! `check --upgrade`: starting another version of a provider beside the state's, and asking it about everything.
+//! `report` has what comes of that.
+
+pub(crate) mod report;
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use self::report::{ForecastReport, Foreseen};
 use super::answers::plan_of;
-use super::forecast_report::{ForecastReport, Foreseen};
 use super::load::Loaded;
 use super::plugins::{CALLS_AT_ONCE, announce, programs_of, refuse_redacted, site};
 use crate::asking::account::Account;

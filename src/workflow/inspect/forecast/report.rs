@@ -2,9 +2,6 @@
 
 use serde::Serialize;
 
-use super::answers::reread_offer;
-use super::load::Loaded;
-use super::source::setting;
 use crate::check::cure::Proof;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
@@ -21,6 +18,9 @@ use crate::state::State;
 use crate::state::secret_texts::secret_texts;
 use crate::state::select::Names;
 use crate::state::urn::Urn;
+use crate::workflow::inspect::answers::reread_offer;
+use crate::workflow::inspect::load::Loaded;
+use crate::workflow::inspect::source::setting;
 
 /// What the other version answered, and the findings about what it did not.
 #[derive(Default)]
