@@ -116,7 +116,7 @@ updates:
   on-by-default: ["*persist*", "postgres*", mysql, mariadb, "mongo*", redis, minio, kafka, elasticsearch, database, crds, installcrds]
   hazards: ["skipfinal*", forcedestroy, "forcedelete*", "*cascade", deleteontermination, autodelete, deleteautomatedbackups, emptyondelete,
     deletecontentsondestroy, purgeondestroy, "deletedataon*"]
-  of-deletes: ["*protect*", "*prevent*destr*", "*reclaimpolicy", deletionpolicy, "*resource-policy", skipdestroy, "skipdrop*", "retain*", "keep*",
+  of-deletes: ["*protect*", "*prevent*destr*", "*reclaimpolicy", deletionpolicy, "*resource-policy", skipdestroy, "skipdrop*", "retain*", keephistory, keepdisks,
     "finalsnapshot*", "*recoverywindow*", "*deletionwindow*", finalizers, archiveondestroy, disableapitermination]
   expiries: ["*lifecycle*", ttl, "timetolive*", ttlconfig, "cleanuppolic*", customdeletionrules]
   marks-of-expiry: ["*expir*", ttl, "timetolive*", ttlconfig, "delete*", "maxage*", "maxversion*"]

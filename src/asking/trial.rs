@@ -3,7 +3,7 @@
 use super::cloud::{CloudValues, InCloud, is_alike};
 use super::consult::Consultation;
 use super::provider::{DiffResult, Provider, ResourceEntry, Silence};
-use crate::json::path::PropertyPath;
+use crate::json::path::{PropertyPath, Segment};
 use crate::json::{Difference, Json, differences};
 
 pub struct EntryTrial {
@@ -14,6 +14,8 @@ pub struct EntryTrial {
     pub is_refreshed: bool,
     /// Each edited value that the cloud could speak for, by its place in the entry.
     pub values: Vec<(PropertyPath, Standing)>,
+    /// The outputs as that refresh would store them.
+    pub refreshed: Json,
 }
 
 /// How a new value stands to the cloud.
@@ -49,7 +51,7 @@ impl EntryTrial {
         };
         let changes = before.map(|it| differences(&it.tree(), &after.tree()));
         let standings = changes.into_iter().flatten().filter_map(|change| {
-            let standing = standing(&change, cloud.as_ref())?;
+            let standing = standing(&change, &after, cloud.as_ref())?;
             Some((change.path, standing))
         });
         Ok(Self {
@@ -57,6 +59,7 @@ impl EntryTrial {
             diff,
             is_refreshed: cloud.is_some(),
             values: standings.collect(),
+            refreshed: cloud.map(|it| it.refreshed).unwrap_or_default(),
         })
     }
 
@@ -68,7 +71,11 @@ impl EntryTrial {
 }
 
 /// `None` for what says nothing of the object.
-fn standing(change: &Difference, cloud: Option<&CloudValues>) -> Option<Standing> {
+fn standing(
+    change: &Difference,
+    after: &ResourceEntry,
+    cloud: Option<&CloudValues>,
+) -> Option<Standing> {
     let property = change.path.property()?;
     let mut keys = change.path.iter().filter_map(|it| it.key());
     let (old, new) = (change.before.as_ref(), change.after.as_ref());
@@ -77,9 +84,15 @@ fn standing(change: &Difference, cloud: Option<&CloudValues>) -> Option<Standing
     if keys.any(|key| key.starts_with("__")) || old == new || is_dropped_input {
         return None;
     }
+    if cloud.is_some_and(|it| is_reordered(change, after, it)) {
+        return Some(Standing::Unread);
+    }
+    let is_id = new.and_then(Json::as_str) == Some(&after.id);
     let held = match cloud.map_or(InCloud::Unread, |it| it.at(property)) {
         InCloud::Has(value) => Some(value),
         InCloud::Lacks => None,
+        // The object was found by it.
+        InCloud::Unread if is_id && cloud.is_some() => new,
         InCloud::Unread => return Some(Standing::Unread),
     };
     Some(if is_alike(held, new) {
@@ -91,5 +104,22 @@ fn standing(change: &Difference, cloud: Option<&CloudValues>) -> Option<Standing
         Standing::Unread
     } else {
         Standing::Contradicted
+    })
+}
+
+/// Whether the list that `change` is in has the cloud's items in another order, as a set may.
+fn is_reordered(change: &Difference, after: &ResourceEntry, cloud: &CloudValues) -> bool {
+    let place: Vec<Segment> = change
+        .path
+        .iter()
+        .take_while(|it| it.key().is_some())
+        .cloned()
+        .collect();
+    let tree = after.tree();
+    let read = cloud.refreshed.at(place.get(1..).unwrap_or_default());
+    tree.at(&place).zip(read).is_some_and(|(own, read)| {
+        let (items, others) = (own.items(), read.items());
+        let is_same_set = items.len() == others.len() && items.iter().all(|it| others.contains(it));
+        !items.is_empty() && own != read && is_same_set
     })
 }

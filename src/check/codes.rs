@@ -241,7 +241,7 @@ codes! {
         "Nothing in the cloud would change.", "Do not edit the state. `stackmend recipes show refresh-noise` explains.";
     MASKED_BY_SECRET "masked-by-secret" Note [Unknown] "A secret hides the values of a diff.",
         "A secret masks the values, so stackmend cannot tell whether this is a real change.", "Treat it as real until you have compared the secret with its source.";
-    REAL_CHANGE "real-change" Note [Likely(ReadHistory)] "The program asks for the change; or, in a refresh, the cloud has it.", "", "Do not edit the state. If the change is not meant, change the program.";
+    REAL_CHANGE "real-change" Note [Likely(ReadHistory)] "The program asks for the change; or, in a refresh, the cloud has it.", "", "If it is not meant, change the program. Edit the state only if the cloud has the new value already, as after a rename by hand.";
     COMPONENT_CHANGED "component-changed" Note [Likely(PackageVersions)] "A packaged component gives one of its children another value.", "",
         "If you changed none of its arguments, its new version is the cause: go back to the earlier one, and read its upgrade guide for the option that keeps the old behaviour.";
     NOT_RENDERED "not-rendered" Note [Likely(Preview)] "A component stays and loses all its children, while one of its values is unknown.",

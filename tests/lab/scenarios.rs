@@ -480,3 +480,34 @@ fn after_a_kill_the_ids_to_approve_are_shown() {
         .says("orders_prod.invoices");
     judge.up();
 }
+
+#[test]
+fn a_trial_tells_a_cure_from_an_edit_that_hides_drift() {
+    let server = Postgres::start();
+    let limited = resource("Database", json!({"name": "orders", "connectionLimit": 10}));
+    let project = with_resources(&server, json!({"orders": limited}));
+    fill(&project, "orders");
+    let judge = Judge::of(&project).keeping("the orders", &rows("orders"));
+    let tried = |limit: u32| {
+        let set = |field| format!("-e 'set: {{path: $.{field}.connectionLimit, value: {limit}}}'");
+        let line = format!(
+            "apply -t orders {} {} --ask --dry-run --json",
+            set("inputs"),
+            set("outputs")
+        );
+        project.mend(&line).ok().json()
+    };
+    assert_eq!(tried(50)["trial"]["remarks"][0]["code"], "hides-difference");
+    let by_hand = sql("postgres", "alter database orders connection limit 50");
+    project.sh(&by_hand).ok();
+    assert_eq!(tried(50)["proof"], "cloud");
+    let shown = project.mend("show orders --ask --json").ok().json();
+    let kept = &shown["resources"][0]["evidence"]["to_keep"];
+    assert_eq!(*kept, json!([{"path": "connectionLimit", "value": 50}]));
+    project.redeclare(|all| all["orders"]["inputs"]["connectionLimit"] = kept[0]["value"].clone());
+    let limit = sql(
+        "postgres",
+        "select datconnlimit from pg_database where datname = 'orders'",
+    );
+    judge.keeping("the limit", &limit).up();
+}

@@ -17,7 +17,7 @@ use self::server::Server;
 use super::output::view::Exit;
 use crate::error::{Error, Result};
 
-/// Serve the evidence, trials and writes to a coding agent, by the Model Context Protocol
+/// Serve a coding agent, by the Model Context Protocol
 #[derive(clap::Args)]
 #[command(
     after_help = "It speaks on standard input and output, so an agent starts it, and you do not.

@@ -212,7 +212,7 @@ fn unexplained(symptom: Verdict, consultation: &Consultation, own: Option<&Verdi
     match own {
         Some(_) => symptom.hinted("The provider's own finding about it may be the cause."),
         None if consultation.existence == Existence::There => symptom
-            .adding("The cloud agrees with it.")
+            .adding("It finds the object, and reads no value that differs.")
             .hinted("Edit nothing on a guess. Look at the program, the cloud, and the provider's release notes."),
         None => symptom,
     }

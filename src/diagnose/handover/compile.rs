@@ -17,13 +17,14 @@ use crate::plan::engine::change::raw;
 use crate::prose::{Prose, prose};
 use crate::runs::step::PreviewStep;
 use crate::runs::transcript::Diagnostic;
+use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
 use crate::words::{at_most, count};
 
 /// What is left of 12 kB beside the report's own keys, and the sentences on what is left out.
 const ALL_BYTES: usize = 11_000;
-const FINDING_BYTES: usize = 3_200;
+const FINDING_BYTES: usize = 4_500;
 const OFFER_BYTES: usize = 900;
 const ERROR_BYTES: usize = 2_400;
 const STEP_BYTES: usize = 1_100;
@@ -272,14 +273,11 @@ fn providers(sources: &Sources<'_>, urns: &[Urn]) -> Vec<ProviderEvidence> {
     };
     let mut seen = HashSet::new();
     let users = urns.iter().take(MOST_AT_ISSUE).filter_map(|urn| {
-        let declared = sources
-            .steps_of(urn)
-            .iter()
-            .find_map(|it| provider_in(&it.new));
-        match sources.directory.get(urn) {
-            Some(stored) => sources.directory.provider_of(stored),
-            None => sources.directory.get(&declared?),
-        }
+        let mut stored = state.with_pending().filter(|it| it.urn == *urn);
+        let named = stored.find_map(|it| Some(it.link(Link::Provider)?.urn.clone()));
+        let mut steps = sources.steps_of(urn).iter();
+        let declared = steps.find_map(|it| provider_in(&it.new));
+        sources.directory.get(&named.or(declared)?)
     });
     let describe = |provider: &Resource| {
         let masked = provider

@@ -147,6 +147,12 @@ impl<'a> Versions<'a> {
                 value: raw(self.mask.show(&place, Some(value))),
             }
         };
+        let is_leaving = self.steps.iter().any(|it| it.op == StepOp::Delete);
+        let drifts = self
+            .read
+            .iter()
+            .filter(|_| !is_leaving)
+            .flat_map(|it| &it.to_keep);
         ResourceEvidence {
             urn: self.urn.clone(),
             id: non_empty(own.text("id")).map(str::to_owned),
@@ -160,12 +166,7 @@ impl<'a> Versions<'a> {
             options: self.options(),
             properties: self.table(said).properties(),
             properties_left_out: 0,
-            to_keep: self
-                .read
-                .iter()
-                .flat_map(|it| &it.to_keep)
-                .map(keep)
-                .collect(),
+            to_keep: drifts.map(keep).collect(),
             code: self
                 .stored_code()
                 .map_or(Vec::new(), |it| code::lines(&it, &self.sources.secrets)),
@@ -271,6 +272,9 @@ impl<'a> Versions<'a> {
     fn place_in_preview(&self) -> Vec<String> {
         let mut notes = Vec::new();
         let named = |it: &&PreviewStep| match (&it.op, it.is_refresh) {
+            (StepOp::Replace, _) if it.old.get("delete").and_then(Json::as_bool) == Some(true) => {
+                "replace, with the new one made before the old one is deleted".to_owned()
+            }
             (StepOp::Delete, true) => "refresh (does not find it)".to_owned(),
             _ => it.shown_op().name().to_owned(),
         };

@@ -8,6 +8,8 @@ use crate::json::Json;
 use crate::json::path::{PropertyPath, Segment};
 use crate::plan::engine::change::raw;
 
+/// The stored code has its own place, and the bridge's record of types says nothing to a reader.
+const NO_VALUES: [&str; 2] = ["__provider", "__pulumi_raw_state_delta"];
 const DEEPEST: usize = 16;
 /// A longer list or object is split even where all agree, so that a part of it can be left out.
 const LONGEST_WHOLE: usize = 160;
@@ -49,7 +51,9 @@ impl Table<'_> {
             let keys = value.members().iter();
             let keys = keys.map(|it| Segment::Key(it.key.to_string()));
             for segment in keys.chain((0..value.items().len()).map(Segment::Index)) {
-                if segment.key() == Some("__provider") || !seen.insert(segment.clone()) {
+                if segment.key().is_some_and(|key| NO_VALUES.contains(&key))
+                    || !seen.insert(segment.clone())
+                {
                     continue;
                 }
                 let inner = cells
@@ -94,7 +98,7 @@ impl Table<'_> {
         filled().next().is_some()
             && is_divisible
             && path.len() < DEEPEST
-            && (!is_bookkeeping(path) || self.is_whole)
+            && (!is_opaque(path) || self.is_whole)
             && (!is_lone || is_long())
     }
 
@@ -164,6 +168,12 @@ impl Table<'_> {
 /// As a provider's error may spell a key.
 pub fn folded(text: &str) -> String {
     text.replace('_', "").to_lowercase()
+}
+
+/// Nobody reads such a value by its parts.
+fn is_opaque(path: &PropertyPath) -> bool {
+    let key = path.last().and_then(Segment::key).unwrap_or_default();
+    key.starts_with("__") || key == "fieldsV1"
 }
 
 fn is_bookkeeping(path: &PropertyPath) -> bool {

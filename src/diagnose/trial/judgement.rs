@@ -12,8 +12,11 @@ use crate::diagnose::answers::sentences::{deed, of_diff, whereabouts};
 use crate::facts::holdings::weakened_guards;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
+use crate::secrets::mask::Mask;
 use crate::state::urn::Urn;
 use crate::words::at_most;
+
+const LONGEST_VALUE: usize = 200;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Remark {
@@ -135,6 +138,21 @@ impl Edited<'_> {
         })
     }
 
+    /// A sentence with the first value that contradicts the edit, unless it is long.
+    fn in_cloud(&self, tree: &Json) -> Option<String> {
+        let mut values = self.trial.values.iter();
+        let (path, _) = values.find(|(_, it)| *it == Standing::Contradicted)?;
+        let place = PropertyPath::of(&["outputs", path.property()?.first()?.key()?]);
+        let read = Json::object([("outputs", self.trial.refreshed.clone())]);
+        let mut mask = Mask::default();
+        mask.learn(tree);
+        mask.learn(&read);
+        let shown = mask
+            .show(&place, read.at(&place))
+            .unwrap_or("none".to_owned());
+        (shown.len() <= LONGEST_VALUE).then(|| format!(" A refresh gives `{place}` as {shown}."))
+    }
+
     fn of_values(&self) -> Vec<(RemarkCode, String)> {
         let tree = self.consultation.stored().tree();
         let places = |standing: Standing| {
@@ -145,9 +163,8 @@ impl Edited<'_> {
             format!("The edit only hides a difference: the cloud still has the old value of {places}, and the edit changes nothing there.")
         });
         let contradicted = places(Standing::Contradicted).map(|places| {
-            format!(
-                "The edit hides a difference: the cloud has another value than the new {places}."
-            )
+            let held = self.in_cloud(&tree).unwrap_or_default();
+format!("The edit hides a difference: the cloud has another value than the new {places}.{held}")
         });
         let unread = places(Standing::Unread).map(|places| {
             format!("No read of the cloud shows {places} to be right. If the object has another value, the edit hides that.")

@@ -422,7 +422,7 @@ fn an_unknown_error_leads_to_asking_and_asking_to_its_cure() {
         .run("check s.json --log up.log --json")
         .findings("hint")
         .remove(0);
-    assert!(hint.ends_with("`stackmend check s.json --ask`."), "{hint}");
+    assert!(hint.contains("`stackmend check s.json --ask`."), "{hint}");
     assert_eq!(codes(&place, "--log up.log"), ["entry-rejected"]);
     place
         .run("check s.json --log up.log --ask")
@@ -431,7 +431,7 @@ fn an_unknown_error_leads_to_asking_and_asking_to_its_cure() {
     place.run("reread s.json").ok();
     place
         .run("check s.json --log up.log --ask")
-        .says("The cloud agrees with it")
+        .says("reads no value that differs")
         .hides("To ask the providers");
 }
 

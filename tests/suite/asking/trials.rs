@@ -100,6 +100,23 @@ fn what_the_providers_show_to_be_harm_is_not_written() {
 }
 
 #[test]
+fn a_contradiction_has_the_clouds_value_and_another_order_is_none() {
+    let place = stack(
+        json!({"zones": ["c"]}),
+        json!({"size": 9, "zones": ["a", "b"]}),
+    );
+    let line = format!(
+        "apply s.json -t x {} --ask --dry-run",
+        set("outputs.size", "8")
+    );
+    place.run(&line).says("gives `outputs.size` as 9");
+    assert_eq!(
+        tried(&place, &set("outputs.zones", "[b, a]")),
+        "provider unconfirmed"
+    );
+}
+
+#[test]
 fn a_weaker_guard_is_said_unless_the_cloud_has_lost_it_too() {
     let lift = set("outputs.deletionProtection", "false");
     let guarded = || json!({"deletionProtection": true});

@@ -254,3 +254,15 @@ fn a_component_that_lays_its_subnets_out_anew_stops() {
         ]
     );
 }
+
+#[test]
+fn what_the_providers_answer_is_used() {
+    let object = crate::asking::answers::stack(json!({"size": "seven"}), json!({}));
+    object.write("p.json", r#"{"steps": [], "changeSummary": {"same": 3}}"#);
+    let gate = |more: &str| object.run(&format!("{WITH_STATE} {more} --json")).json();
+    let (unasked, asked) = (gate(""), gate("--ask"));
+    assert_eq!(unasked["warnings"], json!([]));
+    assert!(asked["warnings"][0].as_str().unwrap().starts_with("x "));
+    let is_unseen = |report: &Value| report["gate"]["not_seen"].to_string().contains("cloud");
+    assert!(is_unseen(&unasked) && !is_unseen(&asked));
+}

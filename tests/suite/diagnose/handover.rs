@@ -83,8 +83,10 @@ fn each_report_is_short_and_most_name_a_resource() {
     for folder in folders.map(|it| it.parent().unwrap()) {
         let symptom = if folder.join("error.txt").exists() {
             "--log {}/error.txt"
-        } else {
+        } else if folder.join("preview.json").exists() {
             "--preview {}/preview.json"
+        } else {
+            ""
         };
         let line = format!("check {{}}/state.json {symptom} --evidence")
             .replace("{}", &folder.display().to_string());

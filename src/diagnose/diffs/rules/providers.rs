@@ -90,7 +90,7 @@ pub fn setting(property: &Property<'_>) -> Option<Verdict> {
     step.urn.is_provider().then(|| {
         replacing_setting(property).unwrap_or_else(|| match step.op {
             StepOp::Update => changed("A setting of this provider changes.").hinted(
-                "The provider is updated in place, which replaces nothing. Do not edit the state; see that it still reaches the same account.",
+                "The provider is updated in place, which replaces nothing. See that it still reaches the same account. Until an `up`, a refresh and a destroy use the stored value.",
             ),
             _ => changed("A setting of this provider changes."),
         })
