@@ -265,11 +265,11 @@ fn it_previews_with_the_inputs_of_the_deployment() {
         .exits(1)
         .says("`assets`");
     let other = "urn:pulumi:dev::shop::pulumi:providers:google-native::gn-west";
-    let renamed = r#"SHOP='{"reparent": true}'"#;
-    with(renamed).exits(1);
-    with(&format!("{renamed} INPUT_TARGET={other}")).ok();
+    let replacing = r#"SHOP='{"upper": true}'"#;
+    with(replacing).exits(1);
+    with(&format!("{replacing} INPUT_TARGET={other}")).ok();
     rig.sh(&format!(
-        "{renamed} pulumi preview --json --show-sames --target {other} > p.json"
+        "{replacing} pulumi preview --json --show-sames --target {other} > p.json"
     ))
     .ok();
     with("INPUT_PREVIEW=p.json")

@@ -1,4 +1,4 @@
-"""Usage: mcp_client.py PROGRAM MODE. Cures the stack `dev` through the official client, which checks each result's schema."""
+"""Usage: mcp_client.py PROGRAM MODE. Cures the stack `dev` through the official client, which checks schemas."""
 
 import asyncio
 import os

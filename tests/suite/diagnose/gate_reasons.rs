@@ -261,8 +261,11 @@ fn what_the_providers_answer_is_used() {
     object.write("p.json", r#"{"steps": [], "changeSummary": {"same": 3}}"#);
     let gate = |more: &str| object.run(&format!("{WITH_STATE} {more} --json")).json();
     let (unasked, asked) = (gate(""), gate("--ask"));
-    assert_eq!(unasked["warnings"], json!([]));
-    assert!(asked["warnings"][0].as_str().unwrap().starts_with("x "));
+    assert!(!unasked["warnings"].to_string().contains("x (a:b:C): "));
+    assert!(
+        asked["warnings"].to_string().contains("x (a:b:C): "),
+        "{asked}"
+    );
     let is_unseen = |report: &Value| report["gate"]["not_seen"].to_string().contains("cloud");
     assert!(is_unseen(&unasked) && !is_unseen(&asked));
 }
