@@ -51,7 +51,7 @@ lab: lab-install
 
 # Every law on every provider, and a few scenarios.
 lab-sample:
-	$(MAKE) lab ONLY="laws:: scenarios::a_membership scenarios::a_cluster scenarios::a_moved scenarios::a_dynamic scenarios::the_gate scenarios::a_trial scenarios::under_kms relations:: gate::our_changes_to_postgres cure_rate::"
+	$(MAKE) lab ONLY="laws:: scenarios::a_membership scenarios::a_cluster scenarios::a_moved scenarios::a_dynamic scenarios::the_gate scenarios::a_trial backends::every_job_on_postgres scenarios::under_kms relations:: gate::our_changes_to_postgres cure_rate::"
 
 # The whole set of planted faults, of which `make lab` has a sample.
 faults:

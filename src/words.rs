@@ -136,6 +136,18 @@ pub fn replace_word(text: &str, word: &str, new: &str) -> String {
     replaced + &text[done..]
 }
 
+/// Such as "3 hours ago".
+#[cfg(feature = "cli")]
+pub fn age(then: jiff::Timestamp, now: jiff::Timestamp) -> String {
+    let minutes = usize::try_from(now.duration_since(then).as_mins()).unwrap_or_default();
+    match minutes {
+        0 => "less than a minute ago".to_owned(),
+        1..120 => format!("{} ago", count(minutes, "minute")),
+        120..2880 => format!("{} ago", count(minutes / 60, "hour")),
+        _ => format!("{} ago", count(minutes / 1440, "day")),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

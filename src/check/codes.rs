@@ -301,7 +301,7 @@ codes! {
     SECRETS_CLOSED "secrets-closed" Warning [Shown] "Pulumi cannot open the stack's secrets.",
         "", "Check the passphrase, or your access to the key. If `secrets_providers` changed, restore it from an earlier export. Only if the key is lost for good, `-r forget-secrets` recovers the stack without its secrets.";
     STACK_LOCKED "stack-locked" Warning [Shown] "Another update holds the stack.",
-        "The state is not the cause.", "Wait for that update. If nothing is running, `pulumi cancel` releases the stack; then check it for pending operations.";
+        "The state is not the cause.", "Wait for that update. If nothing is running, `pulumi cancel` releases the stack, as `stackmend repair STATE` offers to; then check it for pending operations.";
     IMPORT_BLOCKS_REPLACEMENT "import-blocks-replacement" Warning [Shown] "An imported resource would have to be replaced.",
         "`up` fails.", "Make the program's inputs match the object, or list the difference in `ignoreChanges`. Removing `import` after the import lets `up` replace the object.";
     REPLACEMENT_STOPPED "replacement-stopped" Warning [Shown] "A protected resource would be replaced.", "",
@@ -313,6 +313,8 @@ codes! {
         "Read the line that it names. If that takes a resource's output, `stackmend show STATE NAME` prints what is stored.";
     INTERRUPTED_RUN "interrupted-run" Warning [Likely(Preview)] "A run's log stops before its end.", "",
         "If it no longer runs, `pulumi cancel` releases the lock that it left. Then check a fresh export for pending operations; `stackmend adopt STATE` looks in the cloud for what it was creating.";
+    CHECKPOINT_LOST "checkpoint-lost" Error [Shown] "A live stack's checkpoint is empty, cut short or gone.", "",
+        "Run no `pulumi stack init` or `import` yourself, since each overwrites the backend's `.bak`. Restore the newest good copy. For what is newer than that, `stackmend adopt STATE --run-preview` comes last.";
     LAST_RUN_FAILED "last-run-failed" Note [Shown] "Pulumi's own log has a failed run of this stack, and no later one that got further.", "",
         "`stackmend check STATE --last` explains it.";
     NOT_THE_STATE "not-the-state" Warning [Likely(Preview)] "An error's words point to the program, this machine or the cloud.",

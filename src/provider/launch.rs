@@ -25,7 +25,7 @@ const DYNAMIC: [&str; 2] = ["pulumi-nodejs", "pulumi-python"];
 const INTERNAL: &str = "__internal";
 
 /// The project in which plugins run.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Site {
     pub folder: PathBuf,
     pub project: String,
@@ -34,6 +34,10 @@ pub struct Site {
     pub plugins: Vec<ProjectPlugin>,
     /// What is started in place of the state's version.
     pub choice: Option<PluginChoice>,
+    /// Those of the stack's ESC environments.
+    pub variables: Vec<(String, String)>,
+    /// Why those could not be had. Without them, a plugin may look in another account.
+    pub closed_environment: Option<String>,
 }
 
 /// All that is needed to start one provider.
@@ -70,12 +74,7 @@ fn plugin_name<'a>(internal: &'a Json, package: &'a str) -> Result<&'a str, NoLa
 impl Launch {
     pub fn of(provider: &Resource, state: &State, site: &Site) -> Result<Self, NoLaunch> {
         let package = provided_package(&provider.type_token).unwrap_or_default();
-        if DYNAMIC.contains(&package) {
-            return Err(NoLaunch::new(
-                "It is a dynamic provider, whose code is in the state, so it is never started.",
-                "Only `pulumi preview` can try its resources.",
-            ));
-        }
+        refuse_start(package, site)?;
         let tree = provider
             .open(&state.keys)
             .map_err(|_| NoLaunch::damaged("too deep a value"))?;
@@ -230,10 +229,19 @@ fn variables(internal: &Json, package: &str, site: &Site) -> Vec<(String, std::f
     let mappings = internal
         .get("envVarMappings")
         .map_or(&[][..], Json::members);
-    let mut variables: Vec<_> = mappings
+    let of_stack = site
+        .variables
         .iter()
-        .filter_map(|member| Some((member.value.as_str()?.to_owned(), env::var_os(&member.key)?)))
-        .collect();
+        .map(|(name, value)| (name.clone(), value.into()));
+    let mut variables: Vec<(String, std::ffi::OsString)> = of_stack.collect();
+    let value_of = |name: &str| {
+        let own = site.variables.iter().rfind(|(own, _)| own == name);
+        own.map(|(_, value)| value.into())
+            .or_else(|| env::var_os(name))
+    };
+    let mapped = mappings.iter();
+    variables
+        .extend(mapped.filter_map(|it| Some((it.value.as_str()?.to_owned(), value_of(&it.key)?))));
     variables.push(("PULUMI_PROJECT".to_owned(), site.project.as_str().into()));
     variables.push((
         "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION".to_owned(),
@@ -244,4 +252,20 @@ fn variables(internal: &Json, package: &str, site: &Site) -> Vec<(String, std::f
         .flat_map(|it| &it.variables);
     variables.extend(harmless.map(|(name, value)| (name.clone(), value.into())));
     variables
+}
+
+fn refuse_start(package: &str, site: &Site) -> Result<(), NoLaunch> {
+    if DYNAMIC.contains(&package) {
+        return Err(NoLaunch::new(
+            "It is a dynamic provider, whose code is in the state, so it is never started.",
+            "Only `pulumi preview` can try its resources.",
+        ));
+    }
+    if let Some(cause) = &site.closed_environment {
+        return Err(NoLaunch::new(
+            format!("The stack's environment could not be opened: {cause}."),
+            "See that `pulumi env open` works for it. Without it, only `pulumi preview` has the stack's credentials.",
+        ));
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::{env, fs};
 
-use super::rehearsal::private_folder;
+use super::process::private_folder;
 use super::stack::Stack;
 use crate::error::{Error, Result};
 use crate::interrupt::Deferral;

@@ -11,6 +11,8 @@ pub fn next_step(said: &[String]) -> &'static str {
     };
     if mentions(&["locked", "update is currently in progress"]) {
         "Wait for that update. If nothing is running, `pulumi cancel` releases the stack."
+    } else if mentions(&["failed to load checkpoint", "unexpected end of JSON input"]) {
+        "Import nothing yet, since that overwrites the backend's last good copy. `stackmend check STATE` looks for the copies."
     } else if mentions(&["PULUMI_ACCESS_TOKEN", "pulumi login", "not logged in"]) {
         "Run `pulumi login`."
     } else if mentions(&[

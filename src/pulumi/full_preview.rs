@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::rehearsal::private_folder;
+use super::process::private_folder;
 use super::stack::Stack;
 use crate::adoption::program::PreviewRecords;
 use crate::error::{Error, Result};

@@ -13,6 +13,7 @@ const PLACING_PARAMETERS: [&str; 7] = [
     "table",
 ];
 
+#[derive(Clone)]
 pub struct StackIdentity {
     /// As `pulumi whoami` gives it. For Pulumi Cloud it is the console's, and may end in the user's
     /// name. It is empty for a self-hosted one whose console Pulumi cannot guess.

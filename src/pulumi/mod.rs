@@ -1,15 +1,19 @@
-//! The only code that runs the Pulumi CLI. Arguments go as a list, and states through pipes.
+//! The only code that runs the Pulumi CLI, or that of a backend's service. Arguments go as a list, and states through pipes.
 //!
 //! `stack` runs commands on one stack through `process`, and `failure` says what to do when one
 //! fails. `identity`, `project`, `tags`, `lock`, `updates` and `run_logs` each read one thing about a stack.
+//! `backend/` reads the objects behind it, where `loss` finds a checkpoint that is damaged or gone. `environment` opens its ESC environments.
 //! `rehearsal` makes the throwaway copy, and `full_preview` gets what a preview's JSON leaves out.
 
+pub(crate) mod backend;
 pub(crate) mod deployment;
+pub(crate) mod environment;
 pub(crate) mod failure;
 pub(crate) mod full_preview;
 pub(crate) mod identity;
 pub(crate) mod lock;
-mod process;
+pub(crate) mod loss;
+pub(crate) mod process;
 pub(crate) mod project;
 pub(crate) mod rehearsal;
 pub(crate) mod run_logs;

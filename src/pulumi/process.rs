@@ -1,4 +1,4 @@
-//! Waiting for a `pulumi` that a signal may cut short.
+//! What a run of another program needs: a wait that a signal may cut short, and a folder of its own.
 
 use std::io;
 use std::process::{Child, Output};
@@ -53,3 +53,11 @@ fn stop(id: u32, how: Halt) {
 /// The console sends Ctrl-C to the child too.
 #[cfg(not(unix))]
 fn stop(_: u32, _: Halt) {}
+
+/// Pulumi and editors write their files for all to read, so the folder must keep others out.
+pub fn private_folder() -> std::io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("stackmend-").tempdir()
+}

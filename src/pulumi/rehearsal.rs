@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
+use super::process::private_folder;
 use super::project::{self, Project};
 use super::stack::Stack;
 use crate::error::{Error, Result};
@@ -98,14 +99,6 @@ fn cannot(why: &str) -> Error {
     )
 }
 
-/// Pulumi and editors write their files for all to read, so the folder must keep others out.
-pub fn private_folder() -> std::io::Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("stackmend-").tempdir()
-}
-
 fn refuse_obstacles(project: &Project, name: &str, state: &State) -> Result<()> {
     if state.keys.provider == SecretsProvider::Other("service".to_owned()) {
         return Err(cannot(
@@ -162,6 +155,7 @@ fn stage(
         name: name.to_owned(),
         backend: Some(format!("file://{}", backend.display())),
         config_file: Some(config),
+        loss: None,
         ..stack.clone()
     };
     Ok((

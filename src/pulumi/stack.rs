@@ -3,8 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::{Arc, OnceLock};
 
+use super::backend::{Backend, stem};
 use super::failure::{error_lines, next_step};
+use super::loss::Loss;
 use super::project::Project;
 use crate::check::{check, codes};
 use crate::error::{Error, ErrorKind, Result};
@@ -35,6 +38,8 @@ pub struct Stack {
     pub(super) config_file: Option<PathBuf>,
     /// It stands for stacks that could not be listed, and whatever is asked of it fails with this.
     pub(super) unlisted: Option<Error>,
+    /// Where the command can bring a lost stack back: what was found, once an export has failed.
+    pub(super) loss: Option<Arc<OnceLock<Loss>>>,
 }
 
 impl Stack {
@@ -60,7 +65,37 @@ impl Stack {
 
     /// The names of the project's stacks. One of another organisation than the default has that in front.
     pub fn names(cwd: Option<&Path>) -> Result<Vec<String>> {
-        Ok(names_in(&Self::new("", cwd).listing()?))
+        let unnamed = Self::new("", cwd);
+        match unnamed.listing() {
+            Ok(listing) => Ok(names_in(&listing)),
+            Err(error) => unnamed.names_in_backend().ok_or(error),
+        }
+    }
+
+    /// One damaged checkpoint makes Pulumi's own listing fail.
+    fn names_in_backend(&self) -> Option<Vec<String>> {
+        self.project()?;
+        let backend = Backend::of(&self.identity_by_name().ok()?, self.cwd.as_deref());
+        let (_, files) = backend.ok()??.checkpoints().ok()?;
+        let mut names: Vec<String> = files
+            .iter()
+            .filter_map(|it| Some(stem(it)?.to_owned()))
+            .collect();
+        names.sort();
+        names.dedup();
+        (!names.is_empty()).then_some(names)
+    }
+
+    /// The same stack, whose export is empty for as long as its checkpoint is lost.
+    pub fn maybe_lost(self) -> Self {
+        Self {
+            loss: Some(Arc::default()),
+            ..self
+        }
+    }
+
+    pub fn loss(&self) -> Option<&Loss> {
+        self.loss.as_ref()?.get()
     }
 
     /// The same stacks, each as `ORGANISATION/PROJECT/STACK`.
@@ -75,14 +110,24 @@ impl Stack {
         if unnamed.project().is_none() {
             return Ok(None);
         }
-        let listed = unnamed.listing()?;
+        let listed = match unnamed.listing() {
+            Ok(listed) => listed,
+            Err(error) => {
+                let name = unnamed.shown_name().ok().flatten().ok_or(error)?;
+                return Ok(Some(Self::new(
+                    name.rsplit('/').next().unwrap_or(&name),
+                    cwd,
+                )));
+            }
+        };
         let current = listed
             .items()
             .iter()
             .find(|stack| stack.get("current").and_then(Json::as_bool) == Some(true));
         let none = || {
-            Error::input("no state is given, and this project has no selected stack")
-                .hint("Run `pulumi stack select`, or pass `--stack NAME`.")
+            Error::input("no state is given, and this project has no selected stack").hint(
+                "Run `pulumi stack select`, or pass `--stack NAME`, also for a stack that is gone.",
+            )
         };
         Ok(Some(Self::new(current.ok_or_else(none)?.text("name"), cwd)))
     }
@@ -113,33 +158,46 @@ impl Stack {
 
     /// What tells the stack from every other, as Pulumi gives it.
     pub fn identity(&self) -> Result<StackIdentity> {
-        let (whoami, shown) = parallel::both(
-            || self.unnamed().json(&["whoami", "--json"]),
-            || {
-                self.succeed(
-                    &["stack", "--show-name", "--fully-qualify-stack-names"],
-                    &[],
-                )
-            },
-        );
-        let (whoami, shown) = (whoami?, shown?);
+        if let Some(loss) = self.loss() {
+            return Ok(loss.identity.clone());
+        }
+        let (whoami, shown) = parallel::both(|| self.whoami(), || self.shown_name());
+        Ok(self.identity_of(&whoami?, shown?.as_deref().unwrap_or(&self.name)))
+    }
+
+    /// The same from its name alone, which serves for a stack that Pulumi does not find.
+    pub fn identity_by_name(&self) -> Result<StackIdentity> {
+        Ok(self.identity_of(&self.whoami()?, &self.name))
+    }
+
+    fn whoami(&self) -> Result<Json> {
+        self.unnamed().json(&["whoami", "--json"])
+    }
+
+    fn shown_name(&self) -> Result<Option<String>> {
+        let shown = self.succeed(
+            &["stack", "--show-name", "--fully-qualify-stack-names"],
+            &[],
+        )?;
         let shown = String::from_utf8_lossy(&shown);
-        let name = shown
+        Ok(shown
             .lines()
             .last()
-            .map(str::trim)
-            .filter(|name| !name.is_empty())
-            .unwrap_or(&self.name);
+            .and_then(|it| non_empty(it.trim()))
+            .map(str::to_owned))
+    }
+
+    fn identity_of(&self, whoami: &Json, name: &str) -> StackIdentity {
         let full_name = match self.project() {
             // An old backend's names have no project in them.
             Some(project) if name.split('/').count() < 3 => format!("{}/{name}", project.name),
             _ => name.to_owned(),
         };
-        Ok(StackIdentity {
+        StackIdentity {
             url: whoami.text("url").to_owned(),
             user: whoami.text("user").to_owned(),
             full_name,
-        })
+        }
     }
 
     /// The name without organisation and project.
@@ -162,7 +220,48 @@ impl Stack {
     }
 
     pub fn export(&self) -> Result<State> {
-        self.state(&["stack", "export"])
+        let exported = self.state(&["stack", "export"]);
+        let (Err(error), Some(known)) = (&exported, &self.loss) else {
+            return exported;
+        };
+        let found = match self
+            .identity_by_name()
+            .map(|it| Loss::of(it, self.cwd.as_deref()))
+        {
+            Ok(Ok(Some(found))) => found,
+            Ok(Err(cause)) => {
+                let unread = format!("No copy of it was looked for: {}.", cause.message());
+                return Err(error.clone().hint(unread));
+            }
+            Ok(Ok(None)) | Err(_) => return exported,
+        };
+        let damaged = found.damaged.clone();
+        if known.get_or_init(|| found).damaged == damaged {
+            Loss::nothing()
+        } else {
+            exported
+        }
+    }
+
+    /// Its configuration names its secrets provider, if that file is left, and else `state` does.
+    pub fn make_again_if_gone(&self, state: &State) -> Result<()> {
+        if self.loss().is_none_or(|loss| loss.damaged.is_some()) {
+            return Ok(());
+        }
+        let project = self.project().unwrap_or_default();
+        let provider = match project.config_file(self.short_name()) {
+            Some(_) => project.secrets_provider(self.short_name()),
+            None => state.skeleton.get("secrets_providers").cloned(),
+        };
+        let url = provider.filter(|it| it.text("type") == "cloud");
+        let flag = url.and_then(|it| {
+            Some(format!(
+                "--secrets-provider={}",
+                it.get("state")?.text("url")
+            ))
+        });
+        let args = ["stack", "init"].into_iter().chain(flag.as_deref());
+        self.succeed(&Vec::from_iter(args), &[]).map(drop)
     }
 
     /// The export with its secrets in plaintext, which must stay in memory.

@@ -1,19 +1,19 @@
 //! A stack's past updates and the state after each: from a backend's history folder, or from Pulumi Cloud.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::backend::{Backend, Folder, Storage, stem};
 use super::stack::Stack;
-use crate::command::ShellCommand;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::json::{Json, Scope};
-use crate::prose::prose;
 use crate::secrets::keyring::Opener;
 use crate::state::State;
-use crate::state::read::input::{MAX_STATE_BYTES, read_file, read_text};
+use crate::state::read::input::Input;
 
 const MAX_RECORD_BYTES: u64 = 16 << 20;
 
@@ -41,35 +41,31 @@ pub struct Update {
 pub struct Updates {
     /// The oldest first.
     pub all: Vec<Update>,
-    cloud: Option<Stack>,
+    keeper: Keeper,
+}
+
+/// Who has the past states.
+enum Keeper {
+    Cloud(Stack),
+    /// With the key of each, the oldest first.
+    Storage(Arc<dyn Storage>, Vec<String>),
 }
 
 impl Updates {
     pub fn of_stack(stack: &Stack) -> Result<Self> {
         let identity = stack.identity()?;
-        if identity.is_cloud() {
+        let Some(backend) = Backend::of(&identity, stack.cwd.as_deref())? else {
             let listed = stack.json(&["stack", "history", "--json", "--page-size", "0"])?;
             let mut all: Vec<Update> = listed.items().iter().map(Update::read).collect();
             all.sort_by_key(|update| update.version);
             return Ok(Self {
                 all,
-                cloud: Some(stack.clone()),
+                keeper: Keeper::Cloud(stack.clone()),
             });
-        }
-        let own = Path::new(identity.project().unwrap_or_default()).join(identity.stack());
-        let Some(root) = identity.local_root(stack.cwd.as_deref()) else {
-            return Err(out_of_reach(&identity.url, &own));
         };
-        // An old backend has no project in its paths.
-        let folders = [own.as_path(), Path::new(identity.stack())]
-            .map(|name| root.join(".pulumi/history").join(name));
-        match folders.iter().find(|folder| folder.is_dir()) {
-            Some(folder) => Self::in_folder(folder),
-            None => Ok(Self {
-                all: Vec::new(),
-                cloud: None,
-            }),
-        }
+        let (folder, names) = backend.own("history")?;
+        let root = identity.local_root(stack.cwd.as_deref());
+        Self::in_storage(backend.storage, &folder, names, root.as_deref())
     }
 
     /// The history that belongs to a local backend's own file, `.pulumi/stacks/PROJECT/STACK.json`.
@@ -90,57 +86,68 @@ impl Updates {
 
     /// One stack's folder, with a `NAME-TIME.checkpoint.json` and a `NAME-TIME.history.json` for each update.
     pub fn in_folder(folder: &Path) -> Result<Self> {
-        let entries = folder
-            .read_dir()
-            .map_err(|cause| Error::io("read", folder, cause))?;
-        let mut checkpoints = BTreeMap::new();
-        for name in entries
-            .flatten()
-            .filter_map(|entry| entry.file_name().into_string().ok())
-        {
-            if let Some((stem, "" | ".gz" | ".zst")) = name.rsplit_once(".checkpoint.json")
-                && let Some(Ok(time)) = stem.rsplit('-').next().map(str::parse::<i128>)
-            {
-                checkpoints.insert(time, name);
-            }
+        let storage = Arc::new(Folder(folder.to_owned()));
+        let names = storage.list("")?;
+        Self::in_storage(storage, "", names, Some(folder))
+    }
+
+    /// It reads the records, and no state. `root` is the storage's path, if it is on this machine.
+    fn in_storage(
+        storage: Arc<dyn Storage>,
+        folder: &str,
+        names: Vec<String>,
+        root: Option<&Path>,
+    ) -> Result<Self> {
+        let timed = names.into_iter().filter_map(|name| {
+            let time = stem(&name)?
+                .strip_suffix(".checkpoint")?
+                .rsplit('-')
+                .next()?;
+            Some((time.parse::<i128>().ok()?, name))
+        });
+        let checkpoints: BTreeMap<i128, String> = timed.collect();
+        let record_of = |name: &String| name.replace(".checkpoint.json", ".history.json");
+        let wanted: Vec<String> = checkpoints.values().map(record_of).collect();
+        let mut records = HashMap::new();
+        if !wanted.is_empty() {
+            records = storage.read_records(folder, &wanted)?;
         }
-        let read = |(version, (time, name)): (u64, (i128, String))| {
-            let record = read_text(
-                &folder.join(name.replace(".checkpoint.json", ".history.json")),
-                MAX_RECORD_BYTES,
-            );
-            let record = record
-                .ok()
-                .and_then(|text| Json::parse(text, Scope::default()).ok())
-                .unwrap_or_default();
+        let read = |(version, (time, name)): (u64, (&i128, &String))| {
+            let bytes = records.remove(&record_of(name));
+            let input = bytes.and_then(|it| Input::decode(it, MAX_RECORD_BYTES).ok());
+            let record = input.and_then(|it| Json::parse(&*it.text, Scope::default()).ok());
             let mut update = Update {
                 version,
-                checkpoint: Some(folder.join(name)),
-                ..Update::read(&record)
+                checkpoint: root.map(|root| root.join(folder).join(name)),
+                ..Update::read(&record.unwrap_or_default())
             };
             if update.time.is_empty()
-                && let Ok(time) = jiff::Timestamp::from_nanosecond(time)
+                && let Ok(time) = jiff::Timestamp::from_nanosecond(*time)
             {
                 update.time = format!("{time:.0}");
             }
             update
         };
+        let all = (1..).zip(&checkpoints).map(read).collect();
+        let keys = checkpoints.values().map(|name| format!("{folder}{name}"));
         Ok(Self {
-            all: (1..).zip(checkpoints).map(read).collect(),
-            cloud: None,
+            all,
+            keeper: Keeper::Storage(storage, keys.collect()),
         })
     }
 
     /// Whether Pulumi can export the past states with their secrets open.
     pub fn can_reveal(&self) -> bool {
-        self.cloud.is_some()
+        matches!(self.keeper, Keeper::Cloud(_))
     }
 
     /// The state after `update`, with the secrets in plaintext where only Pulumi can open them.
     pub fn opened_state_after(&self, update: &Update) -> Result<State> {
         let state = self.state_after(update)?;
-        match &self.cloud {
-            Some(stack) if state.keys.opener() == Opener::Pulumi && state.closed_secrets() > 0 => {
+        match &self.keeper {
+            Keeper::Cloud(stack)
+                if state.keys.opener() == Opener::Pulumi && state.closed_secrets() > 0 =>
+            {
                 let version = update.version.to_string();
                 // An old key may be gone, and the rest of that state is still worth comparing.
                 Ok(stack
@@ -152,14 +159,17 @@ impl Updates {
     }
 
     pub fn state_after(&self, update: &Update) -> Result<State> {
-        match (&self.cloud, &update.checkpoint) {
-            (Some(stack), _) => {
+        match &self.keeper {
+            Keeper::Cloud(stack) => {
                 stack.state(&["stack", "export", "--version", &update.version.to_string()])
             }
-            (None, file) => {
-                let file = file.as_deref().unwrap_or(Path::new(""));
-                State::from_bytes(read_file(file, MAX_STATE_BYTES)?)
-                    .map_err(|error| error.at(file.display()))
+            Keeper::Storage(storage, keys) => {
+                let key = (1..)
+                    .zip(keys)
+                    .find(|(version, _)| *version == update.version);
+                let key = key.map_or("", |(_, key)| key);
+                let place = update.checkpoint.as_deref().unwrap_or(Path::new(key));
+                State::from_bytes(storage.read(key)?).map_err(|error| error.at(place.display()))
             }
         }
     }
@@ -214,39 +224,4 @@ impl Update {
             checkpoint: None,
         }
     }
-}
-
-/// The CLI exports no past state of a bucket, and stackmend has no cloud code of its own.
-fn out_of_reach(url: &str, own: &Path) -> Error {
-    let (scheme, rest) = url.split_once("://").unwrap_or((url, ""));
-    // The rest may hold a password.
-    let bucket = rest
-        .split('?')
-        .next()
-        .unwrap_or_default()
-        .rsplit('@')
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches('/');
-    let own = format!(".pulumi/history/{}", own.display());
-    let folder = format!("{scheme}://{bucket}/{own}");
-    let how = match scheme {
-        "s3" => format!(
-            " with `{}`",
-            ShellCommand::new("aws").args(["s3", "sync", &folder, "history"])
-        ),
-        "gs" => format!(
-            " with `{}`",
-            ShellCommand::new("gcloud").args(["storage", "rsync", &folder, "history"])
-        ),
-        _ => String::new(),
-    };
-    Error::refused(format!(
-        "the Pulumi CLI cannot read the past states of a `{scheme}` backend"
-    ))
-    .hint(prose!(
-        "Copy the backend's folder {} to `history`{}, then run `stackmend log history`.",
-        own,
-        how
-    ))
 }

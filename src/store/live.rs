@@ -1,8 +1,9 @@
 //! The write protocol for live stacks.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::backups::Original;
+use super::disk::{self, Content};
 use super::folder::{Lock, Store};
 use super::history::Entry;
 use super::receipt::{Intent, Mishap, Receipt};
@@ -13,6 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::facts::compare::{Delta, compare};
 use crate::json::Difference;
 use crate::pulumi::Stack;
+use crate::pulumi::loss::Loss;
 use crate::state::State;
 use crate::state::meaning::meaning;
 use crate::state::read::input::sha256;
@@ -73,6 +75,9 @@ impl Store {
         before: &'a State,
     ) -> Result<PreparedImport<'a>> {
         let lock = self.lock(false)?;
+        for (key, bytes) in stack.loss().into_iter().flat_map(Loss::at_risk) {
+            self.rescue(key, bytes)?;
+        }
         Ok(PreparedImport {
             store: self,
             stack,
@@ -80,6 +85,24 @@ impl Store {
             backup: self.back_up(Original::of(before))?,
             _lock: lock,
         })
+    }
+
+    pub fn rescue_folder(&self) -> PathBuf {
+        self.folder.join("rescued")
+    }
+
+    /// Keeps an object of the backend that the import will overwrite.
+    fn rescue(&self, key: &str, bytes: &[u8]) -> Result<()> {
+        let folder = self.rescue_folder();
+        let name = key.rsplit('/').next().unwrap_or_default();
+        let path = folder.join(format!("{:.16}-{name}", sha256([bytes])));
+        let save = || {
+            disk::create_private_folder(&folder)?;
+            disk::temporary(&folder, &self.tag(), Content::Pieces(&[bytes]), None)?
+                .persist(&path)?;
+            disk::sync_folder(&folder)
+        };
+        save().map_err(|cause| Error::io("write", &path, cause))
     }
 
     /// Imports the backup `hash` over `now`.
@@ -161,7 +184,8 @@ impl PreparedImport<'_> {
             .inspect_err(|_| store.conclude(id, false))
             .map_err(|error| error.hint(&backup))?;
 
-        let imported = stack.import(&pieces, force);
+        let imported =
+            (stack.make_again_if_gone(after)).and_then(|()| stack.import(&pieces, force));
         let partial = |error: Error| error.with_kind(ErrorKind::Partial).hint(&backup);
         let now = match (export_persistently(stack), &imported) {
             (Ok(now), _) => now,

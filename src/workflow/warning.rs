@@ -38,7 +38,10 @@ pub enum Warning {
     PlaintextBackup(PathBuf),
     /// `-o` names a file that holds something else.
     ReplacesFile(PathBuf, Loss),
-    StackIsLocked,
+    /// The folder that gets what an import overwrites of a lost stack.
+    Rescues(PathBuf),
+    MakesStackAgain,
+    ConfigurationIsGone,
     /// `diff` was given two stacks.
     ComparedByName,
     /// The stacks that `--all-stacks` left out.
@@ -130,10 +133,12 @@ impl Warning {
                 "{} stayed closed, so what is inside was not searched. To include that, {}.",
                 count(*secrets, "secret"), opener.advice("search the output of `pulumi stack export --show-secrets`")
             ),
-            Self::StackIsLocked => return "An update holds this stack's lock, so an import would fail. \
-                                    Wait for it; if nothing is running, `pulumi cancel` releases \
-                                    the stack."
-                .into(),
+            Self::Rescues(folder) => format!(
+                "The import overwrites the backend's checkpoint and its `.bak`. What is left of them is saved in {} first.",
+                folder.display()
+            ),
+            Self::MakesStackAgain => return "The stack is made again first, with `pulumi stack init`.".into(),
+            Self::ConfigurationIsGone => "The stack's configuration file is gone too. Take it back from version control before any `up`, and best before this.".to_owned(),
             Self::WillRefresh(urns) => return prose!(
                 "After the import, `pulumi refresh` reads {} from the cloud, and nothing else.",
                 at_most(5, urns.iter().map(Urn::label)).join(", ")

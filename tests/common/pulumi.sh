@@ -28,6 +28,9 @@ case "$1 $2" in
 "stack ls") [ -e listing ] || fail "the bucket cannot be listed"
     if [ "$4" = --fully-qualify-stack-names ] && [ -e full-listing ]; then cat full-listing; else cat listing; fi
     exit ;;
+"env open") cat "environment.${3##*/}" || fail "no such environment"
+    exit ;;
+"cancel --yes") rm -r bucket/.pulumi/locks && exit ;;
 "logs list") [ -e logs ] || fail "unknown flag: --output"
     cat logs && exit ;;
 "logs decrypt") cat "$3" || fail "incorrect passphrase"
@@ -57,14 +60,15 @@ case "$1 $2 $3" in
     if [ "$3" = set ]; then printf %s "$5" >"$stack.tags/$4"; else rm -f "$stack.tags/$4"; fi
     signal tag
     ;;
-"stack export "*) nth export "$stack.json" && signal export && cat "$file" ;;
+"stack export "*) [ ! -e "$stack.damaged" ] || fail "failed to load checkpoint"
+    nth export "$stack.json" && signal export && cat "$file" ;;
 "stack import "*)
     nth import none
     [ ! -e "$stack.locked" ] && [ "$file" = none ] || fail "the stack is currently locked by 1 lock(s)"
     if [ -e mangle ]; then sed "$(cat mangle)"; else cat; fi >"$stack.$$"
     # As the real one does, it refuses input that is cut short, and replaces the stack at once.
     [ "$(tail -n 1 "$stack.$$" | tr -d '\r\n' | tail -c 1)" = "}" ] && ! tail -n 1 "$stack.$$" | grep -q '^  ' || fail "unexpected EOF"
-    mv "$stack.$$" "$stack.json"
+    mv "$stack.$$" "$stack.json" && rm -f "$stack.damaged"
     signal import
     [ ! -e die ] || kill -INT $$
     ;;

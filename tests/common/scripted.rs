@@ -17,6 +17,11 @@ pub fn backend(state: &str) -> Place {
         place.path("bin/pulumi"),
     )
     .unwrap();
+    // No test may reach a real service.
+    for tool in ["aws", "az", "gcloud", "psql"] {
+        let script = Path::new(ROOT).join("tests/common/service.sh");
+        std::os::unix::fs::symlink(script, place.path("bin").join(tool)).unwrap();
+    }
     let path = format!("{}:/usr/bin:/bin", place.path("bin").display());
     let backend = place.path("backend");
     place.env("PATH", path).env("BACKEND", backend)

@@ -7,6 +7,7 @@ mod adopt;
 mod agent;
 mod asking;
 mod aws;
+mod backends;
 mod cases;
 #[path = "../common/mod.rs"]
 mod common;

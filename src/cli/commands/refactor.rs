@@ -131,7 +131,7 @@ impl Args {
             self.write.output.as_deref(),
         )?;
         if self.write.proof.ask {
-            let site = site(loaded, &self.sources.project_folders());
+            let site = site(context, loaded, &self.sources.project_folders());
             request.confirm(context, loaded, &preview, mapping, &site)?;
         } else {
             refactor::refuse_other_kinds(mapping, |_| false)?;

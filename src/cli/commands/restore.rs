@@ -34,7 +34,7 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     sources: SourceArgs,
-    /// An export, a backup or a checkpoint; or the number of an update, as `log` lists it
+    /// An export, a backup or a checkpoint; the number of an update, as `log` lists it; or backend:KEY
     #[arg(long, value_name = "OLD")]
     from: PathBuf,
     #[command(flatten)]
@@ -51,7 +51,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, matches: &ArgMatches) -> Result<Exit> {
-        let source = self.sources.one(matches)?;
+        let source = self.sources.one(matches)?.maybe_lost();
         let selection = self.select.selection();
         let path = self.path.as_deref().map(PropertyPath::typed);
         if path.is_some() && selection.is_empty() {

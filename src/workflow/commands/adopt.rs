@@ -108,7 +108,11 @@ impl AdoptRequest<'_> {
             } else {
                 PlanSecrets::Encrypted
             },
-            party: ObjectFinder::new(context, site(loaded, self.project_folders), state.clone())?,
+            party: ObjectFinder::new(
+                context,
+                site(context, loaded, self.project_folders),
+                state.clone(),
+            )?,
             tally: AdoptionTally::new(state, pending),
             given,
         };

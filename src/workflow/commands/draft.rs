@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::pulumi::rehearsal::private_folder;
+use crate::pulumi::process::private_folder;
 use crate::state::read::input::{MAX_STATE_BYTES, read_text};
 
 pub struct EditorDraft {

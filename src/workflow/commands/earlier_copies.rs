@@ -12,7 +12,7 @@ use crate::state::State;
 use crate::store::history::Entry;
 use crate::workflow::commands::history::locate;
 use crate::workflow::context::Context;
-use crate::workflow::inspect::past::updates_of;
+use crate::workflow::inspect::backend::past::updates_of;
 use crate::workflow::inspect::source::StateSource;
 
 /// On Pulumi Cloud, each is an export of its own.

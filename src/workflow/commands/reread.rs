@@ -87,7 +87,7 @@ impl RereadRequest<'_> {
         };
         let site = Site {
             choice: self.choice.cloned(),
-            ..site(loaded, self.project_folders)
+            ..site(context, loaded, self.project_folders)
         };
         let providers = Providers::of(state, &scope, &site)?;
         self.refuse_idle_choice(&providers)?;

@@ -8,11 +8,15 @@ use crate::plan::Plan;
 use crate::plan::restore::RestoreScope;
 use crate::plan::restore::{OLD_PASSPHRASE, plan_restore};
 use crate::prose::prose;
+use crate::pulumi::backend::Backend;
+use crate::pulumi::rehearsal::Rehearsal;
+use crate::secrets::keyring::Opener;
 use crate::state::State;
 use crate::store::file::Target;
 use crate::workflow::context::Context;
+use crate::workflow::inspect::backend::past::{under_present_name, updates_of};
+use crate::workflow::inspect::backend::recovery::IN_BACKEND;
 use crate::workflow::inspect::load::{Loaded, passphrase_in, pulumi_passphrase};
-use crate::workflow::inspect::past::{under_present_name, updates_of};
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::Place;
@@ -39,6 +43,20 @@ impl RestoreRequest<'_> {
             .with_passphrase_if(passphrase.as_ref());
         context.note_secrets(&old);
         let piped = Place::of(&loaded.source, self.output) == Place::Stack;
+        self.refuse_part_of_lost(loaded)?;
+        let old = match loaded
+            .source
+            .stack()
+            .filter(|_| piped && is_under_earlier_key(&old, &loaded.state))
+        {
+            Some(stack) => context
+                .with_spinner("Opening its secrets, into memory", || {
+                    Rehearsal::revealed(stack, &old)
+                })
+                .inspect(|opened| context.note_secrets(opened))
+                .unwrap_or(old),
+            None => old,
+        };
         let planned = context.with_spinner("Planning", || {
             plan_restore(&loaded.state, &old, piped, self.wanted)
         })?;
@@ -48,7 +66,30 @@ impl RestoreRequest<'_> {
         Ok(planned)
     }
 
+    fn refuse_part_of_lost(&self, loaded: &Loaded) -> Result<()> {
+        let RestoreScope {
+            selection,
+            only_lost,
+            path,
+        } = self.wanted;
+        if loaded.source.loss().is_some() && (!selection.is_empty() || only_lost || path.is_some())
+        {
+            return Err(Error::refused(
+                "the whole stack is lost, so a part of a copy would not bring it back",
+            )
+            .hint("Leave out the selection."));
+        }
+        Ok(())
+    }
+
     fn read_old(&self, context: Context<'_>, loaded: &Loaded) -> Result<State> {
+        if let Some(key) = self
+            .from
+            .to_str()
+            .and_then(|it| it.strip_prefix(IN_BACKEND))
+        {
+            return context.with_spinner("Reading the old state", || in_backend(loaded, key));
+        }
         if let Some(version) = self.from.to_str().and_then(|text| text.parse::<u64>().ok())
             && !self.from.exists()
         {
@@ -105,4 +146,25 @@ fn stale_records(loaded: &Loaded, old: &State) -> Option<Warning> {
         .map(|tag| ledger.tag_command(&["rm", tag]))
         .collect();
     (!removals.is_empty()).then_some(Warning::StaleRecords(removals))
+}
+
+fn in_backend(loaded: &Loaded, key: &str) -> Result<State> {
+    let backend = loaded
+        .source
+        .stack()
+        .map(|it| Backend::of(&it.identity()?, it.cwd.as_deref()));
+    let is_own = key.starts_with(".pulumi/") && !key.contains("..");
+    let Some(backend) = backend.transpose()?.flatten().filter(|_| is_own) else {
+        return Err(Error::input(format!("`{IN_BACKEND}` takes a key under `.pulumi/`, of a live stack that is not on Pulumi Cloud"))
+            .hint("Give a file, or the number of an update."));
+    };
+    State::from_bytes(backend.storage.read(key)?).map_err(|error| error.at(key))
+}
+
+/// Such a copy has its own wrapped key, with which Pulumi can open it.
+fn is_under_earlier_key(old: &State, now: &State) -> bool {
+    old.keys.opener() == Opener::Pulumi
+        && old.closed_secrets() > 0
+        && now.keys.provider.is_usable()
+        && old.skeleton.get("secrets_providers") != now.skeleton.get("secrets_providers")
 }

@@ -12,6 +12,7 @@ use crate::plan::Plan;
 use crate::plan::engine::change::Change;
 use crate::plan::moving::DESTINATION_PASSPHRASE;
 use crate::pulumi::Stack;
+use crate::pulumi::loss::NOTHING;
 use crate::pulumi::rehearsal::Rehearsal;
 use crate::secrets::keyring::Opener;
 use crate::secrets::mask::Mask;
@@ -19,7 +20,7 @@ use crate::state::State;
 use crate::state::read::input::{Input, MAX_STATE_BYTES, read_file};
 use crate::store::file::Target;
 use crate::store::history::{Entry, History};
-use crate::store::{EditCommand, Intent, OtherHalf, TagChange};
+use crate::store::{EditCommand, Intent, OtherHalf, Store, TagChange};
 use crate::workflow::commands::diff::StateDiff;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::load::Loaded;
@@ -314,7 +315,7 @@ impl UndoRequest {
         let entry = self.choose(&history, source, |expected| {
             store.changed_since(expected, now)
         })?;
-        let backup = State::from_bytes(store.read_backup(entry.starting_point())?)?;
+        let backup = earlier_state(&store, &entry)?;
         report.edit.loaded(now);
         report.imported = Some(backup.resources.len());
         report.edit.warnings.extend(
@@ -481,4 +482,16 @@ pub fn import_again(written: &Written) -> Option<ImportAgain> {
         command: import_command(Some(given), named.as_ref().unwrap_or(&state)),
         empties_stack,
     })
+}
+
+/// An empty stack is worse than a lost one, since `up` would make everything anew.
+fn earlier_state(store: &Store, entry: &Entry) -> Result<State> {
+    let bytes = store.read_backup(entry.starting_point())?;
+    if bytes == NOTHING.as_bytes() {
+        return Err(Error::refused(
+            "before that entry the stack was lost, so there is no state to go back to",
+        )
+        .hint("For another copy, run `stackmend restore STATE --from COPY`."));
+    }
+    State::from_bytes(bytes)
 }

@@ -7,6 +7,7 @@ use super::answers::AskTally;
 use super::diagnosis::Diagnosis;
 use super::evidence::LastRunReport;
 use super::screening::GateReport;
+use super::source::StateSource;
 use crate::check::certainty::Certainty;
 use crate::check::codes;
 use crate::check::cure::Offer;
@@ -104,6 +105,21 @@ impl Body for CheckReport {
 }
 
 impl CheckReport {
+    /// Nothing else can be said of a stack that has no state.
+    pub fn of_lost_stack<'v>(
+        &mut self,
+        source: &StateSource,
+        verdicts: impl Iterator<Item = &'v Verdict>,
+    ) {
+        let wording = Wording {
+            arguments: &source.arguments(),
+            is_live: true,
+            ..Wording::default()
+        };
+        self.diagnosis.of_state = verdicts.map(|it| Finding::untried(it, &wording)).collect();
+        (self.is_live, self.is_complete) = (true, true);
+    }
+
     /// Whether a finding is as bad as `severity` or worse.
     pub fn has(&self, severity: Severity) -> bool {
         self.findings()

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::answers::{Answers, AskTally, plan_of};
+use super::backend::history::search_history;
 use super::handover::{Gathered, Wanted};
-use super::history::search_history;
 use super::load::Loaded;
 use super::other_stacks::other_stacks;
 use super::plugins::site;
@@ -238,7 +238,11 @@ impl Diagnoser<'_> {
         } else {
             state.clone()
         };
-        let providers = Providers::of(opened, &scope, &site(loaded, &self.project_folders))?;
+        let providers = Providers::of(
+            opened,
+            &scope,
+            &site(context, loaded, &self.project_folders),
+        )?;
         if !ask.is_announced {
             providers.announce(context);
         }

@@ -1,5 +1,6 @@
 //! `check`: reading the evidence that the command line names, and the report of its diagnosis.
 
+use super::backend::recovery::{self, good_copies};
 use super::check_report::{CheckReport, PreviewReport};
 use super::diagnosis::{Ask, Diagnoser, Evidence};
 use super::evidence::{note_of_last_run, read_last_run};
@@ -14,6 +15,7 @@ use crate::check::wording::Wording;
 use crate::diagnose::handover::report::Handover;
 use crate::error::{Error, Result};
 use crate::parallel;
+use crate::pulumi::lock::locks_of;
 use crate::pulumi::run_logs::has_newest_failed;
 use crate::runs::preview::Preview;
 use crate::runs::transcript::Transcript;
@@ -48,24 +50,26 @@ impl Examiner<'_> {
         source: &StateSource,
         report: &mut CheckReport,
     ) -> Result<()> {
-        let is_plain = self.log.is_none()
-            && self.preview.is_none()
-            && self.ask.is_none()
-            && !self.last
-            && !self.run_preview;
-        let (loaded, has_failed) = parallel::both(
+        // The gate must not pass on a stack that it takes for empty.
+        let source = &if self.gate.is_some() {
+            source.clone()
+        } else {
+            source.maybe_lost()
+        };
+        let (loaded, notes) = parallel::both(
             || Loaded::load(context, source),
-            || {
-                source
-                    .stack()
-                    .is_some_and(|stack| is_plain && has_newest_failed(stack))
-            },
+            || self.surroundings(context, source),
         );
         let loaded = loaded.inspect_err(|error| {
             let verdict = Verdict::new(&codes::UNREADABLE, &format!("{}.", error.message()));
             let verdict = verdict.hinted(error.all_hints());
             report.diagnosis.of_state = [Finding::untried(&verdict, &Wording::default())].into();
         })?;
+        if let Some(loss) = source.loss() {
+            let lost = recovery::verdict(&loaded, loss, &good_copies(context, &loaded, loss));
+            report.of_lost_stack(source, notes.iter().chain([&lost]));
+            return Ok(());
+        }
         let state = &loaded.state;
         // It is read first, since a preview of our own would push it down Pulumi's list.
         let (last_run, own_log) = self
@@ -85,18 +89,38 @@ impl Examiner<'_> {
         report.opener = state.keys.opener();
         report.state = self.is_one_of_many.then(|| state.clone());
         (report.last_run, report.is_live) = (last_run, source.stack().is_some());
-        let note = has_failed
-            .then(|| note_of_last_run(context, source))
-            .flatten();
         let evidence = Evidence {
             loaded: Some(&loaded),
             log,
-            notes: note.as_slice(),
+            notes: &notes,
             reads_history: true,
             ask: self.ask.as_ref().map(Ask::about),
             ..Evidence::default()
         };
         self.report(context, evidence, preview, report)
+    }
+
+    /// A live stack's locks; and its last run, if that failed and nothing else is to be explained.
+    fn surroundings(&self, context: Context<'_>, source: &StateSource) -> Vec<Verdict> {
+        let Some(stack) = source.stack().filter(|_| self.gate.is_none()) else {
+            return Vec::new();
+        };
+        let is_plain = self.log.is_none()
+            && self.preview.is_none()
+            && self.ask.is_none()
+            && !self.last
+            && !self.run_preview;
+        let (locks, has_failed) =
+            parallel::both(|| locks_of(stack), || is_plain && has_newest_failed(stack));
+        let locks = locks.into_iter().flatten();
+        let locked = locks.map(|lock| Verdict {
+            message: lock.description(),
+            ..Verdict::new(&codes::STACK_LOCKED, "")
+        });
+        let failed = has_failed
+            .then(|| note_of_last_run(context, source))
+            .flatten();
+        locked.chain(failed).collect()
     }
 
     /// All that is known of one resource, with the findings about it.

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::answers::Answers;
+use super::backend::past::{under_present_name, updates_of};
 use super::load::Loaded;
-use super::past::{under_present_name, updates_of};
 use super::providers::Providers;
 use crate::asking::cloud::CloudValues;
 use crate::asking::consult::Consultation;

@@ -7,6 +7,8 @@ use super::source::project_of;
 use crate::asking::question::{is_managed, provider_of, providers};
 use crate::error::{Error, Result};
 use crate::provider::launch::{Launch, Site};
+use crate::pulumi::{Stack, environment};
+use crate::secrets::credentials::is_credential_variable;
 use crate::state::State;
 use crate::state::resource::Serial;
 use crate::workflow::context::Context;
@@ -55,8 +57,22 @@ pub fn programs_of<'l>(launches: impl IntoIterator<Item = &'l Launch>) -> Vec<St
 }
 
 /// Where plugins run: in the first of `folders` that is in a project.
-pub fn site(loaded: &Loaded, folders: &[&Path]) -> Site {
+pub fn site(context: Context<'_>, loaded: &Loaded, folders: &[&Path]) -> Site {
     let project = project_of(Some(&loaded.source), folders);
+    let of_file = loaded
+        .state
+        .stack_and_project()
+        .map(|(name, _)| Stack::new(name, Some(&project.folder.join("."))));
+    let stack = loaded.source.stack().or(of_file.as_ref());
+    let opened = stack.map_or(Ok(Vec::new()), |it| environment::variables(it, &project));
+    let closed_environment = opened.as_ref().err().map(|it| it.message().to_owned());
+    let variables = opened.unwrap_or_default();
+    let credentials = variables
+        .iter()
+        .filter(|(name, _)| is_credential_variable(name));
+    context
+        .console
+        .keep_secret(credentials.map(|(_, value)| value.clone()).collect());
     let name = loaded
         .state
         .stack_and_project()
@@ -67,6 +83,8 @@ pub fn site(loaded: &Loaded, folders: &[&Path]) -> Site {
         runtime: project.runtime,
         plugins: project.plugins,
         choice: None,
+        variables,
+        closed_environment,
     }
 }
 

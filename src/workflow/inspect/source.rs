@@ -7,6 +7,7 @@ use crate::command::{ShellCommand, path_argument};
 use crate::diagnose::advice::Setting;
 use crate::error::Result;
 use crate::pulumi::Stack;
+use crate::pulumi::loss::Loss;
 use crate::pulumi::project::Project;
 use crate::state::State;
 use crate::state::read::input::{Input, MAX_STATE_BYTES, read_all, read_file};
@@ -54,6 +55,18 @@ impl StateSource {
                 arguments
             }
         }
+    }
+
+    /// For a command that can tell of a lost stack, or bring it back.
+    pub fn maybe_lost(&self) -> Self {
+        match self {
+            Self::Stack(stack) => Self::Stack(stack.clone().maybe_lost()),
+            other => other.clone(),
+        }
+    }
+
+    pub fn loss(&self) -> Option<&Loss> {
+        self.stack()?.loss()
     }
 
     pub fn stack(&self) -> Option<&Stack> {

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::backend::past::{under_present_name, updates_of};
 use super::evidence::read_last_run;
 use super::load::Loaded;
-use super::past::{under_present_name, updates_of};
 use crate::adoption::wanted::{Wanted, WantedKind};
 use crate::asking::provider::ResourceEntry;
 use crate::asking::question::is_managed;

@@ -93,6 +93,14 @@ fn look_ahead(
     let Write::Edit(staged) = pending.write else {
         return Ok(None);
     };
+    if verify
+        && staged
+            .live()
+            .is_some_and(|(stack, _)| stack.loss().is_some())
+    {
+        return Err(Error::refused("a lost stack has no state to roll back to")
+            .hint("Use --rehearse in place of --verify."));
+    }
     rehearse_what_cannot_be_undone(context, staged, verify, pending.report)?;
     staged
         .live()

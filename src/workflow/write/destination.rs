@@ -149,6 +149,10 @@ impl Destination {
                     .path(&file.given)
                     .path_flag("--backup-dir", context.backup_dir);
             }
+            Self::Stack(stack, _) if stack.loss().is_some() => {
+                return ShellCommand::on_state("restore", &loaded.source.arguments())
+                    .flag("--from", "ANOTHER_COPY");
+            }
             Self::Stack(..) => {
                 return undo
                     .args(loaded.source.arguments())

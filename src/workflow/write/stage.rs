@@ -297,6 +297,11 @@ impl Staged {
         }
         if self.is_import() {
             warnings.extend(import_warning(before));
+            warnings.extend(
+                self.live()
+                    .into_iter()
+                    .flat_map(|(stack, store)| of_loss(stack, store)),
+            );
             if !self.plan.to_refresh.is_empty() {
                 warnings.push(Warning::WillRefresh(self.plan.to_refresh.clone()));
             }
@@ -322,6 +327,24 @@ impl Staged {
         }
         warnings
     }
+}
+
+fn of_loss(stack: &Stack, store: &Store) -> Vec<Warning> {
+    let Some(loss) = stack.loss() else {
+        return Vec::new();
+    };
+    let config = stack
+        .project()
+        .and_then(|it| it.config_file(stack.short_name()));
+    let is_gone = loss.damaged.is_none();
+    let warnings = [
+        loss.at_risk()
+            .next()
+            .map(|_| Warning::Rescues(store.rescue_folder())),
+        is_gone.then_some(Warning::MakesStackAgain),
+        (is_gone && config.is_none()).then_some(Warning::ConfigurationIsGone),
+    ];
+    warnings.into_iter().flatten().collect()
 }
 
 /// What an import over `replaced` would end for good.

@@ -129,7 +129,8 @@ impl TrialRequest<'_> {
             ..AskScope::default()
         };
         let folders: Vec<&Path> = self.project_folders.iter().map(PathBuf::as_path).collect();
-        let providers = Providers::of(state.clone(), &scope, &site(self.loaded, &folders))?;
+        let providers =
+            Providers::of(state.clone(), &scope, &site(context, self.loaded, &folders))?;
         providers.announce(context);
         let answers = providers.hold(context)?;
         Ok((providers, answers))

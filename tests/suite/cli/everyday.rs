@@ -369,14 +369,6 @@ fn a_providers_hidden_setting_is_not_taken_for_a_secret() {
 }
 
 #[test]
-fn the_history_of_a_bucket_is_out_of_reach_and_the_hint_copies_it() {
-    backend(&updates()[0])
-        .run("log --stack dev")
-        .refuses("aws s3 sync s3://one/.pulumi/history/shop/dev history")
-        .hides("swordfish");
-}
-
-#[test]
 fn restore_keeps_newer_work_and_never_writes_its_source() {
     let place = Place::with("faults/history-now.json").unlocked();
     let old = fixture("faults/history-old.checkpoint.json");

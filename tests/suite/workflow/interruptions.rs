@@ -161,10 +161,12 @@ fn a_guided_repair_names_a_lock_early_and_keeps_its_answers() {
         "backend/listing",
         json!([{"name": "dev", "updateInProgress": true}]).to_string(),
     );
+    place.write("backend/url", "https://cloud.example.com/me");
     place.write("backend/dev.locked", "");
     let answered = || {
         Terminal::open(&place, "repair --stack dev")
             .at("holds this stack's lock", "")
+            .at("`pulumi cancel`?", "n\r")
             .at("It runs your program.", "n\r")
             .at("1 resource?", &format!("{UP}{ENTER}"))
             .at("What next?", ENTER)

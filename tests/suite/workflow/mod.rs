@@ -1,5 +1,6 @@
 //! Writes, on files and on live stacks, and what may cut them short.
 
+pub(crate) mod backends;
 #[cfg(unix)]
 pub mod cloud;
 #[cfg(unix)]

@@ -87,7 +87,11 @@ fn program_to_search<'a>(
     if has_providers
         && installed_programs(
             &loaded.state,
-            &site(loaded, &session.examiner.diagnoser.project_folders),
+            &site(
+                session.context,
+                loaded,
+                &session.examiner.diagnoser.project_folders,
+            ),
         )
         .is_empty()
     {

@@ -12,7 +12,11 @@ use crate::workflow::inspect::plugins::{installed_programs, site};
 
 /// A file may be anybody's, and names what would be started. So only for a live stack does Enter agree.
 pub fn agrees(session: &Session<'_>) -> Result<bool> {
-    let site = site(&session.loaded, &session.examiner.diagnoser.project_folders);
+    let site = site(
+        session.context,
+        &session.loaded,
+        &session.examiner.diagnoser.project_folders,
+    );
     let programs = installed_programs(&session.loaded.state, &site);
     if programs.is_empty() {
         return Ok(false);

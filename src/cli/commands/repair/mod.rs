@@ -7,6 +7,7 @@
 
 mod adopting;
 mod asking;
+mod backend;
 mod browse;
 mod pick;
 mod property;
@@ -36,7 +37,6 @@ use crate::cli::{prompt, terminal};
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
 use crate::pairing::{Mapping, refuse_other_state};
-use crate::pulumi::lock::is_locked;
 use crate::recipe::registry::Registry;
 use crate::runs::preview::Preview;
 use crate::runs::transcript::Transcript;
@@ -50,7 +50,6 @@ use crate::workflow::inspect::examine::Examiner;
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::report::{Overview, Report, Subject};
-use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::{Destination, Place};
 use crate::workflow::write::edit_report::Progress;
 use crate::workflow::write::prove::{preview_after, run_preview};
@@ -98,7 +97,8 @@ impl Args {
         let mut left_behind = HashSet::new();
         loop {
             let mut report: Report<Finale> = Report::about(&source);
-            report.attempt(|finale| self.guide(&source, printer, &left_behind, finale));
+            report
+                .attempt(|finale| self.guide(&source.maybe_lost(), printer, &left_behind, finale));
             let exit = printer.print(&report);
             let has_changed = report.body.edit.written().is_some() && self.output.is_none();
             let evidence = [&self.diagnosis.log, &self.diagnosis.preview];
@@ -120,24 +120,18 @@ impl Args {
         left_behind: &HashSet<String>,
         finale: &mut Finale,
     ) -> Result<()> {
-        terminal::reach_past_pipes();
-        if !terminal::can_ask() || source.is_stdin() {
-            return Err(Error::refused(
-                "`repair` asks questions, and needs a terminal and a file or a live stack",
-            )
-            .hint(
-                "In a script, `stackmend check STATE` names the recipes, and `stackmend apply \
-                 STATE -r RECIPE` runs them.",
-            ));
-        }
+        refuse_unless_interactive(source)?;
         self.terms.terms().admit([source])?;
         refuse_taken(self.save_recipe.as_deref())?;
         let context = self.backups.context();
         let registry = Registry::with(&self.diagnosis.recipe)?;
         let given_preview = self.diagnosis.read_preview()?;
+        if let (Some(stack), None) = (source.stack(), &self.output) {
+            backend::offer_release(context, printer, stack, self.terms.dry_run)?;
+        }
         let loaded = Loaded::load(context, source)?;
         // Refuses now what would otherwise be refused after the last question.
-        let destination = Destination::new(context, &loaded, self.output.as_deref())?;
+        Destination::new(context, &loaded, self.output.as_deref())?;
         let (last_run, log) = self.log(context, source)?;
         let examiner = Examiner {
             log: log.as_ref(),
@@ -146,21 +140,6 @@ impl Args {
                 .examiner(&self.sources, &registry, self.show_secrets)
         };
         let mut session = Session::new(context, loaded, &examiner, printer, self.output.is_none())?;
-        session.print(|doc| {
-            introduce(
-                doc,
-                &Subject::of(source),
-                &Overview::of(&session.loaded.state),
-            )
-        });
-        if let Some(last) = last_run {
-            session.print(|doc| tell_of_last_run(doc, &last));
-        }
-        if let Destination::Stack(stack, _) = &destination
-            && context.with_spinner("Looking for a lock", || is_locked(stack))
-        {
-            session.print(|doc| doc.warning(0, &Warning::StackIsLocked));
-        }
         let options = FinishOptions {
             output: self.output.as_deref(),
             terms: Terms {
@@ -170,6 +149,10 @@ impl Args {
             save_recipe: self.save_recipe.as_deref(),
             left_behind,
         };
+        if let Some(loss) = source.loss() {
+            return backend::bring_stack_back(&mut session, loss, &options, finale);
+        }
+        open(&session, last_run.as_ref());
         let outcome = self.converse(&mut session, given_preview, &options, finale);
         // The answers are worth keeping, however it ended.
         if !session.choices.is_empty() {
@@ -406,6 +389,28 @@ fn rehearse_until_clean(session: &mut Session<'_>, agenda: &mut Agenda) -> Resul
         offers::overview(session, Some(&remaining));
         *agenda = Agenda::of(remaining);
         agenda.go_through(session)?;
+    }
+    Ok(())
+}
+
+fn open(session: &Session<'_>, last_run: Option<&LastRunReport>) {
+    let Loaded { source, state, .. } = &session.loaded;
+    session.print(|doc| introduce(doc, &Subject::of(source), &Overview::of(state)));
+    if let Some(last) = last_run {
+        session.print(|doc| tell_of_last_run(doc, last));
+    }
+}
+
+fn refuse_unless_interactive(source: &StateSource) -> Result<()> {
+    terminal::reach_past_pipes();
+    if !terminal::can_ask() || source.is_stdin() {
+        return Err(Error::refused(
+            "`repair` asks questions, and needs a terminal and a file or a live stack",
+        )
+        .hint(
+            "In a script, `stackmend check STATE` names the recipes, and `stackmend apply \
+                 STATE -r RECIPE` runs them.",
+        ));
     }
     Ok(())
 }

@@ -71,7 +71,7 @@ impl ForecastRequest<'_> {
             takes_all: true,
             ..AskScope::default()
         };
-        let today = site(loaded, self.project_folders);
+        let today = site(context, loaded, self.project_folders);
         let cases = scope.cases(&state).into_iter();
         let providers: Vec<BothVersions> = cases
             .filter(|case| is_of_package(&case.provider))

@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::load::Loaded;
-use super::other_stacks::other_stacks;
 use super::past::{under_present_name, updates_of};
 use crate::check::cure::Offer;
 use crate::check::inquiry::Inquiry;
@@ -16,6 +14,8 @@ use crate::json::path::PropertyPath;
 use crate::pulumi::updates::Update;
 use crate::state::urn::Urn;
 use crate::workflow::context::Context;
+use crate::workflow::inspect::load::Loaded;
+use crate::workflow::inspect::other_stacks::other_stacks;
 
 /// Each offer is planned against the whole state.
 const MOST_OFFERS: usize = 20;

@@ -1,12 +1,12 @@
 //! A stack's earlier states, as its backend keeps them.
 
-use super::source::StateSource;
 use crate::error::{Error, Result};
 use crate::plan::{Options, plan};
 use crate::pulumi::updates::Updates;
 use crate::recipe::Recipe;
 use crate::state::State;
 use crate::workflow::context::Context;
+use crate::workflow::inspect::source::StateSource;
 
 /// `old`, which is from the history of `now`, with the names that `pulumi stack rename` has given the stack since.
 pub fn under_present_name(old: State, now: &State) -> State {
