@@ -144,7 +144,7 @@ pub fn age(then: jiff::Timestamp, now: jiff::Timestamp) -> String {
         0 => "less than a minute ago".to_owned(),
         1..120 => format!("{} ago", count(minutes, "minute")),
         120..2880 => format!("{} ago", count(minutes / 60, "hour")),
-        _ => format!("{} ago", count(minutes / 1440, "day")),
+        _ => format!("{} days ago", minutes / 1440),
     }
 }
 

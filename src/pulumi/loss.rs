@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use super::backend::{Backend, stem};
+use super::backend::{Backend, CHECKPOINTS, stem};
 use super::identity::StackIdentity;
 use crate::error::{Error, Result};
 use crate::state::State;
@@ -27,11 +27,15 @@ pub struct Loss {
 
 impl Loss {
     /// `None` if its checkpoint is sound, or if nothing shows that there ever was one.
-    pub fn of(identity: StackIdentity, cwd: Option<&Path>) -> Result<Option<Self>> {
+    pub fn of(mut identity: StackIdentity, cwd: Option<&Path>) -> Result<Option<Self>> {
         let Some(backend) = Backend::of(&identity, cwd)? else {
             return Ok(None);
         };
         let (folder, names) = backend.checkpoints()?;
+        // Its journal goes by the name that Pulumi gives a stack which it finds.
+        if folder != CHECKPOINTS && identity.full_name.split('/').count() == 2 {
+            identity.full_name.insert_str(0, "organization/");
+        }
         let read = |ending: &str| {
             let is_own =
                 |name: &&String| name.strip_suffix(ending).and_then(stem) == Some(&backend.stack);

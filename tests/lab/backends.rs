@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::aws::{asking_aws, call};
+use crate::common::advice::texts;
 use crate::common::terminal::{DOWN, ENTER, Terminal};
 use crate::common::{ROOT, resources};
 use crate::judge::Judge;
@@ -93,7 +94,10 @@ impl Site<'_> {
             .ok()
             .says("stackmend restore")
             .hides(PASSWORD);
-        assert_eq!(judge.follow("--run-preview"), ["restore"]);
+        let report = project.mend("check --run-preview --json").json();
+        let cure = texts(&report["findings"][0]["cures"][0]["args"]).join(" ");
+        assert!(cure.starts_with("restore"), "{report}");
+        project.mend(&format!("{cure} --yes")).ok();
         judge.up();
     }
 

@@ -21,8 +21,9 @@ pub use self::storage::Storage;
 use super::identity::StackIdentity;
 use crate::error::{Error, Result};
 
+pub const CHECKPOINTS: &str = ".pulumi/stacks/";
 /// What may follow `.json` in a state's name.
-pub const COMPRESSIONS: [&str; 3] = ["", ".gz", ".zst"];
+const COMPRESSIONS: [&str; 3] = ["", ".gz", ".zst"];
 
 /// One stack's part of a backend.
 #[derive(Clone)]
@@ -61,29 +62,38 @@ impl Backend {
     /// The stack's folder of `history`, `backups` or `locks`, with the names in it.
     pub fn own(&self, kind: &str) -> Result<(String, Vec<String>)> {
         let organisation = if kind == "locks" { "organization/" } else { "" };
-        let folder = format!(
-            ".pulumi/{kind}/{organisation}{}/{}/",
-            self.project, self.stack
-        );
-        let names = self.storage.list(&folder)?;
-        if !names.is_empty() {
-            return Ok((folder, names));
-        }
-        // An old backend has no project in its paths.
-        let folder = format!(".pulumi/{kind}/{}/", self.stack);
-        let names = self.storage.list(&folder)?;
-        Ok((folder, names))
+        let Self { project, stack, .. } = self;
+        self.listed(
+            format!(".pulumi/{kind}/{organisation}{project}/{stack}/"),
+            format!(".pulumi/{kind}/{stack}/"),
+        )
     }
 
     /// The folder of the project's checkpoints, with the names in it.
     pub fn checkpoints(&self) -> Result<(String, Vec<String>)> {
-        let folder = format!(".pulumi/stacks/{}/", self.project);
+        self.listed(
+            format!("{CHECKPOINTS}{}/", self.project),
+            CHECKPOINTS.to_owned(),
+        )
+    }
+
+    pub fn is_of_project(&self, key: &str) -> bool {
+        let [".pulumi", _, owner, ..] = key.split('/').collect::<Vec<_>>()[..] else {
+            return false;
+        };
+        let is_own = owner == self.project || owner.split(".json").next() == Some(&self.stack);
+        is_own && !key.contains("..")
+    }
+
+    /// An old backend has no project in its paths.
+    fn listed(&self, folder: String, old_folder: String) -> Result<(String, Vec<String>)> {
         let names = self.storage.list(&folder)?;
-        if !names.is_empty() {
-            return Ok((folder, names));
+        if names.is_empty() {
+            let names = self.storage.list(&old_folder)?;
+            if !names.is_empty() {
+                return Ok((old_folder, names));
+            }
         }
-        let folder = ".pulumi/stacks/".to_owned();
-        let names = self.storage.list(&folder)?;
         Ok((folder, names))
     }
 }

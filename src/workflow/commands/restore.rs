@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::command::ShellCommand;
 use crate::error::{Error, Result};
+use crate::json::SecretError;
 use crate::plan::Plan;
 use crate::plan::restore::RestoreScope;
 use crate::plan::restore::{OLD_PASSPHRASE, plan_restore};
@@ -44,6 +45,14 @@ impl RestoreRequest<'_> {
         context.note_secrets(&old);
         let piped = Place::of(&loaded.source, self.output) == Place::Stack;
         self.refuse_part_of_lost(loaded)?;
+        // The import would fail after the stack was made again, and leave it empty.
+        if piped
+            && loaded.source.loss().is_some_and(|it| it.damaged.is_none())
+            && let Err(closed @ (SecretError::NoPassphrase | SecretError::WrongPassphrase)) =
+                old.keys.unlock()
+        {
+            return Err(closed.into());
+        }
         let old = match loaded
             .source
             .stack()
@@ -153,9 +162,12 @@ fn in_backend(loaded: &Loaded, key: &str) -> Result<State> {
         .source
         .stack()
         .map(|it| Backend::of(&it.identity()?, it.cwd.as_deref()));
-    let is_own = key.starts_with(".pulumi/") && !key.contains("..");
-    let Some(backend) = backend.transpose()?.flatten().filter(|_| is_own) else {
-        return Err(Error::input(format!("`{IN_BACKEND}` takes a key under `.pulumi/`, of a live stack that is not on Pulumi Cloud"))
+    let Some(backend) = backend
+        .transpose()?
+        .flatten()
+        .filter(|it| it.is_of_project(key))
+    else {
+        return Err(Error::input(format!("`{IN_BACKEND}` takes a key of this project under `.pulumi/`, for a live stack that is not on Pulumi Cloud"))
             .hint("Give a file, or the number of an update."));
     };
     State::from_bytes(backend.storage.read(key)?).map_err(|error| error.at(key))

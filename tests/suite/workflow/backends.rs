@@ -154,6 +154,41 @@ fn a_lost_checkpoint_is_named_with_its_good_copies_and_restored_after_they_are_s
 }
 
 #[test]
+fn a_removed_stack_is_not_made_again_without_its_passphrase_nor_from_another_project() {
+    let place = damaged();
+    for file in ["dev.json", "bucket/.pulumi/stacks/shop/dev.json"] {
+        std::fs::remove_file(place.path(&format!("backend/{file}"))).unwrap();
+    }
+    put(&place, "stacks/other/dev.json", checkpoint(1));
+    let restore = |key: &str| {
+        place.run(&format!(
+            "restore --stack dev --from backend:.pulumi/{key} --yes"
+        ))
+    };
+    restore("stacks/shop/dev.json.bak").refuses("passphrase");
+    restore("stacks/other/dev.json").refuses("a key of this project");
+    assert!(!place.read("backend/calls").contains("stack init"));
+}
+
+#[test]
+fn our_own_last_import_is_a_copy_too() {
+    let place = damaged();
+    std::fs::remove_file(place.path("backend/dev.damaged")).unwrap();
+    let third = "restore --stack dev --from backend:.pulumi/stacks/shop/dev.json.bak --yes";
+    place.run(third).ok();
+    place
+        .run("apply --stack dev -t r2 -e 'rename: newest' --yes")
+        .ok();
+    place.write("backend/dev.damaged", "");
+    let report = place.run("check --stack dev --json").json();
+    let summaries = [0, 1].map(|at| report["findings"][0]["cures"][at]["summary"].to_string());
+    assert!(
+        summaries[0].contains("stackmend's last import") && summaries[1].contains("without newest"),
+        "{summaries:?}"
+    );
+}
+
+#[test]
 fn a_whole_checkpoint_that_pulumi_refuses_is_not_taken_for_lost_nor_is_a_misspelt_stack() {
     let place = damaged();
     put(
