@@ -222,12 +222,16 @@ impl Staged {
         self.intent.clone().with_tags(self.tag_changes().to_vec())
     }
 
-    pub(super) fn written(&self, context: Context<'_>, receipt: Receipt) -> Progress {
+    pub(super) fn written(&self, context: Context<'_>, mut receipt: Receipt) -> Progress {
         let place = self.destination.place();
         let file = match &place {
             Place::File(file) => Some(file),
             Place::Pipe | Place::Stack => None,
         };
+        // What stands for a lost stack is no backup: its import would empty the stack.
+        if self.loaded.source.loss().is_some() {
+            receipt.backups.clear();
+        }
         Progress::Written(Box::new(Written {
             record: WriteRecord::of(receipt),
             output: file.map(|file| file.display().to_string()),

@@ -139,7 +139,7 @@ fn a_lost_checkpoint_is_named_with_its_good_copies_and_restored_after_they_are_s
         .refuses("no state to roll back to");
     place.run(&format!("{restore} --dry-run")).ok();
     assert!(!place.path(".stackmend/rescued").exists());
-    place.run(&format!("{restore} --yes")).ok();
+    place.run(&format!("{restore} --yes")).ok().hides("Backup:");
     named(&place.json("backend/dev.json"), "r2");
     let saved = files_under(&place.path(".stackmend/rescued"));
     let mut saved: Vec<String> = saved
