@@ -194,13 +194,15 @@ impl Preview {
     }
 
     /// Whether it was made with `--target` or `--exclude`. Only `--show-sames` tells: what is left out keeps its
-    /// outputs, where any other step has none yet, or has its id too.
+    /// outputs, where any other step has none yet. It lacks its id, unless Pulumi is so old that it prints no times.
     pub fn is_targeted(&self) -> bool {
         self.steps.iter().any(|step| {
+            let modified = step.new.text("modified");
+            let is_of_old_cli = modified.starts_with("0001-") && !step.is_refresh;
             step.op == StepOp::Same
                 && !step.old.text("id").is_empty()
-                && step.new.text("id").is_empty()
-                && !step.new.text("modified").is_empty()
+                && (step.new.text("id").is_empty() || is_of_old_cli)
+                && !modified.is_empty()
                 && step.new.get("outputs").is_some_and(|it| !it.is_empty())
         })
     }

@@ -272,12 +272,12 @@ fn it_previews_with_the_inputs_of_the_deployment() {
         "{replacing} pulumi preview --json --show-sames --target {other} > p.json"
     ))
     .ok();
-    // The old CLI gives a step that was left out its id too, and that form is not recognised.
-    if is_current_cli() {
-        with("INPUT_PREVIEW=p.json")
-            .exits(1)
-            .says("made with `--target`");
-    }
+    with("INPUT_PREVIEW=p.json")
+        .exits(1)
+        .says("made with `--target`");
+    rig.sh("pulumi preview --json --show-sames --refresh > whole.json")
+        .ok();
+    with("INPUT_PREVIEW=whole.json").ok();
     with("INPUT_PREVIEW=p.json INPUT_REFRESH=true").exits(2);
     with("INPUT_REFRESH=true").hides("changes made in the cloud");
 
