@@ -118,11 +118,7 @@ fn visible(value: &Json) -> Option<String> {
         return None;
     }
     let value = value.revealed().ok()?;
-    Some(
-        value
-            .as_str()
-            .map_or_else(|| value.compact(), str::to_owned),
-    )
+    Some(value.to_text())
 }
 
 #[cfg(test)]

@@ -137,6 +137,16 @@ impl Json {
         self.field(name).and_then(Self::as_str).unwrap_or_default()
     }
 
+    /// Whether the member `key` is `true`.
+    pub fn has_flag(&self, key: &str) -> bool {
+        self.get(key).and_then(Self::as_bool) == Some(true)
+    }
+
+    /// A string's own text, and any other value as JSON.
+    pub fn to_text(&self) -> String {
+        self.as_str().map_or_else(|| self.compact(), str::to_owned)
+    }
+
     /// A struct field's items, or none.
     pub fn list(&self, name: &str) -> &[Self] {
         self.field(name).map_or(&[], Self::items)

@@ -212,7 +212,7 @@ impl Candidate {
     }
 
     pub fn has_flag(&self, field: &str) -> bool {
-        self.tree.get(field).and_then(Json::as_bool) == Some(true)
+        self.tree.has_flag(field)
     }
 }
 

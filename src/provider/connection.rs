@@ -278,11 +278,6 @@ fn configuration(launch: &Launch, settings: &Json) -> ConfigureRequest {
         }
         .properties(settings),
     );
-    let as_text = |value: &Json| {
-        value
-            .as_str()
-            .map_or_else(|| value.compact(), str::to_owned)
-    };
     let texts = plain
         .members()
         .iter()
@@ -292,7 +287,7 @@ fn configuration(launch: &Launch, settings: &Json) -> ConfigureRequest {
             .map(|member| {
                 (
                     format!("{}:config:{}", launch.package, member.key),
-                    as_text(&member.value),
+                    member.value.to_text(),
                 )
             })
             .collect(),

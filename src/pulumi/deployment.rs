@@ -88,9 +88,7 @@ fn config_values(map: &Node) -> Result<Vec<ConfigValue>> {
         let value = entry.require("value")?.to_plain_json()?;
         Ok(ConfigValue {
             key: key.text()?.to_owned(),
-            value: value
-                .as_str()
-                .map_or_else(|| value.compact(), str::to_owned),
+            value: value.to_text(),
             is_secret: entry.flag_at("secret")?,
         })
     };
@@ -116,8 +114,7 @@ impl Stack {
             return run(self);
         }
         let _deferral = Deferral::start()?;
-        let scratch =
-            private_folder().map_err(|cause| Error::io("write to", &env::temp_dir(), cause))?;
+        let scratch = private_folder()?;
         let own = self
             .project()
             .and_then(|project| project.config_file(self.short_name()));

@@ -50,13 +50,10 @@ pub fn variables(stack: &Stack, project: &Project) -> Result<Vec<(String, String
         let all = opened
             .get("environmentVariables")
             .map_or(&[][..], Json::members);
-        variables.extend(all.iter().map(|it| {
-            let value = it
-                .value
-                .as_str()
-                .map_or_else(|| it.value.compact(), str::to_owned);
-            (it.key.to_string(), value)
-        }));
+        variables.extend(
+            all.iter()
+                .map(|it| (it.key.to_string(), it.value.to_text())),
+        );
     }
     Ok(variables)
 }

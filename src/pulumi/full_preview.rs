@@ -5,7 +5,7 @@ use std::fs;
 use super::process::private_folder;
 use super::stack::Stack;
 use crate::adoption::program::PreviewRecords;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::interrupt::Deferral;
 use crate::runs::preview::Preview;
 
@@ -20,8 +20,7 @@ impl Stack {
     /// Pulumi saves no plan of a preview that fails, so a record may be empty.
     pub fn preview_in_full(&self, secrets: PlanSecrets) -> Result<(Preview, PreviewRecords)> {
         let _deferral = Deferral::start()?;
-        let folder = private_folder()
-            .map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+        let folder = private_folder()?;
         let (events, plan) = (folder.path().join("events"), folder.path().join("plan"));
         let mut command = self.preview_command()?;
         command

@@ -5,6 +5,7 @@ use std::process::{Child, Output};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use crate::error::{Error, Result};
 use crate::interrupt::{POLL, is_interrupted};
 
 /// A cancelled CI job is killed some seconds after its signal, and a rollback must fit in before that.
@@ -55,9 +56,10 @@ fn stop(id: u32, how: Halt) {
 fn stop(_: u32, _: Halt) {}
 
 /// Pulumi and editors write their files for all to read, so the folder must keep others out.
-pub fn private_folder() -> std::io::Result<tempfile::TempDir> {
+pub fn private_folder() -> Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("stackmend-").tempdir()
+    let made = builder.prefix("stackmend-").tempdir();
+    made.map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))
 }

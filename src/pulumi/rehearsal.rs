@@ -52,8 +52,7 @@ impl Rehearsal {
     fn empty(real: &Stack, project: &Project) -> Result<Self> {
         let name = real.short_name();
         let deferral = Deferral::start()?;
-        let scratch = private_folder()
-            .map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+        let scratch = private_folder()?;
         let (setup, stack) = stage(scratch.path(), real, project, name)
             .map_err(|cause| Error::io("write to", scratch.path(), cause))?;
         // A new stack needs some passphrase; the import then brings the real secrets provider.

@@ -123,7 +123,7 @@ impl Stack {
         let current = listed
             .items()
             .iter()
-            .find(|stack| stack.get("current").and_then(Json::as_bool) == Some(true));
+            .find(|stack| stack.has_flag("current"));
         let none = || {
             Error::input("no state is given, and this project has no selected stack").hint(
                 "Run `pulumi stack select`, or pass `--stack NAME`, also for a stack that is gone.",

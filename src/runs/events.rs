@@ -32,7 +32,7 @@ pub fn have_end(events: &[Json]) -> bool {
 
 /// Whether they are those of a whole preview, and not of an update.
 pub fn are_of_preview(events: &[Json]) -> bool {
-    let is_planning = |step: &Json| step.get("planning").and_then(Json::as_bool) == Some(true);
+    let is_planning = |step: &Json| step.has_flag("planning");
     have_end(events)
         && events
             .iter()

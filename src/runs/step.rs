@@ -157,7 +157,7 @@ impl PreviewStep {
 
     /// The same, unless there is no object, or Pulumi leaves it where it is.
     pub fn loses_object(&self) -> bool {
-        let is_retained = self.old.get("retainOnDelete").and_then(Json::as_bool) == Some(true);
+        let is_retained = self.old.has_flag("retainOnDelete");
         self.destroys() && !self.urn.is_provider() && self.has_own_object() && !is_retained
     }
 

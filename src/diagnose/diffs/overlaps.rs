@@ -88,7 +88,7 @@ fn entries<'a>(index: &Index<'a>, steps: &[&'a PreviewStep]) -> Vec<Entry<'a>> {
                 op: if is_delete { "delete" } else { "replace" },
                 creates_first: !is_delete
                     && step.old.text("provider") == step.new.text("provider")
-                    && step.old.get("delete").and_then(Json::as_bool) == Some(true),
+                    && step.old.has_flag("delete"),
             };
             all.push(Entry::of(&step.urn, &step.old, part));
         }

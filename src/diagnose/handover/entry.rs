@@ -272,7 +272,7 @@ impl<'a> Versions<'a> {
     fn place_in_preview(&self) -> Vec<String> {
         let mut notes = Vec::new();
         let named = |it: &&PreviewStep| match (&it.op, it.is_refresh) {
-            (StepOp::Replace, _) if it.old.get("delete").and_then(Json::as_bool) == Some(true) => {
+            (StepOp::Replace, _) if it.old.has_flag("delete") => {
                 "replace, with the new one made before the old one is deleted".to_owned()
             }
             (StepOp::Delete, true) => "refresh (does not find it)".to_owned(),

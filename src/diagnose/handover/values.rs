@@ -152,7 +152,7 @@ impl Table<'_> {
             weight,
             is_shortened: filled
                 .iter()
-                .any(|it| text_of(it).chars().count() > longest),
+                .any(|it| it.to_text().chars().count() > longest),
         }
     }
 
@@ -181,15 +181,9 @@ fn is_bookkeeping(path: &PropertyPath) -> bool {
     keys.any(|key| key.starts_with("__") || key == "managedFields")
 }
 
-fn text_of(value: &Json) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.compact(), str::to_owned)
-}
-
 fn first_difference(values: &[&Json]) -> usize {
     let [one, other, ..] = values else { return 0 };
-    let (one, other) = (text_of(one), text_of(other));
+    let (one, other) = (one.to_text(), other.to_text());
     one.chars()
         .zip(other.chars())
         .take_while(|(a, b)| a == b)
@@ -198,7 +192,7 @@ fn first_difference(values: &[&Json]) -> usize {
 
 /// A value of more than `longest` characters becomes a text: that many of them, from `start`.
 pub fn shortened(value: &Json, start: usize, longest: usize) -> Json {
-    let text = text_of(value);
+    let text = value.to_text();
     let length = text.chars().count();
     if length <= longest {
         return value.clone();

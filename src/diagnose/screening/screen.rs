@@ -12,7 +12,6 @@ use crate::check::severity::Severity;
 use crate::diagnose::diffs::fates::Fate;
 use crate::facts::holdings::{Harmless, Holdings, Label, Loss};
 use crate::facts::role::{Role, Roles};
-use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::pairing::aliases::{Alias, Language};
 use crate::pairing::{Mapping, Pair};
@@ -327,10 +326,6 @@ fn is_unasked_loss(finding: &Finding) -> bool {
     finding.verdict().danger == Danger::UnaskedLoss
 }
 
-fn has_flag(resource: &Json, flag: &str) -> bool {
-    resource.get(flag).and_then(Json::as_bool) == Some(true)
-}
-
 fn is_of_mapping(finding: &Finding) -> bool {
     [
         &codes::LIKELY_RENAME,
@@ -373,7 +368,7 @@ fn is_unasked(step: &PreviewStep, findings: &[&Finding], lookups: &Lookups<'_>) 
         || findings
             .iter()
             .any(|finding| is_moved_by_component(step, finding))
-        || has_flag(&step.old, "taint")
+        || step.old.has_flag("taint")
         || lookups.repointed.contains(&step.urn)
     {
         return true;

@@ -135,7 +135,7 @@ impl Going<'_> {
     }
 
     fn retention(&self, kind: &Kind<'_>) -> Option<&'static str> {
-        if self.old.get("retainOnDelete").and_then(Json::as_bool) == Some(true) {
+        if self.old.has_flag("retainOnDelete") {
             return Some("retainOnDelete");
         }
         // A secret hides whether it is set.

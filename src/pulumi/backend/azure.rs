@@ -6,7 +6,7 @@ use super::address::Address;
 use super::folder::Folder;
 use super::storage::{Storage, names_in};
 use super::tool;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::pulumi::process::private_folder;
 
 /// With one of these, Pulumi and `az` both do without a login.
@@ -54,8 +54,7 @@ impl Storage for Azure {
 
     /// It prints a blob as text, which would spoil a compressed one.
     fn read(&self, key: &str) -> Result<Vec<u8>> {
-        let scratch = private_folder()
-            .map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+        let scratch = private_folder()?;
         let mut command = self.az("download");
         command.args([
             "--no-progress",

@@ -68,8 +68,7 @@ impl Storage for S3 {
     }
 
     fn read_records(&self, folder: &str, names: &[String]) -> Result<HashMap<String, Vec<u8>>> {
-        let scratch = private_folder()
-            .map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+        let scratch = private_folder()?;
         let mut command = self.aws(&[
             "s3",
             "cp",

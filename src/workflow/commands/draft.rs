@@ -18,8 +18,7 @@ pub struct EditorDraft {
 impl EditorDraft {
     /// `original` is the text that means no change.
     pub fn new(original: String) -> Result<Self> {
-        let folder = private_folder()
-            .map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+        let folder = private_folder()?;
         let draft = Self {
             path: folder.keep().join("resource.json"),
             original,

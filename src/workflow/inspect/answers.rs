@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::plan::reread::{Replacement, plan_reread};
 use crate::state::State;
+use crate::state::resource::Serial;
 use crate::state::select::Names;
 use crate::state::urn::Urn;
 use crate::words::count;
@@ -48,6 +49,11 @@ impl AskTally {
 }
 
 impl Answers {
+    pub fn by_serial(&self) -> HashMap<Serial, &Consultation> {
+        let all = self.consulted.iter();
+        all.map(|it| (it.question.serial, it)).collect()
+    }
+
     pub fn refuse_other_account(&self) -> Result<()> {
         let Some(provider) = self.suspect.first() else {
             return Ok(());

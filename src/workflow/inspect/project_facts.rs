@@ -63,7 +63,7 @@ fn read_rules(file: &Path) -> Result<Vec<HoldingRule>> {
 }
 
 /// A misspelled key would let a loss pass in silence.
-pub(super) fn refuse_other_keys(node: &Node, known: &[&str]) -> Result<()> {
+fn refuse_other_keys(node: &Node, known: &[&str]) -> Result<()> {
     for (key, _) in node.pairs()? {
         let word = key.text()?;
         if !known.contains(&word) {

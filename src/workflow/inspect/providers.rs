@@ -141,8 +141,7 @@ impl Providers {
         answers: &Answers,
         question: impl Fn(&dyn Provider, &Consultation) -> Option<R> + Sync,
     ) -> Result<HashMap<Serial, R>> {
-        let consulted = answers.consulted.iter();
-        let consulted: HashMap<Serial, _> = consulted.map(|it| (it.question.serial, it)).collect();
+        let consulted = answers.by_serial();
         let answered = context.with_spinner("Asking the providers", || {
             self.with_each(context, |case, client| {
                 parallel::jobs(CALLS_AT_ONCE, &case.questions, |it| {

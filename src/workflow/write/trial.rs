@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::asking::consult::Consultation;
 use crate::asking::question::{AskScope, entry_of, is_managed};
 use crate::asking::trial::EntryTrial;
 use crate::check::codes;
@@ -60,7 +59,7 @@ impl TrialRequest<'_> {
         let forgotten = all.iter().filter(|it| it.after.is_none());
         let forgotten: Vec<&Resource> = forgotten.filter_map(|it| it.before).collect();
         let (_, answers) = self.ask(context, &before, &forgotten)?;
-        let consulted = by_serial(&answers);
+        let consulted = answers.by_serial();
         answered += consulted.len();
         for resource in forgotten.iter().filter(|it| has_own_object(it)) {
             judgements.push(match consulted.get(&resource.serial) {
@@ -103,7 +102,7 @@ impl TrialRequest<'_> {
             let before = earlier.get(&consultation.question.serial);
             EntryTrial::of(plugin, consultation, before).ok()
         })?;
-        let consulted = by_serial(&answers);
+        let consulted = answers.by_serial();
         let judgements = edited.iter().map(|(new, it)| {
             match consulted.get(&new.serial).zip(tried.get(&new.serial)) {
                 Some((consultation, trial)) => Edited {
@@ -148,11 +147,6 @@ impl Trial {
         Err(Error::refused(format!("by the providers, the edit does harm to {names}; nothing was written"))
             .hint("`stackmend show STATE NAME --ask` has the cloud's values. If the program changes with the edit, try it with --rehearse in place of --ask."))
     }
-}
-
-fn by_serial(answers: &Answers) -> HashMap<Serial, &Consultation> {
-    let all = answers.consulted.iter();
-    all.map(|it| (it.question.serial, it)).collect()
 }
 
 fn has_own_object(resource: &Resource) -> bool {

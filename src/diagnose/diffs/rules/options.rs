@@ -18,7 +18,7 @@ pub fn forced(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     if step.op != StepOp::Replace {
         return None;
     }
-    if step.old.get("taint").and_then(Json::as_bool) == Some(true) {
+    if step.old.has_flag("taint") {
         let untaint = Cure::recipe("untaint").on(&step.urn);
         return Some(forced("It is marked `taint` in the state.").cured_by([untaint]));
     }

@@ -18,10 +18,6 @@ fn risky(fact: &str) -> Verdict {
     Verdict::new(&codes::RISKY_UPDATE, fact).endangering(Danger::RiskyUpdate)
 }
 
-fn flag(resource: &Json, name: &str) -> bool {
-    resource.get(name).and_then(Json::as_bool) == Some(true)
-}
-
 /// `found` are the step's other verdicts.
 pub fn risky_update(index: &Index<'_>, step: &PreviewStep, found: &[Verdict]) -> Option<Verdict> {
     if step.is_refresh || step.urn.is_provider() || !step.has_own_object() {
@@ -38,10 +34,10 @@ pub fn risky_update(index: &Index<'_>, step: &PreviewStep, found: &[Verdict]) ->
     match step.op {
         StepOp::Create | StepOp::Replace if label == Some(Label::Expiry) => of_values(),
         StepOp::Replace if label == Some(Label::Guard) => of_values(),
-        StepOp::Same | StepOp::Update if may_hold && lost_option(step).is_some() => {
-            lost_option(step)
-        }
-        StepOp::Update => (may_hold.then(of_values).flatten())
+        StepOp::Same if may_hold => lost_option(step),
+        StepOp::Update => may_hold
+            .then(|| lost_option(step).or_else(of_values))
+            .flatten()
             .or_else(|| overwritten_contents(index, step, found))
             .or_else(|| undeclared_items(step)),
         _ => None,
@@ -50,7 +46,7 @@ pub fn risky_update(index: &Index<'_>, step: &PreviewStep, found: &[Verdict]) ->
 
 fn lost_option(step: &PreviewStep) -> Option<Verdict> {
     let mut options = ["protect", "retainOnDelete"].into_iter();
-    let lost = options.find(|option| flag(&step.old, option) && !flag(&step.new, option))?;
+    let lost = options.find(|option| step.old.has_flag(option) && !step.new.has_flag(option))?;
     Some(risky(&format!("The change takes off its option `{lost}`.")))
 }
 
