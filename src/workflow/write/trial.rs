@@ -15,6 +15,7 @@ use crate::diagnose::trial::judgement::{
 };
 use crate::diagnose::trial::touched::{Touched, touched};
 use crate::error::{Error, Result};
+use crate::provider::launch::Site;
 use crate::state::State;
 use crate::state::graph::references::Link;
 use crate::state::resource::{Resource, Serial};
@@ -54,11 +55,13 @@ impl TrialRequest<'_> {
         let after = self.after.with_secrets_of(&self.loaded.state, &before);
         let mut all = touched(&before, &after);
         all.retain(|it| it.after.is_some() || !self.gives_away);
-        let (mut judgements, tried) = self.of_edited(context, [&before, &after], &all)?;
+        let folders: Vec<&Path> = self.project_folders.iter().map(PathBuf::as_path).collect();
+        let site = site(context, self.loaded, &folders);
+        let (mut judgements, tried) = self.of_edited(context, &site, [&before, &after], &all)?;
         let mut answered = tried.len();
         let forgotten = all.iter().filter(|it| it.after.is_none());
         let forgotten: Vec<&Resource> = forgotten.filter_map(|it| it.before).collect();
-        let (_, answers) = self.ask(context, &before, &forgotten)?;
+        let (_, answers) = ask(context, &site, &before, &forgotten)?;
         let consulted = answers.by_serial();
         answered += consulted.len();
         for resource in forgotten.iter().filter(|it| has_own_object(it)) {
@@ -86,6 +89,7 @@ impl TrialRequest<'_> {
     fn of_edited(
         &self,
         context: Context<'_>,
+        site: &Site,
         [before, after]: [&State; 2],
         all: &[Touched<'_>],
     ) -> Result<(Vec<Judgement>, HashMap<Serial, EntryTrial>)> {
@@ -93,7 +97,7 @@ impl TrialRequest<'_> {
         let edited: Vec<_> = edited.filter(|(new, _)| is_managed(new)).collect();
         let finished = edited.iter().map(|(new, _)| *new);
         let finished = finished.filter(|it| !self.unfinished.contains(&it.urn));
-        let (providers, answers) = self.ask(context, after, &Vec::from_iter(finished))?;
+        let (providers, answers) = ask(context, site, after, &Vec::from_iter(finished))?;
         let earlier: HashMap<Serial, _> = edited
             .iter()
             .filter_map(|(new, it)| Some((new.serial, entry_of(before, it.before?)?)))
@@ -116,24 +120,6 @@ impl TrialRequest<'_> {
         });
         Ok((judgements.collect(), tried))
     }
-
-    fn ask(
-        &self,
-        context: Context<'_>,
-        state: &State,
-        resources: &[&Resource],
-    ) -> Result<(Providers, Answers)> {
-        let scope = AskScope {
-            named: resources.iter().map(|it| it.serial).collect(),
-            ..AskScope::default()
-        };
-        let folders: Vec<&Path> = self.project_folders.iter().map(PathBuf::as_path).collect();
-        let providers =
-            Providers::of(state.clone(), &scope, &site(context, self.loaded, &folders))?;
-        providers.announce(context);
-        let answers = providers.hold(context)?;
-        Ok((providers, answers))
-    }
 }
 
 impl Trial {
@@ -147,6 +133,22 @@ impl Trial {
         Err(Error::refused(format!("by the providers, the edit does harm to {names}; nothing was written"))
             .hint("`stackmend show STATE NAME --ask` has the cloud's values. If the program changes with the edit, try it with --rehearse in place of --ask."))
     }
+}
+
+fn ask(
+    context: Context<'_>,
+    site: &Site,
+    state: &State,
+    resources: &[&Resource],
+) -> Result<(Providers, Answers)> {
+    let scope = AskScope {
+        named: resources.iter().map(|it| it.serial).collect(),
+        ..AskScope::default()
+    };
+    let providers = Providers::of(state.clone(), &scope, site)?;
+    providers.announce(context);
+    let answers = providers.hold(context)?;
+    Ok((providers, answers))
 }
 
 fn has_own_object(resource: &Resource) -> bool {
