@@ -1,7 +1,7 @@
 //! The only code that runs the Pulumi CLI, or that of a backend's service. Arguments go as a list, and states through pipes.
 //!
-//! `stack` runs commands on one stack through `process`, and `failure` says what to do when one
-//! fails. `identity`, `project`, `tags`, `lock`, `updates` and `run_logs` each read one thing about a stack.
+//! `stack` has the commands on one stack, `running` runs each through `process`, and `failure` says what to do when one
+//! fails. `names` finds a project's stacks. `identity`, `project`, `tags`, `lock`, `updates` and `run_logs` each read one thing about a stack.
 //! `backend/` reads the objects behind it, where `loss` finds a checkpoint that is damaged or gone. `environment` opens its ESC environments.
 //! `rehearsal` makes the throwaway copy, and `full_preview` gets what a preview's JSON leaves out.
 
@@ -13,10 +13,12 @@ pub(crate) mod full_preview;
 pub(crate) mod identity;
 pub(crate) mod lock;
 pub(crate) mod loss;
+mod names;
 pub(crate) mod process;
 pub(crate) mod project;
 pub(crate) mod rehearsal;
 pub(crate) mod run_logs;
+mod running;
 mod stack;
 pub(crate) mod tags;
 pub(crate) mod updates;

@@ -1,93 +1,36 @@
 //! Taking an edit back, by restoring its backup byte for byte.
+//!
+//! `comparison` finds what that changes, for the `report`.
+
+mod comparison;
+pub(crate) mod report;
 
 use std::path::Path;
 
-use serde::Serialize;
-
-use crate::check::gate::verdict::breach;
-use crate::command::ShellCommand;
+use self::comparison::{backup_warnings, compare_back, open_through_pulumi};
+use self::report::UndoReport;
 use crate::error::{Error, Result};
-use crate::json::{SecretError, differences};
+use crate::json::SecretError;
 use crate::plan::Plan;
-use crate::plan::engine::change::Change;
 use crate::plan::moving::DESTINATION_PASSPHRASE;
 use crate::pulumi::Stack;
 use crate::pulumi::loss::NOTHING;
-use crate::pulumi::rehearsal::Rehearsal;
-use crate::secrets::keyring::Opener;
-use crate::secrets::mask::Mask;
 use crate::state::State;
-use crate::state::read::input::{Input, MAX_STATE_BYTES, read_file};
+use crate::state::read::input::Input;
 use crate::store::file::Target;
 use crate::store::history::{Entry, History};
-use crate::store::{EditCommand, Intent, OtherHalf, Store, TagChange};
-use crate::workflow::commands::diff::StateDiff;
+use crate::store::{EditCommand, Intent, OtherHalf, Store};
 use crate::workflow::context::Context;
-use crate::workflow::inspect::load::Loaded;
-use crate::workflow::inspect::load::{passphrase_in, pulumi_passphrase};
+use crate::workflow::inspect::load::{Loaded, passphrase_in, pulumi_passphrase};
 use crate::workflow::inspect::source::StateSource;
-use crate::workflow::report::{Body, Report};
+use crate::workflow::report::Report;
 use crate::workflow::warning::Warning;
-use crate::workflow::write::destination::Destination;
-use crate::workflow::write::destination::Place;
-use crate::workflow::write::destination::{import_command, store_of_stack};
-use crate::workflow::write::edit_report::EditReport;
-use crate::workflow::write::edit_report::HasEdit;
+use crate::workflow::write::destination::{Destination, store_of_stack};
 use crate::workflow::write::edit_report::Progress;
-use crate::workflow::write::edit_report::Written;
 use crate::workflow::write::once::ledger::Ledger;
 use crate::workflow::write::rewind::Rewind;
-use crate::workflow::write::stage::Staged;
-use crate::workflow::write::stage::Write;
-use crate::workflow::write::stage::{import_warning, refuse_owners_elsewhere};
+use crate::workflow::write::stage::{Staged, Write, import_warning, refuse_owners_elsewhere};
 use crate::workflow::write::transaction::{Terms, Transaction};
-
-#[derive(Clone, Default, Serialize)]
-pub struct UndoReport {
-    #[serde(flatten)]
-    pub edit: EditReport,
-    /// The entry that is taken back.
-    #[serde(skip)]
-    pub entry: Option<Entry>,
-    /// For a live stack: how many resources its backup has.
-    #[serde(skip)]
-    pub imported: Option<usize>,
-    /// What the undo changes; a file's only in a dry run, since that takes both versions into memory.
-    #[serde(skip)]
-    pub changes: Vec<Change>,
-    /// The records of `--once` that go back with the state.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub tags: Vec<TagChange>,
-    /// For a file that import can read.
-    #[serde(skip)]
-    pub next: Option<ImportAgain>,
-    /// The undo of the other end of a move has taken this one back too.
-    #[serde(skip)]
-    pub was_undone_with_other_half: bool,
-}
-
-impl HasEdit for UndoReport {
-    fn edit(&mut self) -> &mut EditReport {
-        &mut self.edit
-    }
-}
-
-/// The import that makes the stack follow a restored file.
-#[derive(Clone)]
-pub struct ImportAgain {
-    pub command: ShellCommand,
-    pub empties_stack: bool,
-}
-
-impl Body for UndoReport {
-    fn changes(&self) -> &[Change] {
-        &self.changes
-    }
-
-    fn warnings(&self) -> Vec<Warning> {
-        self.edit.warnings()
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct UndoRequest {
@@ -386,102 +329,6 @@ fn history_of(context: Context<'_>, source: &StateSource) -> Result<History> {
         StateSource::Stdin => return Ok(History::default()),
     };
     store.history(None)
-}
-
-fn backup_warnings(backup: &State, now: &State) -> Vec<Warning> {
-    let mut warnings = Vec::new();
-    let provider = |state: &State| state.skeleton.get("secrets_providers").cloned();
-    if provider(backup)
-        .zip(provider(now))
-        .is_some_and(|(then, now)| then != now)
-    {
-        warnings.push(Warning::OtherSecretsProvider);
-    }
-    if !backup.pending.is_empty() {
-        warnings.push(Warning::BackupHasPendingOperations(backup.pending.len()));
-    }
-    warnings
-}
-
-/// `backup` with its secrets open, where only Pulumi can open them and does.
-fn open_through_pulumi(context: Context<'_>, loaded: &Loaded, backup: &State) -> Option<State> {
-    let is_closed = backup.keys.opener() == Opener::Pulumi && backup.closed_secrets() > 0;
-    let stack = loaded.source.stack().filter(|_| is_closed)?;
-    let open = || Rehearsal::revealed(stack, backup);
-    context
-        .with_spinner("Opening the backup's secrets, into memory", open)
-        .ok()
-}
-
-/// Puts into the report what the return to `backup`, from before `entry`, changes.
-fn compare_back(
-    context: Context<'_>,
-    now: &State,
-    backup: &State,
-    entry: &Entry,
-    report: &mut UndoReport,
-) -> Result<()> {
-    context.note_secrets(backup);
-    let diff = StateDiff::of(now, backup, &[], false)?;
-    report.changes = diff.changes;
-    if diff.not_comparable > 0 {
-        report
-            .changes
-            .extend(closed_differences(now, backup, entry)?);
-    }
-    for change in &mut report.changes {
-        "undo".clone_into(&mut change.recipe);
-    }
-    let breach = breach(now, &now.succeeded_by(backup.clone()));
-    report
-        .edit
-        .warnings
-        .extend(breach.map(|error| Warning::UndoBrings(error.message().to_owned())));
-    Ok(())
-}
-
-/// The secrets that cannot be compared, in the resources that `entry` changed. Any of them may go back.
-fn closed_differences(now: &State, backup: &State, entry: &Entry) -> Result<Vec<Change>> {
-    let mut changes = Vec::new();
-    for urn in &entry.about.resources {
-        let [present, old] = [now, backup].map(|state| {
-            state
-                .resources
-                .iter()
-                .find(|it| it.urn.as_str() == urn && !it.delete)
-        });
-        let Some((present, old)) = present.zip(old) else {
-            continue;
-        };
-        let found = differences(&present.open(&now.keys)?, &old.open(&backup.keys)?);
-        let closed = found.iter().filter(|it| it.is_uncertain());
-        changes.extend(
-            closed.map(|it| Change::masked(Some(present), it, &Mask::default(), |_| false)),
-        );
-    }
-    Ok(changes)
-}
-
-/// The import that follows `written`, the undo of a file. The file that it replaced must be out of memory by now.
-pub fn import_again(written: &Written) -> Option<ImportAgain> {
-    let Place::File(given) = &written.place else {
-        return None;
-    };
-    let read = |path: &Path| State::from_bytes(read_file(path, MAX_STATE_BYTES).ok()?).ok();
-    let state =
-        read(given).filter(|state| state.foreign_form().is_none() && !state.is_redacted())?;
-    let empties_stack = state.resources.is_empty();
-    // A state without resources does not say whose it is, but the one that it replaced does.
-    let named = written
-        .record
-        .backups
-        .first()
-        .filter(|_| empties_stack)
-        .and_then(|replaced| read(replaced));
-    Some(ImportAgain {
-        command: import_command(Some(given), named.as_ref().unwrap_or(&state)),
-        empties_stack,
-    })
 }
 
 /// An empty stack is worse than a lost one, since `up` would make everything anew.

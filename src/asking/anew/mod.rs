@@ -2,48 +2,28 @@
 //!
 //! An import by id needs no stored output, so no fault is in its way. It shows that the object is there,
 //! whose it is, and which shapes its values have. The values themselves come from a `refresh`.
+//! `import` finds the object, `seed` makes what that refresh is sent, and `existence` is what is known after both.
 
-use super::merge::{
-    OLD_INPUTS, completed, is_generated_secret, overlaid, under_known_keys, without,
-    without_records,
-};
+mod existence;
+mod import;
+mod seed;
+
+pub use self::existence::Existence;
+pub use self::import::is_blank;
+
+use self::existence::{absence, after_two_misses, failure};
+use self::import::{Imported, import};
+use self::seed::{in_shapes_of, seeded, with_generated_secrets};
+use super::merge::{completed, overlaid, without, without_records};
 use super::provider::{DiffResult, Provider, ReadManner, Reading, ResourceEntry, Silence};
 use super::question::ProviderQuestion;
 use super::refresh::{Refreshed, refresh_from_own};
 use super::search::{EditSearch, Filling, Judged};
-use super::shape::ValueShape;
 use crate::asking::account::{Seen, Sighting};
 use crate::facts::Facts;
-use crate::facts::marks::{Marks, compare_marks, has_random_id, unique_output};
-use crate::facts::naming::{contradicted_name, names_in};
+use crate::facts::marks::{Marks, compare_marks, has_random_id};
+use crate::facts::naming::contradicted_name;
 use crate::json::Json;
-
-/// What is known of the object behind an entry.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Existence {
-    NotLookedFor,
-    There,
-    /// The provider only gave back what it was sent.
-    Echoed,
-    /// The provider says that it is not there, which other credentials would make it say too.
-    NotFound,
-    /// The same, and the provider finds another that is the stack's very own.
-    Gone,
-    /// Something has its name, in an account that may be another.
-    Unproven,
-    /// What has its name has another value for this mark.
-    Namesake(String),
-    /// Its id leads to an object that has another value for this input, which names it.
-    Another(String),
-    /// The text is a sentence.
-    Unknown(String),
-}
-
-/// What an import found: the object under the entry's id, or under another that the entry records.
-enum Imported {
-    Object(Box<ResourceEntry>),
-    Nothing(Existence),
-}
 
 /// What came of reading an object.
 pub struct Look {
@@ -104,7 +84,7 @@ impl<'a> ObjectReader<'a> {
             return Ok(Look::in_vain(Existence::NotLookedFor));
         }
         let mut search = EditSearch::new(self.plugin, &self.question.siblings, filling.clone());
-        let mut look = match self.import()? {
+        let mut look = match import(self.plugin, &self.question.entry)? {
             Imported::Object(object) => self.after_import(&object, &mut search)?,
             Imported::Nothing(miss @ (Existence::Another(_) | Existence::Namesake(_))) => {
                 Look::in_vain(miss)
@@ -318,78 +298,6 @@ impl<'a> ObjectReader<'a> {
         Ok(false)
     }
 
-    fn import(&self) -> Result<Imported, Silence> {
-        let stored = &self.question.entry;
-        let mut first_miss = None;
-        let recorded = self.ids();
-        let tree = stored.tree();
-        let names = names_in(&tree)
-            .into_iter()
-            .map(|(_, name)| name.to_owned())
-            .filter(|name| !recorded.contains(name));
-        for (id, is_guess) in recorded
-            .iter()
-            .map(|id| (id.clone(), false))
-            .chain(names.map(|name| (name, true)))
-        {
-            let miss = match self.plugin.read(
-                &ResourceEntry {
-                    id: id.clone(),
-                    ..stored.clone()
-                },
-                ReadManner::Import,
-            )? {
-                Reading::Found { outputs, .. } if is_blank(&outputs, &id) => Existence::Echoed,
-                Reading::Found {
-                    id: found, outputs, ..
-                } => {
-                    let id = if found.eq_ignore_ascii_case(&id) {
-                        found
-                    } else {
-                        id
-                    };
-                    let object = ResourceEntry {
-                        id,
-                        outputs,
-                        ..stored.clone()
-                    };
-                    match objection(stored, &object, is_guess) {
-                        None => return Ok(Imported::Object(Box::new(object))),
-                        Some(_) if is_guess => continue,
-                        Some(miss) => miss,
-                    }
-                }
-                Reading::Absent { warning } => absence(warning),
-                Reading::Failed(words) => failure(&words),
-            };
-            first_miss.get_or_insert(miss);
-        }
-        Ok(Imported::Nothing(first_miss.unwrap_or(Existence::NotFound)))
-    }
-
-    /// The entry's id, and then what its outputs record as that.
-    fn ids(&self) -> Vec<String> {
-        let stored = &self.question.entry;
-        let keys = self.id_output().into_iter().chain(["id".to_owned()]);
-        let recorded = keys.filter_map(|key| {
-            Some(
-                stored
-                    .outputs
-                    .get(&key)
-                    .filter(|it| !it.holds_secret())?
-                    .as_str()?
-                    .to_owned(),
-            )
-        });
-        let mut ids = vec![stored.id.clone()];
-        for id in recorded.chain(stored.facts().id_from_outputs(&stored.outputs)) {
-            if !id.is_empty() && !ids.contains(&id) {
-                ids.push(id);
-            }
-        }
-        ids
-    }
-
     /// `sent` after a refresh; or what the refresh said in place of that.
     fn refreshed(&self, sent: &ResourceEntry) -> Result<Result<Judged, Existence>, Silence> {
         self.judged(&Refreshed {
@@ -422,104 +330,6 @@ impl<'a> ObjectReader<'a> {
         } else {
             judged
         }))
-    }
-}
-
-fn absence(warning: Option<String>) -> Existence {
-    warning.map_or(Existence::NotFound, |words| {
-        Existence::Unknown(format!(
-            "The provider did not find it, and warned: “{words}”"
-        ))
-    })
-}
-
-fn failure(words: &str) -> Existence {
-    Existence::Unknown(format!("When the provider was to read it, {words}"))
-}
-
-/// Whether a read returned nothing but the id that it was given.
-pub fn is_blank(outputs: &Json, id: &str) -> bool {
-    outputs.members().iter().all(|member| {
-        member.key.starts_with("__")
-            || member.value.is_empty()
-            || member.key == "id" && member.value.as_str() == Some(id)
-    })
-}
-
-/// What speaks against `object` being that of `stored`. One that was found by a guess needs a mark for it.
-fn objection(stored: &ResourceEntry, object: &ResourceEntry, is_guess: bool) -> Option<Existence> {
-    let (stored, object) = (stored.tree(), object.tree());
-    if let Some(key) = contradicted_name(&stored, &object) {
-        return Some(Existence::Another(key));
-    }
-    match compare_marks(&stored, &object) {
-        Marks::Differ(key) => Some(Existence::Namesake(key)),
-        _ if is_guess && unique_output(&stored).and(unique_output(&object)).is_none() => {
-            Some(Existence::NotFound)
-        }
-        Marks::Agree | Marks::Silent => None,
-    }
-}
-
-/// The stored outputs under the keys of `object`, each converted to the type that it has there.
-fn in_shapes_of(object: &ResourceEntry, stored: &ResourceEntry) -> Json {
-    let own = under_known_keys(&stored.outputs, &object.outputs);
-    let fitted = own.members().iter().map(|member| {
-        let model = object.outputs.get(&member.key);
-        let value = match model.filter(|_| !member.key.starts_with("__")) {
-            Some(model) => ValueShape::like(model).fit(&member.value),
-            None => member.value.clone(),
-        };
-        (member.key.as_str(), value)
-    });
-    Json::object(fitted)
-}
-
-/// The imported object, with the stored outputs in its gaps.
-fn seeded(object: &ResourceEntry, stored: &ResourceEntry) -> ResourceEntry {
-    let facts = stored.facts();
-    let cloud = without(&without_records(&object.outputs), |key| {
-        facts.is_invented_by_read(key) || key == OLD_INPUTS
-    });
-    let kept = under_known_keys(&without(&stored.outputs, Facts::is_bookkeeping), &cloud);
-    let mut outputs = overlaid(&cloud, &kept);
-    for member in kept
-        .members()
-        .iter()
-        .filter(|member| member.value.any(|part| part.signature().is_some()))
-    {
-        outputs.insert(&member.key, member.value.clone());
-    }
-    with_generated_secrets(object.with_outputs(outputs), stored)
-}
-
-/// `entry` with the generated secrets of `stored`, whatever was read in their place.
-fn with_generated_secrets(mut entry: ResourceEntry, stored: &ResourceEntry) -> ResourceEntry {
-    for member in stored
-        .outputs
-        .members()
-        .iter()
-        .filter(|member| is_generated_secret(stored, &member.key))
-    {
-        if let Some(read) = entry.outputs.get(&member.key) {
-            entry
-                .outputs
-                .insert(&member.key, ValueShape::like(read).fit(&member.value));
-        }
-    }
-    entry
-}
-
-/// A refresh goes by the stored outputs, so where those are in doubt, its "not there" is too.
-fn after_two_misses(of_import: Existence, of_refresh: Existence, diff: &DiffResult) -> Existence {
-    match (of_import, of_refresh) {
-        (Existence::Echoed, Existence::NotFound) if *diff != DiffResult::Takes => Existence::Echoed,
-        (Existence::Echoed, of_refresh) => of_refresh,
-        (Existence::NotFound, of_refresh) if !diff.rejects() => of_refresh,
-        (Existence::Unknown(_), Existence::NotFound) if *diff == DiffResult::Takes => {
-            Existence::NotFound
-        }
-        (of_import, _) => of_import,
     }
 }
 
