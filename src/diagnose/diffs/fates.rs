@@ -10,6 +10,9 @@ use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
 
+/// No option in the program reaches the copy that a replacement has left.
+pub const KEEP_OLD_COPY: &str = "See that nothing in the old object is needed. To keep it, forget it: `stackmend check STATE` has the command.";
+
 #[derive(Clone, Debug)]
 pub struct Fate {
     pub urn: Urn,
@@ -30,7 +33,7 @@ impl UnseenDelete {
     fn left_over() -> Self {
         Self {
             why: "An earlier replacement left its old object to be deleted, which a preview does not show.".to_owned(),
-            hint: "See that nothing in the old object is needed. To keep it, forget it: `stackmend check STATE` has the command.",
+            hint: KEEP_OLD_COPY,
         }
     }
 

@@ -9,12 +9,13 @@ use crate::check::certainty::Danger;
 use crate::check::codes;
 use crate::check::finding::Finding;
 use crate::check::severity::Severity;
-use crate::diagnose::diffs::fates::Fate;
+use crate::diagnose::diffs::fates::{Fate, KEEP_OLD_COPY};
 use crate::facts::holdings::{Harmless, Holdings, Label, Loss};
 use crate::facts::role::{Role, Roles};
 use crate::json::path::PropertyPath;
 use crate::pairing::aliases::{Alias, Language};
 use crate::pairing::{Mapping, Pair};
+use crate::prose::Prose;
 use crate::runs::preview::Preview;
 use crate::runs::step::{PreviewStep, StepOp, source_position};
 use crate::state::urn::Urn;
@@ -198,11 +199,16 @@ impl Screener<'_> {
         {
             stop.why = format!("{remark} {}", stop.why).trim().to_owned();
         }
+        let is_old_copy = step.is_some_and(|it| it.op == StepOp::DeleteReplaced);
+        let hint = match &fate.unseen {
+            Some(unseen) => Some(unseen.hint),
+            None => (is_old_copy && stop.reason == StopReason::HoldsData).then_some(KEEP_OLD_COPY),
+        };
         Some(Outcome::Stops(Box::new(Stop {
             urn: Some(fate.urn.clone()),
             op: Some(op),
             holds: fate.loss.holds().map(str::to_owned),
-            hint: fate.unseen.as_ref().map(|it| it.hint.into()),
+            hint: hint.map(Prose::from),
             source_position: stop
                 .source_position
                 .or_else(|| fate.source_position.clone()),

@@ -186,6 +186,9 @@ fn the_state_shows_deletes_that_have_no_step_and_without_it_nothing_is_claimed()
     let steps = place.read("preview-steps.json");
     place.write("p.json", steps);
     assert_eq!(stops_of(&place, WITH_STATE), ["holds-data db"]);
+    for line in [WITH_STATE, ALONE, "check --preview p.json"] {
+        place.run(line).says("forget it").hides("retainOnDelete");
+    }
     assert_eq!(
         stops_of(&recorded("faults/gate-deleted-with"), WITH_STATE),
         ["holds-data disk", "holds-data vm"]

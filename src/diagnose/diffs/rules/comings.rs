@@ -4,6 +4,7 @@ use crate::check::certainty::{Danger, Support, Test};
 use crate::check::codes;
 use crate::check::inquiry::Inquiry;
 use crate::check::verdict::Verdict;
+use crate::diagnose::diffs::fates::KEEP_OLD_COPY;
 use crate::diagnose::diffs::index::Index;
 use crate::facts::naming::is_part_of;
 use crate::facts::role::{Role, Roles};
@@ -120,7 +121,9 @@ pub fn delete(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let real = |fact| Verdict::new(&codes::REAL_CHANGE, fact).hinted(NOT_DECLARED);
     let undeclared = || real("The program does not declare it in this preview.");
     Some(match step.op {
-        StepOp::DeleteReplaced => real("It is left over from an earlier replacement.").shown(),
+        StepOp::DeleteReplaced => real("It is left over from an earlier replacement.")
+            .hinted(KEEP_OLD_COPY)
+            .shown(),
         StepOp::Delete if !index.preview.errors.is_empty() => {
             undeclared().adding(CUT_SHORT).likely(Test::Preview)
         }
