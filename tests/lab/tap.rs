@@ -34,27 +34,57 @@ impl Tap {
         tap
     }
 
-    /// What each request since the last call did: its AWS action, or else its method.
+    /// What each request since the last call did.
     pub fn take_calls(&self) -> Vec<String> {
-        let start = Regex::new(r"(GET|HEAD|POST|PUT|PATCH|DELETE) (\S+) HTTP/1\.1\r\n").unwrap();
-        let action =
-            Regex::new(r"(?i)X-Amz-Target: \S*\.(\w+)|\bAction=(\w+)|/operation/(\w+)").unwrap();
         let mut calls = Vec::new();
         for stream in self.sent.lock().unwrap().iter_mut() {
-            let text = String::from_utf8_lossy(&std::mem::take(stream)).into_owned();
-            let heads: Vec<_> = start.captures_iter(&text).collect();
-            for (at, head) in heads.iter().enumerate() {
-                let end = heads
-                    .get(at + 1)
-                    .map_or(text.len(), |next| next.get_match().start());
-                let named = action
-                    .captures(&text[head.get_match().start()..end])
-                    .and_then(|found| found.iter().skip(1).flatten().next());
-                calls.push(named.map_or(&head[1], |name| name.as_str()).to_owned());
-            }
+            calls.extend(calls_in(&String::from_utf8_lossy(&std::mem::take(stream))));
         }
         calls
     }
+}
+
+/// The AWS action of each request on one connection, or else its method and path.
+fn calls_in(sent: &str) -> Vec<String> {
+    let start = Regex::new(r"((?:GET|HEAD|POST|PUT|PATCH|DELETE) \S+) HTTP/1\.1\r\n").unwrap();
+    let action =
+        Regex::new(r"(?i)X-Amz-Target: \S*\.(\w+)|\bAction=(\w+)|/operation/(\w+)").unwrap();
+    let heads: Vec<_> = start.captures_iter(sent).collect();
+    let mut calls = Vec::new();
+    for (at, head) in heads.iter().enumerate() {
+        let next = heads.get(at + 1);
+        let end = next.map_or(sent.len(), |next| next.get_match().start());
+        let request = &sent[head.get_match().start()..end];
+        // A connection can close between a request's head and its body, which names the action. No mock acts on that.
+        if next.is_none() && is_cut_short(request) {
+            continue;
+        }
+        let named = action
+            .captures(request)
+            .and_then(|found| found.iter().skip(1).flatten().next());
+        calls.push(named.map_or(&head[1], |name| name.as_str()).to_owned());
+    }
+    calls
+}
+
+fn is_cut_short(request: &str) -> bool {
+    let Some((head, body)) = request.split_once("\r\n\r\n") else {
+        return true;
+    };
+    let length = Regex::new(r"(?i)\r\nContent-Length: (\d+)").unwrap();
+    length
+        .captures(head)
+        .is_some_and(|found| body.len() < found[1].parse().unwrap())
+}
+
+#[test]
+fn a_whole_request_is_a_call_and_one_without_its_body_is_none() {
+    let head = "POST / HTTP/1.1\r\nContent-Length: 14\r\n\r\n";
+    let sent = format!("{head}Action=GetRole{head}Action=PutRole{head}no action here{head}");
+    let calls = calls_in(&sent);
+    assert_eq!(calls, ["GetRole", "PutRole", "POST /"]);
+    let reads: Vec<bool> = calls.iter().map(|call| only_reads(call)).collect();
+    assert_eq!(reads, [true, false, false]);
 }
 
 pub fn only_reads(call: &str) -> bool {
