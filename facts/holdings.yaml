@@ -92,16 +92,27 @@ others:
 
 # What an entry says of its own delete, whatever its type holds.
 loses:
-  - {key: dropCascade, holds: all that depends on it}
-  - {key: cascade, holds: all that depends on it}
-  - {key: forceDestroy, holds: all that is in it}
-  - {key: forceDelete, holds: all that is in it}
-  - {key: emptyOnDelete, holds: all that is in it}
-  - {key: deleteContentsOnDestroy, holds: all that is in it}
+  - {key: dropCascade, holds: all that depends on it, is-force: true}
+  - {key: cascade, holds: all that depends on it, is-force: true}
+  - {key: forceDestroy, holds: all that is in it, is-force: true}
+  - {key: forceDelete, holds: all that is in it, is-force: true}
+  - {key: emptyOnDelete, holds: all that is in it, is-force: true}
+  - {key: deleteContentsOnDestroy, holds: all that is in it, is-force: true}
   - {key: purgeOnDestroy, holds: all that is in it}
   - {key: deletionPolicy, is: [FORCE, CASCADE], holds: all that is in it}
   - {key: skipFinalSnapshot, holds: "its data, with no final snapshot"}
   - {key: recoveryWindowInDays, is: ["0"], holds: "its value, with no time to recover it"}
+
+# Outputs that keep an object from being deleted.
+blocks:
+  - {key: deletionProtection, in-state: ["gcp:*", "google:*", "google-beta:*"], except: ["*:compute:Instance", "*:index:ComputeInstance"]}
+  - {key: deletionPolicy, words: [PREVENT, DELETE], in-state: ["gcp:*", "google:*", "google-beta:*"]}
+  - {key: deletionProtectionEnabled}
+  - {key: settings.deletionProtectionEnabled}
+  - {key: enableDeletionProtection}
+  - {key: disableApiTermination}
+  - {key: enableTerminationProtection}
+  - {key: terminationProtection}
 
 # Keys of an update, as globs in lower case.
 updates:

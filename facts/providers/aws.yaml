@@ -56,3 +56,9 @@ types:
     lookups: [{by: {cidrBlock: "{cidrBlock}", tags: "{tags}"}, is-loose: true}, {by: {cidrBlock: "{cidrBlock}"}, is-loose: true}]
   - {type: ["aws:iam:Role", "aws:index:IamRole", "aws:iam:User", "aws:index:IamUser"], listing: {by: {nameRegex: "{pattern}"}, gives: names}}
   - {type: ["aws:cloudwatch:LogGroup", "aws:index:CloudwatchLogGroup"], listing: {by: {logGroupNamePrefix: "{prefix}"}, gives: logGroupNames}}
+
+  # How their contents are listed.
+  - {type: ["aws:s3:Bucket", "aws:s3:BucketV2"], contents: {function: "aws:s3/getObjects:getObjects", by: {bucket: "{bucket}"}, gives: keys}}
+  - {type: ["aws:index:S3Bucket"], contents: {function: "aws:index/getS3Objects:getS3Objects", by: {bucket: "{bucket}"}, gives: keys}}
+  - {type: ["aws:ecr:Repository"], contents: {function: "aws:ecr/getImages:getImages", by: {repositoryName: "{name}"}, gives: imageIds}}
+  - {type: ["aws:index:EcrRepository"], contents: {function: "aws:index/getEcrImages:getEcrImages", by: {repositoryName: "{name}"}, gives: imageIds}}

@@ -1,5 +1,6 @@
 //! What the program declares, from its preview and from the records that Pulumi kept beside that.
 
+use crate::asking::provider::CODE;
 use super::wanted::{Wanted, places_of};
 use crate::asking::merge::without;
 use crate::error::Result;
@@ -46,8 +47,11 @@ impl PreviewRecords {
                 .iter()
                 .filter_map(|kind| goal?.get(kind))
             {
-                unmask(&mut step.new, changed);
-            }
+                unmask(&mut step.new, changed); }
+// A plan's diff leaves a dynamic resource's code out. Its outputs have that, since no such provider previews.
+if let Some(outputs) = plans.get(step.urn.as_str()).and_then(|planned| planned.get("state")) {
+    unmask(&mut step.new, &without(outputs, |key| key != CODE));
+}
         }
     }
 }

@@ -73,8 +73,11 @@ pub fn search(plugin: &dyn Provider, query: &ObjectQuery) -> Result<SearchEnd, S
         doubt: None,
     };
     if let Some(id) = &query.given_id {
-        search.follow(&Lead::new(id, FoundBy::Map, Trust::Exact))?;
-        return Ok(search.end());
+        let is_not_there = search.follow(&Lead::new(id, FoundBy::Map, Trust::Exact))?;
+        let is_unread = !is_not_there && search.proven.is_empty() && search.unfit.is_none();
+        return Ok(on_the_users_word(query)
+            .filter(|_| is_unread)
+            .unwrap_or_else(|| search.end()));
     }
     let stages = [
         ObjectSearch::by_name,
@@ -241,6 +244,27 @@ impl ObjectSearch<'_> {
             entry: None,
         }
     }
+}
+
+/// A dynamic provider need have no read, so the id that the user gives may be all there is. Its inputs stand for its outputs.
+pub fn on_the_users_word(query: &ObjectQuery) -> Option<SearchEnd> {
+    let wanted = &query.wanted;
+    let id = query
+        .given_id
+        .as_ref()
+        .filter(|_| wanted.facts().manages_anything() && wanted.gaps().is_empty())?;
+    let entry = wanted.entry(id);
+    let mut end = adopted(
+        wanted,
+        ProvenObject {
+            entry: entry.with_outputs(entry.inputs.clone()),
+            found_by: FoundBy::Map,
+            updates: Vec::new(),
+            init_errors: Vec::new(),
+        },
+    );
+    end.result.message = "Nothing was read: the id is your word, and the outputs are its inputs. Any that its code adds are missing until a refresh or an update.".into();
+    Some(end)
 }
 
 fn adopted(wanted: &Wanted, object: ProvenObject) -> SearchEnd {

@@ -33,6 +33,9 @@ pub trait Provider: Sync {
 #[derive(Clone, Copy, Debug)]
 pub struct Silence;
 
+/// The property in which a dynamic resource has its code.
+pub const CODE: &str = "__provider";
+
 /// A resource as its provider sees it.
 #[derive(Clone, Debug)]
 pub struct ResourceEntry {

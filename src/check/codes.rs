@@ -177,6 +177,12 @@ codes! {
         "Whoever can read the state can read it.", "Make the copies secrets, here and in the program. Older copies of the state keep the value, so replace it too.", "hide-leaked-secrets";
     STUCK_DELETE "stuck-delete" Note [Shown] "A resource is marked `delete` or `pendingReplacement`; a warning if the object to be deleted holds data.",
         "The next `up` tries to finish that.", "See first that nothing in the old object is needed. Forget the leftover to keep that object, or if it is gone and its delete keeps failing.", "drop-stuck-deletes";
+    STALE_SETTINGS "stale-settings" Note [Shown] "A default provider's stored setting is not the one in the stack's configuration.",
+        "Until the next `up`, a refresh and a destroy use the stored one.", "`pulumi refresh --run-program` and `pulumi destroy --run-program` use today's, and need no edit. Where the program no longer runs or declares the provider, `stackmend sync STATE` stores them.";
+    STALE_CODE "stale-code" Warning [Shown] "A dynamic resource's stored code loads a file that is not there, or fails.",
+        "A refresh and a delete run the stored code, also with `--run-program`.", "Put the code right in the program, and `stackmend sync STATE` stores that.";
+    BLOCKS_DESTROY "blocks-destroy" Warning [Shown] "`check --destroy` finds something that would stop a destroy. It is a note where that is only possible.",
+        "", "`stackmend repair STATE --destroy` asks what to do about each.";
     TAINTED "tainted" Note [Shown] "A resource is marked `taint`.",
         "The next `up` replaces it.", "If that is no longer meant, `pulumi state untaint` takes the mark off.", "untaint";
     RECIPE_APPLIES "recipe-applies" Note [Likely(AskProviders)] "The state shows the fault that a recipe repairs.",
@@ -293,9 +299,9 @@ codes! {
     TYPE_REMOVED "type-removed" Warning [Likely(AskProviders)] "The provider no longer has a resource's type.", "",
         "It may only have been renamed: look in the provider's upgrade guide. If the program has the new type, `stackmend refactor` pairs the two. The provider's old version still knows it. Forget it last; whatever it made stays in the cloud.";
     ACCESS_DENIED "access-denied" Warning [Likely(AskProviders)] "The cloud refused the credentials, or they lack a permission.",
-        "", "Renew your credentials, or the permission. `refresh` and `destroy` use the settings stored at the last `up`, unless you pass `--run-program`. Forget nothing.";
+        "", "Renew your credentials, or the permission. `refresh` and `destroy` use the settings stored at the last `up`: pass them `--run-program`, or store today's with `stackmend sync STATE`. Forget nothing.";
     UNREACHABLE "unreachable" Warning [Likely(AskProviders)] "A provider cannot reach its service.",
-        "", "Check the network, the address and the credentials, and read Pulumi's warnings beside this error. Only if the service was deleted, `-r forget-provider-resources` forgets what it held.";
+        "", "Check the network, the address and the credentials, and read Pulumi's warnings beside this error. If the service has moved, pass `--run-program` to `refresh` or `destroy`, or store today's settings with `stackmend sync STATE`. Only if it was deleted, `stackmend repair STATE --destroy` forgets all that it held.";
     PLUGIN_MISSING "plugin-missing" Warning [Shown] "Pulumi cannot get a plugin.",
         "", "Install it with `pulumi plugin install`, or check this machine's access to its address.";
     SECRETS_CLOSED "secrets-closed" Warning [Shown] "Pulumi cannot open the stack's secrets.",

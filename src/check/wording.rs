@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::certainty::{Danger, Support, Test};
 use super::verdict::Verdict;
 use crate::command::{Places, ShellCommand};
+use crate::facts::Facts;
 use crate::prose::{Prose, prose};
 use crate::state::urn::Urn;
 
@@ -77,7 +78,7 @@ impl Wording<'_> {
         } else {
             self.filled(&verdict.hint, verdict)
         });
-        if support == Support::Unknown && !self.looked_at.providers {
+        if support == Support::Unknown && self.can_ask_about(verdict) {
             let ask = self.command(Test::AskProviders, verdict);
             sentences.push(prose!("To ask the providers: {}.", ask));
         }
@@ -135,7 +136,7 @@ impl Wording<'_> {
         let ours = |subcommand| ShellCommand::on_state(subcommand, self.arguments);
         let pulumi = ShellCommand::pulumi;
         match test {
-            Test::AskProviders if !self.looked_at.providers => {
+            Test::AskProviders if self.can_ask_about(verdict) => {
                 ours("check").args(self.preview_arguments).arg("--ask")
             }
             Test::AskProviders | Test::PreviewRefresh => pulumi(&["refresh", "--preview-only"]),
@@ -149,6 +150,12 @@ impl Wording<'_> {
             Test::PackageVersions => pulumi(&["about"]),
             Test::ScratchStack => pulumi(&["up", "--stack", "SCRATCH"]),
         }
+    }
+
+    /// `--ask` alone does not start a dynamic provider.
+    fn can_ask_about(&self, verdict: &Verdict) -> bool {
+        let is_dynamic = |urn: &Urn| Facts::of_type(urn.type_token()).manages_anything();
+        !self.looked_at.providers && !verdict.urn.as_ref().is_some_and(is_dynamic)
     }
 
     fn with_preview(&self, command: ShellCommand) -> ShellCommand {

@@ -13,6 +13,7 @@ use crate::command::path_argument;
 use crate::error::{Error, ErrorKind, Result};
 use crate::prose::prose;
 use crate::pulumi::Stack;
+use crate::pulumi::sst::project_around;
 use crate::recipe::registry::Registry;
 use crate::runs::preview::Preview;
 use crate::runs::transcript::Transcript;
@@ -24,6 +25,7 @@ use crate::workflow::inspect::diagnosis::Diagnoser;
 use crate::workflow::inspect::evidence::{read_log, read_preview};
 use crate::workflow::inspect::examine::Examiner;
 use crate::workflow::inspect::fleet::{Fleet, is_pattern};
+use crate::workflow::inspect::program::ProgramSource;
 use crate::workflow::inspect::source::StateSource;
 
 pub const LIVE: &str = "Live stacks";
@@ -108,6 +110,9 @@ pub struct DiagnosisArgs {
     /// Start the stack's providers, and ask them about the stored entries; they only read
     #[arg(long)]
     pub ask: bool,
+    /// Let dynamic providers be asked too, which runs the code that the state holds for them
+    #[arg(long)]
+    pub run_stored_code: bool,
     /// Also offer the recipes in this file or folder; repeatable
     #[arg(short, long, value_name = "PATH")]
     pub recipe: Vec<String>,
@@ -133,6 +138,21 @@ impl DiagnosisArgs {
 
     pub fn read_log(&self) -> Result<Option<Transcript>> {
         self.log.as_deref().map(read_log).transpose()
+    }
+
+    pub fn program(&self) -> ProgramSource<'_> {
+        match &self.preview {
+            Some(path) => ProgramSource::Saved(path),
+            None if self.run_preview => ProgramSource::Run,
+            None => ProgramSource::Nowhere,
+        }
+    }
+
+    /// The flags that give another command the log's file.
+    pub fn saved_log(&self) -> Vec<String> {
+        let file = self.log.iter().filter(|path| *path != Path::new("-"));
+        file.flat_map(|path| ["--log".to_owned(), path_argument(path)])
+            .collect()
     }
 
     /// The project is looked for at `--cwd`, then beside the preview, then beside the state.
@@ -313,7 +333,14 @@ impl SourceArgs {
     }
 
     pub fn selected(&self) -> Result<StateSource> {
-        let stack = Stack::selected(self.cwd())?.ok_or_else(|| miscounted(0, 1))?;
+        let none = || {
+            match project_around(self.cwd().unwrap_or(Path::new(""))) {
+Some(_) => Error::input("no state is given, and SST keeps this app's").hint(
+"To repair it: EDITOR='stackmend repair --keep-checkpoint' sst state edit --stage STAGE. To look at it: sst state export --stage STAGE > state.json, and name that file."),
+None => miscounted(0, 1),
+}
+        };
+        let stack = Stack::selected(self.cwd())?.ok_or_else(none)?;
         note_on_stderr(format!("Using the selected stack, {}.", stack.name));
         Ok(StateSource::Stack(stack))
     }

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::output::printer::{note_on_stderr, note_progress};
 use super::output::{dialect, mask};
@@ -13,6 +14,12 @@ use crate::state::read::container::CheckpointFate;
 use crate::workflow::context::{Console, Context, Provenance};
 
 struct Terminal;
+
+static STORED_CODE_ALLOWED: AtomicBool = AtomicBool::new(false);
+
+pub fn allow_stored_code() {
+    STORED_CODE_ALLOWED.store(true, Ordering::Relaxed);
+}
 
 pub fn context(backup_dir: Option<&Path>) -> Context<'_> {
     Context {
@@ -51,6 +58,10 @@ impl Console for Terminal {
 
     fn can_ask(&self) -> bool {
         terminal::can_ask()
+    }
+
+    fn may_run_stored_code(&self) -> bool {
+        STORED_CODE_ALLOWED.load(Ordering::Relaxed)
     }
 
     fn confirm(&self, question: &str) -> Result<bool> {

@@ -7,7 +7,7 @@ use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subc
 use super::args::FormatArgs;
 use super::commands::{
     adopt, apply, check, completions, diff, edit, find, history, list, log, moving, recipes,
-    redact, refactor, repair, reread, restore, show, undo,
+    redact, refactor, repair, reread, restore, show, sync, unblock, undo,
 };
 use super::output::view::Exit;
 use super::{guesses, mcp, terminal};
@@ -33,7 +33,8 @@ pub const JOBS: [(&str, &[&str]); 5] = [
     (
         "Change a state",
         &[
-            "repair", "reread", "adopt", "apply", "refactor", "edit", "restore", "move",
+            "repair", "reread", "adopt", "sync", "unblock", "apply", "refactor", "edit", "restore",
+            "move",
         ],
     ),
     ("Go back", &["undo", "history"]),
@@ -98,6 +99,8 @@ enum Command {
     Repair(repair::Args),
     Reread(reread::Args),
     Adopt(adopt::Args),
+    Sync(sync::Args),
+    Unblock(unblock::Args),
     Apply(apply::Args),
     Refactor(refactor::Args),
     Edit(edit::Args),
@@ -125,6 +128,8 @@ impl Command {
             Self::Repair(args) => args.run(matches),
             Self::Reread(args) => args.run(matches),
             Self::Adopt(args) => args.run(matches),
+            Self::Sync(args) => args.run(matches),
+            Self::Unblock(args) => args.run(matches),
             Self::Apply(args) => args.run(matches),
             Self::Refactor(args) => args.run(matches),
             Self::Edit(args) => args.run(matches),
@@ -163,11 +168,12 @@ pub fn main() -> ExitCode {
     }
     signals::handle();
     mask::learn(credentials_in_environment());
-    if own
-        .try_get_one::<bool>("show_secrets")
-        .is_ok_and(|shown| shown == Some(&true))
-    {
+    let is_on = |flag| matches!(own.try_get_one::<bool>(flag), Ok(Some(true)));
+    if is_on("show_secrets") {
         mask::lift();
+    }
+    if is_on("run_stored_code") {
+        super::console::allow_stored_code();
     }
     let exit = cli
         .command

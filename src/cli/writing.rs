@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::args::{BackupArgs, FormatArgs, LIVE, SourceArgs};
+use crate::cli::args::ManyArgs;
 use crate::cli::output::printer::Printer;
 use crate::cli::output::view::{Exit, Part, View};
+use crate::error::Error;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::store::EditCommand;
@@ -16,6 +18,7 @@ use crate::workflow::write::destination::Place;
 use crate::workflow::write::edit_report::HasEdit;
 use crate::workflow::write::stage::{StageOptions, Write, stage_if_needed};
 use crate::workflow::write::transaction::{PlanReview, Terms, Transaction, carry_out};
+use clap::ArgMatches;
 
 /// The flags of every command that writes.
 #[derive(clap::Args)]
@@ -40,6 +43,9 @@ pub struct ProofArgs {
     /// Start the providers, and have them judge the result against the cloud; they only read
     #[arg(long)]
     pub ask: bool,
+    /// Let dynamic providers be asked too, which runs the code that the state holds for them
+    #[arg(long)]
+    run_stored_code: bool,
     /// Refuse unless the plan is that of the dry run which gave this hash
     #[arg(long, value_name = "HASH")]
     pub expect_plan: Option<String>,
@@ -55,9 +61,9 @@ pub struct WriteArgs {
     /// Write here and leave the input alone; - is standard output
     #[arg(short, long, value_name = "FILE", conflicts_with = "verify")]
     pub output: Option<PathBuf>,
-    /// Write although errors from before the edit remain, or a restored entry may be a second owner
+    /// Write although errors from before the edit remain, a restored entry may be a second owner, or new settings could not be tried
     #[arg(long)]
-    force: bool,
+    pub force: bool,
     #[command(flatten)]
     pub backups: BackupArgs,
     #[command(flatten)]
@@ -145,6 +151,34 @@ impl WriteArgs {
         };
         let transaction = self.stage(source, command, report, make);
         transact(self.backups.context(), printer, &terms, transaction, |_| {})
+    }
+
+    /// The same for the one state or the several live stacks that the command line names.
+    pub fn run_on_each<B: View + HasEdit + Default + Clone + Send>(
+        &self,
+        given: &SourceArgs,
+        many: &ManyArgs,
+        matches: &ArgMatches,
+        command: EditCommand,
+        make: impl Fn(&Loaded, &mut B) -> Result<Option<Plan>> + Sync,
+    ) -> Result<Exit> {
+        let mut sources = given.with_many(many, matches)?;
+        if sources.is_empty() {
+            sources.push(given.selected()?);
+        }
+        if let [source] = &sources[..] {
+            return Ok(self.run(given, source, command, Report::about(source), make));
+        }
+        let names_file = |id| matches.try_contains_id(id).unwrap_or_default();
+        if ["output", "preview", "log"].into_iter().any(names_file)
+            || sources.iter().any(|it| it.stack().is_none())
+        {
+            return Err(
+                Error::input("a file goes with one state, and there are several")
+                    .hint("Name only live stacks, or run once for each."),
+            );
+        }
+        Ok(self.run_on_all(given, &sources, command, many.jobs, make))
     }
 
     /// The same for several live stacks. All are planned before one question, and each is written by itself.

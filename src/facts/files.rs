@@ -108,12 +108,15 @@ pub struct TypeFacts {
     pub ids: Vec<String>,
     pub lookups: Vec<LookupFacts>,
     pub listing: Option<LookupFacts>,
+    pub contents: Option<LookupFacts>,
 }
 
 /// A function of the provider's that is known only to read.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct LookupFacts {
+    /// Its token, where that does not follow from the type's.
+    pub function: Option<String>,
     pub by: serde_json::Value,
     pub gives: Option<String>,
     pub is_loose: bool,

@@ -32,7 +32,10 @@ impl AllowedLookup {
         let (place, name) = token.rsplit_once(':')?;
         let module = place.rsplit_once('/').map_or(place, |(module, _)| module);
         Some(Self {
-            function: format!("{module}/get{name}{ending}:get{name}{ending}"),
+            function: facts
+                .function
+                .clone()
+                .unwrap_or_else(|| format!("{module}/get{name}{ending}:get{name}{ending}")),
             arguments: filled_value(&facts.by, inputs)?,
             gives: facts.gives.as_deref().unwrap_or("id"),
             is_loose: facts.is_loose,
@@ -61,6 +64,14 @@ impl Facts {
         let all = self.about_type(token).flat_map(|facts| &facts.lookups);
         all.filter_map(|facts| AllowedLookup::of(facts, token, "", inputs))
             .collect()
+    }
+
+    /// The lookup of what is in the object that has `outputs`.
+    pub fn contents(self, token: &str, outputs: &Json) -> Option<AllowedLookup> {
+        let facts = self
+            .about_type(token)
+            .find_map(|facts| facts.contents.as_ref())?;
+        AllowedLookup::of(facts, token, "", outputs)
     }
 
     /// The lookup of the objects whose names start with `prefix`.

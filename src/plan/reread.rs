@@ -1,4 +1,4 @@
-//! A plan that gives entries the outputs which their providers read.
+//! A plan that gives entries other properties: those that their providers read, or that the program has now.
 
 use crate::secrets::mask::open_texts;
 use std::collections::HashMap;
@@ -26,14 +26,27 @@ pub struct Replacement {
 }
 
 pub fn plan_reread(state: &State, replacements: &[Replacement]) -> Result<Plan> {
-    let known = secret_texts(&[state]);
+    plan_replacing(
+        state,
+        Run::of_command("reread", "Take the outputs anew from the provider"),
+        replacements,
+    )
+}
+
+pub fn plan_replacing(state: &State, run: Run, replacements: &[Replacement]) -> Result<Plan> {
+    let mut workspace = Workspace::new(state.clone());
+    workspace.begin(run);
+    replace_all(&mut workspace, replacements)?;
+    let secrets = secret_texts(&[state, workspace.state()]);
+    Ok(Plan::of(state, None, workspace, &secrets, false))
+}
+
+pub(super) fn replace_all(workspace: &mut Workspace, replacements: &[Replacement]) -> Result<()> {
+    let state = workspace.state().clone();
+    let known = secret_texts(&[&state]);
     let by_serial: HashMap<Serial, &Replacement> =
         replacements.iter().map(|it| (it.serial, it)).collect();
-    let mut workspace = Workspace::new(state.clone());
-    workspace.begin(Run::of_command(
-        "reread",
-        "Take the outputs anew from the provider",
-    ));
+
     workspace.current().matched = true;
     for (at, resource) in state.resources.iter().enumerate() {
         let Some(replacement) = by_serial.get(&resource.serial) else {
@@ -50,8 +63,7 @@ pub fn plan_reread(state: &State, replacements: &[Replacement]) -> Result<Plan> 
             workspace.warn(warning);
         }
     }
-    let secrets = secret_texts(&[state, workspace.state()]);
-    Ok(Plan::of(state, None, workspace, &secrets, false))
+    Ok(())
 }
 
 /// Only what differs is touched, so that the rest keeps its bytes.

@@ -265,6 +265,10 @@ impl Provider for ProviderClient {
     }
 
     fn read(&self, entry: &ResourceEntry, manner: ReadManner) -> Result<Reading, Silence> {
+        // The code is among the properties, of which an import sends none.
+        if manner == ReadManner::Import && entry.facts().manages_anything() {
+            return Ok(Reading::Failed("it has no import.".to_owned()));
+        }
         if self.hung_reads.load(Ordering::Relaxed) >= MOST_HUNG_READS {
             return Ok(Reading::Failed(self.described(&CallFailure::TimedOut)));
         }

@@ -116,6 +116,14 @@ impl Connection {
             Some(settings) => self.call(configuration(launch, settings), patience)?,
             None => ConfigureResponse::default(),
         };
+        for extension in &launch.extensions {
+            self.call(
+                ParameterizeRequest {
+                    value: Some(extension.clone()),
+                },
+                patience,
+            )?;
+        }
         let (secrets, references) = shaken.map_or(
             (configured.accept_secrets, configured.accept_resources),
             |it| (it.accept_secrets, it.accept_resources),

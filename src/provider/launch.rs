@@ -3,6 +3,7 @@
 use crate::facts::Facts;
 use crate::json::path::PropertyPath;
 use crate::secrets::keyring::Opener;
+use crate::state::graph::references::Link;
 use crate::state::urn::provided_package;
 use std::env;
 use std::path::{Path, PathBuf};
@@ -20,8 +21,6 @@ use crate::state::State;
 use crate::state::resource::Resource;
 use crate::state::urn::{Urn, parse_version};
 
-/// Their code is in the state, and would run with the user's credentials.
-const DYNAMIC: [&str; 2] = ["pulumi-nodejs", "pulumi-python"];
 const INTERNAL: &str = "__internal";
 
 /// The project in which plugins run.
@@ -34,10 +33,12 @@ pub struct Site {
     pub plugins: Vec<ProjectPlugin>,
     /// What is started in place of the state's version.
     pub choice: Option<PluginChoice>,
-    /// Those of the stack's ESC environments.
+    /// What Pulumi or SST would add to each plugin's environment.
     pub variables: Vec<(String, String)>,
     /// Why those could not be had. Without them, a plugin may look in another account.
-    pub closed_environment: Option<String>,
+    pub closed_environment: Option<NoLaunch>,
+    /// Whether dynamic providers may be started.
+    pub runs_stored_code: bool,
 }
 
 /// All that is needed to start one provider.
@@ -55,6 +56,7 @@ pub struct Launch {
     pub folder: PathBuf,
     pub variables: Vec<(String, std::ffi::OsString)>,
     pub(super) parameter: Option<ParametersValue>,
+    pub(super) extensions: Vec<ParametersValue>,
     /// Without them it is not configured, and can be asked only about settings.
     pub settings: Option<Json>,
 }
@@ -90,12 +92,15 @@ impl Launch {
             own_version
         };
         let mut settings = without_internals(&inputs);
+        let origin = [&internal, &inputs]
+            .into_iter()
+            .find_map(|it| it.get("pluginDownloadURL")?.as_str());
         let choice = site.choice.as_ref().filter(|it| it.package == package);
         let program = match choice.map(|choice| (choice, &mut parameter)) {
-            None => find(plugin, version.as_ref(), &site.plugins)?,
+            None => find(plugin, version.as_ref(), origin, &site.plugins)?,
             Some((choice, Some(parameter))) => {
                 choose_parameter(parameter, plugin, choice, site)?;
-                find(plugin, version.as_ref(), &site.plugins)?
+                find(plugin, version.as_ref(), origin, &site.plugins)?
             }
             Some((choice, None)) => find_exactly(
                 plugin,
@@ -122,6 +127,7 @@ impl Launch {
             folder: Path::new(".").join(&site.folder),
             variables: variables(&internal, package, site),
             parameter,
+            extensions: extensions(provider, state)?,
             settings: Some(settings),
         })
     }
@@ -242,7 +248,9 @@ fn variables(internal: &Json, package: &str, site: &Site) -> Vec<(String, std::f
     let mapped = mappings.iter();
     variables
         .extend(mapped.filter_map(|it| Some((it.value.as_str()?.to_owned(), value_of(&it.key)?))));
-    variables.push(("PULUMI_PROJECT".to_owned(), site.project.as_str().into()));
+    for name in ["PULUMI_PROJECT", "PULUMI_NODEJS_PROJECT"] {
+        variables.push((name.to_owned(), site.project.as_str().into()));
+    }
     variables.push((
         "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION".to_owned(),
         "true".into(),
@@ -255,17 +263,41 @@ fn variables(internal: &Json, package: &str, site: &Site) -> Vec<(String, std::f
 }
 
 fn refuse_start(package: &str, site: &Site) -> Result<(), NoLaunch> {
-    if DYNAMIC.contains(&package) {
+    if Facts::of_package(package).manages_anything() && !site.runs_stored_code {
         return Err(NoLaunch::new(
-            "It is a dynamic provider, whose code is in the state, so it is never started.",
-            "Only `pulumi preview` can try its resources.",
+            "It is a dynamic provider, whose code is in the state, so it is started only on request.",
+            "If you trust that code, add `--run-stored-code`.",
         ));
     }
-    if let Some(cause) = &site.closed_environment {
-        return Err(NoLaunch::new(
-            format!("The stack's environment could not be opened: {cause}."),
-            "See that `pulumi env open` works for it. Without it, only `pulumi preview` has the stack's credentials.",
-        ));
-    }
-    Ok(())
+    site.closed_environment.clone().map_or(Ok(()), Err)
+}
+
+/// The extensions that the resources of `provider` need.
+fn extensions(provider: &Resource, state: &State) -> Result<Vec<ParametersValue>, NoLaunch> {
+    let all = state
+        .skeleton
+        .get("extensions")
+        .map_or(&[][..], Json::members);
+    let is_needed = |reference: &str| {
+        state.resources.iter().any(|it| {
+            it.link(Link::Provider)
+                .is_some_and(|link| link.urn == provider.urn)
+                && it
+                    .open(&state.keys)
+                    .is_ok_and(|tree| tree.text("extensionRef") == reference)
+        })
+    };
+    let parameter = |extension: &Json| {
+        Ok(ParametersValue {
+            name: extension.text("name").to_owned(),
+            version: extension.text("version").to_owned(),
+            value: STANDARD
+                .decode(extension.text("value"))
+                .map_err(|_| NoLaunch::damaged("an extension that is not Base64"))?,
+        })
+    };
+    all.iter()
+        .filter(|it| is_needed(&it.key))
+        .map(|it| parameter(&it.value))
+        .collect()
 }

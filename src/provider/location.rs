@@ -15,13 +15,14 @@ pub struct ProjectPlugin {
 }
 
 /// Why a provider cannot be started, and what to do about it.
+#[derive(Clone)]
 pub struct NoLaunch {
     pub cause: String,
     pub hint: Prose,
 }
 
 impl NoLaunch {
-    pub(super) fn new(cause: impl Into<String>, hint: impl Into<Prose>) -> Self {
+    pub fn new(cause: impl Into<String>, hint: impl Into<Prose>) -> Self {
         Self {
             cause: cause.into(),
             hint: hint.into(),
@@ -57,6 +58,7 @@ pub(super) fn pulumi_home() -> PathBuf {
 pub(super) fn find(
     plugin: &str,
     version: Option<&Version>,
+    download_url: Option<&str>,
     own_plugins: &[ProjectPlugin],
 ) -> Result<PathBuf, NoLaunch> {
     let fits = |own: &&ProjectPlugin| {
@@ -80,7 +82,12 @@ pub(super) fn find(
                 .filter(|folder| folder.is_absolute()),
         );
     }
-    folders.extend(installed(plugin, version));
+    folders.extend(
+        match download_url.and_then(|url| url.strip_prefix("git://")) {
+            Some(address) => cloned(address, version),
+            None => installed(plugin, version),
+        },
+    );
     program_in(&folders, plugin, version)
 }
 
@@ -103,12 +110,17 @@ fn program_in(
     plugin: &str,
     version: Option<&Version>,
 ) -> Result<PathBuf, NoLaunch> {
-    let file = format!("pulumi-resource-{plugin}{}", env::consts::EXE_SUFFIX);
-    if let Some(program) = folders
-        .iter()
-        .map(|folder| folder.join(&file))
-        .find(|program| program.is_file())
-    {
+    let endings: &[&str] = if cfg!(windows) {
+        &[".exe", ".cmd"]
+    } else {
+        &[""]
+    };
+    let mut candidates = folders.iter().flat_map(|folder| {
+        endings
+            .iter()
+            .map(|ending| folder.join(format!("pulumi-resource-{plugin}{ending}")))
+    });
+    if let Some(program) = candidates.find(|program| program.is_file()) {
         return Ok(std::path::absolute(&program).unwrap_or(program));
     }
     if folders
@@ -128,7 +140,7 @@ fn program_in(
 }
 
 /// The home that SST gives to the Pulumi that it runs.
-fn sst_home() -> PathBuf {
+pub fn sst_home() -> PathBuf {
     let home = env::home_dir().unwrap_or_default();
     let given = |name| {
         env::var_os(name)
@@ -141,6 +153,20 @@ fn sst_home() -> PathBuf {
         _ => given("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")),
     };
     configuration.join("sst")
+}
+
+/// A plugin from git is installed under its address, and lies in that address's folder of the repository.
+fn cloned(address: &str, version: Option<&Version>) -> Option<PathBuf> {
+    let parts: Vec<&str> = address.trim_end_matches('/').split('/').collect();
+    let marked = parts.iter().position(|part| part.ends_with(".git"));
+    let (repository, inner) = parts.split_at_checked(marked.map_or(3, |at| at + 1))?;
+    if !parts.iter().all(|part| is_plain_name(part)) {
+        return None;
+    }
+    let repository = repository.join("_");
+    let repository = format!("{}.git", repository.trim_end_matches(".git"));
+    let name = [&[repository.as_str()], inner].concat().join("_");
+    Some(installed(&name, version)?.join(inner.join("/")))
 }
 
 /// The folder of just that version; or, if none is named, of the latest.

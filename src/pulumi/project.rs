@@ -2,6 +2,7 @@
 
 use crate::provider::location::ProjectPlugin;
 use crate::state::urn::parse_version;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -19,6 +20,10 @@ pub struct Project {
     /// Such as `nodejs` or `python`.
     pub runtime: String,
     pub plugins: Vec<ProjectPlugin>,
+    /// The runtime's options, as each plugin gets them.
+    pub runtime_variables: Vec<(String, String)>,
+    /// Pulumi.yaml has values for all its stacks.
+    pub(super) has_shared_config: bool,
     config_folder: PathBuf,
     /// That of the project file, which its stacks' files share.
     extension: std::ffi::OsString,
@@ -51,7 +56,10 @@ impl Project {
                 .map_or(&[][..], |plugins| plugins.items_at("providers"))
                 .iter()
                 .filter_map(|plugin| own_plugin(plugin, folder))
+                .chain(local_packages(&node, folder))
                 .collect(),
+            runtime_variables: runtime_variables(&node),
+            has_shared_config: node.get("config").is_some_and(Node::is_map),
             config_folder: folder.join(config_folder.unwrap_or_default()),
             extension: file.extension()?.to_owned(),
         })
@@ -95,11 +103,7 @@ pub fn folders_below(top: &Path) -> Result<Vec<PathBuf>> {
         let unreadable = |cause| Error::io("read", &folder, cause);
         for entry in folder.read_dir().map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
-            let name = entry.file_name();
-            let is_foreign = name.as_encoded_bytes().starts_with(b".")
-                || name == "node_modules"
-                || entry.path().join("pyvenv.cfg").is_file();
-            if entry.file_type().map_err(unreadable)?.is_dir() && !is_foreign {
+            if entry.file_type().map_err(unreadable)?.is_dir() && !is_foreign(&entry) {
                 let path = entry.path();
                 waiting.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
             }
@@ -110,6 +114,26 @@ pub fn folders_below(top: &Path) -> Result<Vec<PathBuf>> {
     }
     projects.sort();
     Ok(projects)
+}
+
+/// The project's own files, as far as they can be listed.
+pub fn files_below(top: &Path) -> Vec<PathBuf> {
+    let (mut files, mut waiting) = (Vec::new(), vec![top.to_owned()]);
+    while let Some(folder) = waiting.pop() {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        for entry in entries.filter(|it| !is_foreign(it)) {
+            let is_folder = entry.file_type().is_ok_and(|it| it.is_dir());
+            if is_folder { &mut waiting } else { &mut files }.push(entry.path());
+        }
+    }
+    files
+}
+
+fn is_foreign(entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    name.as_encoded_bytes().starts_with(b".")
+        || name == "node_modules"
+        || entry.path().join("pyvenv.cfg").is_file()
 }
 
 /// The file's first document, which is all that Pulumi reads.
@@ -139,4 +163,38 @@ fn own_plugin(node: &Node, project: &Path) -> Option<ProjectPlugin> {
         version: parse_version(&node.text_at("version").ok()?),
         folder: project.join(node.text_at("path").ok()?),
     })
+}
+
+/// Those of `packages` whose source is a folder.
+fn local_packages(project: &Node, folder: &Path) -> Vec<ProjectPlugin> {
+    let local = |(name, package): &(Node, Node)| {
+        let source = package.get("source").unwrap_or(package).text().ok()?;
+        let is_path = source.starts_with('.') || Path::new(source).is_absolute();
+        is_path.then_some(ProjectPlugin {
+            name: name.text().ok()?.to_owned(),
+            version: None,
+            folder: folder.join(source),
+        })
+    };
+    project
+        .pairs_at("packages")
+        .unwrap_or_default()
+        .iter()
+        .filter_map(local)
+        .collect()
+}
+
+fn runtime_variables(project: &Node) -> Vec<(String, String)> {
+    let variable = |(name, value): &(Node, Node)| {
+        let name = format!("PULUMI_RUNTIME_{}", name.text().ok()?.to_uppercase());
+        Some((name, value.to_plain_json().ok()?.to_text()))
+    };
+    let options = project
+        .get("runtime")
+        .and_then(|it| it.pairs_at("options").ok());
+    options
+        .unwrap_or_default()
+        .iter()
+        .filter_map(variable)
+        .collect()
 }

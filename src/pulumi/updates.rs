@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::backend::{Backend, Folder, Storage, stem};
+use super::sst::SstApp;
 use super::stack::Stack;
 use crate::error::Result;
 use crate::json::{Json, Scope};
@@ -68,6 +69,24 @@ impl Updates {
         Self::in_storage(backend.storage, &folder, names, root.as_deref())
     }
 
+    /// SST's ids sort with the newest first. It saves a snapshot for an edit too.
+    pub fn of_sst(app: &SstApp) -> Result<Self> {
+        let storage = app.storage()?;
+        let [snapshots, records] = ["snapshot", "update"].map(|kind| app.key(kind) + "/");
+        let mut names = storage.list(&snapshots)?;
+        names.sort_by(|one, other| other.cmp(one));
+        let mut records = storage.read_records(&records, &names)?;
+        let read = |(version, name): (u64, &String)| Update {
+            version,
+            ..Update::read_sst(&parsed(records.remove(name)))
+        };
+        let keys = names.iter().map(|name| format!("{snapshots}{name}"));
+        Ok(Self {
+            all: (1..).zip(&names).map(read).collect(),
+            keeper: Keeper::Storage(storage, keys.collect()),
+        })
+    }
+
     /// The history that belongs to a local backend's own file, `.pulumi/stacks/PROJECT/STACK.json`.
     pub fn beside_checkpoint(file: &Path) -> Option<Result<Self>> {
         let file = file.canonicalize().ok()?;
@@ -113,13 +132,10 @@ impl Updates {
             records = storage.read_records(folder, &wanted)?;
         }
         let read = |(version, (time, name)): (u64, (&i128, &String))| {
-            let bytes = records.remove(&record_of(name));
-            let input = bytes.and_then(|it| Input::decode(it, MAX_RECORD_BYTES).ok());
-            let record = input.and_then(|it| Json::parse(&*it.text, Scope::default()).ok());
             let mut update = Update {
                 version,
                 checkpoint: root.map(|root| root.join(folder).join(name)),
-                ..Update::read(&record.unwrap_or_default())
+                ..Update::read(&parsed(records.remove(&record_of(name))))
             };
             if update.time.is_empty()
                 && let Ok(time) = jiff::Timestamp::from_nanosecond(*time)
@@ -175,7 +191,33 @@ impl Updates {
     }
 }
 
+/// A record that cannot be read says nothing.
+fn parsed(bytes: Option<Vec<u8>>) -> Json {
+    let input = bytes.and_then(|it| Input::decode(it, MAX_RECORD_BYTES).ok());
+    let record = input.and_then(|it| Json::parse(&*it.text, Scope::default()).ok());
+    record.unwrap_or_default()
+}
+
 impl Update {
+    fn read_sst(record: &Json) -> Self {
+        let time = record.text("timeStarted").parse::<jiff::Timestamp>();
+        let (kind, deletes) = match record.text("command") {
+            "deploy" => ("update", None),
+            "remove" => ("destroy", None),
+            "edit" | "repair" => ("import", Some(0)),
+            other => (other, None),
+        };
+        let has_succeeded =
+            record.list("errors").is_empty() && !record.text("timeCompleted").is_empty();
+        Self {
+            time: time.map(|time| format!("{time:.0}")).unwrap_or_default(),
+            kind: kind.to_owned(),
+            result: if has_succeeded { "succeeded" } else { "failed" }.to_owned(),
+            deletes,
+            ..Self::default()
+        }
+    }
+
     fn read(record: &Json) -> Self {
         let number = |value: Option<&Json>| value?.as_number()?.parse::<i64>().ok();
         // A folder's record has seconds, and the CLI prints a date.

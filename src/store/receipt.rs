@@ -21,6 +21,8 @@ pub enum EditCommand {
     Restore,
     Reread,
     Adopt,
+    Sync,
+    Unblock,
 }
 
 impl EditCommand {
@@ -36,6 +38,8 @@ impl EditCommand {
             Self::Restore => "restore",
             Self::Reread => "reread",
             Self::Adopt => "adopt",
+            Self::Sync => "sync",
+            Self::Unblock => "unblock",
         }
     }
 }

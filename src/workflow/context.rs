@@ -35,6 +35,8 @@ pub trait Console: Sync {
     /// Says at once what is about to be done, and to what.
     fn announce(&self, what: &str, items: &[String]);
     fn can_ask(&self) -> bool;
+    /// Whether the user lets the code that a state holds be run.
+    fn may_run_stored_code(&self) -> bool;
     fn confirm(&self, question: &str) -> Result<bool>;
     /// The position of the answer that was picked.
     fn choose(&self, question: &str, answers: &[String], default: usize) -> Result<usize>;

@@ -63,6 +63,8 @@ pub enum Warning {
     OfProviders(String),
     OfMapping(String),
     OfAdoption(String),
+    /// What could not be learnt of today's program.
+    OfProgram(String),
     UndoesHalfOfMove,
     /// With a sentence that says which.
     OtherStacksUnread(String),
@@ -225,7 +227,7 @@ impl Warning {
                                            Pulumi may rewrite the stack's configuration to match; \
                                            look at that file afterwards."
                 .to_owned(),
-            Self::OfAdoption(caution) => caution.clone(),
+            Self::OfAdoption(caution) | Self::OfProgram(caution) => caution.clone(),
             Self::OfMapping(caution) => caution.clone(),
             Self::OtherStacksUnread(which) => {
                 format!("{which} An object that two stacks own is deleted when either drops it.")

@@ -22,5 +22,7 @@ mod postgres;
 mod project;
 mod relations;
 mod scenarios;
+mod sst;
+mod stuck;
 mod tap;
 mod upgrade;

@@ -2,6 +2,7 @@
 
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -14,23 +15,45 @@ pub const PASSWORD: &str = "lab-db-password-7";
 pub struct Postgres {
     pub port: u16,
     server: Child,
-    _folder: tempfile::TempDir,
+    folder: Arc<tempfile::TempDir>,
 }
 
 impl Postgres {
-    /// It will not run as root, which the lab's own namespace makes of everyone.
     pub fn start() -> Self {
-        let tools = std::env::var("STACKMEND_LAB").unwrap() + "/bin";
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("password"), PASSWORD).unwrap();
+        Self::serving(Arc::new(folder))
+    }
+
+    /// The same data, on another port.
+    pub fn moved(mut self) -> Self {
+        self.stop();
+        Self::serving(Arc::clone(&self.folder))
+    }
+
+    pub fn stop(&mut self) {
+        let pid = self.server.id().to_string();
+        assert!(
+            Command::new("sh")
+                .args(["-c", "kill -INT $0", &pid])
+                .status()
+                .unwrap()
+                .success()
+        );
+        self.server.wait().unwrap();
+    }
+
+    /// It will not run as root, which the lab's own namespace makes of everyone.
+    fn serving(folder: Arc<tempfile::TempDir>) -> Self {
+        let tools = std::env::var("STACKMEND_LAB").unwrap() + "/bin";
         let port = TcpListener::bind("127.0.0.1:0")
             .unwrap()
             .local_addr()
             .unwrap()
             .port();
         let script = format!(
-            "{tools}/initdb -D data -U postgres -A scram-sha-256 --pwfile password --no-sync && \
-             exec {tools}/postgres -D data -p {port} -k '' -c fsync=off"
+            "[ -d data ] || {tools}/initdb -D data -U postgres -A scram-sha-256 --pwfile password --no-sync && \
+         exec {tools}/postgres -D data -p {port} -k '' -c fsync=off"
         );
         let server = Command::new("unshare")
             .args(["--map-user=1000", "--map-group=1000", "sh", "-c", &script])
@@ -42,7 +65,7 @@ impl Postgres {
         let postgres = Self {
             port,
             server,
-            _folder: folder,
+            folder,
         };
         let answers = || {
             std::thread::sleep(Duration::from_millis(250));

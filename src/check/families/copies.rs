@@ -49,7 +49,10 @@ pub fn check(graph: &Graph<'_>, keys: &Arc<Keyring>, found: &mut Verdicts) {
             .get(&resource.serial)
             .copied()
             .or_else(|| live_copy(graph, resource));
-        about_rival(resource, rival, found);
+        let is_replaced = graph
+            .copies(&resource.urn)
+            .any(|at| !graph.resources[at].delete);
+        about_rival(resource, rival, is_replaced, found);
         if resource.taint && !resource.delete {
             let verdict = Verdict::new(&TAINTED, "It is marked `taint`.").on(resource, "taint");
             found.merge(
@@ -73,7 +76,12 @@ fn live_copy<'a>(graph: &Graph<'a>, old: &Resource) -> Option<&'a Resource> {
 }
 
 /// `rival` is an earlier live resource that owns the same object.
-fn about_rival(resource: &Resource, rival: Option<&Resource>, found: &mut Verdicts) {
+fn about_rival(
+    resource: &Resource,
+    rival: Option<&Resource>,
+    is_replaced: bool,
+    found: &mut Verdicts,
+) {
     let forget = || [Cure::recipe("drop-stuck-deletes").on(&resource.urn)];
     match rival {
         Some(_) if resource.delete && !resource.retain => {
@@ -114,7 +122,7 @@ fn about_rival(resource: &Resource, rival: Option<&Resource>, found: &mut Verdic
                 .of(&resource.type_token)
                 .filter(|_| is_deleted)
             {
-                Some(held) => found.push(with_data(verdict, resource, &held)),
+                Some(held) => found.push(with_data(verdict, resource, &held, is_replaced)),
                 None => found.merge(flag, verdict),
             }
         }
@@ -123,8 +131,20 @@ fn about_rival(resource: &Resource, rival: Option<&Resource>, found: &mut Verdic
 }
 
 /// The replacement was made empty, so the old copy may be the only one with the data.
-fn with_data(verdict: Verdict, resource: &Resource, held: &str) -> Verdict {
-    Verdict {
+fn with_data(verdict: Verdict, resource: &Resource, held: &str, is_replaced: bool) -> Verdict {
+    let mut cures: Vec<Cure> = verdict
+        .cures
+        .iter()
+        .map(|it| {
+            it.clone()
+                .labelled("Go on with the new object, and leave the old one in the cloud")
+        })
+        .collect();
+    cures.extend(is_replaced.then(|| Cure {
+is_last_resort: true,
+..Cure::recipe("roll-back-replacement").on(&resource.urn).labelled("If you take the change back in the program: go back to the old object, and leave the new one in the cloud")
+}));
+    Verdict { cures,
         severity: Severity::Warning,
         message: format!(
             "An unfinished replacement left the old object, `{}`, marked `delete`. It holds {held}, which its replacement need not have, and the next `up` deletes it.",

@@ -20,4 +20,6 @@ pub mod repair;
 pub mod reread;
 pub mod restore;
 pub mod show;
+pub mod sync;
+pub mod unblock;
 pub mod undo;

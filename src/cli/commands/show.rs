@@ -35,6 +35,9 @@ pub struct Args {
     /// Start its provider, and put the cloud's values beside the state's; it only reads
     #[arg(long)]
     ask: bool,
+    /// Let dynamic providers be asked too, which runs the code that the state holds for them
+    #[arg(long, requires = "ask")]
+    run_stored_code: bool,
     /// Put the program's values beside them, from this output of `pulumi preview --json`
     #[arg(long, value_name = "FILE")]
     preview: Option<PathBuf>,

@@ -136,3 +136,15 @@ fn records(doc: &mut Doc, report: &EditReport) {
         }
     }
 }
+
+/// The opening of a command that runs no recipe, and so has its own word for a plan without changes.
+pub fn opening_or(doc: &mut Doc, report: &EditReport, subject: &Subject, without_changes: &'static str) {
+    match &report.overview {
+        Some(overview) if report.plan.is_some() && report.changes().is_empty() => {
+            introduce(doc, subject, overview);
+            doc.gap();
+            doc.say(0, without_changes);
+        }
+        _ => report.opening(doc, subject),
+    }
+}

@@ -19,5 +19,6 @@ pub mod mask;
 pub mod printer;
 pub mod recipe;
 mod sst;
+pub mod teardown;
 pub mod values;
 pub mod view;

@@ -8,8 +8,8 @@ use crate::workflow::context::Provenance;
 
 const KEEP: &str = "--keep-checkpoint";
 /// The commands that take [`KEEP`] and one state.
-const WRITING: [&str; 8] = [
-    "repair", "reread", "adopt", "apply", "refactor", "edit", "restore", "undo",
+const WRITING: [&str; 10] = [
+    "repair", "reread", "adopt", "sync", "unblock", "apply", "refactor", "edit", "restore", "undo",
 ];
 
 /// One stage of an SST app.

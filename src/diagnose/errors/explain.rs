@@ -162,7 +162,7 @@ fn key(verdict: &Verdict, failure: &Failure<'_>, context: &Context<'_>) -> Strin
     format!("{} {params:?} {own_words}", verdict.message)
 }
 
-fn shortened(message: &str) -> String {
+pub fn shortened(message: &str) -> String {
     if message.len() <= LONGEST_SHOWN {
         return message.to_owned();
     }

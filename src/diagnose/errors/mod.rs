@@ -4,6 +4,7 @@
 //! go through the evidence, the surest first: `by_state`, `by_recipe`, the stored values (`stored_type` and
 //! `stored_shape`, by the keys in `spelling`; `relations`), and only then the words (`exists`, `families`, `gone`).
 //! `explain` makes one verdict of one cause, and `interruption` one of a run that was killed.
+//! `stored_program` knows a failure on stale code or settings, and `refusals` sorts a destroy's errors.
 
 mod by_recipe;
 mod by_state;
@@ -14,12 +15,14 @@ mod failure;
 mod families;
 mod gone;
 mod interruption;
+pub(crate) mod refusals;
 mod relations;
 mod rules;
 mod spelling;
+mod stored_program;
 mod stored_shape;
 mod stored_type;
 mod unexplained;
 
 pub use context::StepsBeside;
-pub use explain::{explain_preview, explain_run};
+pub use explain::{explain_preview, explain_run, shortened};

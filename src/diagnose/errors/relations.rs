@@ -13,7 +13,7 @@ use crate::pattern::Pattern;
 use crate::runs::transcript::Doing;
 use crate::words::at_most;
 
-static HELD: Pattern = Pattern::new(
+pub(super) static HELD: Pattern = Pattern::new(
     r"(?i)\bstill\b|\bin ?use|being used|used by|attached|associated|depend|referenced|not empty",
 );
 

@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::failure::Failure;
+use super::stored_program;
 use super::{by_recipe, by_state, exists, families, gone, relations};
 use super::{stored_shape, stored_type, unexplained};
 use crate::check::certainty::Danger;
@@ -16,6 +17,8 @@ type Rule = fn(&Failure<'_>, &Context<'_>) -> Option<Verdict>;
 const OF_ERROR: &[Rule] = &[
     by_state::own_fault,
     by_state::already_deleted,
+    stored_program::code,
+    stored_program::settings,
     stored_shape::ahead_of_recipe,
     by_recipe::explain,
     stored_type::explain,

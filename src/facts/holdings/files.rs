@@ -36,6 +36,7 @@ pub struct GeneralFile {
     pub families: Vec<Family>,
     pub others: BTreeMap<String, Globs>,
     pub loses: Vec<OwnWord>,
+    pub blocks: Vec<Block>,
     pub updates: UpdateKeys,
 }
 
@@ -50,9 +51,23 @@ pub struct Family {
     pub counter_samples: Vec<String>,
 }
 
+/// An output that keeps an object from being deleted.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Block {
+    pub key: String,
+    /// The text with which it blocks, and the one with which it does not. Otherwise it is a flag.
+    pub words: Option<[String; 2]>,
+    /// The types whose provider itself holds the guard, by what the state says. For any other, the cloud does.
+    #[serde(default)]
+    pub in_state: Globs,
+    #[serde(default)]
+    pub except: Globs,
+}
+
 /// A property by which an entry says what its own delete does.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct OwnWord {
     pub key: String,
     /// The values that count. Without any, each that is neither false nor empty.
@@ -60,6 +75,9 @@ pub struct OwnWord {
     pub is: Vec<String>,
     #[serde(default)]
     pub holds: String,
+    /// Without it, the delete fails unless the object is empty.
+    #[serde(default)]
+    pub is_force: bool,
 }
 
 #[derive(Default, Deserialize)]

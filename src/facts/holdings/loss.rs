@@ -66,7 +66,7 @@ impl Holdings {
             Some(rule) => data(&rule.holds),
             None => going.by_labels(&kind),
         };
-        let loss = match (going.retention(&kind), loss) {
+        let loss = match (going.retention(), loss) {
             (_, Loss::None(reason)) => Loss::None(reason),
             (Some(option), Loss::Data { holds, .. }) if going.replacement.is_some() => Loss::Data {
                 holds,
@@ -134,7 +134,8 @@ impl Going<'_> {
         })
     }
 
-    fn retention(&self, kind: &Kind<'_>) -> Option<&'static str> {
+    /// The option or the input that keeps the object.
+    pub fn retention(&self) -> Option<&'static str> {
         if self.old.has_flag("retainOnDelete") {
             return Some("retainOnDelete");
         }
@@ -146,7 +147,7 @@ impl Going<'_> {
                 .filter_map(|(_, all)| all.get(&word.key));
             values.all(|value| !value.as_str().is_some_and(is_marker))
         };
-        let mut words = kind.file?.keeps.iter().filter(is_plain);
+        let mut words = Kind::of(self.token).file?.keeps.iter().filter(is_plain);
         words
             .find(|word| self.says(word))
             .map(|word| word.key.as_str())

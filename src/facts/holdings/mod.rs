@@ -4,6 +4,7 @@
 //! rules of a project's `stackmend.yaml`. `loss` judges the delete of one entry, and `update` a change to it.
 //! `guards` finds the values that an entry's delete goes by.
 
+pub(crate) mod blocks;
 mod files;
 mod guards;
 mod kind;

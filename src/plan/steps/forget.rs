@@ -1,10 +1,12 @@
-//! The steps that take resources out of the state: `delete`, `delete-users` and `keep-copy`.
+//! The steps that take resources out of the state: `delete`, `delete-users`, `keep-copy` and `roll-back`.
 
 use std::collections::{HashMap, HashSet};
 
 use super::relink;
 use crate::check::remedy::Deletion;
 use crate::error::{Error, Result};
+use crate::json::literal;
+use crate::json::path::PropertyPath;
 use crate::plan::engine::change::Change;
 use crate::plan::engine::chosen::Chosen;
 use crate::plan::engine::workspace::Workspace;
@@ -21,6 +23,7 @@ pub fn run(workspace: &mut Workspace, chosen: &Chosen, step: &ForgetStep) -> Res
         ForgetStep::Delete(deletion) => delete(workspace, chosen, *deletion),
         ForgetStep::DeleteUsers { protected } => delete_users(workspace, chosen, *protected),
         ForgetStep::KeepCopy(number) => keep_copy(workspace, chosen, *number),
+        ForgetStep::RollBack => roll_back(workspace, chosen),
     }
 }
 
@@ -287,4 +290,63 @@ fn keep_copy(workspace: &mut Workspace, chosen: &Chosen, number: usize) -> Resul
         );
     }
     merge(workspace, &twins)
+}
+
+fn roll_back(workspace: &mut Workspace, chosen: &Chosen) -> Result<()> {
+    let resources = workspace.state().resources.clone();
+    let graph = Graph::new(&resources);
+    let mut twins = HashMap::new();
+    for copies in graph.repeated() {
+        let old: Vec<usize> = copies
+            .old
+            .iter()
+            .copied()
+            .filter(|at| chosen.has(&resources[*at]))
+            .collect();
+        let (new, old) = match (&copies.live[..], &old[..]) {
+            (&[new], &[old]) if !resources[old].is_provider() => (new, old),
+            (&[new], [_, _, ..]) => {
+                return Err(Error::refused(format!(
+                    "{} has several old copies",
+                    resources[new].urn.label()
+                ))
+                .with_details(at_most(
+                    8,
+                    old.iter().map(|at| format!("id `{}`", resources[*at].id)),
+                ))
+                .hint("Pick the one to keep with --id."));
+            }
+            _ => continue,
+        };
+        workspace.edit(old, |tree| {
+            tree.remove_all([&PropertyPath::of(&["delete"])]);
+            Ok(())
+        })?;
+        twins.insert(new, old);
+        tell_of_roll_back(workspace, &resources[old], &resources[new]);
+    }
+    merge(workspace, &twins)
+}
+
+fn tell_of_roll_back(workspace: &mut Workspace, old: &Resource, new: &Resource) {
+    if old.id == new.id {
+        return;
+    }
+    workspace.note(format!(
+        "{} is `{}` again. The new object, `{}`, stays in the cloud, untracked; delete it yourself when you have what is in it.",
+        old.urn.label(), old.id, new.id
+    ));
+    let quoted = literal(&new.id);
+    let users = workspace
+        .state()
+        .resources
+        .iter()
+        .filter(|it| it.urn != new.urn && it.text.contains(&quoted));
+    let users = at_most(8, users.map(|it| it.urn.label()));
+    if !users.is_empty() {
+        workspace.warn(format!(
+            "These were changed to use the new object, and the next `up` changes them back: {}.",
+            users.join(", ")
+        ));
+    }
 }

@@ -10,7 +10,7 @@ mod google;
 mod postgres;
 mod s3;
 mod storage;
-mod tool;
+pub(super) mod tool;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -96,6 +96,15 @@ impl Backend {
         }
         Ok((folder, names))
     }
+}
+
+/// `parameters` are those that a backend's URL would have.
+pub fn bucket(name: &str, parameters: Vec<(String, String)>) -> Result<Arc<dyn Storage>> {
+    let address = Address {
+        parameters,
+        ..Address::of(&format!("s3://{name}"))
+    };
+    Ok(Arc::new(s3::S3::at(address)?))
 }
 
 /// `name` without its `.json`, if it is that of a JSON file, compressed or not.

@@ -78,8 +78,8 @@ impl Storage for S3 {
         tool::run(command.args([
             "--recursive",
             "--only-show-errors",
-            "--exclude=*",
-            "--include=*.history.json*",
+            "--exclude=*.checkpoint.json*",
+            "--exclude=*.attrs",
         ]))?;
         Folder(scratch.path().to_owned()).read_records("", names)
     }

@@ -49,6 +49,7 @@ pub enum ForgetStep {
     Delete(Deletion),
     DeleteUsers { protected: bool },
     KeepCopy(usize),
+    RollBack,
 }
 
 #[derive(Debug)]
@@ -231,6 +232,12 @@ pub const GRAPH_STEPS: &[Definition<GraphStep>] = &[
             let number = copy_number(argument)?;
             Ok(GraphStep::Forget(ForgetStep::KeepCopy(number)))
         },
+    },
+    Definition {
+        name: "roll-back",
+        doc: "Of a half-finished replacement, make the old copy the live one, and forget the new one",
+        takes: Keys(&[]),
+        compile: |_| Ok(GraphStep::Forget(ForgetStep::RollBack)),
     },
     Definition {
         name: "mend",

@@ -15,4 +15,5 @@ mod sst;
 
 pub use diagnostic::{Diagnostic, Doing, Named};
 pub use run::PulumiRun;
+pub use run::Verb;
 pub use runs::Transcript;

@@ -28,18 +28,11 @@ use crate::workflow::inspect::load::Loaded;
 use crate::workflow::inspect::object_finder::ObjectFinder;
 use crate::workflow::inspect::other_stacks::other_stacks;
 use crate::workflow::inspect::plugins::{refuse_redacted, site};
+use crate::workflow::inspect::program::{ProgramSource, plan_secrets, preview_in_full};
 use crate::workflow::inspect::traces::dropped_creates;
 use crate::workflow::inspect::traces::{earlier_entries, last_errors};
 use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::Destination;
-
-/// Where the program's creates come from, besides the pending ones.
-#[derive(Clone, Copy)]
-pub enum ProgramSource<'a> {
-    Nowhere,
-    Saved(&'a Path),
-    Run,
-}
 
 pub struct AdoptRequest<'a> {
     pub program: ProgramSource<'a>,
@@ -96,18 +89,20 @@ impl AdoptRequest<'_> {
         } else {
             loaded.state.clone()
         };
-        let is_closed = state.keys.unlock().is_err();
+
         let mut pending = pending_creates(&state)?;
         if matches!(self.program, ProgramSource::Nowhere) {
             pending.extend(former_creates(&state, &dropped_creates(context, loaded)?)?);
         }
         let mut run = AdoptionRun {
             context,
-            secrets: if is_closed && self.output.is_none() {
-                PlanSecrets::Plaintext
-            } else {
-                PlanSecrets::Encrypted
-            },
+            secrets: plan_secrets(
+                context,
+                &state,
+                self.output.is_none()
+                    && loaded.source.stack().is_some()
+                    && matches!(self.program, ProgramSource::Run),
+            ),
             party: ObjectFinder::new(
                 context,
                 site(context, loaded, self.project_folders),
@@ -153,15 +148,7 @@ impl AdoptRequest<'_> {
         let preview = match (self.program, loaded.source.stack()) {
             (ProgramSource::Nowhere, _) => return Ok(None),
             (ProgramSource::Saved(path), _) => read_preview(path)?,
-            (ProgramSource::Run, Some(stack)) => {
-                if run.secrets == PlanSecrets::Plaintext {
-                    let what = "The stack's secrets cannot be opened here, so they are on disk in plain text while each preview runs, in a private folder under:";
-                    run.context
-                        .console
-                        .announce(what, &[std::env::temp_dir().display().to_string()]);
-                }
-                run.preview("Running `pulumi preview`", stack)?
-            }
+            (ProgramSource::Run, Some(stack)) => run.preview("Running `pulumi preview`", stack)?,
             (ProgramSource::Run, None) => {
                 return Err(Error::input("--run-preview needs a live stack")
                     .hint("Use `--stack NAME`; or run `pulumi preview --json > preview.json`, and pass `--preview preview.json`."));
@@ -190,11 +177,7 @@ impl AdoptRequest<'_> {
 
 impl AdoptionRun<'_> {
     fn preview(&self, what: &str, stack: &Stack) -> Result<Preview> {
-        let (mut preview, records) = self
-            .context
-            .with_spinner(what, || stack.preview_in_full(self.secrets))?;
-        records.complete(&mut preview, &self.tally.state);
-        Ok(preview)
+        preview_in_full(self.context, what, stack, self.secrets, &self.tally.state)
     }
 
     fn gather_evidence(&mut self, loaded: &Loaded, report: &mut AdoptReport) -> Result<()> {

@@ -24,4 +24,6 @@ pub(crate) mod redact;
 pub(crate) mod refactor;
 pub(crate) mod reread;
 pub(crate) mod restore;
+pub(crate) mod sync;
+pub(crate) mod unblock;
 pub(crate) mod undo;

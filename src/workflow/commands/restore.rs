@@ -17,7 +17,7 @@ use crate::store::file::Target;
 use crate::workflow::context::Context;
 use crate::workflow::inspect::backend::past::{under_present_name, updates_of};
 use crate::workflow::inspect::backend::recovery::IN_BACKEND;
-use crate::workflow::inspect::load::{Loaded, passphrase_in, pulumi_passphrase};
+use crate::workflow::inspect::load::{Loaded, passphrase_in};
 use crate::workflow::inspect::source::StateSource;
 use crate::workflow::warning::Warning;
 use crate::workflow::write::destination::Place;
@@ -38,7 +38,7 @@ impl RestoreRequest<'_> {
         loaded: &Loaded,
         report: &mut EditReport,
     ) -> Result<Plan> {
-        let passphrase = passphrase_in(OLD_PASSPHRASE)?.or(pulumi_passphrase()?);
+        let passphrase = passphrase_in(OLD_PASSPHRASE)?.or(loaded.state.keys.passphrase.clone());
         let old = self
             .read_old(context, loaded)?
             .with_passphrase_if(passphrase.as_ref());

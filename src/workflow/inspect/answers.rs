@@ -12,6 +12,7 @@ use crate::check::verdict::Verdict;
 use crate::diagnose::advice::Setting;
 use crate::diagnose::answers::sentences::deed;
 use crate::error::{Error, Result};
+use crate::facts::Facts;
 use crate::plan::Plan;
 use crate::plan::reread::{Replacement, plan_reread};
 use crate::state::State;
@@ -95,7 +96,10 @@ impl Answers {
             let proof = some.iter().map(|it| it.proof()).min().unwrap_or_default();
             reread_offer(setting, &names, &targets, some.len(), proof)
         };
-        let is_narrowed = |it: &Consultation| it.restraint == Some(Restraint::PreviewDisagrees);
+        let is_narrowed = |it: &Consultation| {
+            it.restraint == Some(Restraint::PreviewDisagrees)
+                || it.stored().facts().manages_anything()
+        };
         let has_targets = !is_of_all || self.consulted.iter().any(is_narrowed);
         let each = curable
             .iter()
@@ -119,6 +123,12 @@ pub fn reread_offer(
     for urn in targets {
         let target = names.unique(urn).unwrap_or(urn.as_str());
         args.extend(["-t".to_owned(), target.to_owned()]);
+    }
+    if targets
+        .iter()
+        .any(|urn| Facts::of_type(urn.type_token()).manages_anything())
+    {
+        args.push("--run-stored-code".to_owned());
     }
     args.extend(setting.output_arguments());
     Offer {

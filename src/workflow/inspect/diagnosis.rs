@@ -12,6 +12,7 @@ use super::handover::{Gathered, Wanted};
 use super::load::Loaded;
 use super::other_stacks::other_stacks;
 use super::plugins::site;
+use super::program::in_files;
 use super::providers::Providers;
 use super::source::{project_of, setting};
 use crate::asking::question::AskScope;
@@ -32,6 +33,7 @@ use crate::diagnose::diffs::fates::Fate;
 use crate::diagnose::handover::compile::Request;
 use crate::diagnose::handover::report::Handover;
 use crate::diagnose::history::past::Past;
+use crate::diagnose::stale;
 use crate::diagnose::suggest::suggestions;
 use crate::error::Result;
 use crate::facts::holdings::Holdings;
@@ -209,6 +211,12 @@ impl Diagnoser<'_> {
         verdicts
             .retain(|it| loaded.state.has_plaintext_secrets() || !it.is(&codes::PLAINTEXT_SECRETS));
         verdicts.extend(check_encoding(&loaded.state));
+        let arguments = loaded.source.arguments();
+        let setting = setting(&loaded.source, loaded.as_open_as_it_is(), &arguments);
+        verdicts.extend(stale::verdicts(
+            setting,
+            &in_files(loaded, &self.project_folders),
+        ));
         verdicts
     }
 

@@ -8,13 +8,14 @@ use crate::error::{ErrorKind, Result};
 use crate::facts::owners::OtherStacks;
 use crate::interrupt::check_interrupted;
 use crate::json::SecretError;
+use crate::pulumi::configuration::Configuration;
+use crate::pulumi::sst::SstApp;
 use crate::secrets::credentials::{is_credential_variable, passwords_in_urls};
 use crate::secrets::keyring::Opener;
 use crate::secrets::keyring::Passphrase;
 use crate::state::State;
 use crate::state::read::input::{Input, read_text};
 use crate::state::secret_texts::list_secrets;
-use crate::state::sst::SstCheckout;
 use crate::state::urn::parse_version;
 use crate::store::Store;
 use crate::store::backups::Draft;
@@ -32,6 +33,7 @@ pub struct Loaded {
     /// The same state with its secrets open, where only Pulumi can open them and did.
     pub(super) opened_by_pulumi: Option<State>,
     pub(super) other_stacks: Arc<OnceLock<OtherStacks>>,
+    pub(super) configuration: Arc<OnceLock<Option<Configuration>>>,
 }
 
 /// The passphrase in the variable `name`, or else in the file that `name_FILE` names.
@@ -105,7 +107,7 @@ impl Loaded {
             }
             StateSource::File(_) => context.with_spinner("Reading", || parse(source.read()?))?,
         };
-        let loaded = match passphrase {
+        let loaded = match loaded.passphrase_of_sst().or(passphrase) {
             Some(passphrase) => loaded.with_passphrase(passphrase),
             None => loaded,
         };
@@ -114,18 +116,32 @@ impl Loaded {
         Ok(loaded)
     }
 
+    pub fn sst_app(&self) -> Option<SstApp> {
+        match &self.source {
+            StateSource::File(path) => SstApp::of(path, &self.state),
+            StateSource::Stdin | StateSource::Stack(_) => None,
+        }
+    }
+
+    /// SST makes one for each stage, and tells nobody. Where it cannot be had, the secrets stay closed.
+    fn passphrase_of_sst(&self) -> Option<Passphrase> {
+        let passphrase = self.sst_app()?.passphrase().ok()?;
+        let opened = self.state.clone().with_passphrase(passphrase.clone());
+        opened.keys.unlock().is_ok().then_some(passphrase)
+    }
+
     fn provenance(&self) -> Provenance {
         let file = match &self.source {
             StateSource::File(path) => Some(path.clone()),
             StateSource::Stdin | StateSource::Stack(_) => None,
         };
-        let checkout = file.as_deref().and_then(SstCheckout::at);
+        let app = self.sst_app();
         let named = self.state.stack_and_project();
         Provenance {
-            is_of_sst: checkout.is_some()
+            is_of_sst: app.is_some()
                 || (self.source.stack().is_none() && self.state.has_sst_components()),
-            stack: checkout
-                .map(|checkout| checkout.stage)
+            stack: app
+                .map(|app| app.stage)
                 .or(named.map(|(stack, _)| stack.to_owned())),
             file,
         }
@@ -144,6 +160,7 @@ impl Loaded {
             draft: None,
             opened_by_pulumi: None,
             other_stacks: Arc::default(),
+            configuration: Arc::default(),
         }
     }
 

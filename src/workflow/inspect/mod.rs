@@ -7,6 +7,7 @@
 //! `screening` judges a preview for the gate, with the `project_facts`, and `forecast` asks another version of a provider.
 //! For an adoption, `traces` gathers ids, and `object_finder` has the providers look for objects.
 //! `other_stacks` reads those that may own an object too.
+//! `program` gathers what the project says today, and `teardown` what bears on a destroy.
 
 pub(crate) mod answers;
 pub(crate) mod backend;
@@ -21,8 +22,10 @@ pub(crate) mod load;
 pub(crate) mod object_finder;
 pub(crate) mod other_stacks;
 pub(crate) mod plugins;
+pub(crate) mod program;
 mod project_facts;
 pub(crate) mod providers;
 pub(crate) mod screening;
 pub(crate) mod source;
+pub(crate) mod teardown;
 pub(crate) mod traces;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::plugins::{CALLS_AT_ONCE, PROVIDERS_AT_ONCE, announce, programs_of};
 use crate::adoption::result::AdoptionResult;
-use crate::adoption::search::{ObjectQuery, SearchEnd, search};
+use crate::adoption::search::{ObjectQuery, SearchEnd, on_the_users_word, search};
 use crate::asking::account::Account;
 use crate::asking::question::witnesses;
 use crate::asking::witnesses::account_of;
@@ -71,7 +71,9 @@ impl<'a> ObjectFinder<'a> {
                         missing.cause, missing.hint
                     );
                     let unasked = |query: &ObjectQuery| {
-                        AdoptionResult::cannot_tell(&query.wanted, &why).into()
+                        on_the_users_word(query).unwrap_or_else(|| {
+                            AdoptionResult::cannot_tell(&query.wanted, &why).into()
+                        })
                     };
                     return own
                         .iter()

@@ -12,6 +12,7 @@ use crate::asking::witnesses::account_of;
 use crate::diagnose::advice::trials::CureTrials;
 use crate::diagnose::answers::providers::{of_case, of_silence};
 use crate::error::Result;
+use crate::facts::Facts;
 use crate::interrupt::{check_interrupted, expect_last_words};
 use crate::parallel;
 use crate::provider::client::ProviderClient;
@@ -43,7 +44,17 @@ impl Providers {
                 .map(|launch| host.client(launch));
             (case, client)
         };
-        let parties = scope.cases(&state).into_iter().map(party).collect();
+        // Nobody is told of a dynamic provider that is not asked, unless the question is about one of its resources.
+        let is_wanted = |case: &ProviderCase| {
+            let is_dynamic = Facts::of_type(&case.provider.type_token).manages_anything();
+            !is_dynamic || site.runs_stored_code || case.questions.iter().any(|it| it.is_named)
+        };
+        let parties = scope
+            .cases(&state)
+            .into_iter()
+            .filter(is_wanted)
+            .map(party)
+            .collect();
         Ok(Self { state, parties })
     }
 

@@ -1,6 +1,8 @@
 //! `stackmend check`. This file has the arguments, and the report of a state's findings.
-//! `gate` and `passes` have that of `--gate`, `evidence` that of `--evidence`, and `upgrade` that of `--upgrade`.
+//! `gate` and `passes` have that of `--gate`, `evidence` that of `--evidence`, `upgrade` that of `--upgrade`,
+//! and `destroy` that of `--destroy`.
 
+mod destroy;
 pub mod evidence;
 mod gate;
 mod passes;
@@ -13,6 +15,7 @@ use crate::pulumi::deployment::DeploymentOptions;
 use crate::state::select::Selection;
 use crate::workflow::inspect::handover::Wanted;
 use crate::workflow::inspect::screening::GateRequest;
+use crate::workflow::inspect::teardown::TeardownRequest;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, ArgMatches};
@@ -49,6 +52,7 @@ use crate::workflow::warning::Warning;
   stackmend check --run-preview --ask --evidence
   stackmend check --preview preview.json --gate --format markdown
   stackmend check --upgrade aws@7.0.0 --recursive
+  stackmend check --destroy --ask
   stackmend check --all-stacks --strict")]
 pub struct Args {
     #[command(flatten)]
@@ -82,6 +86,9 @@ pub struct Args {
     /// Ask this installed version of a provider what it would do to the stack; an older one too
     #[arg(long, value_name = "PACKAGE@VERSION", conflicts_with_all = ["preview", "run_preview", "log", "last", "ask", "gate"])]
     upgrade: Option<PluginChoice>,
+    /// Say what a destroy would lose, what it would leave, and all that would block it; exit with 1 if anything would
+    #[arg(long, conflicts_with_all = ["gate", "upgrade", "evidence", "strict", "target"])]
+    destroy: bool,
     /// Show the provider settings that a preview holds
     #[arg(long)]
     show_secrets: bool,
@@ -113,7 +120,28 @@ impl Args {
             let reports = upgrade::forecast(&request, &sources, self.many.jobs, self.strict);
             return Ok(self.form.printer().print_all(&reports, Part::Whole));
         }
+        if self.destroy {
+            return self.survey(&sources);
+        }
         self.examine(&sources, &registry)
+    }
+
+    fn survey(&self, sources: &[StateSource]) -> Result<Exit> {
+        let diagnosis = &self.diagnosis;
+        let has_file = diagnosis.log.is_some() || diagnosis.preview.is_some();
+        if sources.is_empty() || (has_file && sources.len() > 1) {
+            return Err(miscounted(sources.len(), 1));
+        }
+        let log = diagnosis.read_log()?;
+        let request = TeardownRequest {
+            program: diagnosis.program(),
+            log: log.as_ref(),
+            asks: diagnosis.ask,
+            project_folders: &self.sources.project_folders(),
+            may_reveal: true,
+        };
+        let reports = destroy::survey(&request, sources, self.many.jobs, &diagnosis.saved_log());
+        Ok(self.form.printer().print_all(&reports, Part::Whole))
     }
 
     fn examine(&self, sources: &[StateSource], registry: &Registry) -> Result<Exit> {

@@ -12,8 +12,9 @@ use crate::cli::prompt;
 use crate::command::path_argument;
 use crate::error::Result;
 use crate::interrupt::check_interrupted;
-use crate::workflow::commands::adopt::{AdoptReport, AdoptRequest, ProgramSource};
+use crate::workflow::commands::adopt::{AdoptReport, AdoptRequest};
 use crate::workflow::inspect::plugins::{installed_programs, site};
+use crate::workflow::inspect::program::ProgramSource;
 
 /// Offers to look for the objects of pending creates, of creates that met their object, and of an empty state.
 /// Returns whether

@@ -6,9 +6,36 @@ use crate::check::cure::Offer;
 use crate::check::finding::Finding;
 use crate::cli::prompt;
 use crate::error::Result;
+use crate::json::SecretError;
 use crate::plan::Plan;
 use crate::words::count;
 use crate::workflow::inspect::plugins::{installed_programs, site};
+
+/// A provider whose settings stay closed cannot be started, and no entry with a closed secret is asked about.
+pub fn offer_to_unlock(session: &mut Session<'_>) -> Result<()> {
+    let Session {
+        context,
+        loaded,
+        examiner,
+        ..
+    } = &*session;
+    let is_locked = matches!(loaded.state.keys.unlock(), Err(SecretError::NoPassphrase));
+    if !is_locked || loaded.state.closed_secrets() == 0 {
+        return Ok(());
+    }
+    let site = site(*context, loaded, &examiner.diagnoser.project_folders);
+    let ways = ["Enter the passphrase", "Go on without it"];
+    if !installed_programs(&loaded.state, &site).is_empty()
+        && prompt::select(
+            "The providers can be asked only with the secrets open",
+            &ways,
+            0,
+        )? == 0
+    {
+        prompt::or_back(session.unlock(""))?;
+    }
+    Ok(())
+}
 
 /// A file may be anybody's, and names what would be started. So only for a live stack does Enter agree.
 pub fn agrees(session: &Session<'_>) -> Result<bool> {

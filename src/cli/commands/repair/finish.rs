@@ -10,6 +10,7 @@ use crate::Plan;
 use crate::check::cure::Offer;
 use crate::cli::output::doc::{Doc, Tone};
 use crate::cli::output::edit;
+use crate::cli::output::teardown;
 use crate::cli::output::view::View;
 use crate::cli::prompt;
 use crate::diagnose::advice::choice;
@@ -19,6 +20,7 @@ use crate::json::SecretError;
 use crate::state::meaning::meaning;
 use crate::state::sst::SstCheckout;
 use crate::store::{EditCommand, create_new};
+use crate::workflow::commands::unblock::Unblocked;
 use crate::workflow::report::Report;
 use crate::workflow::report::{Body, Subject};
 use crate::workflow::write::destination::Place;
@@ -34,6 +36,8 @@ pub struct FinishOptions<'a> {
     pub save_recipe: Option<&'a Path>,
     /// The meanings of the states that this run has left behind.
     pub left_behind: &'a HashSet<String>,
+    /// Whether a preview can prove the edit.
+    pub offers_proof: bool,
 }
 
 /// What is printed after the last question.
@@ -44,6 +48,8 @@ pub struct Finale {
     /// The `apply` that makes the same edit.
     pub offer: Option<Offer>,
     saved_recipe: Option<PathBuf>,
+    /// How a destroy stands after the edit.
+    pub destroy: Option<Unblocked>,
     /// Other repairs wait for this write.
     #[serde(skip)]
     pub has_more: bool,
@@ -90,7 +96,9 @@ impl FinishOptions<'_> {
                 session.unlock("Pulumi needs the passphrase to import.")?;
                 transaction = self.stage(session);
             }
-            choose_proof(&mut terms)?;
+            if self.offers_proof {
+                choose_proof(&mut terms)?;
+            }
         }
         let Some(outcome) = write_with_retry(session, transaction, terms, &mut finale.edit)? else {
             return Ok(false);
@@ -280,6 +288,9 @@ impl View for Finale {
                 edit::done(doc, write);
             }
             _ => self.edit.closing(doc, subject),
+        }
+        if let Some(unblocked) = &self.destroy {
+            teardown::leftovers(doc, &unblocked.outcome);
         }
     }
 }

@@ -3,7 +3,7 @@
 //! The `session` holds the choices so far. `offers` turns findings into questions and `browse` is
 //! the menu; both end in `decide`, which shows one choice and takes it. `finish` hands the whole
 //! plan to the transaction. `asking` does that for what the providers read, and `earlier` for what
-//! the history can bring back; `adopting` looks for the objects that the state lacks.
+//! the history can bring back; `adopting` looks for the objects that the state lacks, and `destroying` unblocks a destroy.
 
 mod adopting;
 mod asking;
@@ -13,6 +13,7 @@ mod pick;
 mod property;
 
 mod decide;
+mod destroying;
 mod earlier;
 mod finish;
 mod offers;
@@ -39,7 +40,7 @@ use crate::interrupt::check_interrupted;
 use crate::pairing::{Mapping, refuse_other_state};
 use crate::recipe::registry::Registry;
 use crate::runs::preview::Preview;
-use crate::runs::transcript::Transcript;
+use crate::runs::transcript::{Transcript, Verb};
 use crate::state::select::Selection;
 use crate::workflow::commands::keep_recipe::refuse_taken;
 use crate::workflow::commands::refactor::RefactorRequest;
@@ -65,6 +66,7 @@ Examples:
   stackmend repair
   stackmend repair state.json --preview preview.json
   stackmend repair --stack dev
+  stackmend repair --destroy
   EDITOR='stackmend repair --keep-checkpoint' sst state edit"
 )]
 pub struct Args {
@@ -77,6 +79,9 @@ pub struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     terms: TermsArgs,
+    /// Ask about all that blocks a destroy, and make one plan for it
+    #[arg(long, conflicts_with = "save_recipe")]
+    destroy: bool,
     /// Keep the choices as a recipe for other stacks, without secret values
     #[arg(long, value_name = "FILE")]
     save_recipe: Option<PathBuf>,
@@ -148,11 +153,20 @@ impl Args {
             },
             save_recipe: self.save_recipe.as_deref(),
             left_behind,
+            offers_proof: true,
         };
         if let Some(loss) = source.loss() {
             return backend::bring_stack_back(&mut session, loss, &options, finale);
         }
         open(&session, last_run.as_ref());
+        if self.destroy
+            || (is_after_destroy(&session)
+                && prompt::confirm_by_default(
+                    "A destroy failed. Look at all that blocks it, and make one plan?",
+                )?)
+        {
+            return destroying::unblock(&mut session, &self.diagnosis, &options, finale);
+        }
         let outcome = self.converse(&mut session, given_preview, &options, finale);
         // The answers are worth keeping, however it ended.
         if !session.choices.is_empty() {
@@ -194,6 +208,7 @@ impl Args {
             .map(|it| mapping(session, it))
             .transpose()?;
         let is_flagged = session.examiner.ask.is_some();
+        asking::offer_to_unlock(session)?;
         let ask = Ask {
             selection: &Selection::default(),
             takes_all: true,
@@ -220,6 +235,10 @@ impl Args {
         let diagnosed: Vec<Finding> = diagnosis.symptoms().cloned().collect();
         offers::overview(session, has_symptoms.then_some(&diagnosed));
         offers::second_opinion(session, diagnosis.evidence_command.as_ref());
+        let all = [&diagnosed[..], &diagnosis.of_state].concat();
+        if destroying::renew(session, &all, &self.diagnosis, options, finale)? {
+            return Ok(());
+        }
         if let Some((plan, offer)) = diagnosis.rereading
             && asking::offer(session, (plan, offer), &diagnosed, options, finale)?
         {
@@ -245,6 +264,14 @@ impl Args {
         finale.edit.progress = Progress::NothingToWrite;
         Ok(())
     }
+}
+
+fn is_after_destroy(session: &Session<'_>) -> bool {
+    let run = session
+        .examiner
+        .log
+        .and_then(|log| log.deciding_run(Some(&session.loaded.state)).ok());
+    run.is_some_and(|it| it.verb == Some(Verb::Destroy) && it.has_error())
 }
 
 fn tell_of_last_run(doc: &mut Doc, last: &LastRunReport) {

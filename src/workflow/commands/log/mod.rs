@@ -52,7 +52,6 @@ impl LogRequest<'_> {
     /// Goes from the newest state to the oldest, so that only three are in memory at a time.
     pub fn run(&self, context: Context<'_>, source: &StateSource) -> Result<LogReport> {
         let updates = updates_of(context, source)?;
-        let passphrase = pulumi_passphrase()?;
         let older = updates.all.len().saturating_sub(self.limit);
         let mut report = LogReport {
             searched: updates.all.len() - older,
@@ -69,6 +68,10 @@ impl LogRequest<'_> {
             None
         } else {
             Some(selector.snapshot(None, self.present(context, source, &updates)?)?)
+        };
+        let passphrase = match &later {
+            Some(present) => present.state.keys.passphrase.clone(),
+            None => pulumi_passphrase()?,
         };
         let mut newest = later.as_ref().map(|present| Newest::of(present, source));
         for update in updates.all[older.saturating_sub(1)..].iter().rev() {

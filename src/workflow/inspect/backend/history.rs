@@ -47,7 +47,7 @@ pub fn search_history(
         else {
             break;
         };
-        let passphrase = source.stack().and_then(|stack| stack.passphrase.as_ref());
+        let passphrase = now.keys.passphrase.as_ref();
         let old = under_present_name(old.with_passphrase_if(passphrase), now);
         context.note_secrets(&old);
         let mut answered = search.see(&old, moment(update));

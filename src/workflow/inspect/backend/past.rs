@@ -1,7 +1,10 @@
 //! A stack's earlier states, as its backend keeps them.
 
+use std::path::Path;
+
 use crate::error::{Error, Result};
 use crate::plan::{Options, plan};
+use crate::pulumi::sst::{SstApp, project_around};
 use crate::pulumi::updates::Updates;
 use crate::recipe::Recipe;
 use crate::state::State;
@@ -35,9 +38,12 @@ pub fn updates_of(context: Context<'_>, source: &StateSource) -> Result<Updates>
         StateSource::Stack(stack) => {
             return context.with_spinner("Reading the history", || Updates::of_stack(stack));
         }
-        StateSource::File(path) if path.is_file() => {
-            Updates::beside_checkpoint(path).ok_or_else(no_history)??
-        }
+        StateSource::File(path) if path.is_file() => match sst_app(source, path) {
+            Some(app) => {
+                return context.with_spinner("Reading SST's snapshots", || Updates::of_sst(&app));
+            }
+            None => Updates::beside_checkpoint(path).ok_or_else(no_history)??,
+        },
         StateSource::File(path) => Updates::in_folder(path)?,
         StateSource::Stdin => return Err(no_history()),
     };
@@ -49,4 +55,10 @@ pub fn updates_of(context: Context<'_>, source: &StateSource) -> Result<Updates>
         .hint("Name one stack's folder: `.pulumi/history/PROJECT/STACK`."));
     }
     Ok(updates)
+}
+
+fn sst_app(source: &StateSource, file: &Path) -> Option<SstApp> {
+    // The file is read again only where it may be SST's.
+    project_around(file.parent()?).or_else(|| project_around(Path::new("")))?;
+    SstApp::of(file, &State::from_bytes(source.bytes().ok()?).ok()?)
 }
