@@ -11,7 +11,7 @@ WITH_TOOLS := STACKMEND_TOOLS="$(TOOLS)" PATH="$(TOOLS)/bin:$$PATH"
 LAB ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/stackmend/lab
 IN_LAB = STACKMEND_LAB="$(LAB)" tests/lab/rig/offline tests/lab/rig/with-servers
 
-.PHONY: build test lint e2e dist lab-install lab lab-sample faults agent-trial lab-fixtures corpus soak bench bench-asking docs install install-check
+.PHONY: build test lint e2e dist lab-install lab lab-sample faults agent-trial lab-fixtures corpus id-share soak bench bench-asking docs install install-check
 
 build:
 	$(CARGO) build --release --locked
@@ -51,7 +51,7 @@ lab: lab-install
 
 # Every law on every provider, and a few scenarios.
 lab-sample:
-	$(MAKE) lab ONLY="laws:: scenarios::a_membership scenarios::a_cluster scenarios::a_moved scenarios::a_dynamic scenarios::the_gate scenarios::a_trial backends::every_job_on_postgres scenarios::under_kms relations:: gate::our_changes_to_postgres cure_rate::"
+	$(MAKE) lab ONLY="laws:: scenarios::a_membership scenarios::a_cluster scenarios::a_moved scenarios::a_dynamic scenarios::the_gate scenarios::a_trial backends::every_job_on_postgres scenarios::under_kms stuck::a_rotated conversions::a_protected relations:: gate::our_changes_to_postgres cure_rate::"
 
 # The whole set of planted faults, of which `make lab` has a sample.
 faults:
@@ -68,6 +68,18 @@ lab-fixtures:
 corpus:
 	tests/rig/tools.sh "$(TOOLS)" pulumi
 	$(WITH_TOOLS) STACKMEND_SAMPLES="$(abspath $(SAMPLES))" $(CARGO) test --locked --test corpus
+
+# How many ids of the public states follow from their entries' inputs and the documents of these SDKs. It needs npm.
+SDKS ?= aws@7.48.0 azure@6.40.0 cloudflare@6.22.1 gcp@10.1.0
+id-share:
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	for sdk in $(SDKS); do \
+		mkdir "$$scratch/$$sdk"; \
+		(cd "$$scratch/$$sdk"; tar -xzf "$$(npm pack --silent "@pulumi/$$sdk")" --wildcards '*.d.ts'; rm ./*.tgz); \
+	done; \
+	STACKMEND_SDKS="$$scratch" STACKMEND_REPORT="$$scratch/report" STACKMEND_STATES="$(abspath $(SAMPLES))/corpus/states" \
+		$(CARGO) test --locked --lib the_share_of_ids -- --ignored; \
+	cat "$$scratch/report"
 
 soak:
 	STACKMEND_KILLS=$(KILLS) $(CARGO) test --locked --test soak -- --nocapture

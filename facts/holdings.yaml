@@ -95,7 +95,7 @@ loses:
   - {key: dropCascade, holds: all that depends on it, is-force: true}
   - {key: cascade, holds: all that depends on it, is-force: true}
   - {key: forceDestroy, holds: all that is in it, is-force: true}
-  - {key: forceDelete, holds: all that is in it, is-force: true}
+  - {key: forceDelete, holds: all that is in it, is-force: true, unset-in: ["aws:ecr:Repository", "aws:index:EcrRepository"]}
   - {key: emptyOnDelete, holds: all that is in it, is-force: true}
   - {key: deleteContentsOnDestroy, holds: all that is in it, is-force: true}
   - {key: purgeOnDestroy, holds: all that is in it}

@@ -26,3 +26,4 @@ types:
   - {type: ["*"], except: ["kubernetes:helm.sh/*"], names: [metadata.name], places: [metadata.namespace], name-is-id: true}
   - {type: ["*"], except: ["kubernetes:helm.sh/*"], ids: ["{metadata.namespace}/{metadata.name}", "{metadata.name}"]}
   - {type: ["kubernetes:helm.sh/v3:Release"], ids: ["{namespace|default}/{name}"]}
+  - {type: ["kubernetes:core/v1:Secret"], base64-output: data}

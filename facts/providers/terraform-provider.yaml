@@ -5,3 +5,4 @@ packages: [terraform-provider]
 id-output: "{type}Id"
 # Its tokens follow Terraform's names, so its schema, which takes a minute, tells of no renamed type.
 has-no-aliases: true
+has-no-descriptions: true

@@ -54,7 +54,10 @@ impl<'a> GivenIds<'a> {
             }
             match named[..] {
                 [] => self.unmet.push(pair),
-                [(only, _), ..] if only.kind() != WantedKind::Object => {
+                [(only, id), ..]
+                    if only.kind() != WantedKind::Object
+                        && (only.kind(), id) != (WantedKind::Generated, NO_OBJECT) =>
+                {
                     return Err(Error::refused(format!(
                         "{} has no object in any cloud",
                         only.urn.label()

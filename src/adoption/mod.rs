@@ -1,20 +1,32 @@
 //! Finding the objects that a program declares, that exist, and that the state lacks.
 //!
-//! `program` turns a preview, or a pending create, into the resources that are `wanted`. For each,
-//! `leads` finds ids that it may have, and `proof` reads one and holds it against the inputs; `search`
-//! puts the two in order, and comes to a `result`. `tally` keeps the results of all, level by level,
-//! and `owners` sees that no object gets two. `given` has the user's own ids, and `unvouched` tests the account of a lost state.
-//! `obstacles` settles what needs no provider, and `completion` fills in what an import leaves out.
+//! `program` turns a preview, or a pending create, into the resources that are `wanted`. `finding` answers the `query`
+//! about each with a `result`, and tries the `forms` of ids where no facts say how to find it.
+//!
+//! `tally` keeps the results of all, level by level. `obstacles` settles what needs no provider, and `admission` adds an entry,
+//! once `owners` has seen that no object gets two. `given` has the user's own ids, `real_names` the names that only the
+//! cloud knew, and `unvouched` tests the account of a lost state. `holders` finds where a `generated` value survives.
+//! In a `conversion`, a new entry takes the place of an old one of another type.
 
-mod completion;
+mod admission;
+
+pub(crate) mod conversion;
+pub(crate) mod finding;
+mod forms;
+mod generated;
 pub(crate) mod given;
-mod leads;
+
+pub(crate) mod holders;
+
 mod obstacles;
 pub(crate) mod owners;
 pub(crate) mod program;
-mod proof;
+
+pub(crate) mod query;
+
+pub(crate) mod real_names;
 pub(crate) mod result;
-pub(crate) mod search;
+
 pub(crate) mod tally;
 mod unvouched;
 pub(crate) mod wanted;

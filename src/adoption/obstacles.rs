@@ -1,10 +1,10 @@
 //! What settles a wanted resource before any provider is asked.
 
-use super::given::NO_OBJECT;
 use super::result::{AdoptionOutcome, AdoptionResult};
 use super::tally::AdoptionTally;
-use super::wanted::{Wanted, WantedKind};
+use super::wanted::{Wanted, WantedKind, places_of};
 use crate::facts::role::Role;
+use crate::json::Json;
 use crate::state::graph::references::Link;
 use crate::state::urn::Urn;
 
@@ -14,14 +14,13 @@ impl AdoptionTally {
         let result =
             |outcome, message: &str| Some(AdoptionResult::new(wanted, outcome, message.to_owned()));
         let kind = wanted.kind();
-        let given = self.evidence.given_ids.get(&wanted.urn);
-        if given.is_some_and(|id| id == NO_OBJECT) {
+        if self.is_left_out(&wanted.urn) && kind == WantedKind::Object {
             return result(AdoptionOutcome::Absent, "You said so.");
         }
         if wanted.pending.is_some() && kind != WantedKind::Object {
             return result(AdoptionOutcome::Absent, "It exists only in a state.");
         }
-        if kind == WantedKind::Generated {
+        if kind == WantedKind::Generated && !self.evidence.values.contains_key(&wanted.urn) {
             return result(AdoptionOutcome::Generated, "");
         }
         if wanted.facts().shares_object(wanted.token()) && kind == WantedKind::Object {
@@ -60,16 +59,11 @@ impl AdoptionTally {
         {
             return result(AdoptionOutcome::NextLevel, "");
         }
-        let places_it = |key: Option<&str>| {
-            wanted
-                .gaps()
-                .iter()
-                .any(|gap| gap.field() == key && wanted.role_at(gap) != Role::Setting)
-        };
         let needed = missing.iter().find(|it| match it.link {
             Link::Parent | Link::Provider => true,
             Link::PropertyDependency => {
-                given.is_none() && places_it(it.path.get(1).and_then(|key| key.key()))
+                given.is_none()
+                    && self.is_placed_by(wanted, it.path.get(1).and_then(|key| key.key()), &it.urn)
             }
             _ => false,
         });
@@ -92,6 +86,25 @@ impl AdoptionTally {
         }
     }
 
+    /// Whether the input `key` says which object this is, and has from `source` a value that only the preview has.
+    fn is_placed_by(&self, wanted: &Wanted, key: Option<&str>, source: &Urn) -> bool {
+        let made_up = self
+            .level
+            .iter()
+            .find(|it| it.urn == *source)
+            .and_then(Wanted::made_up_name);
+        let is_made_up = |part: &Json| {
+            part.as_str()
+                .zip(made_up.as_ref())
+                .is_some_and(|(text, name)| text.contains(&name.text))
+        };
+        let mut unknown = wanted
+            .gaps()
+            .into_iter()
+            .chain(places_of(&wanted.inputs(), is_made_up));
+        unknown.any(|place| place.field() == key && wanted.role_at(&place) != Role::Setting)
+    }
+
     fn want_of_settings(&self, wanted: &Wanted) -> Option<&'static str> {
         match wanted.kind() {
             WantedKind::Provider if wanted.has_hidden_input() => Some(
@@ -100,7 +113,7 @@ impl AdoptionTally {
             WantedKind::Provider if wanted.has_unknown_input() => {
                 Some("Its settings are known only after an `up`.")
             }
-            WantedKind::Object if self.provider_of(wanted).is_none() => {
+            WantedKind::Object | WantedKind::Generated if self.provider_of(wanted).is_none() => {
                 Some("The program replaces its provider, so the state does not say where to look.")
             }
             _ => None,

@@ -1,8 +1,8 @@
 //! What the program declares, from its preview and from the records that Pulumi kept beside that.
 
-use crate::asking::provider::CODE;
 use super::wanted::{Wanted, places_of};
 use crate::asking::merge::without;
+use crate::asking::provider::CODE;
 use crate::error::Result;
 use crate::json::special::MASK;
 use crate::json::{Json, Scope};
@@ -47,11 +47,15 @@ impl PreviewRecords {
                 .iter()
                 .filter_map(|kind| goal?.get(kind))
             {
-                unmask(&mut step.new, changed); }
-// A plan's diff leaves a dynamic resource's code out. Its outputs have that, since no such provider previews.
-if let Some(outputs) = plans.get(step.urn.as_str()).and_then(|planned| planned.get("state")) {
-    unmask(&mut step.new, &without(outputs, |key| key != CODE));
-}
+                unmask(&mut step.new, changed);
+            }
+            // A plan's diff leaves a dynamic resource's code out. Its outputs have that, since no such provider previews.
+            if let Some(outputs) = plans
+                .get(step.urn.as_str())
+                .and_then(|planned| planned.get("state"))
+            {
+                unmask(&mut step.new, &without(outputs, |key| key != CODE));
+            }
         }
     }
 }

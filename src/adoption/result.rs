@@ -31,6 +31,16 @@ pub enum FoundBy {
     History,
     Error,
     List,
+    /// The form of another resource's id.
+    Example,
+    /// The form that the provider describes.
+    Description,
+    /// A refresh of its inputs.
+    Refresh,
+    /// An object that holds the generated value.
+    Holder,
+    /// The entry whose place it takes.
+    Predecessor,
 }
 
 impl FoundBy {
@@ -42,6 +52,11 @@ impl FoundBy {
             Self::History => "from the history",
             Self::Error => "from the error",
             Self::List => "from the provider's list",
+            Self::Example => "like another id of its type",
+            Self::Description => "as the provider describes its ids",
+            Self::Refresh => "by a refresh of its inputs",
+            Self::Holder => "from an object that holds it",
+            Self::Predecessor => "by the old entry's id",
         }
     }
 }
@@ -65,6 +80,9 @@ pub struct AdoptionResult {
     /// The ids of objects that may be its own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<String>,
+    /// The entry whose place it takes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<Urn>,
     /// Why an adopted object is not ready.
     #[serde(skip)]
     pub init_errors: Vec<String>,
@@ -90,6 +108,7 @@ impl AdoptionResult {
                 Vec::new()
             },
             candidates: Vec::new(),
+            replaces: None,
             init_errors: Vec::new(),
         }
     }

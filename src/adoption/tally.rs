@@ -2,33 +2,29 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::owners::{doomed_namesake, owner_of_last};
+use super::conversion::Conversion;
+use super::forms::Surroundings;
+use super::given::NO_OBJECT;
 use super::program::creates;
-use super::result::{AdoptionOutcome, AdoptionResult, FoundBy};
-use super::search::{ObjectQuery, SearchEnd};
+use super::query::{GeneratedValue, ObjectQuery, SearchEnd};
+use super::real_names::RealNames;
+use super::result::{AdoptionOutcome, AdoptionResult};
 use super::unvouched::Unvouched;
 use super::wanted::{Wanted, WantedKind};
 use crate::asking::account::Account;
-use crate::asking::merge::without;
 use crate::asking::provider::ResourceEntry;
 use crate::asking::question::{entry_of, is_managed};
-use crate::check::remedy::Operation;
-use crate::command::ShellCommand;
 use crate::error::Result;
-use crate::facts::identity::Sameness;
-use crate::prose::prose;
-use crate::runs::preview::Preview;
-use crate::runs::step::StepOp;
-
 use crate::json::Json;
 use crate::json::special::UNKNOWN;
 use crate::plan::Plan;
 use crate::plan::adopt::{Arrival, plan_adoption};
-use crate::plan::steps::add::made_up_id;
+use crate::runs::preview::Preview;
+use crate::runs::step::StepOp;
 use crate::state::State;
-use crate::state::graph::references::{self, Fate, Link};
+use crate::state::graph::references::Link;
 use crate::state::resource::{Resource, Serial};
-use crate::state::urn::{ProviderRef, Urn, package};
+use crate::state::urn::Urn;
 
 /// This many others of a type serve as examples, and as rivals.
 const FEW: usize = 8;
@@ -45,24 +41,31 @@ pub struct AdoptionEvidence {
     pub errors: HashMap<String, Vec<String>>,
     /// The project's other stacks, each with its name.
     pub neighbours: Vec<(String, State)>,
+    /// The values that generating resources are to have.
+    pub values: HashMap<Urn, GeneratedValue>,
     /// How a command names the state.
     pub arguments: Vec<String>,
 }
 
 pub struct AdoptionTally {
     original: State,
+    pending: Vec<Wanted>,
+    pub conversion: Option<Conversion>,
     /// The original with all that has arrived.
     pub state: State,
     pub evidence: AdoptionEvidence,
     pub results: Vec<AdoptionResult>,
     pub unvouched: Unvouched,
-    arrivals: Vec<Arrival>,
+    pub(super) arrivals: Vec<Arrival>,
+    pub(super) real_names: RealNames,
+    /// The outputs of the objects that were seen, and could not be adopted for inputs that are not known.
+    pub(super) glimpses: HashMap<Urn, Json>,
     cleared: Vec<Serial>,
     /// What a preview would delete.
-    doomed: HashSet<Urn>,
+    pub(super) doomed: HashSet<Urn>,
     open: Vec<Wanted>,
     /// The cloud resources of the present level, settled or not.
-    level: Vec<Wanted>,
+    pub(super) level: Vec<Wanted>,
     /// The providers that have taken their version from a later preview. Once each, so that the levels end.
     with_later_version: HashSet<Urn>,
     /// An object has arrived since the last preview, so the next one knows more.
@@ -73,6 +76,10 @@ impl AdoptionTally {
     pub fn new(state: State, pending: Vec<Wanted>) -> Self {
         Self {
             original: state.clone(),
+            pending: pending.clone(),
+            conversion: None,
+            real_names: RealNames::default(),
+            glimpses: HashMap::new(),
             state,
             evidence: AdoptionEvidence::default(),
             results: Vec::new(),
@@ -87,6 +94,26 @@ impl AdoptionTally {
         }
     }
 
+    /// Goes back to the original state, with the evidence and with these generated values.
+    pub fn start_over(&mut self, values: HashMap<Urn, GeneratedValue>) {
+        *self = Self {
+            evidence: AdoptionEvidence {
+                values,
+                ..std::mem::take(&mut self.evidence)
+            },
+            conversion: self.conversion.take(),
+            ..Self::new(self.original.clone(), self.pending.clone())
+        };
+    }
+
+    /// Whether the user has said that it has no object.
+    pub(super) fn is_left_out(&self, urn: &Urn) -> bool {
+        self.evidence
+            .given_ids
+            .get(urn)
+            .is_some_and(|id| id == NO_OBJECT)
+    }
+
     /// Starts a level, with the creates of `preview` that have no result yet.
     pub fn take(&mut self, preview: &Preview) {
         self.has_news = false;
@@ -96,18 +123,24 @@ impl AdoptionTally {
             .retain(|it| it.outcome != AdoptionOutcome::NextLevel);
         let mut known: HashSet<Urn> = self.results.iter().map(|it| it.urn.clone()).collect();
         known.extend(self.open.iter().map(|it| it.urn.clone()));
-        known.extend(
-            self.state
-                .resources
-                .iter()
-                .filter(|it| !it.delete)
-                .map(|it| it.urn.clone()),
-        );
-        self.open.extend(
-            creates(preview)
-                .into_iter()
-                .filter(|it| !known.contains(&it.urn)),
-        );
+        let stored = self
+            .state
+            .resources
+            .iter()
+            .filter(|it| !it.delete && (!it.external || self.conversion.is_none()));
+        known.extend(stored.map(|it| it.urn.clone()));
+        let converted = self
+            .results
+            .iter()
+            .filter(|it| it.replaces.is_some())
+            .map(|it| &it.urn)
+            .collect();
+        let wanted = match &self.conversion {
+            Some(conversion) => conversion.wanted(preview, &self.state, &converted),
+            None => creates(preview),
+        };
+        self.open
+            .extend(wanted.into_iter().filter(|it| !known.contains(&it.urn)));
         self.level = self
             .open
             .iter()
@@ -172,11 +205,14 @@ impl AdoptionTally {
         Ok(queries)
     }
 
-    fn settle_or_ask(&mut self, wanted: Wanted) -> Result<Option<ObjectQuery>> {
+    fn settle_or_ask(&mut self, mut wanted: Wanted) -> Result<Option<ObjectQuery>> {
+        self.real_names.put_into(&mut wanted.tree);
         let kind = wanted.kind();
         let result = match self.obstacle(&wanted) {
             Some(result) => result,
-            None if kind == WantedKind::Object => return Ok(self.query(wanted)),
+            None if matches!(kind, WantedKind::Object | WantedKind::Generated) => {
+                return Ok(self.query(wanted));
+            }
             None => return self.add_own(&wanted).map(|()| None),
         };
         self.conclude(&wanted, result);
@@ -203,13 +239,29 @@ impl AdoptionTally {
 
     fn query(&self, wanted: Wanted) -> Option<ObjectQuery> {
         let provider = self.provider_of(&wanted)?.clone();
-        let is_example = |it: &&Resource| {
-            it.type_token == wanted.token()
-                && is_managed(it)
+        let own = self.state.resources.iter().filter(|it| {
+            is_managed(it)
                 && it
                     .link(Link::Provider)
                     .is_some_and(|link| link.urn == provider.urn)
+        });
+        let example = |it: &Resource| {
+            let entry = entry_of(&self.state, it)?;
+            let id = self
+                .evidence
+                .given_ids
+                .get(&it.urn)
+                .unwrap_or(&entry.id)
+                .clone();
+            Some(ResourceEntry { id, ..entry })
         };
+        let settings = entry_of(&self.state, &provider)
+            .map(|it| it.inputs)
+            .unwrap_or_default();
+        let former = self
+            .conversion
+            .iter()
+            .flat_map(|it| it.former_entries(&wanted, &self.state));
         let is_rival = |it: &&Wanted| it.token() == wanted.token() && it.urn != wanted.urn;
         let mut rivals: Vec<Wanted> = self.level.iter().filter(is_rival).cloned().collect();
         rivals.sort_by_key(|it| !self.evidence.given_ids.contains_key(&it.urn));
@@ -217,14 +269,20 @@ impl AdoptionTally {
         Some(ObjectQuery {
             given_id: self.evidence.given_ids.get(&wanted.urn).cloned(),
             rivals,
-            examples: self
-                .state
-                .resources
-                .iter()
-                .filter(is_example)
+            examples: own
+                .clone()
+                .rev()
+                .filter(|it| it.type_token == wanted.token())
                 .take(FEW)
-                .filter_map(|it| entry_of(&self.state, it))
+                .filter_map(example)
                 .collect(),
+            surroundings: Surroundings::new(
+                wanted.facts(),
+                &settings,
+                own.map(|it| it.id.as_str()),
+            ),
+            former_ids: former.map(|it| it.id.clone()).collect(),
+            value: self.evidence.values.get(&wanted.urn).cloned(),
             earlier: self
                 .evidence
                 .earlier
@@ -242,72 +300,23 @@ impl AdoptionTally {
         })
     }
 
-    /// Adds a component or a provider, which exist only in the state.
-    fn add_own(&mut self, wanted: &Wanted) -> Result<()> {
-        let inputs = wanted.known_inputs();
-        let tree = if wanted.kind() == WantedKind::Provider {
-            self.entry_tree(
-                wanted,
-                Some(&made_up_id(&wanted.urn)),
-                &inputs,
-                &without(&inputs, |key| key == "__internal"),
-            )
-        } else {
-            self.entry_tree(wanted, None, &inputs, &Json::default())
-        };
-        self.state.push(tree.clone())?;
-        self.arrivals.push(Arrival {
-            tree,
-            pending: None,
-        });
-        Ok(())
-    }
-
-    /// The fields are in Pulumi's order. A dependency on what the state lacks is left out, and the next `up` writes it.
-    fn entry_tree(&self, wanted: &Wanted, id: Option<&str>, inputs: &Json, outputs: &Json) -> Json {
-        let mut tree = without(&wanted.tree, |field| !["urn", "custom"].contains(&field));
-        if let Some(id) = id {
-            tree.insert("id", id);
-        }
-        tree.insert("type", wanted.token());
-        for (field, properties) in [("inputs", inputs), ("outputs", outputs)]
-            .into_iter()
-            .filter(|(_, it)| !it.is_empty())
-        {
-            tree.insert(field, properties.clone().lifted());
-        }
-        for option in without(&wanted.tree, |field| {
-            ["urn", "custom", "type", "inputs"].contains(&field)
-        })
-        .members()
-        {
-            tree.insert(&option.key, option.value.clone().lifted());
-        }
-        let provider = self.provider_of(wanted).map(|it| ProviderRef {
-            urn: it.urn.clone(),
-            id: it.id.clone(),
-        });
-        let fates: Vec<_> = wanted
-            .links()
-            .into_iter()
-            .filter_map(|it| match (it.link, &provider) {
-                (Link::Provider, Some(provider)) => Some((it, Fate::Repoint(provider.clone()))),
-                _ => self.live(&it.urn).is_none().then_some((it, Fate::Drop)),
-            })
-            .collect();
-        references::rewrite(&mut tree, &fates);
-        tree
-    }
-
     /// Takes the answers to one call of [`Self::next_queries`], each with the account that its provider looks in.
     pub fn record(&mut self, answers: Vec<(&ObjectQuery, SearchEnd, Account)>) -> Result<()> {
         let found: Vec<(&ObjectQuery, String)> = answers
             .iter()
             .filter_map(|(query, end, _)| Some((*query, end.entry.as_ref()?.id.clone())))
             .collect();
+        let mut again = Vec::new();
         for (query, end, account) in answers {
-            if account == Account::Unseen {
+            if may_learn_from(query, &end, &found) {
+                again.push(query.wanted.clone());
+                continue;
+            }
+            if account == Account::Unseen && query.value.is_none() {
                 self.unvouched.note(query, &end);
+            }
+            if let Some(outputs) = end.glimpse.clone().filter(|_| !account.is_suspect()) {
+                self.glimpses.insert(query.wanted.urn.clone(), outputs);
             }
             let wanted = &query.wanted;
             let is_twin = |(other, id): &&(&ObjectQuery, String)| {
@@ -338,6 +347,7 @@ impl AdoptionTally {
             };
             self.conclude(wanted, result);
         }
+        self.open.splice(0..0, again);
         Ok(())
     }
 
@@ -364,60 +374,6 @@ impl AdoptionTally {
         result
     }
 
-    /// Adds the entry, unless its object has an owner.
-    fn admit(
-        &mut self,
-        wanted: &Wanted,
-        entry: &ResourceEntry,
-        adopted: AdoptionResult,
-    ) -> Result<AdoptionResult> {
-        let mut tree = self.entry_tree(wanted, Some(&entry.id), &entry.inputs, &entry.outputs);
-        // As after a create that failed so. Without them, the next `up` would take it for healthy.
-        if !adopted.init_errors.is_empty() {
-            let errors = adopted.init_errors.iter().map(|it| it.as_str().into());
-            tree.insert("initErrors", errors.collect::<Vec<Json>>());
-        }
-        self.state.push(tree.clone())?;
-        let counts = |(_, answer): &(&Resource, Sameness)| {
-            *answer == Sameness::Same || adopted.found_by != Some(FoundBy::Map)
-        };
-        let here = owner_of_last(&self.state, &self.state).filter(counts).map(|(owner, _)| {
-            prose!("It belongs to {}. If that was renamed in the program, `stackmend refactor` is the cure.", owner.urn.label())
-        });
-        let is_doomed = |it: &Resource| it.delete || self.doomed.contains(&it.urn);
-        let doomed = doomed_namesake(&self.state, is_doomed).map(|it| {
-            let forget = ShellCommand::on_state("apply", &self.evidence.arguments).flag("-t", it.urn.as_str()).flag("-e", Operation::detach(true).inline());
-            prose!("{} has its id or name, and `up` would delete that. If they are one object, forget the old entry first: {}.", it.urn.label(), forget)
-        });
-        let is_retyped =
-            |(owner, _): (&Resource, Sameness)| owner.provider_package() != package(&entry.token);
-        let here = if owner_of_last(&self.state, &self.state).is_none_or(is_retyped) {
-            doomed.or(here)
-        } else {
-            here.or(doomed)
-        };
-        let owned = here.or_else(|| {
-            self.evidence.neighbours.iter().find_map(|(stack, state)| {
-                let (owner, _) = owner_of_last(&self.state, state).filter(counts)?;
-                Some(prose!(
-                    "It belongs to {} of the stack {}.",
-                    owner.urn.label(),
-                    format!("`{stack}`")
-                ))
-            })
-        });
-        if let Some(why) = owned {
-            self.state.resources.pop();
-            return Ok(AdoptionResult::refused(wanted, &entry.id, why));
-        }
-        self.arrivals.push(Arrival {
-            tree,
-            pending: wanted.pending,
-        });
-        self.has_news = true;
-        Ok(adopted)
-    }
-
     fn conclude(&mut self, wanted: &Wanted, result: AdoptionResult) {
         if result.outcome == AdoptionOutcome::Absent {
             self.cleared.extend(wanted.pending);
@@ -432,7 +388,9 @@ impl AdoptionTally {
             .iter()
             .filter(|it| it.outcome == AdoptionOutcome::Adopted);
         let mut needed: HashSet<Urn> = adopted.map(|it| it.urn.clone()).collect();
-        let takes_all = !needed.is_empty() && !self.original.resources.iter().any(is_managed);
+        let takes_all = !needed.is_empty()
+            && self.conversion.is_none()
+            && !self.original.resources.iter().any(is_managed);
         let mut arrivals = Vec::new();
         for arrival in self.arrivals.iter().rev() {
             if takes_all || needed.contains(&arrival.urn()) {
@@ -446,6 +404,23 @@ impl AdoptionTally {
             }
         }
         arrivals.reverse();
-        plan_adoption(&self.original, &arrivals, &self.cleared)
+        match &self.conversion {
+            Some(it) => plan_adoption(&it.before, &it.recipes, &arrivals, &self.cleared),
+            None => plan_adoption(&self.original, &[], &arrivals, &self.cleared),
+        }
     }
+}
+
+/// Whether the search found nothing, while another found an id that may show the form or the account.
+/// Each repeat needs a new find, so the repeats end.
+fn may_learn_from(query: &ObjectQuery, end: &SearchEnd, found: &[(&ObjectQuery, String)]) -> bool {
+    let wanted = &query.wanted;
+    end.result.outcome == AdoptionOutcome::CannotTell
+        && !wanted.facts().knows_how_to_find(wanted.token())
+        && wanted.made_up_name().is_none()
+        && found.iter().any(|(other, id)| {
+            other.provider.urn == query.provider.urn
+                && (other.wanted.token() == wanted.token()
+                    || query.surroundings.would_learn_from(id))
+        })
 }

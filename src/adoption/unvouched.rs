@@ -1,8 +1,8 @@
 //! The test of the account where the state has no object to vouch for it, as when it is lost.
 //! The objects that are looked for must then do that themselves.
 
+use super::query::{ObjectQuery, SearchEnd};
 use super::result::AdoptionOutcome;
-use super::search::{ObjectQuery, SearchEnd};
 use super::wanted::Wanted;
 use crate::asking::account::{Account, Seen, Sighting};
 use crate::asking::provider::ResourceEntry;

@@ -2,7 +2,7 @@
 
 use crate::asking::provider::ResourceEntry;
 use crate::facts::Facts;
-use crate::facts::naming::names_in;
+use crate::facts::naming::{has_random_suffix, names_in};
 use crate::facts::role::{Role, Roles};
 use crate::json::Json;
 use crate::json::path::PropertyPath;
@@ -35,12 +35,12 @@ pub enum WantedKind {
 pub struct MadeUpName {
     pub key: String,
     pub prefix: String,
-    length: usize,
+    pub text: String,
 }
 
 impl MadeUpName {
     pub fn fits(&self, name: &str) -> bool {
-        name.starts_with(&self.prefix) && name.len() == self.length
+        name.starts_with(&self.prefix) && name.len() == self.text.len()
     }
 }
 
@@ -147,15 +147,18 @@ impl Wanted {
             return None;
         }
         let inputs = self.inputs();
-        let is_made_up = |key: &str| {
+        let is_made_up = |key: &str, name: &str| {
+            // A resource that is given no input at all has no list of what was sent.
+            let was_sent = is_sent(&self.tree, &PropertyPath::of(&[key]));
+            let is_unsent =
+                was_sent.map_or_else(|| has_random_suffix(name, self.urn.name()), |it| !it);
             self.facts().has_auto_name_mark(&inputs)
                 || Facts::is_default(&inputs, key)
-                || (!key.contains('.')
-                    && is_sent(&self.tree, &PropertyPath::of(&[key])) == Some(false))
+                || (!key.contains('.') && is_unsent)
         };
         names_in(&self.tree)
             .into_iter()
-            .filter(|(key, _)| is_made_up(key))
+            .filter(|(key, name)| is_made_up(key, name))
             .find_map(|(key, name)| {
                 let own = self.urn.name().to_ascii_lowercase();
                 let end = name.to_ascii_lowercase().find(&own)? + own.len();
@@ -163,7 +166,7 @@ impl Wanted {
                 (end < name.len()).then(|| MadeUpName {
                     key,
                     prefix: name[..end].to_owned(),
-                    length: name.len(),
+                    text: name.to_owned(),
                 })
             })
     }

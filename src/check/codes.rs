@@ -255,7 +255,7 @@ codes! {
         "Do not edit the state. Deploy only what that value comes from, with `--target`, and preview again.";
     TYPE_CHANGED "type-changed" Note [Likely(FindObject)] "A delete and a create of one name and package differ in type, and in nothing that identifies an object.",
         "It may be one object under a new type.",
-        "To keep the object, forget the old entry with `stackmend apply STATE -t URN -e 'delete: {detach: true}'`; then `stackmend adopt STATE` with a new preview takes it under the new type.";
+        "To keep the object, run `stackmend refactor STATE --ask` with this preview: it has the provider read the object under the new type.";
     REPLACES_ITSELF "replaces-itself" Note [Likely(ScratchStack)] "A replacement creates first, and what makes up the object's id stays the same.",
         "Both halves would then work on one object, and the delete at the end takes away what the create has made.",
         "Give it `deleteBeforeReplace`, so that the delete comes first.";

@@ -1,9 +1,11 @@
 //! The terminal, as the workflows reach it.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use super::output::printer::{note_on_stderr, note_progress};
 use super::output::{dialect, mask};
@@ -16,6 +18,8 @@ use crate::workflow::context::{Console, Context, Provenance};
 struct Terminal;
 
 static STORED_CODE_ALLOWED: AtomicBool = AtomicBool::new(false);
+/// One command may start the same programs several times, and says so once.
+static ANNOUNCED: Mutex<BTreeSet<(String, Vec<String>)>> = Mutex::new(BTreeSet::new());
 
 pub fn allow_stored_code() {
     STORED_CODE_ALLOWED.store(true, Ordering::Relaxed);
@@ -50,6 +54,10 @@ impl Console for Terminal {
     }
 
     fn announce(&self, what: &str, items: &[String]) {
+        let mut announced = ANNOUNCED.lock().unwrap_or_else(PoisonError::into_inner);
+        if !announced.insert((what.to_owned(), items.to_vec())) {
+            return;
+        }
         note_on_stderr(what.to_owned());
         for item in items {
             note_on_stderr(format!("- {item}"));

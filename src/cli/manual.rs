@@ -54,7 +54,7 @@ fn the_findings_page_is_current() {
     let mut text = "# Findings\n\n<!-- Made from src/check/codes.rs by `make docs`. -->\n\nAn \
                     **error** means that import rejects the file or that it loses data. A \
                     **warning** means that import takes it\nbut it is wrong. A **note** is \
-                    advice. A preview's finding is a warning where its step replaces or deletes. The [certainty](guide.md#how-sure-it-is) here is the usual one: \
+                    advice. A preview's finding is a warning where its step replaces or deletes. The [certainty](guide.md#what-repair-does) here is the usual one: \
                     more evidence raises it, and less lowers it.\n"
         .to_owned();
     let start = |name: &str| ALL.iter().position(|code| code.name == name).unwrap();

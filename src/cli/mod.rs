@@ -7,6 +7,7 @@
 mod args;
 
 mod commands;
+mod completions;
 mod console;
 mod editor;
 mod guesses;

@@ -6,9 +6,10 @@ use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subc
 
 use super::args::FormatArgs;
 use super::commands::{
-    adopt, apply, check, completions, diff, edit, find, history, list, log, moving, recipes,
-    redact, refactor, repair, reread, restore, show, sync, unblock, undo,
+    adopt, apply, check, diff, edit, find, history, list, log, moving, recipes, redact, refactor,
+    repair, reread, restore, show, sync, unblock, undo,
 };
+use super::completions;
 use super::output::view::Exit;
 use super::{guesses, mcp, terminal};
 use crate::cli::output::{mask, printer};

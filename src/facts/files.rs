@@ -32,6 +32,7 @@ pub struct FactFile {
     pub reads_nothing_back: bool,
     pub makes_secrets: bool,
     pub has_no_aliases: bool,
+    pub has_no_descriptions: bool,
     pub manages_anything: bool,
     pub read_only_start: Vec<ReadOnlyStart>,
     pub id_output: Option<String>,
@@ -109,6 +110,19 @@ pub struct TypeFacts {
     pub lookups: Vec<LookupFacts>,
     pub listing: Option<LookupFacts>,
     pub contents: Option<LookupFacts>,
+    pub generates: Option<Generates>,
+    pub base64_output: Option<String>,
+}
+
+/// The kind of value that a resource makes up, and that its provider can import.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Generates {
+    /// Of its `length`.
+    Text,
+    Uuid,
+    /// Its `byteLength` of them, after its `prefix`.
+    Bytes,
 }
 
 /// A function of the provider's that is known only to read.

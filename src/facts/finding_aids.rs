@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::files::Generates;
 use super::files::LookupFacts;
 use super::lookup::Facts;
 use crate::json::Json;
@@ -64,6 +65,21 @@ impl Facts {
         let all = self.about_type(token).flat_map(|facts| &facts.lookups);
         all.filter_map(|facts| AllowedLookup::of(facts, token, "", inputs))
             .collect()
+    }
+
+    /// Whether the plugin's schema never says how a type is imported.
+    pub fn has_no_descriptions(self) -> bool {
+        self.files().any(|file| file.has_no_descriptions)
+    }
+
+    pub fn generates(self, token: &str) -> Option<Generates> {
+        self.about_type(token).find_map(|facts| facts.generates)
+    }
+
+    /// The output in which an object of this type has, in Base64, all that was put into it.
+    pub fn base64_output(self, token: &str) -> Option<&'static str> {
+        self.about_type(token)
+            .find_map(|facts| facts.base64_output.as_deref())
     }
 
     /// The lookup of what is in the object that has `outputs`.

@@ -23,4 +23,5 @@ pub(crate) mod rivals;
 pub(crate) mod role;
 pub(crate) mod schema_version;
 
+pub use files::Generates;
 pub use lookup::Facts;

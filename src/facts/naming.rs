@@ -44,6 +44,16 @@ pub fn is_part_of(name: &str, text: &str) -> bool {
     })
 }
 
+/// Whether `name` looks as if Pulumi had made it up for the resource `logical`.
+pub fn has_random_suffix(name: &str, logical: &str) -> bool {
+    let suffix = name
+        .strip_prefix(logical)
+        .map(|rest| rest.trim_start_matches('-'));
+    suffix.is_some_and(|it| {
+        (7..=8).contains(&it.len()) && it.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

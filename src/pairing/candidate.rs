@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
 use crate::facts::Facts;
+use crate::facts::naming::has_random_suffix;
 use crate::facts::role::Role;
 use crate::facts::role::Roles;
 use crate::json::special::{MASK, UNKNOWN};
@@ -130,14 +131,8 @@ impl Candidate {
     fn is_made_up(&self, key: &str, value: &Json, role: Role) -> bool {
         let is_marked = Facts::is_default(self.settings(), key)
             || self.facts().has_auto_name_mark(self.settings());
-        let suffix = value
-            .as_str()
-            .and_then(|name| name.strip_prefix(self.urn.name()))
-            .map(|rest| rest.trim_start_matches('-'));
-        let is_random = |rest: &str| {
-            (7..=8).contains(&rest.len()) && rest.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
-        (is_marked && role == Role::Names) || suffix.is_some_and(is_random)
+        let is_random = |name: &str| has_random_suffix(name, self.urn.name());
+        (is_marked && role == Role::Names) || value.as_str().is_some_and(is_random)
     }
 
     pub fn facts(&self) -> Facts {

@@ -1,22 +1,23 @@
 //! A mapping: the pairs, what else the state needs, and what is left.
 
 use crate::check::cure::Proof;
-use crate::prose::prose;
+
 use std::collections::HashMap;
 use std::collections::HashSet;
 
 use serde::Serialize;
 
 use super::candidate::{Candidate, Presence};
+use super::given::{given_pairs, is_of_two_providers};
 use super::leftovers;
 use super::likeness::provider_conflict;
 use super::likeness::{Likeness, has_same_provider};
-use super::names::unrivalled;
+
 use super::pool::{Candidates, Pool};
 use super::rules::Edits;
 use super::{components, pairer};
-use crate::check::remedy::{Operation, RuleDraft};
-use crate::command::ShellCommand;
+use crate::check::remedy::RuleDraft;
+
 use crate::error::{Error, Result};
 use crate::facts::Facts;
 use crate::grouping::grouped;
@@ -24,8 +25,8 @@ use crate::recipe::emit::RecipeDraft;
 use crate::runs::preview::Preview;
 use crate::runs::step::{is_declared_by_program, source_position};
 use crate::state::State;
-use crate::state::urn::{Urn, package, provided_package};
-use crate::words::{at_most, did_you_mean};
+use crate::state::urn::Urn;
+use crate::words::at_most;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Mapping {
@@ -37,6 +38,9 @@ pub struct Mapping {
     /// The resources that get another provider, by their new URNs.
     pub repointed: Vec<Repointed>,
     pub ambiguous: Vec<Ambiguity>,
+    /// Old and new URNs of one object, whose new provider must read it anew.
+    #[serde(skip)]
+    pub conversions: Vec<(Urn, Urn)>,
     /// What the next `up` still creates and deletes.
     pub creates: Vec<Urn>,
     pub deletes: Vec<Urn>,
@@ -99,11 +103,21 @@ pub struct Ambiguity {
 impl Mapping {
     /// `given` are the user's own pairs, each `OLD=NEW`. Without a state there are no rules.
     pub fn of(preview: &Preview, state: Option<&State>, given: &[String]) -> Result<Self> {
-        let mut mapping = Self::default();
-        let mut pool = Pool::of(preview, state);
-        for pair in given {
-            mapping.take_given(&mut pool, pair)?;
-        }
+        Self::converting(preview, state, given, &[])
+    }
+
+    /// The same, where the entries of `unfit` pairs do not serve their new types.
+    pub fn converting(
+        preview: &Preview,
+        state: Option<&State>,
+        given: &[String],
+        unfit: &[(Urn, Urn)],
+    ) -> Result<Self> {
+        let mut mapping = Self {
+            conversions: unfit.to_vec(),
+            ..Self::default()
+        };
+        let mut pool = mapping.take_given(preview, state, given)?;
         leftovers::follow_shifts(&mut pool);
         let mut undecided = pairer::pair_resources(&mut pool);
         // Paired components tell twins apart by their parents, and those may pair further components.
@@ -170,51 +184,48 @@ impl Mapping {
         }
     }
 
-    fn take_given(&mut self, pool: &mut Pool<'_>, pair: &str) -> Result<()> {
-        let splits = || {
-            pair.match_indices('=')
-                .map(|(at, _)| (&pair[..at], &pair[at + 1..]))
-        };
-        let resolve = |(old, new)| meant_pairs(pool, old, new);
-        let Some(found) = splits()
-            .map(resolve)
-            .find(Result::is_ok)
-            .or_else(|| splits().map(resolve).next())
-        else {
-            return Err(
-                Error::input("--map has no `=`").hint("Write `--map OLD=NEW`, with names or URNs.")
-            );
-        };
-        found?
-            .into_iter()
-            .try_for_each(|(old, new)| self.take_pair(pool, old, new, pair))
+    /// Returns the pool with the user's pairs made, and without the conversions.
+    fn take_given<'p>(
+        &mut self,
+        preview: &'p Preview,
+        state: Option<&State>,
+        given: &[String],
+    ) -> Result<Pool<'p>> {
+        let mut pool = Pool::of(preview, state, &[]);
+        let mut chosen = Vec::new();
+        for text in given {
+            for (old, new) in given_pairs(&pool, text)? {
+                let (was, is) = (&pool.old.all[old], &pool.new.all[new]);
+                let urns = (was.urn.clone(), is.urn.clone());
+                if is_of_two_providers(was, is)? {
+                    self.conversions.push(urns);
+                } else if !self.conversions.contains(&urns) {
+                    chosen.push((urns, text));
+                }
+            }
+        }
+        if !self.conversions.is_empty() {
+            pool = Pool::of(preview, state, &self.conversions);
+        }
+        for ((old, new), text) in chosen {
+            self.take_pair(&mut pool, &old, &new, text)?;
+        }
+        Ok(pool)
     }
 
-    fn take_pair(&mut self, pool: &mut Pool<'_>, old: usize, new: usize, pair: &str) -> Result<()> {
-        let (was, is) = (&pool.old.all[old], &pool.new.all[new]);
-        if was.is_component != is.is_component || was.urn.is_provider() != is.urn.is_provider() {
-            return Err(Error::refused(format!(
-                "{} and {} are not the same kind of resource",
-                was.urn.label(),
-                is.urn.label()
-            ))
-            .hint("Map a component to a component, and a cloud resource to a cloud resource."));
-        }
-        let packages = [was, is]
-            .map(|it| it.urn.type_token())
-            .map(|token| provided_package(token).unwrap_or(package(token)));
-        if !was.is_component && packages[0] != packages[1] {
-            return Err(of_two_providers(&was.urn, &is.urn));
-        }
-        if let Some(key) = Likeness::of(pool, was, is).conflict {
+    fn take_pair(&mut self, pool: &mut Pool<'_>, old: &Urn, new: &Urn, pair: &str) -> Result<()> {
+        let positions = pool.old.find(old).zip(pool.new.find(new));
+        if let Some(key) = positions.and_then(|(old, new)| {
+            Likeness::of(pool, &pool.old.all[old], &pool.new.all[new]).conflict
+        }) {
             self.cautions.push(format!(
                 "{} and {} differ in `{key}`. They are paired because you say so, and `up` may \
                  replace the object.",
-                was.urn.label(),
-                is.urn.label()
+                old.label(),
+                new.label()
             ));
         }
-        if !pool.pair(old, new, GIVEN) {
+        if !positions.is_some_and(|(old, new)| pool.pair(old, new, GIVEN)) {
             return Err(
                 Error::refused(format!("--map names one resource twice: `{pair}`"))
                     .hint("Give each old and each new resource once."),
@@ -267,18 +278,6 @@ impl Mapping {
     }
 }
 
-fn of_two_providers(old: &Urn, new: &Urn) -> Error {
-    let forget = ShellCommand::on_state("apply", &[])
-        .flag("-t", old.as_str())
-        .flag("-e", Operation::detach(true).inline());
-    Error::refused(format!(
-        "{} and {} are of two providers, and one cannot read the other's entry",
-        old.label(),
-        new.label()
-    ))
-    .hint(prose!("To keep the object, run no `up`. Forget the old entry with {}; then `stackmend adopt STATE`, with a new preview, has the new provider read the object.", forget))
-}
-
 /// A `.get` ignores aliases, and the children of a chart are declared by its package.
 fn takes_alias(new: &Candidate) -> bool {
     let ancestry = new.urn.parts().map_or("", |parts| parts.ancestry());
@@ -321,55 +320,4 @@ fn is_kept_object(pool: &Pool<'_>, old: &Candidate, new: &Candidate) -> bool {
     let is_object = old.facts().name_is_id(token) && !old.facts().shares_object(token);
     let has_same_name = is_object && Likeness::of(pool, old, new).named_by.is_some();
     is_deleted && (has_same_id || (has_same_name && has_same_provider(pool, old, new)))
-}
-
-/// The pairs that `OLD=NEW` means. Where a name stands for several resources, those of one type go together.
-fn meant_pairs(pool: &Pool<'_>, old: &str, new: &str) -> Result<Vec<(usize, usize)>> {
-    let olds = named(&pool.old, old, "deletes or changes")?;
-    let news = named(&pool.new, new, "creates or changes")?;
-    let mut pairs: Vec<(usize, usize)> = olds
-        .iter()
-        .flat_map(|old| news.iter().map(|new| (*old, *new)))
-        .collect();
-    if pairs.len() > 1 {
-        pairs.retain(|(old, new)| pool.old.all[*old].kind == pool.new.all[*new].kind);
-    }
-    if !pairs.is_empty() && unrivalled(&pairs).len() == pairs.len() {
-        return Ok(pairs);
-    }
-    let (target, side, found) = if olds.len() > 1 {
-        (old, &pool.old, olds)
-    } else {
-        (new, &pool.new, news)
-    };
-    Err(Error::refused(format!("`{target}` is ambiguous"))
-        .with_details(at_most(
-            8,
-            found.iter().map(|at| side.all[*at].urn.to_string()),
-        ))
-        .hint("Give the whole URN, in single quotes."))
-}
-
-/// The candidates that a URN, the end of one, or a name means; at least one.
-fn named(candidates: &Candidates, target: &str, verbs: &str) -> Result<Vec<usize>> {
-    let is_it = |candidate: &Candidate| {
-        candidate.urn.as_str() == target
-            || candidate.urn.name() == target
-            || candidate.urn.as_str().ends_with(&format!(":{target}")) && target.contains("::")
-    };
-    let found: Vec<usize> = (0..candidates.all.len())
-        .filter(|at| is_it(&candidates.all[*at]))
-        .collect();
-    if !found.is_empty() {
-        return Ok(found);
-    }
-    let near = did_you_mean(
-        target,
-        candidates.all.iter().map(|candidate| candidate.urn.name()),
-    );
-    Err(Error::refused(format!(
-        "--map names `{target}`, and the preview {verbs} nothing of that name"
-    ))
-    .hint_if(near)
-    .hint("Write `--map OLD=NEW`: the name in the state, then the name in the program."))
 }

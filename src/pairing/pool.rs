@@ -27,6 +27,7 @@ pub struct Candidates {
     signatures: HashMap<u64, usize>,
 }
 
+#[derive(Default)]
 pub struct Pool<'a> {
     pub old: Candidates,
     pub new: Candidates,
@@ -115,17 +116,9 @@ impl Candidates {
 }
 
 impl<'a> Pool<'a> {
-    pub fn of(preview: &'a Preview, state: Option<&State>) -> Self {
-        let mut pool = Self {
-            old: Candidates::default(),
-            new: Candidates::default(),
-            reasons: HashMap::new(),
-            reparented: Vec::new(),
-            ids: HashMap::new(),
-            old_providers: HashMap::new(),
-            new_providers: HashMap::new(),
-            pointings: RefCell::default(),
-        };
+    /// The resources of `conversions` are left out.
+    pub fn of(preview: &'a Preview, state: Option<&State>, conversions: &[(Urn, Urn)]) -> Self {
+        let mut pool = Self::default();
         let imported: HashSet<&Urn> = preview
             .steps
             .iter()
@@ -137,7 +130,10 @@ impl<'a> Pool<'a> {
             .iter()
             .filter(|step| !step.is_refresh && step.urn.type_token() != ROOT_TYPE)
         {
-            if step.op == StepOp::Import || !imported.contains(&step.urn) {
+            let is_converted = conversions
+                .iter()
+                .any(|(old, new)| step.urn == *old || step.urn == *new);
+            if !is_converted && (step.op == StepOp::Import || !imported.contains(&step.urn)) {
                 pool.take(step);
             }
         }

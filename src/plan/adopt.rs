@@ -5,11 +5,13 @@ use std::collections::HashSet;
 use super::engine::change::Change;
 use super::engine::planned::Plan;
 use super::engine::run::Run;
+use super::engine::runner::Runner;
 use super::engine::workspace::Workspace;
 use super::reread::with_copies_hidden;
-use super::steps::{pending, relink};
+use super::steps::{forget, pending, relink};
 use crate::error::Result;
 use crate::json::Json;
+use crate::recipe::Recipe;
 use crate::secrets::mask::open_texts;
 use crate::secrets::texts::SecretTexts;
 use crate::state::State;
@@ -22,6 +24,8 @@ pub struct Arrival {
     pub tree: Json,
     /// The pending create that it ends.
     pub pending: Option<Serial>,
+    /// The entry whose place it takes.
+    pub replaces: Option<Urn>,
 }
 
 impl Arrival {
@@ -30,8 +34,13 @@ impl Arrival {
     }
 }
 
-/// `cleared` are the pending creates that made no object.
-pub fn plan_adoption(state: &State, arrivals: &[&Arrival], cleared: &[Serial]) -> Result<Plan> {
+/// `recipes` run first. `cleared` are the pending creates that made no object.
+pub fn plan_adoption(
+    state: &State,
+    recipes: &[Recipe],
+    arrivals: &[&Arrival],
+    cleared: &[Serial],
+) -> Result<Plan> {
     let mut with_all = state.clone();
     for arrival in arrivals {
         with_all.push(arrival.tree.clone())?;
@@ -39,6 +48,17 @@ pub fn plan_adoption(state: &State, arrivals: &[&Arrival], cleared: &[Serial]) -
     let known = secret_texts(&[&with_all]);
 
     let mut workspace = Workspace::new(state.clone());
+    let mut runner = Runner {
+        workspace: &mut workspace,
+        on_failure: &mut |failure| Err(failure.error),
+    };
+    recipes
+        .iter()
+        .try_for_each(|recipe| runner.recipe(recipe, None))
+        .map_err(|error| state.scrub(error))?;
+    if arrivals.is_empty() && cleared.is_empty() && !recipes.is_empty() {
+        return Ok(Plan::of(state, None, workspace, &known, false));
+    }
     workspace.begin(Run::of_command(
         "adopt",
         "Bring objects that exist into the state",
@@ -64,6 +84,15 @@ pub fn plan_adoption(state: &State, arrivals: &[&Arrival], cleared: &[Serial]) -
             .state_mut()
             .push(without_open_copies(&arrival.tree, &known))?;
         workspace.record_public(Change::created(&added, 0));
+        let resources = &workspace.state().resources;
+        let old = resources
+            .iter()
+            .position(|it| Some(&it.urn) == arrival.replaces.as_ref() && !it.delete);
+        let twins = old
+            .map(|old| (old, resources.len() - 1))
+            .into_iter()
+            .collect();
+        forget::merge(&mut workspace, &twins)?;
     }
     relink::restore_order(&mut workspace);
     Ok(Plan::of(state, None, workspace, &known, false))

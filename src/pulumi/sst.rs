@@ -24,7 +24,7 @@ static STAGE: Pattern = Pattern::new(r#"msg="loaded config" app=(\S+) stage=(\S+
 static LOGIN: Pattern =
     Pattern::new(r#"msg="aws credentials found" region=(\S+) profile=(?:"([^"]*)"|(\S+))"#);
 static BUCKET: Pattern =
-    Pattern::new(r#"found existing bootstrap.*\\"state\\":\\"([a-z0-9.-]+)\\""#);
+    Pattern::new(r#"found existing bootstrap.*\\"state\\":\s*\\"([a-z0-9.-]+)\\""#);
 /// The names that SST allows an app and a stage, and so the ones that may go into a path.
 static PLAIN_NAME: Pattern = Pattern::new(r"^[a-zA-Z0-9][\w-]*$");
 

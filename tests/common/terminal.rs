@@ -41,7 +41,7 @@ impl Terminal {
             .args([&script, BINARY])
             .env("TERM", "xterm")
             .env("NO_COLOR", "1");
-        let options = Options::new().timeout_ms(Some(30_000));
+        let options = Options::new().timeout_ms(Some(120_000));
         Self {
             session: spawn_with_options(command, options).unwrap(),
             seen: String::new(),

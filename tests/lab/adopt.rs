@@ -15,7 +15,7 @@ fn wide(unique: &str) -> Value {
 }
 
 /// The outcome for each resource, by its name.
-fn outcomes(report: &Value) -> BTreeMap<&str, &str> {
+pub fn outcomes(report: &Value) -> BTreeMap<&str, &str> {
     let results = report["adoption"].as_array().unwrap().iter();
     results
         .map(|it| {
@@ -28,7 +28,7 @@ fn outcomes(report: &Value) -> BTreeMap<&str, &str> {
 }
 
 /// The id of each cloud object, by its URN.
-fn objects(state: &Value) -> BTreeMap<String, Value> {
+pub fn objects(state: &Value) -> BTreeMap<String, Value> {
     let resources = state["deployment"]["resources"]
         .as_array()
         .into_iter()
@@ -214,7 +214,7 @@ fn a_lost_state_comes_back_with_one_command_and_goes_with_one_undo() {
 }
 
 #[test]
-fn a_password_cannot_come_back_and_a_made_up_name_is_only_offered() {
+fn a_password_comes_back_from_a_parameter_and_a_made_up_name_is_only_offered() {
     let unnamed = json!({"type": "aws:index/cloudwatchLogGroup:CloudwatchLogGroup", "inputs": {"retentionInDays": 7}});
     let mut declared = account(json!({"offered-a": unnamed, "offered-b": unnamed}));
     declared["packages"]["random"] = program("aws.json")["packages"]["random"].take();
@@ -231,7 +231,7 @@ fn a_password_cannot_come_back_and_a_made_up_name_is_only_offered() {
     println!("{}", offered.all());
     offered
         .says(&format!("--map offered-a={a}"))
-        .says("The new value goes into `value` of login");
+        .says("Its value was read from login");
     project
         .mend(&format!("{ADOPT} --map offered-a={b} --map offered-b={a}"))
         .exits(2)
@@ -239,7 +239,7 @@ fn a_password_cannot_come_back_and_a_made_up_name_is_only_offered() {
     project
         .mend(&format!("{ADOPT} --map offered-a={a} --map offered-b={b}"))
         .ok();
-    assert_eq!(project.changes(), ["create password", "update login"]);
+    project.previews_clean();
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod backends;
 mod cases;
 #[path = "../common/mod.rs"]
 mod common;
+mod conversions;
 mod cure_rate;
 mod faults;
 mod gate;
@@ -25,4 +26,5 @@ mod scenarios;
 mod sst;
 mod stuck;
 mod tap;
+mod unaided;
 mod upgrade;

@@ -129,7 +129,7 @@ fn with_a_home_on_aws_its_profile_reaches_the_bucket_and_the_passphrase() {
     );
     // With these, SST looks for no package. It is given its bucket, since moto misreads the policy that it would set.
     project.write("app/.sst/platform/version", "4.17.2");
-project.write("app/.sst/platform/node_modules/none", "");
+    project.write("app/.sst/platform/node_modules/none", "");
     project.write(
         "app/.sst/provider-lock.json",
         r#"[{"name": "aws", "package": "@pulumi/aws", "version": "6.66.2"}]"#,

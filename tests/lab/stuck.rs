@@ -327,7 +327,7 @@ fn a_stored_path_that_moved_is_mended_from_the_projects_files() {
         "exports.del = path => require('fs').unlinkSync(path);\n",
     );
     project
-        .sh("chmod +x home/plugins/resource-pulumi-nodejs*/*; touch motd runbook")
+        .sh("chmod +x home/plugins/resource-pulumi-nodejs*/*; touch motd runbook.md")
         .ok();
     project.sh(DESTROY).says("Cannot find module");
 
@@ -336,7 +336,7 @@ fn a_stored_path_that_moved_is_mended_from_the_projects_files() {
         .at("still its own?", "n\r");
     imports(asked.at("What of stale?", ENTER));
     project.sh(DESTROY).ok();
-    assert!(!project.path("motd").exists() && !project.path("runbook").exists());
+    assert!(!project.path("motd").exists() && !project.path("runbook.md").exists());
 }
 
 #[test]
@@ -362,7 +362,12 @@ fn a_half_finished_replacement_goes_back_to_the_database_with_the_rows() {
         .at("what remains?", "n\r")
         .at("What next?", ENTER)
         .at("Prove the repair?", ENTER);
-    assert!(imports(asked).contains("The new object, `orders2`, stays in the cloud"));
+    let shown = imports(asked);
+    assert!(
+        shown.contains("The new object, `orders2`, stays in the cloud")
+            && shown.contains("roll-back-replacement"),
+        "{shown}"
+    );
     Judge::of(&project)
         .keeping("the orders", &rows("orders"))
         .up();

@@ -1,11 +1,11 @@
-//! One file for each command.
+//! One file for each command that works on states or recipes.
 //!
 //! Each has the command's arguments, its call of the workflow, and the view of its report.
 
 pub mod adopt;
 pub mod apply;
 pub mod check;
-pub mod completions;
+
 pub mod diff;
 pub mod edit;
 pub mod find;

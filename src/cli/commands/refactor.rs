@@ -9,7 +9,7 @@ use crate::check::finding::Finding;
 use crate::cli::args::{LIVE, ManyArgs, SourceArgs};
 use crate::cli::output::doc::Doc;
 use crate::cli::output::view::{Exit, View, introduce};
-use crate::cli::output::{edit, mapping};
+use crate::cli::output::{adoption, edit, mapping};
 use crate::cli::writing::WriteArgs;
 use crate::error::{Error, Result};
 use crate::pairing::Mapping;
@@ -18,7 +18,9 @@ use crate::plan::engine::change::Change;
 use crate::plan::{Options, Plan};
 use crate::store::{EditCommand, create_new};
 use crate::words::at_most;
+use crate::workflow::commands::adopt::AdoptReport;
 use crate::workflow::commands::apply::plan_recipes;
+use crate::workflow::commands::convert::ConvertRequest;
 use crate::workflow::commands::refactor::{self, RefactorRequest};
 use crate::workflow::inspect::load::Loaded;
 use crate::workflow::inspect::plugins::site;
@@ -35,6 +37,7 @@ use crate::workflow::write::edit_report::HasEdit;
 
 Examples:
   stackmend refactor --run-preview
+  stackmend refactor --run-preview --ask    # also where a resource gets another type or provider
   stackmend refactor --run-preview --all-stacks
   stackmend refactor state.json --preview preview.json --map jobs=orders-jobs --dry-run
   stackmend refactor state.json --preview preview.json --aliases python"
@@ -73,6 +76,9 @@ struct Refactored {
     aliases: Option<Vec<Alias>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     saved_recipe: Option<PathBuf>,
+    /// Of the resources that change their type or provider.
+    #[serde(flatten)]
+    adoption: Option<AdoptReport>,
 }
 
 impl Args {
@@ -123,19 +129,51 @@ impl Args {
         let mapping = report
             .mapping
             .insert(request.mapping(context, loaded, &preview)?);
-        let plan = plan_recipes(
+        let output = self.write.output.as_deref();
+        let mut plan = plan_recipes(
             context,
             loaded,
             &refactor::recipes(mapping)?,
             &Options::default(),
-            self.write.output.as_deref(),
+            output,
         )?;
+        let project_folders = &self.sources.project_folders();
+        let convert = ConvertRequest {
+            preview: &preview,
+            may_run: self.run_preview,
+            project_folders,
+            output,
+        };
         if self.write.proof.ask {
-            let site = site(context, loaded, &self.sources.project_folders());
-            request.confirm(context, loaded, &preview, mapping, &site)?;
+            request.confirm(
+                context,
+                loaded,
+                &preview,
+                mapping,
+                &site(context, loaded, project_folders),
+            )?;
         } else {
-            refactor::refuse_other_kinds(mapping, |_| false)?;
+            refactor::refuse_other_kinds(mapping)?;
         }
+        if self.write.proof.ask && self.aliases.is_none() {
+            let mut adoption = AdoptReport::default();
+            let converted = convert.plan(context, loaded, mapping, &mut adoption);
+            report.adoption = Some(adoption).filter(|it| !it.results.is_empty());
+            plan = converted?.unwrap_or(plan);
+        } else {
+            convert.ask_for_providers(loaded, mapping)?;
+        }
+        if self.save_recipe.is_some() && report.adoption.is_some() {
+            mapping.cautions.push("The saved recipe has no change of type or provider, since each stack's objects must be read.".to_owned());
+        }
+        self.hand_over(plan, report)
+    }
+
+    /// Saves the recipe, or gives the aliases in place of `plan`, if that was asked for.
+    fn hand_over(&self, plan: Plan, report: &mut Refactored) -> Result<Option<Plan>> {
+        let Some(mapping) = &mut report.mapping else {
+            return Ok(Some(plan));
+        };
         if let Some(path) = self
             .save_recipe
             .as_ref()
@@ -209,7 +247,11 @@ impl Body for Refactored {
     }
 
     fn warnings(&self) -> Vec<Warning> {
-        self.cautions().chain(self.edit.warnings()).collect()
+        let of_adoption = self.adoption.iter().flat_map(|it| it.cautions.clone());
+        self.cautions()
+            .chain(of_adoption)
+            .chain(self.edit.warnings())
+            .collect()
     }
 }
 
@@ -220,10 +262,13 @@ impl View for Refactored {
         };
         introduce(doc, subject, overview);
         doc.gap();
-        if found.is_empty() {
+        if found.is_empty() && self.adoption.is_none() {
             doc.say(0, "No resource of the state has moved in this preview.");
         }
         mapping::table(doc, found);
+        if let Some(report) = &self.adoption {
+            adoption::conversions(doc, report);
+        }
         for alias in self.aliases.iter().flatten() {
             let place = alias
                 .source_position

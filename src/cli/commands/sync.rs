@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::ArgMatches;
 use serde::Serialize;
 
-use crate::cli::output::edit_view;
 use crate::check::finding::Finding;
 use crate::cli::args::{ManyArgs, SourceArgs};
 use crate::cli::output::doc::Doc;
+use crate::cli::output::edit_view;
 use crate::cli::output::view::{Exit, View};
 use crate::cli::writing::WriteArgs;
 use crate::error::Result;
@@ -104,7 +104,12 @@ impl Body for Synced {
 
 impl View for Synced {
     fn opening(&self, doc: &mut Doc, subject: &Subject) {
-        edit_view::opening_or(doc, &self.edit, subject, "No stored setting or code differs from what was compared.");
+        edit_view::opening_or(
+            doc,
+            &self.edit,
+            subject,
+            "No stored setting or code differs from what was compared.",
+        );
         for caution in &self.cautions {
             doc.warning(0, caution);
         }

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::{ArgGroup, ArgMatches};
 use serde::Serialize;
 
-use crate::cli::output::edit_view;
 use crate::check::finding::Finding;
 use crate::cli::args::{ManyArgs, SourceArgs};
 use crate::cli::output::doc::Doc;
+use crate::cli::output::edit_view;
 use crate::cli::output::teardown;
 use crate::cli::output::view::{Exit, View};
 use crate::cli::writing::WriteArgs;
@@ -170,7 +170,12 @@ impl Body for UnblockReport {
 
 impl View for UnblockReport {
     fn opening(&self, doc: &mut Doc, subject: &Subject) {
-        edit_view::opening_or(doc, &self.edit, subject, "Nothing of those kinds blocks a destroy.");
+        edit_view::opening_or(
+            doc,
+            &self.edit,
+            subject,
+            "Nothing of those kinds blocks a destroy.",
+        );
         if let Some(unblocked) = &self.destroy {
             teardown::before_edit(doc, unblocked, subject);
         }

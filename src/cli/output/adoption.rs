@@ -9,6 +9,15 @@ use crate::workflow::commands::adopt::{AdoptReport, NextStep};
 const MOST_STEPS: usize = 20;
 
 pub fn results(doc: &mut Doc, report: &AdoptReport) {
+    listed(doc, report, true);
+}
+
+/// For `refactor`, whose `--map` takes no id.
+pub fn conversions(doc: &mut Doc, report: &AdoptReport) {
+    listed(doc, report, false);
+}
+
+fn listed(doc: &mut Doc, report: &AdoptReport, takes_ids: bool) {
     let parts = [
         (AdoptionOutcome::Adopted, "Found, to be adopted"),
         (
@@ -36,7 +45,10 @@ pub fn results(doc: &mut Doc, report: &AdoptReport) {
             doc.heading(title);
         }
         for result in own {
-            one(doc, result, &report.results);
+            one(doc, result);
+            if takes_ids && outcome == AdoptionOutcome::CannotTell {
+                ways_to_map(doc, result, &report.results);
+            }
         }
     }
     if report
@@ -56,7 +68,7 @@ pub fn results(doc: &mut Doc, report: &AdoptReport) {
     }
 }
 
-fn one(doc: &mut Doc, result: &AdoptionResult, all: &[AdoptionResult]) {
+fn one(doc: &mut Doc, result: &AdoptionResult) {
     let is_adopted = result.outcome == AdoptionOutcome::Adopted;
     let mut line = vec![if is_adopted {
         (Tone::Good, format!("+ {}", result.urn.label()))
@@ -73,6 +85,14 @@ fn one(doc: &mut Doc, result: &AdoptionResult, all: &[AdoptionResult]) {
         line.push((Tone::Dim, "  its pending create is cleared".to_owned()));
     }
     doc.line(2, line);
+    if let Some(old) = &result.replaces {
+        let text = if *old == result.urn {
+            "It was only looked up, and is managed from now on.".to_owned()
+        } else {
+            format!("It takes the place of {}, which is forgotten.", old.label())
+        };
+        doc.say(6, text);
+    }
     if !result.message.is_empty() {
         doc.say(6, &result.message);
     }
@@ -89,9 +109,9 @@ fn one(doc: &mut Doc, result: &AdoptionResult, all: &[AdoptionResult]) {
             format!("`up` would update {}.", keys.join(", ")),
         );
     }
-    if result.outcome != AdoptionOutcome::CannotTell {
-        return;
-    }
+}
+
+fn ways_to_map(doc: &mut Doc, result: &AdoptionResult, all: &[AdoptionResult]) {
     if !result.look_for.is_empty() {
         doc.labelled(6, Tone::Note, "look for:", result.look_for.join(", "));
     }

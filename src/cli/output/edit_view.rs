@@ -138,7 +138,12 @@ fn records(doc: &mut Doc, report: &EditReport) {
 }
 
 /// The opening of a command that runs no recipe, and so has its own word for a plan without changes.
-pub fn opening_or(doc: &mut Doc, report: &EditReport, subject: &Subject, without_changes: &'static str) {
+pub fn opening_or(
+    doc: &mut Doc,
+    report: &EditReport,
+    subject: &Subject,
+    without_changes: &'static str,
+) {
     match &report.overview {
         Some(overview) if report.plan.is_some() && report.changes().is_empty() => {
             introduce(doc, subject, overview);

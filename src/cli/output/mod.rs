@@ -18,7 +18,6 @@ mod markdown;
 pub mod mask;
 pub mod printer;
 pub mod recipe;
-mod sst;
 pub mod teardown;
 pub mod values;
 pub mod view;

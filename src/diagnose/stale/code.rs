@@ -16,8 +16,6 @@ use crate::state::State;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
 
-
-
 /// In Node.js's code: a module that is required by its path, and the absolute path of a script. Python's is a pickle.
 static PATH: Pattern = Pattern::new(r#"require\("([./][^"\\]+)"\)|"(/[^"\\\s]+\.[cm]?[jt]s)""#);
 

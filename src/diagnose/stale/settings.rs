@@ -13,6 +13,9 @@ use crate::secrets::credentials::is_credential_name;
 use crate::state::State;
 use crate::state::urn::provided_package;
 
+/// Each setting, with its new value or with none.
+type Settings = Vec<(String, Option<Json>)>;
+
 pub fn renewals(state: &State, present: &Present) -> Vec<Renewal> {
     let declared = present.declared();
     let mut found = Vec::new();
@@ -118,7 +121,7 @@ fn of_sibling(
     own: &Renewal,
     all: &[Renewal],
     is_open: impl Fn(&str) -> bool,
-) -> Option<(Vec<(String, Option<Json>)>, String)> {
+) -> Option<(Settings, String)> {
     let inputs = &own.stored.inputs;
     let mut siblings = all
         .iter()
@@ -156,8 +159,7 @@ pub fn may_lead_elsewhere(renewal: &Renewal) -> bool {
         .iter()
         .any(|it| facts.points_provider(&it.key));
     let is_only_a_login = is_stated && renewal.keys().all(is_credential_name);
-    renewed.urn.is_provider()
-        && !facts.reads_nothing_back()
-        && !facts.manages_anything()
-        && !(is_only_a_login && is_same_place(&renewal.stored, &renewed))
+    let has_cloud = !facts.reads_nothing_back() && !facts.manages_anything();
+    let stays = is_only_a_login && is_same_place(&renewal.stored, &renewed);
+    renewed.urn.is_provider() && has_cloud && !stays
 }

@@ -2,23 +2,26 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::diagnose::errors::shortened;
 use super::blocker::{Blocker, Kind, Way};
 use super::outcome::is_deleted;
-use crate::asking::question::{entry_of, provider_of, providers};
+use crate::asking::merge::without;
+use crate::asking::provider::ResourceEntry;
+use crate::asking::question::{provider_of, providers};
 use crate::diagnose::errors::refusals::{Cause, Refusal};
+use crate::diagnose::errors::shortened;
 use crate::diagnose::stale::code::{code_of, dynamic_entries, paths_in};
 use crate::diagnose::stale::settings::is_same_place;
 use crate::diagnose::stale::{Present, Renewal};
+use crate::facts::Facts;
 use crate::facts::holdings::Holdings;
 use crate::facts::holdings::blocks::{Lift, force_of, guard_of, name_for_final_snapshot};
 use crate::facts::owners::OtherStacks;
 use crate::grouping::grouped;
 use crate::json::Json;
+use crate::secrets::credentials::is_credential_name;
 use crate::state::State;
 use crate::state::resource::{Resource, Serial};
 use crate::words::{count, one_line};
-
 
 pub struct TeardownCase<'a> {
     pub state: &'a State,
@@ -45,10 +48,17 @@ fn plain<'a>(resources: impl IntoIterator<Item = &'a Resource>) -> Members<'a> {
     resources.into_iter().map(|it| (it, None)).collect()
 }
 
+/// The entry of `provider` without its logins, so that one which stays closed does not hide where it points.
+fn settings_of(state: &State, provider: &Resource) -> Option<ResourceEntry> {
+    let facts = Facts::of_type(&provider.type_token);
+    let is_login = |key: &str| is_credential_name(key) && !facts.points_provider(key);
+    let inputs = without(provider.open(&state.keys).ok()?.get("inputs")?, is_login);
+    ResourceEntry::of(provider, &Json::object([("inputs", inputs)]))
+}
+
 fn quoted(said: &str) -> String {
     format!("“{}”", shortened(&one_line(said)))
 }
-
 
 impl<'a> TeardownCase<'a> {
     pub fn blockers(&self) -> Vec<Blocker> {
@@ -170,13 +180,13 @@ impl<'a> TeardownCase<'a> {
         let mut told = HashSet::new();
         let mut found = Vec::new();
         for (provider, said) in all.iter().filter_map(|it| Some((*it, failure(it)?))) {
-            let own = entry_of(self.state, provider);
+            let own = settings_of(self.state, provider);
             let is_alike = |other: &&'a Resource| {
                 let is_untried =
                     !self.probes.cut_off.contains_key(&other.serial) || failure(other).is_some();
                 let points_there = own
                     .as_ref()
-                    .zip(entry_of(self.state, other))
+                    .zip(settings_of(self.state, other))
                     .is_some_and(|(own, other)| is_same_place(own, &other));
                 other.serial == provider.serial || (points_there && is_untried)
             };
@@ -220,7 +230,7 @@ impl<'a> TeardownCase<'a> {
         let full = Blocker::of(
             Kind::NotEmpty,
             full,
-            "These are not empty, and their provider deletes only what is.",
+            "These are not empty, and their provider deletes only empty ones.",
             &ways,
         );
         let unread = Blocker::of(

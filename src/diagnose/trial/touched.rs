@@ -47,6 +47,16 @@ pub fn touched<'a>(before: &'a State, after: &'a State) -> Vec<Touched<'a>> {
         });
         olds.retain(|old| !taken.contains(&old.serial));
     }
+    // An object that another provider has read anew is neither the old entry changed, nor forgotten.
+    let is_converted =
+        |(old, new): &(&Resource, &Resource)| old.provider_package() != new.provider_package();
+    news.extend(
+        pairs
+            .extract_if(.., |pair| is_converted(pair))
+            .map(|(_, new)| new),
+    );
+    let taken_over: HashSet<&str> = news.iter().map(|it| it.id.as_str()).collect();
+    olds.retain(|old| old.id.is_empty() || !taken_over.contains(old.id.as_str()));
     let (had, has) = (ProviderSettings::of(before), ProviderSettings::of(after));
     let changed = pairs.into_iter().filter_map(|(old, new)| {
         let is_repointed = old.id != new.id || had.used_by(old) != has.used_by(new);

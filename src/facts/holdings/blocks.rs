@@ -58,5 +58,13 @@ pub fn name_for_final_snapshot(outputs: &Json, name: &str) -> Option<Lift> {
 pub fn force_of(token: &str, outputs: &Json) -> Option<(&'static str, bool)> {
     let kind = Kind::of(token);
     let mut flags = kind.words_of_loss().filter(|word| word.is_force);
-    flags.find_map(|word| Some((word.key.as_str(), outputs.get(&word.key)?.as_bool()?)))
+    // A flag with no default is stored as null.
+    let is_set = |value: &Json| value.as_bool().or(value.is_null().then_some(false));
+    flags.find_map(|word| {
+        let is_unset = word.unset_in.0.iter().any(|it| it.matches_type(token));
+        let flag = outputs
+            .get(&word.key)
+            .map_or(is_unset.then_some(false), is_set);
+        Some((word.key.as_str(), flag?))
+    })
 }

@@ -78,6 +78,9 @@ pub struct OwnWord {
     /// Without it, the delete fails unless the object is empty.
     #[serde(default)]
     pub is_force: bool,
+    /// The types that have the key, and store nothing while it is unset.
+    #[serde(default)]
+    pub unset_in: Globs,
 }
 
 #[derive(Default, Deserialize)]

@@ -10,6 +10,7 @@ mod earlier_copies;
 pub(crate) mod adopt;
 pub(crate) mod apply;
 pub(crate) mod batch;
+pub(crate) mod convert;
 pub(crate) mod diff;
 pub(crate) mod draft;
 pub(crate) mod find;

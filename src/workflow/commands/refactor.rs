@@ -1,14 +1,19 @@
 //! Making a state follow a refactored program, from that program's preview.
 
+use crate::adoption::program::creates;
+use crate::adoption::real_names::RealNames;
 use crate::asking::provider::DiffResult;
-use crate::asking::question::AskScope;
+use crate::asking::question::{AskScope, entry_of};
 use crate::check::cure::Proof;
 use crate::diagnose::answers::sentences::deed;
 use crate::diagnose::answers::sentences::of_diff;
 use crate::provider::launch::Site;
+use crate::runs::step::StepOp;
+use crate::state::State;
+use crate::state::resource::Resource;
 use crate::words::count;
 use crate::workflow::inspect::providers::Providers;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use crate::check::remedy::Operation;
@@ -16,7 +21,7 @@ use crate::check::remedy::RuleDraft;
 use crate::error::{Error, Result};
 use crate::interrupt::check_interrupted;
 use crate::json::Json;
-use crate::pairing::{Mapping, refuse_other_state};
+use crate::pairing::{Mapping, Pair, refuse_other_state};
 use crate::plan::{Options, plan};
 use crate::recipe::Recipe;
 use crate::runs::preview::Preview;
@@ -81,7 +86,7 @@ impl RefactorRequest<'_> {
     }
 
     /// Has each pair's provider read its object, and say what a preview would do after the edit. A pair
-    /// that would be replaced is refused, unless it is the user's own.
+    /// that would be replaced is refused, unless it is the user's own. One whose entry does not serve its new type becomes a conversion.
     pub fn confirm(
         &self,
         context: Context<'_>,
@@ -90,60 +95,29 @@ impl RefactorRequest<'_> {
         mapping: &mut Mapping,
         site: &Site,
     ) -> Result<()> {
-        let opened = loaded.opened(context)?;
-        let after = plan(&opened, &recipes(mapping)?, &Options::default())?.after;
-        let mut paired: HashSet<&Urn> = mapping.pairs.iter().map(|pair| &pair.new).collect();
-        paired.extend(mapping.repointed.iter().map(|it| &it.urn));
-        let named = after
-            .resources
-            .iter()
-            .filter(|it| paired.contains(&it.urn))
-            .map(|it| it.serial)
-            .collect();
-        let providers = Providers::of(
-            after,
-            &AskScope {
-                named,
-                takes_all: false,
-                preview: Some(preview),
-            },
-            site,
-        )?;
-        providers.announce(context);
-        let answers = providers.hold(context)?;
-        answers.refuse_other_account()?;
-        let read = answers.consulted.iter().filter(|it| it.is_read());
-        let read: HashSet<&Urn> = read.map(|it| &it.stored().urn).collect();
-        refuse_other_kinds(mapping, |urn| read.contains(urn))?;
-        let diffs = providers.foresee(context)?;
-        let mut refused = Vec::new();
-        for pair in &mut mapping.pairs {
-            let names = format!("{} as {}", pair.old.label(), pair.new.label());
-            match diffs.get(&pair.new) {
-                None => {}
-                Some(Err(why)) => mapping
-                    .cautions
-                    .push(format!("{names} is not confirmed. {why}")),
-                Some(Ok(diff)) if !diff.rejects() && !diff.replaces() => {
-                    pair.proof = Some(Proof::Provider);
-                    pair.reason += &if *diff == DiffResult::Takes {
-                        "; the provider agrees".to_owned()
-                    } else {
-                        format!("; the provider would {}", deed(diff))
-                    };
-                }
-                Some(Ok(diff)) if pair.is_given() => {
-                    mapping.cautions.push(format!("{names}: {}", of_diff(diff)))
-                }
-                Some(Ok(diff)) => refused.push(format!("{names}: {}", of_diff(diff))),
+        let mut unfit = Vec::new();
+        loop {
+            let found = ask_about_pairs(context, loaded, preview, mapping, site)?;
+            if found.is_empty() {
+                return Ok(());
             }
+            unfit.extend(found);
+            let chosen = mapping
+                .pairs
+                .iter()
+                .filter(|it| it.is_given())
+                .map(|it| (&it.old, &it.new));
+            let crossing = mapping
+                .conversions
+                .iter()
+                .filter(|it| !unfit.contains(it))
+                .map(|(old, new)| (old, new));
+            let given: Vec<String> = chosen
+                .chain(crossing)
+                .map(|(old, new)| format!("{old}={new}"))
+                .collect();
+            *mapping = Mapping::converting(preview, Some(&loaded.state), &given, &unfit)?;
         }
-        if refused.is_empty() {
-            return Ok(());
-        }
-        Err(Error::refused(format!("the provider does not confirm {}", count(refused.len(), "pair")))
-            .with_details(at_most(10, refused))
-            .hint("Make the program describe the object that is there. To pair them all the same, give `--map OLD=NEW`."))
     }
 
     pub fn preview(&self, context: Context<'_>, loaded: &Loaded) -> Result<Preview> {
@@ -176,10 +150,10 @@ impl RefactorRequest<'_> {
     }
 }
 
-/// Refuses to give an entry another kind of type, unless its provider `has_read` the object under that.
-pub fn refuse_other_kinds(mapping: &Mapping, has_read: impl Fn(&Urn) -> bool) -> Result<()> {
+/// From files alone, an entry gets no other kind of type.
+pub fn refuse_other_kinds(mapping: &Mapping) -> Result<()> {
     let mut pairs = mapping.pairs.iter();
-    let Some(pair) = pairs.find(|pair| pair.changes_kind && !has_read(&pair.new)) else {
+    let Some(pair) = pairs.find(|pair| pair.changes_kind) else {
         return Ok(());
     };
     Err(Error::refused(format!(
@@ -187,7 +161,7 @@ pub fn refuse_other_kinds(mapping: &Mapping, has_read: impl Fn(&Urn) -> bool) ->
         pair.old.label(),
         pair.new.label()
     ))
-    .hint("If the provider only renamed the type, `--ask` has it read the object. From files alone, the recipe `change-type` takes your word."))
+    .hint("If they are one object, `--ask` has the provider read it under the new type. From files alone, the recipe `change-type` takes your word."))
 }
 
 /// The mapping's recipe; none if there is nothing to do.
@@ -196,4 +170,107 @@ pub fn recipes(mapping: &Mapping) -> Result<Vec<Recipe>> {
         return Ok(Vec::new());
     }
     Ok(vec![mapping.recipe("refactor").compile()?])
+}
+
+/// Returns the pairs of two types whose entry the provider cannot read under the new one.
+fn ask_about_pairs(
+    context: Context<'_>,
+    loaded: &Loaded,
+    preview: &Preview,
+    mapping: &mut Mapping,
+    site: &Site,
+) -> Result<Vec<(Urn, Urn)>> {
+    let opened = loaded.opened(context)?;
+    let after = plan(&opened, &recipes(mapping)?, &Options::default())?.after;
+    let preview = &with_real_names(preview, &after);
+    let mut paired: HashSet<&Urn> = mapping.pairs.iter().map(|pair| &pair.new).collect();
+    paired.extend(mapping.repointed.iter().map(|it| &it.urn));
+    // What the program only looks up has no diff.
+    for step in preview.steps.iter().filter(|it| it.op == StepOp::Read) {
+        paired.remove(&step.urn);
+    }
+    let named = after
+        .resources
+        .iter()
+        .filter(|it| paired.contains(&it.urn))
+        .map(|it| it.serial)
+        .collect();
+    let providers = Providers::of(
+        after,
+        &AskScope {
+            named,
+            takes_all: false,
+            preview: Some(preview),
+        },
+        site,
+    )?;
+    providers.announce(context);
+    let answers = providers.hold(context)?;
+    answers.refuse_other_account()?;
+    let read = answers.consulted.iter().filter(|it| it.is_read());
+    let read: HashSet<&Urn> = read.map(|it| &it.stored().urn).collect();
+    let diffs = providers.foresee(context)?;
+    let is_unfit = |pair: &&Pair| {
+        let is_rejected = matches!(diffs.get(&pair.new), Some(Ok(diff)) if diff.rejects());
+        (pair.changes_kind && !read.contains(&pair.new))
+            || (is_rejected && pair.old.type_token() != pair.new.type_token())
+    };
+    let unfit: Vec<(Urn, Urn)> = mapping
+        .pairs
+        .iter()
+        .filter(is_unfit)
+        .map(|it| (it.old.clone(), it.new.clone()))
+        .collect();
+    if unfit.is_empty() {
+        weigh(mapping, &diffs)?;
+    }
+    Ok(unfit)
+}
+
+/// `diffs` has what a preview would do with each entry, or why that is not known.
+fn weigh(mapping: &mut Mapping, diffs: &HashMap<Urn, Result<DiffResult, String>>) -> Result<()> {
+    let mut refused = Vec::new();
+    for pair in &mut mapping.pairs {
+        let names = format!("{} as {}", pair.old.label(), pair.new.label());
+        match diffs.get(&pair.new) {
+            None => {}
+            Some(Err(why)) => mapping
+                .cautions
+                .push(format!("{names} is not confirmed. {why}")),
+            Some(Ok(diff)) if !diff.rejects() && !diff.replaces() => {
+                pair.proof = Some(Proof::Provider);
+                pair.reason += &if *diff == DiffResult::Takes {
+                    "; the provider agrees".to_owned()
+                } else {
+                    format!("; the provider would {}", deed(diff))
+                };
+            }
+            Some(Ok(diff)) if pair.is_given() => {
+                mapping.cautions.push(format!("{names}: {}", of_diff(diff)))
+            }
+            Some(Ok(diff)) => refused.push(format!("{names}: {}", of_diff(diff))),
+        }
+    }
+    if refused.is_empty() {
+        return Ok(());
+    }
+    Err(Error::refused(format!("the provider does not confirm {}", count(refused.len(), "pair")))
+            .with_details(at_most(10, refused))
+            .hint("Make the program describe the object that is there. To pair them all the same, give `--map OLD=NEW`."))
+}
+
+/// The preview made a name up for each moved resource that has none in the program, and passed it on to others.
+fn with_real_names(preview: &Preview, after: &State) -> Preview {
+    let stored: HashMap<&Urn, &Resource> = after.resources.iter().map(|it| (&it.urn, it)).collect();
+    let mut names = RealNames::default();
+    for wanted in creates(preview) {
+        if let Some(entry) = stored.get(&wanted.urn).and_then(|it| entry_of(after, it)) {
+            names.note(&wanted, &entry.inputs);
+        }
+    }
+    let mut preview = preview.clone();
+    for step in &mut preview.steps {
+        names.put_into(&mut step.new);
+    }
+    preview
 }

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use super::plugins::{CALLS_AT_ONCE, PROVIDERS_AT_ONCE, announce, programs_of};
+use crate::adoption::finding::search::{on_the_users_word, search};
+use crate::adoption::query::{ObjectQuery, SearchEnd};
 use crate::adoption::result::AdoptionResult;
-use crate::adoption::search::{ObjectQuery, SearchEnd, on_the_users_word, search};
 use crate::asking::account::Account;
 use crate::asking::question::witnesses;
 use crate::asking::witnesses::account_of;
@@ -18,17 +19,18 @@ use crate::provider::host::PluginHost;
 use crate::provider::launch::{Launch, Site};
 use crate::provider::location::NoLaunch;
 use crate::state::State;
-use crate::state::resource::Serial;
+use crate::state::resource::Resource;
+use crate::state::urn::ProviderRef;
 use crate::workflow::context::Context;
 
 pub struct ObjectFinder<'a> {
     context: Context<'a>,
     host: PluginHost,
     site: Site,
-    clients: HashMap<Serial, Result<ProviderClient, NoLaunch>>,
+    clients: HashMap<ProviderRef, Result<ProviderClient, NoLaunch>>,
     /// The state before any adoption, whose objects alone can vouch for an account.
     original: State,
-    accounts: HashMap<Serial, OnceLock<Account>>,
+    accounts: HashMap<ProviderRef, OnceLock<Account>>,
     announced: HashSet<String>,
 }
 
@@ -63,7 +65,7 @@ impl<'a> ObjectFinder<'a> {
         let (accounts, original) = (&self.accounts, &self.original);
         let answered = parallel::jobs(PROVIDERS_AT_ONCE, &by_provider, |own| {
             let provider = &own[0].1.provider;
-            let client = match &clients[&provider.serial] {
+            let client = match &clients[&reference_to(provider)] {
                 Ok(client) => client,
                 Err(missing) => {
                     let why = format!(
@@ -81,7 +83,7 @@ impl<'a> ObjectFinder<'a> {
                         .collect::<Vec<_>>();
                 }
             };
-            let account = *accounts[&provider.serial].get_or_init(|| {
+            let account = *accounts[&reference_to(provider)].get_or_init(|| {
                 account_of(client, Vec::new(), &witnesses(original, provider))
                     .unwrap_or(Account::Unseen)
             });
@@ -114,16 +116,27 @@ impl<'a> ObjectFinder<'a> {
     fn enlist(&mut self, state: &State, queries: &[ObjectQuery]) {
         let mut programs = Vec::new();
         for provider in queries.iter().map(|query| &query.provider) {
-            self.accounts.entry(provider.serial).or_default();
-            let client = self.clients.entry(provider.serial).or_insert_with(|| {
-                Launch::of(provider, state, &self.site)
-                    .and_then(Launch::unless_closed)
-                    .map(|launch| self.host.client(launch))
-            });
+            self.accounts.entry(reference_to(provider)).or_default();
+            let client = self
+                .clients
+                .entry(reference_to(provider))
+                .or_insert_with(|| {
+                    Launch::of(provider, state, &self.site)
+                        .and_then(Launch::unless_closed)
+                        .map(|launch| self.host.client(launch))
+                });
             programs.extend(programs_of(client.iter().map(|client| &client.launch)));
         }
         programs.retain(|program| self.announced.insert(program.clone()));
         announce(self.context, &programs);
         expect_last_words();
+    }
+}
+
+/// A provider that arrives anew in a later pass has another serial, and the same reference.
+fn reference_to(provider: &Resource) -> ProviderRef {
+    ProviderRef {
+        urn: provider.urn.clone(),
+        id: provider.id.clone(),
     }
 }

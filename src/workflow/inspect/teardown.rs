@@ -227,7 +227,7 @@ fn contents(case: &ProviderCase, client: &ProviderClient) -> HashMap<Serial, boo
         let is_foreign = |item: &Json| item.as_str().is_none_or(|key| !own.contains(&key));
         Some((
             question.serial,
-            answer.list(lookup.gives).iter().any(is_foreign),
+            answer.get(lookup.gives)?.items().iter().any(is_foreign),
         ))
     };
     parallel::jobs(CALLS_AT_ONCE, &case.questions, is_full)

@@ -11,13 +11,13 @@ use crate::common::{Place, fixture, named, parse};
 
 const ADOPT: &str = "adopt s.json --preview p.json";
 
-fn declared(name: &str) -> Value {
+pub fn declared(name: &str) -> Value {
     let mut entry = simple(name, json!({"name": name, "size": 7}));
     entry.as_object_mut().unwrap().shift_remove("id");
     entry
 }
 
-fn object(name: &str) -> Value {
+pub fn object(name: &str) -> Value {
     resource(name, json!({}))["outputs"].take()
 }
 
@@ -41,7 +41,7 @@ pub fn interrupted(names: &[&str], others: Value) -> Place {
     place
 }
 
-fn outcomes(place: &Place, line: &str) -> Vec<String> {
+pub fn outcomes(place: &Place, line: &str) -> Vec<String> {
     let report = place.run(&format!("{line} --json")).json();
     let results = report["adoption"]
         .as_array()

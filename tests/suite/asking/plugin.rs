@@ -3,7 +3,7 @@
 //! The cloud is `cloud.json`, from ids to outputs. `size` must be a number, and a new `name` forces a
 //! replacement. An output `quirk` makes a diff crash or hang. Each call is added to `calls.log`.
 //! An object's `$import` has what only an import gives, or is the error of a type that has no importer.
-//! `lookups.json` has each function's answer, or its error; `list.json` the ids that `List` gives.
+//! `lookups.json` has each function's answer, or its error; `list.json` the ids that `List` gives, and `description` the schema's words.
 
 #[path = "../../../src/provider/messages.rs"]
 #[allow(dead_code, reason = "the server's side needs only a part")]
@@ -295,7 +295,7 @@ impl Script {
         let settable = json!({"size": {"type": "integer"}, "name": {"type": "string"}, "strict": {"type": "boolean"}});
         let mut outputs = settable.clone();
         outputs["result"] = json!({"type": "string"});
-        let resource = json!({"properties": outputs, "inputProperties": settable});
+        let resource = json!({"properties": outputs, "inputProperties": settable, "description": self.file("description")});
         let mut resources = json!({"a:b:C": resource, "random:b:C": resource});
         if self.1 == Edition::Next {
             next_version::add_to_schema(&mut resources);

@@ -66,14 +66,19 @@ fn a_plugin_that_fails_is_one_finding_and_the_others_go_on() {
 }
 
 #[test]
-fn a_dynamic_provider_is_not_started() {
+fn a_dynamic_provider_is_started_only_on_request() {
     let place = with_program(
         with_second("pulumi-nodejs"),
         "pulumi-nodejs",
         "touch started",
     );
-    place.run("check s.json --ask").says("never started");
+    place.run("check s.json --ask").hides("pulumi-nodejs");
+    place.run("reread s.json -t z").says("--run-stored-code");
     assert!(!place.path("started").exists());
+    place
+        .run("check s.json --ask --run-stored-code")
+        .says("runs the code that the state holds");
+    assert!(place.path("started").exists());
 }
 
 #[test]
@@ -267,4 +272,57 @@ fn an_entry_with_a_closed_secret_is_not_sent() {
         .says("answered for 1 resource")
         .says("PULUMI_CONFIG_PASSPHRASE");
     place.run("reread s.json -t x").refuses("cannot be opened");
+}
+
+#[test]
+fn a_plugin_from_git_is_found_and_gets_the_stacks_configuration() {
+    let place = stack(json!({}), json!({}));
+    let url = "git://git.example/acme/tools/a";
+    set_provider(
+        &place,
+        json!({"version": "1.0.0", "__internal": {"pluginDownloadURL": url}}),
+    );
+    let folder = "home/plugins/resource-git.example_acme_tools.git_a-v1.0.0/a";
+    let script = place.read("home/plugins/resource-a-v1.0.0/pulumi-resource-a");
+    std::fs::create_dir_all(place.path(folder).parent().unwrap()).unwrap();
+    std::fs::rename(
+        place.path("home/plugins/resource-a-v1.0.0"),
+        place.path(folder),
+    )
+    .unwrap();
+    place.write(
+        &format!("{folder}/pulumi-resource-a"),
+        script.replace("sleep 600 &", "echo \"$PULUMI_CONFIG\" >given\nsleep 600 &"),
+    );
+    place.write("Pulumi.yaml", "name: shop\nruntime: go\n");
+    place.write("Pulumi.dev.yaml", "config:\n  colour: green\n");
+    place
+        .run("check s.json --ask")
+        .says("answered for 2 resources");
+    assert_eq!(place.json("given"), json!({"shop:colour": "green"}));
+}
+
+#[test]
+fn beside_sst_a_plugin_gets_the_apps_profile_or_is_not_started() {
+    let place = stack(json!({}), json!({}));
+    let file = "home/plugins/resource-a-v1.0.0/pulumi-resource-a";
+    place.write(
+        file,
+        place
+            .read(file)
+            .replace("sleep 600 &", "echo $AWS_PROFILE >given\nsleep 600 &"),
+    );
+    place.write("sst.config.ts", "providers: {aws: {profile: 'shop-dev'}}");
+    place
+        .run("check s.json --ask")
+        .says("its AWS profile is not known")
+        .says("sst state export");
+    assert!(!place.path("given").exists());
+
+    let log = "msg=\"loaded config\" app=shop stage=dev\nmsg=\"aws credentials found\" region=eu profile=shop-dev\n";
+    place.write(".sst/log/sst.log", log);
+    place
+        .run("check s.json --ask")
+        .says("answered for 2 resources");
+    assert_eq!(place.read("given"), "shop-dev\n");
 }

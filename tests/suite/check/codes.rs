@@ -418,6 +418,7 @@ fn every_code_is_produced_by_one_of_these_tests() {
             .map(|(code, ..)| code),
     );
     produced.extend(crate::asking::answers::OTHER_CODES);
+    produced.extend(crate::diagnose::stuck::CODES);
     produced.insert(crate::workflow::backends::LOST);
     produced.extend(
         crate::diagnose::upgrade::causes()

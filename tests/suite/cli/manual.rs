@@ -50,6 +50,8 @@ fn the_readmes_commands_work() {
             place.run(&line.replacen(' ', " --yes ", 1)).ok();
         } else if line.contains("--upgrade") {
             ran.says("is not installed");
+        } else if line.contains("--destroy") {
+            ran.exits(1).says("blocked: protected");
         } else if line.contains("--gate") {
             ran.exits(1).says("stopped");
         } else if !line.starts_with("repair") {
@@ -63,9 +65,9 @@ fn the_readmes_commands_work() {
 }
 
 #[test]
-fn the_tutorials_recipe_passes_its_cases() {
+fn the_manuals_recipe_passes_its_cases() {
     let place = checkout();
-    place.write("r.yaml", blocks(&page("docs/tutorial.md"), "yaml")[0]);
+    place.write("r.yaml", blocks(&page("docs/recipes.md"), "yaml")[0]);
     place.run("recipes test r.yaml").ok().says("2 cases passed");
 }
 

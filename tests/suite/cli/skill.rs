@@ -67,12 +67,14 @@ fn its_loop_cures_a_stack_and_its_other_commands_run() {
             .len(),
         planned["changes"].as_array().unwrap().len()
     );
-    assert_eq!(others.len(), 2);
+    assert_eq!(others.len(), 3);
     for line in others {
         let ran = place.run(line);
         // This stack has no plugins.
         if line.contains("--upgrade") {
             ran.says("is not installed");
+        } else if line.contains("--destroy") {
+            assert!(ran.json()["destroy"]["blockers"].is_array());
         } else {
             assert!(ran.json()["error"].is_null(), "{line}: {}", ran.all());
             ran.ok();

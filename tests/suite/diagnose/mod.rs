@@ -12,5 +12,6 @@ mod handover;
 pub mod history;
 pub mod preview;
 pub mod reports;
+pub mod stuck;
 #[cfg(unix)]
 pub mod upgrade;

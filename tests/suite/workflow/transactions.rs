@@ -31,6 +31,15 @@ fn keyless(export: String) -> String {
     format!("{state:#}")
 }
 
+/// A preview in which the provider has another version of a setting that leads nowhere else.
+fn with_new_setting(place: &Place) -> String {
+    let old = named(&place.json("backend/dev.json"), "default").clone();
+    let mut new = old.clone();
+    new["inputs"] = json!({"maxRetries": "3"});
+    json!({"steps": [{"op": "update", "urn": old["urn"], "oldState": old, "newState": new}]})
+        .to_string()
+}
+
 /// The stacks `dev` and `prod`, with all that one of [`line`]'s commands needs.
 fn stacks(command: &str) -> Place {
     let place = with_editor(
@@ -61,6 +70,15 @@ fn stacks(command: &str) -> Place {
         );
         return with_plugin(place, "a", &json!({"a": {"name": "a"}, "b": {"name": "b"}}));
     }
+    if command == "sync" {
+        place.write("p.json", with_new_setting(&place));
+        return with_plugin(place, "a", &json!({"a": {"name": "a", "size": 1}}));
+    }
+    if command == "unblock" {
+        let mut protected = resource(1);
+        protected["protect"] = json!(true);
+        place.write("backend/dev.json", keyless(with_provider([protected])));
+    }
     if command == "undo" {
         place.run(&format!("{} --yes", line("apply"))).ok();
     }
@@ -77,6 +95,8 @@ fn line(command: &str) -> &'static str {
         "move" => "move --stack dev --stack prod -t a",
         "reread" => "reread --stack dev",
         "adopt" => "adopt --stack dev --preview p.json",
+        "sync" => "sync --stack dev --preview p.json",
+        "unblock" => "unblock --stack dev --lift protected",
         "undo" => "undo --stack dev",
         other => panic!("`{other}` writes, and has no line here"),
     }

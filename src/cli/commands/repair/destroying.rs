@@ -73,9 +73,24 @@ pub fn unblock(
         finale.edit.progress = Progress::NothingToWrite;
         return Ok(());
     }
+    finale.offer =
+        Some(command(session, given, &choices, program, asks).writing_to(options.output));
+    finale.destroy = Some(unblocked);
+    Ok(())
+}
+
+/// The `unblock` that does the same unattended.
+fn command(
+    session: &Session<'_>,
+    given: &DiagnosisArgs,
+    choices: &Choices,
+    program: ProgramSource<'_>,
+    asks: bool,
+) -> Offer {
+    let loaded = &session.loaded;
     let mut args = [
         vec!["unblock".to_owned()],
-        session.loaded.source.arguments(),
+        loaded.source.arguments(),
         given.saved_log(),
         choices.arguments(),
     ]
@@ -83,23 +98,17 @@ pub fn unblock(
     if let (ProgramSource::Saved(path), true) = (program, choices.renew) {
         args.extend(["--preview".to_owned(), path_argument(path)]);
     }
-    args.extend((asks && session.loaded.source.stack().is_none()).then(|| "--ask".to_owned()));
+    args.extend((asks && loaded.source.stack().is_none()).then(|| "--ask".to_owned()));
     args.extend(
-        session
-            .loaded
+        loaded
             .state
             .keeps_checkpoint()
             .then(|| "--keep-checkpoint".to_owned()),
     );
-    finale.offer = Some(
-        Offer {
-            args,
-            ..Offer::default()
-        }
-        .writing_to(options.output),
-    );
-    finale.destroy = Some(unblocked);
-    Ok(())
+    Offer {
+        args,
+        ..Offer::default()
+    }
 }
 
 /// Enter renews, and leaves all else as it is.
@@ -111,9 +120,9 @@ fn choose(session: &Session<'_>, blockers: &[Blocker]) -> Result<Choices> {
     for alike in grouped(blockers, |it| it.kind) {
         let kind = alike[0].kind;
         session.print(|doc| {
-            alike
-                .iter()
-                .for_each(|it| teardown::blocker(doc, it, &session.subject()))
+            for blocker in &alike {
+                teardown::blocker(doc, blocker, &session.subject());
+            }
         });
         let mut ways: Vec<Way> = alike.iter().flat_map(|it| it.ways.clone()).collect();
         ways.sort();

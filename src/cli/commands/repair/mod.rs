@@ -250,19 +250,8 @@ impl Args {
         {
             return Ok(());
         }
-        offers::let_read(&diagnosed)?;
-        let mut agenda = Agenda::of(diagnosed);
-        agenda.go_through(session)?;
-        if has_run_program || session.examiner.log.is_some() {
-            prompt::or_back(rehearse_until_clean(session, &mut agenda))?;
-        }
-        while browse::menu(session, &mut agenda)? {
-            if prompt::or_back(options.finish(session, finale))? == Some(true) {
-                return Ok(());
-            }
-        }
-        finale.edit.progress = Progress::NothingToWrite;
-        Ok(())
+        let rehearses = has_run_program || session.examiner.log.is_some();
+        go_through(session, diagnosed, rehearses, options, finale)
     }
 }
 
@@ -439,5 +428,28 @@ fn refuse_unless_interactive(source: &StateSource) -> Result<()> {
                  STATE -r RECIPE` runs them.",
         ));
     }
+    Ok(())
+}
+
+/// Asks about each finding, and then about the write.
+fn go_through(
+    session: &mut Session<'_>,
+    diagnosed: Vec<Finding>,
+    rehearses: bool,
+    options: &FinishOptions<'_>,
+    finale: &mut Finale,
+) -> Result<()> {
+    offers::let_read(&diagnosed)?;
+    let mut agenda = Agenda::of(diagnosed);
+    agenda.go_through(session)?;
+    if rehearses {
+        prompt::or_back(rehearse_until_clean(session, &mut agenda))?;
+    }
+    while browse::menu(session, &mut agenda)? {
+        if prompt::or_back(options.finish(session, finale))? == Some(true) {
+            return Ok(());
+        }
+    }
+    finale.edit.progress = Progress::NothingToWrite;
     Ok(())
 }

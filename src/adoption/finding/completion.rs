@@ -1,6 +1,6 @@
 //! The outputs that an import leaves out, and without which the next preview would not be clean.
 
-use super::wanted::Wanted;
+use crate::adoption::wanted::Wanted;
 use crate::asking::merge::{completed, overlaid, without_bookkeeping};
 use crate::asking::provider::{DiffResult, Provider, ReadManner, Reading, ResourceEntry, Silence};
 use crate::asking::refresh::{Refreshed, refresh_from_own};

@@ -4,9 +4,11 @@
 //! their state, and someone who installed us as Pulumi's plugin has no `stackmend`. Text and JSON
 //! both spell each command here, so that no message has to remember either.
 
+mod sst;
+
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::sst::SstStage;
+use self::sst::SstStage;
 use crate::cli::terminal::is_pulumi_plugin;
 use crate::command::ShellCommand;
 use crate::workflow::context::Provenance;

@@ -1,44 +1,17 @@
 //! The search for one resource's object: the surest leads first, and no verdict without evidence.
 
+use super::guesses::{Guesses, MOST_READS};
 use super::leads::{self, Lead, LookupAnswer, MOST_GUESSES, Trust};
 use super::proof::{Examined, LeadExaminer, ProvenObject};
-use super::result::{AdoptionOutcome, AdoptionResult, FoundBy};
-use super::wanted::Wanted;
-use crate::asking::provider::{Provider, ResourceEntry, Silence};
+use super::regenerate;
+use crate::adoption::query::{ObjectQuery, SearchEnd};
+use crate::adoption::result::{AdoptionOutcome, AdoptionResult, FoundBy};
+use crate::adoption::wanted::Wanted;
+use crate::asking::provider::{Provider, Silence};
+use crate::facts::holdings::{Kind, Label};
 use crate::json::Json;
-use crate::state::resource::Resource;
+
 use crate::words::one_line;
-
-/// All that the search for one object goes by.
-pub struct ObjectQuery {
-    pub wanted: Wanted,
-    pub provider: Resource,
-    pub given_id: Option<String>,
-    pub rivals: Vec<Wanted>,
-    /// Entries of its type and provider.
-    pub examples: Vec<ResourceEntry>,
-    pub earlier: Option<ResourceEntry>,
-    /// What Pulumi said when its create failed.
-    pub errors: Vec<String>,
-}
-
-pub struct SearchEnd {
-    pub result: AdoptionResult,
-    /// There is one if the result is an adoption.
-    pub entry: Option<ResourceEntry>,
-    /// The provider has no object under its name, or under the id that the history has.
-    pub was_missed: bool,
-}
-
-impl From<AdoptionResult> for SearchEnd {
-    fn from(result: AdoptionResult) -> Self {
-        Self {
-            result,
-            entry: None,
-            was_missed: false,
-        }
-    }
-}
 
 /// What the leads so far have come to.
 struct ObjectSearch<'a> {
@@ -52,9 +25,15 @@ struct ObjectSearch<'a> {
     is_absent: bool,
     was_missed: bool,
     doubt: Option<String>,
+    /// The last lead that could not be read, and why.
+    complaint: Option<(Lead, String)>,
+    glimpse: Option<Json>,
 }
 
 pub fn search(plugin: &dyn Provider, query: &ObjectQuery) -> Result<SearchEnd, Silence> {
+    if let Some(value) = &query.value {
+        return regenerate::imported(plugin, &query.wanted, value);
+    }
     let examiner = LeadExaminer {
         plugin,
         wanted: &query.wanted,
@@ -71,6 +50,8 @@ pub fn search(plugin: &dyn Provider, query: &ObjectQuery) -> Result<SearchEnd, S
         is_absent: false,
         was_missed: false,
         doubt: None,
+        complaint: None,
+        glimpse: None,
     };
     if let Some(id) = &query.given_id {
         let is_not_there = search.follow(&Lead::new(id, FoundBy::Map, Trust::Exact))?;
@@ -83,6 +64,7 @@ pub fn search(plugin: &dyn Provider, query: &ObjectQuery) -> Result<SearchEnd, S
         ObjectSearch::by_name,
         ObjectSearch::by_history,
         ObjectSearch::by_likeness,
+        ObjectSearch::by_traces,
         ObjectSearch::by_guesses,
         ObjectSearch::by_list,
     ];
@@ -98,7 +80,7 @@ pub fn search(plugin: &dyn Provider, query: &ObjectQuery) -> Result<SearchEnd, S
 impl ObjectSearch<'_> {
     /// Returns whether the provider says that there is no such object.
     fn follow(&mut self, lead: &Lead) -> Result<bool, Silence> {
-        if self.tried.contains(&lead.id) {
+        if self.tried.contains(&lead.id) && lead.trust != Trust::ByInputs {
             return Ok(false);
         }
         self.tried.push(lead.id.clone());
@@ -107,15 +89,23 @@ impl ObjectSearch<'_> {
             Examined::Proven(object)
                 if self.proven.iter().any(|it| it.entry.id == object.entry.id) => {}
             Examined::Proven(object) => self.proven.push(*object),
+            // A grant that was never made reads as one with nothing in it.
+            Examined::Possible(_) if lead.trust == Trust::ByInputs => {}
+            Examined::Possible(id) if self.possible.contains(&id) => {}
             Examined::Possible(id) => self.possible.push(id),
-            Examined::Unfit { id, why } if is_telling => self.unfit = Some((id, why)),
-            Examined::Unfit { id, why } if lead.found_by != FoundBy::Error => {
+            Examined::Unfit { id, why, glimpse } if is_telling => {
+                (self.unfit, self.glimpse) = (Some((id, why)), glimpse)
+            }
+            Examined::Unfit { id, why, .. } if lead.found_by != FoundBy::Error => {
                 self.doubt.get_or_insert(format!("There is `{id}`. {why}"));
             }
-            Examined::Unread(why) if lead.trust != Trust::Guess => {
-                self.doubt.get_or_insert(why);
+            Examined::Unread(why) => {
+                if matches!(lead.trust, Trust::Exact | Trust::Loose) {
+                    self.doubt.get_or_insert(why.clone());
+                }
+                self.complaint = Some((lead.clone(), why));
             }
-            Examined::Unfit { .. } | Examined::Unread(_) => {}
+            Examined::Unfit { .. } => {}
             Examined::NotThere => {
                 self.was_missed |= lead.found_by != FoundBy::Error;
                 return Ok(true);
@@ -171,15 +161,42 @@ impl ObjectSearch<'_> {
         Ok(!lookups.is_empty())
     }
 
+    /// The ids in the last run's error, and those of the entries that it may take the place of.
+    fn by_traces(&mut self) -> Result<(), Silence> {
+        let former = self
+            .query
+            .former_ids
+            .iter()
+            .map(|id| Lead::new(id, FoundBy::Predecessor, Trust::Formed));
+        for lead in former.chain(leads::in_errors(&self.query.errors)) {
+            self.follow(&lead)?;
+        }
+        Ok(())
+    }
+
     fn by_guesses(&mut self) -> Result<(), Silence> {
         let wanted = &self.query.wanted;
-        let mut guesses = leads::in_errors(&self.query.errors);
-        if !wanted.facts().knows_how_to_find(wanted.token()) {
-            guesses.extend(leads::names_as_ids(wanted));
+        if wanted.facts().knows_how_to_find(wanted.token()) || wanted.made_up_name().is_some() {
+            return Ok(());
         }
-        guesses
-            .iter()
-            .try_for_each(|lead| self.follow(lead).map(drop))
+        let mut guesses = Guesses::new(self.examiner.plugin, self.query);
+        let budget = self.tried.len() + MOST_READS;
+        while self.proven.is_empty() && self.tried.len() < budget {
+            if let Some((lead, complaint)) = self.complaint.take() {
+                guesses.learn_from(&lead, &complaint);
+            }
+            let Some(lead) = guesses.next_lead() else {
+                break;
+            };
+            self.follow(&lead)?;
+        }
+        if !self.proven.is_empty() {
+            // What an earlier guess met is no rival of an object that has the inputs.
+            self.possible.clear();
+        } else if guesses.is_unimportable {
+            self.doubt = Some(without_importer(wanted));
+        }
+        Ok(())
     }
 
     fn by_list(&mut self) -> Result<(), Silence> {
@@ -208,7 +225,10 @@ impl ObjectSearch<'_> {
             return adopted(wanted, object);
         }
         if let Some((id, why)) = self.unfit {
-            return AdoptionResult::refused(wanted, &id, why).into();
+            return SearchEnd {
+                glimpse: self.glimpse,
+                ..AdoptionResult::refused(wanted, &id, why).into()
+            };
         }
         if let Some(id) = &self.query.given_id {
             let why = self
@@ -231,6 +251,10 @@ impl ObjectSearch<'_> {
             (0 | 1, _) if wanted.made_up_name().is_some() => {
                 "Its name was made up when it was created, and only the state had it.".to_owned()
             }
+            (0, None) if self.tried.len() > 1 => format!(
+                "None of {} ids that were made of its inputs finds an object. It may be new, or have an id that the cloud made up.",
+                self.tried.len()
+            ),
             (0, None) => "Its id cannot be had from its inputs.".to_owned(),
             (1, _) => "One object is like it, and nothing shows that to be its own.".to_owned(),
             _ => "Several objects are like it.".to_owned(),
@@ -242,8 +266,20 @@ impl ObjectSearch<'_> {
                 ..AdoptionResult::cannot_tell(wanted, why)
             },
             entry: None,
+            glimpse: None,
         }
     }
+}
+
+fn without_importer(wanted: &Wanted) -> String {
+    let advice = if matches!(Kind::of(wanted.token()).label(), Some(Label::Relation)) {
+        "It is safe for `up` to create it again: it is nothing but its inputs, so at worst that fails as a duplicate."
+    } else {
+        "Nothing shows that it is safe for `up` to create it again."
+    };
+    format!(
+        "Its type cannot be imported, and a refresh of its inputs does not show that object. {advice}"
+    )
 }
 
 /// A dynamic provider need have no read, so the id that the user gives may be all there is. Its inputs stand for its outputs.
@@ -312,5 +348,6 @@ fn adopted(wanted: &Wanted, object: ProvenObject) -> SearchEnd {
         result,
         entry: Some(entry),
         was_missed: false,
+        glimpse: None,
     }
 }

@@ -2,14 +2,15 @@
 
 use super::completion::with_what_the_cloud_lacks;
 use super::leads::{Lead, Trust};
-use super::result::FoundBy;
-use super::wanted::Wanted;
+use super::reading::LeadReader;
+use crate::adoption::result::FoundBy;
+use crate::adoption::wanted::Wanted;
 use crate::asking::anew::is_blank;
 use crate::asking::merge::{OLD_INPUTS, as_secret_as, without, without_records};
-use crate::asking::provider::{DiffResult, Provider, ReadManner, Reading, ResourceEntry, Silence};
+use crate::asking::provider::{DiffResult, Provider, Reading, ResourceEntry, Silence};
 use crate::asking::search::Judged;
 use crate::facts::marks::{Marks, compare_marks};
-use crate::facts::naming::{contradicted_name, is_part_of, names_in};
+use crate::facts::naming::{contradicted_name, is_part_of};
 use crate::facts::role::Role;
 use crate::json::path::PropertyPath;
 use crate::json::special::UNKNOWN;
@@ -24,6 +25,8 @@ pub enum Examined {
     Unfit {
         id: String,
         why: String,
+        /// Its outputs, if some inputs are not known yet, and may be all that speaks against it.
+        glimpse: Option<Json>,
     },
     NotThere,
     Unread(String),
@@ -50,7 +53,7 @@ pub struct LeadExaminer<'a> {
 impl LeadExaminer<'_> {
     pub fn examine(&self, lead: &Lead) -> Result<Examined, Silence> {
         let asked = self.wanted.entry(&lead.id);
-        let (id, cloud, init_errors) = match self.read(&asked, lead)? {
+        let (id, cloud, init_errors) = match self.reader().read(lead)? {
             Reading::Found { outputs, .. } if is_blank(&outputs, &lead.id) => {
                 return Ok(Examined::Unread(
                     "The provider reads nothing of it from the cloud.".to_owned(),
@@ -93,7 +96,11 @@ impl LeadExaminer<'_> {
     ) -> Result<Examined, Silence> {
         let id = object.id.clone();
         if let Some(why) = self.contradiction(lead, object) {
-            return Ok(Examined::Unfit { id, why });
+            return Ok(Examined::Unfit {
+                id,
+                why,
+                glimpse: None,
+            });
         }
         let Judged { entry, diff } =
             with_what_the_cloud_lacks(self.plugin, self.wanted, object.clone())?;
@@ -104,7 +111,11 @@ impl LeadExaminer<'_> {
                 .diff(&entry, &self.with_unknowns(&entry.inputs))?
         };
         if let Some(why) = self.objection(lead, &diff) {
-            return Ok(Examined::Unfit { id, why });
+            let glimpse = self
+                .wanted
+                .has_unknown_input()
+                .then(|| object.outputs.clone());
+            return Ok(Examined::Unfit { id, why, glimpse });
         }
         if diff != DiffResult::Takes
             && let Some(rival) = self.better_owner(&entry)?
@@ -113,9 +124,13 @@ impl LeadExaminer<'_> {
                 "It has the inputs of {}, and not its own. The ids may be swapped.",
                 rival.urn.label()
             );
-            return Ok(Examined::Unfit { id, why });
+            return Ok(Examined::Unfit {
+                id,
+                why,
+                glimpse: None,
+            });
         }
-        if !self.is_enough(lead, object, &diff) {
+        if !self.is_enough(lead, object, &diff)? {
             return Ok(Examined::Possible(id));
         }
         let mut updates: Vec<String> = diff
@@ -133,26 +148,11 @@ impl LeadExaminer<'_> {
         })))
     }
 
-    /// Some types cannot be imported, or not by the id that they have. A refresh reads those, and counts if it brings a name that it was not sent.
-    fn read(&self, asked: &ResourceEntry, lead: &Lead) -> Result<Reading, Silence> {
-        let imported = self.plugin.read(asked, ReadManner::Import)?;
-        if !matches!(imported, Reading::Failed(_)) || lead.trust != Trust::Exact {
-            return Ok(imported);
+    fn reader(&self) -> LeadReader<'_> {
+        LeadReader {
+            plugin: self.plugin,
+            wanted: self.wanted,
         }
-        let key = self.plugin.plugin_facts().id_output(&asked.token);
-        let by_id = asked.with_output(key.as_deref().unwrap_or("id"), lead.id.as_str().into());
-        let refreshed = self.plugin.read(&by_id, ReadManner::Refresh)?;
-        let has_name = |outputs: &Json| {
-            names_in(&self.wanted.tree).iter().any(|(key, _)| {
-                outputs
-                    .at(&PropertyPath::parse(key))
-                    .is_some_and(|name| !name.is_empty())
-            })
-        };
-        Ok(match &refreshed {
-            Reading::Found { outputs, .. } if has_name(outputs) => refreshed,
-            _ => imported,
-        })
     }
 
     /// What shows without a diff that this is another object.
@@ -280,7 +280,12 @@ impl LeadExaminer<'_> {
     }
 
     /// A provider that only gives back its inputs would confirm any name.
-    fn is_enough(&self, lead: &Lead, object: &ResourceEntry, diff: &DiffResult) -> bool {
+    fn is_enough(
+        &self,
+        lead: &Lead,
+        object: &ResourceEntry,
+        diff: &DiffResult,
+    ) -> Result<bool, Silence> {
         let is_confirmed = |(key, name): &(String, &str)| {
             let read = object
                 .outputs
@@ -294,19 +299,23 @@ impl LeadExaminer<'_> {
                 && object.inputs.get(key) != Some(value)
                 && value.as_str() != Some(&object.id)
         };
-        match lead.trust {
+        let is_nameless = self.wanted.made_up_name().is_some();
+        let has_its_name = !is_nameless
+            && self.wanted.names().iter().any(is_confirmed)
+            && object
+                .outputs
+                .members()
+                .iter()
+                .any(|it| is_the_clouds(&it.key, &it.value));
+        let is_equal = *diff == DiffResult::Takes;
+        Ok(match lead.trust {
             Trust::Exact => true,
-            Trust::Loose => *diff == DiffResult::Takes,
-            Trust::Guess => {
-                self.wanted.made_up_name().is_none()
-                    && self.wanted.names().iter().any(is_confirmed)
-                    && object
-                        .outputs
-                        .members()
-                        .iter()
-                        .any(|it| is_the_clouds(&it.key, &it.value))
+            Trust::Loose | Trust::ByInputs => is_equal,
+            Trust::Guess => has_its_name,
+            Trust::Formed => {
+                has_its_name || (is_equal && !is_nameless && self.reader().tells_apart(&lead.id)?)
             }
-        }
+        })
     }
 }
 
@@ -350,7 +359,7 @@ fn with_cloud_name(wanted: &Wanted, mut inputs: Json, named: &Json) -> Json {
 }
 
 /// As the engine does, an output is a secret where its input is, or where the program asks.
-fn with_secrets(mut entry: ResourceEntry, wanted: &Wanted) -> ResourceEntry {
+pub fn with_secrets(mut entry: ResourceEntry, wanted: &Wanted) -> ResourceEntry {
     let asked = wanted.texts("additionalSecretOutputs");
     for output in entry.outputs.clone().members() {
         let mut value = entry

@@ -1,7 +1,7 @@
 //! The ids that a resource's object may have.
 
-use super::result::FoundBy;
-use super::wanted::Wanted;
+use crate::adoption::result::FoundBy;
+use crate::adoption::wanted::Wanted;
 use crate::asking::provider::{Provider, ResourceEntry, Silence};
 use crate::facts::finding_aids::AllowedLookup;
 use crate::facts::naming::{is_part_of, names_in};
@@ -36,6 +36,10 @@ pub enum Trust {
     Guess,
     /// It counts only if the object differs in nothing.
     Loose,
+    /// It is made of the inputs. It counts as a guess does; or if the object differs in nothing, and a near id finds none.
+    Formed,
+    /// Its type has no importer, so the inputs are refreshed. It counts only if the object differs in nothing.
+    ByInputs,
 }
 
 pub enum LookupAnswer {
@@ -131,15 +135,6 @@ fn shared_start<'e>(
             && input.value.as_str().is_some_and(is_repeated)
     });
     (start.is_empty() || start.ends_with(['/', ':']) && !is_its_own).then_some(start)
-}
-
-/// Many types have a name for their id.
-pub fn names_as_ids(wanted: &Wanted) -> Vec<Lead> {
-    wanted
-        .names()
-        .iter()
-        .map(|(_, name)| Lead::new(name, FoundBy::Inputs, Trust::Guess))
-        .collect()
 }
 
 pub fn in_errors(errors: &[String]) -> Vec<Lead> {
