@@ -336,7 +336,7 @@ codes! {
     UNDOES_ANOTHER "undoes-another" Warning [Shown] "`up` would take from an object what another entry manages, such as a role's memberships.", "",
         "Have Pulumi ignore that property here, or manage it in only one of the two.";
     CANNOT_TELL "cannot-tell" Warning [Unknown] "A provider was asked, and its answer does not settle the matter.", "",
-        "Edit nothing. Check whom you are logged in as, and that this may read the object.";
+        "Forget nothing. Check whom you are logged in as, and that this may read the object. If the provider's address or password has changed since the last `up`, `stackmend sync STATE` stores the new one.";
     PROVIDER_UNAVAILABLE "provider-unavailable" Warning [Shown] "A provider's plugin is missing, cannot be configured, crashes, hangs or floods.", "",
         "It gets its settings from the state, and its credentials as it does under `pulumi`. The other providers were asked all the same.";
     UPGRADE_REJECTS_SETTING "upgrade-rejects-setting" Error [Shown] "The other version refuses one of the provider's settings.", "",

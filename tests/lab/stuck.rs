@@ -110,6 +110,10 @@ fn a_rotated_password_is_never_shown_and_the_destroy_ends() {
         .ok();
     project.log_in(&[("PGPASSWORD", NEW.to_owned())]);
     project
+        .sh("pulumi config set postgresql:password a-slip-of-the-hand --secret")
+        .ok();
+    project.mend("sync --yes").refuses("wrong password");
+    project
         .sh(&format!(
             "pulumi config set postgresql:password {NEW} --secret"
         ))

@@ -26,7 +26,7 @@ use crate::workflow::write::edit_report::{EditReport, HasEdit};
 #[command(
     override_usage = "stackmend sync [OPTIONS] [STATE]",
     after_help = "A destroy and a refresh run on what the last `up` stored. On a live stack, this runs your program to learn \
-what it says today. Where a setting may lead elsewhere, it starts the provider, only to read.
+what it says today. It tries new settings on their provider, which only reads.
 
 Examples:
   stackmend sync                  # a server has moved, a password is new, or stored code is broken

@@ -189,20 +189,10 @@ impl View for UnblockReport {
     }
 
     fn status(&self) -> String {
-        let blockers = self
-            .destroy
-            .iter()
-            .flat_map(|it| &it.blockers)
-            .filter(|it| it.is_certain);
-        let mut kinds: Vec<&str> = blockers.map(|it| it.kind.name()).collect();
-        kinds.dedup();
-        match kinds.as_slice() {
-            [] => self.edit.status(),
-            kinds => format!(
-                "{}; still blocked: {}",
-                self.edit.status(),
-                kinds.join(", ")
-            ),
+        let blockers = self.destroy.iter().flat_map(|it| &it.blockers);
+        match teardown::certain_kinds(blockers).as_str() {
+            "" => self.edit.status(),
+            kinds => format!("{}; still blocked: {kinds}", self.edit.status()),
         }
     }
 }

@@ -75,7 +75,7 @@ pub fn losses(doc: &mut Doc, outcome: &Outcome) {
         doc.say(
             0,
             format!(
-                "It deletes {} with no data of their own.",
+                "It deletes {} whose type holds no data.",
                 count(outcome.others, "object")
             ),
         );
@@ -99,4 +99,14 @@ pub fn before_edit(doc: &mut Doc, unblocked: &Unblocked, subject: &Subject) {
         blocker(doc, remaining, subject);
     }
     doc.gap();
+}
+
+/// The kinds that are known to block, as a list; empty if none is.
+pub fn certain_kinds<'b>(blockers: impl Iterator<Item = &'b Blocker>) -> String {
+    let mut kinds: Vec<&str> = blockers
+        .filter(|it| it.is_certain)
+        .map(|it| it.kind.name())
+        .collect();
+    kinds.dedup();
+    kinds.join(", ")
 }

@@ -9,7 +9,6 @@ use crate::facts::pointing::{Pointing, is_about_plugin, pointing};
 use crate::json::special::is_marker;
 use crate::json::{Json, Scope};
 use crate::runs::step::{PreviewStep, StepOp};
-use crate::secrets::credentials::is_credential_name;
 use crate::state::State;
 use crate::state::urn::provided_package;
 
@@ -146,20 +145,8 @@ pub fn is_same_place(one: &ResourceEntry, other: &ResourceEntry) -> bool {
         && is_same(one.inputs.get("port"), other.inputs.get("port"))
 }
 
-/// Whether the new settings may lead somewhere else, so that the provider must find the stack's objects with them.
+/// Whether it is of a provider that reaches a cloud. Any new setting, a login too, may lead elsewhere or nowhere.
 pub fn may_lead_elsewhere(renewal: &Renewal) -> bool {
-    let renewed = ResourceEntry {
-        inputs: renewal.applied_to(&renewal.stored.inputs),
-        ..renewal.stored.clone()
-    };
-    let facts = renewed.facts();
-    let is_stated = renewed
-        .inputs
-        .members()
-        .iter()
-        .any(|it| facts.points_provider(&it.key));
-    let is_only_a_login = is_stated && renewal.keys().all(is_credential_name);
-    let has_cloud = !facts.reads_nothing_back() && !facts.manages_anything();
-    let stays = is_only_a_login && is_same_place(&renewal.stored, &renewed);
-    renewed.urn.is_provider() && has_cloud && !stays
+    let facts = renewal.stored.facts();
+    renewal.stored.urn.is_provider() && !facts.reads_nothing_back() && !facts.manages_anything()
 }

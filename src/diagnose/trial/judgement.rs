@@ -76,7 +76,10 @@ impl Edited<'_> {
         let is_of_cloud = self.trial.is_refreshed
             && (!values.is_empty() || (self.is_repointed && self.consultation.faults.is_empty()))
             && values.iter().all(|(_, it)| *it == Standing::Confirmed);
-        let proof = if has(|it| it <= RemarkCode::HidesDifference) {
+        // A diff needs no login, so it says nothing of settings with which nothing can be read.
+        let is_cut_off =
+            self.is_repointed && matches!(self.consultation.existence, Existence::Unknown(_));
+        let proof = if is_cut_off || has(|it| it <= RemarkCode::HidesDifference) {
             Proof::Planned
         } else if is_of_cloud && !diff.rejects() && !diff.replaces() {
             Proof::Cloud

@@ -6,13 +6,16 @@ use super::adopt::AdoptReport;
 use super::adopt::run::AdoptionRun;
 use super::refactor::recipes;
 use crate::adoption::conversion::Conversion;
+use crate::adoption::program::creates;
 use crate::adoption::result::AdoptionOutcome;
 use crate::adoption::tally::AdoptionTally;
-use crate::adoption::wanted::WantedKind;
+use crate::adoption::wanted::{Wanted, WantedKind};
 use crate::error::{Error, Result};
+use crate::json::Json;
 use crate::pairing::Mapping;
 use crate::plan::{Options, Plan, plan};
 use crate::runs::preview::Preview;
+use crate::runs::step::StepOp;
 use crate::state::State;
 use crate::state::urn::Urn;
 use crate::words::at_most;
@@ -129,6 +132,7 @@ impl ConvertRequest<'_> {
             report,
         )?;
         refuse_unconverted(mapping, report)?;
+        mapping.cautions.extend(undoings(self.preview, report));
         let has = |urn: &Urn| plan.after.resources.iter().any(|it| it.urn == *urn);
         mapping.creates.retain(|urn| !has(urn));
         mapping.deletes.retain(has);
@@ -157,4 +161,43 @@ fn refuse_unconverted(mapping: &Mapping, report: &AdoptReport) -> Result<()> {
             .hint("Run no `up`. Make the program describe the object that is there; or forget the old entry, and give `stackmend adopt STATE` the id with `--map`."));
     }
     Ok(())
+}
+
+/// Where the program has taken an inline part out of a resource, the update of that may take it from the object too.
+fn undoings(preview: &Preview, report: &AdoptReport) -> Vec<String> {
+    let is_split_off = |urn: &Urn| {
+        report.results.iter().any(|it| {
+            it.urn == *urn && it.outcome == AdoptionOutcome::Adopted && it.replaces.is_none()
+        })
+    };
+    let parts: Vec<Wanted> = creates(preview)
+        .into_iter()
+        .filter(|it| is_split_off(&it.urn))
+        .collect();
+    let mut cautions = Vec::new();
+    for step in preview.steps.iter().filter(|it| it.op == StepOp::Update) {
+        let Some(part) = parts
+            .iter()
+            .find(|it| it.links().iter().any(|link| link.urn == step.urn))
+        else {
+            continue;
+        };
+        let has = |side: &Json, key: &str| {
+            side.get("inputs")
+                .and_then(|it| it.get(key))
+                .is_some_and(|it| !it.is_empty())
+        };
+        let mut keys: Vec<&str> = step.diffs.iter().filter_map(|it| it.path.field()).collect();
+        keys.dedup();
+        for key in keys
+            .into_iter()
+            .filter(|key| has(&step.old, key) && !has(&step.new, key))
+        {
+            cautions.push(format!(
+                "Run no `up` yet. It would empty `{key}` of {}, and so may take away what {} now manages. Give it `ignoreChanges` for `{key}` first.",
+                step.urn.label(), part.urn.name()
+            ));
+        }
+    }
+    cautions
 }

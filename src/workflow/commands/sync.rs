@@ -153,13 +153,13 @@ impl SyncRequest<'_> {
             doubt => {
                 let why = match doubt {
                     Ok(Account::InDoubt) => "It misses some of the stack's objects there.".to_owned(),
-                    Ok(_) => "It could read no object with them.".to_owned(),
+                    Ok(_) => "It could read no object with them, as happens with a wrong password or address.".to_owned(),
                     Err(why) => why,
                 };
                 let doubt = format!("nothing shows that the new {keys} of `{name}` lead to the stack's own objects");
                 if !self.force {
                     return Err(Error::refused(doubt).with_details([why])
-                        .hint("If you know that it is the same server, cluster or account, `stackmend sync STATE --force` takes your word."));
+                        .hint("Check the new values. If you know that they are right, and lead to the same server, cluster or account, `stackmend sync STATE --force` takes your word."));
                 }
                 replacement.warnings.push(format!("As forced, although {doubt}. {why}"));
             }

@@ -60,13 +60,25 @@ pub fn plan(
     outcome
         .leaves
         .extend(forgotten.map(|it| Object::of(it, "forgotten")));
-    let is_open = |it: &&Blocker| {
-        choices.way_past(it).is_none()
-            && !it
-                .members
-                .iter()
-                .all(|it| edits.forgotten.contains(&it.serial))
+    let without_forgotten = |blocker: &Blocker| {
+        let pairs = blocker
+            .urns
+            .iter()
+            .cloned()
+            .zip(blocker.members.iter().cloned());
+        let (urns, members): (Vec<_>, Vec<_>) = pairs
+            .filter(|(_, it)| !edits.forgotten.contains(&it.serial))
+            .unzip();
+        (!members.is_empty()).then(|| Blocker {
+            urns,
+            members,
+            ..blocker.clone()
+        })
     };
-    let blockers = report.blockers.iter().filter(is_open).cloned().collect();
+    let open = report
+        .blockers
+        .iter()
+        .filter(|it| choices.way_past(it).is_none());
+    let blockers = open.filter_map(without_forgotten).collect();
     Ok((plan, Unblocked { blockers, outcome }))
 }

@@ -95,7 +95,7 @@ impl TeardownRequest<'_> {
         let mut unseen = others.unread.clone();
         let probes = self.probe(context, loaded, &state, &renewals, &mut unseen)?;
         unseen.extend(match present.preview.as_ref().map(|it| it.errors.first()) {
-            None => Some("The program was not run, so only the configuration was compared with the stored settings.".to_owned()),
+            None => Some("The program was not run, so the settings that it gives its own providers may be stale in the state. `--run-preview` compares them.".to_owned()),
             Some(error) => error.map(|it| format!("The program's preview failed: {it}")),
         });
         unseen.push(match loaded.source.stack() {

@@ -100,3 +100,47 @@ fn an_object_that_was_looked_up_is_managed_from_then_on() {
     assert_eq!(named(&place.json("s.json"), "x"), &resource("x", json!({})));
     assert!(!place.read("s.json").contains("external"));
 }
+
+#[test]
+fn a_renamed_type_is_imported_by_the_old_id_in_the_form_that_its_provider_describes() {
+    let mut old = resource("www", json!({}));
+    old["id"] = json!("f00d");
+    (old["urn"], old["type"]) = (
+        json!(format!("{PREFIX}a:b:Record::www")),
+        json!("a:b:Record"),
+    );
+    let mut new = declared("www");
+    new["inputs"] = json!({"name": "www.shop.example", "zoneId": "z1", "size": 7});
+    let place = Place::holding(with_provider([old.clone(), resource("y", json!({}))]));
+    place.write("p.json", deletes_and_creates(&[old], &[new.clone()]));
+    place.write("description", "## Import\n'<zone_id>/<dns_record_id>'");
+    // The provider answers with the bare id, as the old entry has it.
+    new["inputs"]["$id"] = json!("f00d");
+    let place = with_plugin(
+        place,
+        "a",
+        &json!({"z1/f00d": new["inputs"], "f00d": "malformed id", "y": object("y")}),
+    );
+    place
+        .run(&format!("{REFACTOR} --ask --dry-run"))
+        .says("takes the place of www (a:b:Record)")
+        .hides("DELETES");
+}
+
+#[test]
+fn an_inline_part_is_adopted_and_the_update_that_would_undo_it_is_named() {
+    let mut whole = resource("y", json!({"members": ["x"]}));
+    whole["inputs"]["members"] = json!(["x"]);
+    let mut part = declared("x");
+    part["propertyDependencies"] = json!({"size": [whole["urn"]], "name": []});
+    let mut preview = crate::common::parse(&deletes_and_creates(&[], &[part]));
+    let update = json!({"op": "update", "urn": whole["urn"], "oldState": whole, "newState": declared("y"), "diffReasons": ["members"]});
+    preview["steps"].as_array_mut().unwrap().push(update);
+    let place = with_plugin(Place::holding(with_provider([whole])), "a", &both());
+    place.write("p.json", preview.to_string());
+    place
+        .run(&format!("{REFACTOR} --ask"))
+        .ok()
+        .says("+ x")
+        .says("`ignoreChanges` for `members`");
+}

@@ -2,7 +2,7 @@
 //!
 //! The cloud is `cloud.json`, from ids to outputs. `size` must be a number, and a new `name` forces a
 //! replacement. An output `quirk` makes a diff crash or hang. Each call is added to `calls.log`.
-//! An object's `$import` has what only an import gives, or is the error of a type that has no importer.
+//! An object's `$import` has what only an import gives, or is the error of a type that has no importer; its `$id` is the id that a read returns.
 //! `lookups.json` has each function's answer, or its error; `list.json` the ids that `List` gives, and `description` the schema's words.
 
 #[path = "../../../src/provider/messages.rs"]
@@ -255,8 +255,9 @@ impl Script {
         if self.1 == Edition::Next {
             next_version::as_read(&mut outputs);
         }
+        let own_id = outputs.as_object_mut().unwrap().shift_remove("$id");
         Ok(ReadResponse {
-            id: request.id,
+            id: own_id.map_or(request.id, |it| it.as_str().unwrap().to_owned()),
             properties: Some(wired(&outputs)),
         })
     }

@@ -63,6 +63,10 @@ fn what_is_in_use_is_kept_with_its_database_or_goes_with_all_in_it() {
             .all(|id| left_behind(&kept).contains(id))
     );
     place
+        .run("unblock s.json --log error.txt --forget protected --dry-run")
+        .ok()
+        .hides("Blocks it");
+    place
         .run("unblock s.json --log error.txt --lift not-empty")
         .ok()
         .says("with their data");

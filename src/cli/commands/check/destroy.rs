@@ -141,16 +141,10 @@ impl View for Surveyed {
     }
 
     fn status(&self) -> String {
-        let blockers = self
-            .destroy
-            .iter()
-            .flat_map(|it| &it.blockers)
-            .filter(|it| it.is_certain);
-        let mut kinds: Vec<&str> = blockers.map(|it| it.kind.name()).collect();
-        kinds.dedup();
-        match kinds.as_slice() {
-            [] => "nothing that was looked at is known to block a destroy".to_owned(),
-            kinds => format!("blocked: {}", kinds.join(", ")),
+        let blockers = self.destroy.iter().flat_map(|it| &it.blockers);
+        match teardown::certain_kinds(blockers).as_str() {
+            "" => "nothing that was looked at is known to block a destroy".to_owned(),
+            kinds => format!("blocked: {kinds}"),
         }
     }
 }

@@ -193,7 +193,17 @@ fn ways_out(doc: &mut Doc, stops: &[&Stop]) {
     }
     match reason {
         StopReason::LikelyRename if tried.is_empty() => {
-            doc.command(2, &ShellCommand::stackmend("refactor").arg("--run-preview"));
+            let refactor = ShellCommand::stackmend("refactor").arg("--run-preview");
+            // What the files could not pair has changed its type, and its provider must read it.
+            let is_paired = stops.iter().all(|stop| !stop.renamed_to.is_empty());
+            doc.command(
+                2,
+                &if is_paired {
+                    refactor
+                } else {
+                    refactor.arg("--ask")
+                },
+            );
         }
         StopReason::UnaskedReplacement if tried.is_empty() => {
             doc.say(0, "Where the stack can be read, this looks for the cure:");

@@ -425,7 +425,7 @@ fn refuse_unless_interactive(source: &StateSource) -> Result<()> {
         )
         .hint(
             "In a script, `stackmend check STATE` names the recipes, and `stackmend apply \
-                 STATE -r RECIPE` runs them.",
+                 STATE -r RECIPE` runs them. For a destroy, `stackmend check STATE --destroy` prints the commands.",
         ));
     }
     Ok(())

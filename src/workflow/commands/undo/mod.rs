@@ -311,7 +311,7 @@ impl UndoRequest {
                 expected.id
             );
             return Err(Error::refused(message)
-                .hint("To undo anyway, pass --force; what it holds now is backed up first."));
+                .hint("`--force --dry-run` shows all that would go back. To undo anyway, pass --force; what it holds now is backed up first."));
         }
         Ok(entry.clone())
     }
