@@ -188,7 +188,7 @@ fn a_dynamic_resources_database_survives_its_change_to_a_real_one() {
     project.redeclare(|all| all["ledger"] = database("ledger"));
     let before = project.state();
     project
-        .mend("refactor --run-preview --map ledger=ledger --ask --yes")
+        .mend("refactor --run-preview --map ledger=ledger --yes")
         .refuses("two providers");
     project
         .mend("adopt --run-preview --map ledger=ledger --yes")
