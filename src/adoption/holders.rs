@@ -79,22 +79,7 @@ impl LostValues {
     /// Takes in a pass, whose newest preview is `preview`. `is_of_result` says that it was made with the pass's entries.
     /// Returns whether there must be another pass.
     pub fn revise(&mut self, tally: &AdoptionTally, preview: &Preview, is_of_result: bool) -> bool {
-        let chosen = self.chosen();
-        let mut has_changed = false;
-        for lost in &mut self.0 {
-            let Some(value) = chosen.get(&lost.generator) else {
-                continue;
-            };
-            let stands = match lost.bearing(tally, preview, is_of_result) {
-                Bearing::Confirmed => true,
-                Bearing::Unconfirmed => lost.is_only,
-                Bearing::Refuted => false,
-            };
-            if !stands {
-                lost.candidates.retain(|it| it.text != value.text);
-                has_changed = true;
-            }
-        }
+        let mut has_changed = self.drop_refuted(tally, preview, is_of_result);
         let is_new = |it: &Wanted| {
             it.kind() == WantedKind::Generated
                 && self.0.iter().all(|lost| lost.generator != it.urn)
@@ -115,9 +100,40 @@ impl LostValues {
         for lost in &mut found {
             lost.is_only = matches!(&lost.candidates[..], [only] if all.iter().filter(|it| **it == only.text).count() == 1);
         }
+        // A preview's order changes from run to run.
+        found.sort_by(|one, other| one.generator.cmp(&other.generator));
         has_changed |= !found.is_empty();
         self.0.extend(found);
         has_changed
+    }
+
+    /// Drops the candidates that the pass did not bear out, and returns whether there were any.
+    fn drop_refuted(
+        &mut self,
+        tally: &AdoptionTally,
+        preview: &Preview,
+        is_of_result: bool,
+    ) -> bool {
+        let chosen = self.chosen();
+        let fails = |lost: &Lost| match lost.bearing(tally, preview, is_of_result) {
+            Bearing::Confirmed => false,
+            Bearing::Unconfirmed => !lost.is_only,
+            Bearing::Refuted => true,
+        };
+        let mut failed: Vec<&mut Lost> = self
+            .0
+            .iter_mut()
+            .filter(|it| chosen.contains_key(&it.generator) && fails(it))
+            .collect();
+        // One wrong value spoils the whole object, so those that were a choice are blamed first.
+        if failed.iter().any(|it| !it.is_only) {
+            failed.retain(|it| !it.is_only);
+        }
+        for lost in &mut failed {
+            let tried = chosen.get(&lost.generator).map(|it| &it.text);
+            lost.candidates.retain(|it| Some(&it.text) != tried);
+        }
+        !failed.is_empty()
     }
 
     /// For each value that came back: where from, and how far that is proven.

@@ -219,7 +219,7 @@ fn a_database_survives_a_rename_and_becoming_a_lookup() {
 
     project.redeclare(|all| {
         all["crm"] = resource("Database", json!({}));
-        (all["crm"]["name"], all["crm"]["code"]) = (json!("looked-up"), json!("id='crm'"));
+        (all["crm"]["name"], all["crm"]["get"]) = (json!("looked-up"), json!("crm"));
     });
     project
         .mend("check --run-preview --gate")

@@ -131,14 +131,14 @@ fn a_lost_state_with_generated_passwords_comes_back_and_the_apps_log_in() {
         "lost-flags",
         json!({"data": {"checkout": "on"}}),
     );
-    // Two values of one shape in one object: only a preview can tell which is whose.
+    // Two values of one shape in one object: only a preview can tell which is whose. The first try is the wrong way round.
     all["signing"] = generator("Password", json!({"length": 32}));
     all["cookies"] = generator("Password", json!({"length": 32}));
     all["tenant"] = generator("Uuid", json!({}));
     all["keys"] = kubernetes(
         "Secret",
         "lost-keys",
-        json!({"stringData": {"$secret": {"a": from("cookies.result"), "b": from("signing.result"), "c": from("tenant.result")}}}),
+        json!({"stringData": {"$secret": {"a": from("signing.result"), "b": from("cookies.result"), "c": from("tenant.result")}}}),
     );
     let first = Project::deployed_within(&server.account(), &declared);
     fill(&first, "orders");
@@ -147,7 +147,7 @@ fn a_lost_state_with_generated_passwords_comes_back_and_the_apps_log_in() {
     assert!(made.len() >= 20);
 
     let project = Project::within(&server.account(), &declared);
-    let mut judge = Judge::of(&project).keeping("the signing key", &secret_value("lost-keys", "b"));
+    let mut judge = Judge::of(&project).keeping("the signing key", &secret_value("lost-keys", "a"));
     for name in ["orders", "billing"] {
         judge = judge
             .keeping("the rows", &rows(name))
