@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::certainty::{Certainty, Support, Test};
 use super::codes::Code;
-use super::cure::{Cure, Offer, Proof};
+use super::cure::{Cure, Offer};
 use super::ignore;
 use super::severity::Severity;
 use super::verdict::{Verdict, first_recipe, united};
@@ -102,6 +102,8 @@ pub struct Tried {
     pub offers: Vec<Offer>,
     /// Why a provider refused them, where it refused every one.
     pub refutation: Option<String>,
+    /// A provider has the symptom with the entry as it is, and not after the first cure.
+    pub is_confirmed: bool,
     /// The resources that they reach.
     pub reached: Vec<Urn>,
     pub is_ambiguous: bool,
@@ -116,16 +118,11 @@ impl Tried {
         }
     }
 
-    /// A provider that takes a cure shows its cause, and one that refuses them all leaves none.
+    /// A cure that ends a provider's objection shows its cause. A provider that refuses them all leaves none.
     fn support(&self, verdict: &Verdict) -> Support {
-        let first = self.cures.first();
         match verdict.support {
             Support::Likely(_) if self.refutation.is_some() => Support::Unknown,
-            Support::Likely(Test::AskProviders)
-                if first.is_some_and(|cure| cure.proof == Proof::Provider) =>
-            {
-                Support::Shown
-            }
+            Support::Likely(Test::AskProviders) if self.is_confirmed => Support::Shown,
             support => support,
         }
     }

@@ -29,7 +29,8 @@ pub struct CureTrials<'a> {
 enum TrialOutcome {
     /// It needs a value from the user, or changes nothing that a provider was asked about.
     Untried,
-    Passed,
+    /// A provider that takes the entry with and without the edit shows nothing of the cause.
+    Passed { had_symptom: bool },
     /// With a sentence that says why.
     Failed(String),
 }
@@ -48,10 +49,13 @@ impl CureTrials<'_> {
                 TrialOutcome::Untried | TrialOutcome::Failed(_)
                     if verdict.offers.iter().any(|it| it.proof >= Proof::Provider) => {}
                 TrialOutcome::Untried => tried.cures.push(cure.clone()),
-                TrialOutcome::Passed => tried.cures.push(Cure {
-                    proof: Proof::Provider,
-                    ..cure.clone()
-                }),
+                TrialOutcome::Passed { had_symptom } => {
+                    tried.is_confirmed |= had_symptom && tried.cures.is_empty();
+                    tried.cures.push(Cure {
+                        proof: Proof::Provider,
+                        ..cure.clone()
+                    });
+                }
                 TrialOutcome::Failed(why) => failure = failure.or(Some(why)),
             }
         }
@@ -63,8 +67,7 @@ impl CureTrials<'_> {
         let Some(tried) = self.run(cure) else {
             return TrialOutcome::Untried;
         };
-        let mut outcome = TrialOutcome::Untried;
-        let mut is_whole = true;
+        let (mut is_taken, mut had_symptom, mut is_whole) = (false, false, true);
         for resource in tried
             .after
             .resources
@@ -106,15 +109,18 @@ impl CureTrials<'_> {
                 .as_ref()
                 .and_then(|declared| foresee(plugin, &edited, declared).ok().flatten());
             match foreseen.map_or_else(|| plugin.diff(&edited, &edited.inputs), Ok) {
-                Ok(DiffResult::Takes) => outcome = TrialOutcome::Passed,
+                Ok(DiffResult::Takes) => {
+                    is_taken = true;
+                    had_symptom |= has_symptom(consultation, verdict);
+                }
                 Ok(diff) if fails(&diff, consultation, verdict) => {
                     return TrialOutcome::Failed(format!("After it: {}", of_diff(&diff)));
                 }
                 _ => is_whole = false,
             }
         }
-        if is_whole {
-            outcome
+        if is_whole && is_taken {
+            TrialOutcome::Passed { had_symptom }
         } else {
             TrialOutcome::Untried
         }
@@ -131,6 +137,13 @@ impl CureTrials<'_> {
             .is_empty()
             .then(|| trial(self.state, &[choice.compile().ok()?], None))?
     }
+}
+
+/// Whether the provider objects to the entry as it is stored, in the way that `verdict` explains.
+fn has_symptom(consultation: &Consultation, verdict: &Verdict) -> bool {
+    let before = consultation.foreseen.as_ref().unwrap_or(&consultation.diff);
+    let is_of_state_alone = verdict.step.is_none() && verdict.said.is_none();
+    fails(before, consultation, verdict) || (is_of_state_alone && *before != DiffResult::Takes)
 }
 
 /// Whether the entry is still unreadable, still has the diff of `finding`, or is newly replaced.

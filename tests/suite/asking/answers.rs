@@ -533,3 +533,28 @@ fn repair_offers_to_ask_and_starts_nothing_if_that_is_declined() {
     assert!(shown.contains("stackmend reread s.json -t x"), "{shown}");
     assert_eq!(outputs(&place)["size"], 7);
 }
+
+#[test]
+fn a_trial_shows_a_cause_only_if_the_provider_objected_before_it() {
+    for (stored, path, certainty) in [
+        (json!({"size": "seven"}), "size", "shown"),
+        (json!({"spare": 1}), "spare", "likely"),
+    ] {
+        let place = stack(stored, json!("denied"));
+        failed_on_x(&place, "zork");
+        place.write("r.yaml", format!("version: 1\nname: guess\nsuggest: false\nsymptom: {{error: [{{pattern: zork, sample: zork}}]}}\nrules: [{{steps: [set: {{path: $.outputs.{path}, value: 7}}]}}]\n"));
+        let report = place
+            .run("check s.json -r ./r.yaml --log up.log --ask --json")
+            .json();
+        let finding = &report["findings"][0];
+        assert_eq!(
+            [
+                &finding["code"],
+                &finding["cures"][0]["proof"],
+                &finding["certainty"]
+            ],
+            ["known-error", "provider", certainty],
+            "{report}"
+        );
+    }
+}
