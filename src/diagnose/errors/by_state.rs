@@ -8,13 +8,7 @@ use crate::check::cure::Cure;
 use crate::check::severity::Severity;
 use crate::check::verdict::Verdict;
 use crate::facts::errors::Family;
-use crate::pattern::Pattern;
 use crate::runs::transcript::Doing;
-
-/// The words of a message that has to do with the state's structure. A cloud's refusal has none.
-static OF_STRUCTURE: Pattern = Pattern::new(
-    r"(?i)provider|parent|dependenc|\bURN\b|snapshot|checkpoint|deployment|\bid\b|duplicate|pending|secret|panic|assert",
-);
 
 pub fn own_fault(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let is_error = |fault: &&Verdict| fault.severity == Severity::Error;
@@ -23,7 +17,7 @@ pub fn own_fault(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict
         Some(family) if family.code == codes::STATE_ERROR.name => {
             own.or(context.case.of_state.iter().find(is_error))?
         }
-        None if OF_STRUCTURE.is_in(&failure.bare) => own?,
+        None if quotes_broken_reference(failure, context) => own?,
         _ => return None,
     };
     let fact = format!(
@@ -35,6 +29,13 @@ pub fn own_fault(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict
             .likely(Test::Preview)
             .hinted("That finding has the cure."),
     )
+}
+
+fn quotes_broken_reference(failure: &Failure<'_>, context: &Context<'_>) -> bool {
+    let mut links = failure.resource.iter().flat_map(|it| &it.links);
+    links.any(|link| {
+        context.directory.get(&link.urn).is_none() && failure.message.contains(link.urn.as_str())
+    })
 }
 
 /// Pulumi sets `pendingReplacement` once it has deleted the object, so a second delete has nothing to work on.

@@ -41,7 +41,7 @@ pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> 
     let (kind, name) = match &failure.named {
         Named::Urn(urn) => (displayed_type(urn.type_token()), urn.name().to_owned()),
         Named::Heading(kind, name) => (kind.clone(), name.clone()),
-        Named::Nothing => return Some(failure.resource.map_or_else(unrecorded, owned_by)),
+        Named::Nothing => return Some(failure.resource.map_or_else(taken, owned_by)),
     };
     if failure.resource.is_some() {
         return Some(of_stored_resource(is_create));
@@ -61,7 +61,11 @@ pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> 
         let hint = "`stackmend adopt STATE` finds the object, and writes its entry.";
         return Some(Verdict::new(&codes::ALREADY_EXISTS, fact).hinted(hint));
     }
-    Some(unrecorded().asking(Inquiry::Lost {
+    let remark = match directory.state {
+        Some(_) => "The state has no entry for this resource.",
+        None => "",
+    };
+    Some(taken().adding(remark).asking(Inquiry::Lost {
         kind,
         name,
         urn: failure.urn.clone(),
@@ -69,10 +73,10 @@ pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> 
     }))
 }
 
-fn unrecorded() -> Verdict {
+fn taken() -> Verdict {
     Verdict::new(
         &codes::ALREADY_EXISTS,
-        "The cloud has an object of that name, which the state does not record.",
+        "The message says that the name is taken.",
     )
 }
 

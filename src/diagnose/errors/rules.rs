@@ -24,13 +24,11 @@ const OF_ERROR: &[Rule] = &[
     stored_type::explain,
     stored_shape::broken_record,
     stored_shape::missing_outputs,
-    stored_shape::read_as_another_type,
     exists::explain,
     relations::in_use,
     families::explain,
     gone::explain,
     relations::quoted_values,
-    stored_shape::misshapen,
     by_recipe::without_cure,
 ];
 

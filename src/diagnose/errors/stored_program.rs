@@ -35,12 +35,15 @@ pub fn code(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let holders =
         entries.filter(|(_, entry)| code_of(entry).is_some_and(|it| it.contains(&module[1])));
     let urns: Vec<_> = holders.map(|(_, entry)| entry.urn).collect();
+    if urns.is_empty() {
+        let fact = format!("A dynamic provider cannot load `{}`.", &module[1]);
+        return Some(Verdict::new(&codes::STALE_CODE, &fact).likely(Test::Preview));
+    }
     let fact = format!(
         "Its stored code loads `{}`, which is not there.",
         &module[1]
     );
-    let cure = (!urns.is_empty()).then(|| path_cure(&module[1], urns));
-    Some(Verdict::new(&codes::STALE_CODE, &fact).cured_by(cure))
+    Some(Verdict::new(&codes::STALE_CODE, &fact).cured_by([path_cure(&module[1], urns)]))
 }
 
 /// The provider cannot get in, and the configuration no longer has the settings that it used.

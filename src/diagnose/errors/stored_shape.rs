@@ -3,24 +3,20 @@
 use super::by_recipe;
 use super::context::Context;
 use super::failure::Failure;
-use super::spelling::{is_spelling_of, keys_in, places_named};
+use super::spelling::{is_spelling_of, keys_in};
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::remedy::Operation;
 use crate::check::verdict::Verdict;
-use crate::facts::schema_version::{self, RECORD};
+use crate::facts::schema_version::RECORD;
 use crate::json::path::PropertyPath;
-use crate::json::{Json, JsonType, Scope};
+use crate::json::{Json, Scope};
 use crate::pattern::Pattern;
 use crate::prose::prose;
 use crate::words::with_article;
 
 static MISSES: Pattern =
     Pattern::new(r"(?i)missing|required|not (?:set|present|found)|\bnil\b|no attribute|undefined");
-/// The type that the provider says it met.
-static MET: Pattern = Pattern::new(
-    r"(?i)(?:unexpected type|\bgot|\bfound)(?: an?| type)? '?(string|bool|int|float|number)",
-);
 const MOST_SIBLINGS: usize = 20;
 
 fn query(key: &str) -> String {
@@ -97,47 +93,8 @@ pub fn missing_outputs(failure: &Failure<'_>, context: &Context<'_>) -> Option<V
         .then(|| Verdict::new(&codes::OUTPUT_MISSING, &fact).on(resource, "outputs"))
 }
 
-/// The provider complains of a type that the state does not have, so it converted the value itself.
-pub fn read_as_another_type(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
-    let (resource, tree) = (failure.resource?, failure.tree.as_ref()?);
-    let met = match MET.captures(&failure.bare)?[1].to_lowercase().as_str() {
-        "string" => JsonType::String,
-        "bool" => JsonType::Boolean,
-        _ => JsonType::Number,
-    };
-    let places = places_named(tree.get("outputs")?, failure.message);
-    let (path, value) = places
-        .iter()
-        .find(|(_, value)| !value.is_empty() && value.members().is_empty())?;
-    let place = PropertyPath::of(&["outputs"]).join(path);
-    let stored = with_article(value.json_type().name());
-    if value.json_type() == met {
-        let fact = format!(
-            "`{place}` is stored as {stored}, and the provider refuses that. It does not say what it wants."
-        );
-        return Some(Verdict::new(&codes::STORED_TYPE, &fact).on(resource, &place));
-    }
-    let mut fact = format!(
-        "`{place}` is stored as {stored}, and the provider met {}. So it converts the value itself \
-         as it reads the state, and converting it here does nothing.",
-        with_article(met.name())
-    );
-    if let Some(version) = schema_version::of(tree) {
-        fact += &format!(
-            " It then migrates from the stored schema version, {version}, which expects the old type."
-        );
-    }
-    let hint =
-        "Try the provider's latest release first, or stay with the one that wrote the state.";
-    Some(
-        Verdict::new(&codes::STORED_TYPE, &fact)
-            .hinted(hint)
-            .on(resource, &place),
-    )
-}
-
 /// An output that is its own input, but for a list around one of them.
-pub fn misshapen(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
+fn misshapen(failure: &Failure<'_>) -> Option<Verdict> {
     let (resource, tree) = (failure.resource?, failure.tree.as_ref()?);
     let outputs = tree.get("outputs")?;
     tree.get("inputs")?.members().iter().find_map(|input| {
@@ -173,7 +130,29 @@ pub fn misshapen(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
 
 /// A recipe that only drops the provider's record of the outputs' shape leaves a wrong shape in place.
 pub fn ahead_of_recipe(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
-    let verdict = misshapen(failure, context)?;
+    let verdict = misshapen(failure)?;
     let known = by_recipe::explain(failure, context)?;
     (known.recipe.as_deref() == Some("drop-raw-state-delta")).then_some(verdict)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained_error};
+
+    #[test]
+    fn an_error_that_says_nothing_of_the_state_is_not_blamed_on_a_stored_shape() {
+        let mut stored = entry("a:b:C", "x", json!({"rule": {"a": 1}, "maxAge": "1"}));
+        stored["outputs"] = json!({"rule": [{"a": 1}], "maxAge": "1"});
+        for said in [
+            "something broke",
+            "updating it: max_age is refused, got string",
+        ] {
+            assert_eq!(
+                explained_error(std::slice::from_ref(&stored), said),
+                ["no-known-cause unknown None"]
+            );
+        }
+    }
 }

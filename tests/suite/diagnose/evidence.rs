@@ -70,11 +70,6 @@ pub const VERDICTS: &[(&str, &[&str], &str)] = &[
         "stored as an object",
     ),
     (
-        "reports/gcp-retention-period",
-        &["stored-type"],
-        "converting it here does nothing",
-    ),
-    (
         "reports/azure-pending-replacement-403",
         &["gone"],
         "`pendingReplacement`",
@@ -643,4 +638,13 @@ fn a_providers_setting_is_said_to_change_only_if_it_does() {
         .run("check --preview s.json")
         .says("replaces nothing")
         .hides("use-provider");
+}
+
+#[test]
+fn a_type_that_the_state_does_not_have_is_not_blamed_on_it() {
+    let place = recorded("reports/gcp-retention-period");
+    assert_eq!(check(&place, "--json").findings("certainty"), ["unknown"]);
+    check(&place, "")
+        .says("retentionPeriod` (number)")
+        .hides("stackmend apply");
 }
