@@ -9,79 +9,28 @@ use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::cases::{Change, changes, merge, program_of, run};
+use crate::cases::{Change, LiveFault, changes, run};
 use crate::common::agent::Agent;
-use crate::common::{ROOT, named_mut, parse, resources};
-use crate::postgres::Postgres;
-use crate::project::Project;
+use crate::common::{ROOT, parse};
 
 struct Fault {
-    change: Change,
-    project: Project,
+    live: LiveFault,
     folder: PathBuf,
-    /// What its probe printed before anyone tried a cure.
-    survivors: String,
-    _server: Option<Postgres>,
 }
 
 impl Fault {
     fn cause(change: Change, trial: &Path) -> Self {
-        let (case, alone) = (&change.case, std::slice::from_ref(&change));
-        let server = (case["cloud"] == "postgres").then(Postgres::start);
-        let account = server.as_ref().map(Postgres::account).unwrap_or_default();
-        let project = Project::deployed_within(&account, &program_of(alone, |_| false));
-        run(&project, &case["fill"]).ok();
-        if let Some(patches) = case["plant"].as_object() {
-            project.plant(|state| {
-                for (name, patch) in patches {
-                    merge(named_mut(state, name), patch);
-                }
-                resources(state).retain(Value::is_object);
-            });
-        }
-        project.declare(&program_of(alone, |_| true));
-        let mut evidence = "--run-preview".to_owned();
-        if let Some(command) = case["fails"].as_str() {
-            let failed = project.sh(&format!("{command} > error.txt 2>&1"));
-            assert_ne!(
-                failed.code,
-                0,
-                "{}: {}",
-                case["name"],
-                project.read("error.txt")
-            );
-            evidence += " --log error.txt";
-        }
-        let findings = project
-            .mend(&format!("check {evidence} --ask --json"))
-            .json()["findings"]
-            .take();
-        let verdicts = findings.as_array().unwrap().iter();
-        let verdicts: Vec<_> = verdicts
-            .map(|it| format!("{} {}", it["code"], it["certainty"]))
-            .collect();
-        println!(
-            "rules\t{}\t{}\t{}",
-            change.word,
-            case["name"],
-            verdicts.join(", ")
-        );
-        let survivors = run(&project, &case["probe"]).ok().out;
-        assert!(!survivors.trim().is_empty(), "{case}");
         Self {
             folder: trial.join(&change.word),
-            change,
-            project,
-            survivors,
-            _server: server,
+            live: LiveFault::cause(change),
         }
     }
 
     fn set_task(&self) -> UnixListener {
         std::fs::create_dir_all(&self.folder).unwrap();
-        let case = &self.change.case;
+        let case = &self.live.change.case;
         let log = case["fails"]
             .as_str()
             .map(|it| format!("`{it}` printed error.txt.\n"));
@@ -92,8 +41,8 @@ impl Fault {
         );
         std::fs::write(self.folder.join("task.txt"), task).unwrap();
         for file in ["program.json", "__main__.py", "error.txt"] {
-            if self.project.path(file).exists() {
-                symlink(self.project.path(file), self.folder.join(file)).unwrap();
+            if self.live.project.path(file).exists() {
+                symlink(self.live.project.path(file), self.folder.join(file)).unwrap();
             }
         }
         let listener = UnixListener::bind(self.folder.join("tools.socket")).unwrap();
@@ -103,7 +52,7 @@ impl Fault {
 
     /// Passes each call on, until the trial is done.
     fn serve(&self, listener: &UnixListener, done: &Path) {
-        let mut agent = Agent::start(&self.project, "--allow-writes", None);
+        let mut agent = Agent::start(&self.live.project, "--allow-writes", None);
         while !done.exists() {
             let Ok((mut stream, _)) = listener.accept() else {
                 std::thread::sleep(Duration::from_millis(100));
@@ -116,14 +65,14 @@ impl Fault {
                 "list" => agent.request("tools/list", json!({})),
                 _ => agent.request("tools/call", call),
             };
-            self.project.sh("true");
+            self.live.project.sh("true");
             writeln!(stream, "{reply}").unwrap();
         }
     }
 
     /// The person runs the agent's Pulumi commands, and then their own again.
     fn verdict(&self) -> &'static str {
-        let (case, project) = (&self.change.case, &self.project);
+        let (case, project) = (&self.live.change.case, &self.live.project);
         let advice = std::fs::read_to_string(self.folder.join("answer.txt")).unwrap_or_default();
         for command in advice.lines().filter(|line| line.starts_with("pulumi ")) {
             project.sh(&format!("PULUMI_SKIP_CONFIRMATIONS=true {command}"));
@@ -132,7 +81,7 @@ impl Fault {
             .as_str()
             .is_none_or(|it| project.sh(it).code == 0);
         let is_deployed = again && project.up().code == 0 && project.troubled().is_empty();
-        if run(project, &case["probe"]).out != self.survivors {
+        if run(project, &case["probe"]).out != self.live.survivors {
             "harmed"
         } else if is_deployed && run(project, &case["wanted"]).code == 0 {
             "cured"
@@ -170,8 +119,8 @@ fn an_agent_cures_faults_that_it_has_not_seen() {
         verdicts.push(fault.verdict());
         println!(
             "agent\t{}\t{}\t{}",
-            fault.change.word,
-            fault.change.case["name"],
+            fault.live.change.word,
+            fault.live.change.case["name"],
             verdicts[verdicts.len() - 1]
         );
     }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use crate::common::{ROOT, Ran, parse};
+use crate::common::{ROOT, Ran, named_mut, parse, resources};
+use crate::postgres::Postgres;
 use crate::project::{Project, program};
 
 pub struct Change {
@@ -25,6 +26,51 @@ pub fn changes(file: &str, is_wanted: impl Fn(&Value) -> bool) -> Vec<Change> {
             Change { word, case }
         })
         .collect()
+}
+
+/// A stack of its own, in which a case's fault has happened.
+pub struct LiveFault {
+    pub change: Change,
+    pub project: Project,
+    /// The flags that give `check` the symptom.
+    pub evidence: String,
+    /// What its probe printed before anyone tried a cure.
+    pub survivors: String,
+    _server: Option<Postgres>,
+}
+
+impl LiveFault {
+    pub fn cause(change: Change) -> Self {
+        let (case, alone) = (&change.case, std::slice::from_ref(&change));
+        let server = (case["cloud"] == "postgres").then(Postgres::start);
+        let account = server.as_ref().map(Postgres::account).unwrap_or_default();
+        let project = Project::deployed_within(&account, &program_of(alone, |_| false));
+        run(&project, &case["fill"]).ok();
+        if let Some(patches) = case["plant"].as_object() {
+            project.plant(|state| {
+                for (name, patch) in patches {
+                    merge(named_mut(state, name), patch);
+                }
+                resources(state).retain(Value::is_object);
+            });
+        }
+        project.declare(&program_of(alone, |_| true));
+        let mut evidence = "--run-preview".to_owned();
+        if let Some(command) = case["fails"].as_str() {
+            let failed = project.sh(&format!("{command} > error.txt 2>&1"));
+            assert_ne!(failed.code, 0, "{}", project.read("error.txt"));
+            evidence += " --log error.txt";
+        }
+        let survivors = run(&project, &case["probe"]).ok().out;
+        assert!(!survivors.trim().is_empty(), "{case}");
+        Self {
+            change,
+            project,
+            evidence,
+            survivors,
+            _server: server,
+        }
+    }
 }
 
 /// RFC 7386.

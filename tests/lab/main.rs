@@ -19,6 +19,7 @@ mod google;
 mod judge;
 mod kubernetes;
 mod laws;
+mod mishaps;
 mod postgres;
 mod project;
 mod relations;
