@@ -1,7 +1,7 @@
 code: already-exists
 pattern: '(?i)already ?exists|AlreadyOwnedByYou|cannot re-use a name'
 cause: >-
-  The cloud has an object of that name already.
+  The message says that the name is taken.
 samples:
   - "EntityAlreadyExists: Role with name x already exists"
 counter-samples:

@@ -1,9 +1,9 @@
 code: not-the-state
 pattern: '(?i)timed out waiting|failed to (?:fully )?initialize|timeout while waiting'
 cause: >-
-  The object was made or changed, and did not become ready.
+  The provider waited for the object, and did not see it become ready.
 hint: >-
-  Look at the object in the cloud, fix it there or in the program, and run the update again.
+  Look at the object in the cloud. If it is ready, run the update again; if not, fix it there or in the program first.
 samples:
   - "timed out waiting to be Ready"
 counter-samples:

@@ -208,15 +208,15 @@ codes! {
     SERVER_ADDED "server-added" Note [Likely(AskProviders)] "The state has an input that the program never sent.",
         "The program never set this input; it came from the cloud or the provider.", "If someone set it in the cloud, that is real drift: put it in the program to keep it. If the service sets it, have Pulumi ignore it.";
     OUTPUT_LOST "output-lost" Note [Likely(AskProviders)] "The input is unchanged, and its output is empty.",
-        "The program did not change. The state has no output for it: the provider does not read it back, or it was removed in the cloud.",
+        "The program did not change. The state has no output for it: the provider does not read it back under this key, or it was removed in the cloud.",
         "Look in the cloud. If it is there, have Pulumi ignore it, or upgrade the provider. Preview any refresh first, with `--preview-only`.";
     OUTPUT_DIFFERS "output-differs" Note [Likely(AskProviders)] "The program and the stored input agree, and the stored output does not.", "",
-        "`pulumi refresh --preview-only` tells which. If it would bring the program's value back, the state is wrong, and that refresh fixes it. If not, the cloud has this value, perhaps because the service rewrites or ignores yours: put it in the program, or have Pulumi ignore it. If the diff returns after every `up`, try the provider's latest release.";
+        "`pulumi refresh --preview-only` tells which. If it would bring the program's value back, the state is wrong, and that refresh fixes it. If not, the provider reads it so: have Pulumi ignore it. Put that value in the program only if it means what you want. If the diff returns after every `up`, try the provider's latest release.";
     STATE_CHANGED "state-changed" Note [Shown] "The history shows that the stored input once was the program's value.", "",
         "Unless that edit was meant, bring the earlier value back.";
     LOST_RESOURCE "lost-resource" Note [Likely(FindObject)] "A create is of a resource that the history has, and that no update deleted.",
         "`up` would create it a second time, or fail.",
-        "If the object is in the cloud, bring its entry back; if it is gone, the create is right. `stackmend adopt STATE` with a preview (`--run-preview` or `--preview FILE`) looks, and takes the entry from the cloud.";
+        "If the object is in the cloud, bring its entry back; the create is right only if it was deleted. `stackmend adopt STATE` with a preview (`--run-preview` or `--preview FILE`) looks, and takes the entry from the cloud. It does not find one that was renamed by hand, until the program has the new name.";
     STALE_INPUT "stale-input" Note [Likely(AskProviders)] "The program says what the stored output has, and only the stored input differs.",
         "The object has the program's value already, by the stored output. Only the stored input differs.",
         "If the output is right, let the stored input follow it, or have Pulumi ignore it.";
@@ -314,7 +314,7 @@ codes! {
         "Leave it protected until you know why it would be replaced; `stackmend check STATE` tells that from a `--preview`. Only if you mean to lose the object, run `pulumi state unprotect`.";
     STATE_ERROR "state-error" Warning [Shown] "Pulumi refuses the state as damaged.",
         "", "The state's own findings have the cure. If there are none, this export is not the state that failed: export again.";
-    PROGRAM_CRASHED "program-crashed" Warning [Likely(Preview)] "The program threw an error.",
+    PROGRAM_CRASHED "program-crashed" Warning [Unknown] "The program threw an error.",
         "The fault may be its own, or a stored output that is not what it expects.",
         "Read the line that it names. If that takes a resource's output, `stackmend show STATE NAME` prints what is stored.";
     INTERRUPTED_RUN "interrupted-run" Warning [Likely(Preview)] "A run's log stops before its end.", "",

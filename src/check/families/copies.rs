@@ -150,7 +150,7 @@ is_last_resort: true,
             "An unfinished replacement left the old object, `{}`, marked `delete`. It holds {held}, which its replacement need not have, and the next `up` deletes it.",
             resource.id
         ),
-        hint: "Do not run `up` before you know that nothing in it is needed. Forgetting the marked copy keeps the object in the cloud, untracked.".into(),
+        hint: "Do not run `up` before you know that nothing in it is needed. If nothing is, `up` finishes the replacement, and needs no edit. Forgetting the marked copy keeps the object in the cloud, untracked.".into(),
         ..verdict
     }
 }

@@ -17,7 +17,7 @@ use crate::state::urn::displayed_type;
 
 /// These mean it only where something is being created.
 static TAKEN: Pattern = Pattern::new(
-    r"(?i)already|(?:be|not) unique|unique constraint|duplicate|\btaken\b|\bexists\b|ExistsException|name.{0,30}(?:in use|not available)",
+    r"(?i)already (?:in use|used|registered|owned)|(?:be|not) unique|unique constraint|duplicate|\btaken\b|\bexists\b|ExistsException|field conflict|(?-i:[Nn]ame).{0,30}(?:in use|not available)",
 );
 /// The obstacle is another operation, and not an object.
 static BUSY: Pattern = Pattern::new(
@@ -117,4 +117,28 @@ fn owner_in_state<'a>(
         .flat_map(|word| directory.with_id(word))
         .copied();
     holders.find(|resource| !resource.external && family(&resource.type_token) == family(kind))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained_error};
+
+    #[test]
+    fn a_create_meets_its_own_name_only_if_the_message_says_so() {
+        for (said, is_taken) in [
+            ("the name is not available", true),
+            ("that name is already in use", true),
+            ("Server-Side Apply field conflict detected", true),
+            ("extension \"trigrams\" is not available", false),
+            ("provided port is already allocated", false),
+        ] {
+            let found = explained_error(
+                &[entry("a:b:C", "x", json!({}))],
+                &format!("creating it: {said}"),
+            );
+            assert_eq!(found[0].starts_with("already-exists"), is_taken, "{said}");
+        }
+    }
 }

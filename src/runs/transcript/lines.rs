@@ -17,6 +17,9 @@ static PREFIX: Pattern = Pattern::new(concat!(
     r"|##\[\w+\]|::error::|#\d+ \d+\.\d+ |Step #\d+[^:]*: |[\w.-]+ +\| ?|\[[\w .:/-]+\] |[>|│] ?| ?std(?:err|out): ?)+",
 ));
 
+/// A crash does not wait for the end of the line that Pulumi fills with dots.
+static DOTS_BEFORE_CRASH: Pattern = Pattern::new(r"^@ [a-z ]+\.+\W?panic: ");
+
 /// A line of Pulumi's that starts at the margin, behind whatever was put in front of it.
 static BEHIND_PREFIX: Pattern = Pattern::new(concat!(
     r"^(\S.*?[\s|>\]])(?:(?:Diagnostics|Resources|Outputs):\s*$|Duration: \d\S*\s*$",
@@ -39,7 +42,8 @@ pub fn of_text(text: &str) -> Vec<String> {
             .rsplit('\r')
             .next()
             .unwrap_or_default();
-        PREFIX.removed_from(shown).into_owned()
+        let line = PREFIX.removed_from(shown);
+        DOTS_BEFORE_CRASH.replaced_in(&line, "panic: ").into_owned()
     });
     unwrapped(without_shared_prefixes(lines.collect()))
 }

@@ -59,7 +59,7 @@ pub fn read_log(path: &Path) -> Result<Transcript> {
     if !transcript.is_silent() {
         return Ok(transcript);
     }
-    Err(Error::input("it holds no error").at(source.name()).hint(
+    Err(Error::input("stackmend finds no error in it").at(source.name()).hint(
         "Save all that the command printed, as in `pulumi up 2>&1 | tee up.log`, or paste just the message.",
     ))
 }

@@ -251,7 +251,7 @@ fn each_command_of_a_finding_is_ssts_and_a_name_that_looks_like_one_stays() {
 
     place.write(
         "up.log",
-        "error: Running program failed with an unhandled exception:\nTypeError: x",
+        "error: Missing required configuration variable 'shop:size'",
     );
     let report = place.run("check s.json --log up.log --json");
     report.says(r#""settled_by":"sst diff --stage dev""#);

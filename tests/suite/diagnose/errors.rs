@@ -34,6 +34,10 @@ pub const MESSAGES: &[(&str, &str)] = &[
     ),
     ("no-known-cause", "something new went wrong"),
     (
+        "no-known-cause",
+        "it is invalid: spec: Forbidden: updates to other fields are forbidden",
+    ),
+    (
         "unreadable-id",
         "refreshing C: ID was missing the `administrators` element",
     ),
@@ -375,7 +379,21 @@ fn the_search_says_when_nothing_matches_and_a_log_without_an_error_is_refused() 
             "check s.json --log -",
             "Updating (dev):\nResources:\n    3 unchanged\n",
         )
-        .refuses("holds no error");
+        .refuses("finds no error");
+}
+
+#[test]
+fn a_crash_is_read_behind_the_dots_of_the_progress_line() {
+    let (_, report) = diagnose(
+        "Previewing update (dev):\n@ previewing update...|panic: an assertion has failed\n\ngoroutine 1 [running]:\n",
+    );
+    assert_eq!(report["findings"][0]["certainty"], "unknown");
+    assert!(
+        report
+            .to_string()
+            .contains("“panic: an assertion has failed”"),
+        "{report}"
+    );
 }
 
 #[test]

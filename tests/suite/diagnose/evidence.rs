@@ -512,7 +512,7 @@ fn each_run_is_judged_by_itself_and_only_this_stacks_count() {
         .refuses("the log is of `prod`");
     place
         .run("check s.json --log ok-prefixed.txt")
-        .refuses("holds no error");
+        .refuses("finds no error");
     assert_eq!(codes("long-prefixed.txt"), ["gone"]);
     assert_eq!(codes("second-run-killed.txt"), ["gone", "interrupted-run"]);
     place
