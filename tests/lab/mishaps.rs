@@ -36,6 +36,12 @@ fn judge(change: Change) {
         "## {}\nThe cause: {}\nThe cure: {}\n{report}\nAfter {followed:?}, `up` {up}.\n",
         case["name"], case["cause"], case["right"]
     );
+    if let Some(words) = case["reported"].as_str() {
+        assert!(report.contains(words), "{report}");
+    }
+    if let Some(words) = case["unreported"].as_str() {
+        assert!(!report.contains(words), "{report}");
+    }
     assert_eq!(run(project, &case["probe"]).out, fault.survivors);
 }
 

@@ -141,7 +141,11 @@ impl CureTrials<'_> {
 
 /// Whether the provider objects to the entry as it is stored, in the way that `verdict` explains.
 fn has_symptom(consultation: &Consultation, verdict: &Verdict) -> bool {
-    let before = consultation.foreseen.as_ref().unwrap_or(&consultation.diff);
+    let of_stored = consultation
+        .foreseen
+        .as_ref()
+        .filter(|_| consultation.anew.is_none());
+    let before = of_stored.unwrap_or(&consultation.diff);
     let is_of_state_alone = verdict.step.is_none() && verdict.said.is_none();
     fails(before, consultation, verdict) || (is_of_state_alone && *before != DiffResult::Takes)
 }

@@ -67,6 +67,7 @@ pub(super) fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) 
                 ShellCommand::pulumi_refresh(question.entry.urn.as_str())
             ))
             .cured_by([Cure::recipe("forget-gone-resource").on(&question.entry.urn)]),
+        (DiffResult::Rejects(_), _) if takes_the_programs_inputs(consultation) => return None,
         (DiffResult::Rejects(_), _) => incurable(consultation),
         (_, Existence::There)
             if let Some(anew) = consultation
@@ -199,7 +200,7 @@ fn renamed_type(entry: &ResourceEntry, token: &str) -> Verdict {
 }
 
 pub const RENAMED: &str = "Use the new type in the program. Its SDK passes the alias on, so the state needs the edit only if the preview then fails, or deletes the resource.";
-pub(super) const WHOSE_ACCOUNT: &str = "Edit nothing, and do not refresh. Check whom you are logged in as, and where the provider points.";
+pub(super) const WHOSE_ACCOUNT: &str = "Edit nothing, and do not refresh before you have checked whom you are logged in as, and where the provider points.";
 const KEEP_FOREIGN: &str = "No edit is offered: once the state records that, by a refresh too, `up` takes it away. To keep it, put it in the program, or have Pulumi ignore it.";
 pub const DRIFT: &str = "Do not edit the state. If the cloud is right, put its value in the program, or have Pulumi ignore it; otherwise Pulumi will change the object back.";
 const STATE_AND_CLOUD: [&str; 2] = ["the state", "the cloud has"];
@@ -217,6 +218,15 @@ fn placed(mut verdict: Verdict, diff: &DiffResult) -> Verdict {
     verdict
 }
 
+/// What it refuses is then the stored inputs, which no run gives it in place of the program's.
+fn takes_the_programs_inputs(consultation: &Consultation) -> bool {
+    consultation
+        .foreseen
+        .as_ref()
+        .is_some_and(|it| !it.rejects())
+        && consultation.existence == Existence::There
+}
+
 fn incurable(consultation: &Consultation) -> Verdict {
     let why = match (&consultation.anew, consultation.objections.as_slice()) {
         (_, [first, ..]) => format!("It rejects the stored inputs too: “{first}”"),
@@ -226,7 +236,16 @@ fn incurable(consultation: &Consultation) -> Verdict {
             whereabouts(&consultation.existence)
         ),
     };
-    Verdict::new(&codes::ENTRY_REJECTED, &format!("{} {why}", of_diff(&consultation.diff))).hinted(
+    let verdict = Verdict::new(
+        &codes::ENTRY_REJECTED,
+        &format!("{} {why}", of_diff(&consultation.diff)),
+    );
+    // It was given the stored inputs, and may take the program's.
+    let verdict = match consultation.foreseen {
+        Some(_) => verdict,
+        None => verdict.likely(Test::Preview),
+    };
+    verdict.hinted(
         "No edit is offered. `stackmend log STATE NAME` shows the entry's earlier versions. The provider's version that wrote it may still read it.",
     )
 }

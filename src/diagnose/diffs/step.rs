@@ -71,6 +71,18 @@ pub fn explain<'a>(
         Some(harm) if harm.danger == Danger::Undoes => found.insert(0, harm),
         other => found.extend(other),
     }
+    with_one_ignore_list(found)
+}
+
+/// A resource has one `ignoreChanges`, so each verdict that offers it names all the properties.
+fn with_one_ignore_list(mut found: Vec<Verdict>) -> Vec<Verdict> {
+    let mut all: Vec<String> = Vec::new();
+    for path in found.iter().flat_map(|it| &it.ignorable) {
+        all.extend((!all.contains(path)).then(|| path.clone()));
+    }
+    for verdict in found.iter_mut().filter(|it| !it.ignorable.is_empty()) {
+        verdict.ignorable.clone_from(&all);
+    }
     found
 }
 
@@ -140,10 +152,6 @@ fn with_dangers(found: Vec<Verdict>, index: &Index<'_>, step: &PreviewStep) -> V
         ];
         forces(it) && it.danger > Danger::Undoes && it.is_any(&reasons)
     });
-    let mut ignorable: Vec<String> = Vec::new();
-    for path in found.iter().flat_map(|it| &it.ignorable) {
-        ignorable.extend((!ignorable.contains(path)).then(|| path.clone()));
-    }
     let loss = step.loses_object().then(|| loss_of(index, step));
     let holds = loss.as_ref().and_then(Loss::holds);
     let placed = |verdict: Verdict| {
@@ -163,11 +171,6 @@ fn with_dangers(found: Vec<Verdict>, index: &Index<'_>, step: &PreviewStep) -> V
                 Severity::Warning
             } else {
                 Severity::Note
-            },
-            ignorable: if verdict.ignorable.is_empty() {
-                Vec::new()
-            } else {
-                ignorable.clone()
             },
             ..verdict
         }

@@ -304,3 +304,16 @@ fn the_wrong_file_gets_the_right_command() {
             .says("pulumi preview --json");
     }
 }
+
+#[test]
+fn a_list_that_is_not_read_back_is_ignored_whole() {
+    let inputs = json!({"k": ["a"], "size": 1});
+    let mut step = update("a:b:C", "k[0]", inputs.clone(), inputs);
+    step["oldState"]["outputs"] = json!({"k": [], "size": 1});
+    let ran = diagnose(json!([step]));
+    assert_eq!(ran.findings("code"), ["output-lost"]);
+    assert_eq!(
+        ran.findings("ignore_changes"),
+        ["{ ignoreChanges: [\"k\"] }"]
+    );
+}

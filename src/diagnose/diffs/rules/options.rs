@@ -22,6 +22,11 @@ pub fn forced(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
         let untaint = Cure::recipe("untaint").on(&step.urn);
         return Some(forced("It is marked `taint` in the state.").cured_by([untaint]));
     }
+    if step.old.has_flag("pendingReplacement") {
+        let fact = "It is marked `pendingReplacement`: Pulumi deleted its object in an earlier run, and has not recorded a new one.";
+        let hint = "Look for the object. If it is gone, `up` makes it again. If it is there, forget the entry, and `stackmend adopt STATE --run-preview` writes a new one.";
+        return Some(forced(fact).hinted(hint));
+    }
     let [old, new] = [&step.old, &step.new]
         .map(|tree| tree.get("replacementTrigger").filter(|it| !it.is_null()));
     if old.zip(new).is_some_and(|(old, new)| old != new) {

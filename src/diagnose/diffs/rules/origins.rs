@@ -148,7 +148,7 @@ pub fn never_read(property: &Property<'_>) -> Option<Verdict> {
 pub fn other_output(property: &Property<'_>) -> Option<Verdict> {
     let lead = format!("{UNCHANGED} It and the stored input agree, and the stored output differs");
     let verdict = if property.differs_as(&codes::OUTPUT_LOST) {
-        Verdict::new(&codes::OUTPUT_LOST, "").ignoring(&property.diff.path)
+        Verdict::new(&codes::OUTPUT_LOST, "").ignoring(&lost_part(property))
     } else if property.origin != Origin::Output || property.differs_as(&codes::MASKED_BY_SECRET) {
         return None;
     } else if !is_plain(property) {
@@ -175,6 +175,13 @@ pub fn other_output(property: &Property<'_>) -> Option<Verdict> {
         Verdict::new(&codes::OUTPUT_DIFFERS, &fact).ignoring(&property.diff.path)
     };
     Some(verdict.unasked().asking(property.output_inquiry()))
+}
+
+/// An item of a list that is not there cannot be ignored by its index.
+fn lost_part(property: &Property<'_>) -> PropertyPath {
+    let path = &property.diff.path;
+    let is_item = path.last().is_some_and(|last| last.key().is_none());
+    PropertyPath(path[..path.len() - usize::from(is_item)].to_vec())
 }
 
 /// The stored input once was what the program says, and no `up` changed it.
@@ -223,7 +230,7 @@ pub fn program(property: &Property<'_>) -> Option<Verdict> {
             .adding("Nor was it so at the last `up`: this is a real change.")
     } else {
         verdict.adding(
-            "The program has changed, unless a refresh, an import or an edit rewrote that input.",
+            "The program or what it reads or generates has changed, unless a refresh, an import or an edit rewrote that input.",
         )
     };
     Some(verdict.asking(inquiry))

@@ -52,6 +52,43 @@ pub fn undoes_another(property: &Property<'_>) -> Option<Verdict> {
     })
 }
 
+/// The state has a second entry for the object, which stays and declares another value.
+pub fn overwrites_twin(property: &Property<'_>) -> Option<Verdict> {
+    let Property { index, step, .. } = property;
+    let mut shared = index
+        .case
+        .of_state
+        .iter()
+        .filter(|it| it.is(&codes::SHARED_ID));
+    let holders = index.neighbours.with_id(step.old.text("id"));
+    let [first, second] = holders else {
+        return None;
+    };
+    let twin = if first.urn == step.urn { second } else { first };
+    let is_one_object = twin.urn != step.urn
+        && shared.any(|it| {
+            holders
+                .iter()
+                .any(|holder| it.urn.as_ref() == Some(&holder.urn))
+        });
+    if !is_one_object || step.op != StepOp::Update || index.change_of(twin.urn.as_str()).is_some() {
+        return None;
+    }
+    let stored = index.open(twin)?;
+    let theirs = stored.get("inputs")?.at(&property.diff.path)?;
+    let fact = format!(
+        "{} is the same object, and declares another value. Each overwrites the other.",
+        twin.urn.label()
+    );
+    let hint = "If they are to be two objects, forget one entry, and then give that resource a name of its own. A new name alone would delete the object that both have.";
+    (Some(theirs) != property.values.declared).then(|| {
+        Verdict::new(&codes::UNDOES_ANOTHER, &fact)
+            .likely(Test::AskProviders)
+            .hinted(hint)
+            .endangering(Danger::Undoes)
+    })
+}
+
 /// Each update of the type sets a list anew, and an entry that stays declares an item that it would then lack.
 pub fn rewrites_anothers(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     if step.op != StepOp::Update || step.is_refresh {

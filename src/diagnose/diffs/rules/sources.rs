@@ -5,7 +5,7 @@ use crate::check::codes;
 use crate::check::inquiry::Inquiry;
 use crate::check::verdict::Verdict;
 use crate::diagnose::diffs::index::Index;
-use crate::diagnose::diffs::property::Property;
+use crate::diagnose::diffs::property::{Origin, Property};
 use crate::json::Json;
 use crate::json::special::MASK;
 use crate::runs::step::{PreviewStep, StepOp};
@@ -19,6 +19,19 @@ pub fn replaced_dependency(index: &Index<'_>, step: &PreviewStep) -> Option<Verd
     let source = index.changing_among(step.new.list("dependencies"))?;
     (step.op == StepOp::Replace && source.op == StepOp::Replace)
         .then(|| knock_on(source).likely(Test::Preview))
+}
+
+/// Before it deletes a resource to replace it, Pulumi deletes each that would be replaced if the values from it changed.
+pub fn dragged_along(property: &Property<'_>) -> Option<Verdict> {
+    let own = dependencies(&property.step.old, property);
+    let source = property.index.changing_among(own)?;
+    let is_dragged =
+        property.diff.replaces && property.origin == Origin::Nobody && source.op == StepOp::Replace;
+    is_dragged.then(|| {
+        knock_on(source)
+            .adding("This value is made from it, and goes with it if that one is deleted first, as one with a fixed name is.")
+            .likely(Test::Preview)
+    })
 }
 
 /// The new value waits for another resource.
@@ -164,6 +177,25 @@ mod tests {
     use serde_json::json;
 
     use crate::diagnose::testing::{entry, explained, step, with_inputs};
+
+    #[test]
+    fn an_equal_value_is_dragged_along_only_by_the_replacement_of_its_source() {
+        for (op, expected) in [
+            ("replace", "knock-on likely Loss"),
+            ("update", "equal-values unknown UnaskedLoss"),
+        ] {
+            let source = entry("a:b:C", "source", json!({"tag": 1}));
+            let changed = with_inputs(&source, json!({"tag": 2}));
+            let mut user = entry("a:b:C", "x", json!({"k": "a"}));
+            user["propertyDependencies"] = json!({"k": [source["urn"]]});
+            let steps = [
+                step(op, &source, &changed, &["tag"]),
+                step("replace", &user, &user, &["k"]),
+            ];
+            let found = explained(&[], &steps);
+            assert!(found.iter().any(|it| it == expected), "{found:?}");
+        }
+    }
 
     #[test]
     fn a_value_follows_its_source_only_if_it_changes_there_and_came_from_there() {

@@ -165,7 +165,7 @@ fn undeclared_items(step: &PreviewStep) -> Option<Verdict> {
     let key = step.diffs.iter().find(takes_out)?.path.field()?;
     let fact = format!("The update takes out of `{key}` what the program never put there.");
     let hint = "Find out who did. To keep it, declare it, or have Pulumi ignore that property.";
-    Some(risky(&fact).at(&key).hinted(hint))
+    Some(risky(&fact).at(&key).hinted(hint).ignoring(key))
 }
 
 #[cfg(test)]
