@@ -3,7 +3,7 @@ pattern: '(?i)conflict|DependencyViolation|\bin ?use\b|being used|has dependenci
 cause: >-
   The cloud will not change the object as things are.
 hint: >-
-  Remove the obstacle in the cloud, or in the program. Forgetting the resource would leave it behind, untracked.
+  Find out what is in the way, and whose it is, before you remove anything. Forgetting the resource would leave it behind, untracked.
 samples:
   - "DependencyViolation: the vpc has dependencies and cannot be deleted"
 counter-samples:

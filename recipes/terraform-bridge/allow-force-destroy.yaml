@@ -7,7 +7,7 @@ description: >
   It is not empty, and the state does not have `forceDestroy` (or `forceDelete`), with
   which the provider would empty it first.
 risk: The next `up` or `destroy` deletes everything in it, for good.
-advice: Empty it yourself, or set the option in the program and run `up` before you remove the resource.
+advice: If nothing in it is needed, empty it yourself, or set the option in the program and run `up` before you remove the resource.
 references:
   - https://www.pulumi.com/registry/packages/gcp/api-docs/storage/bucket/
 needs-target: true

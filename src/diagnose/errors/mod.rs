@@ -14,6 +14,7 @@ mod explain;
 mod failure;
 mod families;
 mod gone;
+mod guards;
 mod interruption;
 pub(crate) mod refusals;
 mod relations;

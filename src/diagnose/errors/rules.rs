@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::failure::Failure;
 use super::stored_program;
-use super::{by_recipe, by_state, exists, families, gone, relations};
+use super::{by_recipe, by_state, exists, families, gone, guards, relations};
 use super::{stored_shape, stored_type, unexplained};
 use crate::check::certainty::Danger;
 use crate::check::codes;
@@ -20,6 +20,7 @@ const OF_ERROR: &[Rule] = &[
     stored_program::code,
     stored_program::settings,
     stored_shape::ahead_of_recipe,
+    guards::outside_destroy,
     by_recipe::explain,
     stored_type::explain,
     stored_shape::broken_record,

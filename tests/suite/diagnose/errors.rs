@@ -158,7 +158,7 @@ fn each_family_is_told_from_the_others_and_only_some_get_an_edit() {
             (&json!(code), urns),
             "{message}"
         );
-        let has_edit = ["gone", "type-removed", "stored-type", "known-error"].contains(code)
+        let has_edit = ["gone", "type-removed", "stored-type"].contains(code)
             && !message.contains("could not read field");
         assert_eq!(finding["cures"] != json!([]), has_edit, "{finding}");
     }
@@ -451,7 +451,7 @@ fn cures_of(token: &str, outputs: Value, message: &str, recipe: Option<&str>) ->
         place.write("mine.yaml", recipe);
         line += " -r mine.yaml";
     }
-    let log = format!("  {token} (it):\n    error: {message}");
+    let log = format!("Destroying (dev):\n  {token} (it):\n    error: {message}");
     let report = place.feed(&line, &log).ok().json();
     (place, report)
 }
@@ -590,4 +590,24 @@ fn only_a_third_partys_plugin_lacks_its_address() {
             "{package}"
         );
     }
+}
+
+#[test]
+fn an_edit_that_lifts_a_guard_is_offered_only_after_a_destroy() {
+    let mut db = database();
+    db["protect"] = json!(true);
+    let place = Place::holding(with_provider([db]));
+    for (header, cures) in [("Destroying (dev):", 1), ("Updating (dev):", 0), ("", 0)] {
+        let log = format!(
+            "{header}\nDiagnostics:\n  a:b:C (db):\n    error: it cannot be deleted because it is protected\n"
+        );
+        let report = place.feed("check s.json --log - --json", &log).json();
+        let finding = &report["findings"][0];
+        assert_eq!(finding["code"], "known-error");
+        let offered = finding["cures"].as_array().map_or(0, Vec::len);
+        assert_eq!(offered, cures, "{report}");
+    }
+    place
+        .run("apply s.json -t db -e 'delete: {protected: true}' --dry-run")
+        .ok();
 }

@@ -355,7 +355,7 @@ fn a_live_repair_goes_on_until_the_rehearsal_is_clean() {
     };
     place.write(
         "backend/preview.1",
-        failing("issuer-key", "it cannot be deleted because it is protected"),
+        failing("assets", "State version 2 is greater than schema version 1"),
     );
     place.write(
         "backend/preview.2",

@@ -17,7 +17,7 @@ const MAY_EXIST: &str = "If it is new, do not edit the state. If the object exis
     already, bring it in before any `up`: `stackmend adopt STATE` with a preview looks for it, and \
     `pulumi import` takes its id.";
 const NOT_DECLARED: &str = "If that is not meant, change the program back; if it was renamed, \
-    `stackmend refactor` takes `--map OLD=NEW`.";
+    `stackmend refactor` takes `--map OLD=NEW`. To keep the object without the program, forget its entry.";
 const CUT_SHORT: &str = "The preview is cut short, so this may be half of a rename.";
 
 /// One name and package under two types, where no input that identifies an object differs.
