@@ -216,7 +216,7 @@ codes! {
         "Unless that edit was meant, bring the earlier value back.";
     LOST_RESOURCE "lost-resource" Note [Likely(FindObject)] "A create is of a resource that the history has, and that no update deleted.",
         "`up` would create it a second time, or fail.",
-        "If the object is in the cloud, bring its entry back; the create is right only if it was deleted. `stackmend adopt STATE` with a preview (`--run-preview` or `--preview FILE`) looks, and takes the entry from the cloud. It does not find one that was renamed by hand, until the program has the new name.";
+        "If the object is in the cloud, bring its entry back. If it was deleted, decide whether it is to be made again. `stackmend adopt STATE` with a preview (`--run-preview` or `--preview FILE`) looks, and takes the entry from the cloud. It does not find one that was renamed by hand, until the program has the new name.";
     STALE_INPUT "stale-input" Note [Likely(AskProviders)] "The program says what the stored output has, and only the stored input differs.",
         "The object has the program's value already, by the stored output. Only the stored input differs.",
         "If the output is right, let the stored input follow it, or have Pulumi ignore it.";
@@ -226,7 +226,7 @@ codes! {
     NEW_DEFAULT "new-default" Note [Likely(AskProviders)] "The provider fills in an input that the program does not set, with another value than before.", "",
         "Set it in the program to what it was, have Pulumi ignore it, or stay with the provider's earlier release. Even an update runs: a command is run again, and a service may restart.";
     LOST_AUTO_NAME "lost-auto-name" Note [Likely(AskProviders)] "The provider makes up a new name for a resource that it had named itself.", "",
-        "Writing the stored name into the program always keeps the object.";
+        "If nothing else forces the replacement, writing the stored name into the program keeps the object.";
     NEVER_READ "never-read" Note [Likely(AskProviders)] "The state has no value for a key, since an import or a provider never read one.", "",
         "Look up the object's value in the cloud. If it is what the provider or the program wants, store it, or have Pulumi ignore the key.";
     STACK_REFERENCE "stack-reference" Note [Likely(OtherStackOutputs)] "A changed value comes from another stack's outputs.", "",

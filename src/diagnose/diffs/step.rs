@@ -62,7 +62,7 @@ pub fn explain<'a>(
     if found.is_empty() && is_change {
         found.push(of_step(rules::of_whole_step(index, step)));
     }
-    let mut found = with_dangers(with_one_cause_joined(found), index, step);
+    let mut found = with_dangers(with_one_cause_joined(without_new_name(found)), index, step);
     let harm = rules::of_harm(index, step, &found).map(|verdict| Verdict {
         severity: Severity::Warning,
         ..verdict.about(&step.urn).of_step(step.op.name())
@@ -178,7 +178,20 @@ fn with_dangers(found: Vec<Verdict>, index: &Index<'_>, step: &PreviewStep) -> V
     found.into_iter().map(placed).collect()
 }
 
-/// Equal values, or an upgrade, are one cause for all their diffs. The new name that a replacement brings has none of its own.
+/// Each replacement brings a new made-up name, so that is no cause beside another.
+fn without_new_name(mut found: Vec<Verdict>) -> Vec<Verdict> {
+    let is_new_name = |it: &Verdict| it.is(&codes::LOST_AUTO_NAME) && it.cures.is_empty();
+    let is_other_cause = |it: &Verdict| {
+        it.is_any(&[&codes::EQUAL_VALUES, &codes::SUSPECT_REPLACEMENT])
+            || (is_forcing(it) && !is_new_name(it))
+    };
+    if found.iter().any(is_other_cause) {
+        found.retain(|it| !is_new_name(it));
+    }
+    found
+}
+
+/// Equal values, or an upgrade, are one cause for all their diffs.
 fn with_one_cause_joined(found: Vec<Verdict>) -> Vec<Verdict> {
     let (equal, mut others): (Vec<Verdict>, Vec<Verdict>) = found
         .into_iter()
@@ -186,7 +199,6 @@ fn with_one_cause_joined(found: Vec<Verdict>) -> Vec<Verdict> {
     let Some((first, rest)) = equal.split_first() else {
         return others;
     };
-    others.retain(|it| !(it.is(&codes::LOST_AUTO_NAME) && it.cures.is_empty()));
     // Beside a change that is known, a provider may list more keys than differ.
     let needs_reason = equal.iter().any(is_forcing);
     if others
@@ -233,6 +245,28 @@ mod tests {
                 "real-change likely None"
             ]
         );
+    }
+
+    #[test]
+    fn a_made_up_name_is_a_cause_only_where_nothing_else_forces_the_replacement() {
+        let old = entry(
+            "a:b:C",
+            "x",
+            json!({"name": "x1", "zone": "a", "__defaults": ["name"]}),
+        );
+        for (zone, paths, expected) in [
+            ("a", &["name"][..], "lost-auto-name likely UnaskedLoss"),
+            ("b", &["name", "zone"][..], "real-change likely Loss"),
+        ] {
+            let new = with_inputs(
+                &old,
+                json!({"name": "x2", "zone": zone, "__defaults": ["name"]}),
+            );
+            assert_eq!(
+                explained(&[], &[step("replace", &old, &new, paths)]),
+                [expected]
+            );
+        }
     }
 
     #[test]

@@ -93,13 +93,13 @@ fn owned_by(owner: &Resource) -> Verdict {
 
 fn of_stored_resource(is_create: bool) -> Verdict {
     if !is_create {
-        let fact = "The resource is in the state, so what exists is a part of it, or a name that it is to get.";
-        let hint = "`pulumi refresh --preview-only` shows whether the state is behind the cloud.";
+        let fact = "The message says that something exists already, and the resource has its entry in the state.";
+        let hint = "Adopt nothing. `pulumi refresh --preview-only` shows whether the state is behind the cloud, and a preview what the program changes.";
         return Verdict::new(&codes::ALREADY_EXISTS, fact)
             .likely(Test::PreviewRefresh)
             .hinted(hint);
     }
-    let fact = "The resource is in the state, so this create is the first half of a replacement, and meets its own name.";
+    let fact = "The state has a resource of this name, so this create is the first half of a replacement or of a move to another parent, and meets its own object.";
     Verdict::new(&codes::ALREADY_EXISTS, fact).likely(Test::Preview).hinted(
         "Find out why it is replaced: give `stackmend check STATE` a `--preview`. Only if that is \
          meant, give it a new name or `deleteBeforeReplace`, which deletes the object first.",

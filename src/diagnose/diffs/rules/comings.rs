@@ -17,7 +17,7 @@ const MAY_EXIST: &str = "If it is new, do not edit the state. If the object exis
     already, bring it in before any `up`: `stackmend adopt STATE` with a preview looks for it, and \
     `pulumi import` takes its id.";
 const NOT_DECLARED: &str = "If that is not meant, change the program back; if it was renamed, \
-    `stackmend refactor` takes `--map OLD=NEW`. To keep the object without the program, forget its entry.";
+    `stackmend refactor` takes `--map OLD=NEW`.";
 const CUT_SHORT: &str = "The preview is cut short, so this may be half of a rename.";
 
 /// One name and package under two types, where no input that identifies an object differs.
@@ -127,8 +127,9 @@ pub fn delete(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
         StepOp::Delete if !index.preview.errors.is_empty() => {
             undeclared().adding(CUT_SHORT).likely(Test::Preview)
         }
-        // It may be declared inside an `apply` of an unknown value, or be what a create stands for.
-        StepOp::Delete if index.may_have_unknowns => undeclared().likely(Test::ReadHistory),
+        StepOp::Delete if index.may_have_unknowns => undeclared()
+            .adding("One that is declared inside an `apply` is also missing while that value is unknown.")
+            .likely(Test::ReadHistory),
         StepOp::Delete => real("The program no longer declares it.").shown(),
         _ => return None,
     })

@@ -164,7 +164,7 @@ pub fn takes_anothers_along(index: &Index<'_>, step: &PreviewStep) -> Option<Ver
         other.urn.label()
     );
     let verdict = Verdict::new(&codes::UNDOES_ANOTHER, &fact).likely(Test::ScratchStack);
-    let hint = "Remove that one with it; or have it take the name from this resource's output, so that Pulumi makes it again.";
+    let hint = "See first whether this object has to go. If so, have that one take the name from this resource's output, so that Pulumi makes it again; or remove both, if neither is needed.";
     Some(verdict.hinted(hint).endangering(Danger::Undoes))
 }
 
