@@ -60,13 +60,7 @@ pub(super) fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) 
     }
     let said = of_diff(diff);
     let verdict = match (diff, existence) {
-        (_, Existence::Gone) => Verdict::new(&codes::GONE, &whereabouts(existence))
-            .shown()
-            .hinted(prose!(
-                "Run {}. Forget the resource only if that fails too.",
-                ShellCommand::pulumi_refresh(question.entry.urn.as_str())
-            ))
-            .cured_by([Cure::recipe("forget-gone-resource").on(&question.entry.urn)]),
+        (_, Existence::Gone) => gone(&question.entry),
         (DiffResult::Rejects(_), _) if takes_the_programs_inputs(consultation) => return None,
         (DiffResult::Rejects(_), _) => incurable(consultation),
         (_, Existence::There)
@@ -96,6 +90,16 @@ pub(super) fn of_entry(consultation: &Consultation, secrets: &Arc<SecretTexts>) 
         (DiffResult::Takes, _) => return None,
     };
     Some(placed(verdict, diff))
+}
+
+fn gone(entry: &ResourceEntry) -> Verdict {
+    Verdict::new(&codes::GONE, &whereabouts(&Existence::Gone))
+        .shown()
+        .hinted(prose!(
+            "Run {}. Forget the resource only if that fails too.",
+            ShellCommand::pulumi_refresh(entry.urn.as_str())
+        ))
+        .cured_by([Cure::recipe("forget-gone-resource").on(&entry.urn)])
 }
 
 /// What was read would make the provider replace the object.
