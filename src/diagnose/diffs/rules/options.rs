@@ -22,7 +22,9 @@ pub fn forced(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
         let untaint = Cure::recipe("untaint").on(&step.urn);
         return Some(forced("It is marked `taint` in the state.").cured_by([untaint]));
     }
-    if step.old.has_flag("pendingReplacement") {
+    // A preview sets the flag itself on all that it would delete first, so only the state's counts.
+    let stored = index.directory.get(&step.urn);
+    if index.case.state.is_some() && stored.is_some_and(|it| it.pending_replacement) {
         let fact = "It is marked `pendingReplacement`: Pulumi deleted its object in an earlier run, and has not recorded a new one.";
         let hint = "Look for the object. If it is gone, `up` makes it again. If it is there, forget the entry, and `stackmend adopt STATE --run-preview` writes a new one.";
         return Some(forced(fact).hinted(hint));
@@ -83,4 +85,25 @@ pub fn init_errors(_: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     );
     let clear = Cure::recipe("clear-init-errors").on(&step.urn);
     Some(Verdict::new(&codes::INIT_ERRORS, &fact).cured_by([clear]))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained, step, with_inputs};
+
+    #[test]
+    fn a_replacement_is_pending_only_if_the_state_says_so() {
+        let plain = entry("a:b:C", "x", json!({"zone": "a"}));
+        let mut marked = plain.clone();
+        marked["pendingReplacement"] = json!(true);
+        let new = with_inputs(&plain, json!({"zone": "b"}));
+        let steps = [step("replace", &marked, &new, &["zone"])];
+        for (state, is_pending) in [(vec![marked], true), (vec![plain], false), (vec![], false)] {
+            let found = explained(&state, &steps);
+            let is_said = found.iter().any(|it| it.starts_with("forced-replacement"));
+            assert_eq!(is_said, is_pending, "{found:?}");
+        }
+    }
 }
