@@ -27,3 +27,5 @@ jobs:
       - name: Hide the runner's own Pulumi, so that the oldest supported one is installed
         run: sudo rm -f /usr/local/bin/pulumi*
       - run: .ci/run
+        env:
+          SAMPLES: none # The public states are not ours to publish.
