@@ -171,6 +171,49 @@ fn a_lost_state_with_generated_passwords_comes_back_and_the_apps_log_in() {
 }
 
 #[test]
+fn generated_texts_and_ids_come_back_in_each_of_their_spellings() {
+    let server = Postgres::start();
+    let mut declared = on_server();
+    let all = &mut declared["resources"];
+    let id = |inputs: Value| json!({"type": "random:index/id:Id", "inputs": inputs});
+    all["code"] = generator(
+        "String",
+        json!({"length": 11, "special": false, "upper": false}),
+    );
+    all["pin"] = generator(
+        "Password",
+        json!({"length": 9, "minNumeric": 2, "overrideSpecial": "-_", "keepers": {"release": "one"}}),
+    );
+    all["suffix"] = id(json!({"byteLength": 4, "prefix": "shop-", "hex": null}));
+    all["salt"] = id(json!({"byteLength": 16, "b64Std": null}));
+    all["token"] = id(json!({"byteLength": 25, "b64Url": null, "keepers": {"release": "one"}}));
+    all["keys"] = kubernetes(
+        "Secret",
+        "lost-ids",
+        json!({"stringData": {"$secret": {
+            "code": from("code.result"), "pin": from("pin.result"), "suffix": from("suffix.hex"),
+            "salt": from("salt.b64Std"), "token": from("token.b64Url"),
+        }}}),
+    );
+    let made = Project::deployed_within(&server.account(), &declared).state();
+
+    let project = Project::within(&server.account(), &declared);
+    let mut judge = Judge::of(&project);
+    for key in ["code", "pin", "suffix", "salt", "token"] {
+        judge = judge.keeping(key, &secret_value("lost-ids", key));
+    }
+    let report = project.mend(ADOPT).ok().json();
+    assert!(
+        outcomes(&report).values().all(|it| *it == "adopted"),
+        "{:#}",
+        report["adoption"]
+    );
+    assert_eq!(objects(&project.state()), objects(&made));
+    project.previews_clean();
+    judge.up();
+}
+
+#[test]
 fn a_password_that_is_held_only_in_part_stays_lost_and_up_is_warned_of() {
     let server = Postgres::start();
     let mut declared = on_server();

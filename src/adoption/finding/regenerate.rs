@@ -4,6 +4,7 @@ use super::proof::with_secrets;
 use crate::adoption::query::{GeneratedValue, SearchEnd};
 use crate::adoption::result::{AdoptionOutcome, AdoptionResult, FoundBy};
 use crate::adoption::wanted::Wanted;
+use crate::asking::merge::without_records;
 use crate::asking::provider::{DiffResult, Provider, ReadManner, Reading, ResourceEntry, Silence};
 use crate::asking::search::Judged;
 use crate::json::Json;
@@ -19,13 +20,11 @@ pub fn imported(
 ) -> Result<SearchEnd, Silence> {
     let anew = AdoptionResult::new(wanted, AdoptionOutcome::Generated, "");
     let asked = wanted.entry(&value.import_id);
-    let Reading::Found {
-        id, mut outputs, ..
-    } = plugin.read(&asked, ReadManner::Import)?
-    else {
+    let Reading::Found { id, outputs, .. } = plugin.read(&asked, ReadManner::Import)? else {
         return Ok(anew.into());
     };
     // An import knows only the value, and makes up how that was to be generated.
+    let mut outputs = without_records(&outputs);
     for input in asked
         .inputs
         .members()
