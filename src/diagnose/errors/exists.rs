@@ -17,7 +17,7 @@ use crate::state::urn::displayed_type;
 
 /// These mean it only where something is being created.
 static TAKEN: Pattern = Pattern::new(
-    r"(?i)already (?:in use|used|registered|owned)|(?:be|not) unique|unique constraint|duplicate|\btaken\b|\bexists\b|ExistsException|field conflict|(?-i:[Nn]ame).{0,30}(?:in use|not available)",
+    r"(?i)already (?:in use|used|registered|own)|(?:be|not) unique|unique constraint|duplicate|\btaken\b|\bexists\b|ExistsException|field conflict|(?-i:[Nn]ame).{0,30}(?:in use|not available)",
 );
 /// The obstacle is another operation, and not an object.
 static BUSY: Pattern = Pattern::new(
@@ -130,6 +130,7 @@ mod tests {
         for (said, is_taken) in [
             ("the name is not available", true),
             ("that name is already in use", true),
+            ("Error 409: you already own it.", true),
             ("Server-Side Apply field conflict detected", true),
             ("extension \"trigrams\" is not available", false),
             ("provided port is already allocated", false),
