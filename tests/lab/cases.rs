@@ -50,8 +50,8 @@ impl LiveFault {
             project.plant(|state| {
                 for (name, patch) in patches {
                     merge(named_mut(state, name), patch);
+                    resources(state).retain(Value::is_object);
                 }
-                resources(state).retain(Value::is_object);
             });
         }
         project.declare(&program_of(alone, |_| true));
