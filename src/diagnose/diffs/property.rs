@@ -3,7 +3,7 @@
 use super::causes::{Classified, side};
 use super::harmless::{canonical, differ, harmless_cause, leaves};
 use super::index::Index;
-use crate::check::codes::Code;
+use crate::check::codes::{self, Code};
 use crate::check::inquiry::Inquiry;
 use crate::facts::role::{Role, Roles};
 use crate::json::path::PropertyPath;
@@ -27,6 +27,11 @@ pub struct Property<'a> {
 impl Property<'_> {
     pub fn differs_as(&self, code: &Code) -> bool {
         self.classified.cause == code
+    }
+
+    /// Whether the values differ in more than their form.
+    pub fn is_plain(&self) -> bool {
+        self.differs_as(&codes::REAL_CHANGE)
     }
 
     pub fn input_inquiry(&self) -> Inquiry {

@@ -44,11 +44,10 @@ pub fn explain<'a>(
         })
     };
     let is_change = step.op != StepOp::Same || !step.diffs.is_empty();
-    let options = rules::OF_OPTIONS
-        .iter()
-        .filter(|_| is_change)
-        .filter_map(|rule| rule(index, step));
-    let mut found: Vec<Verdict> = options.map(of_step).collect();
+    let mut found = Vec::new();
+    if is_change {
+        found.extend(rules::of_options(index, step).into_iter().map(of_step));
+    }
     let unlisted = step.unlisted_diffs();
     let mut diffs: Vec<&Diff> = step.diffs.iter().chain(&unlisted).collect();
     if !found.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use crate::check::codes;
 use crate::check::cure::Cure;
@@ -19,6 +19,8 @@ use crate::state::State;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::urn::{package, provided_package};
+
+pub const RULES: &[Rule] = &[explain, without_cure];
 
 /// The first recipe that explains `failure` names the finding, and each one is a cure.
 pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
@@ -55,7 +57,7 @@ pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> 
 }
 
 /// The advice of a recipe that knows the message, where the state has nothing for it to change.
-pub fn without_cure(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn without_cure(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let knows = |recipe: &&Recipe| {
         recipe.about.errors.iter().any(|error| {
             error.reach == Reach::All

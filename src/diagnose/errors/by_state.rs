@@ -1,6 +1,6 @@
 //! What the state itself shows to be wrong with the failing resource. It outranks any guess from words.
 
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use crate::check::certainty::Test;
 use crate::check::codes;
@@ -10,7 +10,9 @@ use crate::check::verdict::Verdict;
 use crate::facts::errors::Family;
 use crate::runs::transcript::Doing;
 
-pub fn own_fault(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+pub const RULES: &[Rule] = &[own_fault, already_deleted];
+
+fn own_fault(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let is_error = |fault: &&Verdict| fault.severity == Severity::Error;
     let own = context.error_on(failure);
     let fault = match Family::of(&failure.bare) {
@@ -39,7 +41,7 @@ fn quotes_broken_reference(failure: &Failure<'_>, context: &Context<'_>) -> bool
 }
 
 /// Pulumi sets `pendingReplacement` once it has deleted the object, so a second delete has nothing to work on.
-pub fn already_deleted(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn already_deleted(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let resource = failure
         .resource
         .filter(|resource| resource.pending_replacement)?;

@@ -14,6 +14,8 @@ use crate::plan::engine::chosen::Serials;
 use crate::state::resource::Serial;
 use crate::state::urn::Urn;
 
+pub type Rule = fn(&Failure<'_>, &Context<'_>) -> Option<Verdict>;
+
 pub struct Context<'a> {
     pub case: &'a Case<'a>,
     pub directory: &'a Directory<'a>,

@@ -1,6 +1,6 @@
 //! A create that fails over its own name.
 
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use crate::check::certainty::Test;
 use crate::check::codes;
@@ -15,6 +15,8 @@ use crate::runs::transcript::{Doing, Named};
 use crate::state::resource::Resource;
 use crate::state::urn::displayed_type;
 
+pub const RULES: &[Rule] = &[explain];
+
 /// These mean it only where something is being created.
 static TAKEN: Pattern = Pattern::new(
     r"(?i)already (?:in use|used|registered|own)|(?:be|not) unique|unique constraint|duplicate|\btaken\b|\bexists\b|ExistsException|field conflict|(?-i:[Nn]ame).{0,30}(?:in use|not available)",
@@ -24,7 +26,7 @@ static BUSY: Pattern = Pattern::new(
     r"(?i)in progress|already (?:being|running|started|deleted|closed)|(?:not|no longer) exists|Duplicate resource URN",
 );
 
-pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let directory = context.directory;
     let family = Family::of(&failure.bare).map(|family| family.code.as_str());
     let is_new = directory.state.is_some() && failure.is_of_new_resource();

@@ -1,6 +1,6 @@
 //! The errors that any provider, or Pulumi itself, may give; and what the state adds to each.
 
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use crate::check::certainty::{Support, Test};
 use crate::check::codes::{self, Code};
@@ -15,6 +15,8 @@ use crate::runs::transcript::Doing;
 use crate::state::resource::Resource;
 use crate::state::urn::Urn;
 use crate::words::count;
+
+pub const RULES: &[Rule] = &[explain];
 
 static CREDENTIAL: Pattern =
     Pattern::new(r"(?i)(?:token|password|secret|secretKey|api_?key|credentials|kubeconfig)$");

@@ -1,6 +1,6 @@
 //! Errors that say an object is not in the cloud. What is missing may be something that the resource only refers to.
 
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use crate::check::codes;
 use crate::check::cure::Cure;
@@ -11,6 +11,8 @@ use crate::pattern::Pattern;
 use crate::prose::prose;
 use crate::runs::transcript::Doing;
 use crate::state::resource::Resource;
+
+pub const RULES: &[Rule] = &[explain];
 
 static NOT_FOUND: Pattern = Pattern::new(
     r"(?i)not ?found|does(?: not|n't) exist|could ?n.?t (?:be )?f(?:ou|i)nd|could not (?:be )?f(?:ou|i)nd|no longer exists|NoSuch\w+|NonExistent\w+|\b404\b",
@@ -25,7 +27,7 @@ static REQUEST_ID: Pattern = Pattern::new(
 );
 static ABOUT_ITSELF: Pattern = Pattern::new(r"(?i)\b(?:reading|refreshing|deleting|retrieving)\b");
 
-pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let directory = context.directory;
     let message = REQUEST_ID.removed_from(failure.message);
     let unnamed = |text: &str| bare(&failure.names, text);

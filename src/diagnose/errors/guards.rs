@@ -1,13 +1,15 @@
 //! A delete that a guard has stopped. Only a destroy shows that the object is meant to go.
 
 use super::by_recipe;
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use crate::check::certainty::Test;
 use crate::check::codes;
 use crate::check::verdict::Verdict;
 use crate::prose::Prose;
 use crate::runs::transcript::Verb;
+
+pub const RULES: &[Rule] = &[outside_destroy];
 
 /// The recipes that let such a delete through.
 const LIFTING: [&str; 4] = [
@@ -17,7 +19,7 @@ const LIFTING: [&str; 4] = [
     "name-final-snapshot",
 ];
 
-pub fn outside_destroy(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn outside_destroy(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let run = context.case.run.filter(|_| context.steps.is_none());
     if run.is_some_and(|run| run.verb == Some(Verb::Destroy)) {
         return None;

@@ -1,6 +1,6 @@
 //! What an error has to do with the failing entry's own values, and with the entries around it.
 
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use crate::check::codes;
 use crate::check::severity::Severity;
@@ -13,12 +13,14 @@ use crate::pattern::Pattern;
 use crate::runs::transcript::Doing;
 use crate::words::at_most;
 
+pub const RULES: &[Rule] = &[in_use, quoted_values];
+
 pub(super) static HELD: Pattern = Pattern::new(
     r"(?i)\bstill\b|\bin ?use|being used|used by|attached|associated|depend|referenced|not empty",
 );
 
 /// A delete is refused for what uses the object, and the state has entries that do.
-pub fn in_use(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn in_use(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let has_other_cause =
         Family::of(&failure.bare).is_some_and(|it| it.code != codes::NOT_THE_STATE.name);
     if failure.doing != Some(Doing::Delete) || !HELD.is_in(&failure.bare) || has_other_cause {
@@ -42,7 +44,7 @@ pub fn in_use(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
 }
 
 /// The message quotes both the stored input and the stored output of one key, so the cloud refuses to go from one to the other.
-pub fn quoted_values(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
+fn quoted_values(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
     let tree = failure.tree.as_ref()?;
     let is_quoted = |value: &Json| {
         let text = value.as_str().or(value.as_number());

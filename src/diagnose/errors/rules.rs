@@ -1,6 +1,6 @@
-//! The rules that explain an error, in the order of their evidence. The first that fits gives the verdict.
+//! The rules that explain an error, by family and in the order of their evidence. The first that fits gives the verdict.
 
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use super::stored_program;
 use super::{by_recipe, by_state, exists, families, gone, guards, relations};
@@ -12,25 +12,17 @@ use crate::check::verdict::Verdict;
 use crate::diagnose::suggest::offer;
 use crate::runs::transcript::Named;
 
-type Rule = fn(&Failure<'_>, &Context<'_>) -> Option<Verdict>;
-
-const OF_ERROR: &[Rule] = &[
-    by_state::own_fault,
-    by_state::already_deleted,
-    stored_program::code,
-    stored_program::settings,
-    stored_shape::ahead_of_recipe,
-    guards::outside_destroy,
-    by_recipe::explain,
-    stored_type::explain,
-    stored_shape::broken_record,
-    stored_shape::missing_outputs,
-    exists::explain,
-    relations::in_use,
-    families::explain,
-    gone::explain,
-    relations::quoted_values,
-    by_recipe::without_cure,
+const FAMILIES: &[&[Rule]] = &[
+    by_state::RULES,
+    stored_program::RULES,
+    stored_shape::RULES,
+    guards::RULES,
+    by_recipe::RULES,
+    stored_type::RULES,
+    exists::RULES,
+    relations::RULES,
+    families::RULES,
+    gone::RULES,
 ];
 
 /// `None` for a warning that means nothing here.
@@ -53,7 +45,8 @@ pub fn of_failure(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdic
 }
 
 fn of_error(failure: &Failure<'_>, context: &Context<'_>) -> Verdict {
-    let found = OF_ERROR.iter().find_map(|rule| rule(failure, context));
+    let mut rules = FAMILIES.iter().copied().flatten();
+    let found = rules.find_map(|rule| rule(failure, context));
     let verdict = with_recipe(
         found.unwrap_or_else(|| unexplained::verdict(failure, context)),
         context,

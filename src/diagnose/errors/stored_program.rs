@@ -1,6 +1,6 @@
 //! A refresh or a delete that fails on what Pulumi stored of an earlier program.
 
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use crate::check::certainty::Test;
 use crate::check::codes;
@@ -8,6 +8,8 @@ use crate::check::verdict::Verdict;
 use crate::diagnose::stale::code::{code_of, dynamic_entries, is_dynamic, path_cure};
 use crate::facts::errors::Family;
 use crate::pattern::Pattern;
+
+pub const RULES: &[Rule] = &[code, settings];
 
 static MISSING_MODULE: Pattern = Pattern::new(r"Cannot find module '([^']+)'");
 /// What a language says of a fault in the code itself, as opposed to a refusal that the code passes on.
@@ -18,7 +20,7 @@ static BROKEN: Pattern = Pattern::new(concat!(
 /// A frame of the host that runs a dynamic provider.
 static IN_HOST: Pattern = Pattern::new(r"cmd/dynamic-provider/|pulumi/dynamic/__main__");
 
-pub fn code(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn code(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let is_of_dynamic = failure
         .resource
         .map_or_else(|| IN_HOST.is_in(failure.message), is_dynamic);
@@ -47,7 +49,7 @@ pub fn code(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
 }
 
 /// The provider cannot get in, and the configuration no longer has the settings that it used.
-pub fn settings(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn settings(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let code = &Family::of(&failure.bare)?.code;
     if !failure.used_stored_settings()
         || ![codes::UNREACHABLE.name, codes::ACCESS_DENIED.name].contains(&code.as_str())

@@ -1,7 +1,7 @@
 //! Outputs that are not shaped as the provider expects, as the resource's own inputs and its siblings show.
 
 use super::by_recipe;
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use super::spelling::{is_spelling_of, keys_in};
 use crate::check::codes;
@@ -15,6 +15,8 @@ use crate::pattern::Pattern;
 use crate::prose::prose;
 use crate::words::with_article;
 
+pub const RULES: &[Rule] = &[ahead_of_recipe, broken_record, missing_outputs];
+
 static MISSES: Pattern =
     Pattern::new(r"(?i)missing|required|not (?:set|present|found)|\bnil\b|no attribute|undefined");
 const MOST_SIBLINGS: usize = 20;
@@ -23,7 +25,7 @@ fn query(key: &str) -> String {
     PropertyPath::of(&["outputs", key]).to_query()
 }
 
-pub fn broken_record(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
+fn broken_record(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
     let (resource, record) = (
         failure.resource?,
         failure.tree.as_ref()?.get("outputs")?.get(RECORD)?,
@@ -57,7 +59,7 @@ pub fn broken_record(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> 
 }
 
 /// Keys that the message misses, and that others of the type have as outputs and not as inputs.
-pub fn missing_outputs(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn missing_outputs(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let directory = context.directory;
     let (resource, own) = (failure.resource?, failure.tree.as_ref()?.get("outputs")?);
     if !MISSES.is_in(&failure.bare) {
@@ -129,7 +131,7 @@ fn misshapen(failure: &Failure<'_>) -> Option<Verdict> {
 }
 
 /// A recipe that only drops the provider's record of the outputs' shape leaves a wrong shape in place.
-pub fn ahead_of_recipe(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn ahead_of_recipe(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let verdict = misshapen(failure)?;
     let known = by_recipe::explain(failure, context)?;
     (known.recipe.as_deref() == Some("drop-raw-state-delta")).then_some(verdict)

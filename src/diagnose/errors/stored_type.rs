@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::context::Context;
+use super::context::{Context, Rule};
 use super::failure::Failure;
 use super::spelling::{is_spelling_of, places_named, spellings};
 use crate::check::codes;
@@ -19,6 +19,8 @@ use crate::recipe::Recipe;
 use crate::state::State;
 use crate::state::resource::Resource;
 use crate::words::{at_most, with_article};
+
+pub const RULES: &[Rule] = &[explain];
 
 static NAMES: Pattern =
     Pattern::new(r#"(?:failed on property|AttributeName\(|attribute) ?\\?"([\w-]+)\\?""#);
@@ -48,7 +50,7 @@ struct Misfit<'a> {
 }
 
 /// The cures that keep the value come first: one of `recipes`, then a conversion.
-pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
+fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let (directory, recipes) = (context.directory, context.case.recipes);
     // A provider refuses the program's inputs in the same words.
     if OF_INPUTS.is_in(failure.message) && !OF_STATE.is_in(failure.message) {

@@ -1,5 +1,6 @@
 //! Creates and deletes that no rename accounts for.
 
+use super::family::Rules;
 use crate::check::certainty::{Danger, Support, Test};
 use crate::check::codes;
 use crate::check::inquiry::Inquiry;
@@ -13,6 +14,11 @@ use crate::runs::step::{PreviewStep, StepOp};
 use crate::state::urn::displayed_type;
 use crate::words::count;
 
+pub const RULES: Rules = Rules {
+    of_whole_step: &[type_changed, create, delete],
+    ..Rules::NONE
+};
+
 const MAY_EXIST: &str = "If it is new, do not edit the state. If the object exists in the cloud \
     already, bring it in before any `up`: `stackmend adopt STATE` with a preview looks for it, and \
     `pulumi import` takes its id.";
@@ -21,7 +27,7 @@ const NOT_DECLARED: &str = "If that is not meant, change the program back; if it
 const CUT_SHORT: &str = "The preview is cut short, so this may be half of a rename.";
 
 /// One name and package under two types, where no input that identifies an object differs.
-pub fn type_changed(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn type_changed(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let &[one, other] = index.namesakes_of(step) else {
         return None;
     };
@@ -58,7 +64,7 @@ pub fn type_changed(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     has_same_name.then(|| Verdict::new(&codes::TYPE_CHANGED, &fact).unasked())
 }
 
-pub fn create(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn create(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     if step.op == StepOp::Import {
         return Some(Verdict::new(&codes::REAL_CHANGE, "The program imports it.").shown());
     }
@@ -117,7 +123,7 @@ fn new_resource(index: &Index<'_>, step: &PreviewStep, is_new_since_last_up: boo
     .hinted(MAY_EXIST)
 }
 
-pub fn delete(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn delete(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let real = |fact| Verdict::new(&codes::REAL_CHANGE, fact).hinted(NOT_DECLARED);
     let undeclared = || real("The program does not declare it in this preview.");
     Some(match step.op {

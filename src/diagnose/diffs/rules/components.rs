@@ -1,5 +1,6 @@
 //! Changes that a component makes, and not the program that uses it.
 
+use super::family::Rules;
 use crate::check::codes;
 use crate::check::verdict::Verdict;
 use crate::diagnose::diffs::index::Index;
@@ -9,6 +10,12 @@ use crate::json::special::UNKNOWN;
 use crate::runs::step::{PreviewStep, StepOp};
 use crate::state::graph::references::Link;
 use crate::state::urn::Urn;
+
+pub const RULES: Rules = Rules {
+    of_property: &[own_choice],
+    of_whole_step: &[not_rendered],
+    ..Rules::NONE
+};
 
 /// A state may have a circle of parents.
 const MOST_ANCESTORS: usize = 32;
@@ -23,7 +30,7 @@ fn ancestors(index: &Index<'_>, step: &PreviewStep) -> Vec<Urn> {
 }
 
 /// A component that stays has an unknown input, and every child that the state has of it is deleted.
-pub fn not_rendered(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn not_rendered(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let is_deleted = |urn: &Urn| index.has(&StepOp::Delete, urn.as_str());
     if step.op != StepOp::Delete {
         return None;
@@ -43,7 +50,7 @@ pub fn not_rendered(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
 }
 
 /// A packaged component replaces a child for an input that it sets, and the preview shows no change of its own.
-pub fn own_choice(property: &Property<'_>) -> Option<Verdict> {
+fn own_choice(property: &Property<'_>) -> Option<Verdict> {
     let Property { index, step, .. } = property;
     if !property.diff.replaces
         || property.origin != Origin::Program

@@ -1,19 +1,24 @@
-//! The rules that explain a preview, in the order of their evidence. The first that fits gives the verdict.
+//! The rules that explain a preview, by family and in the order of their evidence. The first that fits gives the verdict.
 //!
-//! A rule is a function in its family's file, with its cases beside it. It sees the whole case, and returns a
-//! finished verdict. What no rule explains is unknown.
+//! A rule is a function in its family's file, named in the list at the top of that, with its cases below. It sees
+//! the whole case, and returns a finished verdict. What no rule explains is unknown.
 
 mod comings;
 mod components;
+mod family;
 mod options;
 mod origins;
 mod providers;
 mod recipes;
 mod refresh;
+mod remainder;
 mod shared;
 mod sources;
+mod uncompared;
 mod updates;
+mod versions;
 
+use self::family::Rules;
 use super::index::Index;
 use super::property::Property;
 use crate::check::certainty::Danger;
@@ -23,73 +28,48 @@ use crate::runs::step::PreviewStep;
 
 pub use recipes::no_operation_for;
 
-type PropertyRule = fn(&Property<'_>) -> Option<Verdict>;
-type StepRule = fn(&Index<'_>, &PreviewStep) -> Option<Verdict>;
-
-const OF_PROPERTY: &[PropertyRule] = &[
-    origins::stale_preview,
-    sources::unknown_value,
-    recipes::known_symptom,
-    recipes::no_operation,
-    providers::setting,
-    refresh::drift,
-    shared::overwrites_twin,
-    shared::undoes_another,
-    sources::dragged_along,
-    sources::known_value,
-    origins::lost_auto_name,
-    origins::new_default,
-    origins::stale_input,
-    origins::never_read,
-    origins::other_output,
-    origins::state_changed,
-    providers::upgrade,
-    providers::new_property,
-    components::own_choice,
-    origins::program,
-    origins::form_only,
+const FAMILIES: &[Rules] = &[
+    options::RULES,
+    uncompared::RULES,
+    recipes::RULES,
+    providers::RULES,
+    refresh::RULES,
+    shared::RULES,
+    sources::RULES,
+    origins::RULES,
+    versions::RULES,
+    components::RULES,
+    comings::RULES,
+    updates::RULES,
+    remainder::RULES,
 ];
 
-/// What a step's options and flags explain, beside its diffs. Each that fits gives a verdict.
-pub const OF_OPTIONS: &[StepRule] = &[
-    options::forced,
-    options::init_errors,
-    providers::own_version,
-    providers::exchanged,
-];
+pub fn of_options(index: &Index<'_>, step: &PreviewStep) -> Vec<Verdict> {
+    let rules = FAMILIES.iter().flat_map(|it| it.of_options);
+    rules.filter_map(|rule| rule(index, step)).collect()
+}
 
-/// For a step that names no diff.
-const OF_WHOLE_STEP: &[StepRule] = &[
-    sources::replaced_dependency,
-    providers::default_provider,
-    refresh::missed,
-    components::not_rendered,
-    comings::type_changed,
-    comings::create,
-    comings::delete,
-    providers::upgrade_of_step,
-];
-
-/// What else the step would harm, whatever its cause. `found` are its other verdicts.
+/// `found` are the step's other verdicts.
 pub fn of_harm(index: &Index<'_>, step: &PreviewStep, found: &[Verdict]) -> Option<Verdict> {
     if found.iter().any(|it| it.danger <= Danger::Undoes) {
         return None;
     }
-    shared::rewrites_anothers(index, step)
-        .or_else(|| shared::takes_anothers_along(index, step))
-        .or_else(|| updates::risky_update(index, step, found))
+    let mut rules = FAMILIES.iter().flat_map(|it| it.of_harm);
+    rules.find_map(|rule| rule(index, step, found))
 }
 
 pub fn of_property(property: &Property<'_>) -> Verdict {
-    let found = OF_PROPERTY.iter().find_map(|rule| rule(property));
-    providers::beside_upgrade(
-        found.unwrap_or_else(|| origins::unknown(property)),
+    let mut rules = FAMILIES.iter().flat_map(|it| it.of_property);
+    let found = rules.find_map(|rule| rule(property));
+    versions::beside_upgrade(
+        found.unwrap_or_else(|| remainder::unknown(property)),
         property,
     )
 }
 
 pub fn of_whole_step(index: &Index<'_>, step: &PreviewStep) -> Verdict {
-    let found = OF_WHOLE_STEP.iter().find_map(|rule| rule(index, step));
+    let mut rules = FAMILIES.iter().flat_map(|it| it.of_whole_step);
+    let found = rules.find_map(|rule| rule(index, step));
     found.unwrap_or_else(|| {
         let inputs = step.old.get("inputs");
         if inputs.is_some() && inputs == step.new.get("inputs") && !step.destroys() {

@@ -1,5 +1,6 @@
 //! What a step's options and flags ask for outright.
 
+use super::family::Rules;
 use crate::check::certainty::Danger;
 use crate::check::codes;
 use crate::check::cure::Cure;
@@ -10,7 +11,12 @@ use crate::runs::step::{Diff, PreviewStep, StepOp};
 use crate::state::urn::Urn;
 use crate::words::{at_most, one_line};
 
-pub fn forced(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+pub const RULES: Rules = Rules {
+    of_options: &[forced, init_errors],
+    ..Rules::NONE
+};
+
+fn forced(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let forced = |fact: &str| Verdict::new(&codes::FORCED_REPLACEMENT, fact);
     if step.op == StepOp::ImportReplacement {
         return Some(imported_over(step));
@@ -73,7 +79,7 @@ fn replaced_with_owner(step: &PreviewStep) -> Option<Verdict> {
         .then(|| Verdict::new(&codes::KNOCK_ON, &fact))
 }
 
-pub fn init_errors(_: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn init_errors(_: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let errors = step.old.list("initErrors").iter().filter_map(Json::as_str);
     let errors = at_most(5, errors.map(one_line));
     if errors.is_empty() || step.op != StepOp::Update || step.is_refresh {

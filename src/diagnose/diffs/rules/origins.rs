@@ -1,12 +1,11 @@
 //! Who is behind a diff, by its own three values and their history.
 
-use crate::check::certainty::Support;
+use super::family::Rules;
 use crate::check::certainty::Test;
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::remedy::{Operand, Operation};
 use crate::check::verdict::Verdict;
-use crate::diagnose::diffs::causes::{is_server_owned, is_stale};
 use crate::diagnose::diffs::property::{Origin, Property, Values, is_hidden};
 use crate::diagnose::history::past::Agent;
 use crate::facts::Facts;
@@ -14,12 +13,19 @@ use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::runs::step::{Diff, is_listed_as_default};
 
-const UNCHANGED: &str = "The program did not change.";
+pub const RULES: Rules = Rules {
+    of_property: &[
+        lost_auto_name,
+        new_default,
+        stale_input,
+        never_read,
+        other_output,
+        state_changed,
+    ],
+    ..Rules::NONE
+};
 
-/// Whether the values differ in more than their form.
-fn is_plain(property: &Property<'_>) -> bool {
-    property.differs_as(&codes::REAL_CHANGE)
-}
+const UNCHANGED: &str = "The program did not change.";
 
 fn copy(property: &Property<'_>, from: &str, to: &str) -> Cure {
     let [from, to] = [from, to].map(|field| {
@@ -30,13 +36,8 @@ fn copy(property: &Property<'_>, from: &str, to: &str) -> Cure {
     Cure::steps(vec![Operation::Copy { from, to }]).on(&property.step.urn)
 }
 
-pub fn stale_preview(property: &Property<'_>) -> Option<Verdict> {
-    is_stale(property.step, &property.diff.path, property.stored?)
-        .then(|| Verdict::new(&codes::STALE_PREVIEW, ""))
-}
-
 /// A bridged provider keeps a name that it made only while the stored inputs list it among their defaults, or have no such list.
-pub fn lost_auto_name(property: &Property<'_>) -> Option<Verdict> {
+fn lost_auto_name(property: &Property<'_>) -> Option<Verdict> {
     if property.origin != Origin::AutoName {
         return None;
     }
@@ -78,11 +79,11 @@ pub fn lost_auto_name(property: &Property<'_>) -> Option<Verdict> {
     Some(verdict(&why).cured_by([cure]))
 }
 
-pub fn new_default(property: &Property<'_>) -> Option<Verdict> {
+fn new_default(property: &Property<'_>) -> Option<Verdict> {
     let fact = "The program does not set this. The provider fills it in, from its own defaults or \
                 its settings, and now otherwise than the state has it.";
     (property.origin == Origin::Default
-        && (is_plain(property) || property.differs_as(&codes::SERVER_ADDED)))
+        && (property.is_plain() || property.differs_as(&codes::SERVER_ADDED)))
     .then(|| {
         Verdict::new(&codes::NEW_DEFAULT, fact)
             .unasked()
@@ -90,8 +91,8 @@ pub fn new_default(property: &Property<'_>) -> Option<Verdict> {
     })
 }
 
-pub fn stale_input(property: &Property<'_>) -> Option<Verdict> {
-    (property.origin == Origin::Input && is_plain(property)).then(|| {
+fn stale_input(property: &Property<'_>) -> Option<Verdict> {
+    (property.origin == Origin::Input && property.is_plain()).then(|| {
         let follow = copy(property, "outputs", "inputs")
             .labelled("Let the stored input follow the stored output");
         Verdict::new(&codes::STALE_INPUT, "")
@@ -103,7 +104,7 @@ pub fn stale_input(property: &Property<'_>) -> Option<Verdict> {
 }
 
 /// The state has no value for what forces a replacement, and the program changed nothing else that does.
-pub fn never_read(property: &Property<'_>) -> Option<Verdict> {
+fn never_read(property: &Property<'_>) -> Option<Verdict> {
     let Property {
         step, diff, values, ..
     } = property;
@@ -145,13 +146,13 @@ pub fn never_read(property: &Property<'_>) -> Option<Verdict> {
 }
 
 /// The program and the stored input agree, and the stored output is lost, or is another.
-pub fn other_output(property: &Property<'_>) -> Option<Verdict> {
+fn other_output(property: &Property<'_>) -> Option<Verdict> {
     let lead = format!("{UNCHANGED} It and the stored input agree, and the stored output differs");
     let verdict = if property.differs_as(&codes::OUTPUT_LOST) {
         Verdict::new(&codes::OUTPUT_LOST, "").ignoring(&lost_part(property))
     } else if property.origin != Origin::Output || property.differs_as(&codes::MASKED_BY_SECRET) {
         return None;
-    } else if !is_plain(property) {
+    } else if !property.is_plain() {
         // The service may normalise the value. But case matters in a key, and then the state is wrong.
         let fact = format!("{UNCHANGED} The stored output is not as the stored input.");
         Verdict::new(property.classified.cause, &fact).hinted(
@@ -185,7 +186,7 @@ fn lost_part(property: &Property<'_>) -> PropertyPath {
 }
 
 /// The stored input once was what the program says, and no `up` changed it.
-pub fn state_changed(property: &Property<'_>) -> Option<Verdict> {
+fn state_changed(property: &Property<'_>) -> Option<Verdict> {
     let inquiry = property.input_inquiry();
     let verdict = match property.index.case.past.recall(&inquiry)?.agent {
         Agent::Refresh(_) => Verdict::new(
@@ -204,87 +205,6 @@ pub fn state_changed(property: &Property<'_>) -> Option<Verdict> {
         ),
     };
     Some(verdict.unasked().asking(inquiry))
-}
-
-/// A refresh and an import rewrite the stored inputs. So only those of the last `up` show that the program changed.
-pub fn program(property: &Property<'_>) -> Option<Verdict> {
-    if !is_plain(property) || matches!(property.origin, Origin::Nobody | Origin::Unseen) {
-        return None;
-    }
-    let inquiry = property.input_inquiry();
-    let fact = match (property.values.input, property.values.declared) {
-        (None, _) => "The program sets this, and the state has no such input.",
-        (_, None) => "The program does not set this, and the state has it as an input.",
-        _ => "The program's value is not the stored input.",
-    };
-    let verdict = Verdict::new(&codes::REAL_CHANGE, fact);
-    let verdict = if property
-        .index
-        .case
-        .past
-        .changed_by_program
-        .contains(&inquiry)
-    {
-        verdict
-            .shown()
-            .adding("Nor was it so at the last `up`: this is a real change.")
-    } else {
-        verdict.adding(
-            "The program or what it reads or generates has changed, unless a refresh, an import or an edit rewrote that input.",
-        )
-    };
-    Some(verdict.asking(inquiry))
-}
-
-/// The values differ only in their form, or the stored input is none of the program's.
-pub fn form_only(property: &Property<'_>) -> Option<Verdict> {
-    let (step, path) = (property.step, &property.diff.path);
-    let says_nothing = [
-        &codes::REAL_CHANGE,
-        &codes::COMPUTED_VALUE,
-        &codes::MASKED_BY_SECRET,
-    ];
-    let cause = Some(property.classified.cause).filter(|it| !says_nothing.contains(it))?;
-    let verdict = Verdict::new(cause, "").asking(property.input_inquiry());
-    let is_added = property.differs_as(&codes::SERVER_ADDED);
-    if is_added && (property.diff.replaces || is_server_owned(step, path)) {
-        return Some(verdict.unasked().ignoring(path));
-    }
-    Some(if property.differs_as(&codes::ORDER_ONLY) {
-        verdict.unasked()
-    } else {
-        verdict
-    })
-}
-
-/// What can be said where no rule fits.
-pub fn unknown(property: &Property<'_>) -> Verdict {
-    let step = property.step;
-    if property.differs_as(&codes::COMPUTED_VALUE) {
-        let verdict = Verdict::new(&codes::COMPUTED_VALUE, "");
-        if step
-            .diffs
-            .iter()
-            .any(|diff| Values::at(step, &diff.path).is_input())
-        {
-            return verdict;
-        }
-        return verdict
-            .adding("No input changes, and nothing here shows why the provider would change it.")
-            .supported(Support::Unknown)
-            .hinted("Edit nothing on a guess. Look at the provider's settings and its release notes, and at what else manages this object.")
-            .unasked()
-            .asking(property.output_inquiry());
-    }
-    match property.origin {
-        Origin::Nobody if is_plain(property) => {
-            Verdict::new(&codes::EQUAL_VALUES, "The program and the state agree.").unasked()
-        }
-        _ if is_hidden(property.values.declared) => {
-            Verdict::new(&codes::MASKED_BY_SECRET, "").asking(property.input_inquiry())
-        }
-        _ => Verdict::new(&codes::MASKED_BY_SECRET, ""),
-    }
 }
 
 #[cfg(test)]
@@ -312,33 +232,6 @@ mod tests {
         assert_eq!(
             replaced(&old, declared, "special"),
             "real-change likely Loss"
-        );
-    }
-
-    #[test]
-    fn items_that_a_refresh_reordered_and_filled_are_known_by_their_names() {
-        let stored =
-            json!([{"name": "b", "size": 2, "os": "l"}, {"name": "a", "size": 1, "os": "l"}]);
-        let old = entry("a:b:C", "x", json!({"pools": stored}));
-        for (size, expected) in [
-            (2, "order-only likely UnaskedLoss"),
-            (3, "real-change likely Loss"),
-        ] {
-            let pools = json!([{"name": "a", "size": 1}, {"name": "b", "size": size}]);
-            assert_eq!(
-                replaced(&old, json!({"pools": pools}), "pools[0].name"),
-                expected
-            );
-        }
-    }
-
-    #[test]
-    fn a_diff_in_no_input_is_unknown() {
-        let mut old = entry("a:b:C", "x", json!({}));
-        old["outputs"] = json!({"mode": "a"});
-        assert_eq!(
-            replaced(&old, json!({}), "mode"),
-            "computed-value unknown UnaskedLoss"
         );
     }
 }

@@ -1,11 +1,12 @@
 //! Changes that come from a provider: its version, its settings, or another one in its place.
 
-use crate::check::certainty::{Danger, Test};
+use super::family::Rules;
+use crate::check::certainty::Test;
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::verdict::{StepPlace, Verdict};
 use crate::diagnose::diffs::index::Index;
-use crate::diagnose::diffs::property::{Origin, Property, Values, is_hidden};
+use crate::diagnose::diffs::property::{Property, is_hidden};
 use crate::diagnose::diffs::upgrades::Upgrade;
 use crate::facts::Facts;
 use crate::facts::pointing::{Pointing, pointing};
@@ -15,11 +16,18 @@ use crate::runs::step::{PreviewStep, StepOp};
 use crate::state::urn::ProviderRef;
 use crate::words::count;
 
+pub const RULES: Rules = Rules {
+    of_property: &[setting],
+    of_options: &[own_version, exchanged],
+    of_whole_step: &[default_provider],
+    ..Rules::NONE
+};
+
 fn changed(fact: &str) -> Verdict {
     Verdict::new(&codes::PROVIDER_CHANGED, fact)
 }
 
-pub fn own_version(_: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn own_version(_: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let upgrade = Upgrade::of_provider(step).filter(|_| step.urn.is_provider())?;
     Some(changed(&format!(
         "The provider changes {}.",
@@ -27,13 +35,13 @@ pub fn own_version(_: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     )))
 }
 
-pub fn default_provider(_: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn default_provider(_: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let fact = "A default provider comes or goes, as when its SDK's version changes.";
     step.urn.is_default_provider().then(|| changed(fact))
 }
 
 /// The resource gets another provider, or its own is replaced.
-pub fn exchanged(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn exchanged(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let (old, new) = (step.old.text("provider"), step.new.text("provider"));
     let is_reason = step
         .diffs
@@ -85,7 +93,7 @@ pub fn exchanged(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
 }
 
 /// A diff in a provider's own settings.
-pub fn setting(property: &Property<'_>) -> Option<Verdict> {
+fn setting(property: &Property<'_>) -> Option<Verdict> {
     let step = property.step;
     step.urn.is_provider().then(|| {
         replacing_setting(property).unwrap_or_else(|| match step.op {
@@ -151,71 +159,6 @@ fn replacing_setting(property: &Property<'_>) -> Option<Verdict> {
             .unasked()
             .cured_by(has_new_value.then_some(cure)),
     )
-}
-
-fn suspect(lead: &str, upgrade: &Upgrade) -> Verdict {
-    let fact = format!(
-        "{lead}The replacement comes with its provider's change {}.",
-        upgrade.change
-    );
-    Verdict::new(&codes::SUSPECT_REPLACEMENT, &fact).unasked()
-}
-
-/// A diff that has no better explanation than its provider's new version.
-pub fn upgrade(property: &Property<'_>) -> Option<Verdict> {
-    let step = property.step;
-    let upgrade = property.index.upgrades.behind(step)?;
-    let is_computed = property.differs_as(&codes::COMPUTED_VALUE);
-    let is_open = is_computed
-        || property.differs_as(&codes::REAL_CHANGE)
-        || property.differs_as(&codes::MASKED_BY_SECRET);
-    let lead = match property.origin {
-        Origin::Nobody => "The program and the state agree on these values. ",
-        _ => "",
-    };
-    (is_open && step.destroys() && upgrade.may_break).then(|| suspect(lead, &upgrade))
-}
-
-/// A preview may not show an upgrade. Its mark is an update, with no input changed, of a property that the outputs lack.
-pub fn new_property(property: &Property<'_>) -> Option<Verdict> {
-    let step = property.step;
-    let is_new = property.differs_as(&codes::COMPUTED_VALUE)
-        && step.old.get("outputs").is_some()
-        && property.values.output.is_none();
-    if !is_new || step.op != StepOp::Update {
-        return None;
-    }
-    let fact = match property.index.upgrades.behind(step) {
-        Some(upgrade) => format!("The provider's upgrade {} added this property.", upgrade.change),
-        None if step.diffs.iter().any(|diff| Values::at(step, &diff.path).is_input()) => return None,
-        None => "The program does not set this, and the state has no output for it. So the provider has a property that it lacked when it wrote the state, as after an upgrade.".to_owned(),
-    };
-    Some(Verdict::new(&codes::PROVIDER_UPGRADE, &fact))
-}
-
-pub fn upgrade_of_step(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
-    let upgrade = index.upgrades.behind(step).filter(|it| it.may_break)?;
-    step.destroys().then(|| suspect("", &upgrade))
-}
-
-/// A diff that is not the program's doing may be the new version's.
-pub fn beside_upgrade(verdict: Verdict, property: &Property<'_>) -> Verdict {
-    let has_own_cause = [
-        &codes::SUSPECT_REPLACEMENT,
-        &codes::STACK_REFERENCE,
-        &codes::KNOWN_SYMPTOM,
-    ];
-    match property.index.upgrades.behind(property.step) {
-        Some(upgrade)
-            if verdict.danger == Danger::UnaskedLoss && !verdict.is_any(&has_own_cause) =>
-        {
-            verdict.adding(&format!(
-                "It comes with its provider's change {}.",
-                upgrade.change
-            ))
-        }
-        _ => verdict,
-    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Diffs that a recipe declares as its symptom.
 
+use super::family::Rules;
 use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::verdict::Verdict;
@@ -8,8 +9,13 @@ use crate::diagnose::diffs::symptoms::taken_from_preview;
 use crate::diagnose::suggest::offer;
 use crate::recipe::Recipe;
 
+pub const RULES: Rules = Rules {
+    of_property: &[known_symptom, no_operation],
+    ..Rules::NONE
+};
+
 /// The first such recipe is named, and each of them is a cure.
-pub fn known_symptom(property: &Property<'_>) -> Option<Verdict> {
+fn known_symptom(property: &Property<'_>) -> Option<Verdict> {
     let Property {
         step,
         diff,
@@ -69,7 +75,7 @@ pub fn known_symptom(property: &Property<'_>) -> Option<Verdict> {
     })
 }
 
-pub fn no_operation(property: &Property<'_>) -> Option<Verdict> {
+fn no_operation(property: &Property<'_>) -> Option<Verdict> {
     (property.differs_as(&codes::NO_OPERATION))
         .then(|| no_operation_for("The row shows a diff and has no planned operation."))
 }

@@ -1,5 +1,6 @@
 //! The steps of a refresh, which compare the state with the cloud.
 
+use super::family::Rules;
 use crate::check::certainty::Test;
 use crate::check::codes;
 use crate::check::verdict::Verdict;
@@ -9,11 +10,17 @@ use crate::diagnose::diffs::index::Index;
 use crate::diagnose::diffs::property::Property;
 use crate::runs::step::{PreviewStep, StepOp};
 
+pub const RULES: Rules = Rules {
+    of_property: &[drift],
+    of_whole_step: &[missed],
+    ..Rules::NONE
+};
+
 const DRIFT: &str = "Do not edit the state. A refresh records this, and the next `up` may then \
     change the object back, also where another resource made the change. To keep it, first put it \
     in the program, or have Pulumi ignore it.";
 
-pub fn drift(property: &Property<'_>) -> Option<Verdict> {
+fn drift(property: &Property<'_>) -> Option<Verdict> {
     let (step, path) = (property.step, &property.diff.path);
     if !step.is_refresh {
         return None;
@@ -41,7 +48,7 @@ pub fn drift(property: &Property<'_>) -> Option<Verdict> {
 }
 
 /// A provider that cannot look may answer so too.
-pub fn missed(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn missed(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let gone = |fact| {
         Verdict::new(&codes::GONE, fact).hinted(
             "If it is gone, do not edit the state: the refresh drops its entry. See first that the credentials are for the stack's own account.",

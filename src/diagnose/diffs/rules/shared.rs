@@ -1,5 +1,6 @@
 //! Steps on one object that take away what another entry declares.
 
+use super::family::Rules;
 use std::collections::HashSet;
 
 use crate::asking::relatives::leaves;
@@ -14,13 +15,19 @@ use crate::runs::step::{PreviewStep, StepOp};
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 
+pub const RULES: Rules = Rules {
+    of_property: &[overwrites_twin, undoes_another],
+    of_harm: &[rewrites_anothers, takes_anothers_along],
+    ..Rules::NONE
+};
+
 fn texts(value: Option<&Json>) -> HashSet<&str> {
     let all = value.map(leaves).unwrap_or_default();
     all.into_iter().filter_map(Json::as_str).collect()
 }
 
 /// The step would take out of a list what an entry that refers to this one declares.
-pub fn undoes_another(property: &Property<'_>) -> Option<Verdict> {
+fn undoes_another(property: &Property<'_>) -> Option<Verdict> {
     let Property {
         index, step, diff, ..
     } = property;
@@ -53,7 +60,7 @@ pub fn undoes_another(property: &Property<'_>) -> Option<Verdict> {
 }
 
 /// The state has a second entry for the object, which stays and declares another value.
-pub fn overwrites_twin(property: &Property<'_>) -> Option<Verdict> {
+fn overwrites_twin(property: &Property<'_>) -> Option<Verdict> {
     let Property { index, step, .. } = property;
     let mut shared = index
         .case
@@ -90,7 +97,7 @@ pub fn overwrites_twin(property: &Property<'_>) -> Option<Verdict> {
 }
 
 /// Each update of the type sets a list anew, and an entry that stays declares an item that it would then lack.
-pub fn rewrites_anothers(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn rewrites_anothers(index: &Index<'_>, step: &PreviewStep, _: &[Verdict]) -> Option<Verdict> {
     if step.op != StepOp::Update || step.is_refresh {
         return None;
     }
@@ -129,7 +136,7 @@ pub fn rewrites_anothers(index: &Index<'_>, step: &PreviewStep) -> Option<Verdic
 }
 
 /// An entry that stays names the object that goes, as a grant does its role. Pulumi would not make that one again.
-pub fn takes_anothers_along(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn takes_anothers_along(index: &Index<'_>, step: &PreviewStep, _: &[Verdict]) -> Option<Verdict> {
     let holds = index.case.holdings.of(step.urn.type_token());
     if !step.loses_object() || step.op == StepOp::DeleteReplaced || holds.is_some() {
         return None;

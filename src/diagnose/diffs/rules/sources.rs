@@ -1,5 +1,6 @@
 //! Values that reach a resource from another one, so that their change is not its program's.
 
+use super::family::Rules;
 use crate::check::certainty::Test;
 use crate::check::codes;
 use crate::check::inquiry::Inquiry;
@@ -11,18 +12,24 @@ use crate::json::special::MASK;
 use crate::runs::step::{PreviewStep, StepOp};
 use crate::state::urn::Urn;
 
+pub const RULES: Rules = Rules {
+    of_property: &[dragged_along, known_value],
+    of_whole_step: &[replaced_dependency],
+    ..Rules::NONE
+};
+
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 /// An input with more dependencies than this was given them all, for want of its own.
 const MOST_LOOKED_INTO: usize = 8;
 
-pub fn replaced_dependency(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
+fn replaced_dependency(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let source = index.changing_among(step.new.list("dependencies"))?;
     (step.op == StepOp::Replace && source.op == StepOp::Replace)
         .then(|| knock_on(source).likely(Test::Preview))
 }
 
 /// Before it deletes a resource to replace it, Pulumi deletes each that would be replaced if the values from it changed.
-pub fn dragged_along(property: &Property<'_>) -> Option<Verdict> {
+fn dragged_along(property: &Property<'_>) -> Option<Verdict> {
     let own = dependencies(&property.step.old, property);
     let source = property.index.changing_among(own)?;
     let is_dragged =
@@ -34,31 +41,8 @@ pub fn dragged_along(property: &Property<'_>) -> Option<Verdict> {
     })
 }
 
-/// The new value waits for another resource.
-pub fn unknown_value(property: &Property<'_>) -> Option<Verdict> {
-    let Property { index, step, .. } = property;
-    if !property.differs_as(&codes::KNOCK_ON) {
-        return None;
-    }
-    let own = dependencies(&step.new, property);
-    if let Some(source) = index.changing_among(own) {
-        return Some(from_own_source(source, property));
-    }
-    if let Some(source) = index.changing_among(step.new.list("dependencies")) {
-        return Some(knock_on(source).likely(Test::Preview));
-    }
-    let source = own.iter().find_map(Json::as_str);
-    let from = source.map_or("another resource".to_owned(), |urn| Urn::new(urn).label());
-    let fact = format!("The new value comes from {from}, and is not known until `up` runs.");
-    let verdict = Verdict::new(&codes::KNOCK_ON, &fact).likely(Test::AskProviders);
-    Some(match source {
-        Some(_) => verdict.hinted("That resource does not change, so this may show only in a preview. See whether its stored outputs have the value that the program takes."),
-        None => verdict,
-    })
-}
-
 /// The new value is known, or is a secret, and is made from another resource.
-pub fn known_value(property: &Property<'_>) -> Option<Verdict> {
+fn known_value(property: &Property<'_>) -> Option<Verdict> {
     let Property {
         index,
         step,
@@ -121,7 +105,7 @@ fn of_stored_output(property: &Property<'_>, urn: &Urn) -> Option<Verdict> {
 }
 
 /// The resources that the input of `property` was made from.
-fn dependencies<'j>(resource: &'j Json, property: &Property<'_>) -> &'j [Json] {
+pub fn dependencies<'j>(resource: &'j Json, property: &Property<'_>) -> &'j [Json] {
     let all = resource.get("propertyDependencies");
     all.zip(property.diff.path.field())
         .map_or(&[], |(all, key)| all.list(key))
@@ -151,7 +135,7 @@ fn of_stack_reference(property: &Property<'_>, reference: &Urn) -> Verdict {
 }
 
 /// If the input was not made from `source` before, the program may have changed too.
-fn from_own_source(source: &PreviewStep, property: &Property<'_>) -> Verdict {
+pub fn from_own_source(source: &PreviewStep, property: &Property<'_>) -> Verdict {
     let mut before = dependencies(&property.step.old, property).iter();
     if before.any(|urn| urn.as_str() == Some(source.urn.as_str())) {
         knock_on(source)
@@ -160,7 +144,7 @@ fn from_own_source(source: &PreviewStep, property: &Property<'_>) -> Verdict {
     }
 }
 
-fn knock_on(source: &PreviewStep) -> Verdict {
+pub fn knock_on(source: &PreviewStep) -> Verdict {
     let change = match &source.op {
         StepOp::Replace | StepOp::CreateReplacement => "replacement",
         StepOp::Create => "creation",

@@ -1,5 +1,6 @@
 //! Steps that keep their object, and put data at risk all the same.
 
+use super::family::Rules;
 use std::collections::HashSet;
 
 use crate::check::certainty::Danger;
@@ -14,12 +15,16 @@ use crate::json::special::is_marker;
 use crate::recipe::about::DiffKind;
 use crate::runs::step::{Diff, PreviewStep, StepOp};
 
+pub const RULES: Rules = Rules {
+    of_harm: &[risky_update],
+    ..Rules::NONE
+};
+
 fn risky(fact: &str) -> Verdict {
     Verdict::new(&codes::RISKY_UPDATE, fact).endangering(Danger::RiskyUpdate)
 }
 
-/// `found` are the step's other verdicts.
-pub fn risky_update(index: &Index<'_>, step: &PreviewStep, found: &[Verdict]) -> Option<Verdict> {
+fn risky_update(index: &Index<'_>, step: &PreviewStep, found: &[Verdict]) -> Option<Verdict> {
     if step.is_refresh || step.urn.is_provider() || !step.has_own_object() {
         return None;
     }
