@@ -1,6 +1,6 @@
 code: stack-locked
 pulumis-own: true
-pattern: '(?i)stack is currently locked|another update is currently in progress|concurrent update was detected on the app'
+pattern: 'the stack is currently locked by|\[409\] Conflict: Another update is currently in progress|A concurrent update was detected on the app'
 cause: >-
   Another update holds the stack, or was killed while it did.
 samples:
@@ -9,3 +9,4 @@ samples:
   - "A concurrent update was detected on the app. Run `sst unlock` to remove the lock and try again."
 counter-samples:
   - "the account is locked"
+  - "updating Cluster: InvalidState: another update is currently in progress"

@@ -1,6 +1,6 @@
 code: state-error
 pulumis-own: true
-pattern: '(?i)(?:load|read|unmarshal|deserializ)\w* (?:the )?(?:checkpoint|deployment).*(?:unexpected (?:end of JSON|EOF)|invalid character)'
+pattern: '(?:failed to load checkpoint|could not deserialize deployment): .*(?:unexpected (?:end of JSON|EOF)|invalid character)'
 cause: >-
   The backend's own checkpoint is empty, cut short or no JSON.
 hint: >-
@@ -10,3 +10,5 @@ samples:
   - "failed to load checkpoint: unexpected end of JSON input"
 counter-samples:
   - "failed to load checkpoint: AccessDenied"
+  - "reading Deployment: unexpected EOF"
+  - "failed to read deployment: invalid character"

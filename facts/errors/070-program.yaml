@@ -1,9 +1,11 @@
 code: not-the-state
-pattern: '(?i)Cannot find module|ModuleNotFoundError|(?:Syntax|Reference|Indentation|Name)Error|error TS\d+|Missing required (?:configuration|property|argument)|no such file or directory|(?:command|executable file) not found|failed to discover plugin requirements|has a problem: (?:Invalid|expected|Missing|Conflicting)'
+pattern: '(?i)Cannot find module|ModuleNotFoundError|(?:Syntax|Reference|Indentation|Name)Error|error TS\d+|Missing required configuration|failed to discover plugin requirements'
 cause: >-
-  The words point to the program, or to this machine.
+  The program's language, or its configuration, reports a fault.
 samples:
   - "Error: Cannot find module 'left-pad'"
   - "Missing required configuration variable 'shop:size'"
 counter-samples:
   - "the module was deleted"
+  - "open dist/site.zip: no such file or directory"
+  - "resource has a problem: expected a to be at least 0"

@@ -1,5 +1,5 @@
 code: differs-from-cloud
-pattern: '(?i)PreconditionFailed|(?:code|error|status|http)\W{0,3}412\b|InvalidIfMatch|\betag\b.{0,40}(?:not match|mismatch|stale|outdated)'
+pattern: '(?i)PreconditionFailed|InvalidIfMatch|\betag\b.{0,40}(?:not match|mismatch|stale|outdated)'
 cause: >-
   The request named a version of the object that the cloud no longer has, so the stored one is stale.
 hint: >-
@@ -10,3 +10,4 @@ samples:
 counter-samples:
   - "FAILED_PRECONDITION: billing is off"
   - "412 items"
+  - "Error 412: Request violates constraint, conditionNotMet"

@@ -211,7 +211,7 @@ codes! {
         "The program did not change. The state has no output for it: the provider does not read it back under this key, or it was removed in the cloud.",
         "Look in the cloud. If it is there, have Pulumi ignore it, or upgrade the provider. Preview any refresh first, with `--preview-only`.";
     OUTPUT_DIFFERS "output-differs" Note [Likely(AskProviders)] "The program and the stored input agree, and the stored output does not.", "",
-        "`pulumi refresh --preview-only` tells which. If it would bring the program's value back, the state is wrong, and that refresh fixes it. If not, the provider reads it so: have Pulumi ignore it. Put that value in the program only if it means what you want. If the diff returns after every `up`, try the provider's latest release.";
+        "`pulumi refresh --preview-only` tells which. If it would bring the program's value back, the state is wrong, and that refresh fixes it. If not, the provider reads it so: write that value in the program if it means what you want. Ignoring the property also hides your own later changes to it. If the diff returns after every `up`, try the provider's latest release.";
     STATE_CHANGED "state-changed" Note [Shown] "The history shows that the stored input once was the program's value.", "",
         "Unless that edit was meant, bring the earlier value back.";
     LOST_RESOURCE "lost-resource" Note [Likely(FindObject)] "A create is of a resource that the history has, and that no update deleted.",
@@ -323,7 +323,7 @@ codes! {
         "Run no `pulumi stack init` or `import` yourself, since each overwrites the backend's `.bak`. Restore the newest good copy. For what is newer than that, `stackmend adopt STATE --run-preview` comes last.";
     LAST_RUN_FAILED "last-run-failed" Note [Shown] "Pulumi's own log has a failed run of this stack, and no later one that got further.", "",
         "`stackmend check STATE --last` explains it.";
-    NOT_THE_STATE "not-the-state" Warning [Likely(Preview)] "An error's words point to the program, this machine or the cloud.",
+    NOT_THE_STATE "not-the-state" Warning [Likely(Preview)] "An error's words name a fault of the program or the provider, or a limit or an obstacle in the cloud.",
         "", "Fix what the message names.";
     ENTRY_REJECTED "entry-rejected" Warning [Shown] "A provider that was asked cannot read a stored entry.", "",
         "Until that is put right, a preview and a refresh fail on it.";

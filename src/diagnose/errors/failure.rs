@@ -87,14 +87,21 @@ pub fn failures<'a>(diagnostics: &'a [Diagnostic], directory: &Directory<'a>) ->
             .take(5)
             .map(|warning| format!(" {}", warning.message))
             .collect();
-        let originals = errors.iter().filter(|error| !is_echo(error, &errors));
-        found.extend(originals.map(|error| {
+        let mut originals = errors.clone();
+        originals.retain(|error| !is_echo(error, &errors));
+        // A resource's step fails once, with its last error. What comes before is its provider's log.
+        let mut logged = String::new();
+        if originals.last().is_some_and(|it| it.about.is_resource()) {
+            let earlier = originals.drain(..originals.len() - 1);
+            logged.extend(earlier.map(|it| format!("{} ", it.message)));
+        }
+        found.extend(originals.into_iter().map(|error| {
             // A panic is printed for the whole stack. It is that of the one step which it cut off.
             let step = match cut_off.as_slice() {
                 [only] if is_panic(&error.message) && !error.about.is_resource() => only,
                 _ => error,
             };
-            Failure::of(error, step, &beside, directory)
+            Failure::of(error, step, &beside, directory).after(&logged)
         }));
         if errors.is_empty() {
             found.extend(
@@ -204,6 +211,15 @@ impl<'a> Failure<'a> {
         }
     }
 
+    /// A recipe's pattern may match in `logged`. A word in it is no evidence: it may be any script's.
+    fn after(mut self, logged: &str) -> Self {
+        self.said.insert_str(0, logged);
+        let start = &logged[..logged.floor_char_boundary(LONGEST_READ)];
+        self.text.insert_str(0, start);
+        self.unnamed.insert_str(0, &without(&self.names, start));
+        self
+    }
+
     pub fn is_crash(&self) -> bool {
         is_panic(self.message)
     }
@@ -216,5 +232,29 @@ impl<'a> Failure<'a> {
     /// Whether it ran with the provider's stored settings, and not with the program's.
     pub fn used_stored_settings(&self) -> bool {
         matches!(self.doing, Some(Doing::Read | Doing::Delete))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained_error};
+
+    #[test]
+    fn a_resource_fails_once_and_only_its_last_error_has_words_that_count() {
+        let state = [entry("a:b:C", "x", json!({}))];
+        for (said, expected) in [
+            (
+                "authentication failed\n    error: exit status 127",
+                "no-known-cause unknown None",
+            ),
+            (
+                "trying again\n    error: authentication failed",
+                "access-denied likely None",
+            ),
+        ] {
+            assert_eq!(explained_error(&state, said), [expected]);
+        }
     }
 }

@@ -6,6 +6,7 @@ use crate::check::codes;
 use crate::check::verdict::Verdict;
 use crate::diagnose::diffs::causes::is_server_owned;
 use crate::diagnose::diffs::property::{Origin, Property, Values, is_hidden};
+use crate::runs::step::is_sent;
 
 pub const RULES: Rules = Rules {
     of_property: &[program, form_only],
@@ -23,23 +24,31 @@ fn program(property: &Property<'_>) -> Option<Verdict> {
         (_, None) => "The program does not set this, and the state has it as an input.",
         _ => "The program's value is not the stored input.",
     };
-    let verdict = Verdict::new(&codes::REAL_CHANGE, fact);
-    let verdict = if property
-        .index
-        .case
-        .past
-        .changed_by_program
-        .contains(&inquiry)
-    {
-        verdict
-            .shown()
+    let real = Verdict::new(&codes::REAL_CHANGE, fact);
+    let past = property.index.case.past;
+    let verdict = if past.changed_by_program.contains(&inquiry) {
+        real.shown()
             .adding("Nor was it so at the last `up`: this is a real change.")
+    } else if may_be_recorded(property) {
+        Verdict::new(&codes::NO_KNOWN_CAUSE, fact)
+            .adding("The program may have dropped it, or a refresh or an import recorded it.")
+            .hinted("If the program never set it, have Pulumi ignore it. On a live stack, the history tells which.")
+            .ignoring(&property.diff.path)
     } else {
-        verdict.adding(
+        real.adding(
             "The program or what it reads or generates has changed, unless a refresh, an import or an edit rewrote that input.",
         )
     };
     Some(verdict.asking(inquiry))
+}
+
+/// Only the state has the input, and nothing shows that the program ever sent it. The engine lists only top-level keys.
+fn may_be_recorded(property: &Property<'_>) -> bool {
+    let Property {
+        step, diff, values, ..
+    } = property;
+    let was_sent = diff.path.len() == 1 && is_sent(&step.old, &diff.path) == Some(true);
+    values.declared.is_none() && !was_sent && (diff.replaces || values.is_imported())
 }
 
 /// The values differ only in their form, or the stored input is none of the program's.
@@ -120,6 +129,21 @@ mod tests {
                 expected
             );
         }
+    }
+
+    #[test]
+    fn an_input_that_only_the_state_has_is_the_programs_only_if_an_up_sent_it() {
+        let mut old = entry("a:b:C", "x", json!({"size": 1, "certificate": "c"}));
+        let declared = json!({"size": 1});
+        assert_eq!(
+            replaced(&old, declared.clone(), "certificate"),
+            "no-known-cause unknown Loss"
+        );
+        old["propertyDependencies"] = json!({"size": [], "certificate": []});
+        assert_eq!(
+            replaced(&old, declared, "certificate"),
+            "real-change likely Loss"
+        );
     }
 
     #[test]

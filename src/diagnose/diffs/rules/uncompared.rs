@@ -8,6 +8,7 @@ use crate::check::verdict::Verdict;
 use crate::diagnose::diffs::causes::is_stale;
 use crate::diagnose::diffs::property::Property;
 use crate::json::Json;
+use crate::runs::step::StepOp;
 use crate::state::urn::Urn;
 
 pub const RULES: Rules = Rules {
@@ -28,7 +29,11 @@ fn unknown_value(property: &Property<'_>) -> Option<Verdict> {
     }
     let own = dependencies(&step.new, property);
     if let Some(source) = index.changing_among(own) {
-        return Some(from_own_source(source, property));
+        let verdict = from_own_source(source, property);
+        if source.op == StepOp::Update && property.diff.replaces {
+            return Some(verdict.hinted("That one is only updated, so the value may turn out the same. Deploy it alone, with `--target`, and preview again."));
+        }
+        return Some(verdict);
     }
     if let Some(source) = index.changing_among(step.new.list("dependencies")) {
         return Some(knock_on(source).likely(Test::Preview));
