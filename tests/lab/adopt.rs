@@ -124,6 +124,8 @@ fn what_already_exists_is_adopted_on_three_clouds() {
 
     project.mend(ADOPT).ok();
     project.previews_clean();
+    project.up().ok();
+    project.sh("pulumi refresh --yes").ok();
     assert_eq!(objects(&project.state()), made);
 }
 

@@ -56,10 +56,7 @@ impl Examiner<'_> {
         } else {
             source.maybe_lost()
         };
-        let (loaded, notes) = parallel::both(
-            || Loaded::load(context, source),
-            || self.surroundings(context, source),
-        );
+        let (loaded, notes) = self.load_with_surroundings(context, source);
         let loaded = loaded.inspect_err(|error| {
             let verdict = Verdict::new(&codes::UNREADABLE, &format!("{}.", error.message()));
             let verdict = verdict.hinted(error.all_hints());
@@ -100,18 +97,27 @@ impl Examiner<'_> {
         self.report(context, evidence, preview, report)
     }
 
-    /// A live stack's locks; and its last run, if that failed and nothing else is to be explained.
-    fn surroundings(&self, context: Context<'_>, source: &StateSource) -> Vec<Verdict> {
+    /// With a live stack's locks; and its last run, if that failed and nothing else is to be explained.
+    fn load_with_surroundings(
+        &self,
+        context: Context<'_>,
+        source: &StateSource,
+    ) -> (Result<Loaded>, Vec<Verdict>) {
+        let load = || Loaded::load(context, source);
         let Some(stack) = source.stack().filter(|_| self.gate.is_none()) else {
-            return Vec::new();
+            return (load(), Vec::new());
         };
         let is_plain = self.log.is_none()
             && self.preview.is_none()
             && self.ask.is_none()
             && !self.last
             && !self.run_preview;
-        let (locks, has_failed) =
-            parallel::both(|| locks_of(stack), || is_plain && has_newest_failed(stack));
+        let ((loaded, locks), has_failed) = if is_plain {
+            // Reading the last run takes longer than the other two together, and they would only slow it down.
+            parallel::both(|| (load(), locks_of(stack)), || has_newest_failed(stack))
+        } else {
+            (parallel::both(load, || locks_of(stack)), false)
+        };
         let locks = locks.into_iter().flatten();
         let locked = locks.map(|lock| Verdict {
             message: lock.description(),
@@ -120,7 +126,7 @@ impl Examiner<'_> {
         let failed = has_failed
             .then(|| note_of_last_run(context, source))
             .flatten();
-        locked.chain(failed).collect()
+        (loaded, locked.chain(failed).collect())
     }
 
     /// All that is known of one resource, with the findings about it.
