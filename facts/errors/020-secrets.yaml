@@ -1,5 +1,5 @@
 code: secrets-closed
-pattern: '(?i)incorrect passphrase|passphrase must be set|constructing secrets manager|failed to decrypt|decrypting secret|message authentication failed|InvalidCiphertext|IncorrectKeyException|ciphertext is invalid|(?:could not|unable to) decrypt|decrypting (?:\w+ )?(?:value|config)|bad ciphertext'
+pattern: '(?i)incorrect passphrase|passphrase must be set|constructing secrets manager|failed to decrypt|decrypting secret|message authentication failed|InvalidCiphertext|IncorrectKeyException|ciphertext is invalid|could not decrypt|decrypting (?:\w+ )?(?:value|config)|bad ciphertext'
 cause: >-
   Pulumi cannot open the stack's secrets.
 samples:
@@ -7,3 +7,4 @@ samples:
   - "decrypting value: InvalidCiphertextException"
 counter-samples:
   - "reading secret: not found"
+  - "the service was unable to decrypt the environment variables"

@@ -1,6 +1,6 @@
 code: state-error
 pulumis-own: true
-pattern: '(?i)snapshot integrity|resource \S+ refers to (?:unknown (?:provider|resource)|missing (?:parent|(?:property )?dependency))|dependency \S+ (?:\(from property \S+ )?refers to missing resource|duplicate resource \S+ \(not marked|with pending operations|, interrupted while (?:creat|updat|delet|read|import)ing'
+pattern: '(?i)snapshot integrity|resource \S+ refers to (?:unknown (?:provider|resource)|missing (?:parent|(?:property )?dependency))|dependency \S+ (?:\(from property \S+ )?refers to missing resource|duplicate resource \S+ \(not marked|with pending operations'
 cause: >-
   The state itself is damaged.
 samples:
@@ -11,3 +11,4 @@ counter-samples:
   - "integrity check of the download failed"
   - "the policy refers to unknown principal b"
   - "the upload was interrupted while sending a part"
+  - "with 1 pending operations from previous deployment. * a, interrupted while creating"

@@ -1,5 +1,5 @@
 code: not-the-state
-pattern: '(?i)throttl|rate ?(?:limit|exceeded)|too many requests|(?:code|error|status|http)\W{0,3}429\b|\bquotas?\b.{0,80}(?:exceed|reached)|(?:exceed\w*|insufficient).{0,80}\bquota\b|QuotaExceeded|LimitExceeded|limit (?:reached|exceeded)'
+pattern: '(?i)throttl|rate ?(?:limit|exceeded)|too many requests|(?:code|error|status|http)\W{0,3}429\b|\bquotas?\b.{0,80}(?:exceed|reached)|(?:exceed\w*|insufficient).{0,80}\bquota\b|QuotaExceeded|(?:Request|Resource|\b|Vpc|Vcpu|Address|Instance)LimitExceeded|limit (?:reached|exceeded)'
 cause: >-
   The message says that a rate or a quota is exceeded.
 hint: >-
@@ -13,3 +13,4 @@ counter-samples:
   - "Error 500: internal error"
   - "expected daily_quota_gb to be at least 0"
   - "it requires a quota project"
+  - "job failed: BackoffLimitExceeded"

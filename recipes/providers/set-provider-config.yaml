@@ -23,7 +23,7 @@ params:
   value: {description: "Its new text.", hidden: true}
 symptom:
   error:
-    - pattern: (?i)asked for the client to provide credentials|Unauthorized|certificate (?:has expired|signed by unknown authority)
+    - pattern: (?i)asked for the client to provide credentials|cluster is unreachable.*(?:Unauthorized|certificate (?:has expired|signed by unknown authority))
       sample: "configured Kubernetes cluster is unreachable: the server has asked for the client to provide credentials"
       provider: kubernetes
       on: provider

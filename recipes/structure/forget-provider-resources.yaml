@@ -14,13 +14,6 @@ advice: First make sure that the cluster is deleted. For Kubernetes, `PULUMI_K8S
 references:
   - https://github.com/pulumi/pulumi/issues/15166
 needs-target: true
-symptom:
-  error:
-    - pattern: cluster is unreachable.*(?:no such host|connection refused|i/o timeout|no route to host)
-      unless: (?i)credentials|unauthorized|forbidden
-      sample: "configured Kubernetes cluster is unreachable: dial tcp: lookup k8s.example.com: no such host"
-      provider: kubernetes
-      on: provider
 expect-creates: true
 rules:
   - match: {type: "pulumi:providers:*"}

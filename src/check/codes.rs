@@ -180,7 +180,7 @@ codes! {
     STALE_SETTINGS "stale-settings" Note [Shown] "A default provider's stored setting is not the one in the stack's configuration.",
         "Until the next `up`, a refresh and a destroy use the stored one.", "`pulumi refresh --run-program` and `pulumi destroy --run-program` use today's, and need no edit. Where the program no longer runs or declares the provider, `stackmend sync STATE` stores them.";
     STALE_CODE "stale-code" Warning [Shown] "A dynamic resource's stored code loads a file that is not there, or fails.",
-        "A refresh and a delete run the stored code, also with `--run-program`.", "Put the code right in the program, and `stackmend sync STATE` stores that.";
+        "A refresh and a delete run the stored code, also with `--run-program`.", "If this checkout only lacks a package, install that. Otherwise put the code right in the program, and `stackmend sync STATE` stores that.";
     BLOCKS_DESTROY "blocks-destroy" Warning [Shown] "`check --destroy` finds something that would stop a destroy. It is a note where that is only possible.",
         "", "`stackmend repair STATE --destroy` asks what to do about each.";
     TAINTED "tainted" Note [Shown] "A resource is marked `taint`.",
@@ -258,7 +258,7 @@ codes! {
         "To keep the object, run `stackmend refactor STATE --ask` with this preview: it has the provider read the object under the new type.";
     REPLACES_ITSELF "replaces-itself" Note [Likely(ScratchStack)] "A replacement creates first, and what makes up the object's id stays the same.",
         "Both halves would then work on one object, and the delete at the end takes away what the create has made.",
-        "Give it `deleteBeforeReplace`, so that the delete comes first.";
+        "If it holds no data, as a grant does not, give it `deleteBeforeReplace`, so that the delete comes first. If it does, take the change back: that option would delete it with all that it holds.";
     RISKY_UPDATE "risky-update" Warning [Shown] "An update shortens, empties or unguards what an object holds, or takes out what the program never declared.", "",
         "Unless that is meant, take the change back in the program.";
     STALE_PREVIEW "stale-preview" Note [Shown] "The state no longer has the value that the preview compared.",
@@ -301,7 +301,7 @@ codes! {
     ACCESS_DENIED "access-denied" Warning [Likely(AskProviders)] "The cloud refused the credentials, or they lack a permission.",
         "", "Renew your credentials, or the permission. `refresh` and `destroy` use the settings stored at the last `up`: pass them `--run-program`, or store today's with `stackmend sync STATE`. Forget nothing.";
     UNREACHABLE "unreachable" Warning [Likely(AskProviders)] "A provider cannot reach its service.",
-        "", "Check the network, the address and the credentials, and read Pulumi's warnings beside this error. If the service has moved, pass `--run-program` to `refresh` or `destroy`, or store today's settings with `stackmend sync STATE`. Only if it was deleted, `stackmend repair STATE --destroy` forgets all that it held.";
+        "", "Check the network, the address and the credentials, and read Pulumi's warnings beside this error. If the service has moved, pass `--run-program` to `refresh` or `destroy`, or store today's settings with `stackmend sync STATE`. Only if it was deleted, `-r forget-provider-resources -t PROVIDER` forgets all that it held; for a destroy, run `stackmend repair STATE --destroy`.";
     PLUGIN_MISSING "plugin-missing" Warning [Shown] "Pulumi cannot get a plugin.",
         "", "Install it with `pulumi plugin install`, or check this machine's access to its address.";
     SECRETS_CLOSED "secrets-closed" Warning [Shown] "Pulumi cannot open the stack's secrets.",

@@ -177,7 +177,13 @@ fn an_expired_token_is_not_taken_for_a_cluster_that_is_gone() {
         .ok();
     store(KUBECONFIG.replace("6443", "6449"));
     let report = project.diagnose_failure("unreachable", "pulumi refresh --yes --skip-preview");
-    project.cure(&report, "forget-provider-resources", "");
+    assert_eq!(codes(&report), ["unreachable"]);
+    assert_eq!(report["findings"][0]["cures"], json!([]));
+    let hint = report["findings"][0]["hint"].as_str().unwrap();
+    assert!(hint.contains("-r forget-provider-resources"), "{hint}");
+    project
+        .mend("apply -r forget-provider-resources -t cluster --yes")
+        .ok();
     project.refresh().ok();
     assert_eq!(api(&project, "", "configmaps/token-a")["kind"], "ConfigMap");
 }

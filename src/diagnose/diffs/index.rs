@@ -10,7 +10,7 @@ use crate::json::Json;
 use crate::runs::preview::Preview;
 use crate::runs::step::{PreviewStep, StepOp};
 use crate::state::resource::Resource;
-use crate::state::urn::{ProviderRef, Urn, package};
+use crate::state::urn::{ProviderRef, ROOT_TYPE, Urn, package};
 
 pub struct Index<'a> {
     pub case: &'a Case<'a>,
@@ -30,6 +30,8 @@ pub struct Index<'a> {
     pub refreshed: HashSet<&'a Urn>,
     /// Something is made or changed, so some of the program's values may be unknown.
     pub may_have_unknowns: bool,
+    /// The stack's own resource goes, and nothing comes.
+    pub is_destroy: bool,
 }
 
 impl<'a> Index<'a> {
@@ -56,6 +58,7 @@ impl<'a> Index<'a> {
                 .map(|it| &it.urn)
                 .collect(),
             may_have_unknowns: false,
+            is_destroy: false,
         };
         for step in preview
             .changes()
@@ -78,6 +81,8 @@ impl<'a> Index<'a> {
                 _ => {}
             }
         }
+        let is_root = |step: &&PreviewStep| step.urn.type_token() == ROOT_TYPE;
+        index.is_destroy = !index.may_have_unknowns && index.changing.values().any(is_root);
         index
     }
 
@@ -89,12 +94,12 @@ impl<'a> Index<'a> {
         self.change_of(urn).is_some_and(|step| step.op == *op)
     }
 
-    /// The first of `dependencies` that is itself changing, a replacement before any other.
+    /// The first of `dependencies` that is itself changing: a replacement before a create, and that before any other.
     pub fn changing_among(&self, dependencies: &[Json]) -> Option<&'a PreviewStep> {
         let changing = dependencies
             .iter()
             .filter_map(|urn| self.change_of(urn.as_str()?));
-        changing.min_by_key(|step| step.op != StepOp::Replace)
+        changing.min_by_key(|step| (step.op != StepOp::Replace, step.op != StepOp::Create))
     }
 
     /// The creates and deletes of the package and the name of `step`.

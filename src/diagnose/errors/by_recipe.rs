@@ -15,6 +15,7 @@ use crate::recipe::error_pattern::{ErrorPattern, Reach};
 use crate::recipe::params::{ParamValue, Values};
 use crate::recipe::step::Step;
 use crate::recipe::{Recipe, catalog};
+use crate::runs::transcript::Doing;
 use crate::state::State;
 use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
@@ -90,7 +91,11 @@ fn cure(
     error: &ErrorPattern,
     failure: &Failure<'_>,
 ) -> Option<Cure> {
-    if !is_for_provider(context, error, failure) {
+    // These run with the program's settings, so an edit of the stored ones would change nothing.
+    let is_beyond_edit = error.reach == Reach::Provider
+        && matches!(failure.doing, Some(Doing::Create | Doing::Update))
+        && catalog::is_builtin(recipe);
+    if is_beyond_edit || !is_for_provider(context, error, failure) {
         return None;
     }
     let params = params_from(recipe, error, failure)?;

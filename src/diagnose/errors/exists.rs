@@ -19,12 +19,11 @@ pub const RULES: &[Rule] = &[explain];
 
 /// These mean it only where something is being created.
 static TAKEN: Pattern = Pattern::new(
-    r"(?i)already (?:in use|used|registered|own)|(?:be|not) unique|unique constraint|duplicate|\btaken\b|\bexists\b|ExistsException|field conflict|(?-i:[Nn]ame).{0,30}(?:in use|not available)",
+    r"(?i)already (?:in use|used|registered|own)|unique constraint|\btaken\b|ExistsException|field conflict|(?-i:[Nn]ame).{0,30}(?:in use|not available|unique)",
 );
 /// The obstacle is another operation, and not an object.
-static BUSY: Pattern = Pattern::new(
-    r"(?i)in progress|already (?:being|running|started|deleted|closed)|(?:not|no longer) exists|Duplicate resource URN",
-);
+static BUSY: Pattern =
+    Pattern::new(r"(?i)in progress|already (?:being|running|started|deleted|closed)");
 
 fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let directory = context.directory;
@@ -45,8 +44,10 @@ fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
         Named::Heading(kind, name) => (kind.clone(), name.clone()),
         Named::Nothing => return Some(failure.resource.map_or_else(taken, owned_by)),
     };
-    if failure.resource.is_some() {
-        return Some(of_stored_resource(is_create));
+    if let Some(stored) = &failure.tree {
+        // A create that fails half-way leaves an entry of its own.
+        let is_half_made = !stored.list("initErrors").is_empty();
+        return Some(of_stored_resource(is_create && !is_half_made));
     }
     if let Some(owner) = owner_in_state(failure, directory, &kind) {
         return Some(owned_by(owner));
@@ -135,6 +136,10 @@ mod tests {
             ("Error 409: you already own it.", true),
             ("Server-Side Apply field conflict detected", true),
             ("extension \"trigrams\" is not available", false),
+            ("Name must be unique for this org", true),
+            ("verify that the linked role exists", false),
+            ("Duplicate tag keys found", false),
+            ("Statement IDs in a policy must be unique", false),
             ("provided port is already allocated", false),
         ] {
             let found = explained_error(

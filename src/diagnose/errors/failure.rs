@@ -82,8 +82,10 @@ pub fn failures<'a>(diagnostics: &'a [Diagnostic], directory: &Directory<'a>) ->
     for group in grouped(own, |&diagnostic| &diagnostic.about) {
         let (errors, warnings): (Vec<&Diagnostic>, Vec<&Diagnostic>) =
             group.into_iter().partition(|it| it.is_error);
+        // The stack's own warnings are about anything.
         let beside: String = warnings
             .iter()
+            .filter(|it| it.about.is_resource() || it.about == Named::Nothing)
             .take(5)
             .map(|warning| format!(" {}", warning.message))
             .collect();

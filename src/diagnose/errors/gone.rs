@@ -7,6 +7,7 @@ use crate::check::cure::Cure;
 use crate::check::verdict::Verdict;
 use crate::command::ShellCommand;
 use crate::diagnose::message::{NAME, bare, words};
+use crate::facts::Facts;
 use crate::pattern::Pattern;
 use crate::prose::prose;
 use crate::runs::transcript::Doing;
@@ -25,6 +26,8 @@ static BARE: Pattern = Pattern::new(
 static REQUEST_ID: Pattern = Pattern::new(
     r"(?i)(?:request|correlation|host|trace) ?id: ?[^\s,]+,?|\d{4}-\d\d-\d\dT[\d:.]+Z?",
 );
+/// What follows is where the missing thing was looked for, and that is there.
+static PLACE: Pattern = Pattern::new(r"(?i)(?:exists?|found) (?:in|for|on|within|under) .*");
 static ABOUT_ITSELF: Pattern = Pattern::new(r"(?i)\b(?:reading|refreshing|deleting|retrieving)\b");
 
 fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
@@ -35,7 +38,8 @@ fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
         .split(": ")
         .filter(|clause| NOT_FOUND.is_in(&unnamed(clause)))
         .collect();
-    let said = clauses.join(": ");
+    let subjects = clauses.iter().map(|clause| PLACE.removed_from(clause));
+    let said = subjects.collect::<Vec<_>>().join(": ");
     if clauses.is_empty() {
         return None;
     }
@@ -56,7 +60,8 @@ fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let is_bare = says_no_more && is_about_itself && !is_other_named;
     let failing = failure
         .resource
-        .filter(|resource| resource.custom && !resource.is_provider());
+        .filter(|it| it.custom && !it.is_provider())
+        .filter(|it| !Facts::of_type(&it.type_token).reads_nothing_back());
     let gone = match (failing, directory.by_id_in(&said)) {
         (Some(failing), _) if has_id_in(failing, &said) => failing,
         (_, Some(other)) => other,
@@ -135,4 +140,29 @@ fn without_urls(clause: &str) -> String {
         .filter(|word| !word.contains("://"))
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained_error};
+
+    #[test]
+    fn what_is_gone_is_what_was_missed_and_not_where_it_was_looked_for() {
+        let group = entry("a:b:Group", "group", json!({}));
+        let network = entry("a:b:Network", "network", json!({}));
+        let script = entry("command:local:Command", "script", json!({}));
+        for (failing, said, is_gone) in [
+            (&group, "The specified group does not exist", true),
+            (&group, "'network-id' does not exist in this region", true),
+            (&group, "The rule does not exist in this group", false),
+            (&group, "'sg-1' does not exist in 'network-id'", false),
+            (&script, "sh: kubectl: command not found", false),
+        ] {
+            let state = [failing.clone(), network.clone()];
+            let found = explained_error(&state, &format!("updating it: {said}"));
+            assert_eq!(found[0].starts_with("gone "), is_gone, "{said}");
+        }
+    }
 }

@@ -26,7 +26,7 @@ const NOT_DECLARED: &str = "If that is not meant, change the program back; if it
     `stackmend refactor` takes `--map OLD=NEW`.";
 const CUT_SHORT: &str = "The preview is cut short, so this may be half of a rename.";
 
-/// One name and package under two types, where no input that identifies an object differs.
+/// One name and package under two types that are named alike, where no input that identifies an object differs.
 fn type_changed(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let &[one, other] = index.namesakes_of(step) else {
         return None;
@@ -37,6 +37,10 @@ fn type_changed(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
         (other, one)
     };
     if old.op == new.op || old.urn.type_token() == new.urn.type_token() || !old.loses_object() {
+        return None;
+    }
+    let [was, is] = [old, new].map(|it| it.urn.type_token().rsplit(':').next().unwrap_or_default());
+    if !was.contains(is) && !is.contains(was) {
         return None;
     }
     let roles = Roles::of(new.urn.type_token());
@@ -130,6 +134,9 @@ fn delete(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
         StepOp::DeleteReplaced => real("It is left over from an earlier replacement.")
             .hinted(KEEP_OLD_COPY)
             .shown(),
+        StepOp::Delete if index.is_destroy => real("This is the preview of a destroy.")
+            .hinted("`stackmend check STATE --destroy` says what that would lose.")
+            .shown(),
         StepOp::Delete if !index.preview.errors.is_empty() => {
             undeclared().adding(CUT_SHORT).likely(Test::Preview)
         }
@@ -147,13 +154,13 @@ mod tests {
 
     use crate::diagnose::testing::{entry, explained, step};
 
-    fn swap(new: Value) -> Vec<String> {
+    fn swap(token: &str, new: Value) -> Vec<String> {
         let old = entry(
             "a:index:Record",
             "www",
             json!({"name": "www", "zoneId": "z1", "value": "1"}),
         );
-        let new = entry("a:index:DnsRecord", "www", new);
+        let new = entry(token, "www", new);
         explained(
             &[],
             &[
@@ -165,15 +172,19 @@ mod tests {
 
     #[test]
     fn a_type_changes_only_where_nothing_that_identifies_the_object_does() {
-        let same = swap(json!({"name": "www.example.com", "zoneId": "z1", "content": "1"}));
-        assert_eq!(same, ["type-changed likely UnaskedLoss"]);
+        let same = json!({"name": "www.example.com", "zoneId": "z1", "content": "1"});
+        assert_eq!(
+            swap("a:index:DnsRecord", same.clone()),
+            ["type-changed likely UnaskedLoss"]
+        );
+        assert_eq!(swap("a:index:Balancer", same)[0], "real-change likely Loss");
         for other in [
             json!({"name": "api", "zoneId": "z1"}),
             json!({"name": "www", "zoneId": "z2"}),
             json!({"zoneId": "z1"}),
         ] {
             assert_eq!(
-                swap(other),
+                swap("a:index:DnsRecord", other),
                 ["real-change likely Loss", "real-change likely None"]
             );
         }

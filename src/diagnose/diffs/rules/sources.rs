@@ -1,5 +1,7 @@
 //! Values that reach a resource from another one, so that their change is not its program's.
 
+use std::collections::HashSet;
+
 use super::family::Rules;
 use crate::check::certainty::Test;
 use crate::check::codes;
@@ -73,13 +75,21 @@ fn known_value(property: &Property<'_>) -> Option<Verdict> {
         {
             return Some(from_own_source(source, property));
         }
-        Some(source) if source.op == StepOp::Replace => {
+        // A secret's mask also hides that its value is unknown.
+        Some(source) if is_hidden && source.op == StepOp::Replace => {
             return Some(knock_on(source).likely(Test::Preview));
         }
         _ => {}
     }
     let urns = || now.iter().filter_map(Json::as_str).map(Urn::new);
-    if let Some(reference) = urns().find(|urn| urn.type_token() == STACK_REFERENCE) {
+    // Dependencies are recorded for a whole input, and say nothing of one value inside it.
+    let gives_it = |urn: &Urn| {
+        property.diff.path.len() == 1
+            || values.declared.is_none_or(Json::is_empty)
+            || index.stored(urn).is_some_and(|it| holds(&it, values.input))
+    };
+    if let Some(reference) = urns().find(|urn| urn.type_token() == STACK_REFERENCE && gives_it(urn))
+    {
         return Some(of_stack_reference(property, &reference));
     }
     let same = urns().filter(|urn| before.iter().any(|old| old.as_str() == Some(urn.as_str())));
@@ -111,6 +121,12 @@ pub fn dependencies<'j>(resource: &'j Json, property: &Property<'_>) -> &'j [Jso
         .map_or(&[], |(all, key)| all.list(key))
 }
 
+fn sources<'j>(resource: &'j Json, property: &Property<'_>) -> impl Iterator<Item = &'j str> {
+    dependencies(resource, property)
+        .iter()
+        .filter_map(Json::as_str)
+}
+
 fn holds(resource: &Json, value: Option<&Json>) -> bool {
     let Some(text) = value.and_then(Json::as_str).filter(|text| !text.is_empty()) else {
         return false;
@@ -134,10 +150,10 @@ fn of_stack_reference(property: &Property<'_>, reference: &Urn) -> Verdict {
     Verdict::new(&codes::STACK_REFERENCE, &fact).unasked()
 }
 
-/// If the input was not made from `source` before, the program may have changed too.
+/// If the input was not made from the same resources before, the program may have changed too.
 pub fn from_own_source(source: &PreviewStep, property: &Property<'_>) -> Verdict {
-    let mut before = dependencies(&property.step.old, property).iter();
-    if before.any(|urn| urn.as_str() == Some(source.urn.as_str())) {
+    let before: HashSet<&str> = sources(&property.step.old, property).collect();
+    if before == sources(&property.step.new, property).collect() {
         knock_on(source)
     } else {
         knock_on(source).likely(Test::ReadHistory)
@@ -178,6 +194,23 @@ mod tests {
             ];
             let found = explained(&[], &steps);
             assert!(found.iter().any(|it| it == expected), "{found:?}");
+        }
+    }
+
+    #[test]
+    fn a_known_value_beside_another_resources_is_not_blamed_on_that() {
+        for (token, op) in [("a:b:C", "replace"), (super::STACK_REFERENCE, "same")] {
+            let source = entry(token, "source", json!({"tag": 1}));
+            let mut old = entry("a:b:C", "x", json!({"spec": {"replicas": 2}}));
+            old["propertyDependencies"] = json!({"spec": [source["urn"]]});
+            let mut new = with_inputs(&old, json!({"spec": {"replicas": 0}}));
+            new["propertyDependencies"] = old["propertyDependencies"].clone();
+            let steps = [
+                step(op, &source, &source, &[]),
+                step("update", &old, &new, &["spec.replicas"]),
+            ];
+            let found = explained(&[], &steps);
+            assert_eq!(found.last().unwrap(), "real-change likely None");
         }
     }
 

@@ -47,3 +47,32 @@ fn unknown_value(property: &Property<'_>) -> Option<Verdict> {
         None => verdict,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained, step, with_inputs};
+    use crate::json::special::UNKNOWN;
+
+    #[test]
+    fn an_unknown_value_is_shown_to_follow_only_if_it_has_the_sources_that_it_had() {
+        let source = entry("a:b:C", "source", json!({"tag": 1}));
+        let tagged = with_inputs(&source, json!({"tag": 2}));
+        let added = entry("a:b:C", "added", json!({}));
+        for (now, expected) in [
+            (json!([source["urn"]]), "knock-on shown None"),
+            (json!([source["urn"], added["urn"]]), "knock-on likely None"),
+        ] {
+            let mut old = entry("a:b:C", "x", json!({"k": "a"}));
+            old["propertyDependencies"] = json!({"k": [source["urn"]]});
+            let mut new = with_inputs(&old, json!({"k": UNKNOWN}));
+            new["propertyDependencies"] = json!({"k": now});
+            let steps = [
+                step("update", &source, &tagged, &["tag"]),
+                step("update", &old, &new, &["k"]),
+            ];
+            assert_eq!(explained(&[], &steps)[1], expected);
+        }
+    }
+}

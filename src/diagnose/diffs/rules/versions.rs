@@ -32,6 +32,9 @@ fn upgrade(property: &Property<'_>) -> Option<Verdict> {
         || property.differs_as(&codes::REAL_CHANGE)
         || property.differs_as(&codes::MASKED_BY_SECRET);
     let lead = match property.origin {
+        Origin::Program => {
+            "The program's value is not the stored input. If you changed it, that is the cause, under any version. "
+        }
         Origin::Nobody => "The program and the state agree on these values. ",
         _ => "",
     };
