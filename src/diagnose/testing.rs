@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::case::Case;
 use super::decide::decide;
 use super::history::past::Past;
+use crate::check::verdict::Verdict;
 use crate::facts::holdings::Holdings;
 use crate::pairing::Mapping;
 use crate::runs::preview::Preview;
@@ -56,11 +57,20 @@ pub fn step(op: &str, old: &Value, new: &Value, paths: &[&str]) -> Value {
 
 /// The verdicts on a preview, each as `CODE CERTAINTY DANGER`.
 pub fn explained(resources: &[Value], steps: &[Value]) -> Vec<String> {
+    of_preview(resources, steps).iter().map(summary).collect()
+}
+
+pub fn messages(resources: &[Value], steps: &[Value]) -> Vec<String> {
+    let all = of_preview(resources, steps).into_iter();
+    all.map(|it| it.message).collect()
+}
+
+fn of_preview(resources: &[Value], steps: &[Value]) -> Vec<Verdict> {
     let preview = Preview::from_bytes(json!({"steps": steps}).to_string().into_bytes()).unwrap();
     verdicts(resources, Some(&preview), None)
 }
 
-/// The same for what a run printed under the heading of the first of `resources`.
+/// As [`explained`], for what a run printed under the heading of the first of `resources`.
 pub fn explained_error(resources: &[Value], said: &str) -> Vec<String> {
     let (token, urn) = (&resources[0]["type"], resources[0]["urn"].as_str().unwrap());
     let name = urn.rsplit("::").next().unwrap();
@@ -68,14 +78,15 @@ pub fn explained_error(resources: &[Value], said: &str) -> Vec<String> {
         "Diagnostics:\n  {} ({name}):\n    error: {said}\n",
         token.as_str().unwrap()
     );
-    verdicts(resources, None, Some(&Transcript::read(&text)))
+    let found = verdicts(resources, None, Some(&Transcript::read(&text)));
+    found.iter().map(summary).collect()
 }
 
 fn verdicts(
     resources: &[Value],
     preview: Option<&Preview>,
     log: Option<&Transcript>,
-) -> Vec<String> {
+) -> Vec<Verdict> {
     let export = json!({"version": 3, "deployment": {"resources": resources}});
     let state = State::from_bytes(export.to_string().into_bytes()).unwrap();
     let mapping = Mapping::default();
@@ -92,14 +103,10 @@ fn verdicts(
         holdings: &Holdings::default(),
         show_secrets: false,
     });
-    let all = decision.parts().into_iter().flatten();
-    all.map(|it| {
-        format!(
-            "{} {} {:?}",
-            it.code.name,
-            it.support.certainty().name(),
-            it.danger
-        )
-    })
-    .collect()
+    decision.parts().concat()
+}
+
+fn summary(verdict: &Verdict) -> String {
+    let certainty = verdict.support.certainty().name();
+    format!("{} {certainty} {:?}", verdict.code.name, verdict.danger)
 }

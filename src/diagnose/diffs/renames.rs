@@ -16,6 +16,8 @@ use crate::words::{at_most, non_empty};
 
 /// The one cure for the whole mapping stands with no more than this many of its verdicts.
 const MOST_WITH_CURE: usize = 16;
+const OTHER_KIND: &str = "A resource would get another kind of type, and files cannot show that to be one object. If you \
+    mean to keep it, run `stackmend refactor STATE --ask` with this preview: it has the provider read the object under the new type.";
 
 /// One for each pair, and for each resource that changes its provider; the worst first.
 pub fn verdicts(mapping: &Mapping) -> Vec<Verdict> {
@@ -42,7 +44,11 @@ pub fn verdicts(mapping: &Mapping) -> Vec<Verdict> {
         ..Cure::default()
     }
     .labelled("Make the state follow the program");
+    let changes_kind = mapping.pairs.iter().any(|pair| pair.changes_kind);
     let with_cure = |(at, verdict): (usize, Verdict)| {
+        if changes_kind {
+            return verdict.hinted(OTHER_KIND);
+        }
         if mapping.rules.is_empty() || at >= MOST_WITH_CURE {
             return verdict;
         }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::common::advice::{run_cure, texts};
 use crate::common::stacks::{Dice, seed};
 use crate::common::stacks::{PREFIX, simple, with_provider};
-use crate::common::{Place, named, named_mut, recorded};
+use crate::common::{Place, named, named_mut, parse, recorded, resources};
 
 /// A code, and an error of the resource `db` that has it.
 pub const MESSAGES: &[(&str, &str)] = &[
@@ -590,6 +590,34 @@ fn only_a_third_partys_plugin_lacks_its_address() {
             "{package}"
         );
     }
+}
+
+#[test]
+fn stored_credentials_are_blamed_only_for_a_step_that_uses_them() {
+    let mut state =
+        parse(&with_provider([simple("db", json!({}))]).replace("providers:a", "providers:aws"));
+    resources(&mut state)[1]["inputs"] = json!({"token": "made-up"});
+    let place = Place::holding(state.to_string());
+    for (doing, code) in [("deleting", "known-error"), ("updating", "access-denied")] {
+        let log = format!("  a:b:C (db):\n    error: {doing} it: ExpiredToken: no\n");
+        let ran = place.feed("check s.json --log - --json", &log);
+        assert_eq!(ran.findings("code").last().unwrap(), code, "{doing}");
+    }
+}
+
+#[test]
+fn a_cluster_that_cannot_be_reached_is_not_forgotten() {
+    let ran = recorded("lab/unreachable").run("check s.json --log error.txt --json");
+    assert_eq!(ran.findings("code"), ["unreachable"]);
+    assert_eq!(ran.json()["findings"][0]["cures"], json!([]));
+}
+
+#[test]
+fn a_warning_of_the_stack_does_not_explain_its_error() {
+    let (_, report) = diagnose(
+        "Diagnostics:\n  pulumi:pulumi:Stack (shop-dev):\n    warning: the token has expired\n    error: boom\n",
+    );
+    assert_eq!(report["findings"][0]["code"], "no-known-cause");
 }
 
 #[test]

@@ -213,6 +213,23 @@ fn an_old_copy_that_holds_data_is_not_let_go() {
 }
 
 #[test]
+fn check_offers_no_change_of_kind_that_refactor_would_refuse() {
+    let queue = simple("jobs", json!({"name": "jobs"}));
+    for (token, is_offered) in [("a:b:Topic", false), ("a:b:CV2", true)] {
+        let new = parse(&queue.to_string().replace("a:b:C", token));
+        let place = Place::holding(with_provider([queue.clone()]));
+        let preview = deletes_and_creates(std::slice::from_ref(&queue), &[new]);
+        place.write("p.json", preview);
+        let report = place.run("check s.json --preview p.json --json").json();
+        let finding = &report["findings"][0];
+        assert_eq!(finding["code"], "likely-rename");
+        assert_eq!(finding["cures"] != json!([]), is_offered, "{finding}");
+        let refactored = place.run("refactor s.json --preview p.json --dry-run");
+        assert_eq!(refactored.code == 0, is_offered);
+    }
+}
+
+#[test]
 fn a_map_across_kinds_needs_the_provider_to_read_the_object() {
     recorded("faults/change-type")
         .run("refactor s.json --preview p.json --map ledger=ledger")

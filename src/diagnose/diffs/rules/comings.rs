@@ -152,7 +152,8 @@ fn delete(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
 mod tests {
     use serde_json::{Value, json};
 
-    use crate::diagnose::testing::{entry, explained, step};
+    use crate::diagnose::testing::{component, entry, explained, messages, step};
+    use crate::state::urn::ROOT_TYPE;
 
     fn swap(token: &str, new: Value) -> Vec<String> {
         let old = entry(
@@ -188,6 +189,15 @@ mod tests {
                 ["real-change likely Loss", "real-change likely None"]
             );
         }
+    }
+
+    #[test]
+    fn a_destroy_is_not_taken_for_a_change_of_the_program() {
+        let root = component(ROOT_TYPE, "shop-dev");
+        let old = entry("a:b:C", "x", json!({}));
+        let steps = [&old, &root].map(|it| step("delete", it, &Value::Null, &[]));
+        assert!(messages(&[], &steps)[0].contains("preview of a destroy"));
+        assert!(messages(&[], &steps[..1])[0].contains("no longer declares"));
     }
 
     #[test]
