@@ -19,3 +19,18 @@ pub fn grouped<T, K: Eq + Hash>(
     }
     groups
 }
+
+/// The items by their keys, each list in the order given. One without a key is left out.
+#[cfg(feature = "cli")]
+pub fn indexed<T, K: Eq + Hash>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> Option<K>,
+) -> HashMap<K, Vec<T>> {
+    let mut index: HashMap<K, Vec<T>> = HashMap::new();
+    for item in items {
+        if let Some(key) = key(&item) {
+            index.entry(key).or_default().push(item);
+        }
+    }
+    index
+}

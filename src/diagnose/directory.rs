@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::message::{MOST_WORDS, words};
+use crate::grouping::indexed;
 use crate::json::Json;
 use crate::state::State;
 use crate::state::graph::references::Link;
@@ -37,53 +38,25 @@ pub struct Directory<'a> {
 
 impl<'a> Directory<'a> {
     pub fn of(state: &'a State) -> Self {
-        let mut directory = Self {
+        let mut resources: Vec<&Resource> = state.resources.iter().collect();
+        resources.retain(|it| !it.is_root());
+        resources.sort_by_key(|it| it.delete);
+        let all = || resources.iter().copied();
+        let by_link = |link| indexed(all(), |&it| Some(it.link(link)?.urn.as_str()));
+        let mut seen = HashSet::new();
+        let first_copies = all().filter(|&it| seen.insert(&it.urn));
+        Self {
             state: Some(state),
+            packages: all().map(|it| package(&it.type_token)).collect(),
+            by_urn: indexed(all(), |&it| Some(it.urn.as_str())),
+            by_name: indexed(first_copies, |&it| Some(it.urn.name())),
+            by_id: indexed(all(), |&it| Some(it.id.as_str())),
+            by_type: indexed(all(), |&it| Some(it.type_token.as_str())),
+            by_provider: by_link(Link::Provider),
+            by_parent: by_link(Link::Parent),
+            resources,
             ..Self::default()
-        };
-        let (live, old): (Vec<&Resource>, Vec<&Resource>) = state
-            .resources
-            .iter()
-            .partition(|resource| !resource.delete);
-        for resource in live
-            .into_iter()
-            .chain(old)
-            .filter(|resource| !resource.is_root())
-        {
-            directory.packages.insert(package(&resource.type_token));
-            let copies = directory.by_urn.entry(resource.urn.as_str()).or_default();
-            copies.push(resource);
-            if copies.len() == 1 {
-                directory
-                    .by_name
-                    .entry(resource.urn.name())
-                    .or_default()
-                    .push(resource);
-            }
-            directory
-                .by_id
-                .entry(&resource.id)
-                .or_default()
-                .push(resource);
-            directory
-                .by_type
-                .entry(&resource.type_token)
-                .or_default()
-                .push(resource);
-            if let Some(provider) = resource.link(Link::Provider) {
-                directory
-                    .by_provider
-                    .entry(provider.urn.as_str())
-                    .or_default()
-                    .push(resource);
-            }
-            if let Some(parent) = resource.link(Link::Parent) {
-                let children = directory.by_parent.entry(parent.urn.as_str());
-                children.or_default().push(resource);
-            }
-            directory.resources.push(resource);
         }
-        directory
     }
 
     pub fn get(&self, urn: &Urn) -> Option<&'a Resource> {

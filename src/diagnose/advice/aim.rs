@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::choice::Choice;
-use crate::grouping::grouped;
+use crate::grouping::{grouped, indexed};
 use crate::json::{Json, literal};
 use crate::parallel;
 use crate::plan::engine::chosen::Serials;
@@ -33,13 +33,7 @@ pub struct Aimer<'a> {
 
 impl<'a> Aimer<'a> {
     pub fn new(state: &'a State) -> Self {
-        let index = || {
-            let mut by_urn: HashMap<&Urn, Vec<&Resource>> = HashMap::new();
-            for resource in state.with_pending() {
-                by_urn.entry(&resource.urn).or_default().push(resource);
-            }
-            by_urn
-        };
+        let index = || indexed(state.with_pending(), |&it| Some(&it.urn));
         let (names, by_urn) = parallel::both(|| Names::of(state), index);
         Self {
             state,

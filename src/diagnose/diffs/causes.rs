@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::harmless::{differ, harmless_cause, leaves};
+use super::values::{Values, side};
 use crate::check::codes::{self, Code};
 use crate::facts::Facts;
 use crate::json::path::{INPUTS_COPY, PropertyPath, Segment};
@@ -19,18 +20,6 @@ pub struct Classified<'a> {
     pub unseen: bool,
 }
 
-pub fn side<'a>(resource: &'a Json, field: &str, path: &PropertyPath) -> Option<&'a Json> {
-    let mut node = resource.get(field)?;
-    for segment in path.iter() {
-        // A marker stands for everything below it.
-        if matches!(node.as_str(), Some(MASK | UNKNOWN)) {
-            break;
-        }
-        node = node.child(segment)?;
-    }
-    Some(node)
-}
-
 fn has(value: Option<&Json>, marker: &str) -> bool {
     value.is_some_and(|value| value.any(|part| part.as_str() == Some(marker)))
 }
@@ -45,90 +34,58 @@ fn is_blank(value: Option<&Json>) -> bool {
     })
 }
 
-/// One property on both sides of a step.
-struct Sides<'a> {
-    old_input: Option<&'a Json>,
-    old_output: Option<&'a Json>,
-    new_input: Option<&'a Json>,
-    new_output: Option<&'a Json>,
+/// The old and the new value that the provider most likely compared.
+fn compared<'a>(values: &Values<'a>) -> (Option<&'a Json>, Option<&'a Json>) {
+    let inputs = (values.input, values.declared);
+    let outputs = (values.output, values.read);
+    let candidates = if values.step.is_refresh {
+        vec![inputs, outputs, (values.input, values.read)]
+    } else if values.is_input() {
+        vec![inputs, (values.output, values.declared)]
+    } else {
+        return outputs;
+    };
+    candidates
+        .into_iter()
+        .find(|(old, new)| differ(*old, *new))
+        .unwrap_or(inputs)
 }
 
-impl<'a> Sides<'a> {
-    fn at(step: &'a PreviewStep, path: &PropertyPath) -> Self {
-        Self {
-            old_input: side(&step.old, "inputs", path),
-            old_output: side(&step.old, "outputs", path),
-            new_input: side(&step.new, "inputs", path),
-            new_output: side(&step.new, "outputs", path),
-        }
-    }
-
-    fn is_input(&self) -> bool {
-        self.old_input.is_some() || self.new_input.is_some()
-    }
-
-    /// The old and the new value that the provider most likely compared.
-    fn compared(&self, is_refresh: bool) -> (Option<&'a Json>, Option<&'a Json>) {
-        let inputs = (self.old_input, self.new_input);
-        let outputs = (self.old_output, self.new_output);
-        let candidates = if is_refresh {
-            vec![inputs, outputs, (self.old_input, self.new_output)]
-        } else if self.is_input() {
-            vec![inputs, (self.old_output, self.new_input)]
-        } else {
-            return outputs;
-        };
-        candidates
-            .into_iter()
-            .find(|(old, new)| differ(*old, *new))
-            .unwrap_or(inputs)
-    }
-
-    /// Whether an unchanged input has no output to show for it.
-    fn lost_output(&self, step: &PreviewStep) -> bool {
-        let output = if step.is_refresh {
-            self.new_output
-        } else {
-            self.old_output
-        };
-        step.old
-            .get("outputs")
-            .is_some_and(|outputs| !outputs.is_empty())
-            && !differ(self.old_input, self.new_input)
-            && !is_blank(self.old_input)
-            && is_blank(output)
-    }
+/// Whether an unchanged input has no output to show for it.
+fn has_lost_output(values: &Values<'_>) -> bool {
+    let step = values.step;
+    let output = if step.is_refresh {
+        values.read
+    } else {
+        values.output
+    };
+    step.old.get("outputs").is_some_and(|it| !it.is_empty())
+        && !values.inputs_differ()
+        && !is_blank(values.input)
+        && is_blank(output)
 }
 
 /// Classifies the diffs of one step.
-pub struct Classifier<'a> {
-    step: &'a PreviewStep,
+#[derive(Default)]
+pub struct Classifier {
     /// For each list that was looked at, whether its items only changed places.
     reordered: HashMap<PropertyPath, bool>,
 }
 
-impl<'a> Classifier<'a> {
-    pub fn of(step: &'a PreviewStep) -> Self {
-        Self {
-            step,
-            reordered: HashMap::new(),
-        }
-    }
-
-    pub fn classify(&mut self, path: &PropertyPath) -> Classified<'a> {
-        let step = self.step;
-        let sides = Sides::at(step, path);
-        let (old, new) = sides.compared(step.is_refresh);
+impl Classifier {
+    pub fn classify<'v>(&mut self, values: &Values<'v>) -> Classified<'v> {
+        let Values { step, path, .. } = *values;
+        let (old, new) = compared(values);
         let cause = if step.op == StepOp::Same {
             &codes::NO_OPERATION
-        } else if has(sides.new_input, UNKNOWN) {
+        } else if has(values.declared, UNKNOWN) {
             &codes::KNOCK_ON
-        } else if !sides.is_input() && step.is_refresh {
+        } else if !values.is_input() && step.is_refresh {
             // Drift that a refresh found in something the program leaves to the cloud.
             harmless_cause(old, new).unwrap_or(&codes::COMPUTED_VALUE)
-        } else if !sides.is_input() {
+        } else if !values.is_input() {
             &codes::COMPUTED_VALUE
-        } else if sides.lost_output(step) {
+        } else if has_lost_output(values) {
             &codes::OUTPUT_LOST
         } else if is_masked(old, new) {
             &codes::MASKED_BY_SECRET
@@ -139,9 +96,9 @@ impl<'a> Classifier<'a> {
             } else {
                 cause
             }
-        } else if self.is_in_reordered_list(path) {
+        } else if self.is_in_reordered_list(step, path) {
             &codes::ORDER_ONLY
-        } else if is_server_added(step, path, sides.old_input, sides.new_input) {
+        } else if is_server_added(values) {
             &codes::SERVER_ADDED
         } else {
             &codes::REAL_CHANGE
@@ -150,7 +107,7 @@ impl<'a> Classifier<'a> {
             .old
             .get("outputs")
             .and_then(|outputs| outputs.get(INPUTS_COPY));
-        let unseen = !sides.is_input() && copy.and_then(Json::as_str) == Some(MASK);
+        let unseen = !values.is_input() && copy.and_then(Json::as_str) == Some(MASK);
         Classified {
             old,
             new,
@@ -160,7 +117,7 @@ impl<'a> Classifier<'a> {
     }
 
     /// Providers report the items of a reordered list one by one.
-    fn is_in_reordered_list(&mut self, path: &PropertyPath) -> bool {
+    fn is_in_reordered_list(&mut self, step: &PreviewStep, path: &PropertyPath) -> bool {
         (0..path.len())
             .filter(|at| path[*at].key().is_none())
             .any(|at| {
@@ -168,28 +125,24 @@ impl<'a> Classifier<'a> {
                 *self
                     .reordered
                     .entry(list)
-                    .or_insert_with_key(|list| is_reordered(self.step, list))
+                    .or_insert_with_key(|list| is_reordered(step, list))
             })
     }
 }
 
 /// Whether the items of the list at `path` only changed places.
 fn is_reordered(step: &PreviewStep, path: &PropertyPath) -> bool {
-    let Sides {
-        old_input,
-        old_output,
-        new_input,
-        ..
-    } = Sides::at(step, path);
-    let old = if differ(old_input, new_input) {
-        old_input
+    let values = Values::at(step, path);
+    let old = if values.inputs_differ() {
+        values.input
     } else {
-        old_output
+        values.output
     };
     let is_by_name = old
-        .zip(new_input)
+        .zip(values.declared)
         .is_some_and(|(old, new)| are_reordered_by_name(old, new));
-    !has(old, MASK) && (is_by_name || harmless_cause(old, new_input) == Some(&codes::ORDER_ONLY))
+    !has(old, MASK)
+        && (is_by_name || harmless_cause(old, values.declared) == Some(&codes::ORDER_ONLY))
 }
 
 /// Whether each item that is declared is stored under its name, in another place and perhaps with more keys, as a refresh leaves it.
@@ -248,16 +201,12 @@ fn is_masked(old: Option<&Json>, new: Option<&Json>) -> bool {
 }
 
 /// The engine records a dependency list for each input that the program sent, and for no other.
-fn is_server_added(
-    step: &PreviewStep,
-    path: &PropertyPath,
-    old_in: Option<&Json>,
-    new_in: Option<&Json>,
-) -> bool {
+fn is_server_added(values: &Values<'_>) -> bool {
+    let Values { step, path, .. } = *values;
     let appeared = if step.is_refresh {
-        old_in.is_none() && new_in.is_some()
+        values.input.is_none() && values.declared.is_some()
     } else {
-        old_in.is_some() && new_in.is_none()
+        values.input.is_some() && values.declared.is_none()
     };
     let sent = step
         .old

@@ -1,9 +1,10 @@
 //! Each object that `up` would delete, with what is lost with it. A preview has no step for some of them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::index::Index;
 use crate::facts::holdings::{Going, Harmless, Loss};
+use crate::grouping::indexed;
 use crate::json::Json;
 use crate::runs::step::{PreviewStep, StepOp, source_position};
 use crate::state::graph::references::Link;
@@ -73,12 +74,8 @@ pub fn fates(index: &Index<'_>) -> Vec<Fate> {
         entries().filter(|it| it.delete && !stepped.contains(&(&it.urn, it.id.as_str())));
     fates.extend(left_over.filter_map(|it| of_entry(index, it, UnseenDelete::left_over())));
 
-    let mut followers: HashMap<&Urn, Vec<&Resource>> = HashMap::new();
-    for entry in entries().filter(|it| !it.delete) {
-        if let Some(owner) = entry.link(Link::DeletedWith) {
-            followers.entry(&owner.urn).or_default().push(entry);
-        }
-    }
+    let live = entries().filter(|it| !it.delete);
+    let mut followers = indexed(live, |&it| Some(&it.link(Link::DeletedWith)?.urn));
     let mut owners: Vec<&Urn> = steps
         .iter()
         .filter(|it| it.loses_object())

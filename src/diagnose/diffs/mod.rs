@@ -1,7 +1,7 @@
 //! Why a preview would change something.
 //!
 //! `preview` goes through a whole one, and `step` through one step. Each diff is a `property`, whose
-//! values `causes` and `harmless` compare; the first of the `rules/` that fits gives its verdict. `index` has
+//! `values` `causes` and `harmless` compare; the first of the `rules/` that fits gives its verdict. `index` has
 //! what they look up, with `symptoms` for the recipes and `upgrades` for the providers. `renames`, `kept`,
 //! `overlaps` and `accounts` speak of several steps at once, and `fates` of what is lost with each object.
 
@@ -19,5 +19,6 @@ mod rules;
 mod step;
 pub(crate) mod symptoms;
 mod upgrades;
+mod values;
 
 pub(super) use preview::explain;

@@ -161,7 +161,7 @@ fn of_errors<'a>(
         replaced_unasked: unasked.filter_map(|it| it.urn.clone()).collect(),
         dropped_by_refresh: dropped.map(|it| it.urn.clone()).collect(),
     };
-    let mut found = errors::explain_preview(case, directory, &diagnostics, beside);
+    let mut found = errors::explain(case, directory, &diagnostics, Some(beside));
     found.extend(is_stopped_by_mapping.then(|| Verdict {
         message: "`protect` stopped the preview at a resource that only moves, so other changes may be missing from it.".to_owned(),
         ..Verdict::new(&codes::PREVIEW_FAILED, "").shown().hinted(

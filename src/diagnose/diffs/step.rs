@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::causes::Classifier;
 use super::fates::loss_of;
 use super::index::Index;
-use super::property::{Property, Values};
+use super::property::Property;
 use super::rules;
+use super::values::Values;
 use crate::check::certainty::Danger;
 use crate::check::codes;
 use crate::check::severity::Severity;
@@ -100,11 +101,11 @@ fn of_diffs<'a>(
     let stored = index
         .stored(&step.urn)
         .filter(|_| index.refreshed.is_empty());
-    let mut classifier = Classifier::of(step);
+    let mut classifier = Classifier::default();
     let mut found = Vec::new();
     for diff in diffs {
-        let classified = classifier.classify(&diff.path);
         let values = Values::at(step, &diff.path);
+        let classified = classifier.classify(&values);
         let verdict = rules::of_property(&Property {
             index,
             step,

@@ -7,7 +7,6 @@ use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::severity::Severity;
 use crate::check::verdict::Verdict;
-use crate::facts::errors::Family;
 use crate::runs::transcript::Doing;
 
 pub const RULES: &[Rule] = &[own_fault, already_deleted];
@@ -15,7 +14,7 @@ pub const RULES: &[Rule] = &[own_fault, already_deleted];
 fn own_fault(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let is_error = |fault: &&Verdict| fault.severity == Severity::Error;
     let own = context.error_on(failure);
-    let fault = match Family::of(&failure.bare) {
+    let fault = match failure.family {
         Some(family) if family.code == codes::STATE_ERROR.name => {
             own.or(context.case.of_state.iter().find(is_error))?
         }

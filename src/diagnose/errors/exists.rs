@@ -9,7 +9,6 @@ use crate::check::verdict::Verdict;
 use crate::diagnose::directory::Directory;
 use crate::diagnose::message::words;
 use crate::facts::Facts;
-use crate::facts::errors::Family;
 use crate::pattern::Pattern;
 use crate::runs::transcript::{Doing, Named};
 use crate::state::resource::Resource;
@@ -27,7 +26,7 @@ static BUSY: Pattern =
 
 fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let directory = context.directory;
-    let family = Family::of(&failure.bare).map(|family| family.code.as_str());
+    let family = failure.family.map(|family| family.code.as_str());
     let is_new = directory.state.is_some() && failure.is_of_new_resource();
     let is_create = failure.doing.map_or(is_new, |doing| doing == Doing::Create);
     let has_other_cause = family.is_some_and(|code| code != codes::NOT_THE_STATE.name);

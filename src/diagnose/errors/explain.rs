@@ -31,15 +31,6 @@ pub fn explain_run(case: &Case<'_>, directory: &Directory<'_>) -> Vec<Verdict> {
     verdicts
 }
 
-pub fn explain_preview(
-    case: &Case<'_>,
-    directory: &Directory<'_>,
-    diagnostics: &[Diagnostic],
-    steps: StepsBeside,
-) -> Vec<Verdict> {
-    explain(case, directory, diagnostics, Some(steps))
-}
-
 /// The failures that have one cause, each with its own verdict.
 #[derive(Default)]
 struct Cause<'f> {
@@ -48,7 +39,8 @@ struct Cause<'f> {
     reached: HashSet<Urn>,
 }
 
-fn explain(
+/// `steps` are of the preview that has these `diagnostics`, if it is one.
+pub fn explain(
     case: &Case<'_>,
     directory: &Directory<'_>,
     diagnostics: &[Diagnostic],

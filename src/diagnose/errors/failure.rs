@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::diagnose::directory::Directory;
 use crate::diagnose::message::{bare, names_of, without, without_name_in_urn};
+use crate::facts::errors::Family;
 use crate::grouping::grouped;
 use crate::json::Json;
 use crate::pattern::Pattern;
@@ -44,6 +45,8 @@ pub struct Failure<'a> {
     pub unnamed: String,
     /// `text` without anything that stands as a name or a value does.
     pub bare: String,
+    /// That of `bare`.
+    pub family: Option<&'static Family>,
     pub names: Vec<String>,
     pub is_error: bool,
     pub doing: Option<Doing>,
@@ -190,13 +193,15 @@ impl<'a> Failure<'a> {
         let nameless = urn
             .as_ref()
             .map_or_else(|| text.clone(), |urn| without_name_in_urn(urn, &text));
+        let bare = bare(&names, &nameless);
         let in_text =
             || Doing::named(&DOING_IN_TEXT.captures(&ECHO_FRAME.removed_from(message))?[1]);
         Self {
             message,
             said: format!("{}{beside}", diagnostic.message),
             unnamed: without(&names, &nameless),
-            bare: bare(&names, &nameless),
+            family: Family::of(&bare),
+            bare,
             text,
             names,
             is_error: diagnostic.is_error,

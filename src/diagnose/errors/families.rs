@@ -8,7 +8,6 @@ use crate::check::cure::Cure;
 use crate::check::verdict::Verdict;
 use crate::diagnose::directory::Directory;
 use crate::diagnose::message::words;
-use crate::facts::errors::Family;
 use crate::pattern::Pattern;
 use crate::prose::Prose;
 use crate::runs::transcript::Doing;
@@ -25,7 +24,7 @@ static PLUGIN: Pattern = Pattern::new(
 );
 
 pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
-    let (family, directory) = (Family::of(&failure.bare)?, context.directory);
+    let (family, directory) = (failure.family?, context.directory);
     let mut verdict = Verdict::new(Code::named(&family.code)?, &family.cause);
     if let Some(hint) = &family.hint {
         verdict = verdict.hinted(Prose::template(hint));
@@ -173,6 +172,7 @@ fn for_missing_plugin(failure: &Failure<'_>, directory: &Directory<'_>) -> Optio
 mod tests {
     use super::*;
     use crate::diagnose::message::bare;
+    use crate::facts::errors::Family;
 
     #[test]
     fn every_family_names_a_code_and_needs_no_name_to_be_told() {

@@ -26,4 +26,4 @@ mod stored_type;
 mod unexplained;
 
 pub use context::StepsBeside;
-pub use explain::{explain_preview, explain_run, shortened};
+pub use explain::{explain, explain_run, shortened};

@@ -6,7 +6,6 @@ use crate::check::codes;
 use crate::check::severity::Severity;
 use crate::check::verdict::Verdict;
 use crate::diagnose::message::words;
-use crate::facts::errors::Family;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::pattern::Pattern;
@@ -21,8 +20,9 @@ pub(super) static HELD: Pattern = Pattern::new(
 
 /// A delete is refused for what uses the object, and the state has entries that do.
 fn in_use(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
-    let has_other_cause =
-        Family::of(&failure.bare).is_some_and(|it| it.code != codes::NOT_THE_STATE.name);
+    let has_other_cause = failure
+        .family
+        .is_some_and(|it| it.code != codes::NOT_THE_STATE.name);
     if failure.doing != Some(Doing::Delete) || !HELD.is_in(&failure.bare) || has_other_cause {
         return None;
     }

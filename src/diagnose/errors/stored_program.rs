@@ -6,7 +6,6 @@ use crate::check::certainty::Test;
 use crate::check::codes;
 use crate::check::verdict::Verdict;
 use crate::diagnose::stale::code::{code_of, dynamic_entries, is_dynamic, path_cure};
-use crate::facts::errors::Family;
 use crate::pattern::Pattern;
 
 pub const RULES: &[Rule] = &[code, settings];
@@ -50,7 +49,7 @@ fn code(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
 
 /// The provider cannot get in, and the configuration no longer has the settings that it used.
 fn settings(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
-    let code = &Family::of(&failure.bare)?.code;
+    let code = &failure.family?.code;
     if !failure.used_stored_settings()
         || ![codes::UNREACHABLE.name, codes::ACCESS_DENIED.name].contains(&code.as_str())
     {

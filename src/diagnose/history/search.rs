@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::past::{Agent, Moment, Recollection};
 use crate::check::inquiry::Inquiry;
-use crate::diagnose::diffs::harmless::canonical;
+use crate::diagnose::diffs::harmless::{canonical, leaves};
 use crate::diagnose::directory::is_shown_as;
 use crate::facts::Facts;
+use crate::grouping::indexed;
 use crate::json::path::PropertyPath;
 use crate::json::{Json, differences};
 use crate::state::State;
@@ -37,13 +38,8 @@ struct LiveResources<'a> {
 
 impl<'a> LiveResources<'a> {
     fn of(state: &'a State) -> Self {
-        let mut by_name: HashMap<&str, Vec<&Resource>> = HashMap::new();
-        for resource in state.resources.iter().filter(|resource| !resource.delete) {
-            by_name
-                .entry(resource.urn.name())
-                .or_default()
-                .push(resource);
-        }
+        let live = state.resources.iter().filter(|it| !it.delete);
+        let by_name = indexed(live, |&it| Some(it.urn.name()));
         Self { state, by_name }
     }
 
@@ -208,7 +204,7 @@ impl<'a> PastSearch<'a> {
         // The program's value is hidden, so all that can be learnt is whether a refresh wrote the stored one.
         let Some(declared) = declared else {
             let is_of_up = self.moment.as_ref().is_some_and(|it| it.kind == "update");
-            return match (is_same(&was, &is), agent) {
+            return match (leaves(&was, &is).is_empty(), agent) {
                 (true, _) if !is_of_up => Reply::LookFurther,
                 (false, agent @ Agent::Refresh(_)) => Reply::Closed(Vec::from_iter(
                     self.recollection(urn, Some(path), agent, false),
@@ -216,7 +212,7 @@ impl<'a> PastSearch<'a> {
                 _ => Reply::Closed(Vec::new()),
             };
         };
-        if is_same(&was, &is) || canonical(&was) != declared {
+        if leaves(&was, &is).is_empty() || canonical(&was) != declared {
             return Reply::NotAsDeclared;
         }
         // An input that the program itself replaced, and now sets back, is the program's change.
@@ -237,7 +233,7 @@ impl<'a> PastSearch<'a> {
         let Some(([was, is], agent)) = self.both(then, urn, &path) else {
             return Reply::Closed(Vec::new());
         };
-        if is_same(&was, &is) {
+        if leaves(&was, &is).is_empty() {
             return Reply::LookFurther;
         }
         // The cloud is the truth: what a refresh or an update read there is not taken back.
@@ -285,16 +281,6 @@ impl<'a> PastSearch<'a> {
             Reply::Closed(found)
         }
     }
-}
-
-fn is_same(one: &Json, other: &Json) -> bool {
-    let is_bookkeeping = |path: &PropertyPath| {
-        path.iter()
-            .any(|it| it.key().is_some_and(Facts::is_list_of_defaults))
-    };
-    differences(one, other)
-        .iter()
-        .all(|difference| is_bookkeeping(&difference.path))
 }
 
 fn is_stamp_kept(old: &Json, new: &Json) -> bool {

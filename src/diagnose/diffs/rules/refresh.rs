@@ -4,7 +4,7 @@ use super::family::Rules;
 use crate::check::certainty::Test;
 use crate::check::codes;
 use crate::check::verdict::Verdict;
-use crate::diagnose::diffs::causes::{is_server_owned, side};
+use crate::diagnose::diffs::causes::is_server_owned;
 use crate::diagnose::diffs::harmless::differ;
 use crate::diagnose::diffs::index::Index;
 use crate::diagnose::diffs::property::Property;
@@ -34,7 +34,7 @@ fn drift(property: &Property<'_>) -> Option<Verdict> {
             verdict
         });
     }
-    let (input, read) = (property.values.input, side(&step.new, "outputs", path));
+    let (input, read) = (property.values.input, property.values.read);
     if input.is_some() && !differ(input, read) && differ(property.values.output, read) {
         let fact = "The cloud has what the stored input says. Only the stored output is wrong.";
         let verdict = Verdict::new(&codes::OUTPUT_DIFFERS, fact).shown();

@@ -5,7 +5,8 @@ use crate::check::certainty::Support;
 use crate::check::codes;
 use crate::check::verdict::Verdict;
 use crate::diagnose::diffs::causes::is_server_owned;
-use crate::diagnose::diffs::property::{Origin, Property, Values, is_hidden};
+use crate::diagnose::diffs::property::Property;
+use crate::diagnose::diffs::values::{Origin, Values, is_hidden};
 use crate::runs::step::is_sent;
 
 pub const RULES: Rules = Rules {

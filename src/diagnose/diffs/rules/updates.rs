@@ -7,7 +7,7 @@ use crate::check::certainty::Danger;
 use crate::check::codes;
 use crate::check::verdict::Verdict;
 use crate::diagnose::diffs::index::Index;
-use crate::diagnose::diffs::property::{Values, is_hidden};
+use crate::diagnose::diffs::values::{Values, is_hidden};
 use crate::facts::holdings::{Change, Kind, Label, Risk};
 use crate::json::Json;
 use crate::json::path::PropertyPath;

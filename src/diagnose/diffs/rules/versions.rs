@@ -5,8 +5,9 @@ use crate::check::certainty::Danger;
 use crate::check::codes;
 use crate::check::verdict::Verdict;
 use crate::diagnose::diffs::index::Index;
-use crate::diagnose::diffs::property::{Origin, Property, Values};
+use crate::diagnose::diffs::property::Property;
 use crate::diagnose::diffs::upgrades::Upgrade;
+use crate::diagnose::diffs::values::{Origin, Values};
 use crate::runs::step::{PreviewStep, StepOp};
 
 pub const RULES: Rules = Rules {
