@@ -1,5 +1,5 @@
 code: not-the-state
-pattern: '(?i)timed out waiting|failed to (?:fully )?initialize|timeout while waiting'
+pattern: '(?i)timed out waiting|timeout while waiting'
 cause: >-
   The provider waited for the object, and did not see it become ready.
 hint: >-
@@ -8,3 +8,4 @@ samples:
   - "timed out waiting to be Ready"
 counter-samples:
   - "the timeout must be positive"
+  - "it failed to fully initialize or become live: the patch is invalid"

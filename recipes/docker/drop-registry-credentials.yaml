@@ -17,8 +17,8 @@ needs-target: true
 symptom:
   error:
     - pattern: (?i)unauthorized|authorization token has expired|\b40[13]\b
-      # A build fails in these words on the login for a base image, which is not stored.
-      unless: failed to (?:solve|resolve source metadata)|load metadata for
+      # A build fails in these words on the login for a base image, and a push on the program's. Neither is stored.
+      unless: failed to (?:solve|push|resolve source metadata)|load metadata for
       sample: "failed to request manifest head: request failed: unauthorized [http 403]: Your authorization token has expired"
       provider: docker-build
 rules:

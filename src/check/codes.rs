@@ -202,7 +202,7 @@ codes! {
     SELF_LINK "self-link" Note [Likely(AskProviders)] "One value is a link whose end is the other.",
         "One is a full link and the other its short name.", "If both mean the same object, use the state's form in the program.";
     NULL_OR_EMPTY "null-or-empty" Note [Likely(AskProviders)] "One value is null or absent, and the other empty.",
-        "One side is null or absent, and the other is empty.", "Use the state's form in the program.";
+        "One side is null or absent, and the other is empty.", "If both mean the same here, use the state's form in the program. An empty block can be a setting by itself, and then this is a real change.";
     NUMBER_OR_STRING "number-or-string" Note [Likely(AskProviders)] "A number or boolean stands against its string.",
         "It is the same value, once as a string.", "Use the state's type in the program.";
     SERVER_ADDED "server-added" Note [Likely(AskProviders)] "The state has an input that the program never sent.",
@@ -239,7 +239,7 @@ codes! {
     LIKELY_RENAME "likely-rename" Note [Likely(ConfirmPairs)] "A delete and a create look like one resource.",
         "", "If it is one resource, make the state follow before any `up`. `stackmend refactor` does that, or with `--aliases` prints the options that need no state edit.";
     PROVIDER_CHANGED "provider-changed" Note [Shown] "A resource changes its provider, or a provider changes.",
-        "", "If that is not meant, restore the provider in the program. If both reach the same account, the `use-provider` step repoints the state.";
+        "", "If that is not meant, restore the provider in the program. Only if both reach the same account and region, project or cluster, the `use-provider` step repoints the state.";
     COMPUTED_VALUE "computed-value" Note [Likely(AskProviders)] "A diff is in a value that the program does not set.",
         "The program does not set this.",
         "It may only follow from the resource's other diffs. Do not edit it in the state.";
@@ -248,7 +248,7 @@ codes! {
     MASKED_BY_SECRET "masked-by-secret" Note [Unknown] "A secret hides the values of a diff.",
         "A secret masks the values, so stackmend cannot tell whether this is a real change.", "Treat it as real until you have compared the secret with its source.";
     REAL_CHANGE "real-change" Note [Likely(ReadHistory)] "The program asks for the change; or, in a refresh, the cloud has it.", "", "If it is not meant, change the program. Edit the state only if the cloud has the new value already, as after a rename by hand.";
-    COMPONENT_CHANGED "component-changed" Note [Likely(PackageVersions)] "A packaged component gives one of its children another value.", "",
+    COMPONENT_CHANGED "component-changed" Note [Likely(PackageVersions)] "A packaged component gives one of its children another name or range.", "",
         "If you changed none of its arguments, its new version is the cause: go back to the earlier one, and read its upgrade guide for the option that keeps the old behaviour.";
     NOT_RENDERED "not-rendered" Note [Likely(Preview)] "A component stays and loses all its children, while one of its values is unknown.",
         "A component cannot declare its children from an unknown value, so these deletes may show only in a preview.",

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use super::message::{MOST_WORDS, words};
+use super::message::words;
 use crate::grouping::indexed;
 use crate::json::Json;
 use crate::state::State;
@@ -30,8 +30,7 @@ pub struct Directory<'a> {
     by_type: Index<'a>,
     by_provider: Index<'a>,
     by_parent: Index<'a>,
-    /// Most runs need none of these. They have positions in `resources`.
-    by_value: OnceCell<Positions>,
+    /// Most runs need neither of these. They have positions in `resources`.
     by_referent: OnceCell<Positions>,
     by_output: OnceCell<Positions>,
 }
@@ -177,25 +176,6 @@ impl<'a> Directory<'a> {
         let owners = words(text).flat_map(|word| self.with_id(word));
         only(owners.copied().filter(|resource| !resource.is_provider()))
     }
-
-    /// The one resource that holds a word of `text` as a value. Plain words are not tried.
-    pub fn by_value_in(&self, text: &str) -> Option<&'a Resource> {
-        let mut telling = words(text)
-            .filter(|word| is_telling(word))
-            .take(MOST_WORDS / 10)
-            .peekable();
-        telling.peek()?;
-        let index = self.by_value.get_or_init(|| {
-            positions(&self.resources, |it| {
-                let values = it
-                    .text
-                    .split('"')
-                    .filter(|text| is_telling(text) && !text.contains(' '));
-                values.map(str::to_owned).collect()
-            })
-        });
-        only(telling.filter_map(|word| only(self.at(index, word))))
-    }
 }
 
 pub fn is_shown_as(token: &str, shown: &str) -> bool {
@@ -204,10 +184,6 @@ pub fn is_shown_as(token: &str, shown: &str) -> bool {
 
 fn listed<'i, 'a>(index: &'i Index<'a>, key: &str) -> &'i [&'a Resource] {
     index.get(key).map_or(&[], Vec::as_slice)
-}
-
-fn is_telling(word: &str) -> bool {
-    word.len() >= 6 && word.contains(|c: char| c.is_ascii_digit() || "-/_".contains(c))
 }
 
 fn positions(resources: &[&Resource], keys: impl Fn(&Resource) -> HashSet<String>) -> Positions {

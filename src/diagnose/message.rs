@@ -7,7 +7,7 @@ use crate::state::urn::Urn;
 
 /// Stands where a name stood.
 pub const NAME: &str = "NAME";
-pub const MOST_WORDS: usize = 100;
+const MOST_WORDS: usize = 100;
 /// A word must be this long to count as an id.
 const SHORTEST_ID: usize = 4;
 const SHORTEST_NAME: usize = 3;

@@ -60,26 +60,24 @@ pub fn explained(resources: &[Value], steps: &[Value]) -> Vec<String> {
     of_preview(resources, steps).iter().map(summary).collect()
 }
 
-pub fn messages(resources: &[Value], steps: &[Value]) -> Vec<String> {
-    let all = of_preview(resources, steps).into_iter();
-    all.map(|it| it.message).collect()
-}
-
-fn of_preview(resources: &[Value], steps: &[Value]) -> Vec<Verdict> {
+pub fn of_preview(resources: &[Value], steps: &[Value]) -> Vec<Verdict> {
     let preview = Preview::from_bytes(json!({"steps": steps}).to_string().into_bytes()).unwrap();
     verdicts(resources, Some(&preview), None)
 }
 
 /// As [`explained`], for what a run printed under the heading of the first of `resources`.
 pub fn explained_error(resources: &[Value], said: &str) -> Vec<String> {
+    of_error(resources, said).iter().map(summary).collect()
+}
+
+pub fn of_error(resources: &[Value], said: &str) -> Vec<Verdict> {
     let (token, urn) = (&resources[0]["type"], resources[0]["urn"].as_str().unwrap());
     let name = urn.rsplit("::").next().unwrap();
     let text = format!(
         "Diagnostics:\n  {} ({name}):\n    error: {said}\n",
         token.as_str().unwrap()
     );
-    let found = verdicts(resources, None, Some(&Transcript::read(&text)));
-    found.iter().map(summary).collect()
+    verdicts(resources, None, Some(&Transcript::read(&text)))
 }
 
 fn verdicts(

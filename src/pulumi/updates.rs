@@ -35,6 +35,9 @@ pub struct Update {
     /// It created something, and by its record replaced and deleted nothing.
     #[serde(skip)]
     pub only_added: bool,
+    /// It had `--target` or `--exclude`. An older CLI records no flags.
+    #[serde(skip)]
+    pub is_targeted: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checkpoint: Option<PathBuf>,
 }
@@ -246,7 +249,14 @@ impl Update {
             "delete",
             "delete-replaced",
         ];
+        let recorded = |key: &str| {
+            record
+                .get("environment")
+                .is_some_and(|it| it.get(key).is_some())
+        };
+        let is_targeted = recorded("pulumi.flag.target") || recorded("pulumi.flag.exclude");
         Self {
+            is_targeted: recorded("pulumi.version").then_some(is_targeted),
             only_added: did("create") && !removals.into_iter().any(did),
             version: number(record.get("version")).map_or(0, i64::unsigned_abs),
             time: time.map(|time| format!("{time:.0}")).unwrap_or_default(),

@@ -96,7 +96,7 @@ fn gone(entry: &ResourceEntry) -> Verdict {
     Verdict::new(&codes::GONE, &whereabouts(&Existence::Gone))
         .shown()
         .hinted(prose!(
-            "Run {}. Forget the resource only if that fails too.",
+            "Some services answer so for an object that the credentials may not see. If that is not the case, run {}. Forget the resource only if that fails too.",
             ShellCommand::pulumi_refresh(entry.urn.as_str())
         ))
         .cured_by([Cure::recipe("forget-gone-resource").on(&entry.urn)])

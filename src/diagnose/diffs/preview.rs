@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::fates::{Fate, fates};
 use super::index::Index;
 use super::{accounts, kept, overlaps, renames, rules, step};
-use crate::check::certainty::Danger;
+use crate::check::certainty::{Danger, Test};
 use crate::check::codes;
 use crate::check::verdict::Verdict;
 use crate::diagnose::case::Case;
@@ -126,9 +126,9 @@ fn rank(verdicts: &[Verdict]) -> (bool, Option<Danger>, bool, bool) {
 fn unshown(preview: &Preview) -> Option<Verdict> {
     (preview.unshown > 0).then(|| {
         rules::no_operation_for(&format!(
-            "The summary counts {} that no step shows: a change to outputs alone, such as an `etag`.",
+            "The summary counts {} that no step shows. That may be noise in outputs, such as an `etag`, or drift that the JSON leaves out.",
             count(preview.unshown, "update")
-        ))
+        )).likely(Test::PreviewRefresh)
     })
 }
 

@@ -106,7 +106,7 @@ impl<'a> Values<'a> {
             return Origin::Input;
         }
         let is_blank = |value: Option<&Json>| value.is_none_or(Json::is_empty);
-        if self.is_imported() && is_blank(self.input) && !has_output {
+        if self.is_imported() && is_blank(self.input) && self.output.is_none_or(Json::is_null) {
             return Origin::Unread;
         }
         Origin::Program

@@ -2,6 +2,7 @@
 
 use super::context::{Context, Rule};
 use super::failure::Failure;
+use super::refusals::Cause;
 use crate::check::certainty::Test;
 use crate::check::codes;
 use crate::check::cure::Cure;
@@ -44,7 +45,11 @@ fn already_deleted(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdi
     let resource = failure
         .resource
         .filter(|resource| resource.pending_replacement)?;
-    if !failure.used_stored_settings() || context.directory.copies(&resource.urn).len() > 1 {
+    let is_cut_off = Cause::of(&failure.bare) == Cause::CutOff;
+    if is_cut_off
+        || !failure.used_stored_settings()
+        || context.directory.copies(&resource.urn).len() > 1
+    {
         return None;
     }
     let doing = failure.doing.unwrap_or(Doing::Delete).participle();
@@ -55,4 +60,30 @@ fn already_deleted(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdi
     let verdict = Verdict::new(&codes::GONE, &fact)
         .hinted("If you see in the cloud that it is gone, forget the leftover. If the program still declares it, the next `up` creates it.");
     Some(verdict.cured_by([Cure::recipe("drop-stuck-deletes").on(&resource.urn)]))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained_error};
+
+    #[test]
+    fn a_pending_replacement_explains_no_failure_to_log_in() {
+        let mut marked = entry("a:b:C", "x", json!({}));
+        marked["pendingReplacement"] = json!(true);
+        for (said, expected) in [
+            (
+                "AuthorizationFailed: refresh your credentials",
+                "gone likely None",
+            ),
+            ("ExpiredToken", "access-denied likely None"),
+        ] {
+            let said = format!("deleting it: {said}");
+            assert_eq!(
+                explained_error(std::slice::from_ref(&marked), &said),
+                [expected]
+            );
+        }
+    }
 }

@@ -29,6 +29,11 @@ static NAMED_IN_TEXT: Pattern = Pattern::new(r"([\w.-]+:[\w./-]*:[\w.]+) resourc
 static DOING_IN_TEXT: Pattern = Pattern::new(
     r"(?i)^(?:\d+ errors? occurred: \* )?(?:error |failed )?(creating|updating|deleting|reading|refreshing)\b",
 );
+static OF_INPUTS: Pattern =
+    Pattern::new(r"(?i)has a problem|invalid (?:value|argument|parameter)|validation|\b4\d\d\b");
+static OF_STATE: Pattern = Pattern::new(
+    r"(?i)\b(?:raw|saved|instance|resource|prior) state\b|upgrad\w+ state|AttributeName\(|failed on property",
+);
 /// A cause is looked for in this much of a message: a stack trace says no more than its first lines.
 const LONGEST_READ: usize = 4_000;
 /// Of one resource's errors, this many are compared with each other.
@@ -177,7 +182,7 @@ impl<'a> Failure<'a> {
                 let found = directory
                     .by_urn_in(message)
                     .or_else(|| directory.by_id_in(message));
-                (found.or_else(|| directory.by_value_in(message)), None, None)
+                (found, None, None)
             }
         };
         let kind = resource
@@ -229,6 +234,15 @@ impl<'a> Failure<'a> {
 
     pub fn is_crash(&self) -> bool {
         is_panic(self.message)
+    }
+
+    pub fn speaks_of_state(&self) -> bool {
+        OF_STATE.is_in(self.message)
+    }
+
+    /// A provider refuses the program's inputs in much the same words as a stored value.
+    pub fn is_about_inputs(&self) -> bool {
+        OF_INPUTS.is_in(self.message) && !self.speaks_of_state()
     }
 
     /// Whether the message names a resource that the state does not have.

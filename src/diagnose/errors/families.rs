@@ -2,6 +2,7 @@
 
 use super::context::{Context, Rule};
 use super::failure::Failure;
+use super::refusals::Cause;
 use crate::check::certainty::{Support, Test};
 use crate::check::codes::{self, Code};
 use crate::check::cure::Cure;
@@ -78,7 +79,8 @@ fn stored_credential(failure: &Failure<'_>, context: &Context<'_>) -> Option<(St
     let provider = directory.provider_of(failure.resource.filter(|_| failure.is_error)?)?;
     let failed = *context.failed_by_provider.get(&provider.serial)?;
     let managed = directory.managed_by(provider).len();
-    if !failure.used_stored_settings() || failed * 2 <= managed {
+    let is_of_login = failed > 1 || Cause::of(&failure.bare) == Cause::CutOff;
+    if !failure.used_stored_settings() || !is_of_login || failed * 2 <= managed {
         return None;
     }
     let settings = directory.open(provider)?;
@@ -170,8 +172,11 @@ fn for_missing_plugin(failure: &Failure<'_>, directory: &Directory<'_>) -> Optio
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
     use crate::diagnose::message::bare;
+    use crate::diagnose::testing::{entry, of_error};
     use crate::facts::errors::Family;
 
     #[test]
@@ -185,6 +190,18 @@ mod tests {
                     "{sample}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn one_refusal_blames_the_stored_token_only_if_it_is_of_the_login() {
+        let provider = entry("pulumi:providers:a", "p", json!({"token": "t"}));
+        let mut failing = entry("a:b:C", "x", json!({}));
+        failing["provider"] = json!(format!("{}::p-id", provider["urn"].as_str().unwrap()));
+        let state = [failing, provider];
+        for (said, is_blamed) in [("authentication failed", true), ("AccessDenied", false)] {
+            let found = of_error(&state, &format!("deleting it: {said}"));
+            assert_eq!(!found[0].cures.is_empty(), is_blamed, "{said}");
         }
     }
 }

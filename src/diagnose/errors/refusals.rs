@@ -13,7 +13,7 @@ use crate::state::resource::Serial;
 
 /// The login itself is refused, and not one permission.
 static LOGIN: Pattern = Pattern::new(
-    r"(?i)authenticat|credential|expired|unauthori[sz]ed\b|ClientTokenId|invalid_grant",
+    r"(?i)authenticat|(?:provide|valid|bad) credential|expired|unauthori[sz]ed\b|ClientTokenId|invalid_grant",
 );
 static NOT_EMPTY: Pattern = Pattern::new(r"(?i)not ?empty|containing objects");
 

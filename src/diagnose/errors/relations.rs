@@ -6,10 +6,12 @@ use crate::check::codes;
 use crate::check::severity::Severity;
 use crate::check::verdict::Verdict;
 use crate::diagnose::message::words;
+use crate::facts::marks::has_random_id;
 use crate::json::Json;
 use crate::json::path::PropertyPath;
 use crate::pattern::Pattern;
 use crate::runs::transcript::Doing;
+use crate::state::resource::Resource;
 use crate::words::at_most;
 
 pub const RULES: &[Rule] = &[in_use, quoted_values];
@@ -29,11 +31,14 @@ fn in_use(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let copies = context.directory.copies(&failure.resource?.urn);
     let deleted = copies.iter().find(|it| it.delete).or(copies.first())?;
     let id = format!("\"{}\"", deleted.id);
+    // An id that is a plain word may be anything's name.
+    let is_unmistakable = failure.tree.as_ref().is_some_and(has_random_id);
+    let depends = |it: &Resource| it.links.iter().any(|link| link.urn == deleted.urn);
     let holders = context.directory.referring_to(deleted).into_iter();
     let names = at_most(
         5,
         holders
-            .filter(|it| it.text.contains(&id))
+            .filter(|it| it.text.contains(&id) && (is_unmistakable || depends(it)))
             .map(|it| it.urn.label()),
     );
     let fact = format!(
@@ -88,12 +93,19 @@ mod tests {
     #[test]
     fn an_object_is_in_use_only_if_its_delete_fails_and_another_entry_has_its_id() {
         let first = |held: &str, said: &str| {
-            let state = [
-                entry("a:b:Group", "group", json!({})),
-                entry("a:b:Db", "db", json!({"group": held})),
-            ];
-            explained_error(&state, said).remove(0)
+            let group = entry("a:b:Group", "group", json!({}));
+            let mut db = entry("a:b:Db", "db", json!({"group": held}));
+            db["dependencies"] = json!([group["urn"]]);
+            explained_error(&[group, db], said).remove(0)
         };
+        let namesakes = [
+            entry("a:b:Group", "group", json!({})),
+            entry("a:b:Db", "db", json!({"label": "group-id"})),
+        ];
+        assert_eq!(
+            explained_error(&namesakes, "deleting it: there are still members"),
+            [UNKNOWN]
+        );
         assert_eq!(
             first("group-id", "deleting it: there are still members"),
             "in-use likely None"

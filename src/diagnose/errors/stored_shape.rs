@@ -62,7 +62,7 @@ fn broken_record(failure: &Failure<'_>, _: &Context<'_>) -> Option<Verdict> {
 fn missing_outputs(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let directory = context.directory;
     let (resource, own) = (failure.resource?, failure.tree.as_ref()?.get("outputs")?);
-    if !MISSES.is_in(&failure.bare) {
+    if !MISSES.is_in(&failure.bare) || failure.is_about_inputs() {
         return None;
     }
     let names = keys_in(failure.message);

@@ -36,11 +36,7 @@ static WANTED: Pattern = Pattern::new(concat!(
 
 /// An object as Go prints it.
 static QUOTED_OBJECT: Pattern = Pattern::new(r"map\[(\w+:.*)\]");
-static OF_INPUTS: Pattern =
-    Pattern::new(r"(?i)has a problem|invalid (?:value|argument|parameter)|validation|\b4\d\d\b");
-static OF_STATE: Pattern = Pattern::new(
-    r"(?i)\b(?:raw|saved|instance|resource|prior) state\b|upgrad\w+ state|AttributeName\(|failed on property",
-);
+static ITEM: Pattern = Pattern::new(r"enc(?:List|Set|Map|Tuple) failed|ElementKey");
 
 /// One resource with the fault: where, and what stands there.
 struct Misfit<'a> {
@@ -52,8 +48,7 @@ struct Misfit<'a> {
 /// The cures that keep the value come first: one of `recipes`, then a conversion.
 fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let (directory, recipes) = (context.directory, context.case.recipes);
-    // A provider refuses the program's inputs in the same words.
-    if OF_INPUTS.is_in(failure.message) && !OF_STATE.is_in(failure.message) {
+    if failure.is_about_inputs() || ends_at_item(failure.message) {
         return None;
     }
     let wanted = wanted_type(failure.message)?;
@@ -94,8 +89,7 @@ fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
         .filter(|recipe| makes_fit(recipe, state, &alike, &names, wanted));
     let verdict = described(first, &alike, wanted)?;
     let cures = cures(fitting, &first.path, &alike, wanted);
-    if failure.resource.is_some() && NAMES.is_in(failure.message) && OF_STATE.is_in(failure.message)
-    {
+    if failure.resource.is_some() && NAMES.is_in(failure.message) && failure.speaks_of_state() {
         return Some(verdict.shown().cured_by(cures));
     }
     let with_care = |cure: Cure| Cure {
@@ -176,8 +170,11 @@ fn makes_fit(
     edited.filter(fits).count() == alike.len()
 }
 
-/// For a message of any wording: the keys that lead to the one stored value that it names, and that is not of the type it wants.
+/// For a message about the state, of any wording: the keys that lead to the one stored value that it names, and that is not of the type it wants.
 fn names_by_state(failure: &Failure<'_>, wanted: JsonType) -> Option<Vec<String>> {
+    if !failure.speaks_of_state() {
+        return None;
+    }
     let mut places = places_named(failure.tree.as_ref()?.get("outputs")?, failure.message);
     places.retain(|(_, value)| {
         ![wanted, JsonType::Null, JsonType::ClosedSecret].contains(&value.json_type())
@@ -220,6 +217,13 @@ fn objects_quoted<'j>(
         !is_quoted
     });
     found
+}
+
+/// Whether the path's last step is an item, so that the type which is wanted is not its holder's.
+fn ends_at_item(message: &str) -> bool {
+    let last = NAMES.all(message).pop();
+    last.and_then(|found| found.get(0))
+        .is_some_and(|name| ITEM.is_in(&message[name.end()..]))
 }
 
 fn wanted_type(message: &str) -> Option<JsonType> {
@@ -426,6 +430,14 @@ mod tests {
             ),
             (
                 r#"updating it: 400 Invalid value for attribute "settings": must be a string"#,
+                "no-known-cause unknown None",
+            ),
+            (
+                "cannot unmarshal number into Go struct field C.settings of type string",
+                "no-known-cause unknown None",
+            ),
+            (
+                r#"failed on property "settings": encMap failed on a: Expected a String ("1")"#,
                 "no-known-cause unknown None",
             ),
         ] {

@@ -29,7 +29,7 @@ pub fn verdict(failure: &Failure<'_>, context: &Context<'_>) -> Verdict {
         None if failure.is_of_new_resource() => {
             verdict.adding("The state has no entry for this resource.")
         }
-        None => verdict.adding("The message names no URN, id or value of the state."),
+        None => verdict.adding("The message names no URN or id of the state."),
     }
 }
 

@@ -43,6 +43,8 @@ pub struct Moment {
     /// Such as `update`, `refresh` or `import`.
     pub kind: String,
     pub succeeded: bool,
+    /// `None` if its record does not tell.
+    pub is_targeted: Option<bool>,
     /// Whether it deleted anything, or may have.
     pub deletes: bool,
 }
@@ -126,13 +128,10 @@ impl Past {
                 offers.push(offer.clone());
             }
         }
-        let was_edited = matches!(found[0].agent, Agent::Edit);
-        let verdict = match (verdict.support, verdict.inquiries.first()) {
-            (Support::Likely(_), Some(Inquiry::Output { .. })) if was_edited => verdict.shown(),
-            (Support::Unknown, _) if found[0].is_worth_restoring => {
-                verdict.hinted("That edit may be the cause. Unless it was meant, take it back.")
-            }
-            _ => verdict,
+        let verdict = if verdict.support == Support::Unknown && found[0].is_worth_restoring {
+            verdict.hinted("That edit may be the cause. Unless it was meant, take it back.")
+        } else {
+            verdict
         };
         Verdict {
             history: Some(sentences.join(" ").into()),

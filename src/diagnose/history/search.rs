@@ -15,7 +15,7 @@ use crate::state::resource::Resource;
 use crate::state::urn::Urn;
 
 pub const DEEPEST: usize = 20;
-/// An update with `--target` or a failure leaves other entries as they were, so this many are always read.
+/// An update with `--target` leaves other entries as they were, and its record may not say so. So this many are read.
 const SHALLOWEST: usize = 3;
 /// Of the values that an edit changed in one resource, or in a whole state, this many are reported.
 const MOST_EDITS: usize = 5;
@@ -83,7 +83,8 @@ impl<'a> PastSearch<'a> {
     /// `old` is the state after `moment`. Returns the inquiries that it answers.
     pub fn see(&mut self, old: &State, moment: Moment) -> Vec<(Inquiry, Vec<Recollection>)> {
         let then = LiveResources::of(old);
-        let is_up = moment.kind == "update" && moment.succeeded;
+        let is_up = moment.kind == "update" && moment.succeeded && moment.is_targeted != Some(true);
+        let is_whole_up = is_up && moment.is_targeted == Some(false);
         self.later = self.moment.replace(moment);
         self.depth += 1;
         let mut answered = Vec::new();
@@ -96,7 +97,8 @@ impl<'a> PastSearch<'a> {
                         .extend(is_up.then(|| inquiry.clone()));
                     let is_of_preview = !matches!(inquiry, Inquiry::Lost { is_met: true, .. });
                     let is_settled = is_of_preview && self.changed_by_program.contains(&inquiry);
-                    if !is_settled || self.depth < SHALLOWEST {
+                    let is_beyond_doubt = is_whole_up && matches!(inquiry, Inquiry::Input { .. });
+                    if !is_beyond_doubt && (!is_settled || self.depth < SHALLOWEST) {
                         self.open.push(inquiry);
                     }
                 }

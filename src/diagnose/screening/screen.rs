@@ -11,7 +11,6 @@ use crate::check::finding::Finding;
 use crate::check::severity::Severity;
 use crate::diagnose::diffs::fates::{Fate, KEEP_OLD_COPY};
 use crate::facts::holdings::{Harmless, Holdings, Label, Loss};
-use crate::facts::role::{Role, Roles};
 use crate::json::path::PropertyPath;
 use crate::pairing::aliases::{Alias, Language};
 use crate::pairing::{Mapping, Pair};
@@ -360,20 +359,12 @@ fn forcing<'f>(step: &PreviewStep, findings: &[&'f Finding]) -> Vec<&'f Finding>
     findings.iter().copied().filter(forces).collect()
 }
 
-/// A packaged component gives its child another name or range, as a new layout of subnets does.
-fn is_moved_by_component(step: &PreviewStep, finding: &Finding) -> bool {
-    let is_identity = |path: &String| Roles::of(step.urn.type_token()).role(path) == Role::Names;
-    finding.is(&codes::COMPONENT_CHANGED) && finding.path.as_ref().is_some_and(is_identity)
-}
-
 /// Whether there is evidence that the program gave no reason for the replacement.
 fn is_unasked(step: &PreviewStep, findings: &[&Finding], lookups: &Lookups<'_>) -> bool {
     let has = |code| findings.iter().any(|finding| finding.is(code));
     if findings.iter().any(|finding| is_unasked_loss(finding))
         || has(&codes::IMPORT_BLOCKS_REPLACEMENT)
-        || findings
-            .iter()
-            .any(|finding| is_moved_by_component(step, finding))
+        || has(&codes::COMPONENT_CHANGED)
         || step.old.has_flag("taint")
         || lookups.repointed.contains(&step.urn)
     {
@@ -381,7 +372,6 @@ fn is_unasked(step: &PreviewStep, findings: &[&Finding], lookups: &Lookups<'_>) 
     }
     let has_reason = [
         &codes::REAL_CHANGE,
-        &codes::COMPONENT_CHANGED,
         &codes::FORCED_REPLACEMENT,
         &codes::KNOCK_ON,
         &codes::MASKED_BY_SECRET,

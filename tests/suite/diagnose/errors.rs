@@ -213,13 +213,12 @@ fn renaming_a_resource_never_changes_a_verdict() {
 }
 
 #[test]
-fn the_resource_is_found_by_its_urn_its_row_its_id_or_a_value() {
+fn the_resource_is_found_by_its_urn_its_row_or_its_id() {
     for log in [
         format!("error: deleting {PREFIX}a:b:C::db: 1 error occurred:\n\t* boom\n"),
         " ~  a:b:C db **updating failed** [diff: ~size]; error: boom".to_owned(),
         "error: a:b:C resource 'db' has a problem: boom".to_owned(),
         "boom in (db-0001).".to_owned(),
-        "Error: boom in \"orders-main\"".to_owned(),
         json!({"sequence": 1, "timestamp": 1, "diagnosticEvent": {"urn": format!("{PREFIX}a:b:C::db"), "severity": "error", "message": "<{%reset%}>boom\n"}}).to_string(),
     ] {
         assert_eq!(diagnose(&log).1["findings"][0]["urn"], format!("{PREFIX}a:b:C::db"), "{log}");

@@ -351,3 +351,28 @@ fn after_a_failed_up_repair_is_all_that_is_typed() {
     place.run("undo --yes").ok();
     assert!(named(&place.json("backend/dev.json"), "t").is_null());
 }
+
+#[test]
+fn only_an_up_of_the_whole_stack_shows_what_the_program_said() {
+    let whole = json!({"pulumi.version": "3.277.0"});
+    let targeted = json!({"pulumi.version": "3.277.0", "pulumi.flag.target": "set"});
+    for (ups, environment, expected) in [
+        (1, whole, ["real-change", "shown"]),
+        (3, targeted, ["state-changed", "shown"]),
+        (1, json!({}), ["state-changed", "likely"]),
+    ] {
+        let mut updates = vec![
+            ("update", 0, vec![x("a", "a")]),
+            ("refresh", 0, vec![x("b", "b")]),
+        ];
+        updates.resize(2 + ups, ("update", 0, vec![x("b", "b")]));
+        let place = previewing(stack(&updates, vec![x("b", "b")]), "b", "b");
+        let mut history = place.json("backend/history");
+        for later in &mut history.as_array_mut().unwrap()[2..] {
+            later["environment"] = environment.clone();
+        }
+        place.write("backend/history", history.to_string());
+        let found = first(&place, CHECK);
+        assert_eq!([&found["code"], &found["certainty"]], expected, "{found}");
+    }
+}

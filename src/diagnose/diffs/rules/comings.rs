@@ -152,7 +152,7 @@ fn delete(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
 mod tests {
     use serde_json::{Value, json};
 
-    use crate::diagnose::testing::{component, entry, explained, messages, step};
+    use crate::diagnose::testing::{component, entry, explained, of_preview, step};
     use crate::state::urn::ROOT_TYPE;
 
     fn swap(token: &str, new: Value) -> Vec<String> {
@@ -196,8 +196,16 @@ mod tests {
         let root = component(ROOT_TYPE, "shop-dev");
         let old = entry("a:b:C", "x", json!({}));
         let steps = [&old, &root].map(|it| step("delete", it, &Value::Null, &[]));
-        assert!(messages(&[], &steps)[0].contains("preview of a destroy"));
-        assert!(messages(&[], &steps[..1])[0].contains("no longer declares"));
+        assert!(
+            of_preview(&[], &steps)[0]
+                .message
+                .contains("preview of a destroy")
+        );
+        assert!(
+            of_preview(&[], &steps[..1])[0]
+                .message
+                .contains("no longer declares")
+        );
     }
 
     #[test]

@@ -7,6 +7,7 @@ use crate::diagnose::diffs::index::Index;
 use crate::diagnose::diffs::property::Property;
 use crate::diagnose::diffs::values::Origin;
 use crate::facts::Facts;
+use crate::facts::role::{Role, Roles};
 use crate::json::special::UNKNOWN;
 use crate::runs::step::{PreviewStep, StepOp};
 use crate::state::graph::references::Link;
@@ -39,7 +40,11 @@ fn not_rendered(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let holder = ancestors(index, step)
         .into_iter()
         .find(|urn| !is_deleted(urn))?;
-    let inputs = index.change_of(holder.as_str())?.new.get("inputs")?;
+    let change = index.change_of(holder.as_str())?;
+    let inputs = change
+        .new
+        .get("inputs")
+        .filter(|_| !change.has_own_object())?;
     let mut children = index.directory.children_of(&holder).iter();
     let is_unrendered =
         inputs.any(|part| part.as_str() == Some(UNKNOWN)) && children.all(|it| is_deleted(&it.urn));
@@ -50,12 +55,14 @@ fn not_rendered(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     is_unrendered.then(|| Verdict::new(&codes::NOT_RENDERED, &fact))
 }
 
-/// A packaged component replaces a child for an input that it sets, and the preview shows no change of its own.
+/// A packaged component gives a child another name or range, as a new layout of subnets does, and the preview shows no change of its own.
 fn own_choice(property: &Property<'_>) -> Option<Verdict> {
     let Property { index, step, .. } = property;
+    let role = Roles::of(step.urn.type_token()).role(&property.diff.path.to_string());
     if !property.diff.replaces
         || property.origin != Origin::Program
-        || !property.differs_as(&codes::REAL_CHANGE)
+        || !property.is_plain()
+        || role != Role::Names
     {
         return None;
     }
@@ -99,19 +106,35 @@ mod tests {
 
     #[test]
     fn only_a_packaged_component_is_suspected_of_its_childs_change() {
-        for (token, expected) in [
-            ("awsx:ec2:Vpc", "component-changed likely Loss"),
-            ("ours:net:Vpc", "real-change likely Loss"),
+        for (token, key, expected) in [
+            ("awsx:ec2:Vpc", "name", "component-changed likely Loss"),
+            ("awsx:ec2:Vpc", "image", "real-change likely Loss"),
+            ("ours:net:Vpc", "name", "real-change likely Loss"),
         ] {
             let parent = component(token, "net");
-            let old = child_of(&parent, entry("a:b:C", "x", json!({"range": "1"})));
+            let old = child_of(&parent, entry("a:b:C", "x", json!({key: "1"})));
             let replace = step(
                 "replace",
                 &old,
-                &with_inputs(&old, json!({"range": "2"})),
-                &["range"],
+                &with_inputs(&old, json!({key: "2"})),
+                &[key],
             );
             assert_eq!(explained(&[parent, old], &[replace]), [expected]);
         }
+    }
+
+    #[test]
+    fn a_cloud_resource_renders_no_children() {
+        let server = entry("a:b:Server", "server", json!({}));
+        let database = child_of(&server, entry("a:b:C", "x", json!({})));
+        let moved = with_inputs(&server, json!({"address": UNKNOWN}));
+        let steps = [
+            step("update", &server, &moved, &[]),
+            step("delete", &database, &Value::Null, &[]),
+        ];
+        assert_eq!(
+            explained(&[server, database], &steps)[0],
+            "real-change likely Loss"
+        );
     }
 }

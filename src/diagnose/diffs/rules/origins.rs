@@ -189,7 +189,13 @@ fn lost_part(property: &Property<'_>) -> PropertyPath {
 /// The stored input once was what the program says, and no `up` changed it.
 fn state_changed(property: &Property<'_>) -> Option<Verdict> {
     let inquiry = property.input_inquiry();
-    let verdict = match property.index.case.past.recall(&inquiry)?.agent {
+    let past = property.index.case.past;
+    let verdict = match past.recall(&inquiry)?.agent {
+        _ if past.changed_by_program.contains(&inquiry) => Verdict::new(
+            &codes::STATE_CHANGED,
+            "The stored input was the program's value, until a refresh or an edit. If a later `up` deployed the stored one, the program has changed back.",
+        )
+        .likely(Test::ReadHistory),
         Agent::Refresh(_) => Verdict::new(
             &codes::STATE_CHANGED,
             if is_hidden(property.values.declared) {

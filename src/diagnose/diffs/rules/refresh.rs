@@ -34,6 +34,10 @@ fn drift(property: &Property<'_>) -> Option<Verdict> {
             verdict
         });
     }
+    if !differ(property.classified.old, property.classified.new) {
+        let fact = "The refresh shows the same value before and after.";
+        return Some(Verdict::new(&codes::EQUAL_VALUES, fact));
+    }
     let (input, read) = (property.values.input, property.values.read);
     if input.is_some() && !differ(input, read) && differ(property.values.output, read) {
         let fact = "The cloud has what the stored input says. Only the stored output is wrong.";
@@ -67,4 +71,24 @@ fn missed(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
         }
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::diagnose::testing::{entry, explained, step};
+
+    #[test]
+    fn drift_is_shown_only_by_a_value_that_differs() {
+        let stored = entry("a:b:C", "x", json!({"size": 1}));
+        for (size, expected) in [
+            (2, "real-change shown None"),
+            (1, "equal-values unknown None"),
+        ] {
+            let read = entry("a:b:C", "x", json!({"size": size}));
+            let steps = [step("refresh", &stored, &read, &["size"])];
+            assert_eq!(explained(&[], &steps), [expected]);
+        }
+    }
 }

@@ -44,9 +44,12 @@ fn undoes_another(property: &Property<'_>) -> Option<Verdict> {
         return None;
     }
     let own = texts(step.new.get("inputs"));
+    let noun = noun_of(step)?;
     staying_referrers(index, step).into_iter().find_map(|(other, inputs)| {
+        let is_part = other.type_token != step.urn.type_token()
+            && inputs.members().iter().any(|it| it.key.to_lowercase().contains(&noun));
         let declared = &texts(Some(&inputs)) & &removed;
-        if declared.len() * 2 < removed.len() || declared.is_subset(&own) {
+        if !is_part || declared.len() * 2 < removed.len() || declared.is_subset(&own) {
             return None;
         }
         let fact = format!(
@@ -141,8 +144,7 @@ fn takes_anothers_along(index: &Index<'_>, step: &PreviewStep, _: &[Verdict]) ->
     if !step.loses_object() || step.op == StepOp::DeleteReplaced || holds.is_some() {
         return None;
     }
-    let name = step.urn.type_token().rsplit(':').next()?;
-    let noun = name[name.rfind(char::is_uppercase)?..].to_lowercase();
+    let noun = noun_of(step)?;
     let outputs = step.old.get("outputs")?;
     let handles = [step.old.text("id"), outputs.text("arn")];
     let is_made_from_it = |other: &Resource| {
@@ -173,6 +175,12 @@ fn takes_anothers_along(index: &Index<'_>, step: &PreviewStep, _: &[Verdict]) ->
     let verdict = Verdict::new(&codes::UNDOES_ANOTHER, &fact).likely(Test::ScratchStack);
     let hint = "See first whether this object has to go. If so, have that one take the name from this resource's output, so that Pulumi makes it again; or remove both, if neither is needed.";
     Some(verdict.hinted(hint).endangering(Danger::Undoes))
+}
+
+/// The last word of its type, such as `group`. An entry that is a part of this one has that in a key.
+fn noun_of(step: &PreviewStep) -> Option<String> {
+    let name = step.urn.type_token().rsplit(':').next()?;
+    Some(name[name.rfind(char::is_uppercase)?..].to_lowercase())
 }
 
 fn is_made_again(index: &Index<'_>, resource: &Resource) -> bool {
@@ -225,6 +233,7 @@ mod tests {
         for other in [
             json!({"role": "bob-id", "of": "auditors"}),
             json!({"role": "mia-id", "of": "admins"}),
+            json!({"target": "mia-id", "of": "auditors"}),
         ] {
             assert_eq!(first(json!({}), other), "computed-value unknown None");
         }

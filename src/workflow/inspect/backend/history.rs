@@ -92,6 +92,7 @@ fn moment(update: &Update) -> Moment {
         time: update.time.clone(),
         kind: update.kind.clone(),
         succeeded: update.result == "succeeded",
+        is_targeted: update.is_targeted,
         deletes: update.deletes != Some(0),
     }
 }
