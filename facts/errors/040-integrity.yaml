@@ -1,6 +1,6 @@
 code: state-error
 pulumis-own: true
-pattern: '(?i)snapshot integrity|resource \S+ refers to (?:unknown (?:provider|resource)|missing (?:parent|(?:property )?dependency))|dependency \S+ (?:\(from property \S+ )?refers to missing resource|duplicate resource \S+ \(not marked|with pending operations'
+pattern: '(?i)snapshot integrity|resource \S+ refers to (?:unknown (?:provider|resource)|missing (?:parent|(?:property )?dependency))|dependency \S+ (?:\(from property \S+ )?refers to missing resource|duplicate resource \S+ \(not marked'
 cause: >-
   The state itself is damaged.
 samples:

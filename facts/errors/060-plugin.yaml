@@ -1,6 +1,6 @@
 code: plugin-missing
 pulumis-own: true
-pattern: 'no (?:resource|language) plugin |Could not automatically download and install|failed to download plugin: \S+ .*HTTP error fetching plugin'
+pattern: 'no resource plugin |Could not automatically download and install|failed to download plugin: \S+ .*HTTP error fetching plugin'
 cause: >-
   Pulumi cannot get a plugin.
 samples:

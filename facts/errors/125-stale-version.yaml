@@ -1,5 +1,5 @@
 code: differs-from-cloud
-pattern: '(?i)PreconditionFailed.{0,80}pre-?conditions|InvalidIfMatch|\betag\b.{0,40}(?:not match|mismatch|stale|outdated)'
+pattern: '(?i)PreconditionFailed.{0,80}pre-?conditions|InvalidIfMatch|fingerprint either invalid|\betag\b.{0,40}(?:not match|mismatch|stale|outdated)'
 cause: >-
   The request named a version of the object that the cloud no longer has, so the stored one is stale.
 hint: >-
@@ -7,6 +7,7 @@ hint: >-
 samples:
   - "PreconditionFailed: it does not meet the preconditions in a header"
   - "the given etag does not match"
+  - "Labels fingerprint either invalid or resource labels have changed"
 counter-samples:
   - "FAILED_PRECONDITION: billing is off"
   - "412 items"

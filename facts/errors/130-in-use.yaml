@@ -1,11 +1,12 @@
 code: not-the-state
-pattern: '(?i)field conflict|DependencyViolation|\bin ?use\b|being used|has dependencies|deletion ?protection|termination ?protection'
+pattern: '(?i)field conflict|DependencyViolation|DeleteConflict|\bin ?use\b|being used|has dependencies|deletion ?protection|termination ?protection'
 cause: >-
   The message says that something else uses, manages or guards the object.
 hint: >-
   Find out what is in the way, and whose it is, before you remove anything. Forgetting the resource would leave it behind, untracked.
 samples:
   - "DependencyViolation: the vpc has dependencies and cannot be deleted"
+  - "DeleteConflict: must detach all policies first"
 counter-samples:
   - "unknown user"
   - "a conflicts with b"

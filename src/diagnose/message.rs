@@ -33,6 +33,13 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         .take(MOST_WORDS)
 }
 
+/// What a message or a key would call a resource of this type: `group` for a `LogGroupV2`.
+pub fn noun_of(token: &str) -> String {
+    let name = token.trim_end_matches(|c: char| c.is_ascii_digit() || c == 'V');
+    let start = name.rfind(|c: char| c.is_ascii_uppercase());
+    name[start.unwrap_or_default()..].to_lowercase()
+}
+
 /// The id and the names of a stored resource, the longest first.
 pub fn names_of(resource: &Json) -> Vec<String> {
     let id = resource.text("id");

@@ -18,7 +18,7 @@ pub const RULES: &[Rule] = &[explain];
 
 /// These mean it only where something is being created.
 static TAKEN: Pattern = Pattern::new(
-    r"(?i)already (?:in use|used|registered|own)|unique constraint|\btaken\b|ExistsException|field conflict|(?-i:[Nn]ame).{0,30}(?:in use|not available|unique)",
+    r"(?i)already (?:in use|used|registered|own)|unique constraint|\btaken\b|ExistsException|Duplicate\w+Name|exists and cannot be imported|field conflict|(?-i:[Nn]ame).{0,30}(?:in use|not available|unique)",
 );
 /// The obstacle is another operation, and not an object.
 static BUSY: Pattern =
@@ -135,6 +135,7 @@ mod tests {
             ("Error 409: you already own it.", true),
             ("Server-Side Apply field conflict detected", true),
             ("extension \"trigrams\" is not available", false),
+            ("DuplicateTargetGroupName: no", true),
             ("Name must be unique for this org", true),
             ("verify that the linked role exists", false),
             ("Duplicate tag keys found", false),

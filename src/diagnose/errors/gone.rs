@@ -6,7 +6,7 @@ use crate::check::codes;
 use crate::check::cure::Cure;
 use crate::check::verdict::Verdict;
 use crate::command::ShellCommand;
-use crate::diagnose::message::{NAME, bare, words};
+use crate::diagnose::message::{NAME, bare, noun_of, words};
 use crate::facts::Facts;
 use crate::pattern::Pattern;
 use crate::prose::prose;
@@ -113,13 +113,8 @@ fn has_id_in(resource: &Resource, said: &str) -> bool {
 
 /// Whether the last word of its type, such as the `Group` of `LogGroup`, is what is said to be missing.
 fn has_kind_in(resource: &Resource, said: &str) -> bool {
-    let kind = resource
-        .type_token
-        .trim_end_matches(|c: char| c.is_ascii_digit() || c == 'V');
-    let noun = kind
-        .rfind(|c: char| c.is_ascii_uppercase())
-        .map_or(kind, |at| &kind[at..]);
-    noun.len() > 2 && said.to_lowercase().contains(&noun.to_lowercase())
+    let noun = noun_of(&resource.type_token);
+    noun.len() > 2 && said.to_lowercase().contains(&noun)
 }
 
 /// Whether it held a name or an id, which then is another object's.

@@ -9,7 +9,8 @@ use crate::check::codes;
 use crate::check::verdict::Verdict;
 use crate::diagnose::diffs::index::Index;
 use crate::diagnose::diffs::property::Property;
-use crate::facts::holdings::Kind;
+use crate::diagnose::message::noun_of;
+use crate::facts::holdings::{Kind, Label};
 use crate::json::{Json, Member};
 use crate::runs::step::{PreviewStep, StepOp};
 use crate::state::graph::references::Link;
@@ -44,10 +45,12 @@ fn undoes_another(property: &Property<'_>) -> Option<Verdict> {
         return None;
     }
     let own = texts(step.new.get("inputs"));
-    let noun = noun_of(step)?;
+    let noun = noun_of(step.urn.type_token());
     staying_referrers(index, step).into_iter().find_map(|(other, inputs)| {
+        // A peer, or a mere user of this object, may have the same value for its own ends.
+        let mut keys = inputs.members().iter().map(|it| it.key.to_lowercase());
         let is_part = other.type_token != step.urn.type_token()
-            && inputs.members().iter().any(|it| it.key.to_lowercase().contains(&noun));
+            && (Kind::of(&other.type_token).label() == Some(Label::Relation) || keys.any(|key| key.contains(&noun)));
         let declared = &texts(Some(&inputs)) & &removed;
         if !is_part || declared.len() * 2 < removed.len() || declared.is_subset(&own) {
             return None;
@@ -144,7 +147,7 @@ fn takes_anothers_along(index: &Index<'_>, step: &PreviewStep, _: &[Verdict]) ->
     if !step.loses_object() || step.op == StepOp::DeleteReplaced || holds.is_some() {
         return None;
     }
-    let noun = noun_of(step)?;
+    let noun = noun_of(step.urn.type_token());
     let outputs = step.old.get("outputs")?;
     let handles = [step.old.text("id"), outputs.text("arn")];
     let is_made_from_it = |other: &Resource| {
@@ -175,12 +178,6 @@ fn takes_anothers_along(index: &Index<'_>, step: &PreviewStep, _: &[Verdict]) ->
     let verdict = Verdict::new(&codes::UNDOES_ANOTHER, &fact).likely(Test::ScratchStack);
     let hint = "See first whether this object has to go. If so, have that one take the name from this resource's output, so that Pulumi makes it again; or remove both, if neither is needed.";
     Some(verdict.hinted(hint).endangering(Danger::Undoes))
-}
-
-/// The last word of its type, such as `group`. An entry that is a part of this one has that in a key.
-fn noun_of(step: &PreviewStep) -> Option<String> {
-    let name = step.urn.type_token().rsplit(':').next()?;
-    Some(name[name.rfind(char::is_uppercase)?..].to_lowercase())
 }
 
 fn is_made_again(index: &Index<'_>, resource: &Resource) -> bool {
@@ -216,7 +213,7 @@ mod tests {
     #[test]
     fn what_a_step_removes_is_anothers_only_if_that_one_refers_to_it() {
         let first = |input: Value, member: Value| {
-            let mut old = entry("a:b:Role", "mia", input);
+            let mut old = entry("a:b:RoleV2", "mia", input);
             old["outputs"] = json!({"roles": ["auditors"]});
             let update = step("update", &old, &with_inputs(&old, json!({})), &["roles"]);
             explained(&[old, entry("a:b:Member", "member", member)], &[update]).remove(0)

@@ -24,6 +24,7 @@ pub const RULES: Rules = Rules {
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 /// An input with more dependencies than this was given them all, for want of its own.
 const MOST_LOOKED_INTO: usize = 8;
+const SHORTEST_PART: usize = 4;
 
 fn replaced_dependency(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
     let source = index.changing_among(step.new.list("dependencies"))?;
@@ -87,7 +88,9 @@ fn known_value(property: &Property<'_>) -> Option<Verdict> {
     let gives_it = |urn: &Urn| {
         property.diff.path.len() == 1
             || values.declared.is_none_or(Json::is_empty)
-            || index.stored(urn).is_some_and(|it| holds(&it, values.input))
+            || index
+                .stored(urn)
+                .is_some_and(|it| has_part_of(&it, values.input))
     };
     if let Some(reference) = urns().find(|urn| urn.type_token() == STACK_REFERENCE && gives_it(urn))
     {
@@ -136,6 +139,14 @@ fn holds(resource: &Json, value: Option<&Json>) -> bool {
         .into_iter()
         .filter_map(|field| resource.get(field));
     fields.any(|field| field.any(|part| part.as_str() == Some(text)))
+}
+
+/// Whether one of the outputs of `resource` stands in the text `value`.
+fn has_part_of(resource: &Json, value: Option<&Json>) -> bool {
+    let text = value.and_then(Json::as_str).unwrap_or_default();
+    let is_part = |part: &str| part.len() >= SHORTEST_PART && text.contains(part);
+    let outputs = resource.get("outputs");
+    outputs.is_some_and(|all| all.any(|it| it.as_str().is_some_and(is_part)))
 }
 
 fn of_stack_reference(property: &Property<'_>, reference: &Urn) -> Verdict {
@@ -240,5 +251,19 @@ mod tests {
                 expected
             );
         }
+    }
+
+    #[test]
+    fn a_value_that_had_another_stacks_output_in_it_is_that_stacks() {
+        let reference = entry(super::STACK_REFERENCE, "net", json!({"host": "db.example"}));
+        let mut old = entry("a:b:C", "x", json!({"data": {"url": "pg://db.example/a"}}));
+        old["propertyDependencies"] = json!({"data": [reference["urn"]]});
+        let mut new = with_inputs(&old, json!({"data": {"url": "pg://undefined/a"}}));
+        new["propertyDependencies"] = old["propertyDependencies"].clone();
+        let steps = [step("replace", &old, &new, &["data.url"])];
+        assert_eq!(
+            explained(&[reference, old], &steps),
+            ["stack-reference likely UnaskedLoss"]
+        );
     }
 }
