@@ -4,6 +4,7 @@ cause: >-
   The message says that something else uses, manages or guards the object.
 hint: >-
   Find out what is in the way, and whose it is, before you remove anything. Forgetting the resource would leave it behind, untracked.
+  If an update fails so, it may be deleting a part that the state lacks: `pulumi refresh --preview-only` shows that.
 samples:
   - "DependencyViolation: the vpc has dependencies and cannot be deleted"
   - "DeleteConflict: must detach all policies first"

@@ -210,11 +210,11 @@ fn of_cause(symptom: Verdict, consultation: &Consultation, own: &Verdict) -> Ver
 fn unexplained(symptom: Verdict, consultation: &Consultation, own: Option<&Verdict>) -> Verdict {
     let symptom = symptom.adding(&of_diff(&consultation.diff));
     match own {
-        Some(_) => symptom.hinted("The provider's own finding about it may be the cause."),
+        Some(own) if !own.is(&codes::REAL_CHANGE) => symptom.hinted("The provider's own finding about it may be the cause."),
         None if consultation.existence == Existence::There => symptom
             .adding("It finds the object, and reads no value that differs.")
             .hinted("Edit nothing on a guess. Look at the program, the cloud, and the provider's release notes."),
-        None => symptom,
+        _ => symptom,
     }
 }
 

@@ -376,3 +376,18 @@ fn only_an_up_of_the_whole_stack_shows_what_the_program_said() {
         assert_eq!([&found["code"], &found["certainty"]], expected, "{found}");
     }
 }
+
+#[test]
+fn an_input_that_a_refresh_rewrote_is_not_blamed_on_its_source() {
+    let mut source = simple("source", json!({}));
+    source["outputs"] = json!({"arn": "a"});
+    let with = |value| vec![source.clone(), x(value, value)];
+    let updates = [("update", 0, with("a")), ("refresh", 0, with("b"))];
+    let place = previewing(stack(&updates, with("b")), "b", "b");
+    let mut preview = place.json("p.json");
+    for side in ["oldState", "newState"] {
+        preview["steps"][0][side]["propertyDependencies"]["k"] = json!([source["urn"]]);
+    }
+    place.write("p.json", preview.to_string());
+    assert_eq!(first(&place, CHECK)["code"], "state-changed");
+}

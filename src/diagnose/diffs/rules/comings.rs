@@ -142,6 +142,7 @@ fn delete(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
         }
         StepOp::Delete if index.may_have_unknowns => undeclared()
             .adding("One that is declared inside an `apply` is also missing while that value is unknown.")
+            .hinted("If the program still has it there, this delete may show only in a preview. If you removed it by mistake, change the program back; if it was renamed, `stackmend refactor` takes `--map OLD=NEW`.")
             .likely(Test::ReadHistory),
         StepOp::Delete => real("The program no longer declares it.").shown(),
         _ => return None,

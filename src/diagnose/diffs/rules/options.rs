@@ -89,15 +89,16 @@ fn init_errors(_: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
         "The state has `initErrors` for it: {}.",
         errors.join("; ").trim_end_matches('.')
     );
+    // With a diff, the update runs whether or not they are there.
     let clear = Cure::recipe("clear-init-errors").on(&step.urn);
-    Some(Verdict::new(&codes::INIT_ERRORS, &fact).cured_by([clear]))
+    Some(Verdict::new(&codes::INIT_ERRORS, &fact).cured_by(step.diffs.is_empty().then_some(clear)))
 }
 
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
-    use crate::diagnose::testing::{entry, explained, step, with_inputs};
+    use crate::diagnose::testing::{entry, explained, of_preview, step, with_inputs};
 
     #[test]
     fn a_replacement_is_pending_only_if_the_state_says_so() {
@@ -110,6 +111,18 @@ mod tests {
             let found = explained(&state, &steps);
             let is_said = found.iter().any(|it| it.starts_with("forced-replacement"));
             assert_eq!(is_said, is_pending, "{found:?}");
+        }
+    }
+
+    #[test]
+    fn init_errors_are_cleared_only_where_they_alone_bring_the_update() {
+        let mut old = entry("a:b:C", "x", json!({"size": 1}));
+        old["initErrors"] = json!(["not ready"]);
+        for (size, paths, cures) in [(1, &[][..], 1), (2, &["size"], 0)] {
+            let new = with_inputs(&old, json!({"size": size}));
+            let found = of_preview(&[], &[step("update", &old, &new, paths)]);
+            assert_eq!(found[0].code.name, "init-errors");
+            assert_eq!(found[0].cures.len(), cures);
         }
     }
 }

@@ -105,15 +105,20 @@ fn known_value(property: &Property<'_>) -> Option<Verdict> {
 fn of_stored_output(property: &Property<'_>, urn: &Urn) -> Option<Verdict> {
     let (source, values) = (property.index.stored(urn)?, &property.values);
     values.input?.as_str()?;
+    let own_input = property.input_inquiry();
+    if property.index.case.past.recall(&own_input).is_some() {
+        return None;
+    }
     let fact = format!(
-        "It takes this value from {}, whose stored output is no longer what it was given. A \
-         refresh, an edit or a partial update changed that.",
+        "It takes this value from {}, which does not change. So that one's stored output was \
+         rewritten, or this input was: by a refresh, an edit or a partial update.",
         urn.label()
     );
     (holds(&source, values.declared) && !holds(&source, values.input)).then(|| {
         Verdict::new(&codes::KNOCK_ON, &fact)
             .likely(Test::AskProviders)
-            .hinted("Compare that resource with the cloud.")
+            .hinted("Compare both with the cloud before any `up`. If something else has set this value, `up` would take that back.")
+            .asking(own_input)
             .asking(Inquiry::Edits(Some(urn.clone())))
     })
 }

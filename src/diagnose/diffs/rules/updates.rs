@@ -156,7 +156,7 @@ fn overwritten_contents(
     )
 }
 
-/// A refresh found them in the cloud, where another resource, another stack or a person put them.
+/// A refresh found them in the cloud, where another resource, another stack, a person or the service put them.
 fn undeclared_items(step: &PreviewStep) -> Option<Verdict> {
     let takes_out = |diff: &&Diff| {
         let list = PropertyPath(diff.path.iter().take(1).cloned().collect());
@@ -168,8 +168,8 @@ fn undeclared_items(step: &PreviewStep) -> Option<Verdict> {
             && count(values.output) > count(values.declared)
     };
     let key = step.diffs.iter().find(takes_out)?.path.field()?;
-    let fact = format!("The update takes out of `{key}` what the program never put there.");
-    let hint = "Find out who did. To keep it, declare it, or have Pulumi ignore that property.";
+    let fact = format!("The update takes out of `{key}` items that the program does not list.");
+    let hint = "Someone else added them, or the service spells a value out so. To keep them, declare them, or have Pulumi ignore that property.";
     Some(risky(&fact).at(&key).hinted(hint).ignoring(key))
 }
 
