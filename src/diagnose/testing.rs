@@ -60,6 +60,13 @@ pub fn explained(resources: &[Value], steps: &[Value]) -> Vec<String> {
     of_preview(resources, steps).iter().map(summary).collect()
 }
 
+/// The first verdict on a replacement of `old` for `key`, by a program that declares these inputs.
+pub fn replaced(old: &Value, declared: Value, key: &str) -> String {
+    let mut new = with_inputs(old, declared);
+    new["sourcePosition"] = json!("project:///index.ts#1,1");
+    explained(&[], &[step("replace", old, &new, &[key])]).remove(0)
+}
+
 pub fn of_preview(resources: &[Value], steps: &[Value]) -> Vec<Verdict> {
     let preview = Preview::from_bytes(json!({"steps": steps}).to_string().into_bytes()).unwrap();
     verdicts(resources, Some(&preview), None)

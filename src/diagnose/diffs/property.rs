@@ -31,6 +31,16 @@ impl Property<'_> {
         self.differs_as(&codes::REAL_CHANGE)
     }
 
+    /// How the values differ, where that by itself says something of the cause.
+    pub fn telling_difference(&self) -> Option<&'static Code> {
+        let says_nothing = [
+            &codes::REAL_CHANGE,
+            &codes::COMPUTED_VALUE,
+            &codes::MASKED_BY_SECRET,
+        ];
+        Some(self.classified.cause).filter(|it| !says_nothing.contains(it))
+    }
+
     pub fn input_inquiry(&self) -> Inquiry {
         let declared = self.values.declared;
         Inquiry::Input {

@@ -29,10 +29,9 @@ fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
     let family = failure.family.map(|family| family.code.as_str());
     let is_new = directory.state.is_some() && failure.is_of_new_resource();
     let is_create = failure.doing.map_or(is_new, |doing| doing == Doing::Create);
-    let has_other_cause = family.is_some_and(|code| code != codes::NOT_THE_STATE.name);
     let is_taken = family == Some(codes::ALREADY_EXISTS.name)
         || (is_create
-            && !has_other_cause
+            && !failure.has_specific_family()
             && TAKEN.is_in(&failure.bare)
             && !BUSY.is_in(&failure.bare));
     if !is_taken {

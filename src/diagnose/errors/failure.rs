@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::check::codes;
 use crate::diagnose::directory::Directory;
 use crate::diagnose::message::{bare, names_of, without, without_name_in_urn};
 use crate::facts::errors::Family;
@@ -234,6 +235,12 @@ impl<'a> Failure<'a> {
 
     pub fn is_crash(&self) -> bool {
         is_panic(self.message)
+    }
+
+    /// Whether its words are of a family that says more than that the state is not at fault.
+    pub fn has_specific_family(&self) -> bool {
+        self.family
+            .is_some_and(|it| it.code != codes::NOT_THE_STATE.name)
     }
 
     pub fn speaks_of_state(&self) -> bool {

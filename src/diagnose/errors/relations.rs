@@ -22,10 +22,10 @@ pub(super) static HELD: Pattern = Pattern::new(
 
 /// A delete is refused for what uses the object, and the state has entries that do.
 fn in_use(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
-    let has_other_cause = failure
-        .family
-        .is_some_and(|it| it.code != codes::NOT_THE_STATE.name);
-    if failure.doing != Some(Doing::Delete) || !HELD.is_in(&failure.bare) || has_other_cause {
+    if failure.doing != Some(Doing::Delete)
+        || !HELD.is_in(&failure.bare)
+        || failure.has_specific_family()
+    {
         return None;
     }
     let copies = context.directory.copies(&failure.resource?.urn);

@@ -58,11 +58,11 @@ fn not_rendered(index: &Index<'_>, step: &PreviewStep) -> Option<Verdict> {
 /// A packaged component gives a child another name or range, as a new layout of subnets does, and the preview shows no change of its own.
 fn own_choice(property: &Property<'_>) -> Option<Verdict> {
     let Property { index, step, .. } = property;
-    let role = Roles::of(step.urn.type_token()).role(&property.diff.path.to_string());
+    let role = || Roles::of(step.urn.type_token()).role(&property.diff.path.to_string());
     if !property.diff.replaces
         || property.origin != Origin::Program
         || !property.is_plain()
-        || role != Role::Names
+        || role() != Role::Names
     {
         return None;
     }

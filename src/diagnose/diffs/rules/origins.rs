@@ -216,15 +216,9 @@ fn state_changed(property: &Property<'_>) -> Option<Verdict> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
-    use crate::diagnose::testing::{entry, explained, step, with_inputs};
-
-    fn replaced(old: &Value, declared: Value, key: &str) -> String {
-        let mut new = with_inputs(old, declared);
-        new["sourcePosition"] = json!("project:///index.ts#1,1");
-        explained(&[], &[step("replace", old, &new, &[key])]).remove(0)
-    }
+    use crate::diagnose::testing::{entry, replaced};
 
     #[test]
     fn an_input_that_an_import_lacks_is_no_change_until_the_entry_has_had_an_up() {

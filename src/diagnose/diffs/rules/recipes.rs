@@ -24,17 +24,12 @@ fn known_symptom(property: &Property<'_>) -> Option<Verdict> {
     } = property;
     let recipes = property.index.symptoms.shown_by(step, diff, classified);
     let (first, others) = recipes.split_first()?;
-    let says_nothing = [
-        &codes::REAL_CHANGE,
-        &codes::COMPUTED_VALUE,
-        &codes::MASKED_BY_SECRET,
-    ];
-    let why = match classified.cause {
-        cause if *cause == codes::OUTPUT_LOST => {
+    let why = match property.telling_difference() {
+        Some(cause) if *cause == codes::OUTPUT_LOST => {
             "The program is unchanged, and the state lost the output."
         }
-        cause if says_nothing.contains(&cause) => "",
-        cause => cause.consequence,
+        Some(cause) => cause.consequence,
+        None => "",
     };
     let cure = |recipe: &Recipe| Cure {
         params: taken_from_preview(recipe, step),

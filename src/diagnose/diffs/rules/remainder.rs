@@ -55,12 +55,7 @@ fn may_be_recorded(property: &Property<'_>) -> bool {
 /// The values differ only in their form, or the stored input is none of the program's.
 fn form_only(property: &Property<'_>) -> Option<Verdict> {
     let (step, path) = (property.step, &property.diff.path);
-    let says_nothing = [
-        &codes::REAL_CHANGE,
-        &codes::COMPUTED_VALUE,
-        &codes::MASKED_BY_SECRET,
-    ];
-    let cause = Some(property.classified.cause).filter(|it| !says_nothing.contains(it))?;
+    let cause = property.telling_difference()?;
     let verdict = Verdict::new(cause, "").asking(property.input_inquiry());
     let is_added = property.differs_as(&codes::SERVER_ADDED);
     if is_added && (property.diff.replaces || is_server_owned(step, path)) {
@@ -105,15 +100,9 @@ pub fn unknown(property: &Property<'_>) -> Verdict {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
-    use crate::diagnose::testing::{entry, explained, step, with_inputs};
-
-    fn replaced(old: &Value, declared: Value, key: &str) -> String {
-        let mut new = with_inputs(old, declared);
-        new["sourcePosition"] = json!("project:///index.ts#1,1");
-        explained(&[], &[step("replace", old, &new, &[key])]).remove(0)
-    }
+    use crate::diagnose::testing::{entry, replaced};
 
     #[test]
     fn items_that_a_refresh_reordered_and_filled_are_known_by_their_names() {
