@@ -42,9 +42,10 @@ fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {
         Named::Heading(kind, name) => (kind.clone(), name.clone()),
         Named::Nothing => return Some(failure.resource.map_or_else(taken, owned_by)),
     };
-    if let Some(stored) = &failure.tree {
+    if failure.resource.is_some() {
         // A create that fails half-way leaves an entry of its own.
-        let is_half_made = !stored.list("initErrors").is_empty();
+        let stored = failure.tree.as_ref();
+        let is_half_made = stored.is_some_and(|it| !it.list("initErrors").is_empty());
         return Some(of_stored_resource(is_create && !is_half_made));
     }
     if let Some(owner) = owner_in_state(failure, directory, &kind) {
