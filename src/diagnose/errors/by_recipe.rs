@@ -21,7 +21,8 @@ use crate::state::graph::references::Link;
 use crate::state::resource::Resource;
 use crate::state::urn::{package, provided_package};
 
-pub const RULES: &[Rule] = &[explain, without_cure];
+pub const RULES: &[Rule] = &[explain];
+pub const AFTER_THE_WORDS: &[Rule] = &[without_cure];
 
 /// The first recipe that explains `failure` names the finding, and each one is a cure.
 pub fn explain(failure: &Failure<'_>, context: &Context<'_>) -> Option<Verdict> {

@@ -14,7 +14,8 @@ use crate::runs::transcript::Doing;
 use crate::state::resource::Resource;
 use crate::words::at_most;
 
-pub const RULES: &[Rule] = &[in_use, quoted_values];
+pub const RULES: &[Rule] = &[in_use];
+pub const AFTER_THE_WORDS: &[Rule] = &[quoted_values];
 
 pub(super) static HELD: Pattern = Pattern::new(
     r"(?i)\bstill\b|\bin ?use|being used|used by|attached|associated|depend|referenced|not empty",

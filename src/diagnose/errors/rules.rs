@@ -15,14 +15,17 @@ use crate::runs::transcript::Named;
 const FAMILIES: &[&[Rule]] = &[
     by_state::RULES,
     stored_program::RULES,
-    stored_shape::RULES,
+    stored_shape::AHEAD_OF_RECIPES,
     guards::RULES,
     by_recipe::RULES,
     stored_type::RULES,
+    stored_shape::RULES,
     exists::RULES,
     relations::RULES,
     families::RULES,
     gone::RULES,
+    relations::AFTER_THE_WORDS,
+    by_recipe::AFTER_THE_WORDS,
 ];
 
 /// `None` for a warning that means nothing here.

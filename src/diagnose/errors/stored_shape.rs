@@ -15,7 +15,8 @@ use crate::pattern::Pattern;
 use crate::prose::prose;
 use crate::words::with_article;
 
-pub const RULES: &[Rule] = &[ahead_of_recipe, broken_record, missing_outputs];
+pub const AHEAD_OF_RECIPES: &[Rule] = &[ahead_of_recipe];
+pub const RULES: &[Rule] = &[broken_record, missing_outputs];
 
 static MISSES: Pattern =
     Pattern::new(r"(?i)missing|required|not (?:set|present|found)|\bnil\b|no attribute|undefined");

@@ -638,3 +638,11 @@ fn an_edit_that_lifts_a_guard_is_offered_only_after_a_destroy() {
         .run("apply s.json -t db -e 'delete: {protected: true}' --dry-run")
         .ok();
 }
+
+#[test]
+fn a_teams_recipe_goes_ahead_of_what_a_sibling_suggests() {
+    let place = recorded("reports/command-missing-stdout");
+    place.write("r.yaml", "version: 1\nname: ours\nsymptom: {error: [{pattern: Missing required field, sample: Missing required field}]}\nrules: [{steps: [set: {path: $.outputs.stdout, value: x}]}]");
+    let ran = place.run("check s.json --log error.txt -r r.yaml --json");
+    assert_eq!(ran.findings("code"), ["known-error"]);
+}
